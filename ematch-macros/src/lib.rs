@@ -1,0 +1,1 @@
+//! The `patterns!` macro. Use it through the `ematch` crate.

@@ -1,0 +1,129 @@
+//! Attributes: the constants that ops carry.
+
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
+
+use super::shared::Shared;
+use super::{Dictionary, Name, Signedness, Type, TypeKind};
+
+/// A constant. Attributes compare by type and bits, and are cheap to clone.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Attribute(Shared<AttributeKind>);
+
+/// What an [`Attribute`] is made of.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum AttributeKind {
+    /// `unit`.
+    Unit,
+    /// `7 : i32`. The value is signed unless the type is unsigned, so `true` is -1.
+    Integer(BigInt, Type),
+    /// `1.5 : f32`, as its bits.
+    Float(u128, Type),
+    /// `"text"`, of type `none` unless one is written.
+    String(Box<[u8]>, Type),
+    /// A type used as an attribute.
+    Type(Type),
+    /// `[1, "two"]`.
+    Array(Vec<Attribute>),
+    /// `{a = 1}`.
+    Dictionary(Dictionary),
+    /// `@outer::@inner`.
+    Symbol(Vec<Name>),
+    /// `array<i32: 1, 2>`: the element type, and each integer or the bits of each float.
+    DenseArray(Type, Vec<i128>),
+    /// A dialect's attribute, as the text after the `#`, and its type if one is written.
+    Dialect(Box<str>, Option<Type>),
+}
+
+impl Attribute {
+    /// The attribute with this structure.
+    pub fn new(kind: AttributeKind) -> Self {
+        Self(Shared::new(kind))
+    }
+
+    /// `unit`.
+    pub fn unit() -> Self {
+        Self::new(AttributeKind::Unit)
+    }
+
+    /// An integer, wrapped to the width of its type.
+    pub fn integer(value: impl Into<BigInt>, ty: Type) -> Self {
+        let mut value = value.into();
+        if let Some(width) = ty.integer_width().map(u64::from) {
+            let unsigned = matches!(ty.kind(), TypeKind::Integer(_, Signedness::Unsigned));
+            if value.bits() >= width || (unsigned && value < BigInt::ZERO) {
+                let modulus = BigInt::from(1) << width;
+                value &= &modulus - 1;
+                if !unsigned && width > 0 && value.bit(width - 1) {
+                    value -= modulus;
+                }
+            }
+        }
+        Self::new(AttributeKind::Integer(value, ty))
+    }
+
+    /// `true` or `false`.
+    pub fn bool(value: bool) -> Self {
+        Self::integer(u8::from(value), Type::integer(1))
+    }
+
+    /// A string without a type.
+    pub fn string(text: &str) -> Self {
+        Self::new(AttributeKind::String(text.as_bytes().into(), Type::none()))
+    }
+
+    /// An array of attributes.
+    pub fn array(elements: impl IntoIterator<Item = Attribute>) -> Self {
+        Self::new(AttributeKind::Array(elements.into_iter().collect()))
+    }
+
+    /// `array<i32: …>`, the form of segment sizes.
+    pub fn i32_array(elements: impl IntoIterator<Item = i32>) -> Self {
+        let elements = elements.into_iter().map(i128::from).collect();
+        Self::new(AttributeKind::DenseArray(Type::integer(32), elements))
+    }
+
+    /// A dialect's attribute, from the text after the `#`.
+    pub fn dialect(text: &str) -> Self {
+        Self::new(AttributeKind::Dialect(text.into(), None))
+    }
+
+    /// What the attribute is made of.
+    pub fn kind(&self) -> &AttributeKind {
+        &self.0
+    }
+
+    /// The attribute's type, if it is of a kind that has one.
+    pub fn ty(&self) -> Option<&Type> {
+        match self.kind() {
+            AttributeKind::Integer(_, ty)
+            | AttributeKind::Float(_, ty)
+            | AttributeKind::String(_, ty) => Some(ty),
+            AttributeKind::Dialect(_, ty) => ty.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// The value of an integer that fits in 64 signed bits.
+    pub fn as_i64(&self) -> Option<i64> {
+        match self.kind() {
+            AttributeKind::Integer(value, _) => value.to_i64(),
+            _ => None,
+        }
+    }
+
+    /// The text of a string that is valid UTF-8.
+    pub fn as_str(&self) -> Option<&str> {
+        match self.kind() {
+            AttributeKind::String(bytes, _) => std::str::from_utf8(bytes).ok(),
+            _ => None,
+        }
+    }
+}
+
+impl From<Type> for Attribute {
+    fn from(ty: Type) -> Self {
+        Self::new(AttributeKind::Type(ty))
+    }
+}

@@ -1,0 +1,58 @@
+//! Attributes by name.
+
+use std::collections::BTreeMap;
+
+use super::shared::Shared;
+use super::{Attribute, Name};
+
+/// Named attributes, sorted by name. A dictionary is cheap to clone, hash and compare.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Dictionary(Option<Shared<Vec<(Name, Attribute)>>>);
+
+impl Dictionary {
+    fn entries(&self) -> &[(Name, Attribute)] {
+        self.0.as_ref().map_or(&[], |entries| entries)
+    }
+
+    /// Whether there is no entry.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// The entries, in order of name.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Name, &Attribute)> {
+        self.entries().iter().map(|(name, value)| (name, value))
+    }
+
+    /// The attribute with this name.
+    pub fn get(&self, name: &str) -> Option<&Attribute> {
+        let entries = self.entries();
+        let index = entries.binary_search_by(|(key, _)| key.as_str().cmp(name));
+        index.ok().map(|index| &entries[index].1)
+    }
+
+    /// Adds or replaces an entry, by copying the others.
+    pub fn insert(&mut self, name: impl Into<Name>, value: Attribute) {
+        let entry = (name.into(), value);
+        *self = self.entries().iter().cloned().chain([entry]).collect();
+    }
+
+    /// Removes an entry, by copying the others.
+    pub fn remove(&mut self, name: &str) -> Option<Attribute> {
+        let removed = self.get(name)?.clone();
+        let others = self.entries().iter().filter(|(key, _)| key != name);
+        *self = others.cloned().collect();
+        Some(removed)
+    }
+}
+
+/// Of two entries with one name, the later stays.
+impl<N: Into<Name>> FromIterator<(N, Attribute)> for Dictionary {
+    fn from_iter<I: IntoIterator<Item = (N, Attribute)>>(entries: I) -> Self {
+        let mut sorted = BTreeMap::new();
+        for (name, value) in entries {
+            sorted.insert(name.into(), value);
+        }
+        Self((!sorted.is_empty()).then(|| Shared::new(sorted.into_iter().collect())))
+    }
+}

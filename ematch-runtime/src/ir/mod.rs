@@ -1,0 +1,25 @@
+//! MLIR's data model, its text, and the descriptions of dialects.
+//!
+//! Types and attributes are immutable values that belong to no module. Ops, blocks, regions and
+//! values live in a [`Module`] and are named by ids.
+
+mod attribute;
+mod dialect;
+mod dictionary;
+mod error;
+mod module;
+mod name;
+mod op;
+mod shared;
+mod text;
+mod types;
+mod walk;
+
+pub use attribute::{Attribute, AttributeKind};
+pub use dialect::{Dialects, Effects, OpDescription, Trait};
+pub use dictionary::Dictionary;
+pub use error::{Diagnostic, Error, Severity, Source, Span};
+pub use module::{BlockId, Definition, Module, OpId, Position, RegionId, ValueId};
+pub use name::Name;
+pub use op::{NewOp, Op};
+pub use types::{FloatKind, Signedness, Type, TypeKind};

@@ -1,0 +1,10 @@
+//! All of ematch that works without the macro. Use it through the `ematch` crate: only what that
+//! crate re-exports is stable.
+//!
+//! The modules are layers, and each imports only from those declared above it.
+
+pub mod hash;
+
+pub mod ir;
+
+pub mod pattern;

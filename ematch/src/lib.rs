@@ -1,0 +1,3 @@
+//! Equality saturation for compiler engineers.
+
+pub use ematch_runtime::ir::{Attribute, Dialects, Error, Module, Type};
