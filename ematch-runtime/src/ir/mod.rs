@@ -3,9 +3,11 @@
 //! Types and attributes are immutable values that belong to no module. Ops, blocks, regions and
 //! values live in a [`Module`] and are named by ids.
 
+mod assembly;
 mod attribute;
 mod dialect;
 mod dictionary;
+mod dominance;
 mod error;
 mod module;
 mod name;
@@ -13,11 +15,16 @@ mod op;
 mod shared;
 mod text;
 mod types;
+mod verify;
 mod walk;
 
+pub use assembly::PrintOptions;
 pub use attribute::{Attribute, AttributeKind};
-pub use dialect::{Dialects, Effects, OpDescription, Trait};
+pub use dialect::{
+    Arity, Dialects, Effects, Enum, OpDescription, Property, PropertyKind, Trait, ValueGroup,
+};
 pub use dictionary::Dictionary;
+pub use dominance::Dominance;
 pub use error::{Diagnostic, Error, Severity, Source, Span};
 pub use module::{BlockId, Definition, Module, OpId, Position, RegionId, ValueId};
 pub use name::Name;

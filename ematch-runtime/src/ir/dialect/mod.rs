@@ -1,8 +1,14 @@
 //! Facts about ops, as data: syntax, effects, default properties and result types.
 
+mod description;
+mod enums;
+
 use std::sync::Arc;
 
-use super::{Attribute, Dictionary, Name, Type};
+pub use description::{Arity, OpDescription, Property, PropertyKind, ValueGroup};
+pub use enums::Enum;
+
+use super::{Attribute, Dictionary, Error, Module, Name, OpId, Source, Type};
 use crate::hash::HashMap;
 
 /// What running an op can do, apart from what its regions do.
@@ -38,18 +44,47 @@ pub enum Trait {
     ResultSegments,
 }
 
-/// The facts about one op.
-#[derive(Clone, Debug)]
-pub struct OpDescription {
-    traits: Vec<Trait>,
-}
-
 /// The dialects that a module is read with. It is cheap to clone.
 #[derive(Clone, Debug, Default)]
 pub struct Dialects(Arc<HashMap<Name, OpDescription>>);
 
+impl Dialects {
+    /// Adds the dialects of a description file.
+    pub fn load(&mut self, _source: Source) -> Result<(), Error> {
+        todo!()
+    }
+
+    /// Declares a dialect, an op or `*` free of effects and traps.
+    pub fn assume_pure(&mut self, _name: &str) {
+        todo!()
+    }
+}
+
+#[doc(hidden)]
+impl Module {
+    /// What an op can do on its operands, with all that its regions hold.
+    pub fn effects(&self, _op: OpId) -> Effects {
+        todo!()
+    }
+}
+
 #[doc(hidden)]
 impl Dialects {
+    /// The names of the dialects that have a description.
+    pub fn names(&self) -> Vec<Name> {
+        todo!()
+    }
+
+    /// The described ops of a dialect, in declared order.
+    pub fn ops_of(&self, _dialect: &str) -> &[OpDescription] {
+        todo!()
+    }
+
+    /// Whether a dialect is described in full, so that any other op of it is an error.
+    pub fn is_complete(&self, _dialect: &str) -> bool {
+        todo!()
+    }
+
     /// The description of a registered op.
     pub fn op(&self, name: &str) -> Option<&OpDescription> {
         self.0.get(name)
