@@ -8,3 +8,6 @@ pub mod hash;
 pub mod ir;
 
 pub mod pattern;
+
+#[cfg(feature = "engine")]
+pub mod extract;

@@ -1,0 +1,14 @@
+//! Extraction on a flat e-graph: dense ids in arrays, and nothing of the IR.
+//!
+//! Every extractor returns a [`Selection`] without a cycle, and none recurses.
+
+mod graph;
+mod lists;
+mod selection;
+mod tree;
+mod tree_cost;
+
+pub use graph::{ClassId, Graph, NodeId};
+pub use selection::Selection;
+pub use tree::Trees;
+pub use tree_cost::TreeCost;
