@@ -4,10 +4,17 @@
 //! The modules are layers, and each imports only from those declared above it.
 
 pub mod hash;
+pub mod suggest;
 
 pub mod ir;
 
 pub mod pattern;
 
 #[cfg(feature = "engine")]
+pub mod equivalence;
+
+#[cfg(feature = "engine")]
 pub mod extract;
+
+#[cfg(feature = "engine")]
+pub mod passes;

@@ -1,0 +1,101 @@
+//! What a pass may use besides its module, and where it says things.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use crate::ir::{Diagnostic, Dialects, Error, Severity, Source, Span};
+
+/// How far a long pass has come.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Progress {
+    /// The iterations that are complete.
+    pub iteration: usize,
+    /// The iteration at which the run stops at the latest.
+    pub max_iterations: Option<usize>,
+    pub classes: usize,
+    pub nodes: usize,
+}
+
+/// Called from any thread, as often as a pass likes.
+type ProgressCallback = Arc<dyn Fn(Progress) + Send + Sync>;
+
+/// The surroundings of a running pass.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Context {
+    /// The dialects to read further files with.
+    #[doc(hidden)]
+    pub dialects: Dialects,
+    /// How many threads a pass may use: at least one.
+    #[doc(hidden)]
+    pub threads: usize,
+    /// Once this is set, a search stops and keeps what it has found.
+    #[doc(hidden)]
+    pub interrupt: Arc<AtomicBool>,
+    #[doc(hidden)]
+    pub progress: Option<ProgressCallback>,
+    output: String,
+    messages: Vec<Error>,
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        Self {
+            dialects: Dialects::default(),
+            threads: 1,
+            interrupt: Arc::default(),
+            progress: None,
+            output: String::new(),
+            messages: Vec::new(),
+        }
+    }
+}
+
+impl Context {
+    /// Writes a line to standard output, ahead of the module.
+    pub fn print_line(&mut self, line: impl AsRef<str>) {
+        self.output.push_str(line.as_ref());
+        self.output.push('\n');
+    }
+
+    /// Writes a warning to standard error.
+    pub fn warn(&mut self, message: impl Into<String>) {
+        self.report(placeless(Diagnostic::warning(Span::UNKNOWN, message)));
+    }
+
+    /// Writes a remark to standard error.
+    pub fn remark(&mut self, message: impl Into<String>) {
+        let warning = Diagnostic::warning(Span::UNKNOWN, message);
+        self.report(placeless(Diagnostic { severity: Severity::Remark, ..warning }));
+    }
+
+    /// Writes a message of any severity, which may have a place, to standard error.
+    #[doc(hidden)]
+    pub fn report(&mut self, message: Error) {
+        self.messages.push(message);
+    }
+
+    /// Takes the text for standard output that passes have written so far.
+    #[doc(hidden)]
+    pub fn take_output(&mut self) -> String {
+        std::mem::take(&mut self.output)
+    }
+
+    /// Takes the messages for standard error that passes have written so far.
+    #[doc(hidden)]
+    pub fn take_messages(&mut self) -> Vec<Error> {
+        std::mem::take(&mut self.messages)
+    }
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Context").field("threads", &self.threads).finish_non_exhaustive()
+    }
+}
+
+fn placeless(diagnostic: Diagnostic) -> Error {
+    Source::new("", "").error(diagnostic)
+}

@@ -1,0 +1,16 @@
+//! `-equivalence-graph-size`.
+
+use super::{Context, Options, Pass};
+use crate::equivalence::{GraphSize, graph_sizes};
+use crate::ir::{Error, Module};
+
+pub(super) fn pass() -> Pass {
+    Pass::new("equivalence-graph-size", "Print how many e-classes and e-nodes each graph has", run)
+}
+
+fn run(module: &mut Module, _: &Options, context: &mut Context) -> Result<(), Error> {
+    for GraphSize { classes, nodes } in graph_sizes(module) {
+        context.print_line(format!("Graph has {classes} e-classes and {nodes} e-nodes."));
+    }
+    Ok(())
+}

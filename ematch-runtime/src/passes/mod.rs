@@ -1,0 +1,22 @@
+//! The passes of `ematch-opt`: a name and options, turned into a call.
+//!
+//! Each pass has a file of its name that declares its options and calls into a lower layer. To add
+//! one, write that file and add a line to [`built_in`].
+
+mod context;
+mod options;
+mod pass;
+
+mod equivalence_graph_size;
+
+pub use context::{Context, Progress};
+pub use options::{OptionValue, Options, PassOption};
+pub use pass::Pass;
+
+/// Every pass that ships with ematch, in order of name.
+pub fn built_in() -> Vec<Pass> {
+    vec![
+        // One line for each pass.
+        equivalence_graph_size::pass(),
+    ]
+}
