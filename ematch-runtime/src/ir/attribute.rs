@@ -8,7 +8,7 @@ use super::{Dictionary, Name, Signedness, Type, TypeKind};
 
 /// A constant. Attributes compare by type and bits, and are cheap to clone.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Attribute(Shared<AttributeKind>);
+pub struct Attribute(pub(super) Shared<AttributeKind>);
 
 /// What an [`Attribute`] is made of.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -87,6 +87,16 @@ impl Attribute {
     /// A dialect's attribute, from the text after the `#`.
     pub fn dialect(text: &str) -> Self {
         Self::new(AttributeKind::Dialect(text.into(), None))
+    }
+
+    /// `loc("file":line:column)`.
+    pub fn file_location(_file: &str, _line: u32, _column: u32) -> Self {
+        todo!()
+    }
+
+    /// `loc(unknown)`.
+    pub fn unknown_location() -> Self {
+        todo!()
     }
 
     /// What the attribute is made of.

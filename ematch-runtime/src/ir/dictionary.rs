@@ -7,7 +7,7 @@ use super::{Attribute, Name};
 
 /// Named attributes, sorted by name. A dictionary is cheap to clone, hash and compare.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Dictionary(Option<Shared<Vec<(Name, Attribute)>>>);
+pub struct Dictionary(pub(super) Option<Shared<Vec<(Name, Attribute)>>>);
 
 impl Dictionary {
     fn entries(&self) -> &[(Name, Attribute)] {

@@ -1,11 +1,12 @@
 //! An immutable value that is cheap to clone, hash and compare.
 
+use std::collections::hash_map::Entry;
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Deref;
 use std::sync::Arc;
 
-use crate::hash::FixedState;
+use crate::hash::{FixedState, HashMap};
 
 /// A value behind a pointer, with its hash worked out once.
 pub(super) struct Shared<T>(Arc<(u64, T)>);
@@ -47,5 +48,32 @@ impl<T> Hash for Shared<T> {
 impl<T: fmt::Debug> fmt::Debug for Shared<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.1.fmt(f)
+    }
+}
+
+/// The values made so far, so that equal ones share one allocation.
+///
+/// It is keyed by hash alone. Of two values that collide, the later just goes unshared.
+pub(super) struct Interner<T>(HashMap<u64, Shared<T>>);
+
+impl<T> Default for Interner<T> {
+    fn default() -> Self {
+        Self(HashMap::default())
+    }
+}
+
+impl<T> Interner<T> {
+    /// The shared form of a value, or of a borrowed form that hashes like it.
+    pub(super) fn intern<V: Hash + Into<T>>(&mut self, value: V) -> Shared<T>
+    where
+        T: PartialEq<V>,
+    {
+        let hash = FixedState::default().hash_one(&value);
+        let share = |value: V| Shared(Arc::new((hash, value.into())));
+        match self.0.entry(hash) {
+            Entry::Occupied(known) if **known.get() == value => known.get().clone(),
+            Entry::Occupied(_) => share(value),
+            Entry::Vacant(place) => place.insert(share(value)).clone(),
+        }
     }
 }

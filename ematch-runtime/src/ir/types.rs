@@ -4,7 +4,7 @@ use super::shared::Shared;
 
 /// The type of a value. Types compare by structure and are cheap to clone.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Type(Shared<TypeKind>);
+pub struct Type(pub(super) Shared<TypeKind>);
 
 /// What a [`Type`] is made of.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

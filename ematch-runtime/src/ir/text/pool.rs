@@ -1,0 +1,44 @@
+//! What a reader has built, kept so that equal things share one allocation.
+
+use super::reader::Reader;
+use crate::hash::{HashMap, HashSet};
+use crate::ir::shared::Interner;
+use crate::ir::{Attribute, AttributeKind, Dictionary, Name, Type, TypeKind};
+
+#[derive(Default)]
+pub(super) struct Pool<'a> {
+    names: HashSet<Name>,
+    types: Interner<TypeKind>,
+    attributes: Interner<AttributeKind>,
+    dictionaries: Interner<Vec<(Name, Attribute)>>,
+    /// The types that are one word, by that word.
+    pub(super) scalars: HashMap<&'a str, Type>,
+}
+
+impl Reader<'_> {
+    /// The shared name with this text.
+    pub fn name(&mut self, text: &str) -> Name {
+        if let Some(name) = self.pool.names.get(text) {
+            return name.clone();
+        }
+        let name = Name::from(text);
+        self.pool.names.insert(name.clone());
+        name
+    }
+
+    /// The shared type with this structure.
+    pub fn ty(&mut self, kind: TypeKind) -> Type {
+        Type(self.pool.types.intern(kind))
+    }
+
+    /// The shared attribute with this structure.
+    pub fn attribute(&mut self, kind: AttributeKind) -> Attribute {
+        Attribute(self.pool.attributes.intern(kind))
+    }
+
+    /// The shared dictionary with these entries, whose names must differ. It sorts them.
+    pub fn dictionary(&mut self, entries: &mut [(Name, Attribute)]) -> Dictionary {
+        entries.sort_unstable_by(|(left, _), (right, _)| left.cmp(right));
+        Dictionary((!entries.is_empty()).then(|| self.pool.dictionaries.intern(&*entries)))
+    }
+}
