@@ -11,6 +11,9 @@ pub mod ir;
 pub mod pattern;
 
 #[cfg(feature = "engine")]
+pub mod interp;
+
+#[cfg(feature = "engine")]
 pub mod equivalence;
 
 #[cfg(feature = "engine")]

@@ -1,0 +1,117 @@
+//! Making a part of a rule set ready to run.
+
+use super::bytecode::Bytecode;
+use super::{Matcher, Native, NativeKind, Part};
+use crate::ir::{Diagnostic, Dialects, Error, Span};
+use crate::pattern::pipeline::{self, Target};
+use crate::pattern::{Call, Kind, RewriterId, Var, Vars};
+use crate::suggest::did_you_mean;
+
+/// What rules are linked for. It decides which ops they may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Growing an e-graph: no `replace`, `erase` or `is_arg`.
+    Saturate,
+    /// Searching an e-graph. No rewriter runs, so none is looked at.
+    Search,
+    /// Rewriting a module: no e-class helpers.
+    Greedy,
+}
+
+impl Purpose {
+    /// What `pdl` patterns are lowered for.
+    pub fn target(self) -> Target {
+        if self == Self::Greedy { Target::Destructive } else { Target::EGraph }
+    }
+}
+
+/// A part whose natives are resolved and whose code is checked. Threads can share it.
+pub struct Linked<'a> {
+    part: &'a dyn Part,
+    target: Target,
+    bytecode: Option<Bytecode<'a>>,
+}
+
+impl<'a> Linked<'a> {
+    /// Links all the rules of a part, for a program with these dialects.
+    pub fn new(part: &'a dyn Part, purpose: Purpose, dialects: &Dialects) -> Result<Self, Error> {
+        Self::only(part, purpose, dialects, &|_| true)
+    }
+
+    /// Links at least the wanted rules. They keep their numbers; the host declines the others.
+    pub fn only(
+        part: &'a dyn Part,
+        purpose: Purpose,
+        dialects: &Dialects,
+        wanted: &dyn Fn(RewriterId) -> bool,
+    ) -> Result<Self, Error> {
+        let target = purpose.target();
+        if part.compiled(target).is_some() {
+            return Ok(Self { part, target, bytecode: None });
+        }
+        let mut source = part.source()?.into_owned();
+        let mut numbers = None;
+        if let pipeline::Patterns::Pdl(patterns) = &mut source {
+            let numbered = (0..).map(RewriterId).zip(patterns.drain(..));
+            let (kept_numbers, kept) = numbered.filter(|&(rule, _)| wanted(rule)).unzip();
+            (numbers, *patterns) = (Some(kept_numbers), kept);
+        }
+        let bytecode = pipeline::to_pdl_interp(source, target, dialects)
+            .and_then(|program| Bytecode::compile(&program, numbers, part, purpose))
+            .map_err(|fault| part.locate(fault))?;
+        Ok(Self { part, target, bytecode: Some(bytecode) })
+    }
+
+    /// A matcher for one thread. Keep it for many roots: it owns the registers.
+    pub fn matcher(&self) -> Box<dyn Matcher + '_> {
+        match &self.bytecode {
+            Some(bytecode) => Box::new(bytecode.machine()),
+            None => self.part.compiled(self.target).expect("the part was compiled when linked"),
+        }
+    }
+}
+
+/// The native that a call names, if the part has it and it takes and gives what the call does.
+pub fn find_native<'a>(
+    part: &'a dyn Part,
+    kind: NativeKind,
+    call: &Call,
+    vars: &Vars,
+    span: Span,
+) -> Result<Native<'a>, Diagnostic> {
+    let name = &call.name;
+    let native = part.native(kind, name).ok_or_else(|| unknown(part, kind, name, span))?;
+    let Some((arguments, results)) = native.signature() else { return Ok(native) };
+    let kinds = |list: &[Var]| list.iter().map(|&var| vars[var]).collect::<Vec<_>>();
+    let sides = [
+        ("takes", arguments, "passes", kinds(&call.arguments)),
+        ("returns", results, "expects", kinds(&call.results)),
+    ];
+    for (declares, declared, uses, used) in sides {
+        if declared != used {
+            let (declared, used) = (list(declared), list(&used));
+            let message =
+                format!("native {kind} '{name}' {declares} {declared}, but the call {uses} {used}");
+            return Err(Diagnostic::error(span, message));
+        }
+    }
+    Ok(native)
+}
+
+fn unknown(part: &dyn Part, kind: NativeKind, name: &str, span: Span) -> Diagnostic {
+    let other = match kind {
+        NativeKind::Constraint => NativeKind::Rewrite,
+        NativeKind::Rewrite => NativeKind::Constraint,
+    };
+    let names = part.native_names(kind);
+    let hint = match did_you_mean(name, names.iter().map(|name| name.as_str())) {
+        _ if part.native(other, name).is_some() => format!("; it is registered as a {other}"),
+        Some(close) => format!("; did you mean '{close}'?"),
+        None => String::new(),
+    };
+    Diagnostic::error(span, format!("unknown native {kind} '{name}'{hint}"))
+}
+
+fn list(kinds: &[Kind]) -> String {
+    format!("({})", kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(", "))
+}

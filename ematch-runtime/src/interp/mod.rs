@@ -1,0 +1,19 @@
+//! Running rules of any shape: the [`Host`] that they run on, the natives that they call, the
+//! [`Rules`] that they come in, and the bytecode that loaded rules become.
+
+mod bytecode;
+mod host;
+mod item;
+mod link;
+mod natives;
+mod patterns;
+mod rules;
+
+pub use host::{Creation, Host, Match, Matcher, Op, Ops, Side, Types, Value, Values};
+pub use item::{Item, Items};
+pub use link::{Linked, Purpose, find_native};
+pub use natives::{
+    Callable, Context, FromItem, IntoItem, Native, NativeKind, Natives, Returned, Verdict,
+};
+pub use patterns::Patterns;
+pub use rules::{Part, Parts, RuleInfo, Rules};

@@ -1,0 +1,187 @@
+//! Which Rust functions can be natives, and what they can return.
+
+use std::fmt::Display;
+
+use super::{Context, FromItem, IntoItem};
+use crate::interp::{Item, Items};
+use crate::ir::{Error, Type};
+use crate::pattern::Kind;
+
+/// A function of up to eight [`FromItem`] parameters, after an optional `&mut Context`.
+///
+/// `Marker` tells the shapes apart, and is always inferred.
+pub trait Callable<Marker>: Send + Sync {
+    /// What the function returns.
+    type Output;
+
+    #[doc(hidden)]
+    fn kinds() -> Vec<Kind>;
+
+    /// Gives `None` if an argument does not convert.
+    #[doc(hidden)]
+    fn call(&self, cx: &mut Context<'_>, arguments: &[Item]) -> Option<Self::Output>;
+}
+
+/// Marks a function whose first parameter is the context.
+pub struct WithContext;
+
+macro_rules! callable {
+    ($($name:ident: $ty:ident),*) => {
+        impl<Func, Out, $($ty: FromItem),*> Callable<fn($($ty),*)> for Func
+        where
+            Func: Fn($($ty),*) -> Out + Send + Sync,
+        {
+            type Output = Out;
+
+            fn kinds() -> Vec<Kind> {
+                vec![$($ty::KIND),*]
+            }
+
+            fn call(&self, _: &mut Context<'_>, arguments: &[Item]) -> Option<Out> {
+                let [$($name),*] = arguments else { return None };
+                Some(self($($ty::from_item($name)?),*))
+            }
+        }
+
+        impl<Func, Out, $($ty: FromItem),*> Callable<(WithContext, fn($($ty),*))> for Func
+        where
+            Func: Fn(&mut Context<'_>, $($ty),*) -> Out + Send + Sync,
+        {
+            type Output = Out;
+
+            fn kinds() -> Vec<Kind> {
+                vec![$($ty::KIND),*]
+            }
+
+            fn call(&self, cx: &mut Context<'_>, arguments: &[Item]) -> Option<Out> {
+                let [$($name),*] = arguments else { return None };
+                Some(self(cx, $($ty::from_item($name)?),*))
+            }
+        }
+    };
+}
+
+callable!();
+callable!(a: A);
+callable!(a: A, b: B);
+callable!(a: A, b: B, c: C);
+callable!(a: A, b: B, c: C, d: D);
+callable!(a: A, b: B, c: C, d: D, e: E);
+callable!(a: A, b: B, c: C, d: D, e: E, f: F);
+callable!(a: A, b: B, c: C, d: D, e: E, f: F, g: G);
+callable!(a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H);
+
+/// What a rewrite can return: `()`, an [`IntoItem`], a tuple of up to four, or any of these in an
+/// `Option` or a `Result`.
+pub trait Returned {
+    #[doc(hidden)]
+    fn kinds() -> Vec<Kind>;
+
+    /// Appends the results, giving `ty` to bare numbers. `false` means no match.
+    #[doc(hidden)]
+    fn deliver(self, ty: Option<&Type>, results: &mut Items) -> Result<bool, Error>;
+}
+
+impl Returned for () {
+    fn kinds() -> Vec<Kind> {
+        Vec::new()
+    }
+
+    fn deliver(self, _: Option<&Type>, _: &mut Items) -> Result<bool, Error> {
+        Ok(true)
+    }
+}
+
+impl<T: IntoItem> Returned for T {
+    fn kinds() -> Vec<Kind> {
+        vec![T::KIND]
+    }
+
+    fn deliver(self, ty: Option<&Type>, results: &mut Items) -> Result<bool, Error> {
+        Ok(self.into_item(ty).map(|item| results.push(item)).is_some())
+    }
+}
+
+macro_rules! returned_tuple {
+    ($($name:ident: $ty:ident),*) => {
+        impl<$($ty: IntoItem),*> Returned for ($($ty,)*) {
+            fn kinds() -> Vec<Kind> {
+                vec![$($ty::KIND),*]
+            }
+
+            fn deliver(self, ty: Option<&Type>, results: &mut Items) -> Result<bool, Error> {
+                let ($($name,)*) = self;
+                Ok($($name.deliver(ty, results)?)&&*)
+            }
+        }
+    };
+}
+
+returned_tuple!(a: A, b: B);
+returned_tuple!(a: A, b: B, c: C);
+returned_tuple!(a: A, b: B, c: C, d: D);
+
+impl<T: Returned> Returned for Option<T> {
+    fn kinds() -> Vec<Kind> {
+        T::kinds()
+    }
+
+    fn deliver(self, ty: Option<&Type>, results: &mut Items) -> Result<bool, Error> {
+        self.map_or(Ok(false), |output| output.deliver(ty, results))
+    }
+}
+
+impl<T: Returned, E: Display + 'static> Returned for Result<T, E> {
+    fn kinds() -> Vec<Kind> {
+        T::kinds()
+    }
+
+    fn deliver(self, ty: Option<&Type>, results: &mut Items) -> Result<bool, Error> {
+        self.map_err(into_error)?.deliver(ty, results)
+    }
+}
+
+/// What a constraint can return: a `bool`, an `Option` of its results, or either in a `Result`.
+pub trait Verdict {
+    #[doc(hidden)]
+    fn kinds() -> Vec<Kind>;
+
+    #[doc(hidden)]
+    fn deliver(self, ty: Option<&Type>, results: &mut Items) -> Result<bool, Error>;
+}
+
+impl Verdict for bool {
+    fn kinds() -> Vec<Kind> {
+        Vec::new()
+    }
+
+    fn deliver(self, _: Option<&Type>, _: &mut Items) -> Result<bool, Error> {
+        Ok(self)
+    }
+}
+
+impl<T: Returned> Verdict for Option<T> {
+    fn kinds() -> Vec<Kind> {
+        T::kinds()
+    }
+
+    fn deliver(self, ty: Option<&Type>, results: &mut Items) -> Result<bool, Error> {
+        Returned::deliver(self, ty, results)
+    }
+}
+
+impl<T: Verdict, E: Display + 'static> Verdict for Result<T, E> {
+    fn kinds() -> Vec<Kind> {
+        T::kinds()
+    }
+
+    fn deliver(self, ty: Option<&Type>, results: &mut Items) -> Result<bool, Error> {
+        self.map_err(into_error)?.deliver(ty, results)
+    }
+}
+
+/// Keeps one of our own errors as it is, so that its text is not rendered twice.
+fn into_error(error: impl Display + 'static) -> Error {
+    let ours = (&error as &dyn std::any::Any).downcast_ref::<Error>().cloned();
+    ours.unwrap_or_else(|| Error::new(error.to_string()))
+}

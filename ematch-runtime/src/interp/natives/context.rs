@@ -1,0 +1,142 @@
+//! A native's view of the program.
+
+use std::any::{Any, TypeId};
+
+use crate::interp::{Creation, Host, Item, Op, Ops, Side, Value};
+use crate::ir::{Attribute, Error, Name, Trait, Type};
+
+/// The program that a native was called on: an e-graph, or a module under the greedy driver.
+///
+/// Only a rewrite that is called from a rule's right-hand side may change the program. An op that
+/// has been replaced or erased must not be inspected afterwards, nor may its results: that panics.
+pub struct Context<'a> {
+    host: &'a mut dyn Host,
+}
+
+impl<'a> Context<'a> {
+    #[doc(hidden)]
+    pub fn new(host: &'a mut dyn Host) -> Self {
+        Self { host }
+    }
+
+    #[doc(hidden)]
+    pub fn host(&mut self) -> &mut dyn Host {
+        self.host
+    }
+
+    /// What the analysis with this id knows about a value's class.
+    #[doc(hidden)]
+    pub fn analysis(&self, analysis: TypeId, value: Value) -> Option<&dyn Any> {
+        self.host.analysis(analysis, value)
+    }
+
+    /// An op's name.
+    pub fn name(&self, op: Op) -> &str {
+        self.host.name(op)
+    }
+
+    /// The values that an op uses.
+    pub fn operands(&self, op: Op) -> Vec<Value> {
+        self.host.values(op, Side::Operands).into_vec()
+    }
+
+    /// The values that an op defines.
+    pub fn results(&self, op: Op) -> Vec<Value> {
+        let results = self.host.values(op, Side::Results);
+        results.into_iter().map(|result| self.host.class_result(result)).collect()
+    }
+
+    /// An op's property with this name, or else its discardable attribute.
+    pub fn attribute(&self, op: Op, name: &str) -> Option<&Attribute> {
+        self.host.attribute(op, name)
+    }
+
+    /// A value's type.
+    pub fn type_of(&self, value: Value) -> &Type {
+        self.host.type_of(value)
+    }
+
+    /// The ops that compute a value: at most one in a module, any number in an e-graph.
+    pub fn defining_ops(&self, value: Value) -> Vec<Op> {
+        let mut members = smallvec::SmallVec::new();
+        self.host.class_values(self.host.class_result(value), &mut members);
+        members.into_iter().filter_map(|member| self.host.defining_op(member)).collect()
+    }
+
+    /// The `value` of a constant op that computes a value.
+    pub fn constant(&self, value: Value) -> Option<&Attribute> {
+        let is_constant = |&op: &Op| self.host.dialects().has_trait(self.name(op), Trait::Constant);
+        self.attribute(self.defining_ops(value).into_iter().find(is_constant)?, "value")
+    }
+
+    /// The op of each use of a value.
+    pub fn users(&self, value: Value) -> Vec<Op> {
+        let mut users = Ops::new();
+        self.host.users(self.host.class_result(value), &mut users);
+        users.into_vec()
+    }
+
+    /// Whether two values are known to be equal.
+    pub fn equivalent(&self, left: Value, right: Value) -> bool {
+        self.host.equivalent(self.host.class_result(left), self.host.class_result(right))
+    }
+
+    /// Creates an op at the root of the match.
+    pub fn create(
+        &mut self,
+        name: &str,
+        operands: &[Value],
+        attributes: &[(&str, Attribute)],
+        result_types: &[Type],
+    ) -> Result<Op, Error> {
+        self.create_op(name, operands, attributes, Some(result_types))
+    }
+
+    /// Creates an op whose result types follow from its operands and attributes.
+    pub fn create_inferred(
+        &mut self,
+        name: &str,
+        operands: &[Value],
+        attributes: &[(&str, Attribute)],
+    ) -> Result<Op, Error> {
+        self.create_op(name, operands, attributes, None)
+    }
+
+    /// Puts values in the place of an op's results. In an e-graph they are united instead.
+    pub fn replace(&mut self, op: Op, values: &[Value]) -> Result<(), Error> {
+        self.host.replace(op, values)
+    }
+
+    /// Erases an op that has no uses. In an e-graph it stays.
+    pub fn erase(&mut self, op: Op) -> Result<(), Error> {
+        self.host.erase(op)
+    }
+
+    /// States that two values are equal. In a module, `right` takes over the uses of `left`.
+    pub fn union(&mut self, left: Value, right: Value) -> Result<(), Error> {
+        self.host.union(left, right)
+    }
+
+    /// The type that a bare number takes: that of the first argument that has one.
+    pub(super) fn first_type<'s>(&'s self, arguments: &'s [Item]) -> Option<&'s Type> {
+        arguments.iter().find_map(|argument| match argument {
+            Item::Type(ty) => Some(ty),
+            Item::Attribute(attribute) => attribute.ty(),
+            Item::Value(value) if self.host.has_value(*value) => Some(self.type_of(*value)),
+            _ => None,
+        })
+    }
+
+    fn create_op(
+        &mut self,
+        name: &str,
+        operands: &[Value],
+        attributes: &[(&str, Attribute)],
+        result_types: Option<&[Type]>,
+    ) -> Result<Op, Error> {
+        let named = |(name, value): &(&str, Attribute)| (Name::from(*name), value.clone());
+        let attributes: Vec<_> = attributes.iter().map(named).collect();
+        let name = &name.into();
+        self.host.create(Creation { name, operands, attributes: &attributes, result_types })
+    }
+}

@@ -1,0 +1,107 @@
+//! Between pdl handles and Rust values. Numbers are in the module beside this one.
+
+use crate::interp::{Item, Op, Value};
+use crate::ir::{Attribute, Type};
+use crate::pattern::Kind;
+
+/// A Rust type that a native can take.
+///
+/// | Handle | Rust types |
+/// | --- | --- |
+/// | `!pdl.value`, `!pdl.operation`, `!pdl.type` | [`Value`], [`Op`], [`Type`] |
+/// | `!pdl.attribute` | [`Attribute`], any integer, `BigInt`, `bool`, `f32`, `f64`, `String` |
+/// | `!pdl.range<…>` | a `Vec` of [`Value`], [`Op`], [`Type`] or [`Attribute`] |
+///
+/// An integer converts if it fits. A signless one is read as unsigned for an unsigned Rust type, so
+/// `-1 : i8` is 255 as a `u64`. A float converts if its format is no wider than the Rust type.
+pub trait FromItem: Sized {
+    #[doc(hidden)]
+    const KIND: Kind;
+
+    #[doc(hidden)]
+    fn from_item(item: &Item) -> Option<Self>;
+
+    /// The same as `from_item` of an attribute.
+    #[doc(hidden)]
+    fn from_attribute(attribute: &Attribute) -> Option<Self> {
+        Self::from_item(&Item::Attribute(attribute.clone()))
+    }
+}
+
+/// A Rust type that a native can return: those of [`FromItem`], and `&str`.
+///
+/// A number becomes an attribute of the type of the first argument that has a type. An integer
+/// wraps to that type and a float is rounded to it. If it is no type for such a number, the rule
+/// does not match. With no typed argument an integer is an `i64`, and a float keeps its format.
+pub trait IntoItem: Sized {
+    #[doc(hidden)]
+    const KIND: Kind;
+
+    #[doc(hidden)]
+    fn into_item(self, ty: Option<&Type>) -> Option<Item>;
+
+    /// This as an attribute, of type `ty` if it is a number.
+    fn into_attribute(self, ty: &Type) -> Option<Attribute> {
+        match self.into_item(Some(ty))? {
+            Item::Attribute(attribute) => Some(attribute),
+            Item::Type(ty) => Some(ty.into()),
+            _ => None,
+        }
+    }
+}
+
+macro_rules! handle {
+    ($ty:ty, $one:ident, $many:ident) => {
+        handle!(@ $ty, $one, Clone::clone);
+        handle!(@ Vec<$ty>, $many, |range: &[$ty]| range.to_vec());
+        handle!(@ smallvec::SmallVec<[$ty; 4]>, $many, Clone::clone);
+    };
+    (@ $ty:ty, $kind:ident, $copy:expr) => {
+        impl FromItem for $ty {
+            const KIND: Kind = Kind::$kind;
+
+            fn from_item(item: &Item) -> Option<Self> {
+                let Item::$kind(contents) = item else { return None };
+                Some($copy(contents))
+            }
+        }
+
+        impl IntoItem for $ty {
+            const KIND: Kind = Kind::$kind;
+
+            fn into_item(self, _: Option<&Type>) -> Option<Item> {
+                Some(Item::$kind(self.into()))
+            }
+        }
+    };
+}
+
+handle!(Value, Value, Values);
+handle!(Op, Operation, Operations);
+handle!(Type, Type, Types);
+handle!(Attribute, Attribute, Attributes);
+
+impl FromItem for String {
+    const KIND: Kind = Kind::Attribute;
+
+    fn from_item(item: &Item) -> Option<Self> {
+        let Item::Attribute(attribute) = item else { return None };
+        attribute.as_str().map(Self::from)
+    }
+}
+
+impl IntoItem for &str {
+    const KIND: Kind = Kind::Attribute;
+
+    fn into_item(self, _: Option<&Type>) -> Option<Item> {
+        Some(Item::Attribute(Attribute::string(self)))
+    }
+}
+
+impl IntoItem for String {
+    const KIND: Kind = Kind::Attribute;
+
+    fn into_item(self, ty: Option<&Type>) -> Option<Item> {
+        self.as_str().into_item(ty)
+    }
+}

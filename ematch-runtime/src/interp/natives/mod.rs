@@ -1,0 +1,188 @@
+//! Rust functions that rules call by name.
+//!
+//! At the bottom a [`Native`] takes and gives [`Item`]s. [`Natives`] makes one from any closure
+//! whose arguments are [`FromItem`] and whose results are [`IntoItem`].
+
+mod callable;
+mod context;
+mod convert;
+mod numbers;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use callable::{Callable, Returned, Verdict};
+pub use context::Context;
+pub use convert::{FromItem, IntoItem};
+
+use super::{Item, Items};
+use crate::hash::IndexMap;
+use crate::ir::{Error, Name, Type};
+use crate::pattern::Kind;
+
+/// The two name spaces of natives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum NativeKind {
+    /// Called by `apply_native_constraint`.
+    Constraint,
+    /// Called by `apply_native_rewrite` and `rewrite … with`.
+    Rewrite,
+}
+
+impl fmt::Display for NativeKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Constraint => "constraint",
+            Self::Rewrite => "rewrite",
+        })
+    }
+}
+
+type Function<'a> =
+    dyn Fn(&mut Context<'_>, &[Item], &mut Items) -> Result<bool, Error> + Send + Sync + 'a;
+
+/// A function that rules can call. It may borrow the state of its rule set, and is cheap to clone.
+#[derive(Clone)]
+pub struct Native<'a> {
+    function: Arc<Function<'a>>,
+    signature: Option<(Vec<Kind>, Vec<Kind>)>,
+}
+
+impl<'a> Native<'a> {
+    /// A native that takes any arguments. It appends its results and gives `true`, or gives `false`
+    /// for no match.
+    pub fn untyped(
+        function: impl Fn(&mut Context<'_>, &[Item], &mut Items) -> Result<bool, Error>
+        + Send
+        + Sync
+        + 'a,
+    ) -> Self {
+        Self { function: Arc::new(function), signature: None }
+    }
+
+    /// A constraint, from a typed function.
+    pub fn constraint<M, F: Callable<M, Output: Verdict + 'a> + 'a>(function: F) -> Self {
+        Self::typed(function, F::Output::kinds(), Verdict::deliver)
+    }
+
+    /// A rewrite, from a typed function.
+    pub fn rewrite<M, F: Callable<M, Output: Returned + 'a> + 'a>(function: F) -> Self {
+        Self::typed(function, F::Output::kinds(), Returned::deliver)
+    }
+
+    fn typed<M, F: Callable<M> + 'a>(
+        function: F,
+        results: Vec<Kind>,
+        deliver: impl Fn(F::Output, Option<&Type>, &mut Items) -> Result<bool, Error> + Send + Sync + 'a,
+    ) -> Self {
+        let native = Self::untyped(move |cx, arguments, results| {
+            let Some(output) = function.call(cx, arguments) else { return Ok(false) };
+            deliver(output, cx.first_type(arguments), results)
+        });
+        Self { signature: Some((F::kinds(), results)), ..native }
+    }
+
+    /// Runs the function, which appends to `results`. `false` means no match.
+    pub fn call(
+        &self,
+        cx: &mut Context<'_>,
+        arguments: &[Item],
+        results: &mut Items,
+    ) -> Result<bool, Error> {
+        (self.function)(cx, arguments, results)
+    }
+
+    /// The kinds of the arguments and of the results, unless it is untyped.
+    pub fn signature(&self) -> Option<(&[Kind], &[Kind])> {
+        self.signature.as_ref().map(|(arguments, results)| (&arguments[..], &results[..]))
+    }
+}
+
+/// Rust functions for loaded patterns to call by name.
+///
+/// A function's parameters say what it accepts: see [`FromItem`]. If an argument does not convert,
+/// the rule does not match. A first parameter `&mut Context` gives access to the program.
+///
+/// ```
+/// # use ematch_runtime::interp::{Context, Natives, Value};
+/// let natives = Natives::new()
+///     .constraint("is_power_of_two", |n: u64| n.is_power_of_two())
+///     .constraint("has_one_use", |cx: &mut Context, value: Value| cx.users(value).len() == 1)
+///     .rewrite("log2", |n: u64| n.checked_ilog2());
+/// ```
+#[derive(Clone, Default)]
+pub struct Natives {
+    constraints: IndexMap<Name, Native<'static>>,
+    rewrites: IndexMap<Name, Native<'static>>,
+}
+
+impl Natives {
+    /// No functions.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a constraint. It returns a `bool`, or an `Option` of its results, or either in a
+    /// `Result` whose error ends the run.
+    #[must_use]
+    pub fn constraint<M, F>(self, name: &str, function: F) -> Self
+    where
+        F: Callable<M, Output: Verdict + 'static> + 'static,
+    {
+        self.with(NativeKind::Constraint, name, Native::constraint(function))
+    }
+
+    /// Adds a rewrite. It returns nothing, a result, or a tuple of results. These may be in an
+    /// `Option`, whose `None` gives the match up, or in a `Result`, whose error ends the run.
+    #[must_use]
+    pub fn rewrite<M, F>(self, name: &str, function: F) -> Self
+    where
+        F: Callable<M, Output: Returned + 'static> + 'static,
+    {
+        self.with(NativeKind::Rewrite, name, Native::rewrite(function))
+    }
+
+    /// Adds all of `other`. Of two functions with one name, the later stays.
+    #[must_use]
+    pub fn and(mut self, other: Self) -> Self {
+        self.constraints.extend(other.constraints);
+        self.rewrites.extend(other.rewrites);
+        self
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with(mut self, kind: NativeKind, name: &str, native: Native<'static>) -> Self {
+        match kind {
+            NativeKind::Constraint => self.constraints.insert(name.into(), native),
+            NativeKind::Rewrite => self.rewrites.insert(name.into(), native),
+        };
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn get(&self, kind: NativeKind, name: &str) -> Option<&Native<'static>> {
+        self.table(kind).get(name)
+    }
+
+    #[doc(hidden)]
+    pub fn names(&self, kind: NativeKind) -> impl Iterator<Item = &Name> {
+        self.table(kind).keys()
+    }
+
+    fn table(&self, kind: NativeKind) -> &IndexMap<Name, Native<'static>> {
+        match kind {
+            NativeKind::Constraint => &self.constraints,
+            NativeKind::Rewrite => &self.rewrites,
+        }
+    }
+}
+
+impl fmt::Debug for Natives {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Natives")
+            .field("constraints", &self.constraints.keys())
+            .field("rewrites", &self.rewrites.keys())
+            .finish()
+    }
+}

@@ -1,0 +1,158 @@
+//! A rule set that is read at run time.
+
+use std::borrow::Cow;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Native, NativeKind, Natives, Part, Parts, RuleInfo, Rules};
+use crate::ir::{Diagnostic, Dialects, Error, Module, Name, OpId, Source, Span};
+use crate::pattern::pdl_interp::Terminator;
+use crate::pattern::{Success, matcher, pipeline, read};
+
+/// Rules read from MLIR text: `pdl` patterns, or a matcher in `match` or `pdl_interp`.
+///
+/// They may call the built-in natives, and those given to [`Patterns::with_natives`]. A name that
+/// is neither is an error when the rules are run. The set is cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Patterns {
+    tree: Arc<pipeline::Patterns>,
+    source: Source,
+    dialects: Dialects,
+    natives: Natives,
+}
+
+impl Patterns {
+    /// Reads the patterns at the top level of a text.
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        Self::from_module(&Module::parse(text)?)
+    }
+
+    /// Reads the patterns at the top level of a file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::load_with(path.as_ref(), &Dialects::default())
+    }
+
+    /// Reads the patterns at the top level of a module, which may have dialects of its own.
+    pub fn from_module(module: &Module) -> Result<Self, Error> {
+        Self::from_submodule(module, module.root())
+    }
+
+    /// Lets the patterns call these functions too.
+    #[must_use]
+    pub fn with_natives(self, natives: Natives) -> Self {
+        Self { natives: self.natives.and(natives), ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn load_with(path: &Path, dialects: &Dialects) -> Result<Self, Error> {
+        let name = path.display();
+        let text = std::fs::read_to_string(path).map_err(|cause| {
+            Error::new(format!("failed to parse patterns file: {name}: {cause}"))
+        })?;
+        Self::from_module(&Module::parse_with(Source::new(name.to_string(), text), dialects)?)
+    }
+
+    /// Reads the patterns that stand directly in the `builtin.module` op `holder`.
+    #[doc(hidden)]
+    pub fn from_submodule(module: &Module, holder: OpId) -> Result<Self, Error> {
+        let source = module.source().clone();
+        let tree = read::patterns(module, holder).map_err(|fault| source.error(fault))?;
+        Ok(Self::from_tree(tree, source, module.dialects().clone()))
+    }
+
+    /// Rules that are typed already. Their spans refer to `source`.
+    #[doc(hidden)]
+    pub fn from_tree(tree: pipeline::Patterns, source: Source, dialects: Dialects) -> Self {
+        Self { tree: Arc::new(tree), source, dialects, natives: Natives::new() }
+    }
+}
+
+impl Rules for Patterns {
+    fn collect_parts<'a>(&'a self, parts: &mut Parts<'a>) {
+        parts.push(Box::new(Loaded(self)));
+    }
+}
+
+/// Keeps the methods of [`Part`] off the public type.
+struct Loaded<'a>(&'a Patterns);
+
+impl Part for Loaded<'_> {
+    fn rules(&self) -> Vec<RuleInfo> {
+        let text = self.0.source.text();
+        let line_ends = text.match_indices('\n').map(|(at, _)| at + 1);
+        let line_starts: Vec<usize> = [0].into_iter().chain(line_ends).collect();
+        let file = Name::from(self.0.source.name());
+        let describe = |(name, benefit, span): (Name, u16, Span)| {
+            let offset = span.offset().unwrap_or(0);
+            let line = line_starts.partition_point(|&start| start <= offset);
+            let column = (offset - line_starts[line - 1] + 1) as u32;
+            RuleInfo { name, benefit, file: file.clone(), line: line as u32, column }
+        };
+        headings(&self.0.tree).into_iter().map(describe).collect()
+    }
+
+    fn source(&self) -> Result<Cow<'_, pipeline::Patterns>, Error> {
+        Ok(Cow::Borrowed(&self.0.tree))
+    }
+
+    fn locate(&self, diagnostic: Diagnostic) -> Error {
+        self.0.source.error(diagnostic)
+    }
+
+    fn dialects(&self) -> Option<Dialects> {
+        Some(self.0.dialects.clone())
+    }
+
+    fn native(&self, kind: NativeKind, name: &str) -> Option<Native<'_>> {
+        self.0.natives.get(kind, name).cloned()
+    }
+
+    fn native_names(&self, kind: NativeKind) -> Vec<Name> {
+        self.0.natives.names(kind).cloned().collect()
+    }
+}
+
+/// The name, benefit and place of each rule. A lowered rule has the best benefit it is given.
+fn headings(tree: &pipeline::Patterns) -> Vec<(Name, u16, Span)> {
+    let mut rules: Vec<(Name, u16, Span)> = Vec::new();
+    let credit = |rules: &mut [(Name, u16, Span)], success: &Success| {
+        let benefit = &mut rules[success.rewriter.index()].1;
+        *benefit = success.benefit.max(*benefit);
+    };
+    match tree {
+        pipeline::Patterns::Pdl(patterns) => {
+            let names = generated_names(patterns.iter().map(|it| it.name.clone()).collect());
+            rules.extend(names.zip(patterns).map(|(name, it)| (name, it.benefit, it.span)));
+        }
+        pipeline::Patterns::Match(program) => {
+            rules.extend(program.rewriters.iter().map(|it| (it.name.clone(), 0, it.span)));
+            for matcher in &program.matchers {
+                matcher::walk(&matcher.body, &mut |step| {
+                    if let matcher::Step::Success(success) = &step.node {
+                        credit(&mut rules, success);
+                    }
+                });
+            }
+        }
+        pipeline::Patterns::PdlInterp(program) => {
+            rules.extend(program.rewriters.iter().map(|it| (it.name.clone(), 0, it.span)));
+            for block in &program.matcher.blocks {
+                if let Terminator::RecordMatch(found, _) = &block.terminator.node {
+                    credit(&mut rules, &found.success);
+                }
+            }
+        }
+    }
+    rules
+}
+
+/// Names each pattern as lowering names its rewriter.
+fn generated_names(names: Vec<Option<Name>>) -> impl Iterator<Item = Name> {
+    let (mut taken, mut counter) = (crate::hash::HashSet::default(), 0..);
+    names.into_iter().map(move |name| {
+        let base = name.unwrap_or_else(|| "pdl_generated_rewriter".into());
+        let numbered = counter.by_ref().map(|number| format!("{base}_{number}").into());
+        let mut candidates = [base.clone()].into_iter().chain(numbered);
+        candidates.find(|name: &Name| taken.insert(name.clone())).expect("the counter has no end")
+    })
+}

@@ -1,0 +1,184 @@
+//! Rule sets. Compiled and loaded sets implement one trait, so they mix.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::{Matcher, Native, NativeKind};
+use crate::ir::{Diagnostic, Dialects, Error, Name};
+use crate::pattern::pipeline::{self, Target};
+
+/// A set of rewrite rules: one that `patterns!` compiled, or loaded [`Patterns`](super::Patterns).
+///
+/// Tuples, slices and vectors of sets are sets too, as are references and boxes.
+pub trait Rules: Sync {
+    /// Appends the parts of the set.
+    #[doc(hidden)]
+    fn collect_parts<'a>(&'a self, parts: &mut Parts<'a>);
+
+    #[doc(hidden)]
+    fn parts(&self) -> Parts<'_> {
+        let mut parts = Vec::new();
+        self.collect_parts(&mut parts);
+        parts
+    }
+
+    /// The name of each rule, in order.
+    fn rule_names(&self) -> Vec<String> {
+        let parts = self.parts();
+        parts.iter().flat_map(|part| part.rules()).map(|rule| rule.name.to_string()).collect()
+    }
+}
+
+/// The parts of a rule set, in order.
+pub type Parts<'a> = Vec<Box<dyn Part + 'a>>;
+
+/// Rules that share one source and one name space of natives.
+///
+/// Rule `i` is pattern `i` of a `pdl` source, or rewriter `i` of a lowered one.
+pub trait Part: Sync {
+    /// What reports say about each rule.
+    fn rules(&self) -> Vec<RuleInfo>;
+
+    /// The rules as a typed tree.
+    fn source(&self) -> Result<Cow<'_, pipeline::Patterns>, Error>;
+
+    /// Ties a diagnostic about the source to its file.
+    fn locate(&self, diagnostic: Diagnostic) -> Error {
+        Error::new(diagnostic.message)
+    }
+
+    /// The dialects that the rules were written against, if they bring their own.
+    fn dialects(&self) -> Option<Dialects> {
+        None
+    }
+
+    /// The native that the source calls by this name.
+    fn native(&self, _kind: NativeKind, _name: &str) -> Option<Native<'_>> {
+        None
+    }
+
+    /// The names that [`Part::native`] knows, to suggest for a misspelt one.
+    fn native_names(&self, _kind: NativeKind) -> Vec<Name> {
+        Vec::new()
+    }
+
+    /// The rules as generated Rust. Without it, the source is compiled to bytecode.
+    fn compiled(&self, _target: Target) -> Option<Box<dyn Matcher + '_>> {
+        None
+    }
+}
+
+/// A rule's name, benefit and place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RuleInfo {
+    /// Its name.
+    pub name: Name,
+    /// How much it is preferred.
+    pub benefit: u16,
+    /// The file that it was written in.
+    pub file: Name,
+    /// Its line, counted from 1.
+    pub line: u32,
+    /// Its column, counted from 1.
+    pub column: u32,
+}
+
+impl RuleInfo {
+    /// Names the rule and its place in an error that has no place yet.
+    pub fn blame(&self, error: Error) -> Error {
+        if error.line_and_column().is_some() {
+            return error;
+        }
+        let Self { name, file, line, column, .. } = self;
+        Error::new(format!("{} (in rule '{name}' at {file}:{line}:{column})", error.message()))
+    }
+}
+
+impl<P: Part + ?Sized> Part for &P {
+    fn rules(&self) -> Vec<RuleInfo> {
+        P::rules(self)
+    }
+
+    fn source(&self) -> Result<Cow<'_, pipeline::Patterns>, Error> {
+        P::source(self)
+    }
+
+    fn locate(&self, diagnostic: Diagnostic) -> Error {
+        P::locate(self, diagnostic)
+    }
+
+    fn dialects(&self) -> Option<Dialects> {
+        P::dialects(self)
+    }
+
+    fn native(&self, kind: NativeKind, name: &str) -> Option<Native<'_>> {
+        P::native(self, kind, name)
+    }
+
+    fn native_names(&self, kind: NativeKind) -> Vec<Name> {
+        P::native_names(self, kind)
+    }
+
+    fn compiled(&self, target: Target) -> Option<Box<dyn Matcher + '_>> {
+        P::compiled(self, target)
+    }
+}
+
+macro_rules! pointer_to_rules {
+    ($($pointer:ty),*) => {$(
+        impl<R: Rules + ?Sized> Rules for $pointer
+        where
+            Self: Sync,
+        {
+            fn collect_parts<'a>(&'a self, parts: &mut Parts<'a>) {
+                R::collect_parts(self, parts);
+            }
+        }
+    )*};
+}
+
+pointer_to_rules!(&R, Box<R>, Arc<R>);
+
+impl<R: Rules> Rules for [R] {
+    fn collect_parts<'a>(&'a self, parts: &mut Parts<'a>) {
+        self.iter().for_each(|rules| rules.collect_parts(parts));
+    }
+}
+
+impl<R: Rules, const N: usize> Rules for [R; N] {
+    fn collect_parts<'a>(&'a self, parts: &mut Parts<'a>) {
+        self[..].collect_parts(parts);
+    }
+}
+
+impl<R: Rules> Rules for Vec<R> {
+    fn collect_parts<'a>(&'a self, parts: &mut Parts<'a>) {
+        self[..].collect_parts(parts);
+    }
+}
+
+impl<R: Rules> Rules for Option<R> {
+    fn collect_parts<'a>(&'a self, parts: &mut Parts<'a>) {
+        self.as_slice().collect_parts(parts);
+    }
+}
+
+macro_rules! tuple_of_rules {
+    () => {
+        impl Rules for () {
+            fn collect_parts<'a>(&'a self, _: &mut Parts<'a>) {}
+        }
+    };
+    ($first:ident: $First:ident $(, $name:ident: $ty:ident)*) => {
+        impl<$First: Rules, $($ty: Rules),*> Rules for ($First, $($ty,)*) {
+            fn collect_parts<'a>(&'a self, parts: &mut Parts<'a>) {
+                let ($first, $($name,)*) = self;
+                $first.collect_parts(parts);
+                $($name.collect_parts(parts);)*
+            }
+        }
+        tuple_of_rules!($($name: $ty),*);
+    };
+}
+
+tuple_of_rules!(a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H);
