@@ -1,3 +1,6 @@
 //! Equality saturation for compiler engineers.
 
+#[cfg(feature = "cli")]
+pub mod cli;
+
 pub use ematch_runtime::ir::{Attribute, Dialects, Error, Module, Type};

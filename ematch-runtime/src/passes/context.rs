@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use crate::interp::{Natives, Rules};
 use crate::ir::{Diagnostic, Dialects, Error, Severity, Source, Span};
 
 /// How far a long pass has come.
@@ -28,6 +29,12 @@ pub struct Context {
     /// The dialects to read further files with.
     #[doc(hidden)]
     pub dialects: Dialects,
+    /// Rule sets that run beside any patterns that a pass reads. A vector of sets is a set.
+    #[doc(hidden)]
+    pub rules: Vec<Arc<dyn Rules + Send>>,
+    /// What the patterns that a pass reads may call, besides the built-in natives.
+    #[doc(hidden)]
+    pub natives: Natives,
     /// How many threads a pass may use: at least one.
     #[doc(hidden)]
     pub threads: usize,
@@ -44,6 +51,8 @@ impl Default for Context {
     fn default() -> Self {
         Self {
             dialects: Dialects::default(),
+            rules: Vec::new(),
+            natives: Natives::new(),
             threads: 1,
             interrupt: Arc::default(),
             progress: None,

@@ -1,0 +1,5 @@
+//! The `ematch-opt` command.
+
+fn main() -> std::process::ExitCode {
+    ematch::cli::Driver::new().main()
+}

@@ -1,0 +1,121 @@
+//! Reading the command line, which is `mlir-opt`'s.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{ArgMatches, Command};
+use clap_complete::Shell;
+use ematch_runtime::ir::{Error, PrintOptions};
+
+use super::expectations::Strictness;
+use super::pipeline::{self, Step};
+use super::{Pass, Stop, to_stderr};
+
+/// What the command line asks for.
+pub(super) enum Request {
+    /// Help, the version or a completion script.
+    Print(String),
+    Run(Box<Arguments>),
+}
+
+/// The settings of a run. A missing file means the standard stream.
+pub(super) struct Arguments {
+    pub input: Option<PathBuf>,
+    pub output: Option<PathBuf>,
+    pub steps: Vec<Step>,
+    pub dialect_files: Vec<PathBuf>,
+    pub assume_pure: Vec<String>,
+    pub threads: Option<NonZeroUsize>,
+    pub print: PrintOptions,
+    pub print_before_each: bool,
+    pub print_after_each: bool,
+    pub verify_each: bool,
+    pub timing: bool,
+    pub split_marker: Option<String>,
+    pub verify_diagnostics: Option<Strictness>,
+}
+
+pub(super) fn parse(
+    mut command: Command,
+    words: impl Iterator<Item = OsString>,
+    passes: &[Pass],
+) -> Result<Request, Stop> {
+    let matches = match command.try_get_matches_from_mut(with_two_dashes(words)) {
+        Ok(matches) => matches,
+        Err(help) if !help.use_stderr() => return Ok(Request::Print(help.to_string())),
+        Err(error) => {
+            to_stderr(error.to_string().trim_end());
+            return Err(Stop::Reported);
+        }
+    };
+    Ok(match matches.get_one::<Shell>("completions") {
+        Some(&shell) => Request::Print(completions(shell, command)),
+        None => Request::Run(Box::new(arguments(&matches, passes)?)),
+    })
+}
+
+/// Turns LLVM's `-long-flag` into `--long-flag`.
+fn with_two_dashes(words: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
+    let mut flags_ended = false;
+    words.map(move |word| {
+        flags_ended |= word == "--";
+        match word.as_encoded_bytes() {
+            [b'-', first, second, ..] if !flags_ended && *first != b'-' && *second != b'=' => {
+                [OsString::from("-"), word].into_iter().collect()
+            }
+            _ => word,
+        }
+    })
+}
+
+fn completions(shell: Shell, mut command: Command) -> String {
+    let (name, mut script) = (command.get_name().to_owned(), Vec::new());
+    clap_complete::generate(shell, &mut command, name, &mut script);
+    String::from_utf8_lossy(&script).into_owned()
+}
+
+fn arguments(matches: &ArgMatches, passes: &[Pass]) -> Result<Arguments, Error> {
+    let is_on = |name| matches.get_one::<bool>(name) == Some(&true);
+    let file = |name| matches.get_one::<PathBuf>(name).filter(|it| it.as_os_str() != "-").cloned();
+    let mut print = PrintOptions::default();
+    print.generic = is_on("mlir-print-op-generic");
+    print.local_scope = is_on("mlir-print-local-scope");
+    print.debug_info = is_on("mlir-print-debuginfo");
+    let one_thread = is_on("mlir-disable-threading").then_some(NonZeroUsize::MIN);
+    Ok(Arguments {
+        input: file("input"),
+        output: file("output"),
+        steps: steps(matches, passes)?,
+        dialect_files: matches.get_many("dialect").into_iter().flatten().cloned().collect(),
+        assume_pure: matches.get_many("assume-pure").into_iter().flatten().cloned().collect(),
+        threads: one_thread.or(matches.get_one("threads").copied()),
+        print,
+        print_before_each: is_on("mlir-print-ir-before-all"),
+        print_after_each: is_on("mlir-print-ir-after-all"),
+        verify_each: matches.get_one::<bool>("verify-each") != Some(&false),
+        timing: is_on("mlir-timing"),
+        split_marker: matches.get_one("split-input-file").cloned(),
+        verify_diagnostics: matches
+            .get_one::<String>("verify-diagnostics")
+            .map(|level| if level == "all" { Strictness::All } else { Strictness::OnlyExpected }),
+    })
+}
+
+/// The passes to run, in the order in which they were named.
+fn steps(matches: &ArgMatches, passes: &[Pass]) -> Result<Vec<Step>, Error> {
+    let mut named = Vec::new();
+    for pass in passes {
+        let positions = matches.indices_of(pass.name()).into_iter().flatten();
+        let options = matches.get_many::<String>(pass.name()).into_iter().flatten();
+        named.extend(positions.zip(options).map(|(position, options)| (position, pass, options)));
+    }
+    named.sort_by_key(|&(position, ..)| position);
+    match matches.get_one::<String>("pass-pipeline") {
+        None => named.into_iter().map(|(_, pass, options)| Step::new(pass, options)).collect(),
+        Some(text) if named.is_empty() => pipeline::parse(text, passes),
+        Some(_) => {
+            Err(Error::new("'--pass-pipeline' cannot be used with the flags of single passes"))
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! One run of the command: read, run the passes, print.
+
+use std::num::NonZeroUsize;
+use std::ops::Range;
+use std::thread;
+
+use ematch_runtime::ir::{Error, Module, Severity, Source};
+
+use super::arguments::Arguments;
+use super::command::SPLIT_MARKER;
+use super::expectations::Expectations;
+use super::output::{self, Output};
+use super::pipeline::Step;
+use super::timing::{Row, Timing};
+use super::{Context, Stop, input, interrupt, progress, to_stderr};
+
+pub(super) fn run(arguments: &Arguments, mut context: Context) -> Result<(), Stop> {
+    let timing = Timing::start();
+    configure(&mut context, arguments)?;
+    let mut output = Output::new(arguments.output.as_deref())?;
+    let source = input::read(arguments.input.as_deref())?;
+    // Until now there was nothing to keep, so Ctrl-C just ended the process.
+    if !arguments.steps.is_empty() {
+        interrupt::set_on_ctrl_c(context.interrupt.clone());
+    }
+
+    let mut run = Run { arguments, context, timing, messages: Vec::new() };
+    let mut all_passed = true;
+    let parts = input::parts(source.text(), arguments.split_marker.as_deref());
+    for (index, part) in parts.into_iter().enumerate() {
+        if index > 0 {
+            output.write(format!("{SPLIT_MARKER}\n"))?;
+        }
+        all_passed &= run.part(&source, part, &mut output)?;
+    }
+    if all_passed {
+        run.timing.time(Row::Output, || output.commit())?;
+    }
+    if arguments.timing {
+        to_stderr(run.timing);
+    }
+    if all_passed { Ok(()) } else { Err(Stop::Reported) }
+}
+
+fn configure(context: &mut Context, arguments: &Arguments) -> Result<(), Error> {
+    for path in &arguments.dialect_files {
+        context.dialects.load(Source::read(path)?)?;
+    }
+    for name in &arguments.assume_pure {
+        context.dialects.assume_pure(name.trim());
+    }
+    let threads = arguments.threads.or_else(|| thread::available_parallelism().ok());
+    context.threads = threads.map_or(1, NonZeroUsize::get);
+    Ok(())
+}
+
+struct Run<'a> {
+    arguments: &'a Arguments,
+    context: Context,
+    timing: Timing,
+    /// What the current part has said so far.
+    messages: Vec<Error>,
+}
+
+impl Run<'_> {
+    /// Treats one part of the input as a file, and says whether it passed.
+    fn part(
+        &mut self,
+        source: &Source,
+        part: Range<usize>,
+        output: &mut Output,
+    ) -> Result<bool, Stop> {
+        let module = self.transform(source, part.clone())?;
+        if let Some(module) = &module {
+            let print = || output.write(module.print(&self.arguments.print) + "\n");
+            self.timing.time(Row::Output, print)?;
+        }
+        let is_printed = module.is_some();
+        if part.end == source.text().len() {
+            // The process is about to end, which frees a large module much faster.
+            std::mem::forget(module);
+        }
+        let messages = std::mem::take(&mut self.messages);
+        let Some(strictness) = self.arguments.verify_diagnostics else { return Ok(is_printed) };
+        let faults = Expectations::read(source, part)?.check(&messages, strictness);
+        faults.iter().for_each(to_stderr);
+        Ok(faults.is_empty())
+    }
+
+    /// The module after all passes, unless there was an error.
+    fn transform(&mut self, source: &Source, part: Range<usize>) -> Result<Option<Module>, Stop> {
+        let parse = || Module::parse_range(source.clone(), part, &self.context.dialects);
+        let mut module = match self.timing.time(Row::Parser, parse) {
+            Ok(module) => module,
+            Err(error) => {
+                self.say(error);
+                return Ok(None);
+            }
+        };
+        for (position, step) in self.arguments.steps.iter().enumerate() {
+            if !self.step(position, step, &mut module)? {
+                return Ok(None);
+            }
+        }
+        Ok(Some(module))
+    }
+
+    /// Runs a pass, shows what it said, and says whether it succeeded.
+    fn step(&mut self, position: usize, step: &Step, module: &mut Module) -> Result<bool, Stop> {
+        let name = step.pass.name();
+        if self.arguments.print_before_each {
+            self.dump("Before", name, module);
+        }
+        let mut result = self.timing.time(Row::Pass(position, name), || {
+            progress::with_bar(name, &mut self.context, |context| {
+                step.pass.run(module, &step.options, context)
+            })
+        });
+        if result.is_ok() && self.arguments.verify_each {
+            result = self.timing.time(Row::Verifier, || module.verify());
+        }
+        let mut succeeded = true;
+        for message in self.context.take_messages().into_iter().chain(result.err()) {
+            succeeded &= message.diagnostic().severity != Severity::Error;
+            self.say(message);
+        }
+        output::to_stdout(&self.context.take_output())?;
+        if succeeded && self.arguments.print_after_each {
+            self.dump("After", name, module);
+        }
+        Ok(succeeded)
+    }
+
+    fn say(&mut self, message: Error) {
+        match self.arguments.verify_diagnostics {
+            Some(_) => self.messages.push(message),
+            None => to_stderr(message),
+        }
+    }
+
+    fn dump(&self, when: &str, pass: &str, module: &Module) {
+        let text = module.print(&self.arguments.print);
+        to_stderr(format_args!("// -----// IR Dump {when} {pass} //----- //\n{text}"));
+    }
+}
