@@ -11,6 +11,9 @@ pub mod ir;
 pub mod pattern;
 
 #[cfg(feature = "engine")]
+pub mod eval;
+
+#[cfg(feature = "engine")]
 pub mod interp;
 
 #[cfg(feature = "engine")]

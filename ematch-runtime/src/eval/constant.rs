@@ -1,0 +1,151 @@
+//! Numbers, and the attributes that hold them.
+
+use std::fmt;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Float, Format, Int};
+use crate::ir::{Attribute, AttributeKind, Type, TypeKind};
+
+/// An integer or a float: a constant, or one lane of a vector.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Scalar {
+    Int(Int),
+    Float(Float),
+}
+
+/// The type of a [`Scalar`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ScalarType {
+    /// An integer of this width.
+    Int(u32),
+    /// A float of this format.
+    Float(Format),
+}
+
+impl ScalarType {
+    /// The type of a value's lanes, with `index` at 64 bits.
+    pub fn of(ty: &Type) -> Option<Self> {
+        let element = element_type(ty);
+        match element.kind() {
+            TypeKind::Float(kind) => Format::of(*kind).map(Self::Float),
+            _ => element.integer_width().filter(|&width| width > 0).map(Self::Int),
+        }
+    }
+
+    /// The number of bits.
+    pub fn width(self) -> u32 {
+        match self {
+            Self::Int(width) => width,
+            Self::Float(format) => format.width(),
+        }
+    }
+}
+
+impl Scalar {
+    /// The number in an attribute, or in every lane of a splat.
+    pub fn from_attribute(attribute: &Attribute) -> Option<Self> {
+        let mut lanes = lanes(attribute)?;
+        (lanes.len() == 1).then(|| lanes.remove(0))
+    }
+
+    /// The number as a constant of a type: a splat if that has a shape. The widths must agree.
+    pub fn to_attribute(&self, ty: &Type) -> Option<Attribute> {
+        from_lanes(std::slice::from_ref(self), ty)
+    }
+
+    /// The number's type.
+    pub fn ty(&self) -> ScalarType {
+        match self {
+            Self::Int(int) => ScalarType::Int(int.width()),
+            Self::Float(float) => ScalarType::Float(float.format()),
+        }
+    }
+
+    /// The number, if it is an integer.
+    pub fn as_int(&self) -> Option<&Int> {
+        match self {
+            Self::Int(int) => Some(int),
+            Self::Float(_) => None,
+        }
+    }
+
+    /// The number, if it is a float.
+    pub fn as_float(&self) -> Option<Float> {
+        match self {
+            Self::Int(_) => None,
+            Self::Float(float) => Some(*float),
+        }
+    }
+
+    /// The same bits at another type of the same width.
+    pub fn bitcast(&self, to: ScalarType) -> Option<Self> {
+        let bits = match self {
+            Self::Int(int) => int.clone(),
+            Self::Float(float) => Int::from_u128(float.format().width(), float.to_bits()),
+        };
+        match to {
+            _ if to.width() != bits.width() => None,
+            ScalarType::Int(_) => Some(bits.into()),
+            ScalarType::Float(format) => Some(Float::from_bits(format, bits.to_u128()?).into()),
+        }
+    }
+}
+
+impl From<Int> for Scalar {
+    fn from(int: Int) -> Self {
+        Self::Int(int)
+    }
+}
+
+impl From<bool> for Scalar {
+    fn from(value: bool) -> Self {
+        Self::Int(value.into())
+    }
+}
+
+impl From<Float> for Scalar {
+    fn from(float: Float) -> Self {
+        Self::Float(float)
+    }
+}
+
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Int(int) => int.fmt(f),
+            Self::Float(float) => float.fmt(f),
+        }
+    }
+}
+
+/// The type of a vector's or a tensor's lanes; for any other type, that type.
+pub fn element_type(ty: &Type) -> &Type {
+    ty
+}
+
+/// The lanes of a constant. A scalar or a splat has one.
+pub(super) fn lanes(attribute: &Attribute) -> Option<SmallVec<[Scalar; 1]>> {
+    match (attribute.kind(), ScalarType::of(attribute.ty()?)?) {
+        (AttributeKind::Integer(value, _), ScalarType::Int(width)) => {
+            Some(smallvec![Int::from_big(width, value).into()])
+        }
+        (AttributeKind::Float(bits, _), ScalarType::Float(format)) => {
+            Some(smallvec![Float::from_bits(format, *bits).into()])
+        }
+        _ => None,
+    }
+}
+
+/// The constant with these lanes, or with this one lane throughout.
+pub(super) fn from_lanes(lanes: &[Scalar], ty: &Type) -> Option<Attribute> {
+    match lanes {
+        [lane] if Some(lane.ty()) != ScalarType::of(ty) => None,
+        [Scalar::Int(int)] => Some(Attribute::integer(int.signed(), ty.clone())),
+        [Scalar::Float(float)] => {
+            Some(Attribute::new(AttributeKind::Float(float.to_bits(), ty.clone())))
+        }
+        _ => None,
+    }
+}

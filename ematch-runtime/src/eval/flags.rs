@@ -1,0 +1,213 @@
+//! The properties that change what an op computes: flags and comparison predicates.
+
+use std::cmp::Ordering;
+
+use super::{Float, Int};
+use crate::ir::{Attribute, AttributeKind, Dictionary, Type};
+
+/// The words between the brackets of `#name<a, b>`.
+fn keywords<'a>(attribute: &'a Attribute, name: &str) -> Option<impl Iterator<Item = &'a str>> {
+    let AttributeKind::Dialect(text, _) = attribute.kind() else { return None };
+    let list = text.strip_prefix(name)?.strip_prefix('<')?.strip_suffix('>')?;
+    Some(list.split(',').map(str::trim))
+}
+
+/// The `overflowFlags` of an integer op: the ways of wrapping that give poison.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Overflow {
+    /// No signed wrap.
+    pub nsw: bool,
+    /// No unsigned wrap.
+    pub nuw: bool,
+}
+
+impl Overflow {
+    /// Reads `#arith.overflow<…>`.
+    pub fn from_attribute(attribute: &Attribute) -> Option<Self> {
+        keywords(attribute, "arith.overflow")?.try_fold(Self::default(), |flags, word| match word {
+            "none" => Some(flags),
+            "nsw" => Some(Self { nsw: true, ..flags }),
+            "nuw" => Some(Self { nuw: true, ..flags }),
+            _ => None,
+        })
+    }
+}
+
+/// The `fastmath` flags of a float op.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FastMath {
+    /// A NaN operand or result gives poison.
+    pub nnan: bool,
+    /// An infinite operand or result gives poison.
+    pub ninf: bool,
+    /// The sign of a zero may change.
+    pub nsz: bool,
+    /// The result may be rounded otherwise: `reassoc`, `arcp`, `contract` or `afn`.
+    pub inexact: bool,
+}
+
+impl FastMath {
+    /// Reads `#arith.fastmath<…>`.
+    pub fn from_attribute(attribute: &Attribute) -> Option<Self> {
+        keywords(attribute, "arith.fastmath")?.try_fold(Self::default(), |flags, word| match word {
+            "none" => Some(flags),
+            "nnan" => Some(Self { nnan: true, ..flags }),
+            "ninf" => Some(Self { ninf: true, ..flags }),
+            "nsz" => Some(Self { nsz: true, ..flags }),
+            "reassoc" | "arcp" | "contract" | "afn" => Some(Self { inexact: true, ..flags }),
+            "fast" => Some(Self { nnan: true, ninf: true, nsz: true, inexact: true }),
+            _ => None,
+        })
+    }
+}
+
+/// All the flags of an op.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Flags {
+    /// `overflowFlags`.
+    pub overflow: Overflow,
+    /// `isExact`: a remainder, or a set bit shifted out, gives poison.
+    pub exact: bool,
+    /// `fastmath`.
+    pub fastmath: FastMath,
+}
+
+impl Flags {
+    /// The flags among an op's properties, unless one of them is malformed.
+    pub fn from_properties(properties: &Dictionary) -> Option<Self> {
+        let mut flags = Self { exact: properties.get("isExact").is_some(), ..Self::default() };
+        if let Some(attribute) = properties.get("overflowFlags") {
+            flags.overflow = Overflow::from_attribute(attribute)?;
+        }
+        if let Some(attribute) = properties.get("fastmath") {
+            flags.fastmath = FastMath::from_attribute(attribute)?;
+        }
+        Some(flags)
+    }
+}
+
+/// The `predicate` of `arith.cmpi`, in MLIR's order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum IntPredicate {
+    Eq,
+    Ne,
+    Slt,
+    Sle,
+    Sgt,
+    Sge,
+    Ult,
+    Ule,
+    Ugt,
+    Uge,
+}
+
+impl IntPredicate {
+    /// Every predicate and its keyword.
+    pub const ALL: [(Self, &str); 10] = [
+        (Self::Eq, "eq"),
+        (Self::Ne, "ne"),
+        (Self::Slt, "slt"),
+        (Self::Sle, "sle"),
+        (Self::Sgt, "sgt"),
+        (Self::Sge, "sge"),
+        (Self::Ult, "ult"),
+        (Self::Ule, "ule"),
+        (Self::Ugt, "ugt"),
+        (Self::Uge, "uge"),
+    ];
+
+    /// Reads the predicate's number.
+    pub fn from_attribute(attribute: &Attribute) -> Option<Self> {
+        Some(Self::ALL.get(usize::try_from(attribute.as_i64()?).ok()?)?.0)
+    }
+
+    /// The predicate's number.
+    pub fn to_attribute(self) -> Attribute {
+        Attribute::integer(self as u8, Type::integer(64))
+    }
+
+    /// Whether the operands are read as signed.
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge)
+    }
+
+    /// Whether the predicate holds of operands in this order.
+    pub fn accepts(self, order: Ordering) -> bool {
+        match self {
+            Self::Eq => order.is_eq(),
+            Self::Ne => order.is_ne(),
+            Self::Slt | Self::Ult => order.is_lt(),
+            Self::Sle | Self::Ule => order.is_le(),
+            Self::Sgt | Self::Ugt => order.is_gt(),
+            Self::Sge | Self::Uge => order.is_ge(),
+        }
+    }
+
+    /// Whether the predicate holds of two integers of one width.
+    pub fn holds(self, left: &Int, right: &Int) -> bool {
+        self.accepts(if self.is_signed() {
+            left.cmp_signed(right)
+        } else {
+            left.cmp_unsigned(right)
+        })
+    }
+}
+
+/// The `predicate` of `arith.cmpf`, as its number in MLIR.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FloatPredicate(u8);
+
+const LESS: u8 = 1;
+const EQUAL: u8 = 2;
+const GREATER: u8 = 4;
+const UNORDERED: u8 = 8;
+
+impl FloatPredicate {
+    /// Every predicate's keyword and the relations of which it holds, in MLIR's order.
+    pub const ALL: [(&str, u8); 16] = [
+        ("false", 0),
+        ("oeq", EQUAL),
+        ("ogt", GREATER),
+        ("oge", GREATER | EQUAL),
+        ("olt", LESS),
+        ("ole", LESS | EQUAL),
+        ("one", LESS | GREATER),
+        ("ord", LESS | EQUAL | GREATER),
+        ("ueq", UNORDERED | EQUAL),
+        ("ugt", UNORDERED | GREATER),
+        ("uge", UNORDERED | GREATER | EQUAL),
+        ("ult", UNORDERED | LESS),
+        ("ule", UNORDERED | LESS | EQUAL),
+        ("une", UNORDERED | LESS | GREATER),
+        ("uno", UNORDERED),
+        ("true", UNORDERED | LESS | EQUAL | GREATER),
+    ];
+
+    /// Reads the predicate's number.
+    pub fn from_attribute(attribute: &Attribute) -> Option<Self> {
+        let number = u8::try_from(attribute.as_i64()?).ok()?;
+        (usize::from(number) < Self::ALL.len()).then_some(Self(number))
+    }
+
+    /// The predicate's number.
+    pub fn to_attribute(self) -> Attribute {
+        Attribute::integer(self.0, Type::integer(64))
+    }
+
+    /// Whether the predicate holds of operands in this order, or in none.
+    pub fn accepts(self, order: Option<Ordering>) -> bool {
+        let relation = match order {
+            Some(Ordering::Less) => LESS,
+            Some(Ordering::Equal) => EQUAL,
+            Some(Ordering::Greater) => GREATER,
+            None => UNORDERED,
+        };
+        Self::ALL[usize::from(self.0)].1 & relation != 0
+    }
+
+    /// Whether the predicate holds of two floats of one format.
+    pub fn holds(self, left: Float, right: Float) -> bool {
+        self.accepts(left.compare(right))
+    }
+}

@@ -1,0 +1,23 @@
+//! What the ops of `arith` and `math` compute, bit for bit.
+//!
+//! Constant folding, the built-in natives, the analyses and the rule checker all use this one
+//! semantics. [`Operation`] works on single numbers; [`fold`] lifts it to attributes, vectors and
+//! the two widths of `index`.
+
+mod constant;
+mod flags;
+mod float;
+mod float_ops;
+mod fold;
+mod int;
+mod int_operators;
+mod int_ops;
+mod math_functions;
+mod operation;
+
+pub use constant::{Scalar, ScalarType, element_type};
+pub use flags::{FastMath, Flags, FloatPredicate, IntPredicate, Overflow};
+pub use float::{Float, Format};
+pub use fold::{Folded, NARROW_INDEX, fold, is_index};
+pub use int::Int;
+pub use operation::{Operation, Outcome, Status};

@@ -1,0 +1,103 @@
+//! An op of `arith` or `math`, decoded once from its name and properties, and what it gives.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::float_ops::{self, FloatOp};
+use super::int_ops::IntOp;
+use super::{Flags, Scalar, ScalarType};
+use crate::ir::Dictionary;
+
+/// How far the values of an [`Outcome`] can be relied on, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    /// They are the results.
+    Defined,
+    /// They are one of several permitted results: a NaN's payload or a zero's sign may differ.
+    Unspecified,
+    /// The results are poison.
+    Poison,
+    /// The op traps.
+    Trap,
+}
+
+/// What an op gives on some operands.
+///
+/// There are values whatever the status. They make up the *total model*, in which every op is an
+/// ordinary function. Rules that also hold there can never merge two constants, even by way of an
+/// op that is poison or never runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outcome {
+    /// One value for each result.
+    pub values: SmallVec<[Scalar; 2]>,
+    /// What the values mean.
+    pub status: Status,
+}
+
+impl Outcome {
+    pub(super) fn defined(value: impl Into<Scalar>) -> Self {
+        Self { values: smallvec![value.into()], status: Status::Defined }
+    }
+
+    /// Worsens the status if a condition holds.
+    pub(super) fn mark(mut self, status: Status, condition: bool) -> Self {
+        if condition {
+            self.status = self.status.max(status);
+        }
+        self
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Kind {
+    Int(IntOp),
+    Float(FloatOp),
+    Select,
+    Bitcast,
+}
+
+/// An op of `arith` or `math` other than a constant.
+#[derive(Clone, Copy, Debug)]
+pub struct Operation {
+    kind: Kind,
+    flags: Flags,
+}
+
+impl Operation {
+    /// The op with this name and these properties, if its semantics is known.
+    pub fn decode(name: &str, properties: &Dictionary) -> Option<Self> {
+        let kind = match name {
+            "arith.select" => Kind::Select,
+            "arith.bitcast" => Kind::Bitcast,
+            _ => IntOp::decode(name, properties)
+                .map(Kind::Int)
+                .or_else(|| FloatOp::decode(name, properties).map(Kind::Float))?,
+        };
+        Some(Self { kind, flags: Flags::from_properties(properties)? })
+    }
+
+    /// The op's flags.
+    pub fn flags(&self) -> Flags {
+        self.flags
+    }
+
+    /// Whether this is `arith.select`, which alone does not pass on the poison of every operand.
+    pub fn is_select(&self) -> bool {
+        matches!(self.kind, Kind::Select)
+    }
+
+    /// Runs the op on defined operands. `result` is the type of its first result.
+    ///
+    /// Gives nothing if the op is ill-typed, or if its result depends on a maths library.
+    pub fn apply(&self, operands: &[Scalar], result: ScalarType) -> Option<Outcome> {
+        let outcome = match (self.kind, operands) {
+            (Kind::Int(op), _) => op.apply(self.flags, operands, result)?,
+            (Kind::Float(op), _) => float_ops::apply(op, self.flags.fastmath, operands, result)?,
+            (Kind::Select, [Scalar::Int(condition), yes, no]) if condition.width() == 1 => {
+                Outcome::defined(if condition.is_one() { yes } else { no }.clone())
+            }
+            (Kind::Bitcast, [operand]) => Outcome::defined(operand.bitcast(result)?),
+            _ => return None,
+        };
+        (outcome.values[0].ty() == result).then_some(outcome)
+    }
+}
