@@ -178,17 +178,6 @@ pub trait Host {
     fn analysis(&self, _analysis: TypeId, _value: Value) -> Option<&dyn Any> {
         None
     }
-
-    /// Whether a native may still be handed this op. Only [`Host::replace`] and [`Host::erase`]
-    /// can make it false.
-    fn has_op(&self, _op: Op) -> bool {
-        true
-    }
-
-    /// Whether the op that defines a value is still there.
-    fn has_value(&self, _value: Value) -> bool {
-        true
-    }
 }
 
 /// What follows from the methods of [`Host`].

@@ -6,7 +6,7 @@ use super::{Op, Ops, Types, Value, Values};
 use crate::ir::{Attribute, Type};
 
 /// The contents of a pdl handle.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Item {
     /// What navigation gives when there is nothing.

@@ -1,32 +1,55 @@
 //! Loaded rules as bytecode.
+//!
+//! All the functions of a `pdl_interp` program become one array of fixed-size [`Code`]s over typed
+//! registers. What does not fit in a code is in a side table. Constants are registers that are
+//! filled in advance and never written, so they cost nothing to create and need no tests of their
+//! own. Rewriters share their registers with each other, but not with the matcher, which may
+//! therefore carry on after one has run.
+//!
+//! The typed tree has no cycle of branches, and a loop runs over a finite range: all code ends.
 
-use super::{Host, Item, Matcher, Op, Part, Purpose};
-use crate::ir::{Diagnostic, Error, Span};
+mod admit;
+mod code;
+mod compile;
+mod machine;
+mod registers;
+
+use super::{Matcher, Part, Purpose};
+use crate::ir::{Diagnostic, Span};
 use crate::pattern::{RewriterId, pdl_interp};
+use code::{Code, Entry, Tables};
+use registers::Registers;
 
-pub(super) struct Bytecode<'a>(&'a dyn Part);
-
-impl<'a> Bytecode<'a> {
-    pub(super) fn compile(
-        _: &pdl_interp::Program,
-        _: Option<Vec<RewriterId>>,
-        _: &'a dyn Part,
-        _: Purpose,
-    ) -> Result<Self, Diagnostic> {
-        Err(Diagnostic::error(Span::UNKNOWN, "loaded rules cannot be run yet"))
-    }
-
-    pub(super) fn machine(&self) -> impl Matcher + '_ {
-        Self(self.0)
-    }
+/// A matcher and its rewriters, compiled.
+pub(super) struct Bytecode<'a> {
+    part: &'a dyn Part,
+    codes: Vec<Code>,
+    /// Where each code was written.
+    spans: Vec<Span>,
+    tables: Tables<'a>,
+    /// The registers as a machine starts with them.
+    registers: Registers,
+    matcher: Entry,
+    /// By the rule's number in its part. A rule that was left out has none.
+    rewriters: Vec<Option<Entry>>,
 }
 
-impl Matcher for Bytecode<'_> {
-    fn search(&mut self, _: &mut dyn Host, _: Op) -> Result<(), Error> {
-        todo!()
+impl<'a> Bytecode<'a> {
+    /// Checks and compiles a program. `numbers` gives each rewriter's rule, if it is not its own.
+    pub(super) fn compile(
+        program: &pdl_interp::Program,
+        numbers: Option<Vec<RewriterId>>,
+        part: &'a dyn Part,
+        purpose: Purpose,
+    ) -> Result<Self, Diagnostic> {
+        let rewriters = if purpose == Purpose::Search { &[][..] } else { &program.rewriters };
+        admit::check(&program.matcher, rewriters, purpose)?;
+        let own_numbers = || (0..program.rewriters.len() as u32).map(RewriterId).collect();
+        compile::compile(&program.matcher, rewriters, &numbers.unwrap_or_else(own_numbers), part)
     }
 
-    fn rewrite(&mut self, _: &mut dyn Host, _: RewriterId, _: &[Item]) -> Result<bool, Error> {
-        todo!()
+    /// Fresh registers to run the code with.
+    pub(super) fn machine(&self) -> impl Matcher + '_ {
+        machine::Machine::new(self)
     }
 }

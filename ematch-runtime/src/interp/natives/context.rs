@@ -7,8 +7,7 @@ use crate::ir::{Attribute, Error, Name, Trait, Type};
 
 /// The program that a native was called on: an e-graph, or a module under the greedy driver.
 ///
-/// Only a rewrite that is called from a rule's right-hand side may change the program. An op that
-/// has been replaced or erased must not be inspected afterwards, nor may its results: that panics.
+/// Only a rewrite that is called from a rule's right-hand side may change the program.
 pub struct Context<'a> {
     host: &'a mut dyn Host,
 }
@@ -122,7 +121,7 @@ impl<'a> Context<'a> {
         arguments.iter().find_map(|argument| match argument {
             Item::Type(ty) => Some(ty),
             Item::Attribute(attribute) => attribute.ty(),
-            Item::Value(value) if self.host.has_value(*value) => Some(self.type_of(*value)),
+            Item::Value(value) => Some(self.type_of(*value)),
             _ => None,
         })
     }
