@@ -4,7 +4,23 @@
 //! their operand groups or property names. The rest are the passes that need no e-graph.
 
 mod graph_size;
+mod insert_graph;
 mod ops;
+mod restore_invariants;
 
 pub use graph_size::{GraphSize, graph_sizes};
+pub use insert_graph::insert_graphs;
 pub use ops::{Builder, CLASS, Class, GRAPH, Graph, YIELD, graphs, select, set_operands};
+pub use restore_invariants::restore_invariants;
+
+use crate::ir::{Attribute, Module, OpId};
+
+/// Whether an op is a pattern, a matcher, a rewriter or the module `@patterns`: no program.
+fn holds_patterns(module: &Module, op: OpId) -> bool {
+    let op = &module[op];
+    match op.name.dialect() {
+        "pdl" | "pdl_interp" | "match" => op.operands.is_empty() && !op.regions().is_empty(),
+        "builtin" => op.attribute("sym_name").and_then(Attribute::as_str) == Some("patterns"),
+        _ => false,
+    }
+}

@@ -8,6 +8,8 @@ mod options;
 mod pass;
 
 mod equivalence_graph_size;
+mod equivalence_insert_graph;
+mod equivalence_restore_invariants;
 
 pub use context::{Context, Progress};
 pub use options::{OptionValue, Options, PassOption};
@@ -18,5 +20,7 @@ pub fn built_in() -> Vec<Pass> {
     vec![
         // One line for each pass.
         equivalence_graph_size::pass(),
+        equivalence_insert_graph::pass(),
+        equivalence_restore_invariants::pass(),
     ]
 }
