@@ -4,9 +4,17 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::shared::Shared;
-use super::{Dictionary, Name, Signedness, Type, TypeKind};
+use super::{AffineMap, Dictionary, Elements, IntegerSet, Location, Name, Type};
 
 /// A constant. Attributes compare by type and bits, and are cheap to clone.
+///
+/// ```
+/// # use ematch_runtime::ir::{Attribute, Type};
+/// let all_ones: Attribute = "255 : i8".parse()?;
+/// assert_eq!(all_ones, Attribute::integer(-1, Type::integer(8)));
+/// assert_eq!(all_ones.to_string(), "-1 : i8");
+/// # Ok::<(), ematch_runtime::ir::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Attribute(pub(super) Shared<AttributeKind>);
 
@@ -34,6 +42,22 @@ pub enum AttributeKind {
     DenseArray(Type, Vec<i128>),
     /// A dialect's attribute, as the text after the `#`, and its type if one is written.
     Dialect(Box<str>, Option<Type>),
+    /// `dense<[1, 2]> : tensor<2xi32>`. See [`Attribute::as_splat`] and [`Attribute::elements`].
+    Dense(Elements, Type),
+    /// `sparse<[[0]], [7]> : tensor<2xi32>`: dense indices, dense values and the type.
+    Sparse(Attribute, Attribute, Type),
+    /// `dense_resource<blob> : tensor<2xi32>`, whose data is in the file's trailer.
+    Resource(Name, Type),
+    /// `strided<[4, 1], offset: ?>`: the strides and the offset, each of which may be unknown.
+    Strided(Vec<Option<i64>>, Option<i64>),
+    /// `distinct[0]<"text">`: the number that it has in its file, and its content.
+    Distinct(u64, Attribute),
+    /// `affine_map<(d0) -> (d0 + 1)>`.
+    AffineMap(AffineMap),
+    /// `affine_set<(d0) : (d0 >= 0)>`.
+    IntegerSet(IntegerSet),
+    /// `loc("file":1:2)`.
+    Location(Location),
 }
 
 impl Attribute {
@@ -51,7 +75,7 @@ impl Attribute {
     pub fn integer(value: impl Into<BigInt>, ty: Type) -> Self {
         let mut value = value.into();
         if let Some(width) = ty.integer_width().map(u64::from) {
-            let unsigned = matches!(ty.kind(), TypeKind::Integer(_, Signedness::Unsigned));
+            let unsigned = ty.is_unsigned();
             if value.bits() >= width || (unsigned && value < BigInt::ZERO) {
                 let modulus = BigInt::from(1) << width;
                 value &= &modulus - 1;
@@ -90,13 +114,14 @@ impl Attribute {
     }
 
     /// `loc("file":line:column)`.
-    pub fn file_location(_file: &str, _line: u32, _column: u32) -> Self {
-        todo!()
+    pub fn file_location(file: &str, line: u32, column: u32) -> Self {
+        let (start, end) = ((line, column), (line, column));
+        Self::new(AttributeKind::Location(Location::File { file: file.into(), start, end }))
     }
 
     /// `loc(unknown)`.
     pub fn unknown_location() -> Self {
-        todo!()
+        Self::new(AttributeKind::Location(Location::Unknown))
     }
 
     /// What the attribute is made of.
@@ -109,10 +134,17 @@ impl Attribute {
         match self.kind() {
             AttributeKind::Integer(_, ty)
             | AttributeKind::Float(_, ty)
-            | AttributeKind::String(_, ty) => Some(ty),
+            | AttributeKind::String(_, ty)
+            | AttributeKind::Dense(_, ty)
+            | AttributeKind::Sparse(_, _, ty)
+            | AttributeKind::Resource(_, ty) => Some(ty),
             AttributeKind::Dialect(_, ty) => ty.as_ref(),
             _ => None,
         }
+    }
+
+    pub(super) fn is_location(&self) -> bool {
+        matches!(self.kind(), AttributeKind::Location(_))
     }
 
     /// The value of an integer that fits in 64 signed bits.

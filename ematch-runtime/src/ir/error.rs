@@ -4,7 +4,7 @@
 //! turns it into an [`Error`], which knows the file, line and column.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A place in a [`Source`]. For patterns written in the macro, the number of a token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -71,30 +71,50 @@ impl Diagnostic {
 
 /// The text of a file, and its name. It is cheap to clone.
 #[derive(Clone, Debug)]
-pub struct Source(Arc<(String, String)>);
+pub struct Source(Arc<File>);
+
+#[derive(Debug)]
+struct File {
+    name: String,
+    text: String,
+    /// Worked out when a place is first asked for.
+    line_starts: OnceLock<Vec<usize>>,
+}
 
 impl Source {
     /// A file with this name and text.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self(Arc::new((name.into(), text.into())))
+        Self(Arc::new(File { name: name.into(), text: text.into(), line_starts: OnceLock::new() }))
     }
 
     /// The name that errors show.
     pub fn name(&self) -> &str {
-        &self.0.0
+        &self.0.name
     }
 
     /// The text.
     pub fn text(&self) -> &str {
-        &self.0.1
+        &self.0.text
     }
 
     /// The line and column of a place, both counted from 1.
     pub fn line_and_column(&self, span: Span) -> Option<(usize, usize)> {
-        let before = self.text().as_bytes().get(..span.offset()?)?;
-        let line = before.iter().filter(|&&byte| byte == b'\n').count();
-        let column = before.iter().rev().take_while(|&&byte| byte != b'\n').count();
-        Some((line + 1, column + 1))
+        let offset = span.offset().filter(|&offset| offset <= self.text().len())?;
+        let starts = self.line_starts();
+        let line = starts.partition_point(|&start| start <= offset);
+        Some((line, offset - starts[line - 1] + 1))
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.0.line_starts.get_or_init(|| {
+            let after_breaks = self.text().match_indices('\n').map(|(offset, _)| offset + 1);
+            [0].into_iter().chain(after_breaks).collect()
+        })
+    }
+
+    /// The text of a line, counted from 1.
+    fn line(&self, line: usize) -> &str {
+        self.text()[self.line_starts()[line - 1]..].lines().next().unwrap_or("")
     }
 
     /// Ties a diagnostic to this file.
@@ -134,12 +154,61 @@ impl Error {
     }
 }
 
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Remark => "remark",
+        })
+    }
+}
+
+impl Error {
+    /// Writes `file:line:column: message`, and then the source line if `excerpt` is set.
+    fn write_message(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        span: Span,
+        message: fmt::Arguments<'_>,
+        excerpt: bool,
+    ) -> fmt::Result {
+        let place = self.file().and_then(|file| Some((file, file.line_and_column(span)?)));
+        let Some((file, (line, column))) = place else { return f.write_fmt(message) };
+        write!(f, "{}:{line}:{column}: {message}", file.name())?;
+        if excerpt { write_excerpt(f, file.line(line), column - 1) } else { Ok(()) }
+    }
+}
+
+/// Writes a line, or the part of it around a byte, with a caret under that byte.
+fn write_excerpt(f: &mut fmt::Formatter<'_>, line: &str, offset: usize) -> fmt::Result {
+    /// How many characters are shown on either side of the caret.
+    const REACH: usize = 120;
+    let boundary = (0..=offset.min(line.len())).rev().find(|&at| line.is_char_boundary(at));
+    let (before, after) = line.split_at(boundary.unwrap_or(0));
+    let before = match before.char_indices().nth_back(REACH) {
+        Some((cut, _)) => format!("...{}", &before[cut..]),
+        None => before.trim_start_matches('\u{feff}').to_owned(),
+    };
+    let after = match after.char_indices().nth(REACH) {
+        Some((cut, _)) => format!("{}...", &after[..cut]),
+        None => after.to_owned(),
+    };
+    // Control characters in the input must not reach the terminal.
+    let shown = (before.clone() + &after).replace(|c: char| c.is_control() && c != '\t', "?");
+    let indent = before.replace(|c| c != '\t', " ");
+    write!(f, "\n{shown}\n{indent}^")
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let (Some(file), Some((line, column))) = (self.file(), self.line_and_column()) {
-            write!(f, "{}:{line}:{column}: ", file.name())?;
+        let Diagnostic { severity, span, message, notes } = self.diagnostic();
+        self.write_message(f, *span, format_args!("{severity}: {message}"), true)?;
+        for (place, note) in notes {
+            writeln!(f)?;
+            self.write_message(f, *place, format_args!("note: {note}"), place != span)?;
         }
-        write!(f, "error: {}", self.message())
+        Ok(())
     }
 }
 

@@ -2,3 +2,17 @@
 
 /// How deep regions, types and attributes may nest, all counted together.
 pub const MAX_NESTING: usize = 200;
+
+/// The widest integer type, which is MLIR's.
+pub const MAX_INTEGER_WIDTH: u32 = (1 << 24) - 1;
+
+/// The most digits in one integer literal. Reading one takes time quadratic in its length.
+pub const MAX_INTEGER_DIGITS: usize = 100_000;
+
+/// The widest element of a `dense` or `sparse` attribute.
+pub const MAX_ELEMENT_WIDTH: u32 = 1 << 16;
+
+/// How many bytes the aliases and dense constants of a text of this length may expand to.
+pub const fn max_expansion(text_length: usize) -> usize {
+    text_length.saturating_mul(64).saturating_add(256 << 20)
+}

@@ -3,13 +3,17 @@
 //! Types and attributes are immutable values that belong to no module. Ops, blocks, regions and
 //! values live in a [`Module`] and are named by ids.
 
+mod affine;
 mod assembly;
 mod attribute;
 mod dialect;
 mod dictionary;
 mod dominance;
+mod elements;
 mod error;
+mod float;
 pub mod limits;
+mod location;
 mod module;
 mod name;
 mod op;
@@ -20,6 +24,7 @@ mod types;
 mod verify;
 mod walk;
 
+pub use affine::{AffineMap, IntegerSet};
 pub use assembly::PrintOptions;
 pub use attribute::{Attribute, AttributeKind};
 pub use dialect::{
@@ -27,8 +32,11 @@ pub use dialect::{
 };
 pub use dictionary::Dictionary;
 pub use dominance::Dominance;
+pub use elements::Elements;
 pub use error::{Diagnostic, Error, Severity, Source, Span};
+pub use float::FloatKind;
+pub use location::Location;
 pub use module::{BlockId, Definition, Module, OpId, Position, RegionId, ValueId};
 pub use name::Name;
 pub use op::{NewOp, Op};
-pub use types::{FloatKind, Signedness, Type, TypeKind};
+pub use types::{Container, Dimension, Shaped, Signedness, Type, TypeKind};

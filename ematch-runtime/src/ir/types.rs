@@ -1,8 +1,16 @@
 //! Types.
 
 use super::shared::Shared;
+use super::{Attribute, FloatKind};
 
 /// The type of a value. Types compare by structure and are cheap to clone.
+///
+/// ```
+/// # use ematch_runtime::ir::Type;
+/// let vector: Type = "vector<4xf32>".parse()?;
+/// assert_eq!(vector.with_element_type(Type::integer(1)).to_string(), "vector<4xi1>");
+/// # Ok::<(), ematch_runtime::ir::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Type(pub(super) Shared<TypeKind>);
 
@@ -22,6 +30,72 @@ pub enum TypeKind {
     Function(Vec<Type>, Vec<Type>),
     /// A dialect's type, as the text after the `!`: `pdl.range<value>`.
     Dialect(Box<str>),
+    /// `complex<f32>`.
+    Complex(Type),
+    /// `tuple<i32, f32>`.
+    Tuple(Vec<Type>),
+    /// `vector<4xf32>`, `tensor<?xi8>` or `memref<*xf32>`.
+    Shaped(Shaped),
+}
+
+/// A vector, tensor or memref type.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Shaped {
+    /// Which of the three it is.
+    pub container: Container,
+    /// The dimensions, outermost first, or nothing if the rank is unknown.
+    pub shape: Option<Vec<Dimension>>,
+    /// The type of the elements.
+    pub element: Type,
+}
+
+/// What holds the elements of a [`Shaped`] type.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Container {
+    /// `vector<…>`.
+    Vector,
+    /// `tensor<…>`.
+    Tensor {
+        /// What follows the element type.
+        encoding: Option<Attribute>,
+    },
+    /// `memref<…>`.
+    MemRef {
+        /// The strides or the affine map, unless it is the identity.
+        layout: Option<Attribute>,
+        /// The memory space, unless it is 0.
+        memory_space: Option<Attribute>,
+    },
+}
+
+/// The size of a [`Shaped`] type along one axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dimension {
+    /// `4`.
+    Fixed(u64),
+    /// `[4]`: a multiple that the hardware chooses.
+    Scalable(u64),
+    /// `?`.
+    Dynamic,
+}
+
+impl Dimension {
+    /// The size that is written.
+    pub fn size(self) -> Option<u64> {
+        match self {
+            Self::Fixed(size) | Self::Scalable(size) => Some(size),
+            Self::Dynamic => None,
+        }
+    }
+}
+
+impl Shaped {
+    /// The product of the written sizes, if all are known and it fits.
+    pub fn element_count(&self) -> Option<u64> {
+        let mut dimensions = self.shape.as_ref()?.iter();
+        dimensions.try_fold(1_u64, |count, dimension| count.checked_mul(dimension.size()?))
+    }
 }
 
 /// How the bits of an integer type are read.
@@ -33,24 +107,6 @@ pub enum Signedness {
     Signed,
     /// `ui32`.
     Unsigned,
-}
-
-/// A floating-point format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum FloatKind {
-    /// `bf16`.
-    BF16,
-    /// `f16`.
-    F16,
-    /// `f32`.
-    F32,
-    /// `f64`.
-    F64,
-    /// `f80`.
-    F80,
-    /// `f128`.
-    F128,
 }
 
 impl Type {
@@ -87,6 +143,50 @@ impl Type {
     /// What the type is made of.
     pub fn kind(&self) -> &TypeKind {
         &self.0
+    }
+
+    /// The shape and elements of a vector, tensor or memref.
+    pub fn as_shaped(&self) -> Option<&Shaped> {
+        match self.kind() {
+            TypeKind::Shaped(shaped) => Some(shaped),
+            _ => None,
+        }
+    }
+
+    /// The dimensions of a vector, or of a tensor or memref whose rank is known.
+    pub fn shape(&self) -> Option<&[Dimension]> {
+        self.as_shaped()?.shape.as_deref()
+    }
+
+    /// The type of the elements of a vector, tensor or memref. Any other type gives itself.
+    pub fn element_type(&self) -> &Type {
+        self.as_shaped().map_or(self, |shaped| &shaped.element)
+    }
+
+    /// The same vector, tensor or memref with other elements. Any other type gives `element`.
+    #[must_use]
+    pub fn with_element_type(&self, element: Type) -> Self {
+        match self.as_shaped() {
+            Some(shaped) => Self::new(TypeKind::Shaped(Shaped { element, ..shaped.clone() })),
+            None => element,
+        }
+    }
+
+    /// The format of a floating-point type.
+    pub fn float_kind(&self) -> Option<FloatKind> {
+        match self.kind() {
+            TypeKind::Float(kind) => Some(*kind),
+            _ => None,
+        }
+    }
+
+    /// The number of bits in an integer, an `index` or a float.
+    pub fn bit_width(&self) -> Option<u32> {
+        self.integer_width().or_else(|| self.float_kind().map(FloatKind::width))
+    }
+
+    pub(super) fn is_unsigned(&self) -> bool {
+        matches!(self.kind(), TypeKind::Integer(_, Signedness::Unsigned))
     }
 
     /// The width of an integer type. Constants of type `index` have 64 bits.

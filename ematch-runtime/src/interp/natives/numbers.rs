@@ -112,6 +112,7 @@ fn rounded(value: Quad, format: FloatKind) -> Attribute {
         FloatKind::F64 => convert::<_, Double>(value),
         FloatKind::F80 => convert::<_, X87DoubleExtended>(value),
         FloatKind::F128 => value.to_bits(),
+        narrow => narrow.nearest(f64::from_bits(convert::<_, Double>(value) as u64)),
     };
     Attribute::new(AttributeKind::Float(bits, Type::float(format)))
 }

@@ -1,19 +1,169 @@
 //! Aliases on the way in: `#name = …` and `!name = …`.
+//!
+//! A use of an alias is replaced by its value. It counts towards the limits as if the value were
+//! written out, so a few lines cannot stand for something too deep or too large to print.
 
-use super::reader::{Parsed, Reader};
+use super::Resources;
+use super::reader::{Mark, Parsed, Reader, run_length};
+use crate::hash::HashMap;
+use crate::ir::limits::max_expansion;
+use crate::ir::{Attribute, Diagnostic, Span};
 
+/// What a file defines outside its ops.
 #[derive(Default)]
-pub(super) struct Aliases<'a>(std::marker::PhantomData<&'a str>);
+pub(super) struct Aliases<'a> {
+    /// The aliases, by their names with the sigil.
+    defined: HashMap<&'a str, Alias>,
+    /// The bytes that uses of aliases, and dense constants, have expanded to.
+    expansion: usize,
+    /// Whether an alias that is not yet defined may be looked for further down.
+    may_look_ahead: bool,
+    pub(super) resources: Resources,
+}
 
-impl Reader<'_> {
+struct Alias {
+    /// The value, which for a type alias is a type attribute.
+    value: Attribute,
+    depth: usize,
+    /// The length of the value with every alias in it written out.
+    size: usize,
+    start: usize,
+    end: Mark,
+}
+
+impl<'a> Reader<'a> {
     /// Reads an alias definition or a `{-# … #-}` trailer, if one comes next. Call it before each
     /// op at the top of a file.
     pub fn eat_definition(&mut self) -> Parsed<bool> {
-        Ok(false)
+        match self.peek() {
+            Some(b'#' | b'!') => self.parse_alias_definition()?,
+            _ if self.at("{-#") => self.parse_trailer()?,
+            _ => return Ok(false),
+        }
+        Ok(true)
     }
 
     /// What the `{-# … #-}` trailers held, for [`Writer::finish`](super::Writer::finish).
-    pub fn take_resources(&mut self) -> super::Resources {
-        super::Resources::default()
+    pub fn take_resources(&mut self) -> Resources {
+        std::mem::take(&mut self.aliases.resources)
+    }
+
+    fn parse_alias_definition(&mut self) -> Parsed<()> {
+        let (start, is_type) = (self.offset(), self.at("!"));
+        let what = if is_type { "type" } else { "attribute" };
+        let name = self.alias_at(start).ok_or_else(|| {
+            self.error(format!("{what} names with a '.' are reserved for dialect-defined names"))
+        })?;
+        match self.aliases.defined.get(name) {
+            Some(alias) if alias.start == start => {
+                self.rewind(alias.end);
+                return Ok(());
+            }
+            Some(_) => {
+                return Err(self.error(format!("redefinition of {what} alias id '{}'", &name[1..])));
+            }
+            None => self.advance(name.len()),
+        };
+        self.expect_in("=", &format!("in {what} alias definition"))?;
+        let (mark, before) = (self.mark(), self.aliases.expansion);
+        let (value, depth) = self.measured(|reader| {
+            if is_type {
+                reader.parse_type().map(Attribute::from)
+            } else {
+                reader.parse_attribute(None)
+            }
+        });
+        let value = value?;
+        let size = self.since(mark).len() + self.aliases.expansion - before;
+        if value.is_location() {
+            self.aliases.expansion = before;
+        }
+        self.aliases.defined.insert(name, Alias { value, depth, size, start, end: self.mark() });
+        Ok(())
+    }
+
+    /// Reads a use of the alias with this name, which comes next.
+    pub(super) fn parse_alias(&mut self, name: &str) -> Parsed<Attribute> {
+        let value = self.resolve_alias(self.span(), name)?;
+        let value = value
+            .ok_or_else(|| self.error(format!("undefined symbol alias id '{}'", &name[1..])))?;
+        self.advance(name.len());
+        Ok(value)
+    }
+
+    /// The value for one use of an alias, if it is defined.
+    pub(super) fn resolve_alias(&mut self, span: Span, name: &str) -> Parsed<Option<Attribute>> {
+        let Some(Alias { value, depth, size, .. }) = self.aliases.defined.get(name) else {
+            return Ok(None);
+        };
+        let (value, depth, size) = (value.clone(), *depth, *size);
+        self.reach(depth)?;
+        self.expand(span, size)?;
+        Ok(Some(value))
+    }
+
+    /// Counts bytes that take memory, or will be printed, without being in the text.
+    pub(super) fn expand(&mut self, span: Span, size: usize) -> Parsed<()> {
+        let limit = max_expansion(self.text().len());
+        self.aliases.expansion = self.aliases.expansion.saturating_add(size);
+        if self.aliases.expansion > limit {
+            let message = format!(
+                "aliases and constants expand to more than the limit of {} MiB",
+                limit >> 20
+            );
+            return Err(Diagnostic::error(span, message));
+        }
+        Ok(())
+    }
+
+    /// Reads the `loc(…)` of an op or an argument.
+    pub(super) fn parse_trailing_location(&mut self) -> Parsed<Attribute> {
+        self.aliases.may_look_ahead = true;
+        let before = self.aliases.expansion;
+        let location = self.parse_location_attribute();
+        // Such locations are printed by alias again, so their sizes do not add up.
+        self.aliases.expansion = before;
+        self.aliases.may_look_ahead = false;
+        location
+    }
+
+    /// If an undefined alias comes next in a trailing location, reads all later definitions now.
+    pub(super) fn look_ahead_for_alias(&mut self) -> Parsed<()> {
+        let Some(name) = self.alias_at(self.offset()) else { return Ok(()) };
+        if !self.aliases.may_look_ahead || self.aliases.defined.contains_key(name) {
+            return Ok(());
+        }
+        self.aliases.may_look_ahead = false;
+        let resume = self.mark();
+        self.at_top_level(Self::read_later_definitions)?;
+        self.rewind(resume);
+        if !self.aliases.defined.contains_key(name) {
+            return Err(self.error("operation location alias was never defined"));
+        }
+        Ok(())
+    }
+
+    /// Skims the rest of the text, and reads each `#name =`, and each `!name =` that starts a line.
+    fn read_later_definitions(&mut self) -> Parsed<()> {
+        loop {
+            let ordinary =
+                run_length(self.bytes(), |byte| !matches!(byte, b'#' | b'!' | b'"' | b'/'));
+            self.advance(ordinary);
+            match self.peek() {
+                None => return Ok(()),
+                Some(b'"') => drop(self.parse_bytes()?),
+                Some(b'#' | b'!') if self.at_alias_definition() => self.parse_alias_definition()?,
+                Some(_) => drop(self.advance(1)),
+            }
+        }
+    }
+
+    fn at_alias_definition(&self) -> bool {
+        let Some(name) = self.alias_at(self.offset()) else { return false };
+        let before = self.text()[..self.offset()].trim_end_matches([' ', '\t']);
+        // In `memref.global @g : !ty = …` and `%pair#1 = …`, nothing is defined.
+        let apart =
+            before.ends_with('\n') || (name.starts_with('#') && before.len() < self.offset());
+        apart && self.rest()[name.len()..].trim_start().starts_with('=')
     }
 }

@@ -29,16 +29,22 @@ impl Number<'_> {
     }
 
     /// The value of an integer, if it fits.
-    pub(super) fn to_i128(self) -> Option<i128> {
+    fn to_i128(self) -> Option<i128> {
         let magnitude = i128::from_str_radix(self.digits, self.radix()).ok()?;
         Some(if self.negative { -magnitude } else { magnitude })
     }
 }
 
 /// The byte that two hexadecimal digits spell.
-pub(super) fn hex_byte(high: u8, low: u8) -> Option<u8> {
+fn hex_byte(high: u8, low: u8) -> Option<u8> {
     let digit = |byte| char::from(byte).to_digit(16);
     Some((digit(high)? * 16 + digit(low)?) as u8)
+}
+
+/// The bytes that `0x…` spells.
+pub(super) fn decode_hex(text: &[u8]) -> Option<Vec<u8>> {
+    let pairs = text.strip_prefix(b"0x")?.chunks(2);
+    pairs.map(|pair| hex_byte(pair[0], *pair.get(1)?)).collect()
 }
 
 fn digit_count(bytes: &[u8]) -> usize {

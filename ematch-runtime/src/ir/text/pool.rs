@@ -13,6 +13,8 @@ pub(super) struct Pool<'a> {
     dictionaries: Interner<Vec<(Name, Attribute)>>,
     /// The types that are one word, by that word.
     pub(super) scalars: HashMap<&'a str, Type>,
+    /// The content of each `distinct` attribute, by its number.
+    pub(super) distinct: HashMap<u64, Attribute>,
 }
 
 impl Reader<'_> {

@@ -18,7 +18,7 @@ pub struct Reader<'a> {
     place: Mark,
     depth: usize,
     /// The greatest depth reached, which tells how deep an alias is.
-    pub(super) deepest: usize,
+    deepest: usize,
     pub(super) aliases: Aliases<'a>,
     pub(super) pool: Pool<'a>,
 }
@@ -103,11 +103,6 @@ impl<'a> Reader<'a> {
         self.place = mark;
     }
 
-    /// Goes to the token that starts at this byte.
-    pub(super) fn seek(&mut self, offset: usize) {
-        self.place = Mark { token: offset, previous_end: offset };
-    }
-
     /// The text of the tokens consumed since a position.
     pub fn since(&self, mark: Mark) -> &'a str {
         &self.text[mark.token..self.place.previous_end.max(mark.token)]
@@ -173,7 +168,15 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Reads something that stands at the top of the file, and tells how deep it is.
+    /// Reads something as if it stood at the top of the file.
+    pub(super) fn at_top_level<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::take(&mut self.depth);
+        let result = read(self);
+        self.depth = outer;
+        result
+    }
+
+    /// Reads something, and tells how many levels it has.
     pub(super) fn measured<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> (T, usize) {
         let outer = std::mem::replace(&mut self.deepest, self.depth);
         let result = read(self);

@@ -1,23 +1,43 @@
-//! A buffer that types and attributes are printed into.
-#![allow(unused_variables)]
+//! A buffer that MLIR text is printed into, token by token.
 
-use super::Resources;
-use crate::ir::{Attribute, Name, Type};
+use std::fmt;
+
+use super::alias_table::{AliasTable, Hole, Mode};
+use super::reader::{continues_identifier, starts_identifier};
+use crate::hash::IndexSet;
+use crate::ir::{Attribute, Name};
 
 /// MLIR text in the making. `write!` works on it, and cannot fail.
 pub struct Writer {
-    text: String,
+    pub(super) text: String,
+    pub(super) mode: Mode,
+    /// What belongs at these offsets in the text, once the aliases have their names.
+    pub(super) holes: Vec<(usize, Hole)>,
+    pub(super) aliases: AliasTable,
+    /// The `distinct` attributes, which are numbered anew in the order printed.
+    pub(super) distinct: IndexSet<u64>,
+    /// The keys of the `dense_resource` attributes printed.
+    pub(super) resources: IndexSet<Name>,
 }
 
 impl Writer {
     /// An empty buffer. With `aliases`, maps, sets and locations are printed as `#map` and so on.
     pub fn new(aliases: bool) -> Self {
-        Self { text: String::new() }
+        Self {
+            text: String::new(),
+            mode: if aliases { Mode::Aliases } else { Mode::Local },
+            holes: Vec::new(),
+            aliases: AliasTable::default(),
+            distinct: IndexSet::default(),
+            resources: IndexSet::default(),
+        }
     }
 
-    /// The text, which must end in a newline, between its alias definitions and its trailer.
-    pub fn finish(self, resources: &Resources) -> String {
-        self.text
+    /// An attribute's text, with no alias and with `distinct` attributes numbered as they were read.
+    pub(super) fn verbatim(attribute: &Attribute) -> String {
+        let mut writer = Self { mode: Mode::Verbatim, ..Self::new(false) };
+        writer.attribute(attribute);
+        writer.text
     }
 
     /// The text so far.
@@ -26,108 +46,85 @@ impl Writer {
     }
 
     /// Appends text.
+    #[inline]
     pub fn push(&mut self, text: &str) {
         self.text.push_str(text);
     }
 
     /// Serves `write!`.
-    pub fn write_fmt(&mut self, arguments: std::fmt::Arguments<'_>) {
-        todo!()
+    pub fn write_fmt(&mut self, arguments: fmt::Arguments<'_>) {
+        fmt::Write::write_fmt(&mut self.text, arguments).expect("a string takes any text");
     }
 
     /// Appends a number, faster than `write!`.
-    pub fn number(&mut self, value: u64) {
-        todo!()
+    pub fn number(&mut self, mut value: u64) {
+        let mut digits = [0; 20];
+        let mut first = digits.len();
+        while value > 0 || first == digits.len() {
+            first -= 1;
+            digits[first] = b'0' + (value % 10) as u8;
+            value /= 10;
+        }
+        self.text.extend(digits[first..].iter().map(|&digit| char::from(digit)));
     }
 
     /// Appends items with `, ` between them.
-    pub fn list<T>(&mut self, items: impl IntoIterator<Item = T>, item: impl FnMut(&mut Self, T)) {
-        todo!()
+    pub fn list<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut item: impl FnMut(&mut Self, T),
+    ) {
+        for (index, value) in items.into_iter().enumerate() {
+            if index > 0 {
+                self.push(", ");
+            }
+            item(self, value);
+        }
     }
 
     /// Appends a quoted string.
     pub fn string(&mut self, bytes: &[u8]) {
-        todo!()
+        self.push("\"");
+        for &byte in bytes {
+            match byte {
+                b'\\' => self.push("\\\\"),
+                b' '..=b'~' if byte != b'"' => self.text.push(byte.into()),
+                _ => {
+                    self.push("\\");
+                    self.hex_byte(byte);
+                }
+            }
+        }
+        self.push("\"");
+    }
+
+    /// Appends `"0x…"`.
+    pub(super) fn hex_string(&mut self, bytes: &[u8]) {
+        self.push("\"0x");
+        bytes.iter().for_each(|&byte| self.hex_byte(byte));
+        self.push("\"");
+    }
+
+    fn hex_byte(&mut self, byte: u8) {
+        for digit in [byte >> 4, byte & 15] {
+            self.text.push(b"0123456789ABCDEF"[usize::from(digit)].into());
+        }
     }
 
     /// Appends a bare identifier, or a string if the name is none.
     pub fn name(&mut self, name: &str) {
-        todo!()
+        if name.bytes().next().is_some_and(starts_identifier)
+            && name.bytes().all(continues_identifier)
+        {
+            self.push(name);
+        } else {
+            self.string(name.as_bytes());
+        }
     }
 
     /// Appends `@name`.
     pub fn symbol(&mut self, name: &str) {
-        todo!()
-    }
-
-    /// Appends a type.
-    pub fn ty(&mut self, ty: &Type) {
-        todo!()
-    }
-
-    /// Appends `a, b`.
-    pub fn types<'t>(&mut self, types: impl IntoIterator<Item = &'t Type>) {
-        todo!()
-    }
-
-    /// Appends what follows an arrow: `a`, `()` or `(a, b)`.
-    pub fn result_types<'t>(&mut self, types: impl IntoIterator<Item = &'t Type>) {
-        todo!()
-    }
-
-    /// Appends `(a, b) -> c`.
-    pub fn function_type<'t>(
-        &mut self,
-        inputs: impl IntoIterator<Item = &'t Type>,
-        results: impl IntoIterator<Item = &'t Type>,
-    ) {
-        todo!()
-    }
-
-    /// Appends an attribute with its type.
-    pub fn attribute(&mut self, attribute: &Attribute) {
-        todo!()
-    }
-
-    /// Appends an attribute without its `: type`.
-    pub fn attribute_without_type(&mut self, attribute: &Attribute) {
-        todo!()
-    }
-
-    /// Appends `{a = 1 : i64, flag}`.
-    pub fn dictionary<'e>(&mut self, entries: impl IntoIterator<Item = (&'e Name, &'e Attribute)>) {
-        todo!()
-    }
-
-    /// Appends the `loc(…)` that follows an op.
-    pub fn op_location(&mut self, location: &Attribute) {
-        todo!()
-    }
-
-    /// Appends the `loc(…)` that follows a block's argument.
-    pub fn argument_location(&mut self, location: &Attribute) {
-        todo!()
+        self.push("@");
+        self.name(name);
     }
 }
-
-macro_rules! text_traits {
-    ($name:ty, $write:ident, $read:expr) => {
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                let mut writer = Writer::new(false);
-                writer.$write(self);
-                f.pad(writer.as_str())
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = crate::ir::Error;
-
-            fn from_str(text: &str) -> Result<Self, Self::Err> {
-                todo!()
-            }
-        }
-    };
-}
-text_traits!(Type, ty, ());
-text_traits!(Attribute, attribute, ());

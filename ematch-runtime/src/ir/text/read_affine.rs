@@ -1,0 +1,130 @@
+//! Reads affine maps and integer sets.
+
+use super::reader::{Parsed, Reader};
+use crate::hash::HashMap;
+use crate::ir::affine::{Expr, Operator};
+use crate::ir::{AffineMap, AttributeKind, Diagnostic, IntegerSet};
+
+/// The dimensions and symbols, by the names that the text gives them.
+type Variables<'a> = HashMap<&'a str, Expr>;
+
+impl<'a> Reader<'a> {
+    /// Reads what follows `affine_map`.
+    pub(super) fn parse_affine_map(&mut self) -> Parsed<AttributeKind> {
+        self.expect_in("<", "in affine map")?;
+        let (variables, dimensions, symbols) = self.parse_variables()?;
+        self.expect("->")?;
+        let results = self.parse_list("(", ")", |reader| reader.parse_sum(&variables))?;
+        self.expect_in(">", "in affine map")?;
+        Ok(AttributeKind::AffineMap(AffineMap { dimensions, symbols, results }))
+    }
+
+    /// Reads what follows `affine_set`.
+    pub(super) fn parse_integer_set(&mut self) -> Parsed<AttributeKind> {
+        self.expect_in("<", "in integer set")?;
+        let (variables, dimensions, symbols) = self.parse_variables()?;
+        self.expect(":")?;
+        let mut constraints =
+            self.parse_list("(", ")", |reader| reader.parse_constraint(&variables))?;
+        if constraints.is_empty() {
+            constraints.push((Expr::Constant(0), true));
+        }
+        self.expect_in(">", "in integer set")?;
+        Ok(AttributeKind::IntegerSet(IntegerSet { dimensions, symbols, constraints }))
+    }
+
+    fn parse_variables(&mut self) -> Parsed<(Variables<'a>, usize, usize)> {
+        let mut variables = Variables::default();
+        let mut declare = |reader: &mut Self, open, close, variable: fn(usize) -> Expr| {
+            let first = variables.len();
+            let names = reader.parse_list(open, close, |reader| {
+                let (span, name) = (reader.span(), reader.expect_identifier("bare identifier")?);
+                match variables.insert(name, variable(variables.len() - first)) {
+                    Some(_) => {
+                        Err(Diagnostic::error(span, format!("redefinition of identifier '{name}'")))
+                    }
+                    None => Ok(()),
+                }
+            });
+            names.map(|names| names.len())
+        };
+        let dimensions = declare(self, "(", ")", Expr::Dimension)?;
+        let symbols = if self.at("[") { declare(self, "[", "]", Expr::Symbol)? } else { 0 };
+        Ok((variables, dimensions, symbols))
+    }
+
+    fn parse_constraint(&mut self, variables: &Variables<'_>) -> Parsed<(Expr, bool)> {
+        let left = self.parse_sum(variables)?;
+        let relation = [">", "<", "="].into_iter().find(|relation| self.eat(relation));
+        if relation.is_none() || !self.eat("=") {
+            return Err(self.error(
+                "expected '== affine-expr' or '>= affine-expr' at end of affine constraint",
+            ));
+        }
+        let right = self.parse_sum(variables)?;
+        let (greater, lesser) = if relation == Some("<") { (right, left) } else { (left, right) };
+        Ok((greater.apply(Operator::Add, &lesser.negated()), relation == Some("=")))
+    }
+
+    fn parse_sum(&mut self, variables: &Variables<'_>) -> Parsed<Expr> {
+        let mut sum = self.parse_product(variables)?;
+        loop {
+            let term = if self.eat("+") {
+                self.parse_product(variables)?
+            } else if self.eat("-") {
+                self.parse_product(variables)?.negated()
+            } else {
+                return Ok(sum);
+            };
+            sum = sum.apply(Operator::Add, &term);
+            self.reach(sum.depth())?;
+        }
+    }
+
+    fn parse_product(&mut self, variables: &Variables<'_>) -> Parsed<Expr> {
+        let mut product = self.parse_factor(variables)?;
+        loop {
+            let span = self.span();
+            let (operator, spelling) = match self.peek_identifier() {
+                Some(word @ "mod") => (Operator::Mod, word),
+                Some(word @ "floordiv") => (Operator::FloorDiv, word),
+                Some(word @ "ceildiv") => (Operator::CeilDiv, word),
+                _ if self.at("*") => (Operator::Mul, "*"),
+                _ => return Ok(product),
+            };
+            self.advance(spelling.len());
+            let factor = self.parse_factor(variables)?;
+            if !(factor.is_symbolic() || (operator == Operator::Mul && product.is_symbolic())) {
+                return Err(Diagnostic::error(span, not_affine(spelling)));
+            }
+            product = product.apply(operator, &factor);
+            self.reach(product.depth())?;
+        }
+    }
+
+    fn parse_factor(&mut self, variables: &Variables<'_>) -> Parsed<Expr> {
+        if self.eat("-") {
+            return Ok(self.nested(|reader| reader.parse_factor(variables))?.negated());
+        }
+        if self.eat("(") {
+            let inner = self.nested(|reader| reader.parse_sum(variables))?;
+            return self.expect(")").map(|()| inner);
+        }
+        if self.at_number() {
+            return self.parse_integer().map(Expr::Constant);
+        }
+        let (span, name) = (self.span(), self.expect_identifier("affine expression")?);
+        variables
+            .get(name)
+            .cloned()
+            .ok_or_else(|| Diagnostic::error(span, "use of undeclared identifier"))
+    }
+}
+
+fn not_affine(operator: &str) -> String {
+    let culprit = match operator {
+        "*" => "at least one of the multiply operands".to_owned(),
+        _ => format!("right operand of {operator}"),
+    };
+    format!("non-affine expression: {culprit} has to be either a constant or symbolic")
+}

@@ -1,0 +1,95 @@
+//! Prints affine maps and integer sets.
+
+use super::Writer;
+use crate::ir::affine::{Binary, Expr, Operator};
+use crate::ir::{AffineMap, IntegerSet};
+
+impl Writer {
+    pub(super) fn affine_map(&mut self, map: &AffineMap) {
+        self.push("affine_map<");
+        self.variables(map.dimensions, map.symbols);
+        self.push(" -> (");
+        self.list(&map.results, Self::expression);
+        self.push(")>");
+    }
+
+    pub(super) fn integer_set(&mut self, set: &IntegerSet) {
+        self.push("affine_set<");
+        self.variables(set.dimensions, set.symbols);
+        self.push(" : (");
+        self.list(&set.constraints, |writer, (expression, equality)| {
+            writer.expression(expression);
+            writer.push(if *equality { " == 0" } else { " >= 0" });
+        });
+        self.push(")>");
+    }
+
+    fn variables(&mut self, dimensions: usize, symbols: usize) {
+        self.push("(");
+        self.list(0..dimensions, |writer, index| write!(writer, "d{index}"));
+        self.push(")");
+        if symbols > 0 {
+            self.push("[");
+            self.list(0..symbols, |writer, index| write!(writer, "s{index}"));
+            self.push("]");
+        }
+    }
+
+    fn expression(&mut self, expression: &Expr) {
+        match expression {
+            Expr::Constant(value) => write!(self, "{value}"),
+            Expr::Dimension(index) => write!(self, "d{index}"),
+            Expr::Symbol(index) => write!(self, "s{index}"),
+            Expr::Binary(binary) => self.binary(binary),
+        }
+    }
+
+    fn binary(&mut self, Binary { operator, left, right, .. }: &Binary) {
+        let spelling = match operator {
+            Operator::Add => {
+                self.expression(left);
+                return self.addend(right);
+            }
+            Operator::Mul if right.constant() == Some(-1) => {
+                self.push("-");
+                return self.factor(left);
+            }
+            Operator::Mul => " * ",
+            Operator::Mod => " mod ",
+            Operator::FloorDiv => " floordiv ",
+            Operator::CeilDiv => " ceildiv ",
+        };
+        self.factor(left);
+        self.push(spelling);
+        self.factor(right);
+    }
+
+    /// Appends ` + term`, or the subtraction that it amounts to.
+    fn addend(&mut self, term: &Expr) {
+        match (term, term.split_constant(Operator::Mul)) {
+            (Expr::Constant(value @ ..0), _) => write!(self, " - {}", value.unsigned_abs()),
+            (_, Some((subtrahend, -1))) if subtrahend.split(Operator::Add).is_none() => {
+                self.push(" - ");
+                self.expression(subtrahend);
+            }
+            (_, Some((subtrahend, scale @ ..0))) => {
+                self.push(" - ");
+                self.factor(subtrahend);
+                if scale != -1 {
+                    write!(self, " * {}", scale.unsigned_abs());
+                }
+            }
+            _ => {
+                self.push(" + ");
+                self.expression(term);
+            }
+        }
+    }
+
+    fn factor(&mut self, factor: &Expr) {
+        let Expr::Binary(binary) = factor else { return self.expression(factor) };
+        self.push("(");
+        self.binary(binary);
+        self.push(")");
+    }
+}
