@@ -3,12 +3,12 @@
 //! The ops of the `ematch` dialect are variants here like any other. A variable may hold null; a
 //! [`Test::NotNull`] defines no new variable, unlike the `match.is_not_null` that spells it.
 
-use crate::ir::{Attribute, Dictionary, Name, Span, Type};
+use crate::ir::{Attribute, Diagnostic, Dictionary, Name, Span, Type};
 
 use super::Var;
 
 /// Something, and where it was written.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Spanned<T> {
     /// The thing itself.
     pub node: T,
@@ -156,6 +156,15 @@ pub enum Instruction {
     Foreign(Box<Foreign>),
 }
 
+impl Instruction {
+    /// Fails if this is an op of another dialect, written at `span`.
+    pub(super) fn check_not_foreign(&self, span: Span) -> Result<(), Diagnostic> {
+        let Self::Foreign(op) = self else { return Ok(()) };
+        let message = format!("'{}' op has no counterpart in pdl_interp", op.call.name);
+        Err(Diagnostic::error(span, message))
+    }
+}
+
 /// The parts of an op to create.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct NewOperation {
@@ -183,7 +192,7 @@ pub struct Foreign {
 }
 
 /// A choice among targets by one fact about a variable. The first equal case is taken.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Switch<Target> {
     /// What is asked about.
     pub subject: Var,
@@ -248,7 +257,7 @@ impl RewriterId {
 }
 
 /// A match to record.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Success {
     /// The rewriter to run.
     pub rewriter: RewriterId,

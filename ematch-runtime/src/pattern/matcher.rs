@@ -2,12 +2,11 @@
 //!
 //! A scope runs top to bottom. A test that fails abandons the rest of its scope, and the step that
 //! owns the scope carries on. A success is recorded and also carries on. A variable is visible in
-//! the rest of the scope that defines it, nested scopes included; two scopes of which neither holds
-//! the other may define the same variable, and then by the same step.
+//! the rest of the scope that defines it, nested scopes included.
 
-use crate::ir::{Name, Span};
+use crate::ir::{Diagnostic, Name, Span};
 
-use super::{Instruction, Operands, Spanned, Success, Switch, Test, Var, Vars};
+use super::{Instruction, MAX_NESTING, Operands, Spanned, Success, Switch, Test, Var, Vars};
 
 /// Matchers, and the rewriters that their successes name.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -37,7 +36,7 @@ pub struct Matcher {
 pub type Scope = Vec<Spanned<Step>>;
 
 /// One op of a matcher.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     /// Computes variables.
     Do(Instruction),
@@ -122,6 +121,11 @@ impl Step {
         }
     }
 
+    /// Whether the step is of a sort that owns scopes.
+    pub fn has_scopes(&self) -> bool {
+        matches!(self, Self::Try(_) | Self::Switch(_) | Self::ForEach { .. })
+    }
+
     /// The scopes that the step owns.
     pub fn scopes(&self) -> impl Iterator<Item = &Scope> {
         let (body, cases) = match self {
@@ -157,4 +161,27 @@ pub fn walk_mut(scope: &mut Scope, visit: &mut impl FnMut(&mut Spanned<Step>)) {
         visit(step);
         step.node.scopes_mut().for_each(|scope| walk_mut(scope, visit));
     }
+}
+
+/// Makes each loop that has no body hold all that follows it, in a scope that lies `depth` deep.
+pub(super) fn nest(mut line: Scope, depth: usize) -> Result<Scope, Diagnostic> {
+    let is_open = |step: &Step| matches!(step, Step::ForEach { body, .. } if body.is_empty());
+    let loops: Vec<usize> = (0..line.len()).filter(|&at| is_open(&line[at].node)).collect();
+    for (outer_loops, &at) in loops.iter().enumerate().rev() {
+        check_nesting(depth + outer_loops + 1, line[at].span)?;
+        let rest = line.split_off(at + 1);
+        if let Step::ForEach { body, .. } = &mut line[at].node {
+            *body = rest;
+        }
+    }
+    Ok(line)
+}
+
+/// Fails if a scope lies deeper than the stages may recurse. A matcher's body has depth 0.
+pub(super) fn check_nesting(depth: usize, span: Span) -> Result<(), Diagnostic> {
+    if depth <= MAX_NESTING {
+        return Ok(());
+    }
+    let message = format!("a matcher may nest loops and alternatives at most {MAX_NESTING} deep");
+    Err(Diagnostic::error(span, message))
 }

@@ -8,6 +8,11 @@ use crate::ir::{Name, Span};
 
 use super::{Instruction, Spanned, Success, Switch, Test, Var, Vars};
 
+/// The symbol of the function that matches.
+pub const MATCHER: &str = "matcher";
+/// The symbol of the module that holds the rewriters.
+pub const REWRITERS: &str = "rewriters";
+
 /// A matcher, and the rewriters that it records matches for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Program {

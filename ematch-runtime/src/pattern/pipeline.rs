@@ -2,7 +2,11 @@
 
 use crate::ir::{Diagnostic, Dialects};
 
-use super::{matcher, pdl, pdl_interp};
+use super::matcher::Step;
+use super::{
+    CombineOptions, Test, combine_matchers, convert_match_to_pdl_interp, convert_pdl_to_match,
+    ematchify_matcher, ematchify_rewriter, matcher, natives, pdl, pdl_interp, sink_class_helpers,
+};
 
 /// What a patterns module holds. One that holds nothing is an empty list of `pdl` patterns.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,27 +30,81 @@ pub enum Target {
 
 /// One straight-line matcher and one rewriter per pattern, in order.
 pub fn separate(
-    _patterns: &[pdl::Pattern],
-    _target: Target,
-    _dialects: &Dialects,
+    patterns: &[pdl::Pattern],
+    target: Target,
+    dialects: &Dialects,
 ) -> Result<matcher::Program, Diagnostic> {
-    todo!()
+    let mut program = convert_pdl_to_match(patterns, dialects)?;
+    if target == Target::EGraph {
+        ematchify(&mut program)?;
+        natives::raise_match(&mut program)?;
+    }
+    Ok(program)
 }
 
 /// One matcher for all the patterns, or none if there are none, and one rewriter per pattern.
 pub fn combined(
-    _patterns: &[pdl::Pattern],
-    _target: Target,
-    _dialects: &Dialects,
+    patterns: &[pdl::Pattern],
+    target: Target,
+    dialects: &Dialects,
 ) -> Result<matcher::Program, Diagnostic> {
-    todo!()
+    let mut program = separate(patterns, target, dialects)?;
+    combine(&mut program, target)?;
+    Ok(program)
 }
 
 /// Lowers patterns of any form to `pdl_interp`, in which the `ematch` ops are typed instructions.
 pub fn to_pdl_interp(
-    _patterns: Patterns,
-    _target: Target,
-    _dialects: &Dialects,
+    patterns: Patterns,
+    target: Target,
+    dialects: &Dialects,
 ) -> Result<pdl_interp::Program, Diagnostic> {
-    todo!()
+    let program = match patterns {
+        Patterns::Pdl(patterns) => combined(&patterns, target, dialects)?,
+        Patterns::Match(program) => adapted(program, target)?,
+        Patterns::PdlInterp(program) => return Ok(program),
+    };
+    let mut program = convert_match_to_pdl_interp(program)?;
+    if target == Target::EGraph {
+        natives::raise_function(&mut program.matcher)?;
+    }
+    Ok(program)
+}
+
+/// Makes a `match` program fit its target. One that has an `ematch` step is taken to fit already.
+pub fn adapted(
+    mut program: matcher::Program,
+    target: Target,
+) -> Result<matcher::Program, Diagnostic> {
+    if target == Target::EGraph && !has_ematch_step(&program) {
+        ematchify(&mut program)?;
+    }
+    Ok(program)
+}
+
+fn ematchify(program: &mut matcher::Program) -> Result<(), Diagnostic> {
+    program.rewriters.iter_mut().for_each(ematchify_rewriter);
+    program.matchers.iter_mut().try_for_each(ematchify_matcher)
+}
+
+fn combine(program: &mut matcher::Program, target: Target) -> Result<(), Diagnostic> {
+    let options = CombineOptions { group_by_root: false, defer_loops: target == Target::EGraph };
+    program.matchers = combine_matchers(&program.matchers, options)?;
+    if target == Target::EGraph {
+        program.matchers.iter_mut().for_each(sink_class_helpers);
+    }
+    Ok(())
+}
+
+fn has_ematch_step(program: &matcher::Program) -> bool {
+    let mut instructions = program.rewriters.iter().flat_map(|rewriter| &rewriter.body);
+    let mut found = instructions.any(|instruction| natives::name_of(&instruction.node).is_some());
+    for matcher in &program.matchers {
+        matcher::walk(&matcher.body, &mut |step| match &step.node {
+            Step::Do(instruction) => found |= natives::name_of(instruction).is_some(),
+            Step::Test(Test::Equivalent(..)) => found = true,
+            _ => {}
+        });
+    }
+    found
 }

@@ -1,0 +1,165 @@
+//! The `ematch` ops as native calls, and back. A call has the op's name without `ematch.`.
+
+use crate::ir::{Diagnostic, Span};
+
+use super::matcher::{self, Step};
+use super::pdl_interp::{self, Terminator};
+use super::{Call, Instruction, Kind, Query, Test, Var, Vars};
+
+/// The constraint that both `ematch.equivalent` and `ematch.are_equivalent` become.
+pub const ARE_EQUIVALENT: &str = "are_equivalent";
+/// Followed by a number, the constraint that `ematch.is_arg` becomes.
+const IS_ARGUMENT: &str = "is_arg_";
+
+/// The `ematch` ops that become native rewrites.
+pub const REWRITES: [&str; 6] = [
+    "get_class_vals",
+    "get_class_representative",
+    "get_class_result",
+    "get_class_results",
+    "dedup",
+    "union",
+];
+
+/// The name of the `ematch` op that an instruction is, without the dialect.
+pub(super) fn name_of(instruction: &Instruction) -> Option<&'static str> {
+    match instruction {
+        Instruction::Let(_, Query::ClassValues(_)) => Some("get_class_vals"),
+        Instruction::Let(_, Query::ClassRepresentative(_)) => Some("get_class_representative"),
+        Instruction::Let(_, Query::ClassResult(_)) => Some("get_class_result"),
+        Instruction::Let(_, Query::ClassResults(_)) => Some("get_class_results"),
+        Instruction::Dedup { .. } => Some("dedup"),
+        Instruction::Union(..) => Some("union"),
+        _ => None,
+    }
+}
+
+pub(super) fn lower_instruction(instruction: &mut Instruction) {
+    if let Some(name) = name_of(instruction) {
+        let (arguments, results) =
+            (instruction.operands().to_vec(), instruction.results().to_vec());
+        *instruction = Instruction::Rewrite(Call { name: name.into(), arguments, results });
+    }
+}
+
+pub(super) fn lower_test(test: &mut Test) {
+    let name = match test {
+        Test::Equivalent(..) => ARE_EQUIVALENT.into(),
+        Test::IsArgument(_, index) => format!("{IS_ARGUMENT}{index}").into(),
+        _ => return,
+    };
+    let call = Call { name, arguments: test.operands().to_vec(), results: Vec::new() };
+    *test = Test::Constraint { call, negated: false };
+}
+
+/// The typed instruction that a call of one of the [`REWRITES`] stands for.
+pub(super) fn instruction(call: &Call, vars: &Vars, span: Span) -> Result<Instruction, Diagnostic> {
+    use Kind::{Operation, Value, Values};
+    let (arguments, results) = (&call.arguments, &call.results);
+    let query = |query: fn(Var) -> Query| Instruction::Let(results[0], query(arguments[0]));
+    Ok(match (call.name.as_str(), &kinds(arguments, vars)[..], &kinds(results, vars)[..]) {
+        ("get_class_vals", [Value], [Values]) => query(Query::ClassValues),
+        ("get_class_representative", [Value], [Value]) => query(Query::ClassRepresentative),
+        ("get_class_result", [Value], [Value]) => query(Query::ClassResult),
+        ("get_class_results", [Values], [Values]) => query(Query::ClassResults),
+        ("dedup", [Operation], [Operation]) => {
+            Instruction::Dedup { result: results[0], op: arguments[0] }
+        }
+        ("union", [Value, Value] | [Operation | Values, Values], []) => {
+            Instruction::Union(arguments[0], arguments[1])
+        }
+        _ => return Err(ill_typed(call, vars, span)),
+    })
+}
+
+/// The typed test that a call stands for, if its name is that of an `ematch` constraint.
+fn test(call: &Call, vars: &Vars, span: Span) -> Result<Option<Test>, Diagnostic> {
+    let index = call.name.strip_prefix(IS_ARGUMENT).and_then(|index| index.parse().ok());
+    if index.is_none() && call.name != ARE_EQUIVALENT {
+        return Ok(None);
+    }
+    match (index, &kinds(&call.arguments, vars)[..], &call.results[..]) {
+        (Some(index), [Kind::Value], []) => Ok(Some(Test::IsArgument(call.arguments[0], index))),
+        (None, [Kind::Value, Kind::Value], []) => {
+            Ok(Some(Test::Equivalent(call.arguments[0], call.arguments[1])))
+        }
+        _ => Err(ill_typed(call, vars, span)),
+    }
+}
+
+fn kinds(list: &[Var], vars: &Vars) -> Vec<Kind> {
+    list.iter().map(|&var| vars[var]).collect()
+}
+
+fn ill_typed(call: &Call, vars: &Vars, span: Span) -> Diagnostic {
+    let list = |list| kinds(list, vars).iter().map(Kind::to_string).collect::<Vec<_>>().join(", ");
+    let expected = match call.name.as_str() {
+        "get_class_vals" => "takes a value and gives a range of values",
+        "get_class_representative" | "get_class_result" => "takes a value and gives a value",
+        "get_class_results" => "takes a range of values and gives one",
+        "dedup" => "takes an operation and gives one",
+        "union" => "takes two values, an operation and a range, or two ranges, and gives nothing",
+        ARE_EQUIVALENT => "takes two values and gives nothing",
+        _ => "takes a value and gives nothing",
+    };
+    let (name, arguments, results) = (&call.name, list(&call.arguments), list(&call.results));
+    let message = format!("'{name}' {expected}, but is used as ({arguments}) -> ({results})");
+    Diagnostic::error(span, message)
+}
+
+fn raise_instruction(raised: &mut Instruction, vars: &Vars, span: Span) -> Result<(), Diagnostic> {
+    if let Instruction::Rewrite(call) = raised
+        && REWRITES.contains(&call.name.as_str())
+    {
+        *raised = instruction(call, vars, span)?;
+    }
+    Ok(())
+}
+
+/// Turns the calls in a program into typed steps. A negated constraint has none, and stays.
+pub(super) fn raise_match(program: &mut matcher::Program) -> Result<(), Diagnostic> {
+    for matcher in &mut program.matchers {
+        raise_scope(&mut matcher.body, &matcher.vars)?;
+    }
+    for rewriter in &mut program.rewriters {
+        for instruction in &mut rewriter.body {
+            raise_instruction(&mut instruction.node, &rewriter.vars, instruction.span)?;
+        }
+    }
+    Ok(())
+}
+
+fn raise_scope(scope: &mut matcher::Scope, vars: &Vars) -> Result<(), Diagnostic> {
+    for step in scope {
+        match &mut step.node {
+            Step::Do(instruction) => raise_instruction(instruction, vars, step.span)?,
+            Step::Test(Test::Constraint { call, negated: false }) => {
+                if let Some(test) = test(call, vars, step.span)? {
+                    step.node = Step::Test(test);
+                }
+            }
+            Step::Test(_) => {}
+            other => other.scopes_mut().try_for_each(|scope| raise_scope(scope, vars))?,
+        }
+    }
+    Ok(())
+}
+
+/// Turns the calls in a function into typed instructions and tests.
+pub(super) fn raise_function(function: &mut pdl_interp::Function) -> Result<(), Diagnostic> {
+    for block in &mut function.blocks {
+        for instruction in &mut block.instructions {
+            raise_instruction(&mut instruction.node, &function.vars, instruction.span)?;
+        }
+        if let Terminator::Test { test: raised, on_true, on_false } = &mut block.terminator.node
+            && let Test::Constraint { call, negated } = raised
+            && let Some(typed) = test(call, &function.vars, block.terminator.span)?
+        {
+            if *negated {
+                std::mem::swap(on_true, on_false);
+            }
+            *raised = typed;
+        }
+    }
+    Ok(())
+}
