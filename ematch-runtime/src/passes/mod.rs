@@ -6,7 +6,9 @@
 mod context;
 mod options;
 mod pass;
+mod rule_inputs;
 
+mod ematch_apply_pdl_interp;
 mod equivalence_graph_size;
 mod equivalence_insert_graph;
 mod equivalence_restore_invariants;
@@ -19,6 +21,7 @@ pub use pass::Pass;
 pub fn built_in() -> Vec<Pass> {
     vec![
         // One line for each pass.
+        ematch_apply_pdl_interp::pass(),
         equivalence_graph_size::pass(),
         equivalence_insert_graph::pass(),
         equivalence_restore_invariants::pass(),

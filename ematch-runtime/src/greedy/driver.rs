@@ -1,0 +1,162 @@
+//! The loop: rounds over all ops, last op first, until one changes nothing.
+
+use std::sync::atomic::Ordering;
+
+use super::constants::Constants;
+use super::editor::Editor;
+use super::fold::fold;
+use super::host::{Changes, Choice, Search, Site, op_handle, op_id};
+use super::{Greedy, GreedyReport};
+use crate::interp::{Host, Linked, Matcher, Parts, Purpose, RuleInfo};
+use crate::ir::{Attribute, Error, Module, OpId};
+use crate::pattern::RewriterId;
+
+/// MLIR's limit. Within a round rewrites cascade, so rules that converge need few rounds.
+const MAX_ROUNDS: usize = 10;
+const BASE_REWRITES: usize = 250_000;
+const REWRITES_PER_OP: usize = 20;
+/// Ever wider ops must use up the budget too, before they use up the memory.
+const VALUES_PER_REWRITE: usize = 16;
+
+pub(super) fn run(
+    options: &Greedy<'_>,
+    module: &mut Module,
+    scope: OpId,
+) -> Result<GreedyReport, Error> {
+    let parts = options.rules.parts();
+    let linked = parts.iter().map(|part| Linked::new(&**part, Purpose::Greedy, module.dialects()));
+    let linked = linked.collect::<Result<Vec<_>, _>>()?;
+    let editor = Editor::new(module, scope);
+    let default_limit = || BASE_REWRITES + REWRITES_PER_OP * editor.ops().len();
+    let mut driver = Driver {
+        options,
+        parts: &parts,
+        matchers: linked.iter().map(Linked::matcher).collect(),
+        limit: options.max_rewrites.unwrap_or_else(default_limit),
+        spent: 0,
+        last_rule: None,
+        report: GreedyReport::default(),
+        editor,
+    };
+    for _ in 0..MAX_ROUNDS {
+        if !driver.round()? {
+            return Ok(driver.report);
+        }
+    }
+    Err(driver.divergence(scope, &format!("in {MAX_ROUNDS} rounds")))
+}
+
+struct Driver<'a> {
+    options: &'a Greedy<'a>,
+    parts: &'a Parts<'a>,
+    matchers: Vec<Box<dyn Matcher + 'a>>,
+    editor: Editor<'a>,
+    limit: usize,
+    spent: usize,
+    last_rule: Option<(usize, RewriterId)>,
+    report: GreedyReport,
+}
+
+impl Driver<'_> {
+    /// Says whether another round is needed.
+    fn round(&mut self) -> Result<bool, Error> {
+        self.editor.erase_unreachable_blocks()?;
+        let mut constants = Constants::default();
+        for op in self.editor.ops() {
+            if !constants.merge(&mut self.editor, op)? {
+                self.editor.queue(op);
+            }
+        }
+        let mut changed = false;
+        while let Some(op) = self.editor.worklist.pop() {
+            if self.editor.module.contains(op) {
+                changed |= self.visit(op)?;
+                self.editor.sweep();
+            }
+            if self.options.interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+                self.report.interrupted = true;
+                return Ok(false);
+            }
+        }
+        Ok(changed)
+    }
+
+    /// Erases, folds or rewrites an op. Says whether it did.
+    fn visit(&mut self, op: OpId) -> Result<bool, Error> {
+        if self.editor.is_dead(op) {
+            self.editor.erase(op)?;
+            return Ok(true);
+        }
+        if self.options.fold && fold(&mut self.editor, op)? {
+            return Ok(true);
+        }
+        let mut search = Search::default();
+        while let Some(choice) = self.best_match(op, search)? {
+            if self.spent >= self.limit {
+                self.last_rule = Some((choice.part, choice.rule));
+                return Err(self.divergence(op, &format!("within max-rewrites={}", self.limit)));
+            }
+            let applied = self.apply(op, &choice);
+            if applied.map_err(|error| self.rule(choice.part, choice.rule).blame(error))? {
+                self.report.rewrites += 1;
+                self.last_rule = Some((choice.part, choice.rule));
+                return Ok(true);
+            }
+            search = Search { tried: Some(choice.rank), ..Search::default() };
+        }
+        Ok(false)
+    }
+
+    fn best_match(&mut self, root: OpId, search: Search) -> Result<Option<Choice>, Error> {
+        let interrupt = self.options.interrupt;
+        let mut site = Site { editor: &mut self.editor, root, interrupt, search, changes: None };
+        for (part, matcher) in self.matchers.iter_mut().enumerate() {
+            site.search.part = part;
+            matcher.search(&mut site, op_handle(root))?;
+        }
+        // A search that was cut short may have missed a better match.
+        Ok(if site.should_stop() { None } else { site.search.best })
+    }
+
+    /// Runs a match's rewriter. If that comes to nothing, takes back the ops that it created.
+    fn apply(&mut self, root: OpId, choice: &Choice) -> Result<bool, Error> {
+        let queued = self.editor.worklist.len();
+        let changes = Some(Changes { location: self.location(choice), ..Changes::default() });
+        let search = Search::default();
+        let mut site = Site { editor: &mut self.editor, root, interrupt: None, search, changes };
+        let complete =
+            self.matchers[choice.part].rewrite(&mut site, choice.rule, &choice.inputs)?;
+        let Changes { created, committed, united, .. } = site.changes.unwrap_or_default();
+        if committed && !complete {
+            return Err(Error::new("a native gave up after its rule had changed the program"));
+        }
+        let applied = committed || (complete && !united);
+        if applied {
+            let module = &*self.editor.module;
+            let width = |&op: &OpId| module[op].operands.len() + module[op].results().len();
+            self.spent +=
+                1 + created.iter().map(|op| width(op) / VALUES_PER_REWRITE).sum::<usize>();
+        } else {
+            self.editor.worklist.truncate(queued);
+            created.into_iter().rev().for_each(|op| self.editor.withdraw(op));
+        }
+        Ok(applied)
+    }
+
+    fn location(&self, choice: &Choice) -> Option<Attribute> {
+        choice.ops.iter().find_map(|&op| self.editor.module[op_id(op)].location.clone())
+    }
+
+    fn rule(&self, part: usize, rule: RewriterId) -> RuleInfo {
+        self.parts[part].rules().swap_remove(rule.index())
+    }
+
+    fn divergence(&self, at: OpId, limit: &str) -> Error {
+        let mut message = format!("the rules did not converge {limit}");
+        if let Some((part, rule)) = self.last_rule {
+            let RuleInfo { name, file, line, column, .. } = self.rule(part, rule);
+            message += &format!("; rule '{name}' at {file}:{line}:{column} still applies");
+        }
+        self.editor.module.error_at(at, message)
+    }
+}

@@ -1,0 +1,177 @@
+//! Changing a module while keeping its use lists, and queuing the ops that each change affects.
+//!
+//! An erased op loses its operands' uses at once, but stays in the module until [`Editor::sweep`].
+//! So whatever a rewriter still holds can be read, and new ops have a root to go in front of.
+
+use slotmap::SecondaryMap;
+
+use super::uses::{Use, Uses};
+use super::worklist::Worklist;
+use crate::ir::{Dominance, Effects, Error, Module, NewOp, OpId, Position, Trait, ValueId};
+
+pub(super) struct Editor<'a> {
+    pub(super) module: &'a mut Module,
+    pub(super) uses: Uses,
+    pub(super) worklist: Worklist,
+    /// The op whose contents are rewritten.
+    scope: OpId,
+    is_erased: SecondaryMap<OpId, ()>,
+    unswept: Vec<OpId>,
+}
+
+impl<'a> Editor<'a> {
+    pub(super) fn new(module: &'a mut Module, scope: OpId) -> Self {
+        let mut uses = Uses::default();
+        // The order in which MLIR's parser creates ops, and so their uses.
+        for op in module.post_order(scope) {
+            uses.add_op(op, &module[op].operands);
+        }
+        let (worklist, is_erased, unswept) = Default::default();
+        Self { module, uses, worklist, scope, is_erased, unswept }
+    }
+
+    /// The ops to rewrite, each after those that it holds.
+    pub(super) fn ops(&self) -> Vec<OpId> {
+        let mut ops = self.module.post_order(self.scope);
+        ops.pop();
+        ops
+    }
+
+    /// Queues an op and those around it.
+    pub(super) fn queue(&mut self, op: OpId) {
+        let outwards = std::iter::successors(Some(op), |&op| self.module.parent(op));
+        outwards.take_while(|&op| op != self.scope).for_each(|op| self.worklist.push(op));
+    }
+
+    pub(super) fn is_erased(&self, op: OpId) -> bool {
+        self.is_erased.contains_key(op)
+    }
+
+    /// Whether nothing depends on an op.
+    pub(super) fn is_dead(&self, op: OpId) -> bool {
+        let has = |wanted| self.module.dialects().has_trait(&self.module[op].name, wanted);
+        !self.module[op].results().iter().any(|&result| self.uses.is_used(result))
+            && ![Trait::Terminator, Trait::Isolated, Trait::GraphRegions].into_iter().any(has)
+            && self.module.effects(op) != Effects::Ordered
+    }
+
+    pub(super) fn insert_before(&mut self, next: OpId, new: NewOp) -> OpId {
+        let op = self.module.insert(Position::Before(next), new);
+        self.uses.add_op(op, &self.module[op].operands);
+        self.queue(op);
+        op
+    }
+
+    /// Takes back the insertion of an op that nothing uses, and queues nothing.
+    pub(super) fn withdraw(&mut self, op: OpId) {
+        self.uses.remove_op(op, &self.module[op].operands);
+        self.module.erase(op);
+    }
+
+    pub(super) fn set_operand(&mut self, operand: Use, value: ValueId) {
+        let old = std::mem::replace(&mut self.module[operand.op].operands[operand.index], value);
+        self.uses.change(operand, old, value);
+        self.queue(operand.op);
+    }
+
+    /// Makes the users of one value use another. Says whether there were any.
+    pub(super) fn replace_uses(&mut self, from: ValueId, to: ValueId) -> bool {
+        let moves = from != to && self.uses.is_used(from);
+        if moves {
+            let operands: Vec<Use> = self.uses.of(from).collect();
+            operands.into_iter().for_each(|operand| self.set_operand(operand, to));
+        }
+        moves
+    }
+
+    /// Puts as many values in the place of an op's results, and erases it.
+    pub(super) fn replace(&mut self, op: OpId, values: &[ValueId]) -> Result<(), Error> {
+        for (index, &value) in values.iter().enumerate() {
+            self.replace_uses(self.module[op].results()[index], value);
+        }
+        self.erase(op)
+    }
+
+    /// Erases an op and all that it holds. It is an error if anything else still uses them.
+    pub(super) fn erase(&mut self, op: OpId) -> Result<(), Error> {
+        if self.module[op].regions().is_empty() {
+            return self.erase_all(&[op]);
+        }
+        let mut ops = self.module.pre_order(op);
+        ops.retain(|&op| !self.is_erased(op));
+        ops.reverse();
+        self.erase_all(&ops)
+    }
+
+    /// Takes the erased ops out of the module.
+    pub(super) fn sweep(&mut self) {
+        for op in self.unswept.drain(..) {
+            if self.module.contains(op) {
+                self.module.erase(op);
+            }
+        }
+    }
+
+    /// Erases the blocks that no path reaches. In them an op may use its own result.
+    pub(super) fn erase_unreachable_blocks(&mut self) -> Result<(), Error> {
+        let ops = self.module.post_order(self.scope);
+        let regions = ops.iter().flat_map(|&op| self.module[op].regions()).copied();
+        let branching: Vec<_> = regions.filter(|&it| self.module.blocks(it).len() > 1).collect();
+        for region in branching {
+            let dominance = Dominance::new(self.module, region);
+            let blocks = self.module.blocks(region).iter();
+            let (kept, lost): (Vec<_>, Vec<_>) =
+                blocks.partition(|&&it| dominance.is_reachable(it));
+            let direct = lost.iter().flat_map(|&block| self.module.ops(block));
+            let ops: Vec<_> = direct.flat_map(|op| self.module.post_order(op)).collect();
+            self.erase_all(&ops)?;
+            let mut arguments = lost.iter().flat_map(|&block| self.module.arguments(block));
+            if let Some(user) = arguments.find_map(|&argument| self.uses.of(argument).next()) {
+                let message = "this op uses an argument of a block that can no longer be reached";
+                return Err(self.module.error_at(user.op, message));
+            }
+            self.sweep();
+            self.module.set_blocks(region, kept);
+        }
+        Ok(())
+    }
+
+    fn erase_all(&mut self, ops: &[OpId]) -> Result<(), Error> {
+        for &op in ops {
+            self.queue_producers(op);
+            self.uses.remove_op(op, &self.module[op].operands);
+            self.is_erased.insert(op, ());
+            self.unswept.push(op);
+        }
+        ops.iter().try_for_each(|&op| self.check_unused(op))
+    }
+
+    fn check_unused(&self, op: OpId) -> Result<(), Error> {
+        let module = &*self.module;
+        let blocks = module[op].regions().iter().flat_map(|&region| module.blocks(region));
+        let arguments = blocks.flat_map(|&block| module.arguments(block));
+        let mut values = module[op].results().iter().chain(arguments);
+        let Some(user) = values.find_map(|&it| self.uses.of(it).next()) else { return Ok(()) };
+        let (name, user) = (&module[op].name, &module[user.op].name);
+        Err(Error::new(format!("cannot erase '{name}': '{user}' still uses it")))
+    }
+
+    /// Queues the producers that erasing an op leaves with at most one user.
+    fn queue_producers(&mut self, op: OpId) {
+        let mut previous = None;
+        for index in 0..self.module[op].operands.len() {
+            let value = self.module[op].operands[index];
+            if previous.replace(value) != Some(value)
+                && let Some(producer) = self.module.defining_op(value)
+                && !self.has_two_other_users(value, op)
+            {
+                self.queue(producer);
+            }
+        }
+    }
+
+    fn has_two_other_users(&self, value: ValueId, op: OpId) -> bool {
+        let mut others = self.uses.of(value).map(|it| it.op).filter(|&user| user != op);
+        others.next().is_some_and(|first| others.any(|user| user != first))
+    }
+}
