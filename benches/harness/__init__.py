@@ -1,0 +1,1 @@
+"""What the scripts in benches/ share."""
