@@ -131,6 +131,11 @@ impl FloatKind {
         }
     }
 
+    /// The usual bits for a value. Only `f80` has more than one way to write some.
+    pub(super) fn canonical(self, bits: u128) -> u128 {
+        if self == Self::F80 { ieee::X87DoubleExtended::from_bits(bits).to_bits() } else { bits }
+    }
+
     /// The decimal literal that MLIR prints for these bits, unless it prints them in hexadecimal.
     pub(super) fn decimal(self, bits: u128) -> Option<String> {
         match FORMATS[self as usize].3 {

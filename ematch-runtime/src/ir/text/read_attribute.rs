@@ -60,6 +60,7 @@ impl Number<'_> {
             Form::Hexadecimal => u128::from_str_radix(self.digits, 16)
                 .ok()
                 .filter(|bits| bits.leading_zeros() >= 128 - kind.width())
+                .map(|bits| kind.canonical(bits))
                 .ok_or("hexadecimal float constant out of range for type"),
             // MLIR reads every decimal as an `f64` first, whatever its type.
             Form::Float => {
