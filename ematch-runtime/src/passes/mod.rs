@@ -4,14 +4,18 @@
 //! one, write that file and add a line to [`built_in`].
 
 mod context;
+mod cost_options;
 mod options;
 mod pass;
 mod rule_inputs;
 
 mod ematch_apply_pdl_interp;
+mod equivalence_extract;
 mod equivalence_graph_size;
 mod equivalence_insert_graph;
 mod equivalence_restore_invariants;
+mod equivalence_select_constants;
+mod equivalence_select_greedy;
 
 pub use context::{Context, Progress};
 pub use options::{OptionValue, Options, PassOption};
@@ -22,8 +26,11 @@ pub fn built_in() -> Vec<Pass> {
     vec![
         // One line for each pass.
         ematch_apply_pdl_interp::pass(),
+        equivalence_extract::pass(),
         equivalence_graph_size::pass(),
         equivalence_insert_graph::pass(),
         equivalence_restore_invariants::pass(),
+        equivalence_select_constants::pass(),
+        equivalence_select_greedy::pass(),
     ]
 }

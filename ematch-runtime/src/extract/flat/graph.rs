@@ -1,6 +1,6 @@
 //! The graph that the extractors read.
 
-use super::lists::Lists;
+use super::{Lists, TreeCost};
 
 /// An e-class of a [`Graph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -33,6 +33,21 @@ macro_rules! dense_id {
 dense_id!(ClassId);
 dense_id!(NodeId);
 
+/// What sets a node apart from the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Plain,
+    /// It wins ties.
+    Constant,
+    /// Its cost is unknown, so it loses to any term whose cost is known.
+    Unpriced,
+    /// It is never chosen.
+    Banned,
+    /// It is the only member of a class that stands for a moment: that at which its children have
+    /// been computed. A node with that class as a child comes later, and does not pay for them.
+    Step,
+}
+
 /// An e-graph reduced to what extraction needs: each node's class, cost and children.
 ///
 /// Nodes may be added in any order. Among equally cheap members of a class, the extractors prefer
@@ -42,7 +57,7 @@ pub struct Graph {
     class_count: usize,
     classes: Vec<ClassId>,
     costs: Vec<u64>,
-    constants: Vec<bool>,
+    roles: Vec<Role>,
     children: Lists<ClassId>,
 }
 
@@ -68,14 +83,42 @@ impl Graph {
     ) -> NodeId {
         self.classes.push(class);
         self.costs.push(cost);
-        self.constants.push(false);
+        self.roles.push(Role::Plain);
         self.children.push(children);
         NodeId::new(self.classes.len() - 1)
     }
 
     /// Makes a node win ties.
     pub fn mark_constant(&mut self, node: NodeId) {
-        self.constants[node.index()] = true;
+        self.set_role(node, Role::Constant);
+    }
+
+    pub(crate) fn set_role(&mut self, node: NodeId, role: Role) {
+        self.roles[node.index()] = role;
+    }
+
+    #[inline]
+    pub(crate) fn role(&self, node: NodeId) -> Role {
+        self.roles[node.index()]
+    }
+
+    pub(super) fn has_steps(&self) -> bool {
+        self.roles.contains(&Role::Step)
+    }
+
+    /// The nodes that may be chosen.
+    pub(crate) fn allowed_nodes(&self) -> impl Iterator<Item = NodeId> + Clone {
+        self.nodes().filter(|&node| self.role(node) != Role::Banned)
+    }
+
+    /// What a node adds to the cost of a tree.
+    #[inline]
+    pub(super) fn price(&self, node: NodeId) -> TreeCost {
+        match self.role(node) {
+            Role::Unpriced => TreeCost::UNKNOWN,
+            Role::Banned => TreeCost::INFINITE,
+            Role::Plain | Role::Constant | Role::Step => self.cost(node).into(),
+        }
     }
 
     /// The number of classes.
@@ -119,12 +162,22 @@ impl Graph {
     /// What decides between equally cheap nodes: the least wins.
     #[inline]
     pub(super) fn tie_rank(&self, node: NodeId) -> (bool, NodeId) {
-        (!self.constants[node.index()], node)
+        (self.role(node) != Role::Constant, node)
     }
 
     /// For each class, those of `nodes` that use it, once for each use.
-    pub(super) fn users(&self, nodes: impl Iterator<Item = NodeId> + Clone) -> Lists<NodeId> {
+    pub(crate) fn users(&self, nodes: impl Iterator<Item = NodeId> + Clone) -> Lists<NodeId> {
         let uses = |node| self.children(node).iter().map(move |child| (child.index(), node));
         Lists::group(self.class_count, nodes.flat_map(uses))
+    }
+
+    /// For each class, its members that may be chosen.
+    pub(crate) fn members(&self) -> Lists<NodeId> {
+        Lists::group(self.class_count, self.allowed_nodes().map(|it| (self.class(it).index(), it)))
+    }
+
+    /// For each node, its number of children.
+    pub(crate) fn child_counts(&self) -> Vec<u32> {
+        self.nodes().map(|node| self.children(node).len() as u32).collect()
     }
 }

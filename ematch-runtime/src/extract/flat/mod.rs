@@ -8,7 +8,9 @@ mod selection;
 mod tree;
 mod tree_cost;
 
+pub(crate) use graph::Role;
 pub use graph::{ClassId, Graph, NodeId};
+pub(crate) use lists::Lists;
 pub use selection::Selection;
 pub use tree::Trees;
 pub use tree_cost::TreeCost;

@@ -1,5 +1,8 @@
 //! The result of an extractor.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use super::{ClassId, Graph, NodeId};
 
 /// One member of each class that holds a finite term. The chosen nodes form no cycle.
@@ -7,6 +10,38 @@ use super::{ClassId, Graph, NodeId};
 pub struct Selection(pub(super) Vec<Option<NodeId>>);
 
 impl Selection {
+    /// Chooses among `candidates` from the leaves up, so that no cycle can form. A class gives up its
+    /// favourite only when no favourite anywhere has all of its children chosen.
+    pub(crate) fn without_cycles(
+        graph: &Graph,
+        favourites: &[Option<NodeId>],
+        candidates: &[NodeId],
+    ) -> Self {
+        let users = graph.users(candidates.iter().copied());
+        let mut waiting = graph.child_counts();
+        let entry = |node: NodeId| {
+            let is_fallback = favourites[graph.class(node).index()] != Some(node);
+            Reverse((is_fallback, graph.tie_rank(node)))
+        };
+        let leaves = candidates.iter().filter(|node| waiting[node.index()] == 0);
+        let mut ready: BinaryHeap<_> = leaves.map(|&node| entry(node)).collect();
+        let mut chosen = vec![None; graph.class_count()];
+        while let Some(Reverse((_, (_, node)))) = ready.pop() {
+            let class = graph.class(node).index();
+            if chosen[class].is_some() {
+                continue;
+            }
+            chosen[class] = Some(node);
+            for &user in users.get(class) {
+                waiting[user.index()] -= 1;
+                if waiting[user.index()] == 0 && chosen[graph.class(user).index()].is_none() {
+                    ready.push(entry(user));
+                }
+            }
+        }
+        Self(chosen)
+    }
+
     /// The chosen member of a class.
     #[inline]
     pub fn node(&self, class: ClassId) -> Option<NodeId> {

@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::{ClassId, Graph, NodeId, Selection, TreeCost};
+use super::{ClassId, Graph, NodeId, Role, Selection, TreeCost};
 
 /// A sweep reads memory in order, and a few settle most graphs. This many cost about as much as
 /// the search by priority, which settles any graph.
@@ -21,17 +21,22 @@ pub struct Trees {
 impl Trees {
     /// Finds the cheapest trees.
     pub fn new(graph: &Graph) -> Self {
-        let mut costs = vec![TreeCost::INFINITE; graph.class_count()];
-        if (0..MAX_SWEEPS).all(|_| sweep(graph, &mut costs)) {
-            settle_cheapest_first(graph, &mut costs);
+        Self::with_prices(graph, |node| graph.price(node))
+    }
+
+    /// Finds the trees that are cheapest at other prices than the graph's.
+    pub(super) fn with_prices(graph: &Graph, price: impl Fn(NodeId) -> TreeCost) -> Self {
+        let costs = vec![TreeCost::INFINITE; graph.class_count()];
+        let mut search = Search { graph, price, costs };
+        if graph.has_steps() || (0..MAX_SWEEPS).all(|_| search.sweep()) {
+            search.settle_cheapest_first();
         }
-        let selection = choose(graph, &costs);
-        Self { costs, selection }
+        Self { selection: search.choose(), costs: search.costs }
     }
 
     /// The cost of a class's cheapest tree, unless it holds no finite term.
     pub fn cost(&self, class: ClassId) -> Option<TreeCost> {
-        Some(self.costs[class.index()]).filter(|&cost| cost != TreeCost::INFINITE)
+        Some(self.costs[class.index()]).filter(|&cost| cost < TreeCost::UNKNOWN)
     }
 
     /// The root of each class's cheapest tree.
@@ -45,106 +50,126 @@ impl Trees {
     }
 }
 
-#[inline]
-fn tree_cost(graph: &Graph, costs: &[TreeCost], node: NodeId) -> TreeCost {
-    let children = graph.children(node).iter();
-    children.fold(graph.cost(node).into(), |sum, child| sum + costs[child.index()])
+struct Search<'g, P> {
+    graph: &'g Graph,
+    price: P,
+    costs: Vec<TreeCost>,
 }
 
-/// Lowers each class's cost to that of its members, and tells whether any fell.
-fn sweep(graph: &Graph, costs: &mut [TreeCost]) -> bool {
-    let mut changed = false;
-    for node in graph.nodes() {
-        let cost = tree_cost(graph, costs, node);
-        let best = &mut costs[graph.class(node).index()];
-        if cost < *best {
-            *best = cost;
-            changed = true;
-        }
+impl<P: Fn(NodeId) -> TreeCost> Search<'_, P> {
+    #[inline]
+    fn tree_cost(&self, node: NodeId) -> TreeCost {
+        let children = self.graph.children(node).iter().map(|child| self.costs[child.index()]);
+        children.fold(TreeCost::default(), |sum, child| sum + child) + (self.price)(node)
     }
-    changed
-}
 
-/// Knuth's generalisation of Dijkstra's algorithm. `costs` holds upper bounds on entry.
-fn settle_cheapest_first(graph: &Graph, costs: &mut [TreeCost]) {
-    let users = graph.users(graph.nodes());
-    let mut waiting = child_counts(graph);
-    let bounded = graph.classes().filter(|class| costs[class.index()] != TreeCost::INFINITE);
-    let mut queue: BinaryHeap<_> = bounded.map(|it| Reverse((costs[it.index()], it))).collect();
-    while let Some(Reverse((cost, class))) = queue.pop() {
-        if cost != costs[class.index()] {
-            continue;
+    /// Lowers the cost of a node's class to the node's, and tells whether it fell.
+    #[inline]
+    fn offer(&mut self, node: NodeId) -> bool {
+        let cost = self.tree_cost(node);
+        let best = &mut self.costs[self.graph.class(node).index()];
+        let falls = cost < *best;
+        if falls {
+            *best = cost;
         }
-        for &user in users.get(class.index()) {
-            waiting[user.index()] -= 1;
-            if waiting[user.index()] == 0 {
-                let (cost, class) = (tree_cost(graph, costs, user), graph.class(user));
-                if cost < costs[class.index()] {
-                    costs[class.index()] = cost;
-                    queue.push(Reverse((cost, class)));
+        falls
+    }
+
+    /// Offers every node once, and tells whether any cost fell.
+    fn sweep(&mut self) -> bool {
+        self.graph.nodes().fold(false, |fell, node| self.offer(node) | fell)
+    }
+
+    /// Knuth's generalisation of Dijkstra's algorithm.
+    ///
+    /// A step is taken only when all that can be computed without it has its least cost. That fixes
+    /// the trees of its children, as what comes later is too late for them.
+    fn settle_cheapest_first(&mut self) {
+        let graph = self.graph;
+        let users = graph.users(graph.nodes());
+        let mut waiting = graph.child_counts();
+        let mut reached = vec![false; graph.class_count()];
+        let mut open = OpenTrees::new(graph);
+        let (mut classes, mut steps) = (BinaryHeap::new(), BinaryHeap::new());
+        let mut ready: Vec<_> = graph.nodes().filter(|node| waiting[node.index()] == 0).collect();
+        self.costs.fill(TreeCost::INFINITE);
+        loop {
+            for node in ready.drain(..) {
+                let class = graph.class(node);
+                if graph.role(node) == Role::Step {
+                    steps.push(Reverse(node));
+                } else if !open.is_fixed[class.index()] && self.offer(node) {
+                    open.best[class.index()] = Some(node);
+                    classes.push(Reverse((self.costs[class.index()], class)));
+                }
+            }
+            let class = match classes.pop() {
+                Some(Reverse((cost, class))) if cost == self.costs[class.index()] => class,
+                Some(_outdated) => continue,
+                None => {
+                    let Some(Reverse(step)) = steps.pop() else { return };
+                    open.fix_children(graph, step);
+                    self.costs[graph.class(step).index()] = TreeCost::default();
+                    graph.class(step)
+                }
+            };
+            let is_new = !std::mem::replace(&mut reached[class.index()], true);
+            for &user in users.get(class.index()) {
+                waiting[user.index()] -= u32::from(is_new);
+                if waiting[user.index()] == 0 && (is_new || graph.role(user) != Role::Step) {
+                    ready.push(user);
                 }
             }
         }
     }
-}
 
-fn child_counts(graph: &Graph) -> Vec<u32> {
-    graph.nodes().map(|node| graph.children(node).len() as u32).collect()
-}
-
-fn choose(graph: &Graph, costs: &[TreeCost]) -> Selection {
-    let is_cheapest = |&node: &NodeId| {
-        let cost = tree_cost(graph, costs, node);
-        cost == costs[graph.class(node).index()] && cost != TreeCost::INFINITE
-    };
-    let cheapest: Vec<NodeId> = graph.nodes().filter(is_cheapest).collect();
-    let mut favourites = vec![None; graph.class_count()];
-    for &node in &cheapest {
-        let favourite = &mut favourites[graph.class(node).index()];
-        if favourite.is_none_or(|other| graph.tie_rank(node) < graph.tie_rank(other)) {
-            *favourite = Some(node);
+    fn choose(&self) -> Selection {
+        let Self { graph, costs, .. } = self;
+        let is_cheapest = |&node: &NodeId| {
+            let least = costs[graph.class(node).index()];
+            least != TreeCost::INFINITE
+                && (self.tree_cost(node) == least || graph.role(node) == Role::Step)
+        };
+        let cheapest: Vec<NodeId> = graph.nodes().filter(is_cheapest).collect();
+        let mut favourites = vec![None; graph.class_count()];
+        for &node in &cheapest {
+            let favourite = &mut favourites[graph.class(node).index()];
+            if favourite.is_none_or(|other| graph.tie_rank(node) < graph.tie_rank(other)) {
+                *favourite = Some(node);
+            }
+        }
+        // Where the cost falls along every edge, no path returns to its start.
+        let descends = |&node: &NodeId| {
+            let own = costs[graph.class(node).index()];
+            graph.children(node).iter().all(|child| costs[child.index()] < own)
+        };
+        if favourites.iter().flatten().all(descends) {
+            Selection(favourites)
+        } else {
+            Selection::without_cycles(graph, &favourites, &cheapest)
         }
     }
-    // Where the cost falls along every edge, no path returns to its start.
-    let descends = |&node: &NodeId| {
-        let own = costs[graph.class(node).index()];
-        graph.children(node).iter().all(|child| costs[child.index()] < own)
-    };
-    if favourites.iter().flatten().all(descends) {
-        Selection(favourites)
-    } else {
-        without_cycles(graph, &favourites, &cheapest)
-    }
 }
 
-/// Chooses among `candidates` from the leaves up, so that no cycle can form. A class gives up its
-/// favourite only when no favourite anywhere has all of its children chosen.
-pub(super) fn without_cycles(
-    graph: &Graph,
-    favourites: &[Option<NodeId>],
-    candidates: &[NodeId],
-) -> Selection {
-    let users = graph.users(candidates.iter().copied());
-    let mut waiting = child_counts(graph);
-    let entry = |node: NodeId| {
-        let is_fallback = favourites[graph.class(node).index()] != Some(node);
-        Reverse((is_fallback, graph.tie_rank(node)))
-    };
-    let leaves = candidates.iter().filter(|node| waiting[node.index()] == 0);
-    let mut ready: BinaryHeap<_> = leaves.map(|&node| entry(node)).collect();
-    let mut chosen = vec![None; graph.class_count()];
-    while let Some(Reverse((_, (_, node)))) = ready.pop() {
-        let class = graph.class(node).index();
-        if chosen[class].is_some() {
-            continue;
-        }
-        chosen[class] = Some(node);
-        for &user in users.get(class) {
-            waiting[user.index()] -= 1;
-            if waiting[user.index()] == 0 && chosen[graph.class(user).index()].is_none() {
-                ready.push(entry(user));
+/// The best tree so far of each class, and whether it may still change.
+struct OpenTrees {
+    best: Vec<Option<NodeId>>,
+    is_fixed: Vec<bool>,
+}
+
+impl OpenTrees {
+    fn new(graph: &Graph) -> Self {
+        Self { best: vec![None; graph.class_count()], is_fixed: vec![false; graph.class_count()] }
+    }
+
+    fn fix_children(&mut self, graph: &Graph, step: NodeId) {
+        let mut stack = vec![step];
+        while let Some(node) = stack.pop() {
+            for child in graph.children(node) {
+                if !std::mem::replace(&mut self.is_fixed[child.index()], true) {
+                    stack.extend(self.best[child.index()]);
+                }
             }
         }
     }
-    Selection(chosen)
 }

@@ -1,0 +1,13 @@
+//! Errors in JSON files, in the form of all others.
+
+use crate::ir::{Diagnostic, Error, Source, Span};
+
+pub(super) fn json_error(source: &Source, error: &serde_json::Error) -> Error {
+    let text = source.text();
+    let lines_before = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+    let offset = lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+    let offset = (0..=offset.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
+    let message = error.to_string();
+    let message = message.rsplit_once(" at line ").map_or(&*message, |(what, _place)| what);
+    source.error(Diagnostic::error(Span::at(offset), message))
+}

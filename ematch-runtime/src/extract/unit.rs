@@ -1,0 +1,104 @@
+//! The ops of one isolated op, and how far each may move.
+//!
+//! Selection and extraction both take their rules of order from here, so what the one chooses the
+//! other can emit.
+
+use crate::equivalence::{CLASS, Graph, YIELD};
+use crate::ir::{BlockId, Effects, Module, OpId, Trait};
+
+/// Where in its block an op may be emitted, once its operands are there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Placement {
+    /// Anywhere.
+    Free,
+    /// Anywhere after the last chained op that precedes it. That op may not return, and this one
+    /// may trap.
+    Anchored,
+    /// In its order among the chained ops.
+    Chained,
+    /// Where it is: no graph encloses it.
+    Outside,
+}
+
+/// An op of a [`Unit`].
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Site {
+    pub(super) op: OpId,
+    /// The block in which the op stands once the graphs are gone.
+    pub(super) block: BlockId,
+    pub(super) placement: Placement,
+    /// Whether the op may go when nothing uses it.
+    pub(super) is_removable: bool,
+}
+
+/// What an isolated op holds, but for the contents of further isolated ops.
+#[derive(Clone, Debug)]
+pub(super) struct Unit {
+    /// In textual order, each op after its regions.
+    pub(super) sites: Vec<Site>,
+}
+
+impl Unit {
+    /// The isolated ops whose units hold a graph or a class, in textual order.
+    pub(super) fn owners(module: &Module) -> Vec<OpId> {
+        let mut owners = crate::hash::IndexSet::default();
+        let mut stack = vec![(module.root(), module.root())];
+        while let Some((op, owner)) = stack.pop() {
+            if Graph::of(module, op).is_some() || module[op].name == CLASS {
+                owners.insert(owner);
+            }
+            let owner = if is_isolated(module, op) { op } else { owner };
+            let start = stack.len();
+            stack.extend(module.children(op).map(|child| (child, owner)));
+            stack[start..].reverse();
+        }
+        owners.into_iter().collect()
+    }
+
+    pub(super) fn new(module: &Module, owner: OpId) -> Self {
+        let own_block = |op: OpId| module[op].block().expect("a child stands in a block");
+        let mut sites = Vec::new();
+        let mut stack: Vec<_> = module.children(owner).map(|op| (op, None, false)).collect();
+        while let Some((op, graphs_block, is_enclosed)) = stack.pop() {
+            let block = graphs_block.unwrap_or_else(|| own_block(op));
+            let is_graph = Graph::of(module, op).is_some();
+            let effects = if is_graph { Effects::Ordered } else { effects(module, op) };
+            let placement = match effects {
+                _ if is_graph || module[op].name == YIELD || module[op].name == CLASS => {
+                    Placement::Free
+                }
+                _ if !is_enclosed => Placement::Outside,
+                _ if graphs_block.is_none() => Placement::Chained,
+                Effects::Pure => Placement::Free,
+                // One with regions may be a loop that never ends, which guards all that follows.
+                Effects::MayTrap if module[op].regions().is_empty() => Placement::Anchored,
+                Effects::MayTrap | Effects::Ordered => Placement::Chained,
+            };
+            sites.push(Site { op, block, placement, is_removable: effects != Effects::Ordered });
+            if !is_isolated(module, op) {
+                let entry = |child| (child, is_graph.then_some(block), is_enclosed || is_graph);
+                stack.extend(module.children(op).map(entry));
+            }
+        }
+        sites.reverse();
+        Self { sites }
+    }
+
+    pub(super) fn ops(&self) -> impl Iterator<Item = OpId> + Clone {
+        self.sites.iter().map(|site| site.op)
+    }
+}
+
+pub(super) fn is_isolated(module: &Module, op: OpId) -> bool {
+    !module[op].regions().is_empty()
+        && module.dialects().has_trait(&module[op].name, Trait::Isolated)
+}
+
+pub(super) fn is_constant(module: &Module, op: OpId) -> bool {
+    module[op].operands.is_empty() && module.dialects().has_trait(&module[op].name, Trait::Constant)
+}
+
+/// An op that may end its block counts as ordered, even if it is pure or assumed to be.
+fn effects(module: &Module, op: OpId) -> Effects {
+    if module[op].next().is_none() { Effects::Ordered } else { module.effects(op) }
+}

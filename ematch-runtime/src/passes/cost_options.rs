@@ -1,0 +1,39 @@
+//! The options that say what ops cost, for every pass that selects.
+
+use std::path::PathBuf;
+
+use super::{Options, Pass, PassOption};
+use crate::extract::{COST_ATTRIBUTE, Costs};
+use crate::ir::Error;
+
+const DEFAULT_COST: PassOption<i64> = PassOption::new(
+    "default-cost",
+    "-1",
+    "Cost of an op that neither an attribute nor the cost file prices; -1 sets none",
+);
+const ATTRIBUTE_NAME: PassOption<String> =
+    PassOption::new("attribute-name", COST_ATTRIBUTE, "Where an op holds its #equivalence.cost");
+const COST_FILE: PassOption<Option<PathBuf>> =
+    PassOption::new("cost-file", "", "JSON object from op names to costs");
+
+pub(super) fn declare(pass: Pass) -> Pass {
+    pass.option(&DEFAULT_COST).option(&ATTRIBUTE_NAME).option(&COST_FILE)
+}
+
+/// The costs that the options give. `table` prices the other ops, unless there is a default cost.
+pub(super) fn read(options: &Options, table: Costs) -> Result<Costs, Error> {
+    let costs = match options.get(&DEFAULT_COST) {
+        -1 => table,
+        cost @ 0.. => Costs::empty().with("*", cost.unsigned_abs()),
+        cost => {
+            let message = format!("option 'default-cost' must be -1 or more, but is {cost}");
+            return Err(Error::new(message));
+        }
+    };
+    let costs = costs.with_attribute_name(&options.get(&ATTRIBUTE_NAME));
+    let Some(path) = options.get(&COST_FILE) else { return Ok(costs) };
+    let name = path.display().to_string();
+    let text = std::fs::read_to_string(&path)
+        .map_err(|error| Error::new(format!("cannot read the cost file '{name}': {error}")))?;
+    costs.with_json(&name, &text)
+}

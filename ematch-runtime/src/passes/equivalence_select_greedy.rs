@@ -1,0 +1,14 @@
+//! `-equivalence-select-greedy`.
+
+use super::{Context, Options, Pass, cost_options};
+use crate::extract::{Costs, select_greedy};
+use crate::ir::{Error, Module};
+
+pub(super) fn pass() -> Pass {
+    let summary = "Choose the member of each class whose tree is cheapest";
+    cost_options::declare(Pass::new("equivalence-select-greedy", summary, run))
+}
+
+fn run(module: &mut Module, options: &Options, _: &mut Context) -> Result<(), Error> {
+    select_greedy(module, &cost_options::read(options, Costs::empty())?)
+}
