@@ -34,6 +34,14 @@ impl ScalarType {
         }
     }
 
+    /// The signless integer type or the float type.
+    pub fn to_type(self) -> Type {
+        match self {
+            Self::Int(width) => Type::integer(width),
+            Self::Float(format) => Type::float(format.kind()),
+        }
+    }
+
     /// The number of bits.
     pub fn width(self) -> u32 {
         match self {
@@ -76,6 +84,26 @@ impl Scalar {
         match self {
             Self::Int(_) => None,
             Self::Float(float) => Some(*float),
+        }
+    }
+
+    /// The same number at another type, unless it would be rounded or wrapped. An integer is read
+    /// as signed, and fits a width if it is a signed or an unsigned number of it.
+    pub fn convert_exactly(&self, to: ScalarType) -> Option<Self> {
+        match (self, to) {
+            (Self::Int(int), ScalarType::Int(width)) => {
+                let resized = int.resize_signed(width);
+                let fits = [resized.signed(), resized.unsigned()].contains(&int.signed());
+                fits.then(|| resized.into())
+            }
+            (Self::Int(int), ScalarType::Float(format)) => {
+                let float = Float::from_integer(format, &int.signed());
+                (float.to_integer()? == int.signed()).then(|| float.into())
+            }
+            (Self::Float(float), ScalarType::Float(format)) => {
+                float.convert_exactly(format).map(Self::Float)
+            }
+            (Self::Float(_), ScalarType::Int(_)) => None,
         }
     }
 

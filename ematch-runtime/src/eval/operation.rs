@@ -80,6 +80,16 @@ impl Operation {
         self.flags
     }
 
+    /// Whether the op works on floats, or converts to or from them.
+    pub fn is_float(&self) -> bool {
+        matches!(self.kind, Kind::Float(_))
+    }
+
+    /// Whether this is a division, for which a divisor that is poison may be zero.
+    pub fn may_trap(&self) -> bool {
+        matches!(self.kind, Kind::Int(IntOp::Divide(..)))
+    }
+
     /// Whether this is `arith.select`, which alone does not pass on the poison of every operand.
     pub fn is_select(&self) -> bool {
         matches!(self.kind, Kind::Select)

@@ -3,10 +3,12 @@
 //! At the bottom a [`Native`] takes and gives [`Item`]s. [`Natives`] makes one from any closure
 //! whose arguments are [`FromItem`] and whose results are [`IntoItem`].
 
+mod builtin;
 mod callable;
 mod context;
 mod convert;
 mod numbers;
+mod scalars;
 
 use std::fmt;
 use std::sync::Arc;
