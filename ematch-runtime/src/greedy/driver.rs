@@ -8,7 +8,7 @@ use super::fold::fold;
 use super::host::{Changes, Choice, Search, Site, op_handle, op_id};
 use super::{Greedy, GreedyReport};
 use crate::interp::{Host, Linked, Matcher, Parts, Purpose, RuleInfo};
-use crate::ir::{Attribute, Error, Module, OpId};
+use crate::ir::{Attribute, AttributeKind, Error, Location, Module, OpId};
 use crate::pattern::RewriterId;
 
 /// MLIR's limit. Within a round rewrites cascade, so rules that converge need few rounds.
@@ -17,6 +17,8 @@ const BASE_REWRITES: usize = 250_000;
 const REWRITES_PER_OP: usize = 20;
 /// Ever wider ops must use up the budget too, before they use up the memory.
 const VALUES_PER_REWRITE: usize = 16;
+/// Along a chain of rewrites, fused locations would otherwise grow quadratically.
+const MAX_FUSED: usize = 32;
 
 pub(super) fn run(
     options: &Greedy<'_>,
@@ -121,7 +123,7 @@ impl Driver<'_> {
     /// Runs a match's rewriter. If that comes to nothing, takes back the ops that it created.
     fn apply(&mut self, root: OpId, choice: &Choice) -> Result<bool, Error> {
         let queued = self.editor.worklist.len();
-        let changes = Some(Changes { location: self.location(choice), ..Changes::default() });
+        let changes = Some(Changes { location: self.location(root, choice), ..Changes::default() });
         let search = Search::default();
         let mut site = Site { editor: &mut self.editor, root, interrupt: None, search, changes };
         let complete =
@@ -143,8 +145,16 @@ impl Driver<'_> {
         Ok(applied)
     }
 
-    fn location(&self, choice: &Choice) -> Option<Attribute> {
-        choice.ops.iter().find_map(|&op| self.editor.module[op_id(op)].location.clone())
+    /// The location of the ops that a match creates, if any matched op has one written.
+    fn location(&self, root: OpId, choice: &Choice) -> Option<Attribute> {
+        let written = |op: OpId| self.editor.module[op].location.clone();
+        let parts: Vec<_> = choice.ops.iter().filter_map(|&op| written(op_id(op))).collect();
+        let fused = (!parts.is_empty()).then(|| Attribute::fused_location(&parts));
+        let is_short = |fused: &Attribute| match fused.kind() {
+            AttributeKind::Location(Location::Fused(parts, _)) => parts.len() <= MAX_FUSED,
+            _ => true,
+        };
+        fused.filter(is_short).or_else(|| written(root))
     }
 
     fn rule(&self, part: usize, rule: RewriterId) -> RuleInfo {

@@ -31,8 +31,9 @@ pub trait FromItem: Sized {
 /// A Rust type that a native can return: those of [`FromItem`], and `&str`.
 ///
 /// A number becomes an attribute of the type of the first argument that has a type. An integer
-/// wraps to that type and a float is rounded to it. If it is no type for such a number, the rule
-/// does not match. With no typed argument an integer is an `i64`, and a float keeps its format.
+/// wraps to an integer type and a float is rounded to a float type; a vector type gives a splat. An
+/// integer becomes a float only if that is exact. In any other case the rule does not match. With
+/// no typed argument an integer is an `i64`, and a float keeps its format.
 pub trait IntoItem: Sized {
     #[doc(hidden)]
     const KIND: Kind;

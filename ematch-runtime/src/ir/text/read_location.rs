@@ -105,6 +105,14 @@ impl Reader<'_> {
     }
 }
 
+impl Attribute {
+    /// `loc(fused[…])` of these locations, simplified.
+    #[doc(hidden)]
+    pub fn fused_location(parts: &[Attribute]) -> Self {
+        Self::new(AttributeKind::Location(fuse(parts, None)))
+    }
+}
+
 /// Fuses as MLIR does: flat, and without repeats or unknown parts.
 fn fuse(written: &[Attribute], metadata: Option<Attribute>) -> Location {
     let mut parts = IndexSet::default();
