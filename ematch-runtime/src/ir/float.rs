@@ -139,6 +139,11 @@ impl FloatKind {
     /// The decimal literal that MLIR prints for these bits, unless it prints them in hexadecimal.
     pub(super) fn decimal(self, bits: u128) -> Option<String> {
         match FORMATS[self as usize].3 {
+            // MLIR reads every decimal as an `f64`, so its own print of a wider value can change
+            // that value. Here such a value is printed in hexadecimal instead.
+            Codec::Standard(round, spell) if self.width() > 64 => {
+                spell(bits).filter(|decimal| decimal.parse().map(round) == Ok(bits))
+            }
             Codec::Standard(_, spell) => spell(bits),
             Codec::Narrow(format) => format.value(bits as u32).map(|value| six_digits(wide(value))),
         }

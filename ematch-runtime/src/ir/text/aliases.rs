@@ -14,8 +14,10 @@ use crate::ir::{Attribute, Diagnostic, Span};
 pub(super) struct Aliases<'a> {
     /// The aliases, by their names with the sigil.
     defined: HashMap<&'a str, Alias>,
-    /// The bytes that uses of aliases, and dense constants, have expanded to.
+    /// The bytes that the uses of aliases will take when printed.
     expansion: usize,
+    /// The bytes held by dense constants, and by aliases expanded in the text of dialects.
+    allocated: usize,
     /// Whether an alias that is not yet defined may be looked for further down.
     may_look_ahead: bool,
     pub(super) resources: Resources,
@@ -98,15 +100,20 @@ impl<'a> Reader<'a> {
         };
         let (value, depth, size) = (value.clone(), *depth, *size);
         self.reach(depth)?;
-        self.expand(span, size)?;
+        self.aliases.expansion = self.aliases.expansion.saturating_add(size);
+        self.check_expansion(span, self.aliases.expansion)?;
         Ok(Some(value))
     }
 
-    /// Counts bytes that take memory, or will be printed, without being in the text.
-    pub(super) fn expand(&mut self, span: Span, size: usize) -> Parsed<()> {
+    /// Counts bytes that take memory without being in the text.
+    pub(super) fn allocate(&mut self, span: Span, size: usize) -> Parsed<()> {
+        self.aliases.allocated = self.aliases.allocated.saturating_add(size);
+        self.check_expansion(span, self.aliases.allocated)
+    }
+
+    fn check_expansion(&self, span: Span, total: usize) -> Parsed<()> {
         let limit = max_expansion(self.text().len());
-        self.aliases.expansion = self.aliases.expansion.saturating_add(size);
-        if self.aliases.expansion > limit {
+        if total > limit {
             let message = format!(
                 "aliases and constants expand to more than the limit of {} MiB",
                 limit >> 20

@@ -3,19 +3,9 @@
 //! What a dialect's text means is unknown here. It is kept as written, except that aliases in it
 //! are expanded, since their definitions are not printed again.
 
+use super::Writer;
 use super::reader::{Parsed, Reader, run_length, suffix_length};
 use crate::ir::{Attribute, AttributeKind, Diagnostic, Span, Type, TypeKind};
-
-/// Turns `dialect<name<…>>` into `dialect.name<…>`, wherever MLIR would print the latter.
-fn prettify(dialect: &str, body: &str) -> Option<String> {
-    let inner = body.strip_prefix('<')?.strip_suffix('>').filter(|_| !dialect.contains('.'))?;
-    let name =
-        run_length(inner.as_bytes(), |byte| byte.is_ascii_alphanumeric() || b"._".contains(&byte));
-    let parameters = &inner[name..];
-    let simple = inner.starts_with(|first: char| first.is_ascii_alphabetic())
-        && (parameters.is_empty() || (parameters.starts_with('<') && parameters.ends_with('>')));
-    simple.then(|| format!("{dialect}.{inner}"))
-}
 
 impl<'a> Reader<'a> {
     pub(super) fn parse_dialect_type(&mut self) -> Parsed<Type> {
@@ -56,9 +46,27 @@ impl<'a> Reader<'a> {
             self.advance(1 + name.len());
             return Ok(name.into());
         }
-        let (body, end) = self.body_at(start)?;
+        let pretty = if name.contains('.') { None } else { self.pretty_body_at(start)? };
+        let (body, end) = pretty.map_or_else(|| self.body_at(start), Ok)?;
         self.advance(end - self.offset());
-        Ok(prettify(name, &body).unwrap_or_else(|| [name, &body].concat()).into())
+        Ok([name, &body].concat().into())
+    }
+
+    /// Gives `.name<…>` and the end for a body that is `<name<…>>`, since MLIR prints that form.
+    fn pretty_body_at(&mut self, start: usize) -> Parsed<Option<(String, usize)>> {
+        let text = self.text();
+        let in_name = |byte: u8| byte.is_ascii_alphanumeric() || b"._".contains(&byte);
+        let after = start + 1 + run_length(&text.as_bytes()[start + 1..], in_name);
+        let name = &text[start + 1..after];
+        if !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
+            return Ok(None);
+        }
+        let (parameters, end) = if text[after..].starts_with('<') {
+            self.body_at(after)?
+        } else {
+            (String::new(), after)
+        };
+        Ok(text[end..].starts_with('>').then(|| (format!(".{name}{parameters}"), end + 1)))
     }
 
     /// Reads `<…>` with balanced brackets, and gives its text with the aliases expanded.
@@ -100,8 +108,9 @@ impl<'a> Reader<'a> {
                     if let Some(name) = self.alias_at(at)
                         && let Some(value) = self.resolve_alias(Span::at(at), name)?
                     {
-                        body.push_str(&text[copied..at]);
-                        body.push_str(&super::Writer::verbatim(&value));
+                        let value = Writer::verbatim(&value);
+                        self.allocate(Span::at(at), value.len())?;
+                        body.extend([&text[copied..at], &value]);
                         length = name.len();
                         copied = at + length;
                     }

@@ -258,7 +258,7 @@ impl<'a> Reader<'a> {
                 "expected pairs such as '(1, 2)' for complex elements, and only for those";
             return Err(Diagnostic::error(span, message));
         }
-        self.expand(span, literal.scalars.len().saturating_mul(layout.scalar_size()))?;
+        self.allocate(span, literal.scalars.len().saturating_mul(layout.scalar_size()))?;
         let mut bytes = Vec::new();
         for scalar in &literal.scalars {
             layout.encode(&scalar.with_type(layout.scalar)?, &mut bytes);
@@ -269,12 +269,15 @@ impl<'a> Reader<'a> {
     fn build_sparse(
         &mut self,
         span: Span,
-        indices: Literal<'_>,
+        mut indices: Literal<'_>,
         values: Literal<'_>,
         ty: Type,
     ) -> Parsed<AttributeKind> {
         let bounds = sizes(&ty);
         let rank = bounds.len() as u64;
+        if rank == 1 && indices.lengths == [1] {
+            indices.lengths.clear();
+        }
         let shape = match indices.shape() {
             written if written.is_empty() => vec![indices.scalars.len() as u64, rank],
             written => written,

@@ -23,19 +23,26 @@ impl Writer {
 
     pub(super) fn dense(&mut self, elements: &Elements, ty: &Type) {
         self.push("dense<");
-        self.elements(elements, ty, LONGEST_LIST);
+        self.elements(elements, ty);
         self.push(">");
     }
 
     pub(super) fn sparse(&mut self, indices: &Attribute, values: &Attribute) {
         self.push("sparse<");
-        if let AttributeKind::Dense(indices, indices_type) = indices.kind()
-            && let AttributeKind::Dense(values, values_type) = values.kind()
-            && indices_type.as_shaped().and_then(Shaped::element_count) != Some(0)
+        if let AttributeKind::Dense(values, values_type) = values.kind()
+            && let Some(count @ 1..) = values_type.as_shaped().and_then(Shaped::element_count)
+            && let (Some(ty), Some(coordinates)) = (indices.ty(), indices.elements())
         {
-            self.elements(indices, indices_type, usize::MAX);
+            // A lone number stands for one index, so an index that repeats is written out.
+            match indices.as_splat().filter(|_| count == 1) {
+                Some(coordinate) => self.spell_out(&coordinate),
+                None if coordinates.len() == 0 => {
+                    write!(self, "[{}]", vec!["[]"; count as usize].join(", "))
+                }
+                None => self.nest(ty, coordinates, |writer, index| writer.spell_out(&index)),
+            }
             self.push(", ");
-            self.elements(values, values_type, LONGEST_LIST);
+            self.elements(values, values_type);
         }
         self.push(">");
     }
@@ -47,7 +54,7 @@ impl Writer {
         self.push(">");
     }
 
-    fn elements(&mut self, elements: &Elements, ty: &Type, longest_list: usize) {
+    fn elements(&mut self, elements: &Elements, ty: &Type) {
         let bytes = match &elements.0 {
             Storage::Strings(strings) => {
                 return self.nest(ty, strings.iter(), |writer, text| writer.string(text));
@@ -56,7 +63,7 @@ impl Writer {
         };
         let layout = Layout::of(ty.element_type()).expect("only numbers are stored as bytes");
         let numbers = bytes.chunks(layout.element_size());
-        if numbers.len() <= longest_list {
+        if numbers.len() <= LONGEST_LIST {
             self.nest(ty, numbers, |writer, element| writer.element(element, layout));
         } else if layout.width == 1 && !layout.complex {
             let pack = |bits: &[u8]| bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit);
