@@ -5,17 +5,25 @@
 
 mod context;
 mod cost_options;
+mod lowering;
 mod options;
 mod pass;
 mod rule_inputs;
 
+mod convert_ematch_to_match;
+mod convert_ematch_to_pdl_interp;
+mod convert_match_to_pdl_interp;
+mod convert_pdl_to_match;
 mod ematch_apply_pdl_interp;
+mod ematch_convert_pdl_to_pdl_interp;
+mod ematchify;
 mod equivalence_extract;
 mod equivalence_graph_size;
 mod equivalence_insert_graph;
 mod equivalence_restore_invariants;
 mod equivalence_select_constants;
 mod equivalence_select_greedy;
+mod match_combine_matchers;
 
 pub use context::{Context, Progress};
 pub use options::{OptionValue, Options, PassOption};
@@ -25,12 +33,19 @@ pub use pass::Pass;
 pub fn built_in() -> Vec<Pass> {
     vec![
         // One line for each pass.
+        convert_ematch_to_match::pass(),
+        convert_ematch_to_pdl_interp::pass(),
+        convert_match_to_pdl_interp::pass(),
+        convert_pdl_to_match::pass(),
         ematch_apply_pdl_interp::pass(),
+        ematch_convert_pdl_to_pdl_interp::pass(),
+        ematchify::pass(),
         equivalence_extract::pass(),
         equivalence_graph_size::pass(),
         equivalence_insert_graph::pass(),
         equivalence_restore_invariants::pass(),
         equivalence_select_constants::pass(),
         equivalence_select_greedy::pass(),
+        match_combine_matchers::pass(),
     ]
 }

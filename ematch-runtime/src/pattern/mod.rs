@@ -1,7 +1,8 @@
 //! The pattern compiler: three typed trees, and the stages between them.
 //!
 //! [`pdl`] is what an author writes, [`matcher`] is the `match` dialect, and [`pdl_interp`] is a
-//! control-flow graph. [`pipeline`] calls the stages in order. MLIR ops are met only in [`read`].
+//! control-flow graph. [`pipeline`] calls the stages in order. MLIR ops are met only in [`read`]
+//! and [`write`](mod@write).
 
 mod combine_matchers;
 mod convert_ematch_to_match;
@@ -18,7 +19,9 @@ pub mod pdl_interp;
 pub mod pipeline;
 pub mod read;
 mod sink;
+mod symbols;
 mod vars;
+pub mod write;
 
 pub use combine_matchers::{CombineOptions, combine_matchers};
 pub use convert_ematch_to_match::{convert_ematch_in_matcher, convert_ematch_in_rewriter};
@@ -32,6 +35,7 @@ pub use instruction::{
 };
 pub use lift::lift;
 pub use sink::sink_class_helpers;
+pub use symbols::{Symbols, symbol_name};
 pub use vars::{Kind, Var, Vars};
 
 /// How deeply a pattern may nest ops, and a matcher scopes. The stages recurse no deeper, which

@@ -11,6 +11,9 @@ pub const ARE_EQUIVALENT: &str = "are_equivalent";
 /// Followed by a number, the constraint that `ematch.is_arg` becomes.
 const IS_ARGUMENT: &str = "is_arg_";
 
+/// The rewrite that spells [`Instruction::ReplaceUses`], and `pdl`'s union, in text.
+pub(super) const REPLACE_USES: &str = "ematch.replace_uses";
+
 /// The `ematch` ops that become native rewrites.
 pub const REWRITES: [&str; 6] = [
     "get_class_vals",
@@ -57,7 +60,7 @@ pub(super) fn instruction(call: &Call, vars: &Vars, span: Span) -> Result<Instru
     use Kind::{Operation, Value, Values};
     let (arguments, results) = (&call.arguments, &call.results);
     let query = |query: fn(Var) -> Query| Instruction::Let(results[0], query(arguments[0]));
-    Ok(match (call.name.as_str(), &kinds(arguments, vars)[..], &kinds(results, vars)[..]) {
+    Ok(match (call.name.as_str(), &vars.kinds(arguments)[..], &vars.kinds(results)[..]) {
         ("get_class_vals", [Value], [Values]) => query(Query::ClassValues),
         ("get_class_representative", [Value], [Value]) => query(Query::ClassRepresentative),
         ("get_class_result", [Value], [Value]) => query(Query::ClassResult),
@@ -67,6 +70,9 @@ pub(super) fn instruction(call: &Call, vars: &Vars, span: Span) -> Result<Instru
         }
         ("union", [Value, Value] | [Operation | Values, Values], []) => {
             Instruction::Union(arguments[0], arguments[1])
+        }
+        (REPLACE_USES, [Value, Value] | [Operation | Values, Values], []) => {
+            Instruction::ReplaceUses(arguments[0], arguments[1])
         }
         _ => return Err(ill_typed(call, vars, span)),
     })
@@ -78,7 +84,7 @@ fn test(call: &Call, vars: &Vars, span: Span) -> Result<Option<Test>, Diagnostic
     if index.is_none() && call.name != ARE_EQUIVALENT {
         return Ok(None);
     }
-    match (index, &kinds(&call.arguments, vars)[..], &call.results[..]) {
+    match (index, &vars.kinds(&call.arguments)[..], &call.results[..]) {
         (Some(index), [Kind::Value], []) => Ok(Some(Test::IsArgument(call.arguments[0], index))),
         (None, [Kind::Value, Kind::Value], []) => {
             Ok(Some(Test::Equivalent(call.arguments[0], call.arguments[1])))
@@ -87,23 +93,21 @@ fn test(call: &Call, vars: &Vars, span: Span) -> Result<Option<Test>, Diagnostic
     }
 }
 
-fn kinds(list: &[Var], vars: &Vars) -> Vec<Kind> {
-    list.iter().map(|&var| vars[var]).collect()
-}
-
 fn ill_typed(call: &Call, vars: &Vars, span: Span) -> Diagnostic {
-    let list = |list| kinds(list, vars).iter().map(Kind::to_string).collect::<Vec<_>>().join(", ");
+    let list = |list| Kind::list(&vars.kinds(list));
     let expected = match call.name.as_str() {
         "get_class_vals" => "takes a value and gives a range of values",
         "get_class_representative" | "get_class_result" => "takes a value and gives a value",
         "get_class_results" => "takes a range of values and gives one",
         "dedup" => "takes an operation and gives one",
-        "union" => "takes two values, an operation and a range, or two ranges, and gives nothing",
+        "union" | REPLACE_USES => {
+            "takes two values, an operation and a range, or two ranges, and gives nothing"
+        }
         ARE_EQUIVALENT => "takes two values and gives nothing",
         _ => "takes a value and gives nothing",
     };
     let (name, arguments, results) = (&call.name, list(&call.arguments), list(&call.results));
-    let message = format!("'{name}' {expected}, but is used as ({arguments}) -> ({results})");
+    let message = format!("'{name}' {expected}, but is used as {arguments} -> {results}");
     Diagnostic::error(span, message)
 }
 

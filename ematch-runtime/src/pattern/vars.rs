@@ -89,6 +89,11 @@ impl Kind {
         }
     }
 
+    /// Kinds as an error shows them: `(!pdl.value, !pdl.type)`.
+    pub(super) fn list(kinds: &[Self]) -> String {
+        format!("({})", kinds.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
+    }
+
     /// The kind that a type of the `pdl` dialect names.
     pub fn of(ty: &Type) -> Option<Self> {
         let TypeKind::Dialect(text) = ty.kind() else { return None };
@@ -121,6 +126,11 @@ impl Vars {
     /// Whether there is no variable.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// The kind of each of these variables.
+    pub fn kinds(&self, list: &[Var]) -> Vec<Kind> {
+        list.iter().map(|&var| self[var]).collect()
     }
 
     /// Each variable and its kind, in order.

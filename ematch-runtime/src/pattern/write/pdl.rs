@@ -1,0 +1,82 @@
+//! `pdl.pattern`.
+
+use crate::ir::{Attribute, Dialects, Module, OpId, Position, PrintOptions, Source};
+use crate::pattern::Kind;
+use crate::pattern::pdl::{Pattern, Replacement, Statement};
+
+use super::instruction::replace_uses;
+use super::op::{Draft, Writer, number, split_attributes, types};
+
+/// The text of a module that holds these patterns.
+pub fn pdl_text(patterns: &[Pattern]) -> String {
+    let mut module = Module::empty(Dialects::default(), Source::new("", ""));
+    let body = module.body(module.root()).expect("a new module has a block");
+    for written in patterns {
+        let op = pattern(&mut module, written);
+        module.move_op(op, Position::End(body));
+    }
+    module.print(&PrintOptions::default())
+}
+
+/// Writes a pattern. An external rewrite is written as a body that calls the function.
+pub fn pattern(module: &mut Module, pattern: &Pattern) -> OpId {
+    let mut writer = Writer::new(module, &pattern.vars);
+    let [(matching, body), (rewrite, _)] =
+        [&pattern.matching, &pattern.rewrite].map(|statements| {
+            let (region, block) = writer.region(&[]);
+            for statement in statements {
+                writer.append(block, draft(&statement.node, pattern), statement.span);
+            }
+            (region, block)
+        });
+    let groups = [pattern.root.as_slice(), &[]];
+    let rewrite = Draft::segmented("pdl.rewrite", &groups, &[]).with_region(rewrite);
+    writer.append(body, rewrite, pattern.span);
+    let draft = Draft::new("pdl.pattern", &[], &[]).with_benefit(pattern.benefit);
+    writer.finish(draft.with_region(matching), pattern.name.as_ref(), pattern.span)
+}
+
+fn draft(statement: &Statement, pattern: &Pattern) -> Draft {
+    let results = statement.results();
+    let op = |name: &str, operands: &[_]| Draft::new(name, operands, results);
+    match statement {
+        Statement::Operand(var, ty) if pattern.vars[*var] == Kind::Value => {
+            op("pdl.operand", ty.as_slice())
+        }
+        Statement::Operand(_, types) => op("pdl.operands", types.as_slice()),
+        Statement::Type(_, ty) => {
+            op("pdl.type", &[]).with_optional("constantType", ty.clone().map(Attribute::from))
+        }
+        Statement::Types(_, list) => {
+            op("pdl.types", &[]).with_optional("constantTypes", list.as_deref().map(types))
+        }
+        Statement::Attribute(_, ty) => op("pdl.attribute", ty.as_slice()),
+        Statement::ConstantAttribute(_, value) => {
+            op("pdl.attribute", &[]).with("value", value.clone())
+        }
+        Statement::Operation(_, it) => {
+            let (names, attributes) = split_attributes(&it.attributes);
+            Draft::segmented("pdl.operation", &[&it.operands, &attributes, &it.types], results)
+                .with_optional("opName", it.name.as_deref().map(Attribute::string))
+                .with("attributeValueNames", names)
+        }
+        Statement::Result(_, of, index) => op("pdl.result", &[*of]).with("index", number(*index)),
+        Statement::Results(_, of, group) => {
+            op("pdl.results", &[*of]).with_optional("index", group.map(number))
+        }
+        Statement::Constraint { call, negated } => Draft::call("pdl.apply_native_constraint", call)
+            .with("isNegated", Attribute::bool(*negated)),
+        Statement::Range(_, elements) => op("pdl.range", elements),
+        Statement::Rewrite(call) => Draft::call("pdl.apply_native_rewrite", call),
+        Statement::Replace(old, Replacement::Operation(new)) => {
+            Draft::segmented("pdl.replace", &[&[*old], &[*new], &[]], &[])
+        }
+        Statement::Replace(old, Replacement::Values(values)) => {
+            Draft::segmented("pdl.replace", &[&[*old], &[], values], &[])
+        }
+        Statement::Erase(old) => op("pdl.erase", &[*old]),
+        Statement::Union(lhs, rhs) => {
+            Draft::call("pdl.apply_native_rewrite", &replace_uses(*lhs, *rhs))
+        }
+    }
+}
