@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Native, NativeKind, Natives, Part, Parts, RuleInfo, Rules};
 use crate::ir::{Diagnostic, Dialects, Error, Module, Name, OpId, Source, Span};
 use crate::pattern::pdl_interp::Terminator;
-use crate::pattern::{Success, matcher, pipeline, read};
+use crate::pattern::{Success, matcher, pipeline, read, rewriter_names};
 
 /// Rules read from MLIR text: `pdl` patterns, or a matcher in `match` or `pdl_interp`.
 ///
@@ -121,7 +121,7 @@ fn headings(tree: &pipeline::Patterns) -> Vec<(Name, u16, Span)> {
     };
     match tree {
         pipeline::Patterns::Pdl(patterns) => {
-            let names = generated_names(patterns.iter().map(|it| it.name.clone()).collect());
+            let names = rewriter_names(patterns);
             rules.extend(names.zip(patterns).map(|(name, it)| (name, it.benefit, it.span)));
         }
         pipeline::Patterns::Match(program) => {
@@ -144,15 +144,4 @@ fn headings(tree: &pipeline::Patterns) -> Vec<(Name, u16, Span)> {
         }
     }
     rules
-}
-
-/// Names each pattern as lowering names its rewriter.
-fn generated_names(names: Vec<Option<Name>>) -> impl Iterator<Item = Name> {
-    let (mut taken, mut counter) = (crate::hash::HashSet::default(), 0..);
-    names.into_iter().map(move |name| {
-        let base = name.unwrap_or_else(|| "pdl_generated_rewriter".into());
-        let numbered = counter.by_ref().map(|number| format!("{base}_{number}").into());
-        let mut candidates = [base.clone()].into_iter().chain(numbered);
-        candidates.find(|name: &Name| taken.insert(name.clone())).expect("the counter has no end")
-    })
 }

@@ -26,7 +26,7 @@ pub mod write;
 pub use combine_matchers::{CombineOptions, combine_matchers};
 pub use convert_ematch_to_match::{convert_ematch_in_matcher, convert_ematch_in_rewriter};
 pub use convert_match_to_pdl_interp::convert_match_to_pdl_interp;
-pub use convert_pdl_to_match::convert_pdl_to_match;
+pub use convert_pdl_to_match::{convert_pdl_to_match, rewriter_names};
 pub use dataflow::Operands;
 pub use ematchify::{ematchify_matcher, ematchify_rewriter};
 pub use instruction::{

@@ -18,10 +18,8 @@ pub fn convert_pdl_to_match(
     dialects: &Dialects,
 ) -> Result<Program, Diagnostic> {
     let mut program = Program::default();
-    let mut names = RewriterNames::default();
-    for (id, pattern) in (0..).map(RewriterId).zip(patterns) {
+    for ((id, name), pattern) in (0..).map(RewriterId).zip(rewriter_names(patterns)).zip(patterns) {
         let definitions = Definitions::new(pattern);
-        let name = names.take(pattern.name.clone());
         let (rewriter, inputs) = rewriting::rewriter(pattern, &definitions, name, dialects)?;
         let success = Success { rewriter: id, benefit: pattern.benefit, inputs };
         program.matchers.push(matching::matcher(pattern, &definitions, success)?);
@@ -30,23 +28,18 @@ pub fn convert_pdl_to_match(
     Ok(program)
 }
 
-/// Gives each rewriter a name of its own.
-#[derive(Default)]
-struct RewriterNames {
-    taken: HashSet<Name>,
-    counter: usize,
-}
-
-impl RewriterNames {
-    fn take(&mut self, wanted: Option<Name>) -> Name {
-        let stem = wanted.unwrap_or_else(|| "pdl_generated_rewriter".into());
+/// A name of its own for the rewriter of each pattern: the pattern's, numbered if that is taken.
+pub fn rewriter_names(patterns: &[Pattern]) -> impl Iterator<Item = Name> {
+    let (mut taken, mut counter) = (HashSet::default(), 0);
+    patterns.iter().map(move |pattern| {
+        let stem = pattern.name.clone().unwrap_or_else(|| "pdl_generated_rewriter".into());
         let mut name = stem.clone();
-        while !self.taken.insert(name.clone()) {
-            name = format!("{stem}_{}", self.counter).into();
-            self.counter += 1;
+        while !taken.insert(name.clone()) {
+            name = format!("{stem}_{counter}").into();
+            counter += 1;
         }
         name
-    }
+    })
 }
 
 /// The statement that defines each variable of a pattern's match part.
