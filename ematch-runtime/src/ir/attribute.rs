@@ -155,6 +155,22 @@ impl Attribute {
         }
     }
 
+    /// The elements of an array.
+    pub fn as_array(&self) -> Option<&[Attribute]> {
+        match self.kind() {
+            AttributeKind::Array(elements) => Some(elements),
+            _ => None,
+        }
+    }
+
+    /// The inputs and results of a function type that is used as an attribute.
+    pub(super) fn as_signature(&self) -> Option<(&[Type], &[Type])> {
+        match self.kind() {
+            AttributeKind::Type(ty) => ty.as_signature(),
+            _ => None,
+        }
+    }
+
     /// The text of a string that is valid UTF-8.
     pub fn as_str(&self) -> Option<&str> {
         match self.kind() {

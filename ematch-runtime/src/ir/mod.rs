@@ -17,6 +17,7 @@ mod location;
 mod module;
 mod name;
 mod op;
+mod pdl_types;
 mod shared;
 pub mod source_file;
 mod text;

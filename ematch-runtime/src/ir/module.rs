@@ -8,6 +8,7 @@ use std::ops::{Index, IndexMut};
 use slotmap::{SlotMap, new_key_type};
 
 use super::op::Control;
+use super::text::Resources;
 use super::{Attribute, Diagnostic, Dialects, Error, NewOp, Op, Source, Span, Type};
 
 new_key_type! {
@@ -74,6 +75,8 @@ pub struct Module {
     root: OpId,
     dialects: Dialects,
     source: Source,
+    /// What the `{-# … #-}` trailer of the file held.
+    pub(super) resources: Resources,
 }
 
 /// Structure. These methods serve ematch's own layers and are no promise to users.
@@ -90,6 +93,7 @@ impl Module {
             root: OpId::default(),
             dialects,
             source,
+            resources: Resources::default(),
         };
         let region = module.create_region();
         module.append_block(region);
@@ -126,6 +130,11 @@ impl Module {
     /// Whether an op has not been erased.
     pub fn contains(&self, op: OpId) -> bool {
         self.ops.contains_key(op)
+    }
+
+    /// Whether a value has not been erased.
+    pub fn contains_value(&self, value: ValueId) -> bool {
+        self.values.contains_key(value)
     }
 
     pub fn type_of(&self, value: ValueId) -> &Type {

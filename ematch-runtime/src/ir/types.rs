@@ -189,6 +189,14 @@ impl Type {
         matches!(self.kind(), TypeKind::Integer(_, Signedness::Unsigned))
     }
 
+    /// The inputs and results of a function type.
+    pub(super) fn as_signature(&self) -> Option<(&[Type], &[Type])> {
+        match self.kind() {
+            TypeKind::Function(inputs, results) => Some((inputs, results)),
+            _ => None,
+        }
+    }
+
     /// The width of an integer type. Constants of type `index` have 64 bits.
     pub fn integer_width(&self) -> Option<u32> {
         match self.kind() {

@@ -1,7 +1,18 @@
-//! The text of ops, blocks and regions.
+//! The text of ops, blocks and regions, on top of [`text`](super::text)'s types and attributes.
+//!
+//! Any op can be written in the generic form. An op whose description has a format is read and
+//! printed by following that format. Only regions nest by recursion.
+
+mod directives;
+mod namers;
+mod parse;
+mod print;
 
 use std::fmt;
 use std::ops::Range;
+
+pub(super) use directives::{Directive, directives};
+pub(super) use namers::{NAMERS, Namer};
 
 use super::{Dialects, Error, Module, Source};
 
@@ -19,6 +30,13 @@ pub struct PrintOptions {
 
 impl Module {
     /// Reads and verifies MLIR text in the built-in dialects.
+    ///
+    /// ```
+    /// # use ematch_runtime::ir::Module;
+    /// let module = Module::parse("%seven = arith.constant 7 : i32")?;
+    /// assert_eq!(module.to_string(), "module {\n  %c7_i32 = arith.constant 7 : i32\n}\n");
+    /// # Ok::<(), ematch_runtime::ir::Error>(())
+    /// ```
     pub fn parse(text: &str) -> Result<Self, Error> {
         Self::parse_with(Source::new("<input>", text), &Dialects::default())
     }
@@ -44,16 +62,16 @@ impl Module {
     /// Reads some bytes of a file.
     #[doc(hidden)]
     pub fn parse_unverified(
-        _source: Source,
-        _range: Range<usize>,
-        _dialects: &Dialects,
+        source: Source,
+        range: Range<usize>,
+        dialects: &Dialects,
     ) -> Result<Self, Error> {
-        todo!()
+        parse::file(&source, range, dialects).map_err(|fault| source.error(fault))
     }
 
     /// The module as MLIR text, ending in a newline.
-    pub fn print(&self, _options: &PrintOptions) -> String {
-        todo!()
+    pub fn print(&self, options: &PrintOptions) -> String {
+        print::module(self, options)
     }
 }
 

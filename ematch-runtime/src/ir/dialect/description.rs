@@ -1,52 +1,96 @@
 //! The facts about one op.
 
-use std::sync::Arc;
+use std::ops::Range;
 
-use super::Enum;
-use crate::ir::{Attribute, Name, Type};
+use smallvec::SmallVec;
 
-/// How many values a [`ValueGroup`] holds.
+use super::PropertyKind;
+use super::constraint::TypeConstraint;
+use super::effects::EffectRule;
+use super::format::Format;
+use super::inference::TypeRule;
+use crate::ir::assembly::Namer;
+use crate::ir::verify::Check;
+use crate::ir::{Attribute, AttributeKind, Dictionary, Name};
+
+/// A yes-or-no fact about an op.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Trait {
+    /// Its regions use no value from outside.
+    Isolated,
+    /// It is a function.
+    Function,
+    /// It ends a block.
+    Terminator,
+    /// It is a constant.
+    Constant,
+    /// Its operands may be swapped.
+    Commutative,
+    /// In its regions a use may precede its definition.
+    GraphRegions,
+    /// Its operands form groups, whose sizes are the property `operandSegmentSizes`.
+    OperandSegments,
+    /// Its results form groups, whose sizes are the property `resultSegmentSizes`.
+    ResultSegments,
+    /// Each of its regions has one block at most.
+    SingleBlock,
+    /// The blocks of its regions need no terminator.
+    NoTerminator,
+    /// The entry blocks of its regions have no arguments.
+    NoRegionArguments,
+    /// Symbol references are looked up among the ops that it holds.
+    SymbolTable,
+    /// It does what the ops in its regions do, besides its own effects.
+    RecursiveEffects,
+    /// Its vector and tensor operands and its results have one shape.
+    Elementwise,
+}
+
+impl Trait {
+    /// Each trait with its name in description files.
+    pub(super) const NAMES: &[(&str, Self)] = &[
+        ("isolated", Self::Isolated),
+        ("function", Self::Function),
+        ("terminator", Self::Terminator),
+        ("constant", Self::Constant),
+        ("commutative", Self::Commutative),
+        ("graph_regions", Self::GraphRegions),
+        ("operand_segments", Self::OperandSegments),
+        ("result_segments", Self::ResultSegments),
+        ("single_block", Self::SingleBlock),
+        ("no_terminator", Self::NoTerminator),
+        ("no_region_arguments", Self::NoRegionArguments),
+        ("symbol_table", Self::SymbolTable),
+        ("recursive_effects", Self::RecursiveEffects),
+        ("elementwise", Self::Elementwise),
+    ];
+}
+
+/// How many things a group holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arity {
     /// Exactly one.
     One,
-    /// None or one.
+    /// None or one. An optional region is always there, but may be empty.
     Optional,
     /// Any number.
     Variadic,
 }
 
-/// A named group of operands or results.
+/// A named group of operands, results, regions or successors.
 #[derive(Clone, Debug)]
 pub struct ValueGroup {
     /// The name.
     pub name: Name,
-    /// How many values it holds.
+    /// How many it holds.
     pub arity: Arity,
-}
-
-/// The attributes that a [`Property`] admits.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum PropertyKind {
-    /// Any attribute.
-    Any,
-    /// An attribute that has a type.
-    Typed,
-    /// `unit`.
-    Unit,
-    /// `true` or `false`.
-    Bool,
-    /// An integer of this type.
-    Integer(Type),
-    /// A string.
-    String,
-    /// A case of an enum, or a set of flags.
-    Enum(Arc<Enum>),
+    pub(in crate::ir) constraint: TypeConstraint,
 }
 
 /// An inherent attribute.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Property {
     /// The name in the generic form.
     pub name: Name,
@@ -57,6 +101,37 @@ pub struct Property {
     /// The value that an op gets when none is given.
     pub default: Option<Attribute>,
 }
+
+/// The lists that an op's parts are declared in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::ir) enum SlotKind {
+    Operand,
+    Result,
+    Property,
+    Region,
+    Successor,
+}
+
+/// A named part of an op: a property, or a group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::ir) struct Slot {
+    pub kind: SlotKind,
+    pub index: usize,
+}
+
+/// What the printer calls an op's results.
+#[derive(Clone, Debug)]
+pub(in crate::ir) enum ResultNames {
+    /// Numbers, or the names of the groups if there are several.
+    Default,
+    Numbers,
+    /// One name for each group.
+    Fixed(Vec<Name>),
+    Computed(&'static Namer),
+}
+
+/// Where each group lies in a flat list.
+pub(super) type Ranges = SmallVec<[Range<usize>; 3]>;
 
 /// The facts about one op.
 #[derive(Clone, Debug)]
@@ -69,18 +144,63 @@ pub struct OpDescription {
     pub results: Vec<ValueGroup>,
     /// The properties, apart from segment sizes.
     pub properties: Vec<Property>,
-    pub(super) traits: Vec<super::Trait>,
+    pub(in crate::ir) regions: Vec<ValueGroup>,
+    pub(in crate::ir) successors: Vec<ValueGroup>,
+    /// The properties that have a default, at that default.
+    pub(in crate::ir) defaults: Dictionary,
+    pub(in crate::ir) type_rules: Vec<TypeRule>,
+    pub(in crate::ir) checks: Vec<&'static Check>,
+    /// The ops that may hold this one; any, if there are none.
+    pub(in crate::ir) parents: Vec<Name>,
+    /// The op that ends its blocks, which custom syntax may leave out.
+    pub(in crate::ir) implicit_terminator: Option<Name>,
+    /// The dialect whose prefix is left out in its regions.
+    pub(in crate::ir) default_dialect: Option<Name>,
+    pub(in crate::ir) result_names: ResultNames,
+    pub(in crate::ir) format: Option<Format>,
+    pub(super) effects: EffectRule,
+    traits: u32,
 }
 
 impl OpDescription {
+    pub(super) fn new(name: Name) -> Self {
+        Self {
+            name,
+            operands: Vec::new(),
+            results: Vec::new(),
+            properties: Vec::new(),
+            regions: Vec::new(),
+            successors: Vec::new(),
+            defaults: Dictionary::default(),
+            type_rules: Vec::new(),
+            checks: Vec::new(),
+            parents: Vec::new(),
+            implicit_terminator: None,
+            default_dialect: None,
+            result_names: ResultNames::Default,
+            format: None,
+            effects: EffectRule::Always(super::Effects::Ordered),
+            traits: 0,
+        }
+    }
+
+    /// Whether the op has a trait.
+    pub fn has_trait(&self, wanted: Trait) -> bool {
+        self.traits & 1 << wanted as u32 != 0
+    }
+
+    pub(super) fn add_trait(&mut self, added: Trait) {
+        self.traits |= 1 << added as u32;
+    }
+
     /// The least number of operands, and the greatest if there is one.
     pub fn operand_count(&self) -> (usize, Option<usize>) {
-        todo!()
+        bounds(&self.operands)
     }
 
     /// The least number of results, and the greatest if there is one.
     pub fn result_count(&self) -> (usize, Option<usize>) {
-        todo!()
+        bounds(&self.results)
     }
 
     /// The property with this name.
@@ -88,8 +208,153 @@ impl OpDescription {
         self.properties.iter().find(|property| property.name == name)
     }
 
-    /// Whether the op must have a region or a successor, which no pattern can give it.
+    /// Whether the op has regions or successors, which no pattern can give it.
     pub fn has_control(&self) -> bool {
-        todo!()
+        !self.regions.is_empty() || !self.successors.is_empty()
     }
+
+    /// Whether an attribute of this name is kept among the op's properties.
+    pub fn is_inherent(&self, name: &str) -> bool {
+        self.property(name).is_some() || self.is_segment_sizes(name)
+    }
+
+    pub(in crate::ir) fn is_segment_sizes(&self, name: &str) -> bool {
+        [SlotKind::Operand, SlotKind::Result].iter().any(|&it| self.sizes_name(it) == Some(name))
+    }
+
+    /// The property that holds the sizes of the groups of a kind, if one does.
+    pub(in crate::ir) fn sizes_name(&self, kind: SlotKind) -> Option<&'static str> {
+        match kind {
+            SlotKind::Operand if self.has_trait(Trait::OperandSegments) => {
+                Some("operandSegmentSizes")
+            }
+            SlotKind::Result if self.has_trait(Trait::ResultSegments) => Some("resultSegmentSizes"),
+            _ => None,
+        }
+    }
+
+    pub(in crate::ir) fn groups(&self, kind: SlotKind) -> &[ValueGroup] {
+        match kind {
+            SlotKind::Operand => &self.operands,
+            SlotKind::Result => &self.results,
+            SlotKind::Region => &self.regions,
+            SlotKind::Successor => &self.successors,
+            SlotKind::Property => &[],
+        }
+    }
+
+    pub(in crate::ir) fn group(&self, slot: Slot) -> &ValueGroup {
+        &self.groups(slot.kind)[slot.index]
+    }
+
+    pub(in crate::ir) fn slots(&self, kind: SlotKind) -> impl Iterator<Item = Slot> + use<> {
+        let count = match kind {
+            SlotKind::Property => self.properties.len(),
+            _ => self.groups(kind).len(),
+        };
+        (0..count).map(move |index| Slot { kind, index })
+    }
+
+    /// The groups of operands, and then those of results.
+    pub(in crate::ir) fn value_slots(&self) -> impl Iterator<Item = Slot> + use<> {
+        self.slots(SlotKind::Operand).chain(self.slots(SlotKind::Result))
+    }
+
+    pub(in crate::ir) fn slot(&self, name: &str) -> Option<Slot> {
+        use SlotKind::{Operand, Property, Region, Result, Successor};
+        let kinds = [Operand, Result, Property, Region, Successor];
+        kinds.into_iter().flat_map(|kind| self.slots(kind)).find(|&it| self.name_of(it) == name)
+    }
+
+    pub(in crate::ir) fn name_of(&self, slot: Slot) -> &Name {
+        match slot.kind {
+            SlotKind::Property => &self.properties[slot.index].name,
+            _ => &self.group(slot).name,
+        }
+    }
+
+    /// Divides `total` operands, results, regions or successors among their groups. The error
+    /// completes a sentence about the op.
+    pub(super) fn ranges(
+        &self,
+        kind: SlotKind,
+        total: usize,
+        properties: &Dictionary,
+    ) -> Result<Ranges, String> {
+        let groups = self.groups(kind);
+        if let Some(name) = self.sizes_name(kind) {
+            return stated_ranges(groups, total, properties.get(name))
+                .map_err(|fault| format!("attribute '{name}' {fault}"));
+        }
+        let arities = groups.iter().map(|group| match (kind, group.arity) {
+            (SlotKind::Region, Arity::Optional) => Arity::One,
+            (_, arity) => arity,
+        });
+        divide(arities.clone(), total).ok_or_else(|| {
+            let noun = format!("{kind:?}s").to_lowercase();
+            let least = arities.clone().filter(|&arity| arity == Arity::One).count();
+            match arities.clone().find(|&arity| arity != Arity::One) {
+                None => format!("expected {least} {noun}, but found {total}"),
+                Some(Arity::Optional) => {
+                    format!("expected {least} or {} {noun}, but found {total}", least + 1)
+                }
+                Some(_) => format!("expected {least} or more {noun}, but found {total}"),
+            }
+        })
+    }
+}
+
+fn bounds(groups: &[ValueGroup]) -> (usize, Option<usize>) {
+    let count = |arity| groups.iter().filter(|group| group.arity == arity).count();
+    (count(Arity::One), (count(Arity::Variadic) == 0).then_some(groups.len()))
+}
+
+/// Divides a list among groups, giving all that is spare to the first whose size may vary.
+pub(in crate::ir) fn divide(
+    arities: impl Iterator<Item = Arity> + Clone,
+    total: usize,
+) -> Option<Ranges> {
+    let mut spare = total.checked_sub(arities.clone().filter(|&it| it == Arity::One).count())?;
+    let (mut ranges, mut start) = (Ranges::new(), 0);
+    for arity in arities {
+        let size = match arity {
+            Arity::One => 1,
+            Arity::Optional if spare > 1 => return None,
+            Arity::Optional | Arity::Variadic => std::mem::take(&mut spare),
+        };
+        ranges.push(start..start + size);
+        start += size;
+    }
+    (spare == 0).then_some(ranges)
+}
+
+fn stated_ranges(
+    groups: &[ValueGroup],
+    total: usize,
+    sizes: Option<&Attribute>,
+) -> Result<Ranges, String> {
+    let sizes = match sizes.map(Attribute::kind) {
+        Some(AttributeKind::DenseArray(ty, sizes)) if ty.integer_width() == Some(32) => sizes,
+        _ => return Err("is required, as an `array<i32: …>`".into()),
+    };
+    if sizes.len() != groups.len() {
+        return Err(format!("must have {} elements, but got {}", groups.len(), sizes.len()));
+    }
+    let (mut ranges, mut start) = (Ranges::new(), 0);
+    for (group, &size) in groups.iter().zip(sizes) {
+        let allowed = match group.arity {
+            Arity::One => 1..=1,
+            Arity::Optional => 0..=1,
+            Arity::Variadic => 0..=total as i128,
+        };
+        if !allowed.contains(&size) {
+            return Err(format!("cannot give '{}' the size {size}", group.name));
+        }
+        ranges.push(start..start + size as usize);
+        start += size as usize;
+    }
+    if start != total {
+        return Err(format!("adds up to {start}, but the count is {total}"));
+    }
+    Ok(ranges)
 }

@@ -1,70 +1,99 @@
 //! Facts about ops, as data: syntax, effects, default properties and result types.
+//!
+//! Every dialect, built in or not, is read from a description file. A built-in one is read when
+//! it is first asked for, once per process.
 
+mod builtin;
+mod constraint;
 mod description;
+mod effects;
 mod enums;
+pub(super) mod format;
+pub(super) mod inference;
+mod read;
+pub(super) mod view;
 
 use std::sync::Arc;
 
-pub use description::{Arity, OpDescription, Property, PropertyKind, ValueGroup};
+pub use constraint::PropertyKind;
+use constraint::TypeConstraint;
+pub use description::{Arity, OpDescription, Property, Trait, ValueGroup};
+pub(super) use description::{ResultNames, Slot, SlotKind, divide};
+pub use effects::Effects;
 pub use enums::Enum;
 
-use super::{Attribute, Dictionary, Error, Module, Name, OpId, Source, Type};
-use crate::hash::HashMap;
+use super::{Attribute, AttributeKind, Dictionary, Error, Name, Source, Type};
+use crate::hash::{HashMap, HashSet, IndexMap};
 
-/// What running an op can do, apart from what its regions do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Effects {
-    /// Nothing: the op may run anywhere, any number of times.
-    Pure,
-    /// It may trap, so it runs only where the original did. It may be merged and dropped.
-    MayTrap,
-    /// It is never merged, duplicated, dropped or reordered.
-    Ordered,
-}
-
-/// A yes-or-no fact about an op.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Trait {
-    /// Its regions use no value from outside.
-    Isolated,
-    /// It is a function.
-    Function,
-    /// It ends a block.
-    Terminator,
-    /// It is a constant.
-    Constant,
-    /// Its operands may be swapped.
-    Commutative,
-    /// In its regions a use may precede its definition.
-    GraphRegions,
-    /// Its operands form groups, whose sizes are the property `operandSegmentSizes`.
-    OperandSegments,
-    /// Its results form groups, whose sizes are the property `resultSegmentSizes`.
-    ResultSegments,
-}
-
-/// The dialects that a module is read with. It is cheap to clone.
+/// The dialects that a module is read with: the built-in ones, and those loaded on top.
+///
+/// It is cheap to clone.
+///
+/// ```
+/// # use ematch_runtime::ir::{Dialects, Module, Source};
+/// let description = "
+///     version 1
+///     dialect toy
+///     op twice
+///       operands input: integer
+///       results result: integer
+///       types input = result
+///       effects pure
+///       format $input attr-dict `:` type($result)
+/// ";
+/// let mut dialects = Dialects::default();
+/// dialects.load(Source::new("toy.dialect", description))?;
+///
+/// let program = "%one = arith.constant 1 : i8  %two = toy.twice %one : i8";
+/// let module = Module::parse_with(Source::new("program.mlir", program), &dialects)?;
+/// assert!(module.to_string().contains("%0 = toy.twice %c1_i8 : i8"));
+/// # Ok::<(), ematch_runtime::ir::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
-pub struct Dialects(Arc<HashMap<Name, OpDescription>>);
+pub struct Dialects(Arc<Additions>);
+
+/// What a user has added to the built-in dialects.
+#[derive(Clone, Debug, Default)]
+struct Additions {
+    dialects: IndexMap<Name, Dialect>,
+    assumed_pure: HashSet<Name>,
+}
+
+/// What description files say of one dialect.
+#[derive(Clone, Debug, Default)]
+struct Dialect {
+    complete: bool,
+    ops: Vec<OpDescription>,
+    op_numbers: HashMap<Name, usize>,
+    classes: HashMap<Name, OpDescription>,
+    types: HashMap<Name, TypeConstraint>,
+    enums: IndexMap<Name, Arc<Enum>>,
+}
 
 impl Dialects {
-    /// Adds the dialects of a description file.
-    pub fn load(&mut self, _source: Source) -> Result<(), Error> {
-        todo!()
+    /// Adds what a description file says. It may add ops to a dialect that is known already.
+    ///
+    /// After an error nothing of the file has been added.
+    pub fn load(&mut self, source: Source) -> Result<(), Error> {
+        let dialects = read::file(source.text(), self).map_err(|fault| source.error(fault))?;
+        Arc::make_mut(&mut self.0).dialects.extend(dialects);
+        Ok(())
     }
 
-    /// Declares a dialect, an op or `*` free of effects and traps.
-    pub fn assume_pure(&mut self, _name: &str) {
-        todo!()
+    /// Declares an op, the ops of a dialect, or with `*` all ops, free of effects and traps.
+    ///
+    /// Terminators, functions, modules and other symbols keep their place whatever is assumed.
+    pub fn assume_pure(&mut self, name: &str) {
+        Arc::make_mut(&mut self.0).assumed_pure.insert(name.into());
     }
-}
 
-#[doc(hidden)]
-impl Module {
-    /// What an op can do on its operands, with all that its regions hold.
-    pub fn effects(&self, _op: OpId) -> Effects {
-        todo!()
+    fn dialect(&self, name: &str) -> Option<&Dialect> {
+        self.0.dialects.get(name).or_else(|| builtin::dialect(name))
+    }
+
+    fn is_assumed_pure(&self, op: &str) -> bool {
+        let dialect = op.split_once('.').map_or(op, |(dialect, _)| dialect);
+        [op, dialect, "*"].iter().any(|name| self.0.assumed_pure.contains(*name))
     }
 }
 
@@ -72,55 +101,94 @@ impl Module {
 impl Dialects {
     /// The names of the dialects that have a description.
     pub fn names(&self) -> Vec<Name> {
-        todo!()
+        let built_in = builtin::names().filter(|name| !self.0.dialects.contains_key(*name));
+        built_in.map(Name::from).chain(self.0.dialects.keys().cloned()).collect()
     }
 
     /// The described ops of a dialect, in declared order.
-    pub fn ops_of(&self, _dialect: &str) -> &[OpDescription] {
-        todo!()
+    pub fn ops_of(&self, dialect: &str) -> &[OpDescription] {
+        self.dialect(dialect).map_or(&[], |dialect| &dialect.ops)
     }
 
     /// Whether a dialect is described in full, so that any other op of it is an error.
-    pub fn is_complete(&self, _dialect: &str) -> bool {
-        todo!()
+    pub fn is_complete(&self, dialect: &str) -> bool {
+        self.dialect(dialect).is_some_and(|dialect| dialect.complete)
     }
 
     /// The description of a registered op.
     pub fn op(&self, name: &str) -> Option<&OpDescription> {
-        self.0.get(name)
+        let dot = name.bytes().position(|byte| byte == b'.')?;
+        let dialect = self.dialect(&name[..dot])?;
+        Some(&dialect.ops[*dialect.op_numbers.get(name)?])
+    }
+
+    /// The described op of the same dialect whose name is nearest to a misspelt one.
+    pub fn similar_op(&self, name: &str) -> Option<&Name> {
+        let names = self.ops_of(name.split_once('.')?.0).iter().map(|op| &op.name);
+        let near = names.map(|known| (strsim::damerau_levenshtein(known, name), known));
+        near.filter(|&(distance, _)| distance <= 2).min_by_key(|pair| pair.0).map(|pair| pair.1)
     }
 
     /// Whether an op is registered and has a trait.
     pub fn has_trait(&self, name: &str, wanted: Trait) -> bool {
-        self.op(name).is_some_and(|op| op.traits.contains(&wanted))
-    }
-
-    /// What an op can do on any operands.
-    pub fn effects(&self, _name: &str) -> Effects {
-        todo!()
+        self.op(name).is_some_and(|op| op.has_trait(wanted))
     }
 
     /// Splits the attributes of an op to create into properties, with defaults, and the rest.
     pub fn split_attributes(
         &self,
-        _name: &str,
-        _attributes: &[(Name, Attribute)],
+        name: &str,
+        attributes: &[(Name, Attribute)],
     ) -> (Dictionary, Dictionary) {
-        todo!()
+        let Some(op) = self.op(name) else {
+            return (Dictionary::default(), attributes.iter().cloned().collect());
+        };
+        if attributes.is_empty() {
+            return (op.defaults.clone(), Dictionary::default());
+        }
+        let (inherent, discardable): (Vec<_>, Vec<_>) =
+            attributes.iter().cloned().partition(|(name, _)| op.is_inherent(name));
+        let defaults = op.defaults.iter().map(|(name, value)| (name.clone(), value.clone()));
+        (defaults.chain(inherent).collect(), discardable.into_iter().collect())
     }
 
     /// Whether an op's result types follow from its operands and properties.
-    pub fn can_infer_results(&self, _name: &str) -> bool {
-        todo!()
+    pub fn can_infer_results(&self, name: &str) -> bool {
+        self.op(name).is_some_and(OpDescription::can_infer_results)
     }
 
     /// The result types of an op, if they follow from these operand types and properties.
     pub fn infer_results(
         &self,
-        _name: &str,
-        _operands: &[Type],
-        _properties: &Dictionary,
+        name: &str,
+        operands: &[Type],
+        properties: &Dictionary,
     ) -> Option<Vec<Type>> {
-        todo!()
+        self.op(name)?.infer_results(operands, properties)
+    }
+
+    /// An attribute with its described enums and flags in their one spelling, so that
+    /// `#arith.overflow<nuw, nsw>` equals `#arith.overflow<nsw, nuw>`. The error says which case
+    /// is unknown.
+    pub fn normalize(&self, attribute: &Attribute) -> Result<Attribute, String> {
+        let normal = match attribute.kind() {
+            AttributeKind::Dialect(text, None) => match self.enum_spelled(text) {
+                Some(cases) => Some(cases.normalize(attribute)?),
+                None => None,
+            },
+            AttributeKind::Array(items) => {
+                let normal: Vec<_> =
+                    items.iter().map(|item| self.normalize(item)).collect::<Result<_, _>>()?;
+                (normal != *items).then(|| Attribute::array(normal))
+            }
+            _ => None,
+        };
+        Ok(normal.unwrap_or_else(|| attribute.clone()))
+    }
+
+    fn enum_spelled(&self, text: &str) -> Option<&Arc<Enum>> {
+        let (mnemonic, _) = text.split_once('<')?;
+        let dialect = self.dialect(mnemonic.split_once('.')?.0)?;
+        dialect.enums.values().find(|cases| cases.mnemonic() == Some(mnemonic))
     }
 }

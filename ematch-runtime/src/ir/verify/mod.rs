@@ -1,10 +1,50 @@
-//! The verifier.
+//! The verifier. It stops at the first fault, and words it as MLIR does.
+//!
+//! It works in three rounds, each of which relies on those before: every op against its
+//! description, then the checks that descriptions name, then the visibility of every operand.
 
-use super::{Error, Module};
+mod checks;
+mod structure;
+mod symbols;
+mod visibility;
+
+pub(super) use checks::{Check, checks};
+use symbols::Symbols;
+
+use super::dialect::view::{OpView, op_error};
+use super::{Diagnostic, Error, Module};
+
+/// Nothing, or the fault that was found.
+type Verdict = Result<(), Diagnostic>;
 
 impl Module {
     /// Checks that the module is valid, and reports its first fault.
     pub fn verify(&self) -> Result<(), Error> {
-        todo!()
+        verify(self).map_err(|fault| self.source().error(fault))
     }
+}
+
+fn verify(module: &Module) -> Verdict {
+    let order = module.pre_order(module.root());
+    let mut to_check = Vec::new();
+    for &id in &order {
+        let op = &module[id];
+        if let Some(number) = op.operands.iter().position(|&it| !module.contains_value(it)) {
+            return Err(op_error(op, format_args!("operand #{number} has been erased")));
+        }
+        structure::control_flow(module, id)?;
+        match module.dialects().op(&op.name) {
+            Some(description) => {
+                structure::described(&OpView::new(module, id, description)?)?;
+                to_check.extend((!description.checks.is_empty()).then_some((id, description)));
+            }
+            None => structure::unregistered(module, op)?,
+        }
+    }
+    let symbols = Symbols::new(module, &order)?;
+    for (id, description) in to_check {
+        let view = OpView::new(module, id, description)?;
+        description.checks.iter().try_for_each(|check| (check.run)(&view, &symbols))?;
+    }
+    visibility::check(module, &order)
 }

@@ -1,0 +1,193 @@
+//! Reading custom syntax, by following the op's format.
+
+use super::{OpParser, Parser};
+use crate::ir::dialect::format::{Element, Format, Style};
+use crate::ir::dialect::{Slot, SlotKind, divide};
+use crate::ir::text::Parsed;
+use crate::ir::{
+    Arity, Attribute, AttributeKind, BlockId, Diagnostic, Enum, OpDescription, OpId, PropertyKind,
+    Span, Type, TypeKind,
+};
+
+impl<'a> Parser<'a> {
+    pub(super) fn custom_op(&mut self, block: BlockId) -> Parsed<OpId> {
+        let span = self.reader.span();
+        let (description, format) = self.custom_name()?;
+        let mut op = OpParser::new(self, description, span);
+        op.elements(&format.elements)?;
+        op.finish(block)
+    }
+
+    fn custom_name(&mut self) -> Parsed<(&'a OpDescription, &'a Format)> {
+        let (span, dialects) = (self.reader.span(), self.dialects);
+        let Some(name) = self.reader.eat_identifier() else {
+            return Err(match self.reader.at_end() {
+                true => self.reader.expected("an operation or '}', but the file ends"),
+                false => self.reader.error("expected an operation"),
+            });
+        };
+        let within = |dialect: &str| dialects.op(&[dialect, name].join("."));
+        let description = dialects.op(name).or_else(|| within(self.default_dialect));
+        let description = description.or_else(|| within("builtin"));
+        let found = description.and_then(|op| Some((op, op.format.as_ref()?)));
+        found.ok_or_else(|| self.unknown_syntax(name, span))
+    }
+
+    #[cold]
+    fn unknown_syntax(&self, name: &str, span: Span) -> Diagnostic {
+        let full = match name.contains('.') {
+            true => name.to_owned(),
+            false => format!("{}.{name}", self.default_dialect),
+        };
+        let dialect = full.split('.').next().unwrap_or_default();
+        let advice = if self.dialects.is_complete(dialect) && self.dialects.op(&full).is_none() {
+            match self.dialects.similar_op(&full) {
+                Some(similar) => format!("did you mean '{similar}'?"),
+                None => format!("the '{dialect}' dialect has no such op"),
+            }
+        } else {
+            let file = if self.file_name.starts_with('<') { "FILE" } else { self.file_name };
+            format!(
+                "convert the file with `mlir-opt --mlir-print-op-generic {file}`, \
+                 or describe the op's syntax with `--dialect`"
+            )
+        };
+        Diagnostic::error(span, format!("custom op '{name}' is unknown; {advice}"))
+    }
+}
+
+impl OpParser<'_, '_> {
+    fn elements(&mut self, elements: &[Element]) -> Parsed<()> {
+        for element in elements {
+            match element {
+                Element::Space | Element::Newline => Ok(()),
+                Element::Keyword(word) => self.reader().expect_keyword(word),
+                Element::Punctuation(mark) => self.reader().expect(mark),
+                Element::Group(slot) => self.group(*slot),
+                Element::Property(slot, style) => self.spelled_property(*slot, *style),
+                Element::Types(slots) => self.written_types(slots),
+                Element::FunctionType(inputs, results) => self.function_type(inputs, results),
+                Element::Attributes { keyword } => self.attributes(*keyword),
+                Element::Optional { then, otherwise, .. } => {
+                    let first = then.iter().find(|element| !element.is_spacing());
+                    let is_there = first.is_some_and(|first| self.at_element(first));
+                    self.elements(if is_there { then } else { otherwise })
+                }
+                Element::Custom(directive, slots) => (directive.parse)(self, slots),
+            }?;
+        }
+        Ok(())
+    }
+
+    /// Whether the first element of an optional group comes next.
+    fn at_element(&mut self, element: &Element) -> bool {
+        match element {
+            Element::Keyword(word) => self.reader().at_keyword(word),
+            Element::Punctuation(mark) => self.reader().at(mark),
+            Element::Group(slot) => self.at_group(*slot),
+            Element::Property(slot, style) => self.at_property(*slot, *style),
+            _ => self.reader().at_type(),
+        }
+    }
+
+    fn at_property(&mut self, slot: Slot, style: Style) -> bool {
+        let kind = &self.description.properties[slot.index].kind;
+        let reader = self.reader();
+        match kind {
+            _ if style == Style::Qualified => reader.at_attribute(),
+            PropertyKind::Enum(cases) if style == Style::Short && cases.mnemonic().is_some() => {
+                reader.at("<") || reader.at("#")
+            }
+            PropertyKind::Enum(cases) => {
+                reader.peek_identifier().is_some_and(|word| cases.case(word).is_some())
+            }
+            PropertyKind::String => reader.at("\""),
+            PropertyKind::SymbolName | PropertyKind::Symbol => reader.at("@"),
+            PropertyKind::Array(_) | PropertyKind::DenseArray(_) => reader.at("["),
+            PropertyKind::Integer(_) | PropertyKind::Natural(_) | PropertyKind::Float(_) => {
+                reader.at_number()
+            }
+            PropertyKind::Type => reader.at_type(),
+            _ => reader.at_attribute(),
+        }
+    }
+
+    /// Reads a property, as `$name` does in a format.
+    pub fn spelled_property(&mut self, slot: Slot, style: Style) -> Parsed<()> {
+        let value = match &self.description.properties[slot.index].kind {
+            _ if style == Style::Implied => Attribute::unit(),
+            _ if style == Style::Qualified || self.reader().at("#") => self.attribute(None)?,
+            PropertyKind::Enum(cases) if style == Style::Short && cases.mnemonic().is_some() => {
+                self.reader().expect("<")?;
+                let value = self.cases(cases)?;
+                self.reader().expect(">")?;
+                value
+            }
+            PropertyKind::Enum(cases) => self.cases(cases)?,
+            PropertyKind::Integer(ty) | PropertyKind::Natural(ty) | PropertyKind::Float(ty) => {
+                self.attribute(Some(ty))?
+            }
+            PropertyKind::String => self.attribute(Some(&Type::none()))?,
+            PropertyKind::SymbolName => Attribute::string(&self.reader().parse_symbol_name()?),
+            PropertyKind::DenseArray(ty) => {
+                let items = self.reader().parse_list("[", "]", |it| it.parse_integer::<i64>())?;
+                let items = items.into_iter().map(i128::from).collect();
+                self.reader().attribute(AttributeKind::DenseArray(ty.clone(), items))
+            }
+            _ => self.attribute(None)?,
+        };
+        self.set_property(slot, value);
+        Ok(())
+    }
+
+    /// Reads the name of a case, or the names of flags.
+    fn cases(&mut self, cases: &Enum) -> Parsed<Attribute> {
+        let (reader, mut value) = (self.reader(), 0);
+        loop {
+            let span = reader.span();
+            let invalid = || Diagnostic::error(span, format!("expected {}", cases.choices()));
+            let name = reader.parse_name("a case").map_err(|_| invalid())?;
+            value |= cases.case(&name).ok_or_else(invalid)?;
+            if !(cases.is_flags() && (reader.eat(",") || reader.eat("|"))) {
+                return cases.attribute_for(value).ok_or_else(invalid);
+            }
+        }
+    }
+
+    /// Reads the types of some groups, as `type(…)` does in a format.
+    pub fn written_types(&mut self, slots: &[Slot]) -> Parsed<()> {
+        if let [slot] = *slots {
+            let arity = self.description.group(slot).arity;
+            if arity == Arity::One || (arity == Arity::Optional && self.reader().at_type()) {
+                let ty = self.ty()?;
+                self.add_types(slot, [ty]);
+                return Ok(());
+            }
+        }
+        let types = self.type_list()?;
+        self.share_types(slots, &types)
+    }
+
+    fn function_type(&mut self, inputs: &[Slot], results: &[Slot]) -> Parsed<()> {
+        let (span, ty) = (self.reader().span(), self.ty()?);
+        let TypeKind::Function(input_types, result_types) = ty.kind() else {
+            return Err(Diagnostic::error(span, "expected function type"));
+        };
+        self.share_types(inputs, input_types)?;
+        self.share_types(results, result_types)
+    }
+
+    fn share_types(&mut self, slots: &[Slot], types: &[Type]) -> Parsed<()> {
+        let description = self.description;
+        let arities = slots.iter().map(|&slot| description.group(slot).arity);
+        let Some(ranges) = divide(arities, types.len()) else {
+            let is_result = slots.first().is_some_and(|slot| slot.kind == SlotKind::Result);
+            let what = if is_result { "result" } else { "operand" };
+            return Err(self.error(format_args!("cannot have {} {what} types", types.len())));
+        };
+        for (&slot, range) in slots.iter().zip(ranges) {
+            self.add_types(slot, types[range].iter().cloned());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,202 @@
+//! Printing a module as `mlir-opt` does: regions, blocks and the generic form.
+
+mod custom;
+mod names;
+
+pub(super) use custom::OpPrinter;
+use names::Names;
+
+use super::PrintOptions;
+use crate::hash::HashMap;
+use crate::ir::text::Writer;
+use crate::ir::{Attribute, BlockId, Module, OpId, RegionId, Span, ValueId};
+
+/// What is left out of a region, because the op's own syntax implies it.
+#[derive(Clone, Copy, Default)]
+struct Elided {
+    entry_arguments: bool,
+    /// The label of an entry block with no arguments and no ops.
+    empty_entry: bool,
+    terminator: Option<OpId>,
+}
+
+struct Printer<'a> {
+    module: &'a Module,
+    options: &'a PrintOptions,
+    out: Writer,
+    names: Names,
+    depth: usize,
+    /// The dialect whose prefix is left out here.
+    default_dialect: &'a str,
+    /// Where each line of the source starts, if locations are printed.
+    line_starts: Vec<usize>,
+}
+
+pub(super) fn module(module: &Module, options: &PrintOptions) -> String {
+    let source = if options.debug_info { module.source().text() } else { "" };
+    let line_starts = source.match_indices('\n').map(|(newline, _)| newline + 1);
+    let mut printer = Printer {
+        module,
+        options,
+        out: Writer::new(!options.local_scope),
+        names: Names::new(module, options.generic),
+        depth: 0,
+        default_dialect: "builtin",
+        line_starts: std::iter::once(0).chain(line_starts).collect(),
+    };
+    printer.op(module.root());
+    printer.out.push("\n");
+    printer.out.finish(&module.resources)
+}
+
+impl<'a> Printer<'a> {
+    fn newline(&mut self) {
+        self.out.push("\n");
+        for _ in 0..self.depth {
+            self.out.push("  ");
+        }
+    }
+
+    fn op(&mut self, id: OpId) {
+        let op = &self.module[id];
+        if !op.results().is_empty() {
+            self.names.write_results(&mut self.out, op.results());
+            self.out.push(" = ");
+        }
+        if self.options.generic || self.custom_op(id).is_none() {
+            self.generic_op(id);
+        }
+        if self.options.debug_info {
+            let location = self.location(op.location.as_ref(), op.span);
+            self.out.push(" ");
+            self.out.op_location(&location);
+        }
+    }
+
+    fn generic_op(&mut self, id: OpId) {
+        let (module, op) = (self.module, &self.module[id]);
+        self.out.string(op.name.as_bytes());
+        self.out.push("(");
+        self.values(&op.operands);
+        self.out.push(")");
+        if !op.successors().is_empty() {
+            self.out.push("[");
+            self.successors(op.successors());
+            self.out.push("]");
+        }
+        if !op.properties.is_empty() {
+            self.out.push(" <");
+            self.out.dictionary(op.properties.iter());
+            self.out.push(">");
+        }
+        for (number, &region) in op.regions().iter().enumerate() {
+            self.out.push(if number == 0 { " (" } else { ", " });
+            self.region(region, "", Elided::default());
+        }
+        self.out.push(if op.regions().is_empty() { "" } else { ")" });
+        if !op.attributes.is_empty() {
+            self.out.push(" ");
+            self.out.dictionary(op.attributes.iter());
+        }
+        self.out.push(" : ");
+        let live = op.operands.iter().filter(|&&value| module.contains_value(value));
+        let type_of = |value: &ValueId| module.type_of(*value);
+        self.out.function_type(live.map(type_of), op.results().iter().map(type_of));
+    }
+
+    fn values(&mut self, values: &[ValueId]) {
+        self.out.list(values, |out, &value| self.names.write_value(out, value));
+    }
+
+    fn successors(&mut self, blocks: &[BlockId]) {
+        self.out.list(blocks, |out, &block| self.names.write_block(out, block));
+    }
+
+    fn region(&mut self, region: RegionId, default_dialect: &'a str, elided: Elided) {
+        let module = self.module;
+        let outer = std::mem::replace(&mut self.default_dialect, default_dialect);
+        let predecessors = predecessors(module, region);
+        self.out.push("{");
+        for (number, &block) in module.blocks(region).iter().enumerate() {
+            let predecessors = predecessors.get(&block).map_or(&[][..], Vec::as_slice);
+            if number > 0 {
+                self.label(block);
+                self.predecessors(predecessors);
+            } else if (!elided.entry_arguments && !module.arguments(block).is_empty())
+                || (!elided.empty_entry && module.first_op(block).is_none())
+            {
+                self.label(block);
+            }
+            self.depth += 1;
+            for op in module.ops(block).filter(|&op| Some(op) != elided.terminator) {
+                self.newline();
+                self.op(op);
+            }
+            self.depth -= 1;
+        }
+        self.newline();
+        self.out.push("}");
+        self.default_dialect = outer;
+    }
+
+    fn label(&mut self, block: BlockId) {
+        self.newline();
+        self.names.write_block(&mut self.out, block);
+        let arguments = self.module.arguments(block);
+        for (number, &argument) in arguments.iter().enumerate() {
+            self.out.push(if number == 0 { "(" } else { ", " });
+            self.typed_value(argument);
+            self.argument_location(argument, block);
+        }
+        self.out.push(if arguments.is_empty() { ":" } else { "):" });
+    }
+
+    fn predecessors(&mut self, blocks: &[BlockId]) {
+        match blocks.len() {
+            0 => self.out.push("  // no predecessors"),
+            1 => self.out.push("  // pred: "),
+            count => write!(self.out, "  // {count} preds: "),
+        }
+        self.successors(blocks);
+    }
+
+    fn typed_value(&mut self, value: ValueId) {
+        self.names.write_value(&mut self.out, value);
+        self.out.push(": ");
+        self.out.ty(self.module.type_of(value));
+    }
+
+    fn argument_location(&mut self, argument: ValueId, block: BlockId) {
+        if self.options.debug_info {
+            let owner = self.module.owner(self.module.region_of(block));
+            let span = owner.map_or(Span::UNKNOWN, |owner| self.module[owner].span);
+            let location = self.location(self.module.argument_location(argument), span);
+            self.out.push(" ");
+            self.out.argument_location(&location);
+        }
+    }
+
+    /// The location that was written, or else the place in the source.
+    fn location(&self, written: Option<&Attribute>, span: Span) -> Attribute {
+        match (written, span.offset()) {
+            (Some(written), _) => written.clone(),
+            (None, None) => Attribute::unknown_location(),
+            (None, Some(offset)) => {
+                let line = self.line_starts.partition_point(|&start| start <= offset);
+                let column = offset - self.line_starts[line - 1] + 1;
+                Attribute::file_location(self.module.source().name(), line as u32, column as u32)
+            }
+        }
+    }
+}
+
+/// For each block, the blocks that branch to it, in order and once for each edge.
+fn predecessors(module: &Module, region: RegionId) -> HashMap<BlockId, Vec<BlockId>> {
+    let mut predecessors: HashMap<_, Vec<_>> = HashMap::default();
+    for &block in module.blocks(region) {
+        for &successor in module.last_op(block).iter().flat_map(|&op| module[op].successors()) {
+            predecessors.entry(successor).or_default().push(block);
+        }
+    }
+    predecessors
+}

@@ -1,0 +1,244 @@
+//! Reading the clauses that describe an op or a class.
+
+use super::Loader;
+use crate::ir::assembly::NAMERS;
+use crate::ir::dialect::constraint::TypeConstraint;
+use crate::ir::dialect::effects::EffectRule;
+use crate::ir::dialect::inference::{Relation, TYPE_FUNCTIONS, TypeRule};
+use crate::ir::dialect::{ResultNames, Slot, SlotKind};
+use crate::ir::text::Parsed;
+use crate::ir::verify::checks;
+use crate::ir::{
+    Arity, Attribute, Diagnostic, Effects, Name, OpDescription, Property, PropertyKind, Trait,
+    ValueGroup,
+};
+
+type Clause = fn(&mut Loader<'_>, &mut OpDescription) -> Parsed<()>;
+
+/// Each clause, the reader of one of its items, and whether it takes a list of them.
+const CLAUSES: &[(&str, (Clause, bool))] = &[
+    ("operands", (|this, op| this.group(op, SlotKind::Operand), true)),
+    ("results", (|this, op| this.group(op, SlotKind::Result), true)),
+    ("regions", (|this, op| this.group(op, SlotKind::Region), true)),
+    ("successors", (|this, op| this.group(op, SlotKind::Successor), true)),
+    ("properties", (|this, op| this.property(op), true)),
+    ("traits", (|this, op| this.one_trait(op), true)),
+    ("effects", (|this, op| this.effects(op), false)),
+    ("types", (|this, op| this.type_rule(op), true)),
+    ("verify", (|this, op| this.check(op), true)),
+    ("parent", (|this, op| this.op_name().map(|name| op.parents.push(name)), true)),
+    ("terminator", (|this, op| this.terminator(op), false)),
+    ("default_dialect", (|this, op| this.default_dialect(op), false)),
+    ("names", (|this, op| this.result_names(op), false)),
+    ("format", (|this, op| this.format(op), false)),
+];
+
+impl Loader<'_> {
+    pub(super) fn clause(&mut self, op: &mut OpDescription) -> Parsed<()> {
+        let (item, is_list) = self.choose("clause", CLAUSES.iter().copied())?;
+        item(self, op)?;
+        while is_list && self.reader.eat(",") {
+            item(self, op)?;
+        }
+        Ok(())
+    }
+
+    /// Reads `name`, `name?` or `name*`.
+    fn declaration(&mut self, op: &OpDescription) -> Parsed<(Name, Arity)> {
+        let (span, name) = self.word("a name")?;
+        if op.slot(name).is_some() {
+            return Err(Diagnostic::error(span, format!("the op has a '{name}' already")));
+        }
+        let arity = if self.reader.eat("?") {
+            Arity::Optional
+        } else if self.reader.eat("*") {
+            Arity::Variadic
+        } else {
+            Arity::One
+        };
+        Ok((name.into(), arity))
+    }
+
+    fn group(&mut self, op: &mut OpDescription, kind: SlotKind) -> Parsed<()> {
+        let (name, arity) = self.declaration(op)?;
+        let (groups, is_typed) = match kind {
+            SlotKind::Operand => (&mut op.operands, true),
+            SlotKind::Result => (&mut op.results, true),
+            SlotKind::Region => (&mut op.regions, false),
+            _ => (&mut op.successors, false),
+        };
+        let mut constraint = TypeConstraint::Any;
+        if is_typed {
+            self.reader.expect_in(":", "and a type constraint")?;
+            constraint = self.constraint()?;
+        }
+        groups.push(ValueGroup { name, arity, constraint });
+        Ok(())
+    }
+
+    fn property(&mut self, op: &mut OpDescription) -> Parsed<()> {
+        let span = self.reader.span();
+        let (name, arity) = self.declaration(op)?;
+        if arity == Arity::Variadic {
+            return Err(Diagnostic::error(span, "a property cannot be variadic; use `array(…)`"));
+        }
+        self.reader.expect_in(":", "and a kind of attribute")?;
+        let kind = self.property_kind()?;
+        let default = if self.reader.eat("=") { Some(self.default_value(&kind)?) } else { None };
+        if let Some(default) = &default {
+            op.defaults.insert(name.clone(), default.clone());
+        }
+        let optional = arity == Arity::Optional || matches!(kind, PropertyKind::Unit);
+        op.properties.push(Property { name, kind, optional, default });
+        Ok(())
+    }
+
+    fn default_value(&mut self, kind: &PropertyKind) -> Parsed<Attribute> {
+        let span = self.reader.span();
+        let value = match kind {
+            PropertyKind::Enum(cases) => cases.attribute(&self.reader.parse_name("a case")?),
+            PropertyKind::Integer(ty) | PropertyKind::Natural(ty) | PropertyKind::Float(ty) => {
+                Some(self.reader.parse_attribute(Some(ty))?)
+            }
+            _ => Some(self.reader.parse_attribute(None)?),
+        };
+        let wrong = || Diagnostic::error(span, format!("this default is not: {kind}"));
+        value.filter(|value| kind.admits(value)).ok_or_else(wrong)
+    }
+
+    fn one_trait(&mut self, op: &mut OpDescription) -> Parsed<()> {
+        op.add_trait(self.choose("trait", Trait::NAMES.iter().copied())?);
+        Ok(())
+    }
+
+    fn effects(&mut self, op: &mut OpDescription) -> Parsed<()> {
+        const RULES: [(&str, EffectRule); 5] = [
+            ("pure", EffectRule::Always(Effects::Pure)),
+            ("may_trap", EffectRule::Always(Effects::MayTrap)),
+            ("ordered", EffectRule::Always(Effects::Ordered)),
+            ("divides_unsigned", EffectRule::Divides { divisor: 0, signed: false }),
+            ("divides_signed", EffectRule::Divides { divisor: 0, signed: true }),
+        ];
+        op.effects = self.choose("kind of effects", RULES.into_iter())?;
+        if let EffectRule::Divides { signed, .. } = op.effects {
+            let span = self.reader.span();
+            let Slot { kind, index } = self.parenthesized(|this| this.slot(op))?;
+            if kind != SlotKind::Operand
+                || op.operands[..=index].iter().any(|group| group.arity != Arity::One)
+            {
+                return Err(Diagnostic::error(span, "a divisor is an operand at a fixed place"));
+            }
+            op.effects = EffectRule::Divides { divisor: index, signed };
+        }
+        Ok(())
+    }
+
+    /// Reads the name of a part of the op.
+    pub(super) fn slot(&mut self, op: &OpDescription) -> Parsed<Slot> {
+        let (span, name) = self.word("the name of a part of the op")?;
+        let unknown = || Diagnostic::error(span, format!("the op declares no '{name}' above"));
+        op.slot(name).ok_or_else(unknown)
+    }
+
+    fn typed_slot(&mut self, op: &OpDescription) -> Parsed<Slot> {
+        let (span, slot) = (self.reader.span(), self.slot(op)?);
+        match slot.kind {
+            SlotKind::Operand | SlotKind::Result | SlotKind::Property => Ok(slot),
+            _ => Err(Diagnostic::error(span, format!("'{}' has no type", op.name_of(slot)))),
+        }
+    }
+
+    /// Reads `a = b = c` or `a = function(b)`, and an optional `because "…"`.
+    fn type_rule(&mut self, op: &mut OpDescription) -> Parsed<()> {
+        let (span, target) = (self.reader.span(), self.typed_slot(op)?);
+        self.reader.expect("=")?;
+        let start = self.reader.mark();
+        let is_call = self.reader.eat_identifier().is_some() && self.reader.at("(");
+        self.reader.rewind(start);
+        let relation = if !is_call {
+            let mut slots = vec![target, self.typed_slot(op)?];
+            while self.reader.eat("=") {
+                slots.push(self.typed_slot(op)?);
+            }
+            Relation::Same(slots)
+        } else if target.kind == SlotKind::Property {
+            return Err(Diagnostic::error(span, "only operands and results have derived types"));
+        } else {
+            let functions = TYPE_FUNCTIONS.iter().map(|function| (function.name, function));
+            let function = self.choose("type function", functions)?;
+            let source = self.parenthesized(|this| this.typed_slot(op))?;
+            Relation::Derived { target, function, source }
+        };
+        let message = match self.reader.eat_keyword("because") {
+            true => Some(self.reader.parse_string()?.into_owned()),
+            false => None,
+        };
+        op.type_rules.push(TypeRule { relation, message });
+        Ok(())
+    }
+
+    fn check(&mut self, op: &mut OpDescription) -> Parsed<()> {
+        op.checks.push(self.choose("check", checks().map(|check| (check.name, check)))?);
+        Ok(())
+    }
+
+    /// Reads the name of an op, which may leave out this dialect.
+    fn op_name(&mut self) -> Parsed<Name> {
+        let (_, name) = self.word("the name of an op")?;
+        Ok(if name.contains('.') { name.into() } else { format!("{}.{name}", self.name).into() })
+    }
+
+    fn terminator(&mut self, op: &mut OpDescription) -> Parsed<()> {
+        op.implicit_terminator = Some(self.op_name()?);
+        op.add_trait(Trait::SingleBlock);
+        Ok(())
+    }
+
+    fn default_dialect(&mut self, op: &mut OpDescription) -> Parsed<()> {
+        op.default_dialect = Some(self.word("the name of a dialect")?.1.into());
+        Ok(())
+    }
+
+    /// Reads `custom<Namer>`, `numbers`, or a name for each group of results.
+    fn result_names(&mut self, op: &mut OpDescription) -> Parsed<()> {
+        op.result_names = if self.reader.eat_keyword("custom") {
+            self.reader.expect("<")?;
+            let namer = self.choose("namer", NAMERS.iter().map(|namer| (namer.name, namer)))?;
+            self.reader.expect(">")?;
+            ResultNames::Computed(namer)
+        } else if self.reader.eat_keyword("numbers") {
+            ResultNames::Numbers
+        } else {
+            ResultNames::Fixed(self.commas(|this| Ok(this.word("a name")?.1.into()))?)
+        };
+        Ok(())
+    }
+}
+
+/// Works out what an op's clauses imply, and checks that they fit together.
+pub(super) fn complete(op: &mut OpDescription) -> Result<(), String> {
+    let varies = |groups: &[ValueGroup]| groups.iter().filter(|it| it.arity != Arity::One).count();
+    if varies(&op.operands) > 1 {
+        op.add_trait(Trait::OperandSegments);
+    }
+    if varies(&op.results) > 1 {
+        op.add_trait(Trait::ResultSegments);
+    }
+    let variadic_regions = op.regions.iter().filter(|it| it.arity == Arity::Variadic).count();
+    if variadic_regions > 1 || varies(&op.successors) > 1 {
+        return Err("only one group of regions, and one of successors, may vary in size".into());
+    }
+    let Some(format) = &op.format else { return Ok(()) };
+    let kinds = [SlotKind::Operand, SlotKind::Region, SlotKind::Successor];
+    let mut groups = kinds.into_iter().flat_map(|kind| op.slots(kind));
+    if let Some(slot) = groups.find(|slot| !format.spelled.contains(slot)) {
+        return Err(format!("the format leaves out ${}", op.name_of(slot)));
+    }
+    let known = op.inferable(format.typed.clone());
+    match op.value_slots().find(|slot| !known.contains(slot)).map(|slot| op.name_of(slot)) {
+        Some(name) => Err(format!(
+            "the type of '{name}' is unknown: add type(${name}) to the format, or a `types` rule"
+        )),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,335 @@
+//! Reading an op's `format` clause, whose elements and spacing are those of MLIR's ODS.
+
+use super::Loader;
+use crate::ir::assembly::directives;
+use crate::ir::dialect::format::{Element, Format, Style};
+use crate::ir::dialect::{Slot, SlotKind};
+use crate::ir::text::Parsed;
+use crate::ir::{Arity, Diagnostic, OpDescription, PropertyKind, Span};
+
+const PUNCTUATION: [&str; 17] =
+    ["->", "...", ":", ",", "=", "<", ">", "(", ")", "{", "}", "[", "]", "?", "+", "*", "|"];
+
+impl Loader<'_> {
+    pub(super) fn format(&mut self, op: &mut OpDescription) -> Parsed<()> {
+        let (span, end) = (self.reader.span(), self.format_end());
+        let format = Format { elements: Vec::new(), spelled: Vec::new(), typed: Vec::new() };
+        let spacing = Spacing { wanted: true, after_punctuation: false };
+        let mut builder = Builder { loader: self, op, format, spacing, has_attributes: false };
+        let mut elements = Vec::new();
+        while builder.loader.reader.offset() < end {
+            builder.element(&mut elements)?;
+        }
+        if !builder.has_attributes {
+            return Err(Diagnostic::error(span, "a format needs `attr-dict`"));
+        }
+        op.format = Some(Format { elements, ..builder.format });
+        Ok(())
+    }
+
+    /// A format takes the rest of its line, and the lines after it that are indented further.
+    fn format_end(&self) -> usize {
+        let (text, start) = (self.reader.text(), self.reader.offset());
+        let keyword = text[..start].rfind("format").unwrap_or(start);
+        let mut end = text[..keyword].rfind('\n').map_or(0, |newline| newline + 1);
+        let indent = |line: &str| line.len() - line.trim_start().len();
+        let mut lines = text[end..].split_inclusive('\n');
+        let first = lines.next().unwrap_or_default();
+        end += first.len();
+        end + lines.take_while(|&line| indent(line) > indent(first)).map(str::len).sum::<usize>()
+    }
+}
+
+/// ODS decides on spaces from the elements alone, whether or not optional ones are printed.
+struct Spacing {
+    wanted: bool,
+    after_punctuation: bool,
+}
+
+impl Spacing {
+    fn before_literal(&mut self, text: &str) -> bool {
+        let tight = if self.after_punctuation { ">)}]," } else { "<>(){}[]," };
+        let space = self.wanted && !(text.len() == 1 && tight.contains(text));
+        self.wanted = !matches!(text, "<" | "(" | "{" | "[");
+        self.after_punctuation = PUNCTUATION.contains(&text);
+        space
+    }
+
+    fn before_other(&mut self) -> bool {
+        let space = self.wanted || !self.after_punctuation;
+        *self = Self { wanted: true, after_punctuation: false };
+        space
+    }
+}
+
+struct Builder<'l, 'a> {
+    loader: &'l mut Loader<'a>,
+    op: &'l OpDescription,
+    format: Format,
+    spacing: Spacing,
+    has_attributes: bool,
+}
+
+impl Builder<'_, '_> {
+    fn eat(&mut self, token: &str) -> bool {
+        self.loader.reader.eat(token)
+    }
+
+    fn expect(&mut self, token: &str) -> Parsed<()> {
+        self.loader.reader.expect(token)
+    }
+
+    fn span(&self) -> Span {
+        self.loader.reader.span()
+    }
+
+    /// Reads one element, and appends it with the space before it.
+    fn element(&mut self, out: &mut Vec<Element>) -> Parsed<()> {
+        let span = self.span();
+        if self.loader.reader.at("`") {
+            return self.literal(out);
+        } else if self.eat("(") {
+            return self.optional(span, out);
+        } else if self.eat("attr-dict-with-keyword") {
+            return self.attributes(span, true, out);
+        } else if self.eat("attr-dict") {
+            return self.attributes(span, false, out);
+        }
+        let element = if self.loader.reader.at("$") {
+            let slot = self.variable()?;
+            self.spell(span, slot, Style::Short)?
+        } else if self.eat("functional-type") {
+            self.expect("(")?;
+            let (inputs, (), results) = (self.typed()?, self.expect(",")?, self.typed()?);
+            self.expect(")")?;
+            Element::FunctionType(inputs, results)
+        } else {
+            match self.loader.reader.eat_identifier() {
+                Some("operands") => return self.all(span, SlotKind::Operand, out),
+                Some("regions") => return self.all(span, SlotKind::Region, out),
+                Some("successors") => return self.all(span, SlotKind::Successor, out),
+                Some("type") => self.types()?,
+                Some("qualified") => self.styled(Style::Qualified)?,
+                Some("keyword") => self.styled(Style::Keyword)?,
+                Some("custom") => self.custom()?,
+                _ => return Err(Diagnostic::error(span, "expected an element of a format")),
+            }
+        };
+        self.push(element, out);
+        Ok(())
+    }
+
+    fn push(&mut self, element: Element, out: &mut Vec<Element>) {
+        let is_silent = matches!(element, Element::Property(_, Style::Implied));
+        if !is_silent && self.spacing.before_other() {
+            out.push(Element::Space);
+        }
+        out.push(element);
+    }
+
+    fn literal(&mut self, out: &mut Vec<Element>) -> Parsed<()> {
+        let (span, rest) = (self.span(), self.loader.reader.rest());
+        let Some((text, _)) = rest[1..].split_once('`').filter(|it| !it.0.contains('\n')) else {
+            return Err(Diagnostic::error(span, "this literal has no closing '`'"));
+        };
+        self.loader.reader.advance(text.len() + 2);
+        let is_word = |c: char| c.is_ascii_alphanumeric() || "_$.".contains(c);
+        let starts_word = |c: char| c.is_ascii_alphabetic() || c == '_';
+        match text {
+            "" => self.spacing = Spacing { wanted: false, after_punctuation: true },
+            " " => {
+                self.spacing = Spacing { wanted: false, after_punctuation: false };
+                out.push(Element::Space);
+            }
+            "\\n" => out.push(Element::Newline),
+            _ if PUNCTUATION.contains(&text) => self.push_literal(text, out),
+            _ if text.starts_with(starts_word) && text.chars().all(is_word) => {
+                self.push_literal(text, out);
+            }
+            _ => {
+                return Err(Diagnostic::error(span, "a literal is one keyword or punctuation mark"));
+            }
+        }
+        Ok(())
+    }
+
+    fn push_literal(&mut self, text: &str, out: &mut Vec<Element>) {
+        if self.spacing.before_literal(text) {
+            out.push(Element::Space);
+        }
+        out.push(match PUNCTUATION.contains(&text) {
+            true => Element::Punctuation(text.into()),
+            false => Element::Keyword(text.into()),
+        });
+    }
+
+    fn attributes(&mut self, span: Span, keyword: bool, out: &mut Vec<Element>) -> Parsed<()> {
+        if std::mem::replace(&mut self.has_attributes, true) {
+            return Err(Diagnostic::error(span, "the format has `attr-dict` already"));
+        }
+        self.spacing.after_punctuation = false;
+        out.push(Element::Attributes { keyword });
+        Ok(())
+    }
+
+    fn variable(&mut self) -> Parsed<Slot> {
+        self.expect("$")?;
+        self.loader.slot(self.op)
+    }
+
+    /// The element that spells out a part of the op.
+    fn spell(&mut self, span: Span, slot: Slot, style: Style) -> Parsed<Element> {
+        let name = self.op.name_of(slot);
+        let fault = |fault: &str| Err(Diagnostic::error(span, format!("'{name}' {fault}")));
+        if self.format.spelled.contains(&slot) && slot.kind != SlotKind::Region {
+            return fault("is in the format already");
+        }
+        self.format.spelled.push(slot);
+        match (slot.kind, style) {
+            (SlotKind::Property, _) => match (&self.op.properties[slot.index].kind, style) {
+                (PropertyKind::Enum(_), _) => Ok(Element::Property(slot, style)),
+                (_, Style::Keyword) => fault("is no enum"),
+                (PropertyKind::Unit, _) if self.loader.reader.at("^") => {
+                    Ok(Element::Property(slot, Style::Implied))
+                }
+                _ => Ok(Element::Property(slot, style)),
+            },
+            (SlotKind::Result, _) => fault("is a result, so only its type can be written"),
+            (_, Style::Short) => Ok(Element::Group(slot)),
+            _ => fault("is no property"),
+        }
+    }
+
+    /// All groups of a kind, with commas between them.
+    fn all(&mut self, span: Span, kind: SlotKind, out: &mut Vec<Element>) -> Parsed<()> {
+        let groups = self.op.groups(kind);
+        if groups.len() > 1 && groups.iter().any(|group| group.arity != Arity::One) {
+            return Err(Diagnostic::error(span, "these groups vary in size: name each one"));
+        }
+        for slot in self.op.slots(kind) {
+            if slot.index > 0 {
+                self.push_literal(",", out);
+            }
+            let element = self.spell(span, slot, Style::Short)?;
+            self.push(element, out);
+        }
+        Ok(())
+    }
+
+    /// Reads `$name`, `operands` or `results`, as groups whose types are written.
+    fn typed(&mut self) -> Parsed<Vec<Slot>> {
+        let span = self.span();
+        let slots: Vec<Slot> = if self.loader.reader.eat_keyword("operands") {
+            self.op.slots(SlotKind::Operand).collect()
+        } else if self.loader.reader.eat_keyword("results") {
+            self.op.slots(SlotKind::Result).collect()
+        } else {
+            vec![self.variable()?]
+        };
+        let fault = |message: &str| Err(Diagnostic::error(span, message));
+        if slots.iter().any(|slot| !matches!(slot.kind, SlotKind::Operand | SlotKind::Result)) {
+            return fault("only operands and results have their types written");
+        } else if slots.iter().filter(|&&slot| self.op.group(slot).arity != Arity::One).count() > 1
+        {
+            return fault("these groups vary in size: name each one");
+        }
+        self.format.typed.extend(&slots);
+        Ok(slots)
+    }
+
+    fn types(&mut self) -> Parsed<Element> {
+        self.expect("(")?;
+        let slots = self.typed()?;
+        self.expect(")")?;
+        Ok(Element::Types(slots))
+    }
+
+    fn styled(&mut self, style: Style) -> Parsed<Element> {
+        self.expect("(")?;
+        let span = self.span();
+        let element = if style == Style::Qualified && self.loader.reader.eat_keyword("type") {
+            self.types()?
+        } else {
+            let slot = self.variable()?;
+            self.spell(span, slot, style)?
+        };
+        self.expect(")")?;
+        Ok(element)
+    }
+
+    /// Reads `<Name>($a, $b)`. A directive is trusted to read its parts and their types.
+    fn custom(&mut self) -> Parsed<Element> {
+        self.expect("<")?;
+        let span = self.span();
+        let directive = self.loader.choose("directive", directives().map(|it| (it.name, it)))?;
+        self.expect(">")?;
+        self.expect("(")?;
+        let mut slots = Vec::new();
+        while !self.eat(")") {
+            if !slots.is_empty() {
+                self.expect(",")?;
+            }
+            slots.push(self.variable()?);
+        }
+        if !slots.iter().map(|slot| &slot.kind).eq(directive.parameters) {
+            let kinds = format!("{:?}", directive.parameters).to_lowercase();
+            return Err(Diagnostic::error(span, format!("'{}' takes {kinds}", directive.name)));
+        }
+        self.format.spelled.extend(&slots);
+        self.format.typed.extend(&slots);
+        Ok(Element::Custom(directive, slots))
+    }
+
+    /// Reads the rest of `(elements with an anchor^)?` or `(…) : (…)?`.
+    fn optional(&mut self, span: Span, out: &mut Vec<Element>) -> Parsed<()> {
+        let had_attributes = self.has_attributes;
+        let (then, anchor) = self.alternative()?;
+        let mut otherwise = Vec::new();
+        if self.eat(":") {
+            self.expect("(")?;
+            otherwise = self.alternative()?.0;
+        }
+        self.expect("?")?;
+        let fault = |message: &str| Err(Diagnostic::error(span, message));
+        let Some(anchor) = anchor else {
+            return fault(
+                "an optional group needs an anchor: a variable or type with `^` after it",
+            );
+        };
+        if self.has_attributes != had_attributes {
+            return fault("`attr-dict` cannot be optional");
+        }
+        match then.iter().find(|element| !element.is_spacing()) {
+            Some(
+                Element::Optional { .. }
+                | Element::Custom(..)
+                | Element::Property(_, Style::Implied),
+            ) => {
+                return fault("an optional group begins with a literal, a variable or a type");
+            }
+            _ => out.push(Element::Optional { then, otherwise, anchor }),
+        }
+        Ok(())
+    }
+
+    /// Reads elements up to a `)`, and finds the anchor among them.
+    fn alternative(&mut self) -> Parsed<(Vec<Element>, Option<Slot>)> {
+        let (mut elements, mut anchor) = (Vec::new(), None);
+        self.loader.reader.enter()?;
+        while !self.eat(")") {
+            self.element(&mut elements)?;
+            if self.loader.reader.at("^") {
+                anchor = match elements.last() {
+                    Some(Element::Group(slot) | Element::Property(slot, _)) => Some(*slot),
+                    Some(Element::Types(slots) | Element::Custom(_, slots)) => {
+                        slots.first().copied()
+                    }
+                    _ => None,
+                };
+                self.expect("^")?;
+            }
+        }
+        self.loader.reader.leave();
+        Ok((elements, anchor))
+    }
+}

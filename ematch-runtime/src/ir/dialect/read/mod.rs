@@ -1,0 +1,196 @@
+//! Reading description files. `docs/dialects.md` gives their grammar.
+//!
+//! Everything is declared before it is used, so one pass suffices.
+
+mod clauses;
+mod definitions;
+mod format;
+
+use super::{Dialect, Dialects, OpDescription};
+use crate::hash::IndexMap;
+use crate::ir::text::{Parsed, Reader};
+use crate::ir::{Diagnostic, Name, Span};
+
+/// The one version of the format.
+const VERSION: u32 = 1;
+
+/// The words that begin a statement.
+const STATEMENTS: [&str; 6] = ["dialect", "type", "enum", "flags", "class", "op"];
+
+/// Reads a user's file. A dialect that is known already is extended.
+pub(super) fn file(text: &str, known: &Dialects) -> Parsed<IndexMap<Name, Dialect>> {
+    Loader::new(text, known).read(|name| known.dialect(name).cloned())
+}
+
+/// Reads the file of a built-in dialect.
+pub(super) fn built_in(text: &str, known: &Dialects) -> Parsed<Dialect> {
+    let mut dialects = Loader::new(text, known).read(|_| None)?;
+    Ok(dialects.pop().expect("a file describes a dialect").1)
+}
+
+struct Loader<'a> {
+    reader: Reader<'a>,
+    known: &'a Dialects,
+    finished: IndexMap<Name, Dialect>,
+    /// The dialect being described, and its name.
+    dialect: Dialect,
+    name: &'a str,
+}
+
+impl<'a> Loader<'a> {
+    fn new(text: &'a str, known: &'a Dialects) -> Self {
+        let (reader, finished) = (Reader::new(text), IndexMap::default());
+        Self { reader, known, finished, dialect: Dialect::default(), name: "" }
+    }
+
+    fn read(mut self, base: impl Fn(&str) -> Option<Dialect>) -> Parsed<IndexMap<Name, Dialect>> {
+        self.version()?;
+        self.reader.expect_keyword("dialect")?;
+        loop {
+            let span = self.reader.span();
+            self.name = self.reader.expect_identifier("the name of a dialect")?;
+            if self.name.contains('.') {
+                return Err(Diagnostic::error(span, "the name of a dialect has no dot"));
+            }
+            let earlier = self.finished.shift_remove(self.name);
+            self.dialect = earlier.or_else(|| base(self.name)).unwrap_or_default();
+            self.dialect.complete |= self.reader.eat_keyword("complete");
+            while !self.reader.at_end() && !self.reader.at_keyword("dialect") {
+                self.statement()?;
+            }
+            self.finished.insert(self.name.into(), std::mem::take(&mut self.dialect));
+            if !self.reader.eat_keyword("dialect") {
+                return Ok(self.finished);
+            }
+        }
+    }
+
+    fn version(&mut self) -> Parsed<()> {
+        if !self.reader.eat_keyword("version") {
+            let message = format!("a dialect description begins with `version {VERSION}`");
+            return Err(self.reader.error(message));
+        }
+        let span = self.reader.span();
+        match self.reader.parse_integer::<u32>()? {
+            VERSION => Ok(()),
+            other => Err(Diagnostic::error(
+                span,
+                format!("this file is of version {other}, and ematch reads version {VERSION}"),
+            )),
+        }
+    }
+
+    fn statement(&mut self) -> Parsed<()> {
+        match self.choose("statement", STATEMENTS.iter().map(|&word| (word, word)))? {
+            "type" => self.type_definition(),
+            "enum" => self.enum_definition(false),
+            "flags" => self.enum_definition(true),
+            "class" => self.class(),
+            _ => self.ops(),
+        }
+    }
+
+    fn class(&mut self) -> Parsed<()> {
+        let name = self.new_name(|dialect, name| dialect.classes.contains_key(name))?;
+        let class = self.body()?;
+        self.dialect.classes.insert(name, class);
+        Ok(())
+    }
+
+    fn ops(&mut self) -> Parsed<()> {
+        let names = self.commas(|this| this.word("the name of an op"))?;
+        let mut shared = self.body()?;
+        clauses::complete(&mut shared).map_err(|fault| Diagnostic::error(names[0].0, fault))?;
+        for (span, name) in names {
+            let name = Name::from(format!("{}.{name}", self.name));
+            if self.dialect.op_numbers.insert(name.clone(), self.dialect.ops.len()).is_some() {
+                return Err(Diagnostic::error(span, format!("'{name}' is described already")));
+            }
+            let mut op = shared.clone();
+            op.name = name;
+            self.dialect.ops.push(op);
+        }
+        Ok(())
+    }
+
+    /// Reads an optional `: Class`, and the clauses that add to it.
+    fn body(&mut self) -> Parsed<OpDescription> {
+        let mut op = if self.reader.eat(":") {
+            let (span, name) = self.word("the name of a class")?;
+            let class = self.defined(name, |dialect, name| dialect.classes.get(name));
+            class.ok_or_else(|| Diagnostic::error(span, format!("unknown class '{name}'")))?
+        } else {
+            OpDescription::new(self.name.into())
+        };
+        while !self.reader.at_end() && !STATEMENTS.iter().any(|word| self.reader.at_keyword(word)) {
+            self.clause(&mut op)?;
+        }
+        Ok(op)
+    }
+
+    /// What `Name` means in this dialect, or `dialect.Name` in another.
+    fn defined<T: Clone>(
+        &self,
+        name: &str,
+        find: impl for<'d> Fn(&'d Dialect, &str) -> Option<&'d T>,
+    ) -> Option<T> {
+        let (owner, name) = name.split_once('.').unwrap_or((self.name, name));
+        if owner == self.name {
+            return find(&self.dialect, name).cloned();
+        }
+        find(self.finished.get(owner).or_else(|| self.known.dialect(owner))?, name).cloned()
+    }
+
+    /// Reads the name that a statement defines.
+    fn new_name(&mut self, is_taken: impl Fn(&Dialect, &str) -> bool) -> Parsed<Name> {
+        let (span, name) = self.word("a name")?;
+        if name.contains('.') || !name.starts_with(char::is_uppercase) {
+            return Err(Diagnostic::error(span, "this name must be capitalised, and have no dot"));
+        }
+        if is_taken(&self.dialect, name) {
+            return Err(Diagnostic::error(span, format!("'{name}' is defined already")));
+        }
+        Ok(name.into())
+    }
+
+    fn word(&mut self, what: &str) -> Parsed<(Span, &'a str)> {
+        Ok((self.reader.span(), self.reader.expect_identifier(what)?))
+    }
+
+    /// Reads one item or more, with commas between them.
+    fn commas<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut items = vec![item(self)?];
+        while self.reader.eat(",") {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    /// Reads one of some names, and returns what it stands for. The error lists them.
+    fn choose<T>(
+        &mut self,
+        what: &str,
+        choices: impl Iterator<Item = (&'static str, T)> + Clone,
+    ) -> Parsed<T> {
+        let (span, word) = (self.reader.span(), self.reader.eat_identifier());
+        let chosen = choices.clone().find(|choice| Some(choice.0) == word);
+        chosen.map(|choice| choice.1).ok_or_else(|| {
+            let names = choices.map(|choice| choice.0).collect::<Vec<_>>().join(", ");
+            let fault = match word {
+                Some(word) => format!("unknown {what} '{word}'"),
+                None => format!("expected a {what}"),
+            };
+            Diagnostic::error(span, format!("{fault}; the choices are {names}"))
+        })
+    }
+
+    /// Reads something between parentheses.
+    fn parenthesized<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.reader.expect("(")?;
+        self.reader.enter()?;
+        let inner = inner(self)?;
+        self.reader.leave();
+        self.reader.expect(")")?;
+        Ok(inner)
+    }
+}

@@ -1,0 +1,114 @@
+//! An op seen through its description, so that its parts can be reached by name.
+
+use super::description::Ranges;
+use super::{OpDescription, Property, Slot, SlotKind};
+use crate::ir::{Attribute, BlockId, Diagnostic, Module, Op, OpId, RegionId, Type, ValueId};
+
+/// An op that has as many operands, results, regions and successors as its description asks.
+pub(in crate::ir) struct OpView<'a> {
+    pub module: &'a Module,
+    pub id: OpId,
+    pub op: &'a Op,
+    pub description: &'a OpDescription,
+    operands: Ranges,
+    results: Ranges,
+    regions: Ranges,
+    successors: Ranges,
+}
+
+/// An error about an op, in MLIR's form: `'arith.addi' op …`.
+pub(in crate::ir) fn op_error(op: &Op, message: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(op.span, format!("'{}' op {message}", op.name))
+}
+
+impl<'a> OpView<'a> {
+    pub fn new(
+        module: &'a Module,
+        id: OpId,
+        description: &'a OpDescription,
+    ) -> Result<Self, Diagnostic> {
+        let op = &module[id];
+        let ranges = |kind, total| {
+            if total == 0 && description.groups(kind).is_empty() {
+                return Ok(Ranges::new());
+            }
+            description.ranges(kind, total, &op.properties).map_err(|fault| op_error(op, fault))
+        };
+        Ok(Self {
+            operands: ranges(SlotKind::Operand, op.operands.len())?,
+            results: ranges(SlotKind::Result, op.results().len())?,
+            regions: ranges(SlotKind::Region, op.regions().len())?,
+            successors: ranges(SlotKind::Successor, op.successors().len())?,
+            module,
+            id,
+            op,
+            description,
+        })
+    }
+
+    /// The values of a group of operands or results. A slot of another kind has none.
+    pub fn values(&self, slot: Slot) -> &'a [ValueId] {
+        match slot.kind {
+            SlotKind::Operand => &self.op.operands[self.operands[slot.index].clone()],
+            SlotKind::Result => &self.op.results()[self.results[slot.index].clone()],
+            _ => &[],
+        }
+    }
+
+    /// The values of the group with this name; none if there is no such group.
+    pub fn named(&self, name: &str) -> &'a [ValueId] {
+        self.description.slot(name).map_or(&[], |slot| self.values(slot))
+    }
+
+    pub fn types_of(
+        &self,
+        values: &'a [ValueId],
+    ) -> impl ExactSizeIterator<Item = &'a Type> + Clone + use<'a> {
+        let module = self.module;
+        values.iter().map(move |&value| module.type_of(value))
+    }
+
+    pub fn types(&self, slot: Slot) -> impl ExactSizeIterator<Item = &'a Type> + Clone + use<'a> {
+        self.types_of(self.values(slot))
+    }
+
+    pub fn property(&self, slot: Slot) -> Option<&'a Attribute> {
+        self.op.properties.get(self.description.name_of(slot))
+    }
+
+    pub fn regions(&self, slot: Slot) -> &'a [RegionId] {
+        &self.op.regions()[self.regions[slot.index].clone()]
+    }
+
+    /// The first block of the first region of a group.
+    pub fn entry(&self, slot: Slot) -> Option<BlockId> {
+        self.module.blocks(*self.regions(slot).first()?).first().copied()
+    }
+
+    pub fn successors(&self, slot: Slot) -> &'a [BlockId] {
+        &self.op.successors()[self.successors[slot.index].clone()]
+    }
+
+    /// Checks that each declared property is there if it must be, and is of its kind.
+    pub fn check_properties(&self) -> Result<(), Diagnostic> {
+        for Property { name, kind, optional, default } in &self.description.properties {
+            match self.op.properties.get(name) {
+                None => self.require(*optional, format_args!("requires attribute '{name}'"))?,
+                Some(value) => self.require(
+                    default.as_ref() == Some(value) || kind.admits(value),
+                    format_args!("attribute '{name}' failed to satisfy constraint: {kind}"),
+                )?,
+            }
+        }
+        Ok(())
+    }
+
+    pub fn error(&self, message: impl std::fmt::Display) -> Diagnostic {
+        op_error(self.op, message)
+    }
+
+    /// Fails with a message about the op unless a condition holds.
+    pub fn require(&self, holds: bool, message: impl std::fmt::Display) -> Result<(), Diagnostic> {
+        if holds { Ok(()) } else { Err(self.error(message)) }
+    }
+}
