@@ -17,6 +17,9 @@ pub mod eval;
 pub mod interp;
 
 #[cfg(feature = "engine")]
+pub mod compiled;
+
+#[cfg(feature = "engine")]
 pub mod greedy;
 
 #[cfg(feature = "engine")]

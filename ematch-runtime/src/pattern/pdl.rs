@@ -115,3 +115,14 @@ impl Statement {
         }
     }
 }
+
+/// The name of the constraint that its one argument, an op, has no attribute of this name. `pdl`
+/// has no other way to say so, and `patterns!` needs it for flags such as `exact`.
+pub fn lacks_constraint(attribute: &str) -> Name {
+    format!("lacks({attribute})").into()
+}
+
+/// The attribute that a call of a [`lacks_constraint`] is about.
+pub fn lacked_attribute(call: &Call) -> Option<&str> {
+    call.name.strip_prefix("lacks(")?.strip_suffix(')')
+}

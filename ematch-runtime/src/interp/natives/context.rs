@@ -117,7 +117,7 @@ impl<'a> Context<'a> {
     }
 
     /// The type that a bare number takes: that of the first argument that has one.
-    pub(super) fn first_type<'s>(&'s self, arguments: &'s [Item]) -> Option<&'s Type> {
+    pub(crate) fn first_type<'s>(&'s self, arguments: &'s [Item]) -> Option<&'s Type> {
         arguments.iter().find_map(|argument| match argument {
             Item::Type(ty) => Some(ty),
             Item::Attribute(attribute) => attribute.ty(),

@@ -1,0 +1,151 @@
+//! `language name { … }`: a user's own ops, and the dialect description that they amount to.
+
+use ematch_runtime::ir::{FloatKind, Name, Type};
+use quote::ToTokens;
+use syn::spanned::Spanned;
+
+use crate::ast::{AttributeShape, Language, Number, OpDeclaration};
+use crate::errors::bail;
+
+/// The Rust type of an attribute of a declared op. The runtime has the same variants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Payload {
+    Integer,
+    Float,
+    Bool,
+    String,
+    Type,
+    Attribute,
+}
+
+impl Payload {
+    fn declared(ty: &syn::Type) -> syn::Result<Self> {
+        Ok(match last_word(ty).as_str() {
+            "i64" => Self::Integer,
+            "f64" => Self::Float,
+            "bool" => Self::Bool,
+            "String" => Self::String,
+            "Type" => Self::Type,
+            "Attribute" => Self::Attribute,
+            _ => bail!(ty.span(), "a payload is an `i64`, `f64`, `bool`, `String`, `Type` or `Attribute`"),
+        })
+    }
+
+    /// The payloads that a bare constant could be, best first. If it does not say, none.
+    pub fn fitting(constant: &AttributeShape) -> &'static [Self] {
+        match constant {
+            AttributeShape::Number(Number::Integer(_)) => &[Self::Integer, Self::Float],
+            AttributeShape::Number(Number::Float(_)) => &[Self::Float],
+            AttributeShape::Number(Number::Bool(_)) => &[Self::Bool],
+            AttributeShape::String(_) => &[Self::String],
+            AttributeShape::Text(_) => &[Self::Attribute],
+            AttributeShape::Typed(_, ty) => match last_word(ty).as_str() {
+                "f32" | "f64" | "Float" => &[Self::Float],
+                "bool" => &[Self::Bool],
+                "String" => &[Self::String],
+                "Type" => &[Self::Type],
+                "Attribute" => &[Self::Attribute],
+                _ => &[Self::Integer, Self::Attribute],
+            },
+            _ => &[],
+        }
+    }
+
+    pub fn number_type(self) -> Option<Type> {
+        match self {
+            Self::Integer => Some(Type::integer(64)),
+            Self::Float => Some(Type::float(FloatKind::F64)),
+            Self::Bool => Some(Type::integer(1)),
+            Self::String | Self::Type | Self::Attribute => None,
+        }
+    }
+
+    /// The type that a variable for it has in a rule's Rust, unless that is `Attribute`.
+    pub fn rust_type(self) -> Option<syn::Type> {
+        Some(match self {
+            Self::Integer => syn::parse_quote!(::core::primitive::i64),
+            Self::Float => syn::parse_quote!(::core::primitive::f64),
+            Self::Bool => syn::parse_quote!(::core::primitive::bool),
+            Self::String => syn::parse_quote!(::std::string::String),
+            Self::Type => syn::parse_quote!(__ematch::Type),
+            Self::Attribute => return None,
+        })
+    }
+
+    fn property_kind(self) -> &'static str {
+        match self {
+            Self::Integer => "i64",
+            Self::Float => "f64",
+            Self::Bool => "bool",
+            Self::String => "string",
+            Self::Type => "type",
+            Self::Attribute => "any",
+        }
+    }
+}
+
+fn last_word(ty: &syn::Type) -> String {
+    let text = ty.to_token_stream().to_string();
+    text.rsplit([' ', ':']).next().unwrap_or_default().to_owned()
+}
+
+/// An op of a user's language.
+pub struct DeclaredOp {
+    /// The name with the language as its dialect.
+    pub name: Name,
+    pub short_name: String,
+    pub symbol: String,
+    pub operands: usize,
+    pub variadic: bool,
+    pub payload: Vec<(Name, Payload)>,
+    pub cost: u32,
+}
+
+impl DeclaredOp {
+    pub fn new(language: &Language, op: &OpDeclaration) -> syn::Result<Self> {
+        let mut payload: Vec<(Name, Payload)> = Vec::new();
+        for (name, ty) in &op.payload {
+            if payload.iter().any(|(earlier, _)| *name == earlier.as_str()) {
+                bail!(name.span(), "the payload `{name}` is declared twice");
+            }
+            payload.push((name.to_string().into(), Payload::declared(ty)?));
+        }
+        let short_name = op.name.to_string();
+        let symbol = op.symbol.as_ref().map_or(short_name.clone(), syn::LitStr::value);
+        if symbol.is_empty() || symbol.contains(|c: char| c.is_whitespace() || "();\"".contains(c)) {
+            bail!(op.symbol.span(), "a symbol is one word of an s-expression: no spaces, parentheses, `;` or `\"`");
+        }
+        let name = format!("{}.{short_name}", language.name).into();
+        let (operands, variadic, cost) = (op.operands.len(), op.variadic, op.cost);
+        Ok(Self { name, short_name, symbol, operands, variadic, payload, cost })
+    }
+
+    pub fn is_leaf(&self) -> bool {
+        self.operands == 0 && !self.variadic
+    }
+
+    /// The payload of an op that consists of nothing else.
+    pub fn atom_payload(&self) -> Option<&(Name, Payload)> {
+        self.payload.first().filter(|_| self.is_leaf() && self.payload.len() == 1)
+    }
+
+    /// The op's part of a description file. The groups' names keep clear of the payload's.
+    fn description(&self) -> String {
+        let mut text = format!("\nop {}\n", self.short_name);
+        let singles = (0..self.operands).map(|index| format!("__operand{index}: any"));
+        let operands: Vec<_> = singles.chain(self.variadic.then(|| "__rest*: any".into())).collect();
+        let property = |(name, payload): &(Name, Payload)| format!("{name}: {}", payload.property_kind());
+        for (clause, entries) in [("operands", operands), ("properties", self.payload.iter().map(property).collect())] {
+            if !entries.is_empty() {
+                text += &format!("  {clause} {}\n", entries.join(", "));
+            }
+        }
+        text + "  results __result: any\n  effects pure\n"
+    }
+}
+
+/// The description file of a language with these ops.
+pub fn description(language: &Language, ops: &[DeclaredOp]) -> String {
+    let ops: String = ops.iter().map(DeclaredOp::description).collect();
+    format!("version 1\ndialect {} complete\n{ops}", language.name)
+}

@@ -1,0 +1,354 @@
+//! Attributes, on both sides of a rule.
+
+use ematch_runtime::ir::{self, Enum, Name, Property, PropertyKind, Type};
+use ematch_runtime::pattern::pdl::{self, Statement};
+use ematch_runtime::pattern::{Call, Kind, Var};
+use ematch_runtime::suggest::did_you_mean;
+use proc_macro2::{Ident, Span};
+use syn::LitStr;
+use syn::ext::IdentExt;
+
+use super::types::Origin;
+use super::variables::{Attribute, Meaning, Op};
+use super::Lowering;
+use crate::ast::{self, AttributeShape, AttributeTerm, Number, OpTerm};
+use crate::errors::bail;
+use crate::language::Payload;
+use crate::natives::{Body, Computation, NativeFn, Role, Step};
+use crate::vocabulary::{KnownOp, hint};
+
+/// Named attributes, as a `pdl.operation` lists them.
+type Named = Vec<(Name, Var)>;
+
+/// What is known about one attribute of one op.
+#[derive(Clone, Copy, Default)]
+struct Slot<'a> {
+    property: Option<&'a Property>,
+    payload: Option<Payload>,
+    /// Whether it is the value of a constant op, and so has the type of the result.
+    of_constant: bool,
+}
+
+impl<'a> Slot<'a> {
+    fn new(op: Option<&KnownOp<'a>>, name: &LitStr) -> syn::Result<Self> {
+        let Some(op) = op else { return Ok(Self::default()) };
+        let (property, name) = (op.property(name)?, name.value());
+        Ok(Self { property, payload: op.payload(&name), of_constant: op.is_constant && name == "value" })
+    }
+
+    fn cases(self) -> Option<&'a Enum> {
+        match &self.property?.kind {
+            PropertyKind::Enum(cases) => Some(cases),
+            _ => None,
+        }
+    }
+
+    /// The type that a number must have here, if that does not depend on the op.
+    fn number_type(self) -> Option<Type> {
+        match self.property.map(|property| &property.kind) {
+            Some(PropertyKind::Integer(ty) | PropertyKind::Natural(ty)) => Some(ty.clone()),
+            Some(PropertyKind::Bool) => Some(Type::integer(1)),
+            _ => self.payload?.number_type(),
+        }
+    }
+
+    fn is_unit(self) -> bool {
+        self.property.is_some_and(|property| matches!(property.kind, PropertyKind::Unit))
+    }
+
+    /// Whether the term says that the op has no such attribute.
+    fn is_absent(self, term: &AttributeTerm) -> bool {
+        self.is_unit() && matches!(term.shape, AttributeShape::Number(Number::Bool(false)))
+    }
+
+    /// The attribute that a term stands for, if it is known now.
+    fn fixed(self, term: &AttributeTerm) -> syn::Result<Option<ir::Attribute>> {
+        Ok(match &term.shape {
+            AttributeShape::String(text) => Some(ir::Attribute::string(text)),
+            AttributeShape::Text(text) => match text.parse() {
+                Ok(attribute) => Some(attribute),
+                Err(error) => bail!(term.span, "this is no MLIR attribute: {}", error.message()),
+            },
+            AttributeShape::Number(Number::Bool(true)) if self.is_unit() => Some(ir::Attribute::unit()),
+            AttributeShape::Number(_) if self.cases().is_some() => {
+                bail!(term.span, "expected the name of a case{}", self.case_help(""))
+            }
+            AttributeShape::Number(number) => {
+                self.number_type().map(|ty| number_at(*number, &ty, term.span)).transpose()?
+            }
+            AttributeShape::Word(word) => {
+                self.cases().and_then(|cases| cases.attribute(&word.unraw().to_string()))
+            }
+            AttributeShape::Flags { cases, open: false } => Some(self.flags(cases, term.span)?.1),
+            _ => None,
+        })
+    }
+
+    /// The bits of some flags, and the attribute with just these.
+    fn flags(self, written: &[Ident], span: Span) -> syn::Result<(u64, ir::Attribute)> {
+        let Some(flags) = self.cases().filter(|cases| cases.is_flags()) else {
+            bail!(span, "no description says that this attribute is a set of flags")
+        };
+        let mut names: Vec<_> = written.iter().map(|flag| flag.unraw().to_string()).collect();
+        if let Some(index) = names.iter().position(|name| flags.attribute(name).is_none()) {
+            let name = &names[index];
+            bail!(written[index].span(), "there is no flag `{name}`{}", self.case_help(name));
+        }
+        if names.is_empty() {
+            let none = flags.cases().iter().find(|(_, bits)| *bits == 0);
+            names.extend(none.map(|(name, _)| name.to_string()));
+        }
+        let attribute = flags.attribute(&names.join(","));
+        match attribute.and_then(|attribute| Some((flags.value(&attribute)?, attribute))) {
+            Some(found) => Ok(found),
+            None => bail!(span, "these flags cannot be combined"),
+        }
+    }
+
+    /// What a word that is no case may have meant.
+    fn case_help(self, word: &str) -> String {
+        let Some(cases) = self.cases() else { return String::new() };
+        let names: Vec<_> = cases.cases().iter().map(|(name, _)| name.as_str()).collect();
+        match did_you_mean(word, names.iter().copied()) {
+            None => format!("; the cases are `{}`", names.join("`, `")),
+            guess => hint(guess),
+        }
+    }
+}
+
+fn number_at(number: Number, ty: &Type, span: Span) -> syn::Result<ir::Attribute> {
+    let float = |value: f64| ir::AttributeKind::Float(value.to_bits().into(), ty.clone());
+    let fits = |value: i128, width: u32| width >= 127 || (-(1 << width) / 2..1 << width).contains(&value);
+    Ok(match (number, ty.integer_width()) {
+        (Number::Integer(value), Some(width)) if fits(value, width) => {
+            ir::Attribute::integer(value, ty.clone())
+        }
+        (Number::Bool(value), Some(1)) => ir::Attribute::bool(value),
+        // The only float type that a description can fix is that of an `f64` payload.
+        (Number::Integer(value), None) => ir::Attribute::new(float(value as f64)),
+        (Number::Float(value), None) => ir::Attribute::new(float(value)),
+        _ => bail!(span, "this attribute is of type `{ty}`, which cannot hold this number"),
+    })
+}
+
+impl Lowering<'_, '_> {
+    /// The attributes that a matched op must have, and the names of those that it must lack.
+    pub(super) fn match_attributes(
+        &mut self,
+        term: &OpTerm,
+        known: Option<&KnownOp<'_>>,
+        op: &Op,
+        span: Span,
+    ) -> syn::Result<(Named, Vec<Name>)> {
+        let (mut named, mut lacked) = (Named::new(), Vec::new());
+        for (name, written) in &term.attributes {
+            let slot = Slot::new(known, name)?;
+            if slot.is_absent(written) {
+                lacked.push(name.value().into());
+            } else if let Some(attribute) = self.match_attribute(written, slot, known)? {
+                let is_atom = known.is_some_and(|known| known.is_atom);
+                if let ([result], true) = (&op.types[..], slot.of_constant || is_atom) {
+                    self.variables.set_holder(attribute.var, op);
+                    if slot.of_constant && self.has_matched_type(&attribute) {
+                        self.tie(*result, attribute.ty, span)?;
+                    }
+                }
+                named.push((name.value().into(), attribute.var));
+            }
+        }
+        let description = known.and_then(|it| it.description).filter(|_| term.any_flags.is_none());
+        for property in description.map_or(&[][..], |it| &it.properties) {
+            let is_flag = matches!(property.kind, PropertyKind::Unit | PropertyKind::Enum(_));
+            if term.attributes.iter().any(|(name, _)| property.name == name.value().as_str()) {
+                continue;
+            } else if let Some(default) = &property.default {
+                named.push((property.name.clone(), self.fixed_attribute(default.clone(), span).var));
+            } else if property.optional && is_flag {
+                lacked.push(property.name.clone());
+            }
+        }
+        Ok((named, lacked))
+    }
+
+    fn has_matched_type(&self, attribute: &Attribute) -> bool {
+        matches!(self.types.origin(attribute.ty), Some(Origin::Matched))
+    }
+
+    /// The attribute that a term matches, or `None` if even its absence will do.
+    fn match_attribute(
+        &mut self,
+        term: &AttributeTerm,
+        slot: Slot<'_>,
+        op: Option<&KnownOp<'_>>,
+    ) -> syn::Result<Option<Attribute>> {
+        let span = term.span;
+        let attribute = match (slot.fixed(term)?, &term.shape) {
+            (Some(fixed), _) => self.fixed_attribute(fixed, span),
+            (_, AttributeShape::Wildcard) if term.name.is_none() && slot.property.is_some() => {
+                return Ok(None);
+            }
+            (_, AttributeShape::Word(name)) => self.match_word(name, slot)?,
+            (_, AttributeShape::Typed(name, ty)) => {
+                let attribute = Attribute { rust_type: Some(ty.clone()), is_tested: true, ..self.any_attribute(span) };
+                self.variables.bind(name, Meaning::Attribute(attribute.clone()))?;
+                attribute
+            }
+            (_, AttributeShape::Number(number)) => {
+                self.tested_attribute(format!("is({number})"), Body::Is(*number), span)
+            }
+            (_, AttributeShape::Flags { cases, .. }) => {
+                let (flags, _) = slot.flags(cases, span)?;
+                let (op, property) = op.zip(slot.property).expect("flags have a description");
+                let (op, property) = (op.name.clone(), property.name.clone());
+                let name = format!("has({op}, {property}, {flags})");
+                self.tested_attribute(name, Body::Has { op, property, flags }, span)
+            }
+            (_, AttributeShape::Computed(_)) => {
+                bail!(span, "a computed attribute cannot be matched; bind it, and use a guard")
+            }
+            _ => self.any_attribute(span),
+        };
+        if let Some(name) = &term.name {
+            self.variables.bind(name, Meaning::Attribute(attribute.clone()))?;
+        }
+        Ok(Some(attribute))
+    }
+
+    fn match_word(&mut self, name: &Ident, slot: Slot<'_>) -> syn::Result<Attribute> {
+        match self.variables.mention(name) {
+            Some(Meaning::Attribute(attribute)) => Ok(attribute),
+            Some(other) => Err(other.mismatch(name, ast::Kind::Attribute)),
+            None => {
+                let rust_type = slot.payload.and_then(Payload::rust_type).map(Box::new);
+                let attribute = Attribute { rust_type, ..self.any_attribute(name.span()) };
+                let variable = self.variables.bind(name, Meaning::Attribute(attribute.clone()))?;
+                if slot.property.is_some_and(|property| *name != property.name.as_str()) {
+                    variable.hint = slot.case_help(&name.to_string());
+                }
+                Ok(attribute)
+            }
+        }
+    }
+
+    pub(super) fn any_attribute(&mut self, span: Span) -> Attribute {
+        let (var, ty) = (self.var(Kind::Attribute), self.sourced_type(Origin::Matched));
+        self.push(span, Statement::Attribute(var, Some(ty)));
+        Attribute::new(var, ty)
+    }
+
+    /// Any attribute that a shared native accepts.
+    fn tested_attribute(&mut self, name: String, body: Body, span: Span) -> Attribute {
+        let attribute = self.any_attribute(span);
+        self.constrain(name.into(), vec![attribute.var], NativeFn { pure: true, body }, span);
+        attribute
+    }
+
+    pub(super) fn require_lacking(&mut self, op: Var, attribute: Name, span: Span) {
+        let name = pdl::lacks_constraint(&attribute);
+        self.constrain(name, vec![op], NativeFn { pure: false, body: Body::Lacks(attribute) }, span);
+    }
+
+    fn constrain(&mut self, name: Name, arguments: Vec<Var>, native: NativeFn, span: Span) {
+        self.shared.natives.add(Role::Constraint, name.clone(), native);
+        let call = Call { name, arguments, results: Vec::new() };
+        self.push(span, Statement::Constraint { call, negated: false });
+    }
+
+    /// The right side of `let a: Attribute = …;`.
+    pub(super) fn fixed_attribute_term(&mut self, term: &AttributeTerm) -> syn::Result<Attribute> {
+        match Slot::default().fixed(term)? {
+            Some(fixed) => Ok(self.fixed_attribute(fixed, term.span)),
+            None => bail!(term.span, "expected a whole attribute: `1 : i32`, a string or `attr(\"…\")`"),
+        }
+    }
+
+    fn fixed_attribute(&mut self, value: ir::Attribute, span: Span) -> Attribute {
+        let value = self.vocabulary.dialects.normalize(&value).unwrap_or(value);
+        let ty = match value.ty() {
+            Some(ty) => self.sourced_type(Origin::Fixed(ty.clone())),
+            None => self.open_type(),
+        };
+        let var = self.var(Kind::Attribute);
+        self.push(span, Statement::ConstantAttribute(var, value));
+        Attribute::new(var, ty)
+    }
+
+    /// The attributes of an op to create, whose first result has the type `result`.
+    pub(super) fn create_attributes(
+        &mut self,
+        term: &OpTerm,
+        known: &KnownOp<'_>,
+        result: Option<Var>,
+        span: Span,
+    ) -> syn::Result<Named> {
+        if let Some(dots) = term.any_flags {
+            bail!(dots, "a created op cannot have any flags; bind them on the left, and copy them");
+        }
+        let mut named = Named::new();
+        for (name, written) in &term.attributes {
+            let slot = Slot::new(Some(known), name)?;
+            if !slot.is_absent(written) {
+                named.push((name.value().into(), self.create_attribute(written, slot, result)?));
+            }
+        }
+        let is_missing = |property: &&Property| {
+            let given = named.iter().any(|(name, _)| *name == property.name);
+            !given && !property.optional && property.default.is_none()
+        };
+        match known.description.and_then(|it| it.properties.iter().find(is_missing)) {
+            Some(missing) => bail!(span, "`{}` needs the attribute `{}`", known.spelling(), missing.name),
+            None => Ok(named),
+        }
+    }
+
+    fn create_attribute(
+        &mut self,
+        term: &AttributeTerm,
+        slot: Slot<'_>,
+        result: Option<Var>,
+    ) -> syn::Result<Var> {
+        let span = term.span;
+        if let Some(name) = &term.name {
+            bail!(name.span(), "an attribute can be named only on the left");
+        }
+        let attribute = match (slot.fixed(term)?, &term.shape) {
+            (Some(fixed), _) => self.fixed_attribute(fixed, span),
+            (_, AttributeShape::Word(name) | AttributeShape::Typed(name, _)) => {
+                self.copy_attribute(name, slot)?
+            }
+            (_, AttributeShape::Number(number)) => {
+                return Ok(self.compute(Computation::Literal(*number), slot, result));
+            }
+            (_, AttributeShape::Computed(block)) => {
+                return Ok(self.compute(Computation::Rust(block.clone()), slot, result));
+            }
+            _ => bail!(span, "a created op needs one definite attribute here"),
+        };
+        if let (Some(result), true) = (result, slot.of_constant) {
+            self.require_equal(result, attribute.ty, span)?;
+        }
+        Ok(attribute.var)
+    }
+
+    fn copy_attribute(&mut self, name: &Ident, slot: Slot<'_>) -> syn::Result<Attribute> {
+        match self.variables.mention(name) {
+            Some(Meaning::Attribute(attribute)) => Ok(attribute),
+            Some(other) => Err(other.mismatch(name, ast::Kind::Attribute)),
+            None if slot.cases().is_some() => {
+                let help = slot.case_help(&name.to_string());
+                bail!(name.span(), "`{name}` is neither a variable nor a case{help}")
+            }
+            None => Err(self.variables.unbound(name)),
+        }
+    }
+
+    fn compute(&mut self, value: Computation, slot: Slot<'_>, result_type: Option<Var>) -> Var {
+        let ty = match slot.number_type() {
+            Some(ty) => Some(self.sourced_type(Origin::Fixed(ty))),
+            None => result_type.filter(|_| slot.payload.is_none()),
+        };
+        let result = self.var(Kind::Attribute);
+        self.steps.push(Step::Attribute { result, value, ty, of_constant: slot.of_constant });
+        result
+    }
+}

@@ -1,0 +1,29 @@
+//! What the code that `patterns!` generates is written against.
+//!
+//! A rule set becomes a static [`Table`], one method for each native, and a matcher made of small
+//! functions over a [`Search`]. None of this is stable: the macro and the runtime share a version.
+
+mod natives;
+mod search;
+mod table;
+
+pub use natives::{
+    Computed, Literal, Replacement, Takes, attempt, bind, run, type_argument, call_built_in,
+    call_constraint, call_rewrite, computed_attribute, computed_type, has_flags, infer_type,
+    is_literal, lacks, literal_attribute, replace,
+};
+pub use search::{Search, get, item};
+pub use table::{Cache, Compiled, File, GeneratedMatcher, NativeEntry, RuleEntry, Table, part};
+
+pub use crate::interp::{
+    Context, Item, Items, NativeKind, Op, OpSignature, Ops, Parts, Payload, Rules, Side, Types,
+    Value, Values,
+};
+pub use crate::ir::{Attribute, Error, Type};
+pub use crate::pattern::Kind;
+
+/// What a native or a rewriter gives: whether it matched.
+pub type Outcome = Result<bool, Error>;
+
+/// A `!pdl.range<attribute>`.
+pub type Attributes = smallvec::SmallVec<[Attribute; 4]>;
