@@ -65,9 +65,10 @@ fn long_form(left: &Term, guard: Option<&syn::Expr>, right: &Replacement) -> Bod
 
 fn alternatives(name: &str, reversed: bool, body: &Body) -> syn::Result<Vec<Plain>> {
     let choices = body.statements.iter().map(|statement| match statement {
-        Statement::Match(name, term) => {
-            Ok(choices(term)?.into_iter().map(|term| Statement::Match(name.clone(), term)).collect())
-        }
+        Statement::Match(name, term) => Ok(choices(term)?
+            .into_iter()
+            .map(|term| Statement::Match(name.clone(), term))
+            .collect()),
         other => Ok(vec![other.clone()]),
     });
     let all = product(choices, body.root.span())?;

@@ -39,7 +39,8 @@ fn generate(set: &RuleSet, lowered: &Lowered) -> syn::Result<TokenStream> {
 }
 
 fn compile(lowered: &Lowered) -> syn::Result<Program> {
-    let compile = |patterns| pipeline::combined(patterns, Target::EGraph, &lowered.vocabulary.dialects);
+    let compile =
+        |patterns| pipeline::combined(patterns, Target::EGraph, &lowered.vocabulary.dialects);
     compile(&lowered.patterns).map_err(|fault| {
         // A span alone does not say which file it is in, so find the pattern that fails alone.
         let mut alone = lowered.patterns.chunks(1).map(compile).enumerate();

@@ -29,7 +29,8 @@ impl File {
                 Ok(Self { source: Source::new(name, text), path: Some(path.display().to_string()) })
             }
             (Err(cause), _) | (_, Err(cause)) => {
-                let base = if PathBuf::from(&name).is_relative() { " beside Cargo.toml" } else { "" };
+                let base =
+                    if PathBuf::from(&name).is_relative() { " beside Cargo.toml" } else { "" };
                 bail!(written.span(), "cannot read `{name}`{base}: {}", cause.kind())
             }
         }

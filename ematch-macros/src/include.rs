@@ -17,9 +17,13 @@ use crate::vocabulary::hint;
 pub fn patterns(include: &Include, file: &File, dialects: &Dialects) -> syn::Result<Vec<Pattern>> {
     let in_file = |error| error_in(&include.path, &error);
     let module = Module::parse_with(file.source.clone(), dialects).map_err(in_file)?;
-    match read::patterns(&module, module.root()).map_err(|fault| in_file(file.source.error(fault)))? {
+    match read::patterns(&module, module.root())
+        .map_err(|fault| in_file(file.source.error(fault)))?
+    {
         Patterns::Pdl(patterns) if !patterns.is_empty() => Ok(patterns),
-        Patterns::Pdl(_) => bail!(include.path.span(), "this file has no `pdl.pattern` at its top level"),
+        Patterns::Pdl(_) => {
+            bail!(include.path.span(), "this file has no `pdl.pattern` at its top level")
+        }
         _ => bail!(
             include.path.span(),
             "`include` takes `pdl.pattern` ops; a lowered matcher can be run with `Patterns::load`"
@@ -47,11 +51,15 @@ pub fn bind_natives(
         let function = binding.map(|(_, function)| function.clone());
         if let Some(NativeFn { body: Body::Bound(earlier), .. }) = natives.get(role, name) {
             if (&earlier.arguments, &earlier.results) != (&arguments, &results) {
-                return Err(fault(format!("the native `{name}` was first called with other kinds of arguments or results")));
+                return Err(fault(format!(
+                    "the native `{name}` was first called with other kinds of arguments or results"
+                )));
             }
             continue;
         }
-        if function.is_none() && !engine::is_built_in(name, role == Role::Constraint) {
+        if function.is_none()
+            && !engine::built_in_names(role == Role::Constraint).any(|it| name == it)
+        {
             let path = include.path.value();
             return Err(fault(format!(
                 "the native `{name}` is not bound; write `include {path:?} {{ {name:?} = function }}`"
@@ -97,7 +105,10 @@ fn check_bindings(include: &Include, calls: &[Called<'_>], natives: &Natives) ->
             || is_taken(Role::Constraint)
             || is_taken(Role::Rewrite)
         {
-            bail!(written.span(), "`{name}` is bound already; the files of one set share their natives");
+            bail!(
+                written.span(),
+                "`{name}` is bound already; the files of one set share their natives"
+            );
         }
     }
     Ok(())

@@ -27,7 +27,10 @@ impl Payload {
             "String" => Self::String,
             "Type" => Self::Type,
             "Attribute" => Self::Attribute,
-            _ => bail!(ty.span(), "a payload is an `i64`, `f64`, `bool`, `String`, `Type` or `Attribute`"),
+            _ => bail!(
+                ty.span(),
+                "a payload is an `i64`, `f64`, `bool`, `String`, `Type` or `Attribute`"
+            ),
         })
     }
 
@@ -112,8 +115,12 @@ impl DeclaredOp {
         }
         let short_name = op.name.to_string();
         let symbol = op.symbol.as_ref().map_or(short_name.clone(), syn::LitStr::value);
-        if symbol.is_empty() || symbol.contains(|c: char| c.is_whitespace() || "();\"".contains(c)) {
-            bail!(op.symbol.span(), "a symbol is one word of an s-expression: no spaces, parentheses, `;` or `\"`");
+        if symbol.is_empty() || symbol.contains(|c: char| c.is_whitespace() || "();\"".contains(c))
+        {
+            bail!(
+                op.symbol.span(),
+                "a symbol is one word of an s-expression: no spaces, parentheses, `;` or `\"`"
+            );
         }
         let name = format!("{}.{short_name}", language.name).into();
         let (operands, variadic, cost) = (op.operands.len(), op.variadic, op.cost);
@@ -133,9 +140,13 @@ impl DeclaredOp {
     fn description(&self) -> String {
         let mut text = format!("\nop {}\n", self.short_name);
         let singles = (0..self.operands).map(|index| format!("__operand{index}: any"));
-        let operands: Vec<_> = singles.chain(self.variadic.then(|| "__rest*: any".into())).collect();
-        let property = |(name, payload): &(Name, Payload)| format!("{name}: {}", payload.property_kind());
-        for (clause, entries) in [("operands", operands), ("properties", self.payload.iter().map(property).collect())] {
+        let operands: Vec<_> =
+            singles.chain(self.variadic.then(|| "__rest*: any".into())).collect();
+        let property =
+            |(name, payload): &(Name, Payload)| format!("{name}: {}", payload.property_kind());
+        for (clause, entries) in
+            [("operands", operands), ("properties", self.payload.iter().map(property).collect())]
+        {
             if !entries.is_empty() {
                 text += &format!("  {clause} {}\n", entries.join(", "));
             }

@@ -97,11 +97,21 @@ pub struct Binding {
 pub enum Step {
     Type(Var, Block),
     /// The type of result `index` of an op with operands of these types.
-    InferType { result: Var, op: Name, operands: Vec<Var>, index: usize },
+    InferType {
+        result: Var,
+        op: Name,
+        operands: Vec<Var>,
+        index: usize,
+    },
     /// No match unless two types are the same.
     SameType(Var, Var),
     /// An attribute, whose numbers take the type `ty`. That of a constant op must have that type.
-    Attribute { result: Var, value: Computation, ty: Option<Var>, of_constant: bool },
+    Attribute {
+        result: Var,
+        value: Computation,
+        ty: Option<Var>,
+        of_constant: bool,
+    },
     /// A `rust` block, and the place among the arguments of the op that its value replaces.
     Run(Block, Option<usize>),
 }

@@ -3,7 +3,7 @@
 use ematch_runtime::hash::HashSet;
 use ematch_runtime::ir::{self, Diagnostic, Source};
 use ematch_runtime::pattern::pdl::Pattern;
-use ematch_runtime::pattern::pdl_text;
+use ematch_runtime::pattern::write::pdl_text;
 use proc_macro2::Span;
 use syn::LitStr;
 
@@ -84,7 +84,10 @@ fn declare(item: &Item, vocabulary: &mut Vocabulary) -> syn::Result<Option<File>
     match item {
         Item::Dialect(path) => {
             let file = File::read(path)?;
-            vocabulary.dialects.load(file.source.clone()).map_err(|error| error_in(path, &error))?;
+            vocabulary
+                .dialects
+                .load(file.source.clone())
+                .map_err(|error| error_in(path, &error))?;
             Ok(Some(file))
         }
         Item::Language(language) => declare_language(language, vocabulary).map(Some),

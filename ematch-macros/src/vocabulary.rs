@@ -53,7 +53,10 @@ impl Vocabulary {
             let guess = did_you_mean(text, declared).map(String::from).or_else(elsewhere);
             format!("no `language` declares the op `{text}`{}", hint(guess.as_deref()))
         } else if self.dialects.is_complete(dialect) {
-            format!("the dialect `{dialect}` has no op `{text}`{}", hint(did_you_mean(text, described)))
+            format!(
+                "the dialect `{dialect}` has no op `{text}`{}",
+                hint(did_you_mean(text, described))
+            )
         } else {
             return Ok(op);
         };
@@ -70,7 +73,9 @@ impl Vocabulary {
 
     /// The declared op without operands or payload that a lone word names.
     pub fn nullary(&self, word: &str) -> Option<&DeclaredOp> {
-        self.declared.iter().find(|op| op.short_name == word && op.is_leaf() && op.payload.is_empty())
+        self.declared
+            .iter()
+            .find(|op| op.short_name == word && op.is_leaf() && op.payload.is_empty())
     }
 
     /// The op and the attribute that a bare constant stands for.
@@ -82,7 +87,8 @@ impl Vocabulary {
         let atoms = || self.declared.iter().filter_map(|op| Some((op, op.atom_payload()?)));
         let fitting = Payload::fitting(constant);
         let of_kind = |wanted: &Payload| atoms().find(|(_, (_, payload))| payload == wanted);
-        let found = if fitting.is_empty() { atoms().next() } else { fitting.iter().find_map(of_kind) };
+        let found =
+            if fitting.is_empty() { atoms().next() } else { fitting.iter().find_map(of_kind) };
         match found {
             Some((op, (attribute, _))) => Ok((op.name.clone(), attribute.clone())),
             None => bail!(

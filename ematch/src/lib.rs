@@ -14,3 +14,39 @@ pub mod natives {
         Callable, Context, FromItem, IntoItem, Op, Returned, Value, Verdict,
     };
 }
+
+/// Declares a struct, and compiles the rewrite rules after it to Rust.
+///
+/// The struct implements [`Rules`]. The manual's page `docs/language.md` is the reference.
+///
+/// ```
+/// ematch::patterns! {
+///     /// Algebra on integers of any width.
+///     pub struct Algebra;
+///
+///     add_zero: arith.addi(x, 0) => x;
+///     sub_self: arith.subi(x, x) => 0;
+///     mul_pow2: arith.muli(x, n: u64) if n.is_power_of_two() => arith.shli(x, { n.ilog2() });
+/// }
+///
+/// use ematch::Rules;
+/// assert_eq!(Algebra.rule_names(), ["add_zero", "sub_self", "mul_pow2"]);
+/// ```
+#[macro_export]
+macro_rules! patterns {
+    // Passing `$crate` on is what lets the macro work when the dependency is renamed.
+    ($($input:tt)*) => {
+        $crate::__private::patterns! { [$crate] $($input)* }
+    };
+}
+
+/// What generated code uses. It is not stable.
+#[doc(hidden)]
+pub mod __private {
+    pub use ematch_macros::patterns;
+    pub use ematch_runtime::compiled::*;
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/language.md")]
+struct LanguageReference;

@@ -84,7 +84,8 @@ fn bound(native: &Bound, role: Role, name: &str) -> TokenStream {
         return quote!(__ematch::call_built_in(#kind, #name, (&#arguments, &#results), #call));
     };
     let (span, runtime) = (function.span(), runtime(function.span()));
-    let caller = Ident::new(if role == Role::Constraint { "call_constraint" } else { "call_rewrite" }, span);
+    let caller =
+        Ident::new(if role == Role::Constraint { "call_constraint" } else { "call_rewrite" }, span);
     quote_spanned!(span=> #runtime::#caller(#function, (#arguments, &#results), #call))
 }
 
@@ -153,7 +154,9 @@ fn step(step: &Step, function: &RuleFn, mentions: &Mentions) -> TokenStream {
                 None => quote!(::core::option::Option::None),
             };
             match value {
-                Computation::Rust(block) => around(block, "computed_attribute", &quote!(#ty, #of_constant)),
+                Computation::Rust(block) => {
+                    around(block, "computed_attribute", &quote!(#ty, #of_constant))
+                }
                 Computation::Literal(number) => {
                     let literal = literal(*number);
                     quote!(__ematch::literal_attribute(#literal, #ty))

@@ -5,7 +5,9 @@
 use ematch_runtime::hash::IndexSet;
 use ematch_runtime::ir::{Attribute, Name, Type};
 use ematch_runtime::pattern::natives::ARE_EQUIVALENT;
-use ematch_runtime::pattern::{Call, Count, Instruction, Kind, NewOperation, Query, Test, Var, Vars};
+use ematch_runtime::pattern::{
+    Call, Count, Instruction, Kind, NewOperation, Query, Test, Var, Vars,
+};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
@@ -83,12 +85,17 @@ pub struct Steps<'a> {
 
 impl Steps<'_> {
     /// An instruction. A native that finds no match runs `give_up`, or else its results are null.
-    pub fn instruction(&mut self, instruction: &Instruction, give_up: Option<&TokenStream>) -> TokenStream {
+    pub fn instruction(
+        &mut self,
+        instruction: &Instruction,
+        give_up: Option<&TokenStream>,
+    ) -> TokenStream {
         let (result, value) = match instruction {
             Instruction::Let(result, query) => (result, self.query(query, self.vars[*result])),
             Instruction::CreateOperation(result, new) => (result, self.create(new)),
             Instruction::CreateRange(result, parts) => {
-                let join = if self.vars[*result] == Kind::Types { quote!(types) } else { quote!(values) };
+                let join =
+                    if self.vars[*result] == Kind::Types { quote!(types) } else { quote!(values) };
                 let parts = items(parts);
                 (result, quote!(&Some(m.#join(#parts)?)))
             }
@@ -104,7 +111,9 @@ impl Steps<'_> {
             Instruction::Rewrite(call) => {
                 let (outcome, results) = (self.call(Role::Rewrite, call), self.results(call));
                 return match give_up {
-                    Some(give_up) => quote!(let Some(results) = #outcome else { #give_up }; #results),
+                    Some(give_up) => {
+                        quote!(let Some(results) = #outcome else { #give_up }; #results)
+                    }
                     None => quote!(let results = #outcome.unwrap_or_default(); #results),
                 };
             }
@@ -176,8 +185,13 @@ impl Steps<'_> {
             method("value", op, quote!(Side::#side, #index))
         };
         let group = |op: &Var, side: TokenStream, index: Option<u32>| {
-            let index = index.map(|index| index as usize).map_or(quote!(None), |it| quote!(Some(#it)));
-            method(if result.is_range() { "group" } else { "single" }, op, quote!(Side::#side, #index))
+            let index =
+                index.map(|index| index as usize).map_or(quote!(None), |it| quote!(Some(#it)));
+            method(
+                if result.is_range() { "group" } else { "single" },
+                op,
+                quote!(Side::#side, #index),
+            )
         };
         let slice = |values: &Var| match (variable(*values), self.vars[*values].is_range()) {
             (range, true) => quote!(#range.as_deref().unwrap_or_default()),
@@ -223,7 +237,8 @@ impl Steps<'_> {
             let (name, value) = (self.constants.name(name), variable(*value));
             quote!((#name, #value))
         });
-        let types = new.types.as_deref().map(items).map_or(quote!(None), |types| quote!(Some(#types)));
+        let types =
+            new.types.as_deref().map(items).map_or(quote!(None), |types| quote!(Some(#types)));
         quote!(&m.create(#name, #operands, &[#(#attributes),*], #types)?)
     }
 

@@ -1,8 +1,8 @@
 //! The static table of a rule set.
 
-use ematch_runtime::hash::HashSet;
-use ematch_runtime::ir::Source;
+use ematch_runtime::ir::{Name, Source};
 use ematch_runtime::pattern::pdl::Pattern;
+use ematch_runtime::pattern::rewriter_names;
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 
@@ -34,13 +34,9 @@ pub fn table(lowered: &Lowered) -> TokenStream {
 }
 
 fn rules(lowered: &Lowered) -> Vec<TokenStream> {
-    let (mut taken, mut counter) = (HashSet::default(), 0..);
     let mut lines = Lines::default();
-    let entry = |(pattern, origin): (&Pattern, &Origin)| {
-        // Names are made unique as the loader makes them.
-        let base = pattern.name.as_deref().unwrap_or("pdl_generated_rewriter");
-        let numbered = counter.by_ref().map(|number| format!("{base}_{number}"));
-        let name = [base.to_owned()].into_iter().chain(numbered).find(|it| taken.insert(it.clone()));
+    let entry = |((pattern, origin), name): ((&Pattern, &Origin), Name)| {
+        let name = name.as_str();
         let (file, line, column) = match origin {
             Origin::Macro(span, _) => place(*span),
             Origin::Included(_, source) => lines.place(source, pattern.span.offset().unwrap_or(0)),
@@ -48,7 +44,13 @@ fn rules(lowered: &Lowered) -> Vec<TokenStream> {
         let (benefit, line, column) = (pattern.benefit, line as u32, column as u32);
         quote!(__ematch::RuleEntry(#name, #benefit, #file, #line, #column))
     };
-    lowered.patterns.iter().zip(&lowered.origins).map(entry).collect()
+    lowered
+        .patterns
+        .iter()
+        .zip(&lowered.origins)
+        .zip(rewriter_names(&lowered.patterns))
+        .map(entry)
+        .collect()
 }
 
 fn place(span: Span) -> (String, usize, usize) {

@@ -15,9 +15,11 @@ use crate::valid::{Lowered, Origin};
 
 /// The items of the matcher's module, of which `MATCHER` is the entry.
 pub fn matcher(program: &Program, lowered: &Lowered) -> TokenStream {
-    let mut tree = Tree { program, lowered, constants: Constants::default(), functions: Vec::new() };
+    let mut tree =
+        Tree { program, lowered, constants: Constants::default(), functions: Vec::new() };
     let roots: Vec<_> = program.matchers.iter().map(|matcher| tree.root(matcher)).collect();
-    let rewriters: Vec<_> = program.rewriters.iter().enumerate().map(|it| tree.rewriter(it)).collect();
+    let rewriters: Vec<_> =
+        program.rewriters.iter().enumerate().map(|it| tree.rewriter(it)).collect();
     let numbers = (0..rewriters.len()).map(Literal::usize_unsuffixed);
     let names = (0..).map(|number: usize| format_ident!("rewrite_{number}"));
     let (functions, constants) = (tree.functions, tree.constants.fields());
@@ -130,7 +132,11 @@ impl Tree<'_> {
             }
         }
         let subject = variable(switch.subject);
-        if by_name.is_empty() { quote!(#chain {}) } else { quote!(match m.name(#subject) { #by_name _ => {} }) }
+        if by_name.is_empty() {
+            quote!(#chain {})
+        } else {
+            quote!(match m.name(#subject) { #by_name _ => {} })
+        }
     }
 
     fn rewriter(&mut self, (number, rewriter): (usize, &Rewriter)) -> TokenStream {

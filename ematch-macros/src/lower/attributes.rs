@@ -8,9 +8,9 @@ use proc_macro2::{Ident, Span};
 use syn::LitStr;
 use syn::ext::IdentExt;
 
+use super::Lowering;
 use super::types::Origin;
 use super::variables::{Attribute, Meaning, Op};
-use super::Lowering;
 use crate::ast::{self, AttributeShape, AttributeTerm, Number, OpTerm};
 use crate::errors::bail;
 use crate::language::Payload;
@@ -33,7 +33,11 @@ impl<'a> Slot<'a> {
     fn new(op: Option<&KnownOp<'a>>, name: &LitStr) -> syn::Result<Self> {
         let Some(op) = op else { return Ok(Self::default()) };
         let (property, name) = (op.property(name)?, name.value());
-        Ok(Self { property, payload: op.payload(&name), of_constant: op.is_constant && name == "value" })
+        Ok(Self {
+            property,
+            payload: op.payload(&name),
+            of_constant: op.is_constant && name == "value",
+        })
     }
 
     fn cases(self) -> Option<&'a Enum> {
@@ -69,7 +73,9 @@ impl<'a> Slot<'a> {
                 Ok(attribute) => Some(attribute),
                 Err(error) => bail!(term.span, "this is no MLIR attribute: {}", error.message()),
             },
-            AttributeShape::Number(Number::Bool(true)) if self.is_unit() => Some(ir::Attribute::unit()),
+            AttributeShape::Number(Number::Bool(true)) if self.is_unit() => {
+                Some(ir::Attribute::unit())
+            }
             AttributeShape::Number(_) if self.cases().is_some() => {
                 bail!(term.span, "expected the name of a case{}", self.case_help(""))
             }
@@ -118,7 +124,8 @@ impl<'a> Slot<'a> {
 
 fn number_at(number: Number, ty: &Type, span: Span) -> syn::Result<ir::Attribute> {
     let float = |value: f64| ir::AttributeKind::Float(value.to_bits().into(), ty.clone());
-    let fits = |value: i128, width: u32| width >= 127 || (-(1 << width) / 2..1 << width).contains(&value);
+    let fits =
+        |value: i128, width: u32| width >= 127 || (-(1 << width) / 2..1 << width).contains(&value);
     Ok(match (number, ty.integer_width()) {
         (Number::Integer(value), Some(width)) if fits(value, width) => {
             ir::Attribute::integer(value, ty.clone())
@@ -162,7 +169,8 @@ impl Lowering<'_, '_> {
             if term.attributes.iter().any(|(name, _)| property.name == name.value().as_str()) {
                 continue;
             } else if let Some(default) = &property.default {
-                named.push((property.name.clone(), self.fixed_attribute(default.clone(), span).var));
+                named
+                    .push((property.name.clone(), self.fixed_attribute(default.clone(), span).var));
             } else if property.optional && is_flag {
                 lacked.push(property.name.clone());
             }
@@ -189,7 +197,11 @@ impl Lowering<'_, '_> {
             }
             (_, AttributeShape::Word(name)) => self.match_word(name, slot)?,
             (_, AttributeShape::Typed(name, ty)) => {
-                let attribute = Attribute { rust_type: Some(ty.clone()), is_tested: true, ..self.any_attribute(span) };
+                let attribute = Attribute {
+                    rust_type: Some(ty.clone()),
+                    is_tested: true,
+                    ..self.any_attribute(span)
+                };
                 self.variables.bind(name, Meaning::Attribute(attribute.clone()))?;
                 attribute
             }
@@ -245,7 +257,12 @@ impl Lowering<'_, '_> {
 
     pub(super) fn require_lacking(&mut self, op: Var, attribute: Name, span: Span) {
         let name = pdl::lacks_constraint(&attribute);
-        self.constrain(name, vec![op], NativeFn { pure: false, body: Body::Lacks(attribute) }, span);
+        self.constrain(
+            name,
+            vec![op],
+            NativeFn { pure: false, body: Body::Lacks(attribute) },
+            span,
+        );
     }
 
     fn constrain(&mut self, name: Name, arguments: Vec<Var>, native: NativeFn, span: Span) {
@@ -258,7 +275,9 @@ impl Lowering<'_, '_> {
     pub(super) fn fixed_attribute_term(&mut self, term: &AttributeTerm) -> syn::Result<Attribute> {
         match Slot::default().fixed(term)? {
             Some(fixed) => Ok(self.fixed_attribute(fixed, term.span)),
-            None => bail!(term.span, "expected a whole attribute: `1 : i32`, a string or `attr(\"…\")`"),
+            None => {
+                bail!(term.span, "expected a whole attribute: `1 : i32`, a string or `attr(\"…\")`")
+            }
         }
     }
 
@@ -296,7 +315,9 @@ impl Lowering<'_, '_> {
             !given && !property.optional && property.default.is_none()
         };
         match known.description.and_then(|it| it.properties.iter().find(is_missing)) {
-            Some(missing) => bail!(span, "`{}` needs the attribute `{}`", known.spelling(), missing.name),
+            Some(missing) => {
+                bail!(span, "`{}` needs the attribute `{}`", known.spelling(), missing.name)
+            }
             None => Ok(named),
         }
     }

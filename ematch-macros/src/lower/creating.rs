@@ -159,14 +159,19 @@ impl Lowering<'_, '_> {
         let Some(name) = &op_term.name else { bail!(span, "an op to create needs a name") };
         let known = self.vocabulary.op(name)?;
         if known.description.is_some_and(|description| description.has_control()) {
-            bail!(span, "`{}` needs a region or a successor, which a rule cannot create", known.name);
+            bail!(
+                span,
+                "`{}` needs a region or a successor, which a rule cannot create",
+                known.name
+            );
         }
         let operands = self.create_values(&op_term.operands)?;
         let singles = operands.vars.len() - operands.ranges;
         known.check_count(span, List::Operands, singles, operands.ranges > 0)?;
         let mut op = Op { var: self.var(Kind::Operation), types: Vec::new(), open: false };
         let types = self.create_results(term, &known, &mut op)?;
-        let attributes = self.create_attributes(op_term, &known, op.types.first().copied(), span)?;
+        let attributes =
+            self.create_attributes(op_term, &known, op.types.first().copied(), span)?;
         if let Some(description) = known.typed_description() {
             self.tie_types(description, &operands.types, &op.types, span)?;
         }
@@ -179,7 +184,11 @@ impl Lowering<'_, '_> {
         };
         self.created.push(Created {
             is_bool: known.is_constant && op_term.attributes.iter().any(is_bool),
-            operands: operands.types.into_iter().collect::<Option<_>>().filter(|_| operands.ranges == 0),
+            operands: operands
+                .types
+                .into_iter()
+                .collect::<Option<_>>()
+                .filter(|_| operands.ranges == 0),
             results: op.types.clone(),
             known,
             span,
@@ -187,7 +196,12 @@ impl Lowering<'_, '_> {
         Ok(op)
     }
 
-    fn create_results(&mut self, term: &Term, known: &KnownOp<'_>, op: &mut Op) -> syn::Result<Vec<Var>> {
+    fn create_results(
+        &mut self,
+        term: &Term,
+        known: &KnownOp<'_>,
+        op: &mut Op,
+    ) -> syn::Result<Vec<Var>> {
         let Some(written) = &term.results else {
             op.types = (0..known.usual_result_count()).map(|_| self.open_type()).collect();
             return Ok(op.types.clone());
@@ -220,7 +234,8 @@ impl Lowering<'_, '_> {
                     continue;
                 }
                 let takes_any_type = |op: &Created<'_>| op.known.typed_description().is_none();
-                let mut users = created.iter().filter(|it| it.operands.iter().flatten().any(|&t| t == ty));
+                let mut users =
+                    created.iter().filter(|it| it.operands.iter().flatten().any(|&t| t == ty));
                 let source = match (self.infer(op, index), &root.types[..]) {
                     (Some(inferred), _) => inferred,
                     _ if op.is_bool => self.sourced_type(Origin::Fixed(Type::integer(1))),
@@ -240,9 +255,9 @@ impl Lowering<'_, '_> {
     /// A result's type as the dialect works it out from the operands, such as that of a comparison.
     fn infer(&mut self, op: &Created<'_>, index: usize) -> Option<Var> {
         let properties = &op.known.typed_description()?.properties;
-        let may_need_property = properties.iter().any(|property| {
-            !property.optional && !matches!(property.kind, PropertyKind::Enum(_))
-        });
+        let may_need_property = properties
+            .iter()
+            .any(|property| !property.optional && !matches!(property.kind, PropertyKind::Enum(_)));
         if may_need_property || !self.vocabulary.dialects.can_infer_results(&op.known.name) {
             return None;
         }

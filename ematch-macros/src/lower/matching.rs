@@ -147,11 +147,15 @@ impl Lowering<'_, '_> {
         known: Option<&KnownOp<'_>>,
     ) -> syn::Result<(Vec<Var>, Vec<Option<Var>>)> {
         let dialects = &self.vocabulary.dialects;
-        let segmented = known.is_some_and(|it| dialects.has_trait(&it.name, Trait::OperandSegments));
+        let segmented =
+            known.is_some_and(|it| dialects.has_trait(&it.name, Trait::OperandSegments));
         let (mut operands, mut types, mut ranges) = (Vec::new(), Vec::new(), 0);
         for operand in &op.operands {
             if ranges > 0 && !segmented {
-                bail!(operand.span, "a range takes all the remaining operands, so it must come last");
+                bail!(
+                    operand.span,
+                    "a range takes all the remaining operands, so it must come last"
+                );
             }
             if let Shape::Rest(name) = &operand.shape {
                 ranges += 1;

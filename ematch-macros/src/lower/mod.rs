@@ -153,8 +153,15 @@ impl Lowering<'_, '_> {
     /// The result of an op that is used as a value.
     fn only_result(&mut self, op: &Op, span: Span) -> syn::Result<Value> {
         if op.open || op.types.len() != 1 {
-            let has = if op.open { "any number of results".into() } else { count(op.types.len(), "result") };
-            bail!(span, "this op has {has}, so it is no single value; name it with `let`, and use `op.0` or `..op`");
+            let has = if op.open {
+                "any number of results".into()
+            } else {
+                count(op.types.len(), "result")
+            };
+            bail!(
+                span,
+                "this op has {has}, so it is no single value; name it with `let`, and use `op.0` or `..op`"
+            );
         }
         self.result(op, 0, span)
     }

@@ -67,7 +67,10 @@ impl Lowering<'_, '_> {
             let source = self.types.source(variable.meaning.var());
             bind(&mut function, variable, source, &self.pattern.vars, &mentions, is_test);
         }
-        if function.conditions.is_empty() && function.steps.is_empty() && function.bindings.is_empty() {
+        if function.conditions.is_empty()
+            && function.steps.is_empty()
+            && function.bindings.is_empty()
+        {
             return Ok(());
         }
         if function.arguments.is_empty() {
@@ -87,8 +90,7 @@ impl Lowering<'_, '_> {
         let mut function = RuleFn::default();
         // What the guard binds with `let` is found again by running it up to there.
         let wanted = Mentions::of(block);
-        let binds_wanted =
-            |condition: &Expr| matches!(condition, Expr::Let(it) if Mentions::of(&it.pat).overlaps(&wanted));
+        let binds_wanted = |condition: &Expr| matches!(condition, Expr::Let(it) if Mentions::of(&it.pat).overlaps(&wanted));
         let needed = self.conditions.iter().rposition(binds_wanted).map_or(0, |last| last + 1);
         function.conditions = self.conditions[..needed].to_vec();
         let replaced = replaced.map(|op| function.argument(op));

@@ -139,7 +139,8 @@ impl Variables {
     pub fn unbound(&self, name: &Ident) -> syn::Error {
         // Any one letter is near to any other, which makes no useful guess.
         let text = name.to_string();
-        let guess = did_you_mean(&text, self.all.keys().map(String::as_str)).filter(|_| text.len() > 1);
+        let guess =
+            did_you_mean(&text, self.all.keys().map(String::as_str)).filter(|_| text.len() > 1);
         let message = format!("`{name}` is not bound by the left-hand side{}", hint(guess));
         syn::Error::new(name.span(), message)
     }

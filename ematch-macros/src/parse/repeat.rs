@@ -23,15 +23,20 @@ pub fn for_loop(input: ParseStream, errors: &mut Errors) -> syn::Result<Vec<Item
     input.parse::<Token![in]>()?;
     let (rows, body);
     bracketed!(rows in input);
-    let rows = list(&rows, |input| {
-        if is_tuple { row(input, variables.len()) } else { Ok(vec![cell(input)?]) }
-    })?;
+    let rows =
+        list(
+            &rows,
+            |input| {
+                if is_tuple { row(input, variables.len()) } else { Ok(vec![cell(input)?]) }
+            },
+        )?;
     braced!(body in input);
     let body: TokenStream = body.parse()?;
 
     let mut all = Vec::new();
     for row in rows {
-        let label: Vec<_> = row.iter().map(|cell| cell.to_string().replace([' ', '\n'], "")).collect();
+        let label: Vec<_> =
+            row.iter().map(|cell| cell.to_string().replace([' ', '\n'], "")).collect();
         for mut item in items(substitute(body.clone(), &variables, &row), errors) {
             if let Item::Rule(rule) = &mut item {
                 rule.rows.insert(0, label.join(", "));

@@ -125,7 +125,9 @@ fn let_statement(input: ParseStream) -> syn::Result<Statement> {
         (None | Some(Kind::Op), Some(_)) => Statement::Match(name, term(input)?),
         (Some(Kind::Type), Some(_)) => Statement::Type(name, type_term(input)?),
         (Some(Kind::Attribute), Some(_)) => Statement::Attribute(name, attribute_term(input)?),
-        (Some(kind), Some(equals)) => bail!(equals.span, "{} cannot be defined with `=`; name a term with `@`", kind.noun()),
+        (Some(kind), Some(equals)) => {
+            bail!(equals.span, "{} cannot be defined with `=`; name a term with `@`", kind.noun())
+        }
         (None, None) => return Err(input.error("expected `:` or `=`")),
         (Some(Kind::Op), None) => {
             let span = name.span();

@@ -8,9 +8,9 @@ mod search;
 mod table;
 
 pub use natives::{
-    Computed, Literal, Replacement, Takes, attempt, bind, run, type_argument, call_built_in,
-    call_constraint, call_rewrite, computed_attribute, computed_type, has_flags, infer_type,
-    is_literal, lacks, literal_attribute, replace,
+    Computed, Literal, Replacement, Takes, attempt, bind, call_built_in, call_constraint,
+    call_rewrite, computed_attribute, computed_type, has_flags, infer_type, is_literal, lacks,
+    literal_attribute, replace, run, type_argument,
 };
 pub use search::{Search, get, item};
 pub use table::{Cache, Compiled, File, GeneratedMatcher, NativeEntry, RuleEntry, Table, part};

@@ -6,7 +6,9 @@ use crate::interp::{
     Callable, Context, FromItem, IntoItem, Item, Items, NativeKind, Natives, Op, Returned, Side,
     Value, Verdict, WithContext,
 };
-use crate::ir::{Attribute, AttributeKind, Dictionary, Error, FloatKind, PropertyKind, Type, TypeKind};
+use crate::ir::{
+    Attribute, AttributeKind, Dictionary, Error, FloatKind, PropertyKind, Type, TypeKind,
+};
 
 /// Runs the body of a native, in which `?` on an `Option` gives up the match.
 #[inline]
@@ -130,7 +132,11 @@ impl<T: Computed> Computed for Option<T> {
 }
 
 /// A computed attribute. That of a constant op must have the op's type.
-pub fn computed_attribute(value: impl Computed, ty: Option<&Type>, of_constant: bool) -> Option<Item> {
+pub fn computed_attribute(
+    value: impl Computed,
+    ty: Option<&Type>,
+    of_constant: bool,
+) -> Option<Item> {
     let attribute = value.attribute(number_type(ty))?;
     (!of_constant || attribute.ty() == ty).then_some(Item::Attribute(attribute))
 }
@@ -148,7 +154,13 @@ pub fn infer_type(cx: &Context<'_>, op: &str, operands: &[&Type], index: usize) 
 }
 
 /// Whether the one argument, a property of an op, has all of these flags.
-pub fn has_flags(cx: &Context<'_>, arguments: &[Item], op: &str, property: &str, flags: u64) -> bool {
+pub fn has_flags(
+    cx: &Context<'_>,
+    arguments: &[Item],
+    op: &str,
+    property: &str,
+    flags: u64,
+) -> bool {
     let property = cx.dialects().op(op).and_then(|op| op.property(property));
     let Some(PropertyKind::Enum(cases)) = property.map(|it| &it.kind) else { return false };
     attribute(arguments, 0).and_then(|it| cases.value(it)).is_some_and(|set| set & flags == flags)

@@ -39,7 +39,11 @@ impl Constants {
         Self {
             names: matcher.names.iter().map(|&name| name.into()).collect(),
             types: matcher.types.iter().map(|it| Some(it.parse().expect(PRINTED))).collect(),
-            attributes: matcher.attributes.iter().map(|it| Some(it.parse().expect(PRINTED))).collect(),
+            attributes: matcher
+                .attributes
+                .iter()
+                .map(|it| Some(it.parse().expect(PRINTED)))
+                .collect(),
         }
     }
 }
@@ -187,7 +191,8 @@ impl Search<'_> {
         types: Option<&[Item]>,
     ) -> Result<Option<Op>, Error> {
         let names = &self.constants.names;
-        let present = |&(name, value): &(usize, &Option<_>)| Some((names[name].clone(), value.clone()?));
+        let present =
+            |&(name, value): &(usize, &Option<_>)| Some((names[name].clone(), value.clone()?));
         let attributes: SmallVec<[_; 2]> = attributes.iter().filter_map(present).collect();
         let types = types.map(|types| self.types(types)).transpose()?;
         let operands = &self.values(operands)?;

@@ -8,7 +8,6 @@ use crate::interp::{
     Context, Host, Item, Items, Matcher, Native, NativeKind, Op, OpSignature, Part, RuleInfo,
 };
 use crate::ir::{Dialects, Error, Module, Name, Source};
-use crate::pattern::pdl::{Pattern, Statement};
 use crate::pattern::pipeline::{Patterns, Target};
 use crate::pattern::{RewriterId, read};
 
@@ -113,19 +112,7 @@ impl Table {
                 _ => unreachable!("the macro accepts only `pdl`"),
             }
         }
-        all.iter_mut().for_each(restore_unions);
         Ok(Patterns::Pdl(all))
-    }
-}
-
-/// Text spells a union as a native call, which only an e-graph would understand.
-fn restore_unions(pattern: &mut Pattern) {
-    for statement in &mut pattern.rewrite {
-        if let Statement::Rewrite(call) = &statement.node
-            && let ("union", &[left, right]) = (call.name.as_str(), &call.arguments[..])
-        {
-            statement.node = Statement::Union(left, right);
-        }
     }
 }
 
@@ -162,9 +149,8 @@ impl Part for CompiledPart<'_> {
         let mut natives = self.table.natives.iter();
         let number = natives.position(|entry| entry.0 == kind && entry.1 == name)?;
         let set = self.set;
-        let native = Native::untyped(move |cx, arguments, results| {
-            set.call(number, cx, arguments, results)
-        });
+        let native =
+            Native::untyped(move |cx, arguments, results| set.call(number, cx, arguments, results));
         Some(native.with_purity(self.table.natives[number].2))
     }
 
@@ -183,7 +169,12 @@ impl Matcher for CompiledPart<'_> {
         (self.table.matcher.search)(&mut Search::new(host, self.set, Some(root)), &Some(root))
     }
 
-    fn rewrite(&mut self, host: &mut dyn Host, rule: RewriterId, inputs: &[Item]) -> Result<bool, Error> {
+    fn rewrite(
+        &mut self,
+        host: &mut dyn Host,
+        rule: RewriterId,
+        inputs: &[Item],
+    ) -> Result<bool, Error> {
         Search::new(host, self.set, None).rewrite(rule, inputs)
     }
 }

@@ -4,6 +4,7 @@
 mod bytecode;
 mod host;
 mod item;
+mod language;
 mod link;
 mod natives;
 mod patterns;
@@ -11,7 +12,9 @@ mod rules;
 
 pub use host::{Creation, Host, Match, Matcher, Op, Ops, Side, Types, Value, Values};
 pub use item::{Item, Items};
+pub use language::{OpSignature, Payload};
 pub use link::{Linked, Purpose, find_native};
+pub(crate) use natives::WithContext;
 pub use natives::{
     Callable, Context, FromItem, IntoItem, Native, NativeKind, Natives, Returned, Verdict,
 };

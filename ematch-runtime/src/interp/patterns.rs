@@ -63,7 +63,7 @@ impl Patterns {
     /// Rules that are typed already. Their spans refer to `source`.
     #[doc(hidden)]
     pub fn from_tree(tree: pipeline::Patterns, source: Source, dialects: Dialects) -> Self {
-        Self { tree: Arc::new(tree), source, dialects, natives: Natives::built_in() }
+        Self { tree: Arc::new(tree), source, dialects, natives: Natives::built_in().clone() }
     }
 }
 

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Matcher, Native, NativeKind};
+use super::{Matcher, Native, NativeKind, OpSignature};
 use crate::ir::{Diagnostic, Dialects, Error, Name};
 use crate::pattern::pipeline::{self, Target};
+use crate::pattern::{rewriter_names, write};
 
 /// A set of rewrite rules: one that `patterns!` compiled, or loaded [`Patterns`](super::Patterns).
 ///
@@ -26,6 +27,30 @@ pub trait Rules: Sync {
     fn rule_names(&self) -> Vec<String> {
         let parts = self.parts();
         parts.iter().flat_map(|part| part.rules()).map(|rule| rule.name.to_string()).collect()
+    }
+
+    /// The built-in dialects and those that the set brings, to read a program with.
+    fn dialects(&self) -> Dialects {
+        let mut all = Dialects::default();
+        self.parts().iter().filter_map(|part| part.dialects()).for_each(|own| all.extend(&own));
+        all
+    }
+
+    /// The rules as `pdl` text. Their Rust appears as calls of natives, which
+    /// [`Natives::of`](super::Natives::of) supplies.
+    ///
+    /// It fails for a set that was loaded from `match` or `pdl_interp`.
+    fn to_pdl(&self) -> Result<String, Error> {
+        let mut patterns = Vec::new();
+        for part in self.parts() {
+            match part.source()?.into_owned() {
+                pipeline::Patterns::Pdl(own) => patterns.extend(own),
+                _ => return Err(Error::new("a lowered matcher cannot be printed as pdl")),
+            }
+        }
+        let names: Vec<Name> = rewriter_names(&patterns).collect();
+        patterns.iter_mut().zip(names).for_each(|(pattern, name)| pattern.name = Some(name));
+        Ok(write::pdl_text(&patterns))
     }
 }
 
@@ -50,6 +75,11 @@ pub trait Part: Sync {
     /// The dialects that the rules were written against, if they bring their own.
     fn dialects(&self) -> Option<Dialects> {
         None
+    }
+
+    /// The ops of the languages that the rules declare.
+    fn language(&self) -> &'static [OpSignature] {
+        &[]
     }
 
     /// The native that the source calls by this name.
@@ -109,6 +139,10 @@ impl<P: Part + ?Sized> Part for &P {
 
     fn dialects(&self) -> Option<Dialects> {
         P::dialects(self)
+    }
+
+    fn language(&self) -> &'static [OpSignature] {
+        P::language(self)
     }
 
     fn native(&self, kind: NativeKind, name: &str) -> Option<Native<'_>> {

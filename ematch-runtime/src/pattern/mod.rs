@@ -16,7 +16,6 @@ pub mod matcher;
 pub mod natives;
 pub mod pdl;
 pub mod pdl_interp;
-mod pdl_text;
 pub mod pipeline;
 pub mod read;
 mod sink;
@@ -35,7 +34,6 @@ pub use instruction::{
     Success, Switch, Test,
 };
 pub use lift::lift;
-pub use pdl_text::pdl_text;
 pub use sink::sink_class_helpers;
 pub use symbols::{Symbols, symbol_name};
 pub use vars::{Kind, Var, Vars};

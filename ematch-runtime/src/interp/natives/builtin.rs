@@ -27,8 +27,8 @@ static BUILT_IN: LazyLock<Natives> =
 
 impl Natives {
     /// The natives that loaded patterns have from the start.
-    pub(crate) fn built_in() -> Self {
-        BUILT_IN.clone()
+    pub(crate) fn built_in() -> &'static Self {
+        &BUILT_IN
     }
 
     fn function<M, F>(self, name: &str, function: F) -> Self
@@ -132,4 +132,20 @@ fn compare(op: &str, predicate: Attribute, a: Attribute, b: Attribute) -> Option
 /// The same number at another type, if that holds it exactly.
 fn constant_of(number: &Attribute, ty: &Type) -> Option<Attribute> {
     Scalar::from_attribute(number)?.convert_exactly(ScalarType::of(ty)?)?.to_attribute(ty)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use crate::interp::{NativeKind, Natives};
+    use crate::pattern::natives::built_in_names;
+
+    #[test]
+    fn the_macro_knows_their_names() {
+        for kind in [NativeKind::Constraint, NativeKind::Rewrite] {
+            let defined: BTreeSet<_> = Natives::built_in().names(kind).map(|it| &**it).collect();
+            assert_eq!(defined, built_in_names(kind == NativeKind::Constraint).collect());
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId};
 
 use crate::interp::{Creation, Host, Item, Op, Ops, Side, Value};
-use crate::ir::{Attribute, Error, Name, Trait, Type};
+use crate::ir::{Attribute, Dialects, Error, Name, Trait, Type};
 
 /// The program that a native was called on: an e-graph, or a module under the greedy driver.
 ///
@@ -27,6 +27,10 @@ impl<'a> Context<'a> {
     #[doc(hidden)]
     pub fn analysis(&self, analysis: TypeId, value: Value) -> Option<&dyn Any> {
         self.host.analysis(analysis, value)
+    }
+
+    pub(crate) fn dialects(&self) -> &Dialects {
+        self.host.dialects()
     }
 
     /// An op's name.

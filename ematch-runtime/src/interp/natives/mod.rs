@@ -13,11 +13,12 @@ mod scalars;
 use std::fmt;
 use std::sync::Arc;
 
+pub(crate) use callable::WithContext;
 pub use callable::{Callable, Returned, Verdict};
 pub use context::Context;
 pub use convert::{FromItem, IntoItem};
 
-use super::{Item, Items};
+use super::{Item, Items, Rules};
 use crate::hash::IndexMap;
 use crate::ir::{Error, Name, Type};
 use crate::pattern::Kind;
@@ -48,6 +49,7 @@ type Function<'a> =
 pub struct Native<'a> {
     function: Arc<Function<'a>>,
     signature: Option<(Vec<Kind>, Vec<Kind>)>,
+    pure: bool,
 }
 
 impl<'a> Native<'a> {
@@ -59,7 +61,18 @@ impl<'a> Native<'a> {
         + Sync
         + 'a,
     ) -> Self {
-        Self { function: Arc::new(function), signature: None }
+        Self { function: Arc::new(function), signature: None, pure: false }
+    }
+
+    /// Says whether the native is a function of its arguments, which are attributes and types.
+    #[must_use]
+    pub fn with_purity(self, pure: bool) -> Self {
+        Self { pure, ..self }
+    }
+
+    /// Whether the native's answer for some arguments may be remembered.
+    pub fn is_pure(&self) -> bool {
+        self.pure
     }
 
     /// A constraint, from a typed function.
@@ -122,6 +135,29 @@ impl Natives {
     /// No functions.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// The natives of a rule set, which the text of its [`Rules::to_pdl`] calls by name.
+    pub fn of(rules: impl Rules + Send + 'static) -> Self {
+        let (rules, mut natives) = (Arc::new(rules), Self::new());
+        for (index, part) in rules.parts().iter().enumerate() {
+            for kind in [NativeKind::Constraint, NativeKind::Rewrite] {
+                for name in part.native_names(kind) {
+                    let pure = part.native(kind, &name).is_some_and(|native| native.is_pure());
+                    // A part borrows from its set, so it is found again for each call.
+                    let (rules, own_name) = (Arc::clone(&rules), name.clone());
+                    let native = Native::untyped(move |cx, arguments, results| {
+                        let parts = rules.parts();
+                        let native = parts[index].native(kind, &own_name);
+                        native
+                            .expect("a part has the natives it names")
+                            .call(cx, arguments, results)
+                    });
+                    natives = natives.with(kind, &name, native.with_purity(pure));
+                }
+            }
+        }
+        natives
     }
 
     /// Adds a constraint. It returns a `bool`, or an `Option` of its results, or either in a

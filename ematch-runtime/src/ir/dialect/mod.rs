@@ -99,6 +99,17 @@ impl Dialects {
 
 #[doc(hidden)]
 impl Dialects {
+    /// Adds what was loaded into `other`. Of two dialects with one name, the one with more ops stays.
+    pub fn extend(&mut self, other: &Self) {
+        let own = Arc::make_mut(&mut self.0);
+        own.assumed_pure.extend(other.0.assumed_pure.iter().cloned());
+        for (name, dialect) in &other.0.dialects {
+            if own.dialects.get(name).is_none_or(|known| known.ops.len() < dialect.ops.len()) {
+                own.dialects.insert(name.clone(), dialect.clone());
+            }
+        }
+    }
+
     /// The names of the dialects that have a description.
     pub fn names(&self) -> Vec<Name> {
         let built_in = builtin::names().filter(|name| !self.0.dialects.contains_key(*name));

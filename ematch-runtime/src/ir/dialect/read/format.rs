@@ -147,7 +147,10 @@ impl Builder<'_, '_> {
                 self.push_literal(text, out);
             }
             _ => {
-                return Err(Diagnostic::error(span, "a literal is one keyword or punctuation mark"));
+                return Err(Diagnostic::error(
+                    span,
+                    "a literal is one keyword or punctuation mark",
+                ));
             }
         }
         Ok(())
