@@ -50,3 +50,12 @@ pub mod __private {
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/language.md")]
 struct LanguageReference;
+pub use ematch_runtime::extract::Costs;
+
+/// The extractors, on any e-graph, and e-graphs as JSON and DOT.
+pub mod extract {
+    pub use ematch_runtime::extract::flat::{
+        ClassId, Graph, Ilp, IlpOutcome, NodeId, Selection, TreeCost, Trees,
+    };
+    pub use ematch_runtime::extract::{Problem, Snapshot};
+}

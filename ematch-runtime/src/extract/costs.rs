@@ -93,12 +93,15 @@ impl Costs {
     }
 
     pub(crate) fn total_within(&self, module: &Module, op: OpId) -> u64 {
-        let is_frame = |op: OpId| {
-            let has = |wanted| module.dialects().has_trait(&module[op].name, wanted);
-            has(Trait::Isolated) || has(Trait::Terminator)
-        };
-        let ops = module.pre_order(op).into_iter().filter(|&op| !is_frame(op));
-        ops.filter_map(|op| self.of(module, op)).fold(0, u64::saturating_add)
+        let costs = module.pre_order(op).into_iter().map(|op| self.counted(module, op));
+        costs.fold(0, u64::saturating_add)
+    }
+
+    /// What an op adds to the cost of a program.
+    pub(super) fn counted(&self, module: &Module, op: OpId) -> u64 {
+        let has = |wanted| module.dialects().has_trait(&module[op].name, wanted);
+        let is_frame = has(Trait::Isolated) || has(Trait::Terminator);
+        self.of(module, op).filter(|_| !is_frame).unwrap_or(0)
     }
 
     /// An op's own cost, without that of its operands and regions.

@@ -2,17 +2,25 @@
 //!
 //! [`flat`] has the algorithms, on a graph that knows nothing of the IR. `model` turns the
 //! `equivalence` ops of a function into such a graph, `select` writes the choices back, and `apply`
-//! carries them out.
+//! carries them out. `improvement` does all three, under the eye of `poison`.
 
 pub mod flat;
 
 mod apply;
 mod costs;
+mod e_classes;
+mod improvement;
 mod json_error;
 mod model;
+mod poison;
 mod select;
+mod sharing;
+mod snapshot;
 mod unit;
 
 pub use apply::{Graphs, extract};
 pub use costs::{COST_ATTRIBUTE, Costs};
+pub(crate) use improvement::{Verdict, extract_improvements};
 pub use select::{select_constants, select_greedy};
+pub use sharing::{Proofs, select_dag, select_ilp};
+pub use snapshot::{Problem, Snapshot};

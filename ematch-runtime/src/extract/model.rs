@@ -9,7 +9,7 @@
 use smallvec::SmallVec;
 
 use super::Costs;
-use super::flat::{self, ClassId, NodeId, Role, Selection};
+use super::flat::{self, ClassId, NodeId, Role, Selection, Trees};
 use super::unit::{Placement, Site, Unit, is_constant};
 use crate::equivalence::{Class, Graph, YIELD};
 use crate::hash::{HashMap, IndexMap};
@@ -42,7 +42,7 @@ pub(super) enum Unpriced {
     Banned,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Model {
     pub(super) graph: flat::Graph,
     /// What the program needs, whatever is chosen.
@@ -51,6 +51,7 @@ pub(super) struct Model {
     pub(super) yielded: Vec<ClassId>,
     /// Each class op, and the class of its result.
     pub(super) classes: Vec<(OpId, ClassId)>,
+    values: HashMap<ValueId, ClassId>,
     meanings: Vec<Meaning>,
     /// For each node of a class op, the number of its operand.
     operand_numbers: Vec<u32>,
@@ -76,8 +77,15 @@ impl Model {
         self.operand_numbers[node.index()] as usize
     }
 
-    pub(super) fn is_served_by(&self, selection: &Selection) -> bool {
-        self.roots.iter().all(|&root| selection.node(root).is_some())
+    /// The class of a value that some op uses, other than as a member.
+    pub(super) fn class(&self, value: ValueId) -> ClassId {
+        self.values[&value]
+    }
+
+    /// The cheapest trees, unless some root has none.
+    pub(super) fn cheapest_trees(&self) -> Option<Selection> {
+        let selection = Trees::new(&self.graph).into_selection();
+        self.roots.iter().all(|&root| selection.node(root).is_some()).then_some(selection)
     }
 
     /// The first chained op that a selection leaves without an operand.
@@ -105,7 +113,6 @@ struct Builder<'m> {
     model: Model,
     /// How often each value is used, and whether the last of those uses is as a member.
     uses: HashMap<ValueId, (u32, bool)>,
-    values: HashMap<ValueId, ClassId>,
     /// An entry for each op that becomes a node.
     orders: HashMap<OpId, Order>,
     last_steps: IndexMap<BlockId, ClassId>,
@@ -121,16 +128,8 @@ impl<'m> Builder<'m> {
                 *entry = (entry.0 + 1, is_class);
             }
         }
-        let model = Model {
-            graph: flat::Graph::default(),
-            roots: Vec::new(),
-            yielded: Vec::new(),
-            classes: Vec::new(),
-            meanings: Vec::new(),
-            operand_numbers: Vec::new(),
-        };
-        let (values, orders, last_steps) = Default::default();
-        Self { module, costs, unpriced, model, uses, values, orders, last_steps }
+        let (model, orders, last_steps) = Default::default();
+        Self { module, costs, unpriced, model, uses, orders, last_steps }
     }
 
     /// Comes before any node is added, as a class may precede its members.
@@ -263,11 +262,11 @@ impl<'m> Builder<'m> {
     }
 
     fn class_of(&mut self, value: ValueId) -> ClassId {
-        if let Some(&class) = self.values.get(&value) {
+        if let Some(&class) = self.model.values.get(&value) {
             return class;
         }
         let class = self.model.graph.add_class();
-        self.values.insert(value, class);
+        self.model.values.insert(value, class);
         let module = self.module;
         let is_modelled = |op| {
             self.orders.contains_key(&op)

@@ -34,6 +34,7 @@ pub(super) struct Site {
 /// What an isolated op holds, but for the contents of further isolated ops.
 #[derive(Clone, Debug)]
 pub(super) struct Unit {
+    pub(super) owner: OpId,
     /// In textual order, each op after its regions.
     pub(super) sites: Vec<Site>,
 }
@@ -81,7 +82,7 @@ impl Unit {
             }
         }
         sites.reverse();
-        Self { sites }
+        Self { owner, sites }
     }
 
     pub(super) fn ops(&self) -> impl Iterator<Item = OpId> + Clone {

@@ -18,6 +18,7 @@ mod module;
 mod name;
 mod op;
 mod pdl_types;
+mod restore;
 mod shared;
 pub mod source_file;
 mod text;

@@ -17,12 +17,15 @@ mod convert_pdl_to_match;
 mod ematch_apply_pdl_interp;
 mod ematch_convert_pdl_to_pdl_interp;
 mod ematchify;
+mod equivalence_export;
 mod equivalence_extract;
 mod equivalence_graph_size;
 mod equivalence_insert_graph;
 mod equivalence_restore_invariants;
 mod equivalence_select_constants;
+mod equivalence_select_dag;
 mod equivalence_select_greedy;
+mod equivalence_select_ilp;
 mod match_combine_matchers;
 
 pub use context::{Context, Progress};
@@ -40,12 +43,15 @@ pub fn built_in() -> Vec<Pass> {
         ematch_apply_pdl_interp::pass(),
         ematch_convert_pdl_to_pdl_interp::pass(),
         ematchify::pass(),
+        equivalence_export::pass(),
         equivalence_extract::pass(),
         equivalence_graph_size::pass(),
         equivalence_insert_graph::pass(),
         equivalence_restore_invariants::pass(),
         equivalence_select_constants::pass(),
+        equivalence_select_dag::pass(),
         equivalence_select_greedy::pass(),
+        equivalence_select_ilp::pass(),
         match_combine_matchers::pass(),
     ]
 }

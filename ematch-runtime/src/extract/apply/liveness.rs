@@ -26,8 +26,7 @@ impl Liveness {
                 pinned.entry(module.parent(site.op)).or_default().push(site.op);
             }
         }
-        let owner = unit.sites.last().and_then(|site| module.parent(site.op));
-        let ops = pinned.remove(&owner).unwrap_or_default();
+        let ops = pinned.remove(&Some(unit.owner)).unwrap_or_default();
         let (found, values, graph_results) = Default::default();
         let mut marker = Marker { module, found, ops, values, graph_results };
         while let Some(op) = marker.next_op() {

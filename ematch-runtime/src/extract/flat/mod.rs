@@ -2,7 +2,11 @@
 //!
 //! Every extractor returns a [`Selection`] without a cycle, and none recurses.
 
+mod candidates;
+mod dag;
+mod descent;
 mod graph;
+mod ilp;
 mod lists;
 mod selection;
 mod tree;
@@ -10,6 +14,7 @@ mod tree_cost;
 
 pub(crate) use graph::Role;
 pub use graph::{ClassId, Graph, NodeId};
+pub use ilp::{Ilp, IlpOutcome};
 pub(crate) use lists::Lists;
 pub use selection::Selection;
 pub use tree::Trees;

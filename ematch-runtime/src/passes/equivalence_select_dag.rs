@@ -1,0 +1,14 @@
+//! `-equivalence-select-dag`.
+
+use super::{Context, Options, Pass, cost_options};
+use crate::extract::{Costs, select_dag};
+use crate::ir::{Error, Module};
+
+pub(super) fn pass() -> Pass {
+    let summary = "Choose members that are cheap together, counting a shared op once";
+    cost_options::declare(Pass::new("equivalence-select-dag", summary, run))
+}
+
+fn run(module: &mut Module, options: &Options, _: &mut Context) -> Result<(), Error> {
+    select_dag(module, &cost_options::read(options, Costs::default())?)
+}
