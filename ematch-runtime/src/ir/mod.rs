@@ -30,7 +30,8 @@ pub use affine::{AffineMap, IntegerSet};
 pub use assembly::PrintOptions;
 pub use attribute::{Attribute, AttributeKind};
 pub use dialect::{
-    Arity, Dialects, Effects, Enum, OpDescription, Property, PropertyKind, Trait, ValueGroup,
+    Arity, CREATED, Dialects, Effects, Enum, OpDescription, PINNED, Property, PropertyKind, Trait,
+    ValueGroup,
 };
 pub use dictionary::Dictionary;
 pub use dominance::Dominance;

@@ -5,6 +5,13 @@ use num_bigint::BigInt;
 use super::{Dialects, OpDescription, Trait};
 use crate::ir::{AttributeKind, Module, OpId, ValueId};
 
+/// The unit attribute on an unregistered op that a rule created. Such an op may be merged and
+/// dropped, but runs only where the rule's root did. Extraction takes the attribute off.
+pub const CREATED: &str = "equivalence.created";
+
+/// The unit attribute that makes any op count as one with effects, so that no rule looks into it.
+pub const PINNED: &str = "equivalence.pinned";
+
 /// What running an op can do. The cases are ordered from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effects {
@@ -37,6 +44,14 @@ impl Dialects {
             Some(OpDescription { effects: EffectRule::Always(effects), .. }) => *effects,
             Some(_) => Effects::MayTrap,
             None => Effects::Ordered,
+        }
+    }
+
+    /// For an integer division, the number of its divisor, and whether it is signed.
+    pub fn division(&self, name: &str) -> Option<(usize, bool)> {
+        match self.op(name)?.effects {
+            EffectRule::Divides { divisor, signed } => Some((divisor, signed)),
+            EffectRule::Always(_) => None,
         }
     }
 }
@@ -79,12 +94,16 @@ impl Module {
         if !op.successors().is_empty() || op.attribute("sym_name").is_some() {
             return Effects::Ordered;
         }
+        if op.attributes.get(PINNED).is_some() {
+            return Effects::Ordered;
+        }
         let assumed = self.dialects().is_assumed_pure(&op.name);
         if assumed || description.is_some_and(|it| it.has_trait(Trait::RecursiveEffects)) {
             nested.extend(self.children(id));
         }
         match description.map(|it| it.effects) {
             _ if assumed => Effects::Pure,
+            None if op.attributes.get(CREATED).is_some() => Effects::MayTrap,
             None => Effects::Ordered,
             Some(EffectRule::Always(effects)) => effects,
             Some(EffectRule::Divides { divisor, signed }) => {

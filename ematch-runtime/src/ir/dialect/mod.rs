@@ -19,7 +19,7 @@ pub use constraint::PropertyKind;
 use constraint::TypeConstraint;
 pub use description::{Arity, OpDescription, Property, Trait, ValueGroup};
 pub(super) use description::{ResultNames, Slot, SlotKind, divide};
-pub use effects::Effects;
+pub use effects::{CREATED, Effects, PINNED};
 pub use enums::Enum;
 
 use super::{Attribute, AttributeKind, Dictionary, Error, Name, Source, Type};
