@@ -89,14 +89,17 @@ impl<'a> Greedy<'a> {
         Self { interrupt: Some(flag), ..self }
     }
 
-    /// Rewrites a module, and verifies the result. After an error the module may be partly changed.
+    /// Rewrites a module, and verifies the result. After an error, or a panic in a native, the
+    /// module is as it was.
     pub fn run(&self, module: &mut Module) -> Result<GreedyReport, Error> {
-        let report = self.run_within(module, module.root())?;
-        module.verify()?;
+        let mut copy = module.clone();
+        let report = self.run_within(&mut copy, module.root())?;
+        copy.verify()?;
+        *module = copy;
         Ok(report)
     }
 
-    /// Rewrites what an isolated op holds, and does not verify it.
+    /// Rewrites what an isolated op holds, with no verification and no way back.
     #[doc(hidden)]
     pub fn run_within(&self, module: &mut Module, scope: OpId) -> Result<GreedyReport, Error> {
         driver::run(self, module, scope)

@@ -32,6 +32,18 @@ impl Problem {
         Self { patterns, program: program.to_string() }
     }
 
+    /// The problems of the first seeds. `EMATCH_SEEDS` asks for another number of them.
+    pub fn first(count: u64) -> Vec<Self> {
+        let asked = std::env::var("EMATCH_SEEDS").map(|it| it.parse().expect("a number of seeds"));
+        (0..asked.unwrap_or(count)).map(Self::new).collect()
+    }
+
+    /// `@ir`, and as `@patterns` the unnamed module that is given.
+    pub fn with_patterns(&self, module: &str) -> String {
+        let patterns = module.replacen("module", "module @patterns", 1);
+        format!("{patterns}\nmodule @ir {{\n{}}}\n", self.program)
+    }
+
     /// The submodules `@patterns` and `@ir`.
     pub fn to_module(&self) -> String {
         format!("module @patterns {{\n{}}}\nmodule @ir {{\n{}}}\n", self.patterns, self.program)

@@ -40,10 +40,13 @@ pub(super) fn random(rng: &mut SmallRng, program: &Program, benefit: usize) -> S
     let mut builder =
         Builder { rng, program, text, count: 0, leaves, operands, types, attributes, ops };
     let (handle, types) = builder.matched_op(root, depth, true, None);
-    if builder.rng.random_bool(0.3) {
-        builder.second_root(root);
-    }
+    let second = builder.rng.random_bool(0.3).then(|| builder.second_root(root)).flatten();
     builder.text += &format!("  rewrite {} {{\n", handle.name);
+    if let Some(second) = second {
+        // `pdl` wants every matched op to be used.
+        let results = builder.define("range<value>", &format!("results of {}", second.name));
+        builder.define("range<value>", &format!("range {} : !pdl.range<value>", results.name));
+    }
     builder.replace(&handle, &types, program.ops[root].level);
     format!("pdl.pattern @rule{benefit} : benefit({benefit}) {{\n{}  }}\n}}\n", builder.text)
 }
@@ -148,14 +151,15 @@ impl Builder<'_> {
     }
 
     /// Also matches another user of a leaf. Its operands need not dominate the root.
-    fn second_root(&mut self, root: usize) {
-        let Some(leaf) = self.leaves.first().cloned() else { return };
+    fn second_root(&mut self, root: usize) -> Option<Handle> {
+        let leaf = self.leaves.first().cloned()?;
         let uses_leaf =
             |&op: &usize| op != root && self.program.ops[op].operands.contains(&leaf.value);
-        let Some(user) = (0..self.program.ops.len()).rfind(uses_leaf) else { return };
+        let user = (0..self.program.ops.len()).rfind(uses_leaf)?;
         let (leaves, operands) = (std::mem::take(&mut self.leaves), self.operands.clone());
-        self.matched_op(user, 0, false, Some(&leaf));
+        let (handle, _) = self.matched_op(user, 0, false, Some(&leaf));
         (self.leaves, self.operands) = (leaves, operands);
+        Some(handle)
     }
 
     fn replace(&mut self, root: &Handle, types: &[Handle], level: usize) {

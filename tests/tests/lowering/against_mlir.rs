@@ -5,7 +5,6 @@ use std::path::Path;
 use ematch_runtime::ir::{Module, Position};
 use ematch_runtime::pattern::{Symbols, read, write};
 
-
 use crate::mlir_opt::mlir_opt;
 use crate::random;
 use crate::support::{DESTRUCTIVE, read_pdl_interp, run};

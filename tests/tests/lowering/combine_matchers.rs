@@ -23,7 +23,9 @@ match.matcher root(%op: !pdl.operation) {
 
 #[test]
 fn the_most_shared_question_comes_first_and_becomes_a_switch() {
-    assert_data_eq!(run(PASS, THREE), str![[r#"
+    assert_data_eq!(
+        run(PASS, THREE),
+        str![[r#"
 module {
   match.matcher @combined root(%arg0: !pdl.operation) {
     switch_op_name %arg0
@@ -41,12 +43,15 @@ module {
   }
 }
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
 fn groups_are_named_after_their_root() {
-    assert_data_eq!(run(&["match-combine-matchers=group-by-root"], THREE), str![[r#"
+    assert_data_eq!(
+        run(&["match-combine-matchers=group-by-root"], THREE),
+        str![[r#"
 module {
   match.matcher @combined_t.a root(%arg0: !pdl.operation) {
     has_name %arg0, "t.a"
@@ -63,7 +68,8 @@ module {
   }
 }
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -79,7 +85,9 @@ match.matcher root(%op: !pdl.operation) {
   "t.check"(%n) {limit = 3} : (i32) -> ()
   success @r benefit(1) (%a : !pdl.value)
 }"#;
-    assert_data_eq!(run(PASS, matchers), str![[r#"
+    assert_data_eq!(
+        run(PASS, matchers),
+        str![[r#"
 module {
   match.matcher root(%arg0: !pdl.operation) {
     %0 = get_operands 1 of %arg0 : !match.optional<!pdl.value>
@@ -94,7 +102,8 @@ module {
   }
 }
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -110,7 +119,9 @@ fn constraints_needed_in_opposite_orders_are_not_shared() {
         )
     };
     let matchers = format!("module @r {{}} {} {}", matcher("f", "g"), matcher("g", "f"));
-    assert_data_eq!(run(PASS, &matchers), str![[r#"
+    assert_data_eq!(
+        run(PASS, &matchers),
+        str![[r#"
 module {
   match.matcher @combined root(%arg0: !pdl.operation) {
     try {
@@ -130,10 +141,14 @@ module {
   }
 }
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
 fn a_combined_matcher_cannot_be_combined_again() {
-    assert_data_eq!(error(PASS, &run(PASS, THREE)), str!["line 3: combine-matchers does not support nested `try`/`switch_*` in input matchers"]);
+    assert_data_eq!(
+        error(PASS, &run(PASS, THREE)),
+        str!["line 3: combine-matchers does not support nested `try`/`switch_*` in input matchers"]
+    );
 }

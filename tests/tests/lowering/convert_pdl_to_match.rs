@@ -14,7 +14,9 @@ pdl.pattern @square : benefit(2) {
   %mul = operation "t.mul"(%r, %r : !pdl.value, !pdl.value)
   rewrite %mul with "square"(%r : !pdl.value)
 }"#;
-    assert_data_eq!(run(PASS, pattern), str![[r#"
+    assert_data_eq!(
+        run(PASS, pattern),
+        str![[r#"
 module {
   module @rewriters {
     match.rewriter @square(%arg0: !pdl.operation, %arg1: !pdl.value) {
@@ -45,7 +47,8 @@ module {
   }
 }
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -58,7 +61,9 @@ pdl.pattern @pair : benefit(1) {
   %store = operation "t.store"(%rest, %x : !pdl.range<value>, !pdl.value)
   rewrite %load { erase %store }
 }"#;
-    assert_data_eq!(run(PASS, pattern), str![[r#"
+    assert_data_eq!(
+        run(PASS, pattern),
+        str![[r#"
 module {
   module @rewriters {
     match.rewriter @pair(%arg0: !pdl.operation) {
@@ -86,7 +91,8 @@ module {
   }
 }
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -104,7 +110,9 @@ pdl.pattern @types : benefit(1) {
     replace %root with %new
   }
 }"#;
-    assert_data_eq!(run(PASS, pattern), str![[r#"
+    assert_data_eq!(
+        run(PASS, pattern),
+        str![[r#"
 module {
   module @rewriters {
     match.rewriter @types(%arg0: !pdl.operation) {
@@ -130,7 +138,8 @@ module {
   }
 }
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -143,7 +152,9 @@ pdl.pattern @same : benefit(1) {
     apply_native_rewrite "ematch.replace_uses"(%root, %x : !pdl.operation, !pdl.value)
   }
 }"#;
-    assert_data_eq!(run(&["convert-pdl-to-match", "ematchify"], pattern), str![[r#"
+    assert_data_eq!(
+        run(&["convert-pdl-to-match", "ematchify"], pattern),
+        str![[r#"
 module {
   module @rewriters {
     match.rewriter @same(%arg0: !pdl.value, %arg1: !pdl.operation) {
@@ -163,7 +174,8 @@ module {
   }
 }
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -174,7 +186,12 @@ fn roots_that_share_only_a_type_are_an_error() {
   %b = operation "t.b" -> (%t : !pdl.type)
   rewrite %a { erase %a }
 }"#;
-    assert_data_eq!(error(PASS, pattern), str!["line 4: 'pdl.operation' op expected a bindable user when defined in the matcher body of a `pdl.pattern`"]);
+    assert_data_eq!(
+        error(PASS, pattern),
+        str![
+            "line 4: 'pdl.operation' op expected a bindable user when defined in the matcher body of a `pdl.pattern`"
+        ]
+    );
 }
 
 #[test]
@@ -185,10 +202,16 @@ fn a_rewrite_cannot_use_what_nothing_binds() {
   %free = attribute : %t
   rewrite %root { %new = operation "t.b" {"k" = %free} }
 }"#;
-    assert_data_eq!(error(PASS, pattern), str!["line 4: the rewrite uses this value, but nothing in the pattern binds it"]);
+    assert_data_eq!(
+        error(PASS, pattern),
+        str!["line 4: the rewrite uses this value, but nothing in the pattern binds it"]
+    );
 }
 
 #[test]
 fn a_taken_symbol_is_an_error() {
-    assert_data_eq!(error(PASS, "module {\nmodule @rewriters {}\n}"), str!["line 2: cannot define the symbol @rewriters: the module already has it"]);
+    assert_data_eq!(
+        error(PASS, "module {\nmodule @rewriters {}\n}"),
+        str!["line 2: cannot define the symbol @rewriters: the module already has it"]
+    );
 }

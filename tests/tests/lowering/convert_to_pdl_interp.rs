@@ -20,7 +20,9 @@ match.matcher root(%op: !pdl.operation) {
   }
   success @r benefit(1) (%op : !pdl.operation)
 }"#;
-    assert_data_eq!(run(&["convert-match-to-pdl-interp"], matcher), str![[r#"
+    assert_data_eq!(
+        run(&["convert-match-to-pdl-interp"], matcher),
+        str![[r#"
 module {
   pdl_interp.func @matcher(%arg0: !pdl.operation) {
     pdl_interp.check_operation_name of %arg0 is "t.a" -> ^bb3, ^bb2
@@ -49,13 +51,17 @@ module {
   }
 }
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
 fn an_op_of_another_dialect_cannot_be_lowered() {
     let rewriter = "match.rewriter @r() {\n  \"t.helper\"() : () -> ()\n}";
-    assert_data_eq!(error(&["convert-match-to-pdl-interp"], rewriter), str!["line 2: 't.helper' op has no counterpart in pdl_interp"]);
+    assert_data_eq!(
+        error(&["convert-match-to-pdl-interp"], rewriter),
+        str!["line 2: 't.helper' op has no counterpart in pdl_interp"]
+    );
 }
 
 #[test]
@@ -74,7 +80,9 @@ module {
     }
   }
 }"#;
-    assert_data_eq!(run(&["convert-ematch-to-pdl-interp"], patterns), str![[r#"
+    assert_data_eq!(
+        run(&["convert-ematch-to-pdl-interp"], patterns),
+        str![[r#"
 module {
   module @patterns {
     pdl_interp.func @f(%arg0: !pdl.value) {
@@ -89,7 +97,8 @@ module {
   }
 }
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -100,7 +109,9 @@ pdl.pattern @twice : benefit(1) {
   %op = operation "t.add"(%x, %x : !pdl.value, !pdl.value)
   rewrite %op with "twice"(%x : !pdl.value)
 }"#;
-    assert_data_eq!(run(&["ematch-convert-pdl-to-pdl-interp"], pattern), str![[r#"
+    assert_data_eq!(
+        run(&["ematch-convert-pdl-to-pdl-interp"], pattern),
+        str![[r#"
 module {
   pdl_interp.func @matcher(%arg0: !pdl.operation) {
     pdl_interp.check_operation_name of %arg0 is "t.add" -> ^bb2, ^bb1
@@ -133,5 +144,6 @@ module {
   }
 }
 
-"#]]);
+"#]]
+    );
 }

@@ -17,7 +17,9 @@ pdl.pattern @double_negation : benefit(1) {
 
 #[test]
 fn a_defining_op_is_any_member_and_a_replacement_is_a_union() {
-    assert_data_eq!(run(&["convert-pdl-to-match", "ematchify"], DOUBLE_NEGATION), str![[r#"
+    assert_data_eq!(
+        run(&["convert-pdl-to-match", "ematchify"], DOUBLE_NEGATION),
+        str![[r#"
 module {
   module @rewriters {
     match.rewriter @double_negation(%arg0: !pdl.value, %arg1: !pdl.operation, %arg2: !pdl.operation) {
@@ -58,7 +60,8 @@ module {
   }
 }
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -76,7 +79,9 @@ match.matcher private @m root(%root: !pdl.operation) {
   equal %b, %b : !pdl.value
   success @r benefit(2) (%b : !pdl.value)
 } attributes {kept}"#;
-    assert_data_eq!(run(&["ematchify", "convert-ematch-to-match"], matcher), str![[r#"
+    assert_data_eq!(
+        run(&["ematchify", "convert-ematch-to-match"], matcher),
+        str![[r#"
 module {
   module @r {
   }
@@ -95,5 +100,6 @@ module {
   } attributes {kept}
 }
 
-"#]]);
+"#]]
+    );
 }

@@ -46,13 +46,19 @@ fn the_deepest_pattern_passes_every_stage() {
 
 #[test]
 fn a_deeper_pattern_is_an_error() {
-    assert_data_eq!(error(LOWER, &chain(MAX_NESTING + 1)), str!["line 4: a pattern may nest operations at most 128 deep"]);
+    assert_data_eq!(
+        error(LOWER, &chain(MAX_NESTING + 1)),
+        str!["line 4: a pattern may nest operations at most 128 deep"]
+    );
 }
 
 #[test]
 fn roots_are_limited() {
     assert_eq!(run(LOWER, &fan(MAX_ROOTS)).matches("pdl_interp.foreach").count(), MAX_ROOTS - 1);
-    assert_data_eq!(error(LOWER, &fan(MAX_ROOTS + 1)), str!["line 1: a pattern may have at most 32 roots"]);
+    assert_data_eq!(
+        error(LOWER, &fan(MAX_ROOTS + 1)),
+        str!["line 1: a pattern may have at most 32 roots"]
+    );
 }
 
 #[test]

@@ -32,14 +32,24 @@ fn an_empty_module_holds_no_patterns() {
 #[test]
 fn rewriters_need_a_matcher() {
     let text = "module { module @rewriters { pdl_interp.func @r() { pdl_interp.finalize } } }";
-    assert_data_eq!(fault(text), str!["line 1: the patterns module is not empty, but has no `pdl.pattern`, `match.matcher` or `pdl_interp.func @matcher` directly in it"]);
+    assert_data_eq!(
+        fault(text),
+        str![
+            "line 1: the patterns module is not empty, but has no `pdl.pattern`, `match.matcher` or `pdl_interp.func @matcher` directly in it"
+        ]
+    );
 }
 
 #[test]
 fn forms_cannot_be_mixed() {
     let pattern = "pdl.pattern : benefit(1) { %op = operation rewrite %op with \"f\" }\n";
     let text = pattern.to_owned() + &with_matcher("pdl_interp.branch ^end");
-    assert_data_eq!(fault(&text), str!["line 2: a patterns module holds `pdl.pattern` ops, `match.matcher` ops or one `pdl_interp.func @matcher`, but not a mixture"]);
+    assert_data_eq!(
+        fault(&text),
+        str![
+            "line 2: a patterns module holds `pdl.pattern` ops, `match.matcher` ops or one `pdl_interp.func @matcher`, but not a mixture"
+        ]
+    );
 }
 
 #[test]
@@ -47,8 +57,14 @@ fn a_match_needs_a_rewriter_that_takes_its_inputs() {
     let record = |what| {
         with_matcher(&format!("\npdl_interp.record_match {what} : benefit(1), loc([]) -> ^end"))
     };
-    assert_data_eq!(fault(&record("@rewriters::@other")), str!["line 2: there is no rewriter @rewriters::@other"]);
-    assert_data_eq!(fault(&record("@rewriters::@r")), str!["line 2: the rewriter @rewriters::@r takes (!pdl.operation), but is given ()"]);
+    assert_data_eq!(
+        fault(&record("@rewriters::@other")),
+        str!["line 2: there is no rewriter @rewriters::@other"]
+    );
+    assert_data_eq!(
+        fault(&record("@rewriters::@r")),
+        str!["line 2: the rewriter @rewriters::@r takes (!pdl.operation), but is given ()"]
+    );
 }
 
 #[test]
@@ -57,7 +73,12 @@ fn a_cycle_of_branches_is_an_error() {
         pdl_interp.branch ^again
       ^again:
         pdl_interp.check_operation_name of %root is "t.a" -> ^again, ^end"#;
-    assert_data_eq!(fault(&with_matcher(blocks)), str!["line 4: this branch closes a cycle, so the function can loop for ever; only `pdl_interp.foreach` may repeat"]);
+    assert_data_eq!(
+        fault(&with_matcher(blocks)),
+        str![
+            "line 4: this branch closes a cycle, so the function can loop for ever; only `pdl_interp.foreach` may repeat"
+        ]
+    );
 }
 
 #[test]
@@ -65,7 +86,12 @@ fn a_call_of_an_ematch_function_must_have_its_type() {
     let blocks = r#"
         pdl_interp.apply_rewrite "union"(%root, %root : !pdl.operation, !pdl.operation)
         pdl_interp.branch ^end"#;
-    assert_data_eq!(fault(&with_matcher(blocks)), str!["line 2: 'union' takes two values, an operation and a range, or two ranges, and gives nothing, but is used as (!pdl.operation, !pdl.operation) -> ()"]);
+    assert_data_eq!(
+        fault(&with_matcher(blocks)),
+        str![
+            "line 2: 'union' takes two values, an operation and a range, or two ranges, and gives nothing, but is used as (!pdl.operation, !pdl.operation) -> ()"
+        ]
+    );
 }
 
 #[test]

@@ -1,0 +1,100 @@
+//! The greedy driver: order, benefits, clean-up and convergence.
+
+use std::fmt::Write;
+use std::sync::atomic::AtomicBool;
+
+use ematch::{Greedy, Module, Patterns};
+use snapbox::{assert_data_eq, str};
+
+use crate::support::{ALWAYS, apply, interp, rewritten};
+
+/// A rule that renames an op.
+fn rename(from: &str, to: &str, benefit: u16) -> String {
+    format!(
+        r#"pdl.pattern @{from}_to_{to} : benefit({benefit}) {{
+          %operands = operands
+          %types = types
+          %old = operation "t.{from}"(%operands : !pdl.range<value>) -> (%types : !pdl.range<type>)
+          rewrite %old {{
+            %new = operation "t.{to}"(%operands : !pdl.range<value>) -> (%types : !pdl.range<type>)
+            replace %old with %new
+          }}
+        }}
+        "#
+    )
+}
+
+const A: &str = r#""t.a"() : () -> i32"#;
+
+#[test]
+fn the_highest_benefit_wins_and_of_equals_the_later_pattern() {
+    let rules = rename("a", "low", 1) + &rename("a", "early", 2) + &rename("a", "late", 2);
+    assert!(apply(&rules, A).contains("t.late"));
+}
+
+#[test]
+fn benefits_are_compared_across_rule_sets() {
+    let [low, high] = [rename("a", "low", 1), rename("a", "high", 2)];
+    let [low, high] = [low, high].map(|text| Patterns::parse(&text).unwrap());
+    assert!(rewritten(&(&low, &high), A).contains("t.high"));
+    assert!(rewritten(&[high, low], A).contains("t.high"));
+}
+
+#[test]
+fn created_ops_are_rewritten_in_turn() {
+    let rules = Patterns::parse(&(rename("a", "b", 1) + &rename("b", "c", 1))).unwrap();
+    let mut module = Module::parse(A).unwrap();
+    assert_eq!(Greedy::new(&rules).run(&mut module).unwrap().rewrites, 2);
+    assert!(module.to_string().contains("t.c"));
+}
+
+#[test]
+fn rules_that_undo_each_other_are_an_error() {
+    assert_data_eq!(
+        apply(&(rename("a", "b", 1) + &rename("b", "a", 1)), A),
+        str![
+            "1:1: error: the rules did not converge within max-rewrites=1000; rule 'a_to_b' at <input>:1:1 still applies"
+        ]
+    );
+}
+
+#[test]
+fn a_rule_that_leaves_its_match_in_place_is_an_error() {
+    let rules = interp(ALWAYS, r#"%new = pdl_interp.create_operation "t.extra""#);
+    assert_data_eq!(
+        apply(&rules, r#""t.root"() : () -> ()"#),
+        str![
+            "1:1: error: the rules did not converge in 10 rounds; rule 'rule' at <input>:11:3 still applies"
+        ]
+    );
+}
+
+#[test]
+fn a_rule_that_widens_its_op_for_ever_is_an_error() {
+    let body = r#"%all = pdl_interp.get_operands of %root : !pdl.range<value>
+    %new = pdl_interp.create_operation "t.root"(%all, %all : !pdl.range<value>, !pdl.range<value>)
+    pdl_interp.erase %root"#;
+    let program = format!(r#"%0 = {A} "t.root"(%0) : (i32) -> ()"#);
+    assert!(apply(&interp(ALWAYS, body), &program).contains("did not converge"));
+}
+
+#[test]
+fn an_interrupted_run_stops_and_says_so() {
+    let rules = Patterns::parse(&rename("a", "a", 1)).unwrap();
+    let (mut module, flag) = (Module::parse(A).unwrap(), AtomicBool::new(true));
+    assert!(Greedy::new(&rules).interrupt(&flag).run(&mut module).unwrap().interrupted);
+}
+
+#[test]
+fn a_long_chain_is_rewritten_and_erased_without_recursion() {
+    const LENGTH: usize = 20_000;
+    let mut program = String::from("func.func @f(%v0: i32, %d0: i32) -> i32 {\n");
+    for (previous, next) in (0..LENGTH).zip(1..) {
+        writeln!(program, r#"%v{next} = "t.a"(%v{previous}) : (i32) -> i32"#).unwrap();
+        writeln!(program, "%d{next} = arith.muli %d{previous}, %d0 : i32").unwrap();
+    }
+    let mut module = Module::parse(&format!("{program} return %v{LENGTH} : i32 }}")).unwrap();
+    let rules = Patterns::parse(&rename("a", "b", 1)).unwrap();
+    assert_eq!(Greedy::new(&rules).run(&mut module).unwrap().rewrites, LENGTH);
+    assert!(!module.to_string().contains("arith.muli"));
+}
