@@ -32,10 +32,32 @@ pub fn fold(
     results: &[Type],
 ) -> Folded {
     let operation = Operation::decode(name, properties);
-    operation.and_then(|op| fold_lanes(&op, operands, results)).unwrap_or(Folded::Unknown)
+    match operation.and_then(|op| fold_lanes(&op, operands, results)) {
+        Some((Status::Defined, values)) => Folded::Values(values),
+        Some((Status::Poison, _)) => Folded::Poison,
+        Some((Status::Trap, _)) => Folded::Trap,
+        Some((Status::Unspecified, _)) | None => Folded::Unknown,
+    }
 }
 
-fn fold_lanes(op: &Operation, operands: &[Attribute], results: &[Type]) -> Option<Folded> {
+/// Like [`fold`], but picks one result where several are permitted, as for a NaN. That may replace
+/// the op, but is not equal to it.
+pub fn fold_to_any(
+    name: &str,
+    properties: &Dictionary,
+    operands: &[Attribute],
+    results: &[Type],
+) -> Option<SmallVec<[Attribute; 2]>> {
+    let (status, values) = fold_lanes(&Operation::decode(name, properties)?, operands, results)?;
+    (status <= Status::Unspecified).then_some(values)
+}
+
+/// The worst status of any lane, and the results unless that is poison or a trap.
+fn fold_lanes(
+    op: &Operation,
+    operands: &[Attribute],
+    results: &[Type],
+) -> Option<(Status, SmallVec<[Attribute; 2]>)> {
     let inputs: Vec<_> = operands.iter().map(lanes).collect::<Option<_>>()?;
     let types: Vec<&Type> = operands.iter().filter_map(Attribute::ty).collect();
     let mut outputs = vec![Vec::new(); results.len()];
@@ -47,15 +69,11 @@ fn fold_lanes(op: &Operation, operands: &[Attribute], results: &[Type]) -> Optio
         status = status.max(outcome.status);
         outputs.iter_mut().zip(outcome.values).for_each(|(output, value)| output.push(value));
     }
-    Some(match status {
-        Status::Defined => {
-            let values = outputs.iter().zip(results).map(|(lanes, ty)| from_lanes(lanes, ty));
-            Folded::Values(values.collect::<Option<_>>()?)
-        }
-        Status::Unspecified => Folded::Unknown,
-        Status::Poison => Folded::Poison,
-        Status::Trap => Folded::Trap,
-    })
+    if status > Status::Unspecified {
+        return Some((status, SmallVec::new()));
+    }
+    let values = outputs.iter().zip(results).map(|(lanes, ty)| from_lanes(lanes, ty));
+    Some((status, values.collect::<Option<_>>()?))
 }
 
 /// The outcome on one lane, if it does not depend on the width of `index`.

@@ -18,6 +18,6 @@ mod operation;
 pub use constant::{Scalar, ScalarType, element_type};
 pub use flags::{FastMath, Flags, FloatPredicate, IntPredicate, Overflow};
 pub use float::{Float, Format};
-pub use fold::{Folded, NARROW_INDEX, fold, is_index};
+pub use fold::{Folded, NARROW_INDEX, fold, fold_to_any, is_index};
 pub use int::Int;
 pub use operation::{Operation, Outcome, Status};

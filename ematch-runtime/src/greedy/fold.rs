@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use super::constants::is_constant;
 use super::editor::Editor;
 use super::uses::Use;
-use crate::eval::{self, Folded, Int, Scalar, ScalarType};
+use crate::eval::{self, Int, Scalar, ScalarType};
 use crate::ir::{Attribute, Error, Module, NewOp, OpId, Trait, ValueId};
 
 /// What a result folds to.
@@ -73,13 +73,12 @@ fn evaluate(module: &Module, op: OpId) -> Option<SmallVec<[Fold; 2]>> {
     let operands = op.operands.iter().map(|&operand| constant(module, operand).cloned());
     let operands = operands.collect::<Option<Vec<_>>>().filter(|it| !it.is_empty())?;
     let types: Vec<_> = op.results().iter().map(|&it| module.type_of(it).clone()).collect();
-    // An overflow that the flags forbid gives poison, for which the wrapped value may stand.
+    // What the flags forbid gives poison, for which the plain result may stand.
     let mut properties = op.properties.clone();
     properties.remove("overflowFlags");
-    match eval::fold(&op.name, &properties, &operands, &types) {
-        Folded::Values(values) => Some(values.into_iter().map(Fold::Constant).collect()),
-        _ => None,
-    }
+    properties.remove("fastmath");
+    let values = eval::fold_to_any(&op.name, &properties, &operands, &types)?;
+    Some(values.into_iter().map(Fold::Constant).collect())
 }
 
 /// The result of an op by an identity.
