@@ -20,6 +20,9 @@ pub mod interp;
 pub mod compiled;
 
 #[cfg(feature = "engine")]
+pub mod check;
+
+#[cfg(feature = "engine")]
 pub mod greedy;
 
 #[cfg(feature = "engine")]

@@ -5,6 +5,8 @@ pub mod cli;
 
 pub use ematch_runtime::ir::{Attribute, Dialects, Error, Module, Type};
 
+pub use ematch_runtime::check::{CheckReport, CheckedRule, Judgement, RuleChecker};
+pub use ematch_runtime::eval::{Float, Int};
 pub use ematch_runtime::greedy::{Greedy, GreedyReport};
 pub use ematch_runtime::interp::{Natives, Patterns, Rules};
 

@@ -27,7 +27,7 @@ pub enum ScalarType {
 impl ScalarType {
     /// The type of a value's lanes, with `index` at 64 bits.
     pub fn of(ty: &Type) -> Option<Self> {
-        let element = element_type(ty);
+        let element = ty.element_type();
         match element.kind() {
             TypeKind::Float(kind) => Format::of(*kind).map(Self::Float),
             _ => element.integer_width().filter(|&width| width > 0).map(Self::Int),
@@ -54,8 +54,15 @@ impl ScalarType {
 impl Scalar {
     /// The number in an attribute, or in every lane of a splat.
     pub fn from_attribute(attribute: &Attribute) -> Option<Self> {
-        let mut lanes = lanes(attribute)?;
-        (lanes.len() == 1).then(|| lanes.remove(0))
+        match (attribute.kind(), ScalarType::of(attribute.ty()?)?) {
+            (AttributeKind::Integer(value, _), ScalarType::Int(width)) => {
+                Some(Int::from_big(width, value).into())
+            }
+            (AttributeKind::Float(bits, _), ScalarType::Float(format)) => {
+                Some(Float::from_bits(format, *bits).into())
+            }
+            _ => Self::from_attribute(&attribute.as_splat()?),
+        }
     }
 
     /// The number as a constant of a type: a splat if that has a shape. The widths must agree.
@@ -148,32 +155,28 @@ impl fmt::Display for Scalar {
     }
 }
 
-/// The type of a vector's or a tensor's lanes; for any other type, that type.
-pub fn element_type(ty: &Type) -> &Type {
-    ty
-}
-
 /// The lanes of a constant. A scalar or a splat has one.
 pub(super) fn lanes(attribute: &Attribute) -> Option<SmallVec<[Scalar; 1]>> {
-    match (attribute.kind(), ScalarType::of(attribute.ty()?)?) {
-        (AttributeKind::Integer(value, _), ScalarType::Int(width)) => {
-            Some(smallvec![Int::from_big(width, value).into()])
-        }
-        (AttributeKind::Float(bits, _), ScalarType::Float(format)) => {
-            Some(smallvec![Float::from_bits(format, *bits).into()])
-        }
-        _ => None,
+    match Scalar::from_attribute(attribute) {
+        Some(lane) => Some(smallvec![lane]),
+        None => attribute.elements()?.map(|element| Scalar::from_attribute(&element)).collect(),
     }
 }
 
 /// The constant with these lanes, or with this one lane throughout.
 pub(super) fn from_lanes(lanes: &[Scalar], ty: &Type) -> Option<Attribute> {
-    match lanes {
-        [lane] if Some(lane.ty()) != ScalarType::of(ty) => None,
-        [Scalar::Int(int)] => Some(Attribute::integer(int.signed(), ty.clone())),
-        [Scalar::Float(float)] => {
-            Some(Attribute::new(AttributeKind::Float(float.to_bits(), ty.clone())))
+    let (lane_type, element) = (ScalarType::of(ty)?, ty.element_type());
+    let attribute = |lane: &Scalar| match lane {
+        _ if lane.ty() != lane_type => None,
+        Scalar::Int(int) => Some(Attribute::integer(int.signed(), element.clone())),
+        Scalar::Float(float) => {
+            Some(Attribute::new(AttributeKind::Float(float.to_bits(), element.clone())))
         }
-        _ => None,
+    };
+    match lanes {
+        [lane] if element == ty => attribute(lane),
+        _ => {
+            Attribute::dense(&lanes.iter().map(attribute).collect::<Option<Vec<_>>>()?, ty.clone())
+        }
     }
 }

@@ -127,6 +127,25 @@ impl IntPredicate {
         Attribute::integer(self as u8, Type::integer(64))
     }
 
+    /// The predicate that holds where this one does not.
+    #[must_use]
+    pub fn negated(self) -> Self {
+        use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
+        [Ne, Eq, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult][self as usize]
+    }
+
+    /// The predicate that holds of the operands in the other order.
+    #[must_use]
+    pub fn swapped(self) -> Self {
+        use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
+        [Eq, Ne, Sgt, Sge, Slt, Sle, Ugt, Uge, Ult, Ule][self as usize]
+    }
+
+    /// Whether this is `eq` or `ne`.
+    pub fn is_equality(self) -> bool {
+        matches!(self, Self::Eq | Self::Ne)
+    }
+
     /// Whether the operands are read as signed.
     pub fn is_signed(self) -> bool {
         matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge)
@@ -203,7 +222,36 @@ impl FloatPredicate {
             Some(Ordering::Greater) => GREATER,
             None => UNORDERED,
         };
-        Self::ALL[usize::from(self.0)].1 & relation != 0
+        self.relations() & relation != 0
+    }
+
+    /// The predicate that holds where this one does not.
+    #[must_use]
+    pub fn negated(self) -> Self {
+        Self::holding_of(self.relations() ^ (UNORDERED | LESS | EQUAL | GREATER))
+    }
+
+    /// The predicate that holds of the operands in the other order.
+    #[must_use]
+    pub fn swapped(self) -> Self {
+        let is_symmetric =
+            self.accepts(Some(Ordering::Less)) == self.accepts(Some(Ordering::Greater));
+        if is_symmetric { self } else { Self::holding_of(self.relations() ^ (LESS | GREATER)) }
+    }
+
+    /// The result, if it is the same in each of these orders.
+    pub fn decided_by(self, orders: &[Option<Ordering>]) -> Option<bool> {
+        let first = self.accepts(*orders.first()?);
+        orders.iter().all(|&order| self.accepts(order) == first).then_some(first)
+    }
+
+    fn relations(self) -> u8 {
+        Self::ALL[usize::from(self.0)].1
+    }
+
+    fn holding_of(relations: u8) -> Self {
+        let number = Self::ALL.iter().position(|entry| entry.1 == relations);
+        Self(number.expect("every set of relations has a predicate") as u8)
     }
 
     /// Whether the predicate holds of two floats of one format.

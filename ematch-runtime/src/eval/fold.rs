@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::constant::{from_lanes, lanes};
-use super::{Operation, Outcome, Scalar, ScalarType, Status, element_type};
+use super::{Operation, Outcome, Scalar, ScalarType, Status};
 use crate::ir::{Attribute, Dictionary, Type, TypeKind};
 
 /// The width of `index` on the targets where it is not 64.
@@ -97,7 +97,7 @@ fn fold_scalars(
 
 /// Whether a type is `index`, or has lanes of it.
 pub fn is_index(ty: &Type) -> bool {
-    matches!(element_type(ty).kind(), TypeKind::Index)
+    matches!(ty.element_type().kind(), TypeKind::Index)
 }
 
 fn narrow(value: &Scalar, ty: &Type) -> Scalar {

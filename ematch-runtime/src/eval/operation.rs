@@ -80,6 +80,19 @@ impl Operation {
         self.flags
     }
 
+    /// How many operands the op takes.
+    pub fn arity(&self) -> usize {
+        use FloatOp::{Classify, Convert, FromInt, Function, RoundToIntegral, SetSign, ToInt};
+        match self.kind {
+            Kind::Bitcast
+            | Kind::Int(IntOp::Unary(_) | IntOp::Resize(_))
+            | Kind::Float(SetSign(_) | RoundToIntegral(_) | Function(_) | Classify(_))
+            | Kind::Float(Convert(_) | FromInt(_) | ToInt(_)) => 1,
+            Kind::Select | Kind::Float(FloatOp::Fma) => 3,
+            Kind::Int(_) | Kind::Float(_) => 2,
+        }
+    }
+
     /// Whether the op works on floats, or converts to or from them.
     pub fn is_float(&self) -> bool {
         matches!(self.kind, Kind::Float(_))

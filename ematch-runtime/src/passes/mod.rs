@@ -18,6 +18,7 @@ mod ematch_apply_pdl_interp;
 mod ematch_convert_pdl_to_pdl_interp;
 mod ematchify;
 mod equivalence_export;
+mod ematch_check_patterns;
 mod equivalence_extract;
 mod equivalence_graph_size;
 mod equivalence_insert_graph;
@@ -41,6 +42,7 @@ pub fn built_in() -> Vec<Pass> {
         convert_match_to_pdl_interp::pass(),
         convert_pdl_to_match::pass(),
         ematch_apply_pdl_interp::pass(),
+        ematch_check_patterns::pass(),
         ematch_convert_pdl_to_pdl_interp::pass(),
         ematchify::pass(),
         equivalence_export::pass(),

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::eval::{Flags, Int, Operation, Scalar, element_type};
+use crate::eval::{Flags, Int, Operation, Scalar};
 use crate::extract::e_classes::EClasses;
 use crate::extract::unit::Unit;
 use crate::hash::HashMap;
@@ -130,7 +130,7 @@ impl Identities {
 
     fn may_shift_too_far(&self, module: &Module, op: OpId) -> bool {
         let is_in_range = |&amount: &ValueId| {
-            let is_index = *element_type(module.type_of(amount)) == Type::index();
+            let is_index = *module.type_of(amount).element_type() == Type::index();
             let amount = self.integer(amount).and_then(Int::shift_amount);
             amount.is_some_and(|amount| !is_index || amount < INDEX_WIDTH)
         };

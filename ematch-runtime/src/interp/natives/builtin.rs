@@ -6,9 +6,7 @@
 use std::sync::LazyLock;
 
 use super::{Callable, Natives};
-use crate::eval::{
-    Float, FloatPredicate, Folded, Int, IntPredicate, Scalar, ScalarType, element_type, fold,
-};
+use crate::eval::{Float, FloatPredicate, Folded, Int, IntPredicate, Scalar, ScalarType, fold};
 use crate::ir::{Attribute, Dictionary, Type};
 
 /// Ops whose native has the name after the dot, by what the native takes.
@@ -125,7 +123,7 @@ fn run(op: &str, properties: &Dictionary, operands: &[Attribute], ty: &Type) -> 
 }
 
 fn compare(op: &str, predicate: Attribute, a: Attribute, b: Attribute) -> Option<Attribute> {
-    common_type(&a, &b).filter(|ty| element_type(ty) == ty)?;
+    common_type(&a, &b).filter(|ty| ty.element_type() == ty)?;
     run(op, &Dictionary::from_iter([("predicate", predicate)]), &[a, b], &Type::integer(1))
 }
 

@@ -3,7 +3,7 @@
 use num_bigint::BigInt;
 
 use super::{FromItem, IntoItem};
-use crate::eval::{Float, Format, Int, Scalar, ScalarType, element_type};
+use crate::eval::{Float, Format, Int, Scalar, ScalarType};
 use crate::interp::Item;
 use crate::ir::{Attribute, Signedness, Type, TypeKind};
 use crate::pattern::Kind;
@@ -41,7 +41,7 @@ number!(f64 => |it| read_float(it, Format::F64), |x, ty| write_float(x, ty, Form
 
 /// `signed` says how to read a signless integer.
 fn read_integer<T: TryFrom<BigInt>>(attribute: &Attribute, signed: bool) -> Option<T> {
-    let signed = match element_type(attribute.ty()?).kind() {
+    let signed = match attribute.ty()?.element_type().kind() {
         TypeKind::Integer(_, Signedness::Signed) => true,
         TypeKind::Integer(_, Signedness::Unsigned) => false,
         _ => signed,

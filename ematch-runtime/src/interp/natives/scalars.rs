@@ -1,7 +1,7 @@
 //! Between attributes and the numbers that know their width. A splat stands for its element.
 
 use super::{FromItem, IntoItem};
-use crate::eval::{Float, Int, Scalar};
+use crate::eval::{FastMath, Float, FloatPredicate, Int, IntPredicate, Scalar};
 use crate::interp::Item;
 use crate::ir::{Attribute, Type};
 use crate::pattern::Kind;
@@ -40,3 +40,37 @@ macro_rules! scalar {
 }
 
 scalar!(Int, Float);
+
+macro_rules! predicate {
+    ($($ty:ty),*) => {$(
+        #[doc(hidden)]
+        impl FromItem for $ty {
+            const KIND: Kind = Kind::Attribute;
+
+            fn from_item(item: &Item) -> Option<Self> {
+                let Item::Attribute(attribute) = item else { return None };
+                <$ty>::from_attribute(attribute)
+            }
+        }
+
+        #[doc(hidden)]
+        impl IntoItem for $ty {
+            const KIND: Kind = Kind::Attribute;
+
+            fn into_item(self, _: Option<&Type>) -> Option<Item> {
+                Some(Item::Attribute(self.to_attribute()))
+            }
+        }
+    )*};
+}
+
+predicate!(IntPredicate, FloatPredicate);
+
+#[doc(hidden)]
+impl FromItem for FastMath {
+    const KIND: Kind = Kind::Attribute;
+
+    fn from_item(item: &Item) -> Option<Self> {
+        FastMath::from_attribute(&Attribute::from_item(item)?)
+    }
+}

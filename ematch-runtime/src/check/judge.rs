@@ -1,0 +1,324 @@
+//! Runs the program of one match, and compares the values that the rule says are equal.
+
+use std::fmt::{self, Write};
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Stop;
+use super::signature::Signature;
+use super::terms::{Node, Terms};
+use crate::eval::{Operation, Scalar, ScalarType, Status, is_index};
+use crate::ir::Type;
+
+/// What a value is on some inputs.
+#[derive(Clone, Debug)]
+struct Lane {
+    /// Defined, poison or a trap.
+    status: Status,
+    /// Each number that a defined value is permitted to be. Empty if that is not known.
+    permitted: SmallVec<[Scalar; 2]>,
+    /// The value in the total model, if it is known.
+    model: Option<Scalar>,
+    /// Whether the value is poison only because of `nnan` or `ninf`.
+    broken_promise: bool,
+}
+
+impl Lane {
+    fn defined(value: Scalar) -> Self {
+        let permitted = smallvec![value.clone()];
+        Self { status: Status::Defined, permitted, model: Some(value), broken_promise: false }
+    }
+
+    fn is_unknown(&self) -> bool {
+        self.status == Status::Defined && self.permitted.is_empty()
+    }
+
+    fn is_within(&self, other: &Self) -> bool {
+        self.permitted.iter().all(|own| other.permitted.iter().any(|it| same(own, it)))
+    }
+}
+
+impl fmt::Display for Lane {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut numbers: Vec<String> = self.permitted.iter().map(Scalar::to_string).collect();
+        numbers.dedup();
+        f.write_str(&match self.status {
+            Status::Trap => "a trap".into(),
+            Status::Poison => "poison".into(),
+            _ if numbers.is_empty() => "not known".into(),
+            _ => numbers.join(" or "),
+        })
+    }
+}
+
+fn same(a: &Scalar, b: &Scalar) -> bool {
+    a == b || [a, b].iter().all(|it| it.as_float().is_some_and(|float| float.is_nan()))
+}
+
+enum Step {
+    Constant(Scalar),
+    Apply(Operation, ScalarType),
+}
+
+/// How a program is judged.
+#[derive(Clone, Copy)]
+pub(super) struct Standard {
+    pub(super) index_width: u32,
+    pub(super) total_model: bool,
+    /// Whether the rule names the flags of the matched ops, and so may rely on `fastmath`.
+    pub(super) flags_named: bool,
+}
+
+/// A well-typed program, ready to run.
+pub(super) struct Judge<'a> {
+    terms: &'a Terms<'a>,
+    standard: Standard,
+    steps: Vec<Step>,
+    /// The values that no op defines, and their types.
+    pub(super) variables: Vec<(usize, ScalarType)>,
+}
+
+impl<'a> Judge<'a> {
+    /// Gives nothing if one of the first `matched` ops is ill-typed, since no program has it.
+    pub(super) fn new(
+        terms: &'a Terms,
+        matched: usize,
+        standard: Standard,
+    ) -> Result<Option<Self>, Stop> {
+        let mut judge = Self { terms, standard, steps: Vec::new(), variables: Vec::new() };
+        for (index, node) in terms.nodes.iter().enumerate() {
+            match judge.step(node)? {
+                Some(step) => judge.steps.push(step),
+                None if index < matched => return Ok(None),
+                None => {
+                    return Err(judge.ill_typed(&format!("it creates an ill-typed '{}'", node.name)));
+                }
+            }
+        }
+        for (value, (ty, _)) in terms.values.iter().enumerate().filter(|(_, it)| it.1.is_none()) {
+            judge.variables.push((value, judge.scalar_type(ty)?));
+        }
+        match terms.equations.iter().find(|&&(a, b)| terms.values[a].0 != terms.values[b].0) {
+            Some((a, b)) => Err(judge.ill_typed(&format!("%{a} and %{b} have different types"))),
+            None if terms.equations.is_empty() => Err(Stop::Unjudged("it replaces nothing".into())),
+            None => Ok(Some(judge)),
+        }
+    }
+
+    fn step(&self, node: &Node) -> Result<Option<Step>, Stop> {
+        let unknown = || Stop::Unjudged(format!("what '{}' computes is not known", node.name));
+        let results = self.terms.types(node.results.clone());
+        let operands = self.terms.types(node.operands.iter().copied());
+        if !Signature::of(&node.name).ok_or_else(unknown)?.accepts(&operands, &results) {
+            return Ok(None);
+        }
+        let ty = self.scalar_type(&results[0])?;
+        if !operands.is_empty() {
+            return Ok(
+                Operation::decode(&node.name, &node.attributes).map(|op| Step::Apply(op, ty))
+            );
+        }
+        let value = node.attributes.get("value").filter(|value| value.ty() == results.first());
+        let Some(value) = value else { return Ok(None) };
+        let no_number = || Stop::Unjudged(format!("{value} is neither a number nor a splat"));
+        Ok(Some(Step::Constant(match Scalar::from_attribute(value).ok_or_else(no_number)? {
+            Scalar::Int(int) => int.resize_signed(ty.width()).into(),
+            float => float,
+        })))
+    }
+
+    fn scalar_type(&self, ty: &Type) -> Result<ScalarType, Stop> {
+        if is_index(ty) {
+            return Ok(ScalarType::Int(self.standard.index_width));
+        }
+        ScalarType::of(ty).ok_or_else(|| Stop::Unjudged(format!("'{ty}' cannot be computed with")))
+    }
+
+    /// The values of the constant ops.
+    pub(super) fn constants(&self) -> Vec<Scalar> {
+        let value =
+            |step: &Step| if let Step::Constant(it) = step { Some(it.clone()) } else { None };
+        self.steps.iter().filter_map(value).collect()
+    }
+
+    /// Tries one value for each variable. Gives the reason if that decides nothing.
+    pub(super) fn try_inputs(&self, inputs: Vec<Scalar>) -> Result<Option<&'static str>, Stop> {
+        let lanes = self.run(inputs);
+        let mut doubt = None;
+        for &(old, new) in &self.terms.equations {
+            let (left, right) = (&lanes[old], &lanes[new]);
+            if left.is_unknown() || right.is_unknown() {
+                doubt = Some("its result depends on how the maths library rounds");
+            } else if self.agree(left, right, new) {
+                self.compare_models(&lanes, old, new)?;
+            } else if self.any_flag(|op| op.flags().fastmath.inexact) && self.standard.flags_named {
+                doubt = Some("it is not exact, which its fastmath flags may permit");
+            } else {
+                let claim = format!("%{old} is {left}, but %{new} is {right}");
+                return Err(Stop::Wrong(self.listing(&claim, |value| lanes[value].to_string())));
+            }
+        }
+        Ok(doubt)
+    }
+
+    fn agree(&self, left: &Lane, right: &Lane, replacement: usize) -> bool {
+        let named = self.standard.flags_named;
+        match (left.status, right.status) {
+            (Status::Defined, Status::Defined) => {
+                let sign_is_free = named && self.any_flag(|op| op.flags().fastmath.nsz);
+                right.is_within(left) && (sign_is_free || left.is_within(right))
+            }
+            // A flagged op could come to stand in for another op, but not for its own operand or
+            // for a constant.
+            (Status::Poison, Status::Defined) => {
+                let node = self.terms.values[replacement].1;
+                named
+                    && left.broken_promise
+                    && node.is_none_or(|it| self.terms.nodes[it].operands.is_empty())
+            }
+            (left, right) => left == right,
+        }
+    }
+
+    fn compare_models(&self, lanes: &[Lane], old: usize, new: usize) -> Result<(), Stop> {
+        match (&lanes[old].model, &lanes[new].model) {
+            (Some(left), Some(right)) if self.standard.total_model && !same(left, right) => {
+                let claim = format!("in the total model %{old} is {left}, but %{new} is {right}");
+                let model = |value: usize| lanes[value].model.as_ref().map(Scalar::to_string);
+                Err(Stop::Wrong(self.listing(&claim, |value| model(value).unwrap_or_default())))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn any_flag(&self, test: impl Fn(&Operation) -> bool) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Apply(op, _) if test(op)))
+    }
+
+    fn run(&self, inputs: Vec<Scalar>) -> Vec<Lane> {
+        let mut lanes = vec![Lane::defined(false.into()); self.terms.values.len()];
+        for (&(value, _), input) in self.variables.iter().zip(inputs) {
+            lanes[value] = Lane::defined(input);
+        }
+        for (step, node) in self.steps.iter().zip(&self.terms.nodes) {
+            for (which, result) in node.results.clone().enumerate() {
+                lanes[result] = match step {
+                    Step::Constant(value) => Lane::defined(value.clone()),
+                    Step::Apply(op, ty) => {
+                        let operands: SmallVec<[&Lane; 3]> =
+                            node.operands.iter().map(|&it| &lanes[it]).collect();
+                        apply(op, &operands, *ty, which)
+                    }
+                };
+            }
+        }
+        lanes
+    }
+
+    fn ill_typed(&self, claim: &str) -> Stop {
+        Stop::Wrong(self.listing(claim, |_| String::new()))
+    }
+
+    /// A claim, and then the program with what `value_of` says of each value.
+    fn listing(&self, claim: &str, value_of: impl Fn(usize) -> String) -> String {
+        let mut text = claim.to_string();
+        for (value, (ty, node)) in self.terms.values.iter().enumerate() {
+            let line = match node.map(|node| &self.terms.nodes[node]) {
+                None if value_of(value).is_empty() => format!("%{value} : {ty}"),
+                None => format!("%{value} = {} : {ty}", value_of(value)),
+                Some(node) if node.results.start != value => continue,
+                Some(node) if node.operands.is_empty() => self.terms.show(node),
+                Some(node) => {
+                    let results = node.results.clone().map(&value_of).filter(|it| !it.is_empty());
+                    let results = results.collect::<Vec<_>>().join(", ");
+                    format!("{} : {ty}  // {results}", self.terms.show(node))
+                }
+            };
+            write!(text, "\n  {}", line.trim_end_matches([' ', '/']))
+                .expect("a string takes any text");
+        }
+        if self.standard.index_width != 64 {
+            text.push_str("\n  where index has 32 bits");
+        }
+        if !self.standard.flags_named {
+            text.push_str(
+                "\n  The rule does not mention this flag, so it matches ops that have it.",
+            );
+        }
+        text
+    }
+}
+
+/// Result number `which` of an op.
+fn apply(op: &Operation, operands: &[&Lane], ty: ScalarType, which: usize) -> Lane {
+    let models: Option<SmallVec<[Scalar; 3]>> =
+        operands.iter().map(|it| it.model.clone()).collect();
+    let model = models.and_then(|it| op.apply(&it, ty)).map(|it| it.values[which].clone());
+    let mut lane =
+        Lane { status: Status::Defined, permitted: SmallVec::new(), model, broken_promise: false };
+    // A select passes on every trap, but the poison of the chosen operand alone.
+    let shielded = match operands[0].permitted[..] {
+        [Scalar::Int(ref condition)] if op.is_select() => 1 + usize::from(condition.is_one()),
+        _ => usize::MAX,
+    };
+    let read = || {
+        (0..)
+            .zip(operands)
+            .filter(|(i, it)| *i != shielded || it.status == Status::Trap)
+            .map(|it| it.1)
+    };
+    lane.status = read().map(|it| it.status).max().unwrap_or(Status::Defined);
+    if lane.status != Status::Defined {
+        lane.broken_promise = read().all(|it| it.status == Status::Defined || it.broken_promise);
+        if op.may_trap()
+            && operands[1].permitted.iter().all(|it| it.as_int().is_none_or(|n| n.is_zero()))
+        {
+            lane.status = Status::Trap;
+        }
+    } else if shielded < 3 {
+        lane.permitted.clone_from(&operands[3 - shielded].permitted);
+    } else {
+        apply_to_permitted(op, operands, ty, which, &mut lane);
+    }
+    lane
+}
+
+/// Runs an op on every combination of what its defined operands are permitted to be.
+fn apply_to_permitted(
+    op: &Operation,
+    operands: &[&Lane],
+    ty: ScalarType,
+    which: usize,
+    lane: &mut Lane,
+) {
+    let fastmath = op.flags().fastmath;
+    let mut rows: SmallVec<[SmallVec<[Scalar; 3]>; 1]> = smallvec![SmallVec::new()];
+    for operand in operands {
+        let values =
+            operand.permitted.iter().flat_map(|it| with_either_sign(it, fastmath.nsz, false));
+        let extend = |value: Scalar| {
+            rows.iter().map(move |row| row.iter().chain([&value]).cloned().collect())
+        };
+        rows = values.flat_map(extend).collect();
+    }
+    for row in rows {
+        let Some(outcome) = op.apply(&row, ty) else { return lane.permitted.clear() };
+        if outcome.status >= Status::Poison {
+            lane.status = outcome.status;
+            lane.broken_promise = fastmath.nnan || fastmath.ninf;
+            return lane.permitted.clear();
+        }
+        let is_open = outcome.status == Status::Unspecified;
+        for value in with_either_sign(&outcome.values[which], is_open, is_open) {
+            if !lane.permitted.contains(&value) {
+                lane.permitted.push(value);
+            }
+        }
+    }
+}
+
+/// A value, and its negation too if it is a zero or a NaN whose sign is open.
+fn with_either_sign(value: &Scalar, zero: bool, nan: bool) -> impl Iterator<Item = Scalar> + use<> {
+    let open = value.as_float().filter(|it| (zero && it.is_zero()) || (nan && it.is_nan()));
+    [value.clone()].into_iter().chain(open.map(|it| (-it).into()))
+}

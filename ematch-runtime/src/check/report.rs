@@ -1,0 +1,104 @@
+//! What the checker found.
+
+use std::fmt;
+
+use crate::interp::RuleInfo;
+
+/// What the checker says of one rule.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Judgement {
+    /// The sides agreed in every case that was tried.
+    Holds,
+    /// They do not agree, with a counter-example as text.
+    Wrong(String),
+    /// The checker cannot tell, with the reason.
+    Unjudged(String),
+}
+
+/// A rule and its judgement.
+#[derive(Clone, Debug)]
+pub struct CheckedRule {
+    rule: RuleInfo,
+    judgement: Judgement,
+}
+
+impl CheckedRule {
+    pub(super) fn new(rule: RuleInfo, judgement: Judgement) -> Self {
+        Self { rule, judgement }
+    }
+
+    /// The rule's name.
+    pub fn name(&self) -> &str {
+        &self.rule.name
+    }
+
+    /// What the checker says of it.
+    pub fn judgement(&self) -> &Judgement {
+        &self.judgement
+    }
+}
+
+impl fmt::Display for CheckedRule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let RuleInfo { name, file, line, column, .. } = &self.rule;
+        write!(f, "{file}:{line}:{column}: rule '{name}' ")?;
+        match &self.judgement {
+            Judgement::Holds => write!(f, "holds"),
+            Judgement::Wrong(example) => write!(f, "is wrong: {example}"),
+            Judgement::Unjudged(reason) => write!(f, "was not judged: {reason}"),
+        }
+    }
+}
+
+/// The judgement of each rule of a set. It displays those that do not hold, and then the totals.
+#[derive(Clone, Debug)]
+#[must_use = "a wrong rule is no error: look at the report, or call `assert_none_wrong`"]
+pub struct CheckReport {
+    rules: Vec<CheckedRule>,
+}
+
+impl CheckReport {
+    pub(super) fn new(rules: Vec<CheckedRule>) -> Self {
+        Self { rules }
+    }
+
+    /// Every rule, in order.
+    pub fn rules(&self) -> &[CheckedRule] {
+        &self.rules
+    }
+
+    /// The rules that have a counter-example.
+    pub fn wrong(&self) -> impl Iterator<Item = &CheckedRule> {
+        self.rules.iter().filter(|rule| matches!(rule.judgement, Judgement::Wrong(_)))
+    }
+
+    /// The rules that could not be judged.
+    pub fn unjudged(&self) -> impl Iterator<Item = &CheckedRule> {
+        self.rules.iter().filter(|rule| matches!(rule.judgement, Judgement::Unjudged(_)))
+    }
+
+    /// Panics with the report if a rule is wrong. For use in a test.
+    #[track_caller]
+    pub fn assert_none_wrong(&self) {
+        assert!(self.wrong().next().is_none(), "\n{self}");
+    }
+
+    /// The totals, in one line.
+    #[doc(hidden)]
+    pub fn summary(&self) -> String {
+        let (all, wrong, unjudged) =
+            (self.rules.len(), self.wrong().count(), self.unjudged().count());
+        let held = all - wrong - unjudged;
+        format!("checked {all} rule(s): {held} hold, {wrong} wrong, {unjudged} not judged")
+    }
+}
+
+impl fmt::Display for CheckReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for rule in self.wrong().chain(self.unjudged()) {
+            writeln!(f, "{rule}")?;
+        }
+        f.write_str(&self.summary())
+    }
+}

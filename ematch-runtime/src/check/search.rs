@@ -1,0 +1,190 @@
+//! The search for a counter-example to one rule: over types, then attributes, then inputs.
+
+use fastrand::Rng;
+
+use super::choices::{Open, Unmentioned, open_attributes, unmentioned_flags};
+use super::instance::{Choice, Rule};
+use super::judge::{Judge, Standard};
+use super::samples::{Samples, inputs, tuples};
+use super::typing::{Slots, Typing, signature_of};
+use super::{Judgement, Settings, Stop};
+use crate::eval::{NARROW_INDEX, Scalar, ScalarType, is_index};
+use crate::hash::HashMap;
+use crate::interp::Part;
+use crate::ir::{Attribute, Error};
+use crate::pattern::Var;
+use crate::pattern::pdl::{Pattern, Statement};
+
+/// No type and no choice of attributes gets fewer cases than this.
+const MIN_CASES: usize = 16;
+/// The flags that a rule does not mention get one case for this many of the others.
+const FLAG_RATIO: usize = 4;
+
+pub(super) fn check(
+    part: &dyn Part,
+    pattern: &Pattern,
+    settings: Settings,
+) -> Result<Judgement, Error> {
+    let literals =
+        pattern.matching.iter().chain(&pattern.rewrite).filter_map(|it| match &it.node {
+            Statement::ConstantAttribute(_, attribute) => Scalar::from_attribute(attribute),
+            _ => None,
+        });
+    let mut search = Search {
+        rule: &Rule::new(part, pattern)?,
+        open: open_attributes(pattern),
+        strict: settings.strict,
+        literals: literals.collect(),
+        samples: HashMap::default(),
+        rng: Rng::with_seed(0),
+        tried: 0,
+        doubt: None,
+    };
+    Ok(match (search.run(settings.cases), search.doubt) {
+        (Err(Stop::Failed(error)), _) => return Err(error),
+        (Err(Stop::Wrong(example)), _) => Judgement::Wrong(example),
+        (Err(Stop::Unjudged(reason)), _) => Judgement::Unjudged(reason),
+        (Ok(()), Some(doubt)) => Judgement::Unjudged(doubt.into()),
+        (Ok(()), None) if search.tried == 0 => {
+            Judgement::Unjudged("its guards accepted nothing that was tried".into())
+        }
+        (Ok(()), None) => Judgement::Holds,
+    })
+}
+
+struct Search<'a> {
+    rule: &'a Rule<'a>,
+    open: Vec<Open>,
+    strict: bool,
+    literals: Vec<Scalar>,
+    samples: HashMap<ScalarType, Samples>,
+    rng: Rng,
+    /// How many cases have been run.
+    tried: usize,
+    /// Why some case decided nothing.
+    doubt: Option<&'static str>,
+}
+
+type Attributes = Vec<(Var, Attribute)>;
+
+impl Search<'_> {
+    fn run(&mut self, cases: usize) -> Result<(), Stop> {
+        let pattern = self.rule.pattern;
+        for statement in &pattern.rewrite {
+            if let Statement::Operation(_, op) = &statement.node {
+                signature_of(op)?;
+            }
+        }
+        let typings = Slots::new(pattern)?.typings(self.strict, &mut self.rng)?;
+        let mut choices = Vec::new();
+        for (done, typing) in typings.iter().enumerate() {
+            // What the narrow types leave unused goes to the wider ones.
+            let share = cases.saturating_sub(self.tried) / (typings.len() - done);
+            choices.push(self.attribute_choices(typing, share.max(MIN_CASES))?);
+            self.try_choices(typing, &choices[done], None, share)?;
+        }
+        let flags = unmentioned_flags(pattern);
+        for flag in &flags {
+            let share = cases / FLAG_RATIO / flags.len() / typings.len();
+            for (typing, choices) in typings.iter().zip(&choices) {
+                self.try_choices(typing, choices, Some(flag), share)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Up to `limit` ways to fill in the open attributes that the guards accept.
+    fn attribute_choices(
+        &mut self,
+        typing: &Typing,
+        limit: usize,
+    ) -> Result<Vec<Attributes>, Stop> {
+        let rule = self.rule;
+        let admits = |attributes: &[_]| rule.admits(Choice { typing, attributes, flag: None });
+        if !admits(&[])? {
+            return Ok(Vec::new());
+        }
+        // Most guards look at one attribute, so sifting each alone leaves few combinations.
+        let mut domains = Vec::new();
+        for index in 0..self.open.len() {
+            let mut domain = Vec::new();
+            for value in self.candidates(index, typing) {
+                let binding = [(self.open[index].var, value)];
+                if admits(&binding)? {
+                    domain.extend(binding);
+                }
+            }
+            domains.push(domain);
+        }
+        let sizes: Vec<usize> = domains.iter().map(Vec::len).collect();
+        let mut choices = Vec::new();
+        for picks in tuples(&sizes, limit, &mut self.rng) {
+            let choice: Attributes =
+                domains.iter().zip(picks).map(|(it, pick)| it[pick].clone()).collect();
+            if admits(&choice)? {
+                choices.push(choice);
+            }
+        }
+        Ok(choices)
+    }
+
+    fn candidates(&mut self, index: usize, typing: &Typing) -> Vec<Attribute> {
+        let Open { var, cases } = &self.open[index];
+        let constant_type = typing.of(*var).first().and_then(|ty| Some((ty, ScalarType::of(ty)?)));
+        match (cases, constant_type) {
+            (Some(cases), _) => cases.clone(),
+            (None, Some((ty, lane))) => {
+                let samples =
+                    self.samples.entry(lane).or_insert_with(|| Samples::new(lane, &self.literals));
+                samples
+                    .constants(&mut self.rng)
+                    .iter()
+                    .filter_map(|it| it.to_attribute(ty))
+                    .collect()
+            }
+            // A discardable attribute, which changes nothing.
+            (None, None) => vec![Attribute::unit()],
+        }
+    }
+
+    /// Spends about `cases` on these choices, or on an even spread of them if they are too many.
+    fn try_choices(
+        &mut self,
+        typing: &Typing,
+        choices: &[Attributes],
+        flag: Option<&Unmentioned>,
+        cases: usize,
+    ) -> Result<(), Stop> {
+        let mut choices: Vec<&Attributes> = choices.iter().collect();
+        let affordable = (cases / MIN_CASES).max(2);
+        if choices.len() > affordable {
+            self.rng.shuffle(&mut choices);
+            choices.truncate(affordable);
+        }
+        for attributes in &choices {
+            let choice = Choice { typing, attributes, flag };
+            self.try_choice(choice, (cases / choices.len()).max(MIN_CASES))?;
+        }
+        Ok(())
+    }
+
+    fn try_choice(&mut self, choice: Choice<'_>, cases: usize) -> Result<(), Stop> {
+        let Some((terms, matched)) = self.rule.instantiate(choice)? else { return Ok(()) };
+        let narrow = self.strict && terms.values.iter().any(|(ty, _)| is_index(ty));
+        for index_width in [64].into_iter().chain(narrow.then_some(NARROW_INDEX)) {
+            let flags_named = choice.flag.is_none();
+            let standard = Standard { index_width, total_model: self.strict, flags_named };
+            let Some(judge) = Judge::new(&terms, matched, standard)? else { return Ok(()) };
+            for &(_, ty) in &judge.variables {
+                self.samples.entry(ty).or_insert_with(|| Samples::new(ty, &self.literals));
+            }
+            let variables: Vec<&Samples> =
+                judge.variables.iter().map(|(_, ty)| &self.samples[ty]).collect();
+            for row in inputs(&variables, &judge.constants(), cases, &mut self.rng) {
+                self.doubt = self.doubt.or(judge.try_inputs(row)?);
+                self.tried += 1;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,162 @@
+//! The small program that one match of a rule makes: the matched ops, and then the created ones.
+//!
+//! It is a [`Host`], so that natives can inspect it and add to it.
+
+use std::ops::Range;
+
+use crate::interp::{Creation, Host, Match, Op, Ops, Side, Value, Values};
+use crate::ir::{Attribute, Dialects, Dictionary, Error, Name, Type};
+
+/// An op. Its operands are defined before it.
+pub(super) struct Node {
+    pub(super) name: Name,
+    pub(super) operands: Vec<usize>,
+    pub(super) attributes: Dictionary,
+    pub(super) results: Range<usize>,
+}
+
+pub(super) struct Terms<'a> {
+    dialects: &'a Dialects,
+    /// Each value's type, and the node that defines it unless it is a variable.
+    pub(super) values: Vec<(Type, Option<usize>)>,
+    pub(super) nodes: Vec<Node>,
+    /// What the rule says is equal: the replaced value, and its replacement.
+    pub(super) equations: Vec<(usize, usize)>,
+}
+
+fn number(value: Value) -> usize {
+    value.bits() as usize
+}
+
+impl<'a> Terms<'a> {
+    pub(super) fn new(dialects: &'a Dialects) -> Self {
+        Self { dialects, values: Vec::new(), nodes: Vec::new(), equations: Vec::new() }
+    }
+
+    pub(super) fn add_variable(&mut self, ty: Type) -> Value {
+        self.values.push((ty, None));
+        Value::from_bits(self.values.len() as u64 - 1)
+    }
+
+    pub(super) fn results(&self, op: Op) -> Values {
+        self.node(op).results.clone().map(|value| Value::from_bits(value as u64)).collect()
+    }
+
+    pub(super) fn types(&self, values: impl IntoIterator<Item = usize>) -> Vec<Type> {
+        values.into_iter().map(|value| self.values[value].0.clone()).collect()
+    }
+
+    /// A node as MLIR would write it, but for the types.
+    pub(super) fn show(&self, node: &Node) -> String {
+        let list = |values: &mut dyn Iterator<Item = usize>| {
+            values.map(|value| format!("%{value}")).collect::<Vec<_>>().join(", ")
+        };
+        let (results, operands) =
+            (list(&mut node.results.clone()), list(&mut node.operands.iter().copied()));
+        let mut words = vec![format!("{results} = {}", node.name), operands];
+        words.extend(node.attributes.iter().map(|(name, value)| show_attribute(node, name, value)));
+        words.retain(|word| !word.is_empty());
+        words.join(" ")
+    }
+
+    fn node(&self, op: Op) -> &Node {
+        &self.nodes[op.bits() as usize]
+    }
+}
+
+fn show_attribute(node: &Node, name: &str, value: &Attribute) -> String {
+    use crate::eval::{FloatPredicate, IntPredicate};
+    let case = value.as_i64().and_then(|case| usize::try_from(case).ok()).unwrap_or(usize::MAX);
+    let keyword = match (node.name.as_str(), name) {
+        ("arith.cmpi", "predicate") => IntPredicate::ALL.get(case).map(|entry| entry.1),
+        ("arith.cmpf", "predicate") => FloatPredicate::ALL.get(case).map(|entry| entry.0),
+        _ => None,
+    };
+    match (keyword, value.to_string()) {
+        (Some(keyword), _) => format!("{{{keyword}}}"),
+        (_, text) if text.ends_with("<none>") => String::new(),
+        (_, text) if name == "value" => text,
+        _ if name == "isExact" => "exact".into(),
+        (_, text) => {
+            text.strip_prefix("#arith.").map_or(format!("{{{name} = {text}}}"), String::from)
+        }
+    }
+}
+
+impl Host for Terms<'_> {
+    fn dialects(&self) -> &Dialects {
+        self.dialects
+    }
+
+    fn name(&self, op: Op) -> &Name {
+        &self.node(op).name
+    }
+
+    fn count(&self, op: Op, side: Side) -> usize {
+        match side {
+            Side::Operands => self.node(op).operands.len(),
+            Side::Results => self.node(op).results.len(),
+        }
+    }
+
+    fn value(&self, op: Op, side: Side, index: usize) -> Option<Value> {
+        let value = match side {
+            Side::Operands => self.node(op).operands.get(index).copied(),
+            Side::Results => self.node(op).results.clone().nth(index),
+        };
+        Some(Value::from_bits(value? as u64))
+    }
+
+    fn attribute(&self, op: Op, name: &str) -> Option<&Attribute> {
+        self.node(op).attributes.get(name)
+    }
+
+    fn defining_op(&self, value: Value) -> Option<Op> {
+        Some(Op::from_bits(self.values[number(value)].1? as u64))
+    }
+
+    fn users(&self, value: Value, users: &mut Ops) {
+        for (op, node) in (0..).map(Op::from_bits).zip(&self.nodes) {
+            users.extend(node.operands.iter().filter(|&&used| used == number(value)).map(|_| op));
+        }
+    }
+
+    fn type_of(&self, value: Value) -> &Type {
+        &self.values[number(value)].0
+    }
+
+    fn is_argument(&self, _: Value, _: u32) -> bool {
+        false
+    }
+
+    fn create(&mut self, new: Creation<'_>) -> Result<Op, Error> {
+        let operands: Vec<usize> = new.operands.iter().copied().map(number).collect();
+        let (attributes, _) = self.dialects.split_attributes(new.name, new.attributes);
+        let inferred =
+            || self.dialects.infer_results(new.name, &self.types(operands.clone()), &attributes);
+        let types = new.result_types.map(<[Type]>::to_vec).or_else(inferred).unwrap_or_default();
+        let (first, node) = (self.values.len(), self.nodes.len());
+        self.values.extend(types.into_iter().map(|ty| (ty, Some(node))));
+        let results = first..self.values.len();
+        self.nodes.push(Node { name: new.name.clone(), operands, attributes, results });
+        Ok(Op::from_bits(node as u64))
+    }
+
+    fn union(&mut self, left: Value, right: Value) -> Result<(), Error> {
+        self.equations.push((number(left), number(right)));
+        Ok(())
+    }
+
+    fn replace(&mut self, op: Op, values: &[Value]) -> Result<(), Error> {
+        let results = self.results(op);
+        (self as &mut dyn Host).union_all(&results, values)
+    }
+
+    fn erase(&mut self, _: Op) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn record_match(&mut self, _: Match<'_>) -> bool {
+        true
+    }
+}
