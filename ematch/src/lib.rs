@@ -2,6 +2,8 @@
 
 #[cfg(feature = "cli")]
 pub mod cli;
+#[cfg(feature = "library")]
+pub mod library;
 
 pub use ematch_runtime::ir::{Attribute, Dialects, Error, Module, Type};
 
@@ -52,6 +54,11 @@ pub mod __private {
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/language.md")]
 struct LanguageReference;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/checking.md")]
+struct CheckingRules;
+
 pub use ematch_runtime::extract::Costs;
 
 /// The extractors, on any e-graph, and e-graphs as JSON and DOT.

@@ -206,14 +206,14 @@ impl Lowering<'_, '_> {
                 attribute
             }
             (_, AttributeShape::Number(number)) => {
-                self.tested_attribute(format!("is({number})"), Body::Is(*number), span)
+                self.tested_attribute(pdl::number_constraint(number), Body::Is(*number), span)
             }
             (_, AttributeShape::Flags { cases, .. }) => {
                 let (flags, _) = slot.flags(cases, span)?;
                 let (op, property) = op.zip(slot.property).expect("flags have a description");
                 let (op, property) = (op.name.clone(), property.name.clone());
                 let name = format!("has({op}, {property}, {flags})");
-                self.tested_attribute(name, Body::Has { op, property, flags }, span)
+                self.tested_attribute(name.into(), Body::Has { op, property, flags }, span)
             }
             (_, AttributeShape::Computed(_)) => {
                 bail!(span, "a computed attribute cannot be matched; bind it, and use a guard")
@@ -249,9 +249,9 @@ impl Lowering<'_, '_> {
     }
 
     /// Any attribute that a shared native accepts.
-    fn tested_attribute(&mut self, name: String, body: Body, span: Span) -> Attribute {
+    fn tested_attribute(&mut self, name: Name, body: Body, span: Span) -> Attribute {
         let attribute = self.any_attribute(span);
-        self.constrain(name.into(), vec![attribute.var], NativeFn { pure: true, body }, span);
+        self.constrain(name, vec![attribute.var], NativeFn { pure: true, body }, span);
         attribute
     }
 

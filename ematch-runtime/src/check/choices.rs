@@ -30,7 +30,29 @@ pub(super) fn open_attributes(pattern: &Pattern) -> Vec<Open> {
         Statement::Attribute(var, _) => Some(var),
         _ => None,
     });
-    open.map(|var| Open { var, cases: uses(var).and_then(|(op, name)| cases(op, name)) }).collect()
+    let cases_of = |var: Var| {
+        let (op, name) = uses(var)?;
+        let mut cases = cases(op, name)?;
+        // Overflow flags only add poison, and a rule that binds them to drop them says that it may
+        // remove that poison. So it must hold without them.
+        if name == "overflowFlags" && is_dropped(pattern, var) {
+            cases.truncate(1);
+        }
+        Some(cases)
+    };
+    open.map(|var| Open { var, cases: cases_of(var) }).collect()
+}
+
+/// Whether nothing uses an attribute but the one op that binds it.
+fn is_dropped(pattern: &Pattern, var: Var) -> bool {
+    let uses = pattern.matching.iter().chain(&pattern.rewrite).filter(|it| match &it.node {
+        Statement::Operation(_, op) => op.attributes.iter().any(|(_, used)| *used == var),
+        Statement::Constraint { call, .. } | Statement::Rewrite(call) => {
+            call.arguments.contains(&var)
+        }
+        _ => false,
+    });
+    uses.count() == 1
 }
 
 pub(super) fn unmentioned_flags(pattern: &Pattern) -> Vec<Unmentioned> {

@@ -91,7 +91,9 @@ impl<'a> Judge<'a> {
                 Some(step) => judge.steps.push(step),
                 None if index < matched => return Ok(None),
                 None => {
-                    return Err(judge.ill_typed(&format!("it creates an ill-typed '{}'", node.name)));
+                    return Err(
+                        judge.ill_typed(&format!("it creates an ill-typed '{}'", node.name))
+                    );
                 }
             }
         }
@@ -253,7 +255,14 @@ impl<'a> Judge<'a> {
 fn apply(op: &Operation, operands: &[&Lane], ty: ScalarType, which: usize) -> Lane {
     let models: Option<SmallVec<[Scalar; 3]>> =
         operands.iter().map(|it| it.model.clone()).collect();
-    let model = models.and_then(|it| op.apply(&it, ty)).map(|it| it.values[which].clone());
+    let outcome = models.and_then(|it| op.apply(&it, ty));
+    let is_plain = outcome.as_ref().is_some_and(|it| it.status == Status::Defined)
+        && !op.flags().fastmath.nsz
+        && operands.iter().all(|it| it.permitted[..] == *it.model.as_slice());
+    let model = match outcome.map(|mut it| it.values.swap_remove(which)) {
+        Some(value) if is_plain => return Lane::defined(value),
+        model => model,
+    };
     let mut lane =
         Lane { status: Status::Defined, permitted: SmallVec::new(), model, broken_promise: false };
     // A select passes on every trap, but the poison of the chosen operand alone.

@@ -8,12 +8,12 @@ use super::judge::{Judge, Standard};
 use super::samples::{Samples, inputs, tuples};
 use super::typing::{Slots, Typing, signature_of};
 use super::{Judgement, Settings, Stop};
-use crate::eval::{NARROW_INDEX, Scalar, ScalarType, is_index};
+use crate::eval::{Float, Int, NARROW_INDEX, Scalar, ScalarType, is_index};
 use crate::hash::HashMap;
 use crate::interp::Part;
 use crate::ir::{Attribute, Error};
 use crate::pattern::Var;
-use crate::pattern::pdl::{Pattern, Statement};
+use crate::pattern::pdl::{Pattern, Statement, tested_number};
 
 /// No type and no choice of attributes gets fewer cases than this.
 const MIN_CASES: usize = 16;
@@ -28,6 +28,7 @@ pub(super) fn check(
     let literals =
         pattern.matching.iter().chain(&pattern.rewrite).filter_map(|it| match &it.node {
             Statement::ConstantAttribute(_, attribute) => Scalar::from_attribute(attribute),
+            Statement::Constraint { call, .. } => tested_number(call).and_then(parse_number),
             _ => None,
         });
     let mut search = Search {
@@ -50,6 +51,11 @@ pub(super) fn check(
         }
         (Ok(()), None) => Judgement::Holds,
     })
+}
+
+fn parse_number(text: &str) -> Option<Scalar> {
+    let integer = text.parse().ok().map(|it| Int::new(i128::BITS, it).into());
+    integer.or_else(|| text.parse::<f64>().ok().map(|it| Float::from(it).into()))
 }
 
 struct Search<'a> {

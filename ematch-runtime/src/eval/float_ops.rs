@@ -119,6 +119,7 @@ fn total_model(op: FloatOp, flags: FastMath, a: Float, b: Float) -> Option<Float
         FloatOp::Add if flags.nsz && b == zero => Some(a),
         FloatOp::Sub if flags.nnan && a == b => Some(zero),
         FloatOp::Div if flags.nnan && a == b => Some(a.with_value(1.0)),
+        FloatOp::Div if flags.nnan && flags.nsz && a == zero => Some(zero),
         FloatOp::Mul if flags.nnan && flags.nsz && (a == zero || b == zero) => Some(zero),
         _ => None,
     }

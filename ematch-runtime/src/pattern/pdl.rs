@@ -126,3 +126,13 @@ pub fn lacks_constraint(attribute: &str) -> Name {
 pub fn lacked_attribute(call: &Call) -> Option<&str> {
     call.name.strip_prefix("lacks(")?.strip_suffix(')')
 }
+
+/// The name of the constraint that an attribute is this number, at whatever type.
+pub fn number_constraint(number: impl std::fmt::Display) -> Name {
+    format!("is({number})").into()
+}
+
+/// The number that a call of a [`number_constraint`] tests for.
+pub fn tested_number(call: &Call) -> Option<&str> {
+    call.name.strip_prefix("is(")?.strip_suffix(')')
+}

@@ -1,0 +1,75 @@
+//! Boolean algebra on bits. `x ^ -1` is `~x`.
+
+use std::ops::{BitAnd, BitOr, BitXor};
+
+use super::guards::{varies, width};
+use crate::Int;
+
+crate::patterns! {
+    /// Identities of `andi`, `ori` and `xori`.
+    pub struct Bitwise;
+
+    for (op, unit, join) in [
+        (arith.andi, -1, BitAnd::bitand),
+        (arith.ori, 0, BitOr::bitor),
+        (arith.xori, 0, BitXor::bitxor),
+    ] {
+        bit_comm:   op(a, b) => op(b, a);
+        bit_unit:   op(x, unit) => x;
+        bit_consts: op(op(x, a: Int), b: Int) if varies(cx, x) => op(x, { join(a, b) });
+        bit_far_consts: op(op(x, a: Int), op(y, b: Int))
+            if varies(cx, x) && varies(cx, y) && a != unit && b != unit
+            => op(op(x, y), { join(a, b) });
+    }
+
+    // Each law of `and` has a dual for `or`.
+    for (op, dual, zero) in [(arith.andi, arith.ori, 0), (arith.ori, arith.andi, -1)] {
+        annihilate:   op(_, constant @ zero) => constant;
+        idempotent:   op(x, x) => x;
+        repeat:       op(once @ op(_, b), b) => once;
+        complement:   op(x, arith.xori(x, -1)) => zero;
+        absorb:       op(a, dual(a, _)) => a;
+        absorb_not:   op(a, dual(arith.xori(a, -1), b)) => op(a, b);
+        absorb_pair:  op(pair @ op(a, b), dual(a, b)) => pair;
+        de_morgan:    op(arith.xori(a, -1), arith.xori(b, -1)) => arith.xori(dual(a, b), -1);
+        not_mixed:    arith.xori(op(arith.xori(a, -1), b), -1) => dual(a, arith.xori(b, -1));
+        bit_factor:   op(dual(a, b), dual(a, c)) => dual(a, op(b, c));
+        xor_with_xor: arith.xori(op(a, b), arith.xori(a, b)) => dual(a, b);
+    }
+
+    xor_self:    arith.xori(x, x) => 0;
+    xor_cancel:  arith.xori(arith.xori(a, b), b) => a;
+    xor_shared:  arith.xori(arith.xori(a, b), arith.xori(a, c)) => arith.xori(b, c);
+    xor_deep:    arith.xori(arith.xori(arith.xori(a, b), c), a) => arith.xori(b, c);
+    xor_factor:  arith.xori(arith.andi(a, b), arith.andi(a, c)) => arith.andi(a, arith.xori(b, c));
+    or_with_xor: arith.ori(a, arith.xori(a, b)) => arith.ori(a, b);
+
+    // Longer ways to write `xor`, `or`, `and` and `+`.
+    xor_from_nots: arith.ori(arith.andi(a, arith.xori(b, -1)), arith.andi(arith.xori(a, -1), b))
+        => arith.xori(a, b);
+    xor_from_nand: arith.andi(arith.ori(a, b), arith.xori(arith.andi(a, b), -1)) => arith.xori(a, b);
+    for op in [arith.xori, arith.subi] {
+        or_less_and: op(arith.ori(a, b), arith.andi(a, b)) => arith.xori(a, b);
+    }
+    for op in [arith.ori, arith.addi] {
+        and_plus_xor: op(arith.andi(a, b), arith.xori(a, b)) => arith.ori(a, b);
+    }
+    or_less_xor:  arith.subi(arith.ori(a, b), arith.xori(a, b)) => arith.andi(a, b);
+    and_plus_or:  arith.addi(arith.andi(a, b), arith.ori(a, b)) => arith.addi(a, b);
+    sum_less_and: arith.subi(arith.addi(a, b), arith.andi(a, b)) => arith.ori(a, b);
+    sum_less_or:  arith.subi(arith.addi(a, b), arith.ori(a, b)) => arith.andi(a, b);
+    half_adder:   arith.addi(arith.xori(a, b), arith.muli(arith.andi(a, b), 2)) => arith.addi(a, b);
+
+    // Masks that hide or decide what came before.
+    for op in [arith.ori, arith.xori] {
+        mask_hides: arith.andi(op(x, a: Int), mask @ b: Int) if (a & b) == 0 => arith.andi(x, mask);
+    }
+    mask_decided: arith.andi(arith.ori(_, a: Int), mask @ b: Int) if (!a & b) == 0 => mask;
+    set_hides:    arith.ori(arith.andi(x, a: Int), set @ b: Int) if (a | b) == -1 => arith.ori(x, set);
+    set_decided:  arith.ori(arith.andi(_, a: Int), set @ b: Int) if (a & !b) == 0 => set;
+
+    // Arithmetic on one bit.
+    for (op, logic) in [(arith.addi, arith.xori), (arith.subi, arith.xori), (arith.muli, arith.andi)] {
+        one_bit: op(a, b) -> t if width(&t) == 1 => logic(a, b);
+    }
+}

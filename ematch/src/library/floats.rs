@@ -1,0 +1,74 @@
+//! Float arithmetic. As in LLVM, it need not keep the sign or the payload of a NaN.
+//!
+//! No rule changes how a result is rounded, whatever the flags: an e-graph in which sums could be
+//! reassociated would find two different constants equal.
+
+use std::cmp::Ordering::{Equal, Greater, Less};
+
+use ematch_runtime::eval::{FastMath, FloatPredicate as Predicate};
+
+use super::guards::{is_exact, varies, width};
+use super::mixed_comparisons::as_integers;
+use crate::{Float, Int};
+
+crate::patterns! {
+    /// Identities of `arith`'s ops on floats.
+    pub struct Floats;
+
+    for op in [arith.addf, arith.mulf, arith.minimumf, arith.maximumf, arith.minnumf, arith.maxnumf] {
+        float_comm: op(a, b) { fastmath } => op(b, a) { fastmath };
+    }
+
+    // Under `nsz` the unit of addition is 0.0. Were -0.0 one too, their sum would equal both.
+    addf_zero: arith.addf(x, -0.0) { fastmath = flags: FastMath } if !flags.nsz => x;
+    subf_zero: arith.subf(x, 0.0) { fastmath = _f } => x;
+    mulf_one:  arith.mulf(x, 1.0) { fastmath = _f } => x;
+    divf_one:  arith.divf(x, 1.0) { fastmath = _f } => x;
+    mulf_two:  arith.mulf(x, 2.0) { fastmath } => arith.addf(x, x) { fastmath };
+    divf_pow2: arith.divf(x, c: Float) { fastmath } if varies(cx, x)
+        => arith.mulf(x, { c.exact_inverse()? }) { fastmath };
+
+    // What flags permit.
+    addf_zero_nsz: arith.addf(x, 0.0) { fastmath = [nsz, ..] } => x;
+    subf_self:     arith.subf(x, x) { fastmath = [nnan, ..] } => 0.0;
+    mulf_zero:     arith.mulf(_, 0.0) { fastmath = [nnan, nsz, ..] } => 0.0;
+    divf_self:     arith.divf(x, x) { fastmath = [nnan, ..] } => 1.0;
+
+    // Signs.
+    negf_twice:   arith.negf(arith.negf(x) { fastmath = _f }) { fastmath = _g } => x;
+    negf_as_sub:  arith.subf(-0.0, x) => arith.negf(x);
+    addf_neg:     arith.addf(a, arith.negf(b)) => arith.subf(a, b);
+    subf_neg:     arith.subf(a, arith.negf(b)) => arith.addf(a, b);
+    mulf_neg_one: arith.mulf(x, -1.0) => arith.negf(x);
+    for op in [arith.mulf, arith.divf] {
+        negs_cancel:    op(arith.negf(a), arith.negf(b)) => op(a, b);
+        neg_into_const: op(arith.negf(x), c: Float) if varies(cx, x) => op(x, { -c });
+        neg_of_scaled:  arith.negf(op(x, c: Float)) if varies(cx, x) => op(x, { -c });
+    }
+
+    for (op, number, far) in [
+        (arith.minimumf, arith.minnumf, f64::INFINITY),
+        (arith.maximumf, arith.maxnumf, f64::NEG_INFINITY),
+    ] {
+        float_extremum_self:   (op | number)(x, x) { fastmath = _f } => x;
+        float_extremum_repeat: op(once @ op(_, b), b) => once;
+        float_extremum_unit:   op(x, c: Float) if c.is(far) => x;
+        float_extremum_end:    number(_, end @ c: Float) if c.is(-far) => end;
+    }
+
+    cmpf_swap: arith.cmpf(a, b) { predicate = p: Predicate, fastmath }
+        => arith.cmpf(b, a) { predicate = { p.swapped() }, fastmath };
+    cmpf_not: arith.xori(arith.cmpf(a, b) { predicate = p: Predicate, fastmath }, -1)
+        => arith.cmpf(a, b) { predicate = { p.negated() }, fastmath };
+    cmpf_negs: arith.cmpf(arith.negf(a), arith.negf(b)) { predicate } => arith.cmpf(b, a) { predicate };
+    cmpf_extf: arith.cmpf(arith.extf(a -> t), arith.extf(b -> t)) { predicate } => arith.cmpf(a, b) { predicate };
+    for (cast, signed) in [(arith.sitofp, true), (arith.uitofp, false)] {
+        cmpf_of_integer: arith.cmpf(cast(x -> from) -> to, c: Float) { predicate = p: Predicate }
+            if is_exact(&from, &to) && let Some((q, bound)) = as_integers(p, c, width(&from), signed)
+            => arith.cmpi(x, { bound }) { predicate = { q } };
+    }
+    cmpf_always: arith.cmpf(_, _) { predicate = p: Predicate }
+        => { Int::from(p.decided_by(&[Some(Less), Some(Equal), Some(Greater), None])?) };
+    cmpf_self: arith.cmpf(x, x) { predicate = p: Predicate } => { Int::from(p.decided_by(&[Some(Equal), None])?) };
+    cmpf_nan: arith.cmpf(_, c: Float) { predicate = p: Predicate } if c.is_nan() => { Int::from(p.accepts(None)) };
+}

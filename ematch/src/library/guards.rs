@@ -1,0 +1,100 @@
+//! What the rules ask of constants, types and values.
+//!
+//! `index` has 32 bits on some targets. Wrapping arithmetic on its constants holds there too, so a
+//! plain [`Int`] serves for that. The types here bind the constants that are safe for more.
+
+use ematch_runtime::eval::{NARROW_INDEX, ScalarType, is_index};
+use ematch_runtime::interp::Item;
+use ematch_runtime::pattern::Kind;
+
+use crate::natives::{Context, FromItem, Value};
+use crate::{Attribute, Float, Int, Type};
+
+/// An integer constant of a known width: one that is no `index`.
+pub(super) struct Fixed(pub(super) Int);
+
+/// An integer constant that compares and divides alike on every target.
+pub(super) struct Portable(pub(super) Int);
+
+/// A constant by which a shift is defined on every target.
+#[derive(Clone, Copy)]
+pub(super) struct Amount {
+    pub(super) bits: u32,
+    /// The width of the constant as it is stored.
+    pub(super) width: u32,
+    /// The least width that its type can have.
+    pub(super) limit: u32,
+}
+
+/// A power of two, by its exponent.
+pub(super) struct Power(pub(super) Amount);
+
+macro_rules! bind {
+    ($ty:ty, |$int:ident, $index:ident| $convert:expr) => {
+        impl FromItem for $ty {
+            const KIND: Kind = Kind::Attribute;
+
+            fn from_item(item: &Item) -> Option<Self> {
+                let attribute = Attribute::from_item(item)?;
+                let ($int, $index) = (Int::from_item(item)?, is_index(attribute.ty()?));
+                $convert
+            }
+        }
+    };
+}
+
+bind!(Fixed, |n, index| (!index).then_some(Self(n)));
+bind!(Portable, |n, index| {
+    (!index || n.resize_signed(NARROW_INDEX).resize_signed(n.width()) == n).then_some(Self(n))
+});
+bind!(Amount, |n, index| Self::new(n.shift_amount()?, &n, index));
+bind!(Power, |n, index| Amount::new(n.exact_log2()?, &n, index).map(Self));
+
+impl Amount {
+    fn new(bits: u32, constant: &Int, index: bool) -> Option<Self> {
+        let width = constant.width();
+        let limit = if index { NARROW_INDEX } else { width };
+        (bits < limit).then_some(Self { bits, width, limit })
+    }
+
+    /// Whether the type is no `index`.
+    pub(super) fn is_fixed(self) -> bool {
+        self.limit == self.width
+    }
+
+    /// A constant of the same type.
+    pub(super) fn constant(self, value: impl Into<i128>) -> Int {
+        Int::new(self.width, value.into())
+    }
+}
+
+/// Whether a value is not a constant.
+///
+/// Rules that join two constants ask this of the operand that is left. Without it `0 = 0 * 3` would
+/// give `0 * 9`, then `0 * 81`, and so on.
+pub(super) fn varies(cx: &Context<'_>, value: Value) -> bool {
+    cx.constant(value).is_none()
+}
+
+/// The width of an integer type's lanes, or 0 for any other type and for `index`.
+pub(super) fn width(ty: &Type) -> u32 {
+    ty.element_type().integer_width().filter(|_| !is_index(ty)).unwrap_or(0)
+}
+
+/// Whether both are scalars, or have the same shape.
+pub(super) fn same_shape(a: &Type, b: &Type) -> bool {
+    a.with_element_type(b.element_type().clone()) == *b
+}
+
+/// The width of the lanes of an integer or float type.
+pub(super) fn bits(ty: &Type) -> Option<u32> {
+    ScalarType::of(ty).map(ScalarType::width)
+}
+
+/// Whether a float type holds every signed and unsigned value of an integer type.
+pub(super) fn is_exact(integer: &Type, float: &Type) -> bool {
+    let Some(ScalarType::Float(format)) = ScalarType::of(float) else { return false };
+    let greatest = 2f64.powf(width(integer).into()) - 1.0;
+    width(integer) <= format.precision().min(f64::MANTISSA_DIGITS)
+        && Float::from_f64(format, greatest).is(greatest)
+}

@@ -1,0 +1,48 @@
+//! Integer multiplication and division. At `i1` the constant 1 is also -1, hence the width guards.
+
+use super::guards::{Portable, Power, varies};
+use crate::Int;
+
+crate::patterns! {
+    /// Identities of `muli`, the divisions and the remainders.
+    pub struct Products;
+
+    mul_comm:    arith.muli(a, b) { overflowFlags } => arith.muli(b, a) { overflowFlags };
+    mul_zero:    arith.muli(_, 0) { .. } => 0;
+    mul_one:     arith.muli(x, n: Int) { .. } if n == 1 && n.width() > 1 => x;
+    mul_neg_one: arith.muli(x, -1) { overflowFlags = _f } => arith.subi(0, x);
+    mul_negs:    arith.muli(arith.subi(0, a), arith.subi(0, b)) => arith.muli(a, b);
+    mul_pow2:    arith.muli(x, p: Power) { overflowFlags = _f } if p.0.bits > 0
+        => arith.shli(x, { p.0.constant(p.0.bits) });
+
+    // Multiples of one value.
+    double:         arith.addi(x, x) if varies(cx, x) => arith.muli(x, 2);
+    mul_consts:     arith.muli(arith.muli(x, a: Int) { overflowFlags = _f }, b: Int) { overflowFlags = _g }
+        if varies(cx, x) && a != 1 => arith.muli(x, { a * b });
+    neg_mul_const:  arith.muli(arith.subi(0, x), c: Int) if varies(cx, x) => arith.muli(x, { -c });
+    neg_multiple:   arith.subi(0, arith.muli(x, c: Int)) if varies(cx, x) => arith.muli(x, { -c });
+    multiple_add:   arith.addi(arith.muli(x, c: Int), x) if varies(cx, x) => arith.muli(x, { c + 1 });
+    multiple_sub:   arith.subi(arith.muli(x, c: Int), x) if varies(cx, x) => arith.muli(x, { c - 1 });
+    sub_multiple:   arith.subi(x, arith.muli(x, c: Int)) if varies(cx, x) => arith.muli(x, { -c + 1 });
+    scaled_offset: arith.addi(arith.muli(arith.addi(x, a: Int), b: Int), c: Int)
+        if varies(cx, x) && a != 0 && c != 0 && b != 0 && b != 1
+        => arith.addi(arith.muli(x, { b.clone() }), { a * &b + c });
+    for op in [arith.addi, arith.subi] {
+        factor: op(arith.muli(a, b), arith.muli(a, c)) => arith.muli(a, op(b, c));
+    }
+
+    // Divisions by constants that cannot trap.
+    for op in [arith.divui, arith.divsi, arith.ceildivui, arith.ceildivsi, arith.floordivsi] {
+        div_one: op(x, n: Int) { .. } if n == 1 && n.width() > 1 => x;
+    }
+    divui_pow2: arith.divui(x, p: Power) => arith.shrui(x, { p.0.constant(p.0.bits) });
+    remui_pow2: arith.remui(x, p: Power) => arith.andi(x, { Int::low_mask(p.0.width, p.0.bits) });
+    remsi_one:  arith.remsi(_, n: Int) if n == 1 && n.width() > 1 => 0;
+    floordiv_pow2: arith.floordivsi(x, p: Power) if p.0.bits + 1 < p.0.limit
+        => arith.shrsi(x, { p.0.constant(p.0.bits) });
+    for (div, rem) in [(arith.divui, arith.remui), (arith.divsi, arith.remsi)] {
+        rem_twice: rem(once @ rem(_, y), y) => once;
+        div_add_rem: arith.addi(arith.muli(div(x, divisor @ n: Portable), divisor), rem(x, divisor))
+            if n.0 != 0 && n.0 != -1 => x;
+    }
+}

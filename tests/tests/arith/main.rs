@@ -1,0 +1,4 @@
+//! The semantics of `arith` and `math`, the rule checker, and the built-in rules and analyses.
+
+mod checker;
+mod library;
