@@ -1,60 +1,96 @@
 //! Extraction that knows the program from which the e-graph came, and so can promise to improve it.
+//!
+//! Choosing only reads the module, so the functions are planned side by side and then changed in turn.
 
 use super::Costs;
 use super::apply::{Graphs, extract_unit};
 use super::flat::{NodeId, Selection};
 use super::model::{Meaning, Model, Unpriced};
-use super::poison::PoisonGuard;
-use super::sharing::{PATIENCE, write_needed};
+use super::poison::{InRules, PoisonGuard, drop_flags};
+use super::sharing::{PATIENCE, needed_choices};
 use super::unit::Unit;
+use crate::equivalence::select;
 use crate::ir::{Error, Module, OpId};
 
 /// How often only the classes at fault are restricted. After that, all are.
 const LOCAL_REPAIRS: usize = 3;
 
-/// What became of a function.
+/// What became of a function. With any verdict but the first, it is as it was.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Verdict {
     /// It is cheaper now.
     Improved,
-    /// Nothing cheaper was found, so it is as it was.
+    /// Nothing cheaper was found.
     NoGain,
-    /// No selection was sure to be safe, so it is as it was.
+    /// No selection was sure to be safe.
     NoSafeChoice,
+    /// A division in it always traps, so what the rules proved may be false.
+    Tainted,
 }
 
-/// Turns each function of `saturated` into a cheaper one without graphs, or else into the original.
-///
-/// `saturated` must come from a copy of `original`, which has no graph.
-pub(crate) fn extract_improvements(
-    original: &Module,
-    saturated: &mut Module,
-    costs: &Costs,
-) -> Result<Vec<Verdict>, Error> {
-    let inner_first = Unit::owners(saturated).into_iter().rev();
-    inner_first.map(|function| improve(original, saturated, function, costs)).collect()
+/// Turns the functions of a saturated copy of `original`, which has no graph, into cheaper ones.
+pub(crate) struct Improver<'a> {
+    pub(crate) original: &'a Module,
+    pub(crate) costs: &'a Costs,
+    pub(crate) in_rules: InRules<'a>,
 }
 
-fn improve(
-    original: &Module,
-    module: &mut Module,
-    function: OpId,
-    costs: &Costs,
-) -> Result<Verdict, Error> {
-    let unit = Unit::new(module, function);
-    let mut model = Model::new(module, &unit, costs, Unpriced::Banned);
-    let mut guard = PoisonGuard::new(original, module, &unit, &mut model);
-    let mut verdict = Verdict::NoSafeChoice;
-    if let Some(selection) = safe_selection(original, &mut model, &mut guard) {
-        write_needed(module, &model, &selection);
-        extract_unit(module, &unit, Graphs::Remove)?;
-        if costs.total_within(module, function) < costs.total_within(original, function) {
-            return Ok(Verdict::Improved);
-        }
-        verdict = Verdict::NoGain;
+/// How to extract a function.
+pub(crate) struct Plan {
+    unit: Unit,
+    choices: Vec<(OpId, Option<usize>)>,
+    /// The chosen ops that must lose their flags.
+    flagged: Vec<OpId>,
+}
+
+impl Improver<'_> {
+    /// The functions that have a graph, each after those inside it: the order for [`Self::apply`].
+    pub(crate) fn functions(saturated: &Module) -> Vec<OpId> {
+        let mut owners = Unit::owners(saturated);
+        owners.sort_by_cached_key(|&op| {
+            std::cmp::Reverse(std::iter::successors(Some(op), |&it| saturated.parent(it)).count())
+        });
+        owners
     }
-    module.restore(function, original);
-    Ok(verdict)
+
+    /// Chooses a cheap program that does all that the original does.
+    pub(crate) fn plan(&self, saturated: &Module, function: OpId) -> Result<Plan, Verdict> {
+        let unit = Unit::new(saturated, function);
+        let mut model = Model::new(saturated, &unit, self.costs, Unpriced::Banned);
+        let guard = PoisonGuard::new(self.original, saturated, &unit, &mut model, self.in_rules);
+        let mut guard = guard.ok_or(Verdict::Tainted)?;
+        let selection = safe_selection(self.original, &mut model, &mut guard);
+        let selection = selection.ok_or(Verdict::NoSafeChoice)?;
+        let needed = selection.needed(&model.graph, &model.roots).into_iter();
+        let flagged = needed.filter_map(|node| match model.meaning(node) {
+            Meaning::Op(op) if guard.drops_flags(node) => Some(op),
+            _ => None,
+        });
+        Ok(Plan { unit, choices: needed_choices(&model, &selection), flagged: flagged.collect() })
+    }
+
+    /// Leaves a function without graphs: cheaper than the original, or else the original.
+    pub(crate) fn apply(
+        &self,
+        module: &mut Module,
+        function: OpId,
+        plan: Result<Plan, Verdict>,
+    ) -> Result<Verdict, Error> {
+        let verdict = match plan {
+            Ok(Plan { unit, choices, flagged }) => {
+                choices.into_iter().for_each(|(class, index)| select(module, class, index));
+                flagged.into_iter().for_each(|op| drop_flags(module, op));
+                extract_unit(module, &unit, Graphs::Remove)?;
+                let cost = |module| self.costs.total_within(module, function);
+                if cost(module) < cost(self.original) { Verdict::Improved } else { Verdict::NoGain }
+            }
+            Err(verdict) => verdict,
+        };
+        if verdict != Verdict::Improved {
+            module.restore(function, self.original);
+        }
+        Ok(verdict)
+    }
 }
 
 fn safe_selection(

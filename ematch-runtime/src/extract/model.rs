@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::Costs;
 use super::flat::{self, ClassId, NodeId, Role, Selection, Trees};
 use super::unit::{Placement, Site, Unit, is_constant};
-use crate::equivalence::{Class, Graph, YIELD};
+use crate::equivalence::{Class, Graph};
 use crate::hash::{HashMap, IndexMap};
 use crate::ir::{BlockId, Module, OpId, ValueId};
 
@@ -137,10 +137,7 @@ impl<'m> Builder<'m> {
         let module = self.module;
         for site in &unit.sites {
             let op = &module[site.op];
-            let is_bookkeeping = op.name == YIELD
-                || Class::of(module, site.op).is_some()
-                || Graph::of(module, site.op).is_some();
-            if is_bookkeeping || site.placement == Placement::Outside {
+            if !site.is_code || site.placement == Placement::Outside {
                 continue;
             }
             let mut order = Order::default();

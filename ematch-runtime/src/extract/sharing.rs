@@ -7,7 +7,6 @@ use super::flat::{Ilp, Selection};
 use super::model::{Model, Unpriced};
 use super::unit::Unit;
 use crate::equivalence::{Graph, select};
-use crate::hash::HashMap;
 use crate::ir::{Diagnostic, Error, Module, OpId};
 
 /// How many rounds of search in a row may gain nothing. A module has many functions to get through.
@@ -61,19 +60,21 @@ fn select_each(
             return Err(infeasible(module, &unit, failure));
         };
         let selection = improve(&model, trees.improved(&model.graph, &model.roots, PATIENCE));
-        write_needed(module, &model, &selection);
+        for (class, index) in needed_choices(&model, &selection) {
+            select(module, class, index);
+        }
     }
     Ok(())
 }
 
-/// Gives the needed classes their index, and takes it from the others.
-pub(super) fn write_needed(module: &mut Module, model: &Model, selection: &Selection) {
+/// Each class op, and its `min_cost_index` if it is needed.
+pub(super) fn needed_choices(model: &Model, selection: &Selection) -> Vec<(OpId, Option<usize>)> {
     let wanted = [&model.roots[..], &model.yielded[..]].concat();
-    let needed = selection.needed(&model.graph, &wanted).into_iter();
-    let chosen: HashMap<_, _> = needed.map(|node| (model.graph.class(node), node)).collect();
-    for (op, class) in &model.classes {
-        select(module, *op, chosen.get(class).map(|&node| model.operand_number(node)));
+    let mut numbers = vec![None; model.graph.class_count()];
+    for node in selection.needed(&model.graph, &wanted) {
+        numbers[model.graph.class(node).index()] = Some(model.operand_number(node));
     }
+    model.classes.iter().map(|&(op, class)| (op, numbers[class.index()])).collect()
 }
 
 fn infeasible(module: &Module, unit: &Unit, failure: &str) -> Error {

@@ -29,6 +29,8 @@ pub(super) struct Site {
     pub(super) placement: Placement,
     /// Whether the op may go when nothing uses it.
     pub(super) is_removable: bool,
+    /// Whether it is an op of the program, and no graph, class or yield.
+    pub(super) is_code: bool,
 }
 
 /// What an isolated op holds, but for the contents of further isolated ops.
@@ -63,11 +65,15 @@ impl Unit {
         while let Some((op, graphs_block, is_enclosed)) = stack.pop() {
             let block = graphs_block.unwrap_or_else(|| own_block(op));
             let is_graph = Graph::of(module, op).is_some();
-            let effects = if is_graph { Effects::Ordered } else { effects(module, op) };
+            let is_class = module[op].name == CLASS;
+            let is_code = !is_graph && !is_class && module[op].name != YIELD;
+            let effects = match is_code {
+                true => effects(module, op),
+                false if is_class => Effects::Pure,
+                false => Effects::Ordered,
+            };
             let placement = match effects {
-                _ if is_graph || module[op].name == YIELD || module[op].name == CLASS => {
-                    Placement::Free
-                }
+                _ if !is_code => Placement::Free,
                 _ if !is_enclosed => Placement::Outside,
                 _ if graphs_block.is_none() => Placement::Chained,
                 Effects::Pure => Placement::Free,
@@ -75,8 +81,9 @@ impl Unit {
                 Effects::MayTrap if module[op].regions().is_empty() => Placement::Anchored,
                 Effects::MayTrap | Effects::Ordered => Placement::Chained,
             };
-            sites.push(Site { op, block, placement, is_removable: effects != Effects::Ordered });
-            if !is_isolated(module, op) {
+            let is_removable = effects != Effects::Ordered;
+            sites.push(Site { op, block, placement, is_removable, is_code });
+            if !module[op].regions().is_empty() && !is_isolated(module, op) {
                 let entry = |child| (child, is_graph.then_some(block), is_enclosed || is_graph);
                 stack.extend(module.children(op).map(entry));
             }

@@ -1,27 +1,23 @@
 //! Undoing all changes to one op, from a copy of the module that was made before them.
 
-use super::{BlockId, Module, NewOp, OpId, Position, ValueId};
+use super::{BlockId, Module, NewOp, OpId, Position, RegionId, ValueId};
 use crate::hash::HashMap;
 
 #[doc(hidden)]
 impl Module {
-    /// Replaces an op by what `earlier` holds under the same id. That op must have no operands,
-    /// results or successors, and use no value from outside: a function, say.
+    /// Replaces what an op holds by what it holds in `earlier`. That must use no value from outside.
     pub fn restore(&mut self, op: OpId, earlier: &Module) {
         let mut copies = Copies::default();
-        let copy = copies.create(self, earlier, op);
+        for (&region, &old) in self[op].regions().to_vec().iter().zip(earlier[op].regions()) {
+            self.set_blocks(region, Vec::new());
+            copies.add_blocks(self, region, earlier, old);
+        }
         for inner in earlier.pre_order(op).into_iter().skip(1) {
             let block = earlier[inner].block().expect("an inner op stands in a block");
             let inner_copy = copies.create(self, earlier, inner);
             self.move_op(inner_copy, Position::End(copies.blocks[&block]));
         }
-        self.replace_uses(copy, |value| copies.values.get(&value).copied());
-        if op == self.root() {
-            self.set_root(copy);
-        } else {
-            self.move_op(copy, Position::Before(op));
-            self.erase(op);
-        }
+        self.replace_uses(op, |value| copies.values.get(&value).copied());
     }
 }
 
@@ -32,6 +28,21 @@ struct Copies {
 }
 
 impl Copies {
+    /// Gives a region the blocks of another, with their arguments and without their ops.
+    fn add_blocks(&mut self, module: &mut Module, to: RegionId, source: &Module, from: RegionId) {
+        for &block in source.blocks(from) {
+            let block_copy = module.append_block(to);
+            self.blocks.insert(block, block_copy);
+            for &argument in source.arguments(block) {
+                let copy = module.add_argument(block_copy, source.type_of(argument).clone());
+                self.values.insert(argument, copy);
+                if let Some(location) = source.argument_location(argument) {
+                    module.set_argument_location(copy, location.clone());
+                }
+            }
+        }
+    }
+
     /// Copies an op with empty blocks. Its operands are still those of the source.
     fn create(&mut self, module: &mut Module, source: &Module, id: OpId) -> OpId {
         let op = &source[id];
@@ -39,17 +50,7 @@ impl Copies {
         for &region in op.regions() {
             let region_copy = module.create_region();
             regions.push(region_copy);
-            for &block in source.blocks(region) {
-                let block_copy = module.append_block(region_copy);
-                self.blocks.insert(block, block_copy);
-                for &argument in source.arguments(block) {
-                    let copy = module.add_argument(block_copy, source.type_of(argument).clone());
-                    self.values.insert(argument, copy);
-                    if let Some(location) = source.argument_location(argument) {
-                        module.set_argument_location(copy, location.clone());
-                    }
-                }
-            }
+            self.add_blocks(module, region_copy, source, region);
         }
         let copy = module.create_op(NewOp {
             name: op.name.clone(),

@@ -14,7 +14,7 @@ use super::costs::{COST_ATTRIBUTE, cost_attribute};
 use super::unit::{Placement, Unit};
 use crate::equivalence::{Class, Graph, set_operands};
 use crate::hash::{HashMap, HashSet};
-use crate::ir::{Attribute, Error, Module, Name, OpId, Position};
+use crate::ir::{Attribute, CREATED, Error, Module, Name, OpId, Position};
 
 /// What becomes of a graph that has no class left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +33,15 @@ pub fn extract(module: &mut Module, graphs: Graphs) -> Result<(), Error> {
     let mut owners = Unit::owners(module);
     while let Some(owner) = owners.pop() {
         if module.contains(owner) {
-            extract_unit(module, &Unit::new(module, owner), graphs)?;
+            let unit = Unit::new(module, owner);
+            extract_unit(module, &unit, graphs)?;
+            for site in
+                unit.sites.iter().filter(|it| it.is_code && it.placement != Placement::Outside)
+            {
+                if module.contains(site.op) {
+                    strip_costs(module, site.op);
+                }
+            }
         }
     }
     Ok(())
@@ -53,12 +61,19 @@ pub(super) fn extract_unit(module: &mut Module, unit: &Unit, graphs: Graphs) -> 
             module.erase(site.op);
         } else if Class::of(module, site.op).is_some() {
             demote_extracted_leader(module, site.op);
-        } else if site.placement != Placement::Outside {
-            strip_costs(module, site.op);
         }
     }
     let placements: HashMap<_, _> = unit.sites.iter().map(|it| (it.op, it.placement)).collect();
-    removed.into_iter().try_for_each(|graph| inline(module, graph, &placements))
+    removed.into_iter().try_for_each(|graph| inline(module, graph, &placements))?;
+    // While a choice is open, an op that a rule created may yet have to go.
+    if !unit.ops().any(|op| module.contains(op) && Class::of(module, op).is_some()) {
+        for op in unit.ops().filter(|op| live.contains(op)) {
+            if module.contains(op) && module[op].attributes.get(CREATED).is_some() {
+                module[op].attributes.remove(CREATED);
+            }
+        }
+    }
+    Ok(())
 }
 
 fn chosen_members(module: &Module, unit: &Unit) -> Result<Forwarding, Error> {

@@ -7,19 +7,25 @@
 //! original. Where it does not, the classes below are cut down to their leanest members.
 
 mod baseline;
+mod behaviour;
+mod flags;
 mod flow;
 mod identity;
 mod sets;
+mod traps;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use baseline::Baseline;
+use behaviour::Behaviours;
+pub(crate) use behaviour::InRules;
+pub(super) use flags::drop_flags;
 use flow::{Flow, FlowReader, Limit};
 use identity::Identities;
 use sets::{Set, Sets};
 
-use super::flat::{ClassId, Graph, Role, Selection};
+use super::flat::{ClassId, Graph, NodeId, Role, Selection};
 use super::model::Model;
 use super::unit::{Placement, Unit};
 use crate::ir::Module;
@@ -36,6 +42,7 @@ pub(super) struct PoisonGuard {
 
 impl PoisonGuard {
     /// Bans the nodes that bring a source or a trap that the original lacks.
+    /// Gives nothing if a division always traps: rules may have proved anything from it.
     ///
     /// `saturated` must come from a copy of `original`, so that an id means the same in both.
     pub(super) fn new(
@@ -43,19 +50,31 @@ impl PoisonGuard {
         saturated: &Module,
         unit: &Unit,
         model: &mut Model,
-    ) -> Self {
-        let mut identities = Identities::new(saturated, unit);
-        let baseline = Baseline::new(original, unit.owner, saturated, &mut identities);
-        let mut reader = FlowReader { original, saturated, model, identities, baseline };
+        in_rules: InRules<'_>,
+    ) -> Option<Self> {
+        let identities = Identities::new(saturated, unit);
+        let mut anchored = unit.sites.iter().filter(|site| site.placement == Placement::Anchored);
+        if anchored.any(|site| traps::always_traps(saturated, site.op, &identities)) {
+            return None;
+        }
+        let mut known = Behaviours { identities, in_rules };
+        let baseline = Baseline::new(original, saturated, unit, &mut known);
+        let forerunners = traps::forerunners(original, saturated, unit, &known.identities);
+        let mut reader = FlowReader { original, saturated, model, known, baseline, forerunners };
         let flows: Vec<_> = model.graph.nodes().map(|node| reader.flow(node)).collect();
         let outside = unit.sites.iter().filter(|site| site.placement == Placement::Outside);
-        let limits = outside.flat_map(|site| reader.original_limits(site.op)).collect();
+        let limits = outside.flat_map(|site| reader.limits_like(site.op, site.op)).collect();
         let sets = reader.baseline.sets;
         for (node, _) in model.graph.nodes().zip(&flows).filter(|(_, flow)| flow.is_none()) {
             model.graph.set_role(node, Role::Banned);
         }
         let flows = flows.into_iter().map(Option::unwrap_or_default).collect();
-        Self { sets, flows, limits, leanest: None }
+        Some(Self { sets, flows, limits, leanest: None })
+    }
+
+    /// Whether a node may be chosen only without the flags of its op.
+    pub(super) fn drops_flags(&self, node: NodeId) -> bool {
+        self.flows[node.index()].drops_flags
     }
 
     /// The classes that depend on more than they may, with this selection.
