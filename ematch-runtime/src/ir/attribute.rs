@@ -104,8 +104,11 @@ impl Attribute {
 
     /// `array<i32: …>`, the form of segment sizes.
     pub fn i32_array(elements: impl IntoIterator<Item = i32>) -> Self {
-        let elements = elements.into_iter().map(i128::from).collect();
-        Self::new(AttributeKind::DenseArray(Type::integer(32), elements))
+        Self::dense_array(Type::integer(32), elements.into_iter().map(i128::from).collect())
+    }
+
+    pub(super) fn dense_array(ty: Type, elements: Vec<i128>) -> Self {
+        Self::new(AttributeKind::DenseArray(ty, elements))
     }
 
     /// A dialect's attribute, from the text after the `#`.

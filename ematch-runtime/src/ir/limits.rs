@@ -12,6 +12,9 @@ pub const MAX_INTEGER_DIGITS: usize = 100_000;
 /// The widest element of a `dense` or `sparse` attribute.
 pub const MAX_ELEMENT_WIDTH: u32 = 1 << 16;
 
+/// The most results that an op may have for the elements of one vector.
+pub const MAX_IMPLIED_RESULTS: u64 = 1 << 16;
+
 /// How many bytes the aliases and dense constants of a text of this length may expand to.
 pub const fn max_expansion(text_length: usize) -> usize {
     text_length.saturating_mul(64).saturating_add(256 << 20)

@@ -135,6 +135,11 @@ impl Type {
         Self::new(TypeKind::None)
     }
 
+    pub(super) fn vector(shape: Vec<Dimension>, element: Type) -> Self {
+        let (container, shape) = (Container::Vector, Some(shape));
+        Self::new(TypeKind::Shaped(Shaped { container, shape, element }))
+    }
+
     /// A dialect's type, from the text after the `!`.
     pub fn dialect(text: &str) -> Self {
         Self::new(TypeKind::Dialect(text.into()))

@@ -9,7 +9,12 @@ pub(in crate::ir) struct Namer {
     pub(super) suggest: fn(&Module, &Op) -> Option<String>,
 }
 
-pub(in crate::ir) const NAMERS: &[Namer] = &[Namer { name: "Constant", suggest: constant }];
+pub(in crate::ir) const NAMERS: &[Namer] =
+    &[Namer { name: "Constant", suggest: constant }, Namer { name: "Index", suggest: index }];
+
+fn index(_: &Module, op: &Op) -> Option<String> {
+    Some(format!("idx{}", op.properties.get("value")?.as_i64()?))
+}
 
 fn constant(_: &Module, op: &Op) -> Option<String> {
     let AttributeKind::Integer(value, ty) = op.properties.get("value")?.kind() else {

@@ -129,6 +129,8 @@ pub enum PropertyKind {
     Type,
     /// A dictionary.
     Dictionary,
+    /// An affine map, written without `affine_map<…>` in custom syntax.
+    AffineMap,
     /// An array whose elements are of one kind.
     Array(Box<PropertyKind>),
     /// `array<i32: 1, 2>` with this element type, written `[1, 2]` in custom syntax.
@@ -148,6 +150,7 @@ impl PropertyKind {
             | (Self::String | Self::SymbolName, Kind::String(..))
             | (Self::Symbol, Kind::Symbol(_))
             | (Self::Type, Kind::Type(_))
+            | (Self::AffineMap, Kind::AffineMap(_))
             | (Self::Dictionary, Kind::Dictionary(_)) => true,
             (Self::Typed, _) => attribute.ty().is_some(),
             (Self::Bool, Kind::Integer(_, ty)) => {
@@ -187,6 +190,7 @@ impl fmt::Display for PropertyKind {
             Self::String | Self::SymbolName => f.write_str("string attribute"),
             Self::Symbol => f.write_str("symbol reference attribute"),
             Self::Type => f.write_str("any type attribute"),
+            Self::AffineMap => f.write_str("AffineMap attribute"),
             Self::Dictionary => f.write_str("dictionary of named attribute values"),
             Self::Array(element) => match **element {
                 Self::Any => f.write_str("array attribute"),

@@ -33,6 +33,8 @@ pub enum Trait {
     OperandSegments,
     /// Its results form groups, whose sizes are the property `resultSegmentSizes`.
     ResultSegments,
+    /// Its variadic groups of results are all of one size.
+    EvenResults,
     /// Each of its regions has one block at most.
     SingleBlock,
     /// The blocks of its regions need no terminator.
@@ -58,6 +60,7 @@ impl Trait {
         ("graph_regions", Self::GraphRegions),
         ("operand_segments", Self::OperandSegments),
         ("result_segments", Self::ResultSegments),
+        ("even_results", Self::EvenResults),
         ("single_block", Self::SingleBlock),
         ("no_terminator", Self::NoTerminator),
         ("no_region_arguments", Self::NoRegionArguments),
@@ -98,7 +101,7 @@ pub struct Property {
     pub kind: PropertyKind,
     /// Whether an op may lack it.
     pub optional: bool,
-    /// The value that an op gets when none is given.
+    /// The value that an op gets when none is given. An optional property only implies it.
     pub default: Option<Attribute>,
 }
 
@@ -266,6 +269,11 @@ impl OpDescription {
         kinds.into_iter().flat_map(|kind| self.slots(kind)).find(|&it| self.name_of(it) == name)
     }
 
+    /// The group of operands or results with this name.
+    pub(in crate::ir) fn value_slot(&self, name: &str) -> Option<Slot> {
+        self.value_slots().find(|&slot| self.name_of(slot) == name)
+    }
+
     pub(in crate::ir) fn name_of(&self, slot: Slot) -> &Name {
         match slot.kind {
             SlotKind::Property => &self.properties[slot.index].name,
@@ -309,23 +317,24 @@ fn bounds(groups: &[ValueGroup]) -> (usize, Option<usize>) {
     (count(Arity::One), (count(Arity::Variadic) == 0).then_some(groups.len()))
 }
 
-/// Divides a list among groups, giving all that is spare to the first whose size may vary.
+/// Divides a list among groups. The groups whose size may vary share what is spare equally.
 pub(in crate::ir) fn divide(
     arities: impl Iterator<Item = Arity> + Clone,
     total: usize,
 ) -> Option<Ranges> {
-    let mut spare = total.checked_sub(arities.clone().filter(|&it| it == Arity::One).count())?;
+    let spare = total.checked_sub(arities.clone().filter(|&it| it == Arity::One).count())?;
+    let share = spare / arities.clone().filter(|&it| it != Arity::One).count().max(1);
     let (mut ranges, mut start) = (Ranges::new(), 0);
     for arity in arities {
         let size = match arity {
             Arity::One => 1,
-            Arity::Optional if spare > 1 => return None,
-            Arity::Optional | Arity::Variadic => std::mem::take(&mut spare),
+            Arity::Optional if share > 1 => return None,
+            Arity::Optional | Arity::Variadic => share,
         };
         ranges.push(start..start + size);
         start += size;
     }
-    (spare == 0).then_some(ranges)
+    (start == total).then_some(ranges)
 }
 
 fn stated_ranges(

@@ -18,6 +18,8 @@ pub(super) enum Storage {
     Integer(Type),
     /// `#arith.overflow<nsw>`, for the mnemonic `arith.overflow`.
     Dialect(Name),
+    /// `#index<cmp_predicate eq>`, for all that precedes the case.
+    Tagged(Name),
 }
 
 impl Enum {
@@ -42,6 +44,7 @@ impl Enum {
         Some(match &self.storage {
             Storage::Integer(ty) => Attribute::integer(value, ty.clone()),
             Storage::Dialect(mnemonic) => Attribute::dialect(&format!("{mnemonic}<{spelling}>")),
+            Storage::Tagged(opening) => Attribute::dialect(&format!("{opening}{spelling}>")),
         })
     }
 
@@ -54,6 +57,9 @@ impl Enum {
             (Storage::Dialect(mnemonic), AttributeKind::Dialect(text, None)) => {
                 let body = text.strip_prefix(mnemonic.as_str())?;
                 self.value_of(body.strip_prefix('<')?.strip_suffix('>')?)
+            }
+            (Storage::Tagged(opening), AttributeKind::Dialect(text, None)) => {
+                self.value_of(text.strip_prefix(opening.as_str())?.strip_suffix('>')?)
             }
             _ => None,
         }
@@ -79,7 +85,7 @@ impl Enum {
 
     pub(in crate::ir) fn mnemonic(&self) -> Option<&str> {
         match &self.storage {
-            Storage::Integer(_) => None,
+            Storage::Integer(_) | Storage::Tagged(_) => None,
             Storage::Dialect(mnemonic) => Some(mnemonic),
         }
     }

@@ -49,6 +49,8 @@ pub(in crate::ir) enum Style {
     Qualified,
     /// The bare cases of an enum: `nsw`.
     Keyword,
+    /// The cases of an enum as a string: `"slt"`.
+    Quoted,
     /// Nothing: it is a unit that the other elements of its optional group stand for.
     Implied,
 }

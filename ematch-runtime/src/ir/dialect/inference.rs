@@ -3,12 +3,13 @@
 //! One set of rules serves three ends: the parser fills in the types that custom syntax leaves
 //! out, a rewrite infers the results of an op that it creates, and the verifier checks them.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::constraint::TypeConstraint;
+use super::type_functions::{Mapping, TypeFunction};
 use super::view::OpView;
 use super::{Arity, OpDescription, Slot, SlotKind};
-use crate::ir::{AttributeKind, Dictionary, Name, Type, pdl_types};
+use crate::ir::{Attribute, AttributeKind, Dictionary, Name, Type};
 
 pub(in crate::ir) type TypeList = SmallVec<[Type; 1]>;
 
@@ -27,51 +28,8 @@ pub(in crate::ir) enum Relation {
         target: Slot,
         function: &'static TypeFunction,
         source: Slot,
+        second: Option<Slot>,
     },
-}
-
-#[derive(Debug)]
-pub(in crate::ir) struct TypeFunction {
-    pub name: &'static str,
-    mapping: Mapping,
-}
-
-#[derive(Debug)]
-enum Mapping {
-    /// From the source's first type to the type of each value of the target.
-    Scalar(fn(&Type) -> Option<Type>),
-    /// From all the source's types to all the target's.
-    List(fn(&[Type]) -> Option<TypeList>),
-}
-
-pub(super) const TYPE_FUNCTIONS: &[TypeFunction] = &[
-    TypeFunction { name: "each", mapping: Mapping::List(|types| Some(types.into())) },
-    TypeFunction {
-        name: "inputs",
-        mapping: Mapping::List(|types| Some(types.first()?.as_signature()?.0.into())),
-    },
-    TypeFunction {
-        name: "outputs",
-        mapping: Mapping::List(|types| Some(types.first()?.as_signature()?.1.into())),
-    },
-    TypeFunction { name: "concatenation", mapping: Mapping::List(concatenation) },
-    TypeFunction {
-        name: "bool",
-        mapping: Mapping::Scalar(|ty| Some(ty.with_element_type(Type::integer(1)))),
-    },
-    TypeFunction {
-        name: "element",
-        mapping: Mapping::Scalar(|ty| Some(ty.element_type().clone())),
-    },
-    TypeFunction { name: "pdl_range", mapping: Mapping::Scalar(pdl_types::range_of) },
-    TypeFunction { name: "pdl_values", mapping: Mapping::Scalar(pdl_types::values_typed_by) },
-    TypeFunction { name: "pdl_optional", mapping: Mapping::Scalar(pdl_types::optional_of) },
-];
-
-/// The integer type that is as wide as all of these together.
-fn concatenation(types: &[Type]) -> Option<TypeList> {
-    let width = types.iter().try_fold(0, |sum: u32, ty| sum.checked_add(ty.integer_width()?))?;
-    Some(smallvec![Type::integer(width)])
 }
 
 /// What is known of the types of a group.
@@ -130,6 +88,14 @@ impl<'a> Typing<'a> {
         }
     }
 
+    /// A property, or the first type of a group.
+    fn argument(&self, slot: Slot, properties: &Dictionary) -> Option<Attribute> {
+        match slot.kind {
+            SlotKind::Property => properties.get(self.description.name_of(slot)).cloned(),
+            _ => Some(self.types(slot).first()?.clone().into()),
+        }
+    }
+
     /// Fills in all that follows from the constraints and the rules.
     pub fn infer(&mut self, properties: &Dictionary) {
         let description = self.description;
@@ -159,11 +125,15 @@ impl<'a> Typing<'a> {
                 Some(groups.fold(false, |filled, &slot| self.group(slot).fill(&ty) | filled))
             }
             Relation::Derived { target, .. } if self.group(target).types.is_some() => Some(false),
-            Relation::Derived { target, function, source } => {
+            Relation::Derived { target, function, source, second } => {
                 let source = self.source(source, properties)?;
                 match function.mapping {
                     Mapping::Scalar(map) => {
                         let ty = map(source.first()?)?;
+                        Some(self.group(target).fill(&ty))
+                    }
+                    Mapping::Pair(map) => {
+                        let ty = map(source.first()?, &self.argument(second?, properties)?)?;
                         Some(self.group(target).fill(&ty))
                     }
                     Mapping::List(map) => {
@@ -234,7 +204,9 @@ impl OpDescription {
             Relation::Same(ref slots) if slots.iter().any(|slot| known.contains(slot)) => {
                 slots.iter().copied().find(|&slot| is_counted(slot) && !known.contains(&slot))
             }
-            Relation::Derived { target, function, source } if known.contains(&source) => {
+            Relation::Derived { target, function, source, second }
+                if [source].iter().chain(&second).all(|slot| known.contains(slot)) =>
+            {
                 let is_list = matches!(function.mapping, Mapping::List(_));
                 ((is_list || is_counted(target)) && !known.contains(&target)).then_some(target)
             }
@@ -260,10 +232,18 @@ impl TypeRule {
                 let mut first = None;
                 slots.iter().all(|&slot| types(slot).all(|ty| *first.get_or_insert(ty) == ty))
             }
-            Relation::Derived { target, function, source } => match function.mapping {
+            Relation::Derived { target, function, source, second } => match function.mapping {
                 Mapping::Scalar(map) => types(source).next().is_none_or(|source| {
                     let wanted = map(source);
                     types(target).all(|ty| Some(ty) == wanted.as_ref())
+                }),
+                Mapping::Pair(map) => types(target).all(|ty| {
+                    let second = second.and_then(|slot| match slot.kind {
+                        SlotKind::Property => view.property(slot).cloned(),
+                        _ => Some(types(slot).next()?.clone().into()),
+                    });
+                    types(source).next().zip(second).and_then(|it| map(it.0, &it.1)).as_ref()
+                        == Some(ty)
                 }),
                 Mapping::List(map) => map(&types(source).cloned().collect::<TypeList>())
                     .is_some_and(|wanted| types(target).eq(&wanted)),
@@ -282,7 +262,7 @@ impl TypeRule {
                 let names: Vec<&str> = slots.iter().map(|&it| op.name_of(it).as_str()).collect();
                 format!("failed to verify that all of {{{}}} have same type", names.join(", "))
             }
-            (None, &Relation::Derived { target, function, source }) => {
+            (None, &Relation::Derived { target, function, source, .. }) => {
                 let (target, source) = (op.name_of(target), op.name_of(source));
                 format!("failed to verify that the type of {target} is {}({source})", function.name)
             }

@@ -11,6 +11,7 @@ mod enums;
 pub(super) mod format;
 pub(super) mod inference;
 mod read;
+mod type_functions;
 pub(super) mod view;
 
 use std::sync::Arc;

@@ -2,7 +2,9 @@
 
 use super::description::Ranges;
 use super::{OpDescription, Property, Slot, SlotKind};
-use crate::ir::{Attribute, BlockId, Diagnostic, Module, Op, OpId, RegionId, Type, ValueId};
+use crate::ir::{
+    Attribute, AttributeKind, BlockId, Diagnostic, Module, Op, OpId, RegionId, Type, ValueId,
+};
 
 /// An op that has as many operands, results, regions and successors as its description asks.
 pub(in crate::ir) struct OpView<'a> {
@@ -74,6 +76,46 @@ impl<'a> OpView<'a> {
 
     pub fn property(&self, slot: Slot) -> Option<&'a Attribute> {
         self.op.properties.get(self.description.name_of(slot))
+    }
+
+    /// The items of a property that is a dense array.
+    pub fn integers(&self, slot: Slot) -> &'a [i128] {
+        self.integers_named(self.description.name_of(slot))
+    }
+
+    pub fn integers_named(&self, name: &str) -> &'a [i128] {
+        match self.op.properties.get(name).map(Attribute::kind) {
+            Some(AttributeKind::DenseArray(_, items)) => items,
+            _ => &[],
+        }
+    }
+
+    /// The lists that a group holds, whose sizes are a dense array. They end where it is wrong.
+    pub fn segments(
+        &self,
+        group: Slot,
+        sizes: Slot,
+    ) -> impl Iterator<Item = &'a [ValueId]> + use<'a> {
+        let mut rest = self.values(group);
+        self.integers(sizes)
+            .iter()
+            .map_while(move |&size| rest.split_off(..usize::try_from(size).ok()?))
+    }
+
+    /// Requires that a group is made of `count` [`Self::segments`].
+    pub fn require_segments(
+        &self,
+        group: Slot,
+        sizes: Slot,
+        count: usize,
+    ) -> Result<(), Diagnostic> {
+        let (found, total) =
+            self.segments(group, sizes).fold((0, 0), |(n, sum), it| (n + 1, sum + it.len()));
+        let [group_name, sizes_name] = [group, sizes].map(|slot| self.description.name_of(slot));
+        self.require(
+            [found, self.integers(sizes).len(), total] == [count, count, self.values(group).len()],
+            format_args!("attribute '{sizes_name}' must divide '{group_name}' into {count} lists"),
+        )
     }
 
     pub fn regions(&self, slot: Slot) -> &'a [RegionId] {

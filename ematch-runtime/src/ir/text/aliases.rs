@@ -106,7 +106,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Counts bytes that take memory without being in the text.
-    pub(super) fn allocate(&mut self, span: Span, size: usize) -> Parsed<()> {
+    pub fn allocate(&mut self, span: Span, size: usize) -> Parsed<()> {
         self.aliases.allocated = self.aliases.allocated.saturating_add(size);
         self.check_expansion(span, self.aliases.allocated)
     }

@@ -19,6 +19,6 @@ mod write_elements;
 mod write_type;
 mod writer;
 
-pub use reader::{Mark, Parsed, Reader};
+pub use reader::{Parsed, Reader};
 pub use resources::Resources;
 pub use writer::Writer;

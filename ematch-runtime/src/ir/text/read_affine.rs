@@ -3,7 +3,7 @@
 use super::reader::{Parsed, Reader};
 use crate::hash::HashMap;
 use crate::ir::affine::{Expr, Operator};
-use crate::ir::{AffineMap, AttributeKind, Diagnostic, IntegerSet};
+use crate::ir::{AffineMap, Attribute, AttributeKind, Diagnostic, IntegerSet};
 
 /// The dimensions and symbols, by the names that the text gives them.
 type Variables<'a> = HashMap<&'a str, Expr>;
@@ -12,10 +12,19 @@ impl<'a> Reader<'a> {
     /// Reads what follows `affine_map`.
     pub(super) fn parse_affine_map(&mut self) -> Parsed<AttributeKind> {
         self.expect_in("<", "in affine map")?;
+        let map = self.parse_map_body()?;
+        self.expect_in(">", "in affine map").map(|()| map)
+    }
+
+    /// Reads `(d0) -> (d0)`.
+    pub fn parse_bare_affine_map(&mut self) -> Parsed<Attribute> {
+        self.parse_map_body().map(|map| self.attribute(map))
+    }
+
+    fn parse_map_body(&mut self) -> Parsed<AttributeKind> {
         let (variables, dimensions, symbols) = self.parse_variables()?;
         self.expect("->")?;
         let results = self.parse_list("(", ")", |reader| reader.parse_sum(&variables))?;
-        self.expect_in(">", "in affine map")?;
         Ok(AttributeKind::AffineMap(AffineMap { dimensions, symbols, results }))
     }
 

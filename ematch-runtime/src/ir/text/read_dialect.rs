@@ -5,7 +5,7 @@
 
 use super::Writer;
 use super::reader::{Parsed, Reader, run_length, suffix_length};
-use crate::ir::{Attribute, AttributeKind, Diagnostic, Span, Type, TypeKind};
+use crate::ir::{Attribute, AttributeKind, Diagnostic, Span, Type, TypeKind, llvm_types};
 
 impl<'a> Reader<'a> {
     pub(super) fn parse_dialect_type(&mut self) -> Parsed<Type> {
@@ -15,7 +15,7 @@ impl<'a> Reader<'a> {
             return Ok(ty.clone());
         }
         let text = self.parse_dialect_text()?;
-        Ok(self.ty(TypeKind::Dialect(text)))
+        Ok(self.ty(TypeKind::Dialect(llvm_types::respelled(&text).map_or(text, Into::into))))
     }
 
     pub(super) fn parse_dialect_attribute(&mut self, given: Option<&Type>) -> Parsed<Attribute> {
@@ -67,16 +67,6 @@ impl<'a> Reader<'a> {
             (String::new(), after)
         };
         Ok(text[end..].starts_with('>').then(|| (format!(".{name}{parameters}"), end + 1)))
-    }
-
-    /// Reads `<…>` with balanced brackets, and gives its text with the aliases expanded.
-    pub fn parse_dialect_body(&mut self) -> Parsed<String> {
-        if !self.at("<") {
-            return Err(self.expected("'<'"));
-        }
-        let (body, end) = self.body_at(self.offset())?;
-        self.advance(end - self.offset());
-        Ok(body)
     }
 
     /// The expanded text and the end of the body whose `<` is at `start`.

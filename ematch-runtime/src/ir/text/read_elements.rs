@@ -110,18 +110,21 @@ impl<'a> Reader<'a> {
         if self.eat(">") {
             return Ok(AttributeKind::DenseArray(ty, Vec::new()));
         }
-        let values = self.parse_list(":", ">", |reader| {
-            Ok(match reader.parse_scalar()?.with_type(&ty)? {
-                AttributeKind::Float(bits, _) => bits as i128,
-                AttributeKind::Integer(value, _) if width == Some(1) => value.bit(0).into(),
-                AttributeKind::Integer(value, _) => value
-                    .to_i128()
-                    .or_else(|| value.to_u128().map(|bits| bits as i128))
-                    .expect("it has at most 128 bits"),
-                _ => unreachable!("a scalar is an integer or a float"),
-            })
-        })?;
+        let values = self.parse_list(":", ">", |reader| reader.parse_array_item(&ty))?;
         Ok(AttributeKind::DenseArray(ty, values))
+    }
+
+    /// Reads an item of a dense array, whose type has at most 128 bits.
+    pub fn parse_array_item(&mut self, ty: &Type) -> Parsed<i128> {
+        Ok(match self.parse_scalar()?.with_type(ty)? {
+            AttributeKind::Float(bits, _) => bits as i128,
+            AttributeKind::Integer(value, _) if ty.bit_width() == Some(1) => value.bit(0).into(),
+            AttributeKind::Integer(value, _) => value
+                .to_i128()
+                .or_else(|| value.to_u128().map(|bits| bits as i128))
+                .expect("it has at most 128 bits"),
+            _ => unreachable!("a scalar is an integer or a float"),
+        })
     }
 
     /// Reads what follows `dense`.
@@ -275,7 +278,8 @@ impl<'a> Reader<'a> {
     ) -> Parsed<AttributeKind> {
         let bounds = sizes(&ty);
         let rank = bounds.len() as u64;
-        if rank == 1 && indices.lengths == [1] {
+        // What prints alike must be read alike: `[7]` prints as `7`, and `[]` as nothing.
+        if indices.lengths == [0] || (rank == 1 && indices.lengths == [1]) {
             indices.lengths.clear();
         }
         let shape = match indices.shape() {
@@ -291,6 +295,8 @@ impl<'a> Reader<'a> {
         }
         let indices =
             Attribute::new(self.build_dense(span, indices, tensor(shape, Type::integer(64)))?);
+        let values =
+            if count == 0 && values.lengths.is_empty() { Literal::default() } else { values };
         let values = self.build_dense(span, values, tensor([count], ty.element_type().clone()))?;
         let outside = |(index, &bound): (Attribute, &u64)| {
             index.as_i64().is_none_or(|index| index as u64 >= bound)

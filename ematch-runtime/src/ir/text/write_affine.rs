@@ -7,10 +7,16 @@ use crate::ir::{AffineMap, IntegerSet};
 impl Writer {
     pub(super) fn affine_map(&mut self, map: &AffineMap) {
         self.push("affine_map<");
+        self.bare_affine_map(map);
+        self.push(">");
+    }
+
+    /// Appends `(d0) -> (d0)`.
+    pub fn bare_affine_map(&mut self, map: &AffineMap) {
         self.variables(map.dimensions, map.symbols);
         self.push(" -> (");
         self.list(&map.results, Self::expression);
-        self.push(")>");
+        self.push(")");
     }
 
     pub(super) fn integer_set(&mut self, set: &IntegerSet) {

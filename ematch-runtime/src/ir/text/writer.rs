@@ -40,11 +40,6 @@ impl Writer {
         writer.text
     }
 
-    /// The text so far.
-    pub fn as_str(&self) -> &str {
-        &self.text
-    }
-
     /// Appends text.
     #[inline]
     pub fn push(&mut self, text: &str) {

@@ -87,7 +87,7 @@ pub(super) fn parse_parameter(op: &mut OpParser<'_, '_>) -> Parsed<(Type, Dictio
     Ok((ty, attributes))
 }
 
-fn parse_result(op: &mut OpParser<'_, '_>) -> Parsed<(Type, Dictionary)> {
+pub(super) fn parse_result(op: &mut OpParser<'_, '_>) -> Parsed<(Type, Dictionary)> {
     Ok((op.ty()?, op.reader().parse_optional_dictionary()?))
 }
 
@@ -153,7 +153,11 @@ pub(super) fn print_results(
     op.push(")");
 }
 
-fn print_types(op: &mut OpPrinter<'_, '_>, types: &[Type], attributes: Option<&Attribute>) {
+pub(super) fn print_types(
+    op: &mut OpPrinter<'_, '_>,
+    types: &[Type],
+    attributes: Option<&Attribute>,
+) {
     op.list(types.iter().enumerate(), |op, (number, ty)| {
         op.out().ty(ty);
         print_attributes(op, attributes, number);

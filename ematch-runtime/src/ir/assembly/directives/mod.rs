@@ -4,8 +4,12 @@
 //! description may use it, and the op need not be valid, so it must not panic on other arities.
 
 mod arith;
+mod branch;
 mod function;
+mod llvm;
 mod pattern;
+mod shaped;
+mod structured;
 
 use super::parse::OpParser;
 use super::print::OpPrinter;
@@ -21,5 +25,15 @@ pub(in crate::ir) struct Directive {
 }
 
 pub(in crate::ir) fn directives() -> impl Iterator<Item = &'static Directive> + Clone {
-    [arith::DIRECTIVES, function::DIRECTIVES, pattern::DIRECTIVES].into_iter().flatten()
+    [
+        arith::DIRECTIVES,
+        branch::DIRECTIVES,
+        function::DIRECTIVES,
+        llvm::DIRECTIVES,
+        pattern::DIRECTIVES,
+        shaped::DIRECTIVES,
+        structured::DIRECTIVES,
+    ]
+    .into_iter()
+    .flatten()
 }

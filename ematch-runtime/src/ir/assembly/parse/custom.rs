@@ -90,7 +90,7 @@ impl OpParser<'_, '_> {
         }
     }
 
-    fn at_property(&mut self, slot: Slot, style: Style) -> bool {
+    pub fn at_property(&mut self, slot: Slot, style: Style) -> bool {
         let kind = &self.description.properties[slot.index].kind;
         let reader = self.reader();
         match kind {
@@ -98,6 +98,7 @@ impl OpParser<'_, '_> {
             PropertyKind::Enum(cases) if style == Style::Short && cases.mnemonic().is_some() => {
                 reader.at("<") || reader.at("#")
             }
+            PropertyKind::Enum(_) if style == Style::Quoted => reader.at("\""),
             PropertyKind::Enum(cases) => {
                 reader.peek_identifier().is_some_and(|word| cases.case(word).is_some())
             }
@@ -107,6 +108,7 @@ impl OpParser<'_, '_> {
             PropertyKind::Integer(_) | PropertyKind::Natural(_) | PropertyKind::Float(_) => {
                 reader.at_number()
             }
+            PropertyKind::AffineMap => reader.at("("),
             PropertyKind::Type => reader.at_type(),
             _ => reader.at_attribute(),
         }
@@ -129,9 +131,9 @@ impl OpParser<'_, '_> {
             }
             PropertyKind::String => self.attribute(Some(&Type::none()))?,
             PropertyKind::SymbolName => Attribute::string(&self.reader().parse_symbol_name()?),
+            PropertyKind::AffineMap => self.reader().parse_bare_affine_map()?,
             PropertyKind::DenseArray(ty) => {
-                let items = self.reader().parse_list("[", "]", |it| it.parse_integer::<i64>())?;
-                let items = items.into_iter().map(i128::from).collect();
+                let items = self.reader().parse_list("[", "]", |it| it.parse_array_item(ty))?;
                 self.reader().attribute(AttributeKind::DenseArray(ty.clone(), items))
             }
             _ => self.attribute(None)?,

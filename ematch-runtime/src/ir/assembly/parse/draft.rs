@@ -11,6 +11,9 @@ use crate::ir::{
     RegionId, Span, Trait, Type,
 };
 
+/// What a result costs, which counts as expansion since its type may be implied.
+const BYTES_PER_RESULT: usize = 64;
+
 /// The parser, and the parts of one op that it has read. Parts may be given in any order.
 pub(in crate::ir::assembly) struct OpParser<'p, 'a> {
     parser: &'p mut Parser<'a>,
@@ -26,6 +29,8 @@ pub(in crate::ir::assembly) struct OpParser<'p, 'a> {
     dictionary: Dictionary,
     /// The arguments that the entry block of the next region gets.
     pub arguments: Vec<Argument<'a>>,
+    /// What a directive wants done once all of the op has been read.
+    pub afterwards: Option<fn(&mut OpParser<'_, '_>)>,
 }
 
 /// Reading.
@@ -46,6 +51,7 @@ impl<'p, 'a> OpParser<'p, 'a> {
             spelled: Vec::new(),
             dictionary: Dictionary::default(),
             arguments: Vec::new(),
+            afterwards: None,
         }
     }
 
@@ -148,10 +154,14 @@ impl<'p, 'a> OpParser<'p, 'a> {
             })
         {
             let (properties, _) = dialects.split_attributes(name, &[]);
-            module.insert(
-                Position::End(block),
-                NewOp { properties, ..NewOp::new(name.clone(), self.span) },
-            );
+            let mut new = NewOp { properties, ..NewOp::new(name.clone(), self.span) };
+            let groups = dialects.op(name).into_iter().flat_map(|op| &op.regions);
+            for _ in groups.filter(|group| group.arity == Arity::One) {
+                let region = module.create_region();
+                module.append_block(region);
+                new.regions.push(region);
+            }
+            module.insert(Position::End(block), new);
         }
     }
 
@@ -211,6 +221,11 @@ impl<'a> OpParser<'_, 'a> {
         self.spelled.iter().find(|entry| entry.0 == *name).map(|entry| &entry.1)
     }
 
+    /// The attribute dictionary, as it was written.
+    pub fn dictionary(&self) -> &Dictionary {
+        &self.dictionary
+    }
+
     pub fn set_property(&mut self, slot: Slot, value: Attribute) {
         self.set_attribute(self.description.name_of(slot).clone(), value);
     }
@@ -223,6 +238,9 @@ impl<'a> OpParser<'_, 'a> {
 
     /// Infers the types that were not written, and appends the op to a block.
     pub(super) fn finish(&mut self, block: BlockId) -> Parsed<OpId> {
+        if let Some(afterwards) = self.afterwards {
+            afterwards(self);
+        }
         let description = self.description;
         let mut new = NewOp::new(description.name.clone(), self.span);
         for slot in description.slots(SlotKind::Operand) {
@@ -236,6 +254,9 @@ impl<'a> OpParser<'_, 'a> {
                 return Err(self.no_type(slot));
             }
             new.result_types.extend(self.types(slot).iter().cloned());
+        }
+        if new.result_types.spilled() {
+            self.parser.reader.allocate(self.span, new.result_types.len() * BYTES_PER_RESULT)?;
         }
         if description.has_control() {
             self.settle_control(&mut new);

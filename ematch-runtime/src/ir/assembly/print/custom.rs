@@ -18,6 +18,8 @@ pub(in crate::ir::assembly) struct OpPrinter<'p, 'a> {
     pub elided: Vec<&'static str>,
     /// Whether the arguments of the next region's entry block have been printed.
     pub has_printed_arguments: bool,
+    /// Whether the attribute dictionary shows properties that are at their defaults.
+    pub shows_defaults: bool,
 }
 
 impl Printer<'_> {
@@ -30,8 +32,15 @@ impl Printer<'_> {
         let short = op.name.strip_prefix(self.default_dialect).and_then(|it| it.strip_prefix('.'));
         self.out.push(short.filter(|short| !short.contains('.')).unwrap_or(&op.name));
         let (view, elided) = (&view, Vec::new());
-        OpPrinter { printer: self, view, format, elided, has_printed_arguments: false }
-            .elements(&format.elements);
+        OpPrinter {
+            printer: self,
+            view,
+            format,
+            elided,
+            has_printed_arguments: false,
+            shows_defaults: false,
+        }
+        .elements(&format.elements);
         Some(())
     }
 }
@@ -92,20 +101,31 @@ impl<'a> OpPrinter<'_, 'a> {
 
     /// Prints a region, without a terminator that the parser would put back.
     pub fn region(&mut self, region: RegionId) {
-        let OpView { module, description, .. } = *self.view;
-        let is_implicit = |&op: &OpId| {
-            let op = &module[op];
+        let OpView { module, description, op: owner, .. } = *self.view;
+        let is_implicit = |&id: &OpId| {
+            let op = &module[id];
             description.implicit_terminator.as_ref() == Some(&op.name)
                 && op.operands.is_empty()
+                && op.results().is_empty()
                 && op.attributes.is_empty()
+                && op.properties == module.dialects().split_attributes(&op.name, &[]).0
+                && (op.regions().is_empty() || owner.results().is_empty())
+                && module.children(id).next().is_none()
         };
         let last = module.blocks(region).last().and_then(|&block| module.last_op(block));
-        let elided = Elided {
-            entry_arguments: std::mem::take(&mut self.has_printed_arguments),
-            empty_entry: true,
-            terminator: last.filter(is_implicit),
-        };
-        self.printer.region(region, description.default_dialect.as_deref().unwrap_or(""), elided);
+        self.region_without(region, last.filter(is_implicit));
+    }
+
+    /// Prints a region with its terminator.
+    pub fn whole_region(&mut self, region: RegionId) {
+        self.region_without(region, None);
+    }
+
+    fn region_without(&mut self, region: RegionId, terminator: Option<OpId>) {
+        let entry_arguments = std::mem::take(&mut self.has_printed_arguments);
+        let elided = Elided { entry_arguments, empty_entry: true, terminator };
+        let default_dialect = self.view.description.default_dialect.as_deref().unwrap_or("");
+        self.printer.region(region, default_dialect, elided);
     }
 
     /// Prints the operands, regions or successors of a group.
@@ -125,9 +145,9 @@ impl<'a> OpPrinter<'_, 'a> {
     /// Prints ` {…}` with the attributes and properties that the syntax leaves out, if any.
     pub fn attributes(&mut self, keyword: bool) {
         let OpView { op, description, .. } = *self.view;
-        let unspelled = description
-            .slots(SlotKind::Property)
-            .filter(|slot| !self.format.spelled.contains(slot) && self.is_present(*slot));
+        let unspelled = description.slots(SlotKind::Property).filter(|slot| {
+            !self.format.spelled.contains(slot) && (self.shows_defaults || self.is_present(*slot))
+        });
         let properties =
             unspelled.filter_map(|it| Some((description.name_of(it), self.view.property(it)?)));
         let mut entries: SmallVec<[_; 4]> = properties.chain(op.attributes.iter()).collect();
@@ -195,6 +215,7 @@ fn write_property(out: &mut Writer, kind: &PropertyKind, value: &Attribute, styl
             let names = cases.value(value).and_then(|it| cases.spelling(it)).unwrap_or_default();
             match style == Style::Short && cases.mnemonic().is_some() {
                 true => write!(out, "<{names}>"),
+                false if style == Style::Quoted => out.string(names.as_bytes()),
                 false => out.push(&names),
             }
         }
@@ -203,6 +224,7 @@ fn write_property(out: &mut Writer, kind: &PropertyKind, value: &Attribute, styl
         (PropertyKind::SymbolName, AttributeKind::String(name, _)) => {
             out.symbol(&String::from_utf8_lossy(name));
         }
+        (PropertyKind::AffineMap, AttributeKind::AffineMap(map)) => out.bare_affine_map(map),
         (PropertyKind::DenseArray(_), AttributeKind::DenseArray(_, items)) => {
             out.push("[");
             out.list(items, |out, item| write!(out, "{item}"));

@@ -63,11 +63,15 @@ impl<'a> Printer<'a> {
             self.names.write_results(&mut self.out, op.results());
             self.out.push(" = ");
         }
+        let location =
+            self.options.debug_info.then(|| self.location(op.location.as_ref(), op.span));
+        if let Some(location) = &location {
+            self.out.visit_op_location(location);
+        }
         if self.options.generic || self.custom_op(id).is_none() {
             self.generic_op(id);
         }
-        if self.options.debug_info {
-            let location = self.location(op.location.as_ref(), op.span);
+        if let Some(location) = location {
             self.out.push(" ");
             self.out.op_location(&location);
         }
@@ -84,9 +88,11 @@ impl<'a> Printer<'a> {
             self.successors(op.successors());
             self.out.push("]");
         }
+        // MLIR numbers the aliases of regions and types before those of attributes.
+        let mut has_aliases = false;
         if !op.properties.is_empty() {
             self.out.push(" <");
-            self.out.dictionary(op.properties.iter());
+            has_aliases |= self.out.unvisited(|out| out.dictionary(op.properties.iter()));
             self.out.push(">");
         }
         for (number, &region) in op.regions().iter().enumerate() {
@@ -96,12 +102,17 @@ impl<'a> Printer<'a> {
         self.out.push(if op.regions().is_empty() { "" } else { ")" });
         if !op.attributes.is_empty() {
             self.out.push(" ");
-            self.out.dictionary(op.attributes.iter());
+            has_aliases |= self.out.unvisited(|out| out.dictionary(op.attributes.iter()));
         }
         self.out.push(" : ");
         let live = op.operands.iter().filter(|&&value| module.contains_value(value));
         let type_of = |value: &ValueId| module.type_of(*value);
         self.out.function_type(live.map(type_of), op.results().iter().map(type_of));
+        if has_aliases {
+            let mut entries: Vec<_> = op.properties.iter().chain(op.attributes.iter()).collect();
+            entries.sort_by_key(|entry| entry.0);
+            self.out.visit(|out| out.dictionary(entries));
+        }
     }
 
     fn values(&mut self, values: &[ValueId]) {

@@ -4,7 +4,8 @@ use super::Loader;
 use crate::ir::assembly::NAMERS;
 use crate::ir::dialect::constraint::TypeConstraint;
 use crate::ir::dialect::effects::EffectRule;
-use crate::ir::dialect::inference::{Relation, TYPE_FUNCTIONS, TypeRule};
+use crate::ir::dialect::inference::{Relation, TypeRule};
+use crate::ir::dialect::type_functions::TYPE_FUNCTIONS;
 use crate::ir::dialect::{ResultNames, Slot, SlotKind};
 use crate::ir::text::Parsed;
 use crate::ir::verify::checks;
@@ -85,7 +86,7 @@ impl Loader<'_> {
         self.reader.expect_in(":", "and a kind of attribute")?;
         let kind = self.property_kind()?;
         let default = if self.reader.eat("=") { Some(self.default_value(&kind)?) } else { None };
-        if let Some(default) = &default {
+        if let (Some(default), Arity::One) = (&default, arity) {
             op.defaults.insert(name.clone(), default.clone());
         }
         let optional = arity == Arity::Optional || matches!(kind, PropertyKind::Unit);
@@ -166,8 +167,15 @@ impl Loader<'_> {
         } else {
             let functions = TYPE_FUNCTIONS.iter().map(|function| (function.name, function));
             let function = self.choose("type function", functions)?;
-            let source = self.parenthesized(|this| this.typed_slot(op))?;
-            Relation::Derived { target, function, source }
+            let (source, second) = self.parenthesized(|this| {
+                let source = this.typed_slot(op)?;
+                if !function.takes_two() {
+                    return Ok((source, None));
+                }
+                this.reader.expect(",")?;
+                Ok((source, Some(this.typed_slot(op)?)))
+            })?;
+            Relation::Derived { target, function, source, second }
         };
         let message = match self.reader.eat_keyword("because") {
             true => Some(self.reader.parse_string()?.into_owned()),
@@ -221,7 +229,7 @@ pub(super) fn complete(op: &mut OpDescription) -> Result<(), String> {
     if varies(&op.operands) > 1 {
         op.add_trait(Trait::OperandSegments);
     }
-    if varies(&op.results) > 1 {
+    if varies(&op.results) > 1 && !op.has_trait(Trait::EvenResults) {
         op.add_trait(Trait::ResultSegments);
     }
     let variadic_regions = op.regions.iter().filter(|it| it.arity == Arity::Variadic).count();

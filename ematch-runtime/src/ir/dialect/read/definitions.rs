@@ -76,8 +76,9 @@ impl Loader<'_> {
             "symbol" => PropertyKind::Symbol,
             "type" => PropertyKind::Type,
             "dictionary" => PropertyKind::Dictionary,
+            "affine_map" => PropertyKind::AffineMap,
             "array" => PropertyKind::Array(Box::new(self.parenthesized(Self::property_kind)?)),
-            "dense_array" => PropertyKind::DenseArray(self.parenthesized(Self::integer_type)?),
+            "dense_array" => PropertyKind::DenseArray(self.parenthesized(Self::item_type)?),
             "nonnegative" => PropertyKind::Natural(self.parenthesized(Self::integer_type)?),
             _ => {
                 if let Some(cases) = self.defined(word, |dialect, name| dialect.enums.get(name)) {
@@ -96,6 +97,14 @@ impl Loader<'_> {
         })
     }
 
+    fn item_type(&mut self) -> Parsed<Type> {
+        let (span, ty) = (self.reader.span(), self.integer_type()?);
+        let is_allowed = ["i8", "i16", "i32", "i64"].contains(&ty.to_string().as_str());
+        is_allowed
+            .then_some(ty)
+            .ok_or_else(|| Diagnostic::error(span, "expected i8, i16, i32 or i64"))
+    }
+
     fn integer_type(&mut self) -> Parsed<Type> {
         let span = self.reader.span();
         let ty = self.reader.parse_type().ok().filter(|ty| ty.integer_width().is_some());
@@ -107,7 +116,7 @@ impl Loader<'_> {
         let name = self.new_name(|dialect, name| dialect.enums.contains_key(name))?;
         self.reader.expect(":")?;
         let storage = match self.reader.eat("#") {
-            true => Storage::Dialect(self.word("the name of an attribute")?.1.into()),
+            true => self.attribute_storage()?,
             false => Storage::Integer(self.integer_type()?),
         };
         let mut cases = Vec::new();
@@ -117,6 +126,16 @@ impl Loader<'_> {
         let separator = if is_flags { Some(self.separator()?) } else { None };
         self.dialect.enums.insert(name, Arc::new(Enum { cases, storage, separator }));
         Ok(())
+    }
+
+    /// Reads `dialect.name` or `dialect<name>`.
+    fn attribute_storage(&mut self) -> Parsed<Storage> {
+        let (_, name) = self.word("the name of an attribute")?;
+        if !self.reader.eat("<") {
+            return Ok(Storage::Dialect(name.into()));
+        }
+        let (_, tag) = self.word("the name of an attribute")?;
+        self.reader.expect(">").map(|()| Storage::Tagged(format!("{name}<{tag} ").into()))
     }
 
     /// Reads a case. Without a value it takes the next number, or as a flag the next bit.

@@ -5,7 +5,7 @@ use crate::ir::assembly::directives;
 use crate::ir::dialect::format::{Element, Format, Style};
 use crate::ir::dialect::{Slot, SlotKind};
 use crate::ir::text::Parsed;
-use crate::ir::{Arity, Diagnostic, OpDescription, PropertyKind, Span};
+use crate::ir::{Arity, Diagnostic, OpDescription, PropertyKind, Span, Trait};
 
 const PUNCTUATION: [&str; 17] =
     ["->", "...", ":", ",", "=", "<", ">", "(", ")", "{", "}", "[", "]", "?", "+", "*", "|"];
@@ -111,6 +111,7 @@ impl Builder<'_, '_> {
                 Some("type") => self.types()?,
                 Some("qualified") => self.styled(Style::Qualified)?,
                 Some("keyword") => self.styled(Style::Keyword)?,
+                Some("quoted") => self.styled(Style::Quoted)?,
                 Some("custom") => self.custom()?,
                 _ => return Err(Diagnostic::error(span, "expected an element of a format")),
             }
@@ -191,7 +192,7 @@ impl Builder<'_, '_> {
         match (slot.kind, style) {
             (SlotKind::Property, _) => match (&self.op.properties[slot.index].kind, style) {
                 (PropertyKind::Enum(_), _) => Ok(Element::Property(slot, style)),
-                (_, Style::Keyword) => fault("is no enum"),
+                (_, Style::Keyword | Style::Quoted) => fault("is no enum"),
                 (PropertyKind::Unit, _) if self.loader.reader.at("^") => {
                     Ok(Element::Property(slot, Style::Implied))
                 }
@@ -233,6 +234,7 @@ impl Builder<'_, '_> {
         if slots.iter().any(|slot| !matches!(slot.kind, SlotKind::Operand | SlotKind::Result)) {
             return fault("only operands and results have their types written");
         } else if slots.iter().filter(|&&slot| self.op.group(slot).arity != Arity::One).count() > 1
+            && !(slots[0].kind == SlotKind::Result && self.op.has_trait(Trait::EvenResults))
         {
             return fault("these groups vary in size: name each one");
         }

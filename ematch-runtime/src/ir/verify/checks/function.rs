@@ -28,14 +28,20 @@ fn mismatch<'a>(
     op.types_of(values).zip(wanted).enumerate().find(|(_, (found, wanted))| found != wanted)
 }
 
+/// Requires a dictionary for each argument and for each result, if any has one.
+pub(super) fn parameter_attributes(op: &OpView<'_>, arguments: usize, results: usize) -> Verdict {
+    for (name, wanted) in [("arg_attrs", arguments), ("res_attrs", results)] {
+        let count = op.op.properties.get(name).and_then(Attribute::as_array).map(<[_]>::len);
+        let message = format_args!("expects '{name}' to have {wanted} elements");
+        op.require(count.is_none_or(|count| count == wanted), message)?;
+    }
+    Ok(())
+}
+
 fn signature(op: &OpView<'_>) -> Verdict {
     let (inputs, results) = signature_of(op.op)
         .ok_or_else(|| op.error("requires 'function_type' to be a function type"))?;
-    for (name, types) in [("arg_attrs", inputs), ("res_attrs", results)] {
-        let count = op.op.properties.get(name).and_then(Attribute::as_array).map(<[_]>::len);
-        let message = format_args!("expects '{name}' to have {} elements", types.len());
-        op.require(count.is_none_or(|count| count == types.len()), message)?;
-    }
+    parameter_attributes(op, inputs.len(), results.len())?;
     let Some(entry) = op.module.body(op.id) else { return Ok(()) };
     let (arguments, count) = (op.module.arguments(entry), inputs.len());
     let message =

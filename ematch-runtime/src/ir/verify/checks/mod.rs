@@ -4,10 +4,13 @@
 //! it must not panic on an op of another shape.
 
 mod arith;
+mod control;
 mod equivalence;
 mod function;
+mod llvm;
 mod matcher;
 mod pdl;
+mod shaped;
 
 pub(super) use arith::shapes_agree;
 
@@ -22,7 +25,16 @@ pub(in crate::ir) struct Check {
 }
 
 pub(in crate::ir) fn checks() -> impl Iterator<Item = &'static Check> + Clone {
-    [arith::CHECKS, equivalence::CHECKS, function::CHECKS, matcher::CHECKS, pdl::CHECKS]
-        .into_iter()
-        .flatten()
+    [
+        arith::CHECKS,
+        control::CHECKS,
+        equivalence::CHECKS,
+        function::CHECKS,
+        llvm::CHECKS,
+        matcher::CHECKS,
+        pdl::CHECKS,
+        shaped::CHECKS,
+    ]
+    .into_iter()
+    .flatten()
 }

@@ -1,0 +1,79 @@
+//! The functions that a `types` clause can derive a type with.
+
+use smallvec::smallvec;
+
+use super::inference::TypeList;
+use crate::ir::limits::{MAX_IMPLIED_RESULTS, MAX_INTEGER_WIDTH};
+use crate::ir::{Attribute, Container, Type, llvm_types, pdl_types, shaped_types};
+
+#[derive(Debug)]
+pub(in crate::ir) struct TypeFunction {
+    pub name: &'static str,
+    pub(super) mapping: Mapping,
+}
+
+impl TypeFunction {
+    pub(super) fn takes_two(&self) -> bool {
+        matches!(self.mapping, Mapping::Pair(_))
+    }
+}
+
+#[derive(Debug)]
+pub(super) enum Mapping {
+    /// From the source's first type to the type of each value of the target.
+    Scalar(fn(&Type) -> Option<Type>),
+    /// The same, given also a property, or the type of a second group.
+    Pair(fn(&Type, &Attribute) -> Option<Type>),
+    /// From all the source's types to all the target's.
+    List(fn(&[Type]) -> Option<TypeList>),
+}
+
+pub(super) const TYPE_FUNCTIONS: &[TypeFunction] = &[
+    TypeFunction { name: "each", mapping: Mapping::List(|types| Some(types.into())) },
+    TypeFunction {
+        name: "inputs",
+        mapping: Mapping::List(|types| Some(types.first()?.as_signature()?.0.into())),
+    },
+    TypeFunction {
+        name: "outputs",
+        mapping: Mapping::List(|types| Some(types.first()?.as_signature()?.1.into())),
+    },
+    TypeFunction { name: "concatenation", mapping: Mapping::List(concatenation) },
+    TypeFunction {
+        name: "bool",
+        mapping: Mapping::Scalar(|ty| Some(ty.with_element_type(Type::integer(1)))),
+    },
+    TypeFunction {
+        name: "element",
+        mapping: Mapping::Scalar(|ty| Some(ty.element_type().clone())),
+    },
+    TypeFunction { name: "elements", mapping: Mapping::List(elements) },
+    TypeFunction { name: "tensors", mapping: Mapping::List(tensors) },
+    TypeFunction { name: "shuffled", mapping: Mapping::Pair(shaped_types::shuffled) },
+    TypeFunction { name: "outer_product", mapping: Mapping::Pair(shaped_types::outer_product) },
+    TypeFunction { name: "transfer_mask", mapping: Mapping::Pair(shaped_types::transfer_mask) },
+    TypeFunction { name: "llvm_field", mapping: Mapping::Pair(llvm_types::field) },
+    TypeFunction { name: "pdl_range", mapping: Mapping::Scalar(pdl_types::range_of) },
+    TypeFunction { name: "pdl_values", mapping: Mapping::Scalar(pdl_types::values_typed_by) },
+    TypeFunction { name: "pdl_optional", mapping: Mapping::Scalar(pdl_types::optional_of) },
+];
+
+/// The integer type that is as wide as all of these together.
+fn concatenation(types: &[Type]) -> Option<TypeList> {
+    let width = types.iter().try_fold(0, |sum: u32, ty| sum.checked_add(ty.integer_width()?))?;
+    (width <= MAX_INTEGER_WIDTH).then(|| smallvec![Type::integer(width)])
+}
+
+/// A type for each element of a vector.
+fn elements(types: &[Type]) -> Option<TypeList> {
+    let shaped = types.first()?.as_shaped()?;
+    let count = shaped.element_count().filter(|&count| count <= MAX_IMPLIED_RESULTS)?;
+    Some(smallvec![shaped.element.clone(); count as usize])
+}
+
+fn tensors(types: &[Type]) -> Option<TypeList> {
+    let is_tensor = |ty: &&Type| {
+        ty.as_shaped().is_some_and(|shaped| matches!(shaped.container, Container::Tensor { .. }))
+    };
+    Some(types.iter().filter(is_tensor).cloned().collect())
+}

@@ -1,0 +1,147 @@
+//! The types of the `llvm` dialect, which are kept as text like those of any dialect.
+//!
+//! Ops look inside function, array and struct types, so that text is kept in MLIR's own spelling,
+//! in which a nested `llvm` type has no prefix.
+
+use super::{Attribute, AttributeKind, Type, TypeKind};
+
+const CONTAINERS: [&str; 3] = ["array", "func", "struct"];
+
+/// The length of the string, word or other character that a text begins with.
+fn token_length(text: &str) -> usize {
+    let is_word = |c: char| c.is_ascii_alphanumeric() || "_.$!".contains(c);
+    let mut escaped = false;
+    let mut closes = |c: char| {
+        let is_quote = !escaped && c == '"';
+        escaped = !escaped && c == '\\';
+        is_quote
+    };
+    match text.chars().next() {
+        Some('"') => text[1..].find(&mut closes).map_or(text.len(), |end| end + 2),
+        Some('0'..='9') => text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()),
+        Some(first) if is_word(first) => text.find(|c| !is_word(c)).unwrap_or(text.len()),
+        _ if text.starts_with("->") => 2,
+        first => first.map_or(0, char::len_utf8),
+    }
+}
+
+/// The length of the token that a text begins with, or of all up to its closing bracket.
+fn group_length(text: &str) -> usize {
+    let (mut length, mut depth) = (0, 0_isize);
+    loop {
+        let token = &text[length..][..token_length(&text[length..])];
+        length += token.len();
+        depth += isize::from(matches!(token, "<" | "(" | "[" | "{"));
+        depth -= isize::from(matches!(token, ">" | ")" | "]" | "}"));
+        if depth <= 0 || token.is_empty() {
+            return length;
+        }
+    }
+}
+
+/// The text of a dialect's type in MLIR's spelling, if it is an `llvm` type that holds others.
+pub(super) fn respelled(text: &str) -> Option<String> {
+    let mut rest = text.strip_prefix("llvm.")?;
+    CONTAINERS.contains(&rest.split_once('<')?.0).then_some(())?;
+    let (mut out, mut previous) = (String::from("llvm."), "");
+    while !rest.is_empty() {
+        let is_count = previous.starts_with(|c: char| c.is_ascii_digit());
+        let length = match rest.as_bytes()[0] {
+            b'x' if is_count => 1,
+            b'<' if !CONTAINERS.contains(&previous) => group_length(rest),
+            _ => token_length(rest),
+        };
+        let token = rest[..length].strip_prefix("!llvm.").unwrap_or(&rest[..length]);
+        let is_spaced = matches!(previous, "," | "x")
+            || token == "x"
+            || (token == "(" && !matches!(previous, "<" | "("))
+            || (previous.ends_with(char::is_alphanumeric)
+                && token.starts_with(char::is_alphanumeric));
+        out.extend([if is_spaced { " " } else { "" }, token]);
+        (previous, rest) = (token, rest[length..].trim_start());
+    }
+    Some(out)
+}
+
+/// The pieces of a text between separators that no bracket encloses.
+fn split(text: &str, separator: char) -> Vec<&str> {
+    let (mut pieces, mut start, mut at) = (Vec::new(), 0, 0);
+    while at < text.len() {
+        if text[at..].starts_with(separator) {
+            pieces.push(text[start..at].trim());
+            start = at + 1;
+        }
+        at += group_length(&text[at..]);
+    }
+    pieces.extend(Some(text[start..].trim()).filter(|last| !last.is_empty()));
+    pieces
+}
+
+/// What stands between the brackets of `!llvm.name<…>`.
+fn body<'t>(ty: &'t Type, name: &str) -> Option<&'t str> {
+    let TypeKind::Dialect(text) = ty.kind() else { return None };
+    text.strip_prefix("llvm.")?.strip_prefix(name)?.strip_prefix('<')?.strip_suffix('>')
+}
+
+/// The items of `(a, b)`.
+fn list(text: &str) -> Option<Vec<&str>> {
+    Some(split(text.strip_prefix('(')?.strip_suffix(')')?, ','))
+}
+
+fn read_nested(text: &str) -> Option<Type> {
+    text.parse().or_else(|_| format!("!llvm.{text}").parse()).ok()
+}
+
+fn write_nested(ty: &Type) -> String {
+    let text = ty.to_string();
+    text.strip_prefix("!llvm.").map(str::to_owned).unwrap_or(text)
+}
+
+/// `!llvm.array<length x i8>`.
+pub(super) fn byte_array(length: usize) -> Type {
+    Type::dialect(&format!("llvm.array<{length} x i8>"))
+}
+
+/// The type that a path of positions leads to in nested arrays and structs.
+pub(super) fn field(aggregate: &Type, path: &Attribute) -> Option<Type> {
+    let AttributeKind::DenseArray(_, path) = path.kind() else { return None };
+    (path.len() <= super::limits::MAX_NESTING).then_some(())?;
+    path.iter().try_fold(aggregate.clone(), |ty, &position| {
+        if let Some((length, element)) = body(&ty, "array").and_then(|it| it.split_once(" x ")) {
+            return read_nested(element)
+                .filter(|_| length.parse().is_ok_and(|n| (0..n).contains(&position)));
+        }
+        let fields = list(split(body(&ty, "struct")?, ' ').last()?)?;
+        read_nested(fields.get(usize::try_from(position).ok()?)?)
+    })
+}
+
+/// What `!llvm.func<…>` says.
+pub(super) struct Signature {
+    pub inputs: Vec<Type>,
+    /// One type, or none for `void`.
+    pub results: Vec<Type>,
+    pub is_variadic: bool,
+}
+
+impl Signature {
+    /// The signature that a type attribute holds.
+    pub fn of(attribute: &Attribute) -> Option<Self> {
+        let AttributeKind::Type(ty) = attribute.kind() else { return None };
+        let [result, inputs] = split(body(ty, "func")?, ' ')[..] else { return None };
+        let mut inputs = list(inputs)?;
+        let is_variadic = inputs.pop_if(|last| *last == "...").is_some();
+        Some(Self {
+            inputs: inputs.into_iter().map(read_nested).collect::<Option<_>>()?,
+            results: if result == "void" { Vec::new() } else { vec![read_nested(result)?] },
+            is_variadic,
+        })
+    }
+
+    pub fn to_type(&self) -> Type {
+        let result = self.results.first().map_or("void".into(), write_nested);
+        let more = self.is_variadic.then(|| "...".into());
+        let inputs: Vec<_> = self.inputs.iter().map(write_nested).chain(more).collect();
+        Type::dialect(&format!("llvm.func<{result} ({})>", inputs.join(", ")))
+    }
+}

@@ -1,0 +1,118 @@
+//! The rules of ops on memrefs, tensors and vectors.
+
+use super::{Check, OpView, Symbols, Verdict};
+use crate::ir::dialect::format::Element;
+use crate::ir::dialect::{Slot, SlotKind};
+use crate::ir::{Attribute, AttributeKind, Dimension, Shaped, Type, shaped_types};
+
+pub(super) const CHECKS: &[Check] = &[
+    Check { name: "Indices", run: |op, _| indices(op) },
+    Check { name: "DynamicSizes", run: |op, _| dynamic_sizes(op) },
+    Check { name: "ElementCount", run: |op, _| element_count(op) },
+    Check { name: "SameElements", run: |op, _| same_elements(op) },
+    Check { name: "MixedLists", run: |op, _| mixed_lists(op) },
+    Check { name: "Global", run: |op, _| global(op) },
+    Check { name: "GlobalReference", run: global_reference },
+];
+
+/// The group `indices` has one index for each dimension of the operand before it.
+fn indices(op: &OpView<'_>) -> Verdict {
+    let Some(slot) = op.description.value_slot("indices").filter(|slot| slot.index > 0) else {
+        return Ok(());
+    };
+    let base = op.types(Slot { index: slot.index - 1, ..slot }).next();
+    let rank = base.and_then(Type::shape).ok_or_else(|| op.error("needs a known rank"))?.len();
+    let count = op.values(slot).len();
+    op.require(
+        count == rank,
+        format_args!("incorrect number of indices: expected {rank}, got {count}"),
+    )
+}
+
+fn result<'a>(op: &OpView<'a>) -> Option<&'a Shaped> {
+    op.types_of(op.op.results()).next()?.as_shaped()
+}
+
+fn dynamic_sizes(op: &OpView<'_>) -> Verdict {
+    let shape = result(op).and_then(|shaped| shaped.shape.as_ref());
+    let shape = shape.ok_or_else(|| op.error("needs a result of known rank"))?;
+    let wanted = shape.iter().filter(|&&size| size == Dimension::Dynamic).count();
+    let count = op.named("dynamicSizes").len();
+    let message = format_args!("incorrect number of dynamic sizes, has {count}, expected {wanted}");
+    op.require(count == wanted, message)
+}
+
+fn element_count(op: &OpView<'_>) -> Verdict {
+    op.require(
+        result(op).and_then(Shaped::element_count) == Some(op.op.operands.len() as u64),
+        "expects one operand for each element of its result",
+    )
+}
+
+/// The first operand has the elements of the result, or else of the second operand.
+fn same_elements(op: &OpView<'_>) -> Verdict {
+    let mut operands = op.types_of(&op.op.operands);
+    let pair = operands.next().zip(op.types_of(op.op.results()).chain(operands).next());
+    op.require(
+        pair.is_none_or(|(from, to)| from.element_type() == to.element_type()),
+        "requires the same element type for its source and its result",
+    )
+}
+
+/// In each list of operands and constants that the format has, each operand has its marker.
+fn mixed_lists(op: &OpView<'_>) -> Verdict {
+    let elements = op.description.format.iter().flat_map(|format| &format.elements);
+    let pairs = elements.flat_map(|element| match element {
+        Element::Custom(_, slots) => slots.windows(2),
+        _ => [].windows(2),
+    });
+    for pair in
+        pairs.filter(|it| (it[0].kind, it[1].kind) == (SlotKind::Operand, SlotKind::Property))
+    {
+        if let Some(AttributeKind::DenseArray(ty, items)) =
+            op.property(pair[1]).map(Attribute::kind)
+        {
+            let marker = shaped_types::dynamic_marker(ty);
+            let wanted = items.iter().filter(|&&item| item == marker).count();
+            let message =
+                format_args!("expected {wanted} values for '{}'", op.description.name_of(pair[0]));
+            op.require(op.values(pair[0]).len() == wanted, message)?;
+        }
+    }
+    Ok(())
+}
+
+fn global(op: &OpView<'_>) -> Verdict {
+    let content = match op.op.properties.get("type").map(Attribute::kind) {
+        Some(AttributeKind::Type(ty)) => shaped_types::content_of(ty),
+        _ => None,
+    };
+    let content = content.ok_or_else(|| op.error("type should be static shaped memref"))?;
+    let fits = |value: &Attribute| match value.kind() {
+        AttributeKind::Unit => true,
+        AttributeKind::Dense(..) | AttributeKind::Sparse(..) | AttributeKind::Resource(..) => {
+            value.ty().is_some_and(|ty| {
+                ty.shape() == content.shape() && ty.element_type() == content.element_type()
+            })
+        }
+        _ => false,
+    };
+    op.require(
+        op.op.properties.get("initial_value").is_none_or(fits),
+        format_args!("initial value should be a unit, or elements of type '{content}'"),
+    )
+}
+
+fn global_reference(op: &OpView<'_>, symbols: &Symbols<'_>) -> Verdict {
+    let Some(name) = op.op.properties.get("name") else { return Ok(()) };
+    let global = symbols.resolve(op.id, name).map(|global| &op.module[global]);
+    let Some(AttributeKind::Type(ty)) =
+        global.and_then(|it| it.attribute("type")).map(Attribute::kind)
+    else {
+        return Err(op.error(format_args!("'{name}' does not reference a valid global memref")));
+    };
+    op.require(
+        op.types_of(op.op.results()).all(|result| result == ty),
+        format_args!("result type does not match type '{ty}' of the global memref {name}"),
+    )
+}
