@@ -23,7 +23,8 @@ pub(super) fn lower(module: &mut Module, holder: OpId) -> Result<(), Error> {
     lowering::located(module, |module| {
         let patterns = ops.iter().map(|&op| read::pattern(module, op));
         let patterns: Vec<_> = patterns.collect::<Result<_, _>>()?;
-        let mut program = pipeline::combined(&patterns, Target::EGraph, module.dialects())?;
+        let mut program =
+            pipeline::combined_to_print(&patterns, Target::EGraph, module.dialects())?;
         program.matchers.iter_mut().for_each(convert_ematch_in_matcher);
         program.rewriters.iter_mut().for_each(convert_ematch_in_rewriter);
         let program = convert_match_to_pdl_interp(program)?;

@@ -17,6 +17,7 @@ pub mod natives;
 pub mod pdl;
 pub mod pdl_interp;
 pub mod pipeline;
+mod range_members;
 pub mod read;
 mod sink;
 mod symbols;
@@ -42,6 +43,9 @@ pub use vars::{Kind, Var, Vars};
 /// fits a stack of 2 MiB without optimisation. For an e-graph, each operand that a pattern follows
 /// to its op is one scope.
 pub const MAX_NESTING: usize = 128;
+
+/// The most native constraints in one pattern. Each depends on every step before it.
+pub const MAX_CONSTRAINTS: usize = 256;
 
 /// How many roots a pattern may have.
 pub const MAX_ROOTS: usize = 32;

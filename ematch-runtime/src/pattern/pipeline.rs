@@ -5,7 +5,8 @@ use crate::ir::{Diagnostic, Dialects};
 use super::matcher::Step;
 use super::{
     CombineOptions, Test, combine_matchers, convert_match_to_pdl_interp, convert_pdl_to_match,
-    ematchify_matcher, ematchify_rewriter, matcher, natives, pdl, pdl_interp, sink_class_helpers,
+    ematchify_matcher, ematchify_rewriter, lift, matcher, natives, pdl, pdl_interp, range_members,
+    sink_class_helpers,
 };
 
 /// What a patterns module holds. One that holds nothing is an empty list of `pdl` patterns.
@@ -48,6 +49,19 @@ pub fn combined(
     target: Target,
     dialects: &Dialects,
 ) -> Result<matcher::Program, Diagnostic> {
+    let mut program = combined_to_print(patterns, target, dialects)?;
+    if target == Target::EGraph {
+        program.matchers.iter_mut().try_for_each(range_members::try_all)?;
+    }
+    Ok(program)
+}
+
+/// The same, by only those stages that the dialect defines. Loading the result adds the rest.
+pub fn combined_to_print(
+    patterns: &[pdl::Pattern],
+    target: Target,
+    dialects: &Dialects,
+) -> Result<matcher::Program, Diagnostic> {
     let mut program = separate(patterns, target, dialects)?;
     combine(&mut program, target)?;
     Ok(program)
@@ -62,7 +76,10 @@ pub fn to_pdl_interp(
     let program = match patterns {
         Patterns::Pdl(patterns) => combined(&patterns, target, dialects)?,
         Patterns::Match(program) => adapted(program, target)?,
-        Patterns::PdlInterp(program) => return Ok(program),
+        Patterns::PdlInterp(program) => match tree_to_adapt(&program, target) {
+            Some(tree) => adapted(tree, target)?,
+            None => return Ok(program),
+        },
     };
     let mut program = convert_match_to_pdl_interp(program)?;
     if target == Target::EGraph {
@@ -71,15 +88,26 @@ pub fn to_pdl_interp(
     Ok(program)
 }
 
-/// Makes a `match` program fit its target. One that has an `ematch` step is taken to fit already.
+/// Makes a `match` program fit its target. One that has an `ematch` step is ematchified already.
 pub fn adapted(
     mut program: matcher::Program,
     target: Target,
 ) -> Result<matcher::Program, Diagnostic> {
-    if target == Target::EGraph && !has_ematch_step(&program) {
-        ematchify(&mut program)?;
+    if target == Target::EGraph {
+        if !has_ematch_step(&program) {
+            ematchify(&mut program)?;
+        }
+        program.matchers.iter_mut().try_for_each(range_members::try_all)?;
     }
     Ok(program)
+}
+
+/// An e-matching program as a tree, if it asks for the op that defines a range.
+fn tree_to_adapt(program: &pdl_interp::Program, target: Target) -> Option<matcher::Program> {
+    let pdl_interp::Function { blocks, vars, .. } = &program.matcher;
+    let mut instructions = blocks.iter().flat_map(|block| &block.instructions);
+    let asks = instructions.any(|it| range_members::asked_of_range(&it.node, vars).is_some());
+    (asks && target == Target::EGraph).then(|| lift(program))?.filter(has_ematch_step)
 }
 
 fn ematchify(program: &mut matcher::Program) -> Result<(), Diagnostic> {

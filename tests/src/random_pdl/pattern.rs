@@ -68,15 +68,22 @@ impl Builder<'_> {
         shared: Option<&Leaf>,
     ) -> (Handle, Vec<Handle>) {
         let op = &self.program.ops[index];
-        let fixed =
-            if shared.is_some() { op.operands.len() } else { self.fixed(op.operands.len()) };
+        let forwarded =
+            self.program.forwarded(op).filter(|_| depth > 0 && self.rng.random_bool(0.5));
+        let fixed = match forwarded {
+            Some(producer) => op.operands.len() - self.program.ops[producer].types.len(),
+            None if shared.is_some() => op.operands.len(),
+            None => self.fixed(op.operands.len()),
+        };
         let operand = |&value: &Value| match shared {
             Some(leaf) if leaf.value == value => leaf.handle.clone(),
             _ => self.matched_value(value, depth),
         };
         let mut operands: Vec<_> = op.operands[..fixed].iter().map(operand).collect();
         if fixed < op.operands.len() {
-            operands.push(self.define("range<value>", "operands"));
+            let producer = forwarded.map(|producer| self.producer(producer, depth));
+            let rest = producer.map_or("operands".into(), |op| format!("results of {}", op.name));
+            operands.push(self.define("range<value>", &rest));
             self.operands.extend(operands.last().cloned());
         }
         let attribute = op.attribute.filter(|_| self.rng.random_bool(0.7));
@@ -106,8 +113,7 @@ impl Builder<'_> {
         }
         let handle = match value {
             Value::Result(op, result) if depth > 0 && self.rng.random_bool(0.7) => {
-                let known = self.ops.iter().find(|known| known.0 == op).map(|it| it.1.clone());
-                let op = known.unwrap_or_else(|| self.matched_op(op, depth - 1, false, None).0);
+                let op = self.producer(op, depth);
                 self.define("value", &format!("result {result} of {}", op.name))
             }
             _ => {
@@ -121,6 +127,12 @@ impl Builder<'_> {
         };
         self.operands.push(handle.clone());
         handle
+    }
+
+    /// The op behind an operand of an op that is matched `depth` deep.
+    fn producer(&mut self, index: usize, depth: usize) -> Handle {
+        let known = self.ops.iter().find(|known| known.0 == index).map(|it| it.1.clone());
+        known.unwrap_or_else(|| self.matched_op(index, depth - 1, false, None).0)
     }
 
     fn matched_type(&mut self, ty: &'static str) -> Handle {

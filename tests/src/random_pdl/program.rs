@@ -41,9 +41,15 @@ impl Program {
             let recent = &values[values.len().saturating_sub(5)..];
             let operand_count = pick(rng, &[0, 1, 1, 2, 2, 2, 3, 4]);
             let result_count = pick(rng, &[0, 1, 1, 1, 1, 1, 1, 2, 3]);
+            let mut operands: Vec<_> = (0..operand_count).map(|_| pick(rng, recent)).collect();
+            if rng.random_bool(0.15) {
+                let of_last_op =
+                    |it: &&Value| matches!(it, Value::Result(op, _) if op + 1 == index);
+                operands.extend(recent.iter().filter(of_last_op));
+            }
             ops.push(Op {
                 level: rng.random_range(0..TOP_LEVEL),
-                operands: (0..operand_count).map(|_| pick(rng, recent)).collect(),
+                operands,
                 attribute: rng.random_bool(0.4).then(|| pick(rng, &ATTRIBUTES)),
                 types: (0..result_count)
                     .map(|_| pick(rng, &["i32", "i32", "i32", "i64"]))
@@ -52,6 +58,13 @@ impl Program {
             values.extend((0..result_count).map(|result| Value::Result(index, result)));
         }
         Self { ops }
+    }
+
+    /// The op whose results, all and in order, end an op's operands.
+    pub(super) fn forwarded(&self, op: &Op) -> Option<usize> {
+        let &Value::Result(producer, _) = op.operands.last()? else { return None };
+        let results = (0..self.ops[producer].types.len()).map(|it| Value::Result(producer, it));
+        op.operands.ends_with(&results.collect::<Vec<_>>()).then_some(producer)
     }
 
     pub(super) fn type_of(&self, value: Value) -> &'static str {

@@ -48,6 +48,8 @@ fn arithmetic_is_that_of_the_op_with_the_same_name() {
     assert_eq!(value("mulf", &["1.5 : f16", "2.0 : f16"]), "3.000000e+00 : f16");
     assert_eq!(value("ctpop", &["-1 : i5"]), "5 : i5");
     assert_eq!(value("extsi", &["-1 : i8", "type i32"]), "-1 : i32");
+    let lanes = ["dense<[1, 2]> : vector<2xi8>", "dense<1> : vector<2xi8>"];
+    assert_eq!(value("addi", &lanes), "dense<[2, 3]> : vector<2xi8>");
 }
 
 #[test]
@@ -79,6 +81,10 @@ fn tests_and_helpers_work_at_any_width() {
     assert_eq!(value("exact_log2", &["64 : i16"]), "6 : i16");
     assert_eq!(value("exact_inverse", &["4.0 : f32"]), "2.500000e-01 : f32");
     assert_eq!(value("exact_inverse", &["3.0 : f32"]), "no match");
+    assert_eq!(
+        value("constant_of", &["1", "type vector<2xf32>"]),
+        "dense<1.000000e+00> : vector<2xf32>"
+    );
     assert_eq!(value("bit_width", &["type i17"]), "17 : i64");
 }
 

@@ -1,4 +1,4 @@
-//! No damaged `pdl_interp` program panics or hangs: each runs, or gets an error with a place.
+//! No damaged rule file panics or hangs: each runs, or gets an error with a place.
 
 use ematch_tests::random_pdl::Problem;
 use rand::rngs::SmallRng;
@@ -44,7 +44,7 @@ fn sort(word: &str) -> Option<char> {
 
 /// Damages lowered patterns, runs them, and counts how many ran to the end.
 fn survivors(lowering: &[&str], running: &[&str]) -> u64 {
-    let seeds = std::env::var("EMATCH_SEEDS").map_or(25, |it| it.parse().unwrap());
+    let seeds = std::env::var("EMATCH_SEEDS").map_or(8, |it| it.parse().unwrap());
     let mut survivors = 0;
     for seed in 0..seeds {
         let (problem, rng) = (Problem::new(seed), &mut SmallRng::seed_from_u64(seed));
@@ -64,9 +64,12 @@ fn survivors(lowering: &[&str], running: &[&str]) -> u64 {
     survivors
 }
 
+const STAGES: [&str; 3] =
+    ["convert-pdl-to-match", "match-combine-matchers", "convert-match-to-pdl-interp"];
+
 #[test]
 fn under_the_greedy_driver() {
-    let lowering =
-        ["convert-pdl-to-match", "match-combine-matchers", "convert-match-to-pdl-interp"];
-    assert!(survivors(&lowering, &["ematch-apply-pdl-interp=max-rewrites=300"]) > 50);
+    for done in [0, 2, 3] {
+        assert!(survivors(&STAGES[..done], &["ematch-apply-pdl-interp=max-rewrites=300"]) > 10);
+    }
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use ematch_runtime::ir::Dialects;
 use ematch_runtime::pattern::pipeline::{self, Patterns, Target};
-use ematch_runtime::pattern::{MAX_NESTING, MAX_ROOTS, lift};
+use ematch_runtime::pattern::{MAX_CONSTRAINTS, MAX_NESTING, MAX_ROOTS, lift};
 use snapbox::{assert_data_eq, str};
 
 use crate::support::{error, read_pdl, read_pdl_interp, run, try_read};
@@ -58,6 +58,23 @@ fn roots_are_limited() {
     assert_data_eq!(
         error(LOWER, &fan(MAX_ROOTS + 1)),
         str!["line 1: a pattern may have at most 32 roots"]
+    );
+}
+
+#[test]
+fn constraints_are_limited() {
+    let guarded = |count| {
+        let call = |n| format!("apply_native_constraint \"c{n}\"(%op : !pdl.operation)\n");
+        let calls: String = (0..count).map(call).collect();
+        format!(
+            "pdl.pattern : benefit(1) {{ %op = operation\n{calls}rewrite %op {{ erase %op }} }}"
+        )
+    };
+    let lowered = run(LOWER, &guarded(MAX_CONSTRAINTS));
+    assert_eq!(lowered.matches("apply_constraint").count(), MAX_CONSTRAINTS);
+    assert_data_eq!(
+        error(LOWER, &guarded(MAX_CONSTRAINTS + 1)),
+        str!["line 258: a pattern may call at most 256 native constraints"]
     );
 }
 

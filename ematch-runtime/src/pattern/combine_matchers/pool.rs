@@ -3,7 +3,7 @@
 use crate::hash::HashMap;
 use crate::ir::{Diagnostic, Span};
 use crate::pattern::matcher::{Matcher, Step};
-use crate::pattern::{Kind, Spanned, Success, Test, Var, Vars};
+use crate::pattern::{Kind, MAX_CONSTRAINTS, Spanned, Success, Test, Var, Vars};
 
 /// A place in [`Pool::steps`]. Steps are numbered by first appearance.
 pub(super) type StepId = usize;
@@ -81,6 +81,13 @@ struct Builder {
 impl Builder {
     fn add(&mut self, matcher: &Matcher) -> Result<(), Diagnostic> {
         let (line, mut success) = straight_line(matcher)?;
+        let is_constraint =
+            |it: &&&Spanned<Step>| matches!(it.node, Step::Test(Test::Constraint { .. }));
+        if let Some(excess) = line.iter().filter(is_constraint).nth(MAX_CONSTRAINTS) {
+            let message =
+                format!("a pattern may call at most {MAX_CONSTRAINTS} native constraints");
+            return Err(Diagnostic::error(excess.span, message));
+        }
         // Only the root keeps this first value: a step defines every other variable.
         let mut pooled = vec![self.pool.root; matcher.vars.len()];
         let mut steps = Vec::with_capacity(line.len());
