@@ -2,7 +2,7 @@
 
 use ematch_tests::random_pdl::Problem;
 
-use crate::support::{apply, mlir_opt_each, run_mlir, run_passes};
+use crate::support::{apply, mlir_opt_each, mlir_tool, run_mlir, run_passes, run_pure};
 
 const APPLY: &str = "ematch-apply-pdl-interp";
 
@@ -80,5 +80,66 @@ module {
 }
 
 "#]]
+    );
+}
+
+/// With the ops' definitions, PDLL leaves result types to inference and names results.
+#[test]
+#[ignore = "needs mlir-pdll, mlir-opt and MLIR's headers"]
+fn pdll_with_natives_and_op_definitions_runs_unchanged() {
+    let pdll = r#"
+        #include "mlir/Dialect/Arith/IR/ArithOps.td"
+        Constraint is_power_of_two(a: Attr);
+        Constraint is_one(a: Attr);
+        Rewrite exact_log2(a: Attr) -> Attr;
+
+        Pattern Shift {
+          let root = op<arith.muli>(x: Value, op<arith.constant> {value = n: Attr});
+          is_power_of_two(n);
+          not is_one(n);
+          replace root with op<arith.shli>(x, op<arith.constant> {value = exact_log2(n)});
+        }
+        Pattern High {
+          let root = op<t.high>(a: Value, b: Value);
+          rewrite root with {
+            let product = op<arith.mului_extended>(a, b);
+            replace root with product.high;
+          };
+        }
+        Pattern Twice => replace op<t.flip>(op<t.flip>(x: Value)) with x;
+    "#;
+    let program = r#"func.func @f(%x: i32) -> i32 {
+      %eight = arith.constant 8 : i32
+      %0 = arith.muli %x, %eight : i32
+      %1 = "t.high"(%0, %x) : (i32, i32) -> i32
+      %2 = "t.flip"(%1) : (i32) -> i32
+      %3 = "t.flip"(%2) : (i32) -> i32
+      return %3 : i32
+    }"#;
+    let headers = mlir_tool("../include");
+    let pdl = run_mlir("mlir-pdll", &["-x", "mlir", "-I", headers.to_str().unwrap()], pdll);
+    let both =
+        format!("{}\nmodule @ir {{ {program} }}", pdl.replacen("module", "module @patterns", 1));
+    snapbox::assert_data_eq!(
+        run_pure(&[APPLY], &both).unwrap(),
+        snapbox::str![[r#"
+module {
+  module @ir {
+    func.func @f(%arg0: i32) -> i32 {
+      %c3_i32 = arith.constant 3 : i32
+      %0 = arith.shli %arg0, %c3_i32 : i32
+      %low, %high = arith.mului_extended %0, %arg0 : i32
+      return %high : i32
+    }
+  }
+}
+
+"#]]
+    );
+
+    // `mlir-opt` infers types only in a dialect that the file uses, as `@ir` does here.
+    let lowered = run(&["ematch-convert-pdl-to-pdl-interp"], &both);
+    assert!(
+        run_mlir("mlir-opt", &["--allow-unregistered-dialect"], &lowered).contains("<inferred>")
     );
 }

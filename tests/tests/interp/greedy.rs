@@ -49,6 +49,75 @@ fn created_ops_are_rewritten_in_turn() {
 }
 
 #[test]
+fn dead_ops_go_but_unknown_ops_stay() {
+    let program = r#"func.func @f(%x: i32, %c: i1) {
+      %0 = arith.muli %x, %x : i32
+      %1 = arith.divsi %0, %x : i32
+      %2 = "t.unknown"(%x) : (i32) -> i32
+      %3 = scf.if %c -> i32 {
+        scf.yield %1 : i32
+      } else {
+        scf.yield %x : i32
+      }
+      return
+    ^unreachable:
+      %4 = "t.unknown"(%4) : (i32) -> i32
+      return
+    }"#;
+    assert_data_eq!(
+        apply("", program),
+        str![[r#"
+module {
+  func.func @f(%arg0: i32, %arg1: i1) {
+    %0 = "t.unknown"(%arg0) : (i32) -> i32
+    return
+  }
+}
+
+"#]]
+    );
+}
+
+#[test]
+fn constants_are_merged_and_hoisted_within_their_function() {
+    let program = r#"func.func @f(%c: i1) {
+      "t.first"() : () -> ()
+      %one = arith.constant 1 : i32
+      scf.if %c {
+        %again = arith.constant 1 : i32
+        %two = arith.constant 2 : i32
+        "t.use"(%one, %again, %two) : (i32, i32, i32) -> ()
+      }
+      "t.region"() ({
+        %own = arith.constant 1 : i32
+        "t.use"(%own) : (i32) -> ()
+      }) : () -> ()
+      return
+    }"#;
+    assert_data_eq!(
+        apply("", program),
+        str![[r#"
+module {
+  func.func @f(%arg0: i1) {
+    %c2_i32 = arith.constant 2 : i32
+    %c1_i32 = arith.constant 1 : i32
+    "t.first"() : () -> ()
+    scf.if %arg0 {
+      "t.use"(%c1_i32, %c1_i32, %c2_i32) : (i32, i32, i32) -> ()
+    }
+    "t.region"() ({
+      %c1_i32_0 = arith.constant 1 : i32
+      "t.use"(%c1_i32_0) : (i32) -> ()
+    }) : () -> ()
+    return
+  }
+}
+
+"#]]
+    );
+}
+
+#[test]
 fn rules_that_undo_each_other_are_an_error() {
     assert_data_eq!(
         apply(&(rename("a", "b", 1) + &rename("b", "a", 1)), A),
