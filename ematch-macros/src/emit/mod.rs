@@ -32,7 +32,7 @@ pub fn rule_set(set: &RuleSet, lowered: &Lowered, matcher: &TokenStream) -> Toke
         const _: () = {
             use #krate::__private as __ematch;
 
-            #[allow(unused_braces, unused_mut, unused_variables, unreachable_code)]
+            #[allow(irrefutable_let_patterns, unused_braces, unused_mut, unused_variables, unreachable_code)]
             impl #generics #name #arguments #bounds {
                 #methods
             }
@@ -102,7 +102,7 @@ fn receiver(mentions: &Mentions) -> Ident {
 
 /// The alias of the runtime, at a place of the user's so that errors point there.
 fn runtime(span: Span) -> Ident {
-    Ident::new("__ematch", span)
+    Ident::new("__ematch", Span::call_site().located_at(span))
 }
 
 /// An empty rule set, so that the uses of one with a mistake give no further errors.

@@ -12,25 +12,17 @@ use syn::spanned::Spanned;
 use super::{receiver, runtime};
 use crate::ast::Number;
 use crate::mentions::Mentions;
-use crate::natives::{Binding, Body, Bound, Computation, Natives, Role, RuleFn, Step, method};
+use crate::natives::{Binding, Body, Bound, Computation, Natives, Role, RuleFn, Spelt, Step, method};
 
 pub fn methods(natives: &Natives) -> TokenStream {
     let methods = natives.iter().enumerate().map(|(number, (role, name, native))| {
         let mut mentions = Mentions::default();
         let body = match &native.body {
-            Body::Is(number) => {
-                let literal = literal(*number);
-                quote!(::core::result::Result::Ok(__ematch::is_literal(__arguments, #literal)))
-            }
-            Body::Has { op, property, flags } => {
-                let (op, property) = (op.as_str(), property.as_str());
+            Body::Spelt(native) => {
+                let native = spelt(native);
                 quote!(::core::result::Result::Ok(
-                    __ematch::has_flags(__cx, __arguments, #op, #property, #flags)
+                    __ematch::Spelt::#native.holds(__cx, __arguments, __results)
                 ))
-            }
-            Body::Lacks(attribute) => {
-                let attribute = attribute.as_str();
-                quote!(::core::result::Result::Ok(__ematch::lacks(__cx, __arguments, #attribute)))
             }
             Body::Rule(function) => {
                 mentions = function.mentions();
@@ -69,6 +61,33 @@ fn literal(number: Number) -> TokenStream {
         Number::Integer(value) => quote!(__ematch::Literal::Integer(#value)),
         Number::Float(value) => quote!(__ematch::Literal::Float(#value)),
         Number::Bool(value) => quote!(__ematch::Literal::Bool(#value)),
+    }
+}
+
+/// The runtime's variant of the same name.
+fn spelt(native: &Spelt) -> TokenStream {
+    match native {
+        Spelt::Is(number) => {
+            let literal = literal(*number);
+            quote!(Is(#literal))
+        }
+        Spelt::Has { op, property, flags } => {
+            let (op, property) = (op.as_str(), property.as_str());
+            quote!(Has(#op, #property, #flags))
+        }
+        Spelt::Lacks(attribute) => {
+            let attribute = attribute.as_str();
+            quote!(Lacks(#attribute))
+        }
+        Spelt::Number(number) => {
+            let literal = literal(*number);
+            quote!(Number(#literal))
+        }
+        Spelt::Infer(op, index) => {
+            let op = op.as_str();
+            quote!(Infer(#op, #index))
+        }
+        Spelt::Same => quote!(Same),
     }
 }
 
@@ -159,7 +178,7 @@ fn step(step: &Step, function: &RuleFn, mentions: &Mentions) -> TokenStream {
                 }
                 Computation::Literal(number) => {
                     let literal = literal(*number);
-                    quote!(__ematch::literal_attribute(#literal, #ty))
+                    quote!(#literal.attribute(#ty))
                 }
             }
         }

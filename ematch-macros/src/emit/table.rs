@@ -18,7 +18,8 @@ pub fn table(lowered: &Lowered) -> TokenStream {
     let language = lowered.vocabulary.declared.iter().map(signature);
     let natives = lowered.natives.iter().map(|(role, name, native)| {
         let (kind, name, pure) = (native_kind(role), name.as_str(), native.pure);
-        quote!(__ematch::NativeEntry(#kind, #name, #pure))
+        let built_in = native.is_built_in();
+        quote!(__ematch::NativeEntry(#kind, #name, #pure, #built_in))
     });
     quote! {
         __ematch::Table {

@@ -1,142 +1,22 @@
 //! Attributes, on both sides of a rule.
 
-use ematch_runtime::ir::{self, Enum, Name, Property, PropertyKind, Type};
-use ematch_runtime::pattern::pdl::{self, Statement};
-use ematch_runtime::pattern::{Call, Kind, Var};
-use ematch_runtime::suggest::did_you_mean;
+use ematch_runtime::ir::{self, Name, Property, PropertyKind};
+use ematch_runtime::pattern::pdl::Statement;
+use ematch_runtime::pattern::{Kind, Var};
 use proc_macro2::{Ident, Span};
-use syn::LitStr;
-use syn::ext::IdentExt;
 
 use super::Lowering;
+use super::slot::{Slot, plain_number};
 use super::types::Origin;
 use super::variables::{Attribute, Meaning, Op};
-use crate::ast::{self, AttributeShape, AttributeTerm, Number, OpTerm};
+use crate::ast::{self, AttributeShape, AttributeTerm, OpTerm};
 use crate::errors::bail;
 use crate::language::Payload;
-use crate::natives::{Body, Computation, NativeFn, Role, Step};
-use crate::vocabulary::{KnownOp, hint};
+use crate::natives::{Computation, Spelt, Step};
+use crate::vocabulary::KnownOp;
 
 /// Named attributes, as a `pdl.operation` lists them.
 type Named = Vec<(Name, Var)>;
-
-/// What is known about one attribute of one op.
-#[derive(Clone, Copy, Default)]
-struct Slot<'a> {
-    property: Option<&'a Property>,
-    payload: Option<Payload>,
-    /// Whether it is the value of a constant op, and so has the type of the result.
-    of_constant: bool,
-}
-
-impl<'a> Slot<'a> {
-    fn new(op: Option<&KnownOp<'a>>, name: &LitStr) -> syn::Result<Self> {
-        let Some(op) = op else { return Ok(Self::default()) };
-        let (property, name) = (op.property(name)?, name.value());
-        Ok(Self {
-            property,
-            payload: op.payload(&name),
-            of_constant: op.is_constant && name == "value",
-        })
-    }
-
-    fn cases(self) -> Option<&'a Enum> {
-        match &self.property?.kind {
-            PropertyKind::Enum(cases) => Some(cases),
-            _ => None,
-        }
-    }
-
-    /// The type that a number must have here, if that does not depend on the op.
-    fn number_type(self) -> Option<Type> {
-        match self.property.map(|property| &property.kind) {
-            Some(PropertyKind::Integer(ty) | PropertyKind::Natural(ty)) => Some(ty.clone()),
-            Some(PropertyKind::Bool) => Some(Type::integer(1)),
-            _ => self.payload?.number_type(),
-        }
-    }
-
-    fn is_unit(self) -> bool {
-        self.property.is_some_and(|property| matches!(property.kind, PropertyKind::Unit))
-    }
-
-    /// Whether the term says that the op has no such attribute.
-    fn is_absent(self, term: &AttributeTerm) -> bool {
-        self.is_unit() && matches!(term.shape, AttributeShape::Number(Number::Bool(false)))
-    }
-
-    /// The attribute that a term stands for, if it is known now.
-    fn fixed(self, term: &AttributeTerm) -> syn::Result<Option<ir::Attribute>> {
-        Ok(match &term.shape {
-            AttributeShape::String(text) => Some(ir::Attribute::string(text)),
-            AttributeShape::Text(text) => match text.parse() {
-                Ok(attribute) => Some(attribute),
-                Err(error) => bail!(term.span, "this is no MLIR attribute: {}", error.message()),
-            },
-            AttributeShape::Number(Number::Bool(true)) if self.is_unit() => {
-                Some(ir::Attribute::unit())
-            }
-            AttributeShape::Number(_) if self.cases().is_some() => {
-                bail!(term.span, "expected the name of a case{}", self.case_help(""))
-            }
-            AttributeShape::Number(number) => {
-                self.number_type().map(|ty| number_at(*number, &ty, term.span)).transpose()?
-            }
-            AttributeShape::Word(word) => {
-                self.cases().and_then(|cases| cases.attribute(&word.unraw().to_string()))
-            }
-            AttributeShape::Flags { cases, open: false } => Some(self.flags(cases, term.span)?.1),
-            _ => None,
-        })
-    }
-
-    /// The bits of some flags, and the attribute with just these.
-    fn flags(self, written: &[Ident], span: Span) -> syn::Result<(u64, ir::Attribute)> {
-        let Some(flags) = self.cases().filter(|cases| cases.is_flags()) else {
-            bail!(span, "no description says that this attribute is a set of flags")
-        };
-        let mut names: Vec<_> = written.iter().map(|flag| flag.unraw().to_string()).collect();
-        if let Some(index) = names.iter().position(|name| flags.attribute(name).is_none()) {
-            let name = &names[index];
-            bail!(written[index].span(), "there is no flag `{name}`{}", self.case_help(name));
-        }
-        if names.is_empty() {
-            let none = flags.cases().iter().find(|(_, bits)| *bits == 0);
-            names.extend(none.map(|(name, _)| name.to_string()));
-        }
-        let attribute = flags.attribute(&names.join(","));
-        match attribute.and_then(|attribute| Some((flags.value(&attribute)?, attribute))) {
-            Some(found) => Ok(found),
-            None => bail!(span, "these flags cannot be combined"),
-        }
-    }
-
-    /// What a word that is no case may have meant.
-    fn case_help(self, word: &str) -> String {
-        let Some(cases) = self.cases() else { return String::new() };
-        let names: Vec<_> = cases.cases().iter().map(|(name, _)| name.as_str()).collect();
-        match did_you_mean(word, names.iter().copied()) {
-            None => format!("; the cases are `{}`", names.join("`, `")),
-            guess => hint(guess),
-        }
-    }
-}
-
-fn number_at(number: Number, ty: &Type, span: Span) -> syn::Result<ir::Attribute> {
-    let float = |value: f64| ir::AttributeKind::Float(value.to_bits().into(), ty.clone());
-    let fits =
-        |value: i128, width: u32| width >= 127 || (-(1 << width) / 2..1 << width).contains(&value);
-    Ok(match (number, ty.integer_width()) {
-        (Number::Integer(value), Some(width)) if fits(value, width) => {
-            ir::Attribute::integer(value, ty.clone())
-        }
-        (Number::Bool(value), Some(1)) => ir::Attribute::bool(value),
-        // The only float type that a description can fix is that of an `f64` payload.
-        (Number::Integer(value), None) => ir::Attribute::new(float(value as f64)),
-        (Number::Float(value), None) => ir::Attribute::new(float(value)),
-        _ => bail!(span, "this attribute is of type `{ty}`, which cannot hold this number"),
-    })
-}
 
 impl Lowering<'_, '_> {
     /// The attributes that a matched op must have, and the names of those that it must lack.
@@ -206,14 +86,13 @@ impl Lowering<'_, '_> {
                 attribute
             }
             (_, AttributeShape::Number(number)) => {
-                self.tested_attribute(pdl::number_constraint(number), Body::Is(*number), span)
+                self.tested_attribute(Spelt::Is(*number), span)
             }
             (_, AttributeShape::Flags { cases, .. }) => {
                 let (flags, _) = slot.flags(cases, span)?;
                 let (op, property) = op.zip(slot.property).expect("flags have a description");
                 let (op, property) = (op.name.clone(), property.name.clone());
-                let name = format!("has({op}, {property}, {flags})");
-                self.tested_attribute(name.into(), Body::Has { op, property, flags }, span)
+                self.tested_attribute(Spelt::Has { op, property, flags }, span)
             }
             (_, AttributeShape::Computed(_)) => {
                 bail!(span, "a computed attribute cannot be matched; bind it, and use a guard")
@@ -249,26 +128,10 @@ impl Lowering<'_, '_> {
     }
 
     /// Any attribute that a shared native accepts.
-    fn tested_attribute(&mut self, name: Name, body: Body, span: Span) -> Attribute {
+    fn tested_attribute(&mut self, native: Spelt, span: Span) -> Attribute {
         let attribute = self.any_attribute(span);
-        self.constrain(name, vec![attribute.var], NativeFn { pure: true, body }, span);
+        self.constrain(native, vec![attribute.var], None, span);
         attribute
-    }
-
-    pub(super) fn require_lacking(&mut self, op: Var, attribute: Name, span: Span) {
-        let name = pdl::lacks_constraint(&attribute);
-        self.constrain(
-            name,
-            vec![op],
-            NativeFn { pure: false, body: Body::Lacks(attribute) },
-            span,
-        );
-    }
-
-    fn constrain(&mut self, name: Name, arguments: Vec<Var>, native: NativeFn, span: Span) {
-        self.shared.natives.add(Role::Constraint, name.clone(), native);
-        let call = Call { name, arguments, results: Vec::new() };
-        self.push(span, Statement::Constraint { call, negated: false });
     }
 
     /// The right side of `let a: Attribute = …;`.
@@ -303,6 +166,8 @@ impl Lowering<'_, '_> {
         if let Some(dots) = term.any_flags {
             bail!(dots, "a created op cannot have any flags; bind them on the left, and copy them");
         }
+        // The numbers of an op with operands, such as an axis, have nothing to do with its type.
+        let result = result.filter(|_| term.operands.is_empty());
         let mut named = Named::new();
         for (name, written) in &term.attributes {
             let slot = Slot::new(Some(known), name)?;
@@ -336,6 +201,9 @@ impl Lowering<'_, '_> {
             (Some(fixed), _) => self.fixed_attribute(fixed, span),
             (_, AttributeShape::Word(name) | AttributeShape::Typed(name, _)) => {
                 self.copy_attribute(name, slot)?
+            }
+            (_, AttributeShape::Number(number)) if result.is_none() || slot.payload.is_some() => {
+                self.fixed_attribute(plain_number(*number, span)?, span)
             }
             (_, AttributeShape::Number(number)) => {
                 return Ok(self.compute(Computation::Literal(*number), slot, result));

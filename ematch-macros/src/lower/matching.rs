@@ -11,6 +11,7 @@ use super::types::Origin;
 use super::variables::{Meaning, Op, Value};
 use crate::ast::{self, OpName, OpTerm, Shape, Term, TypeShape, TypeTerm};
 use crate::errors::bail;
+use crate::natives::Spelt;
 use crate::vocabulary::{KnownOp, List};
 
 impl Lowering<'_, '_> {
@@ -104,7 +105,7 @@ impl Lowering<'_, '_> {
         let name = known.map(|known| known.name.clone());
         let operation = Operation { name, operands, attributes, types };
         self.push(term.span, Statement::Operation(op.var, operation));
-        lacked.into_iter().for_each(|name| self.require_lacking(op.var, name, term.span));
+        lacked.into_iter().for_each(|name| self.constrain(Spelt::Lacks(name), vec![op.var], None, term.span));
         Ok(op)
     }
 

@@ -9,6 +9,7 @@ mod creating;
 mod finish;
 mod matching;
 mod rust;
+mod slot;
 mod types;
 mod variables;
 

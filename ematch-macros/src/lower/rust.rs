@@ -11,7 +11,7 @@ use super::variables::{Meaning, Op, Variable};
 use super::{Lowering, Side};
 use crate::errors::bail;
 use crate::mentions::Mentions;
-use crate::natives::{Binding, Body, NativeFn, Role, RuleFn, Step, is_constant};
+use crate::natives::{Binding, Body, NativeFn, Role, RuleFn, Spelt, Step, is_constant};
 
 /// Cuts a guard at each `&&`, so that `let` can chain in any edition.
 pub fn conditions(guard: &Expr) -> Vec<Expr> {
@@ -52,10 +52,10 @@ impl Lowering<'_, '_> {
         let conditions = std::mem::take(&mut self.conditions);
         let mut function = RuleFn { conditions, ..RuleFn::default() };
         for ty in steps.iter_mut().flat_map(Step::types_mut) {
-            let Some(source) = self.types.source(*ty) else {
-                bail!(span, "a type of this rule is not bound by the left-hand side")
-            };
-            *ty = source;
+            if self.types.source(*ty).is_none() {
+                bail!(span, "a type of this rule is not bound by the left-hand side");
+            }
+            *ty = self.types.resolve(*ty);
             if !results.contains(ty) {
                 function.argument(*ty);
             }
@@ -68,9 +68,12 @@ impl Lowering<'_, '_> {
             bind(&mut function, variable, source, &self.pattern.vars, &mentions, is_test);
         }
         if function.conditions.is_empty()
-            && function.steps.is_empty()
             && function.bindings.is_empty()
+            && let Some(calls) = function.steps.iter().map(Step::spelt).collect::<Option<Vec<_>>>()
         {
+            for ((native, arguments), step) in calls.into_iter().zip(&function.steps) {
+                self.constrain(native, arguments, step.result(), span);
+            }
             return Ok(());
         }
         if function.arguments.is_empty() {
@@ -83,6 +86,15 @@ impl Lowering<'_, '_> {
         let call = Call { results, ..call };
         self.push_to(Side::Left, span, Statement::Constraint { call, negated: false });
         Ok(())
+    }
+
+    /// Adds a constraint that holds no Rust, so that the printed rule loads anywhere.
+    pub(super) fn constrain(&mut self, native: Spelt, arguments: Vec<Var>, result: Option<Var>, span: Span) {
+        let (name, pure) = (native.name(), !matches!(native, Spelt::Lacks(_)));
+        let native = NativeFn { pure, body: Body::Spelt(native) };
+        self.shared.natives.add(Role::Constraint, name.clone(), native);
+        let call = Call { name, arguments, results: result.into_iter().collect() };
+        self.push_to(Side::Left, span, Statement::Constraint { call, negated: false });
     }
 
     /// Adds the rewrite that runs a `rust` block, whose value may replace an op.

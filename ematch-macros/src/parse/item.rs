@@ -7,6 +7,7 @@ use syn::spanned::Spanned;
 use syn::token::{Brace, Paren};
 use syn::{Attribute, LitInt, LitStr, Token, braced, parenthesized};
 
+use super::path::path;
 use super::{keyword, list, repeat, rule, term};
 use crate::ast::{Include, Item, Language, OpDeclaration, Rule};
 use crate::cfg;
@@ -35,7 +36,7 @@ pub fn item(input: ParseStream, errors: &mut Errors) -> syn::Result<Vec<Item>> {
     } else if input.parse::<Option<keyword::analysis>>()?.is_some() {
         Item::Analysis(input.parse()?)
     } else if input.parse::<Option<keyword::dialect>>()?.is_some() {
-        Item::Dialect(input.parse()?)
+        Item::Dialect(path(input)?)
     } else if input.parse::<Option<keyword::constants>>()?.is_some() {
         Item::Constants(term::op_name(input)?)
     } else {
@@ -75,7 +76,7 @@ where
 }
 
 fn include(input: ParseStream) -> syn::Result<Include> {
-    let path = input.parse()?;
+    let path = path(input)?;
     if !input.peek(Brace) {
         input.parse::<Token![;]>()?;
         return Ok(Include { path, bindings: Vec::new() });

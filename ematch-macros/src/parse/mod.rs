@@ -5,6 +5,8 @@
 
 mod attribute;
 mod item;
+mod path;
+mod precedence;
 mod repeat;
 mod rule;
 mod term;
@@ -39,7 +41,7 @@ pub fn rule_set(
     errors: &mut Errors,
 ) -> syn::Result<RuleSet> {
     let head = |input: ParseStream| Ok((declaration(input)?, input.parse()?));
-    let (declaration, rest) = head.parse2(input)?;
+    let (declaration, rest) = head.parse2(precedence::protect(input))?;
     Ok(RuleSet { krate, declaration, items: items(rest, errors) })
 }
 

@@ -1,10 +1,11 @@
 //! `for (op, one) in [(arith.addi, 0), …] { rules }`: substitutes tokens, then parses.
 
-use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, Spacing, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::token::Paren;
 use syn::{Token, braced, bracketed, parenthesized};
 
+use super::precedence::{regroup, whole};
 use super::{items, list};
 use crate::ast::Item;
 use crate::errors::{Errors, bail};
@@ -37,7 +38,7 @@ pub fn for_loop(input: ParseStream, errors: &mut Errors) -> syn::Result<Vec<Item
     for row in rows {
         let label: Vec<_> =
             row.iter().map(|cell| cell.to_string().replace([' ', '\n'], "")).collect();
-        for mut item in items(substitute(body.clone(), &variables, &row), errors) {
+        for mut item in items(substitute(body.clone(), true, &variables, &row), errors) {
             if let Item::Rule(rule) = &mut item {
                 rule.rows.insert(0, label.join(", "));
             }
@@ -70,18 +71,61 @@ fn cell(input: ParseStream) -> syn::Result<TokenStream> {
     Ok(tokens)
 }
 
-fn substitute(tokens: TokenStream, variables: &[Ident], row: &[TokenStream]) -> TokenStream {
-    let replace = |token: TokenTree| match &token {
-        TokenTree::Ident(word) => match variables.iter().position(|variable| variable == word) {
-            Some(index) => row[index].clone(),
-            None => token.into(),
-        },
-        TokenTree::Group(group) => {
-            let mut new = Group::new(group.delimiter(), substitute(group.stream(), variables, row));
-            new.set_span(group.span());
-            TokenTree::from(new).into()
+/// Replaces the variables in some tokens, which are a list of items or a part of one.
+fn substitute(
+    tokens: TokenStream,
+    are_items: bool,
+    variables: &[Ident],
+    row: &[TokenStream],
+) -> TokenStream {
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let replace = |(index, token): (usize, &TokenTree)| {
+        let (before, after) = (&tokens[..index], &tokens[index + 1..]);
+        match token {
+            TokenTree::Ident(word) if !(are_items && names_a_rule(before, after)) => {
+                let cell = variables.iter().position(|it| it == word).map(|column| &row[column]);
+                match cell.filter(|cell| fits(cell, before, after)) {
+                    Some(cell) => whole(cell.clone(), after.first()).map_or(cell.clone(), Into::into),
+                    None => token.clone().into(),
+                }
+            }
+            TokenTree::Group(group) => {
+                let is_body = are_items && matches!(before, [.., word, _] if is_word(word, "in"));
+                regroup(group, substitute(group.stream(), is_body, variables, row)).into()
+            }
+            _ => token.clone().into(),
         }
-        _ => token.into(),
     };
-    tokens.into_iter().map(replace).collect()
+    tokens.iter().enumerate().map::<TokenStream, _>(replace).collect()
+}
+
+fn names_a_rule(before: &[TokenTree], after: &[TokenTree]) -> bool {
+    match before.last() {
+        Some(TokenTree::Ident(word)) => word == "pattern",
+        Some(TokenTree::Punct(punct)) if punct.as_char() != ';' => false,
+        _ => is_alone(after.first(), ':'),
+    }
+}
+
+/// After a dot, and before the `=` of an attribute, only a name can stand. So a variable `min`
+/// for `arith.minsi` leaves `a.min(b)` alone, while one for `saturating_add` can name a method.
+fn fits(cell: &TokenStream, before: &[TokenTree], after: &[TokenTree]) -> bool {
+    let follows_dot = match before {
+        [.., TokenTree::Punct(first), _] if first.as_char() == '.' => false,
+        _ => is_alone(before.last(), '.'),
+    };
+    let is_name = || syn::parse2::<Ident>(cell.clone()).is_ok();
+    if is_alone(after.first(), '=') {
+        is_name() || syn::parse2::<syn::LitStr>(cell.clone()).is_ok()
+    } else {
+        !follows_dot || is_name() || syn::parse2::<syn::Index>(cell.clone()).is_ok()
+    }
+}
+
+fn is_word(token: &TokenTree, word: &str) -> bool {
+    matches!(token, TokenTree::Ident(it) if it == word)
+}
+
+fn is_alone(token: Option<&TokenTree>, wanted: char) -> bool {
+    matches!(token, Some(TokenTree::Punct(it)) if it.as_char() == wanted && it.spacing() == Spacing::Alone)
 }

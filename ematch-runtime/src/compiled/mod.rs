@@ -8,13 +8,13 @@ mod search;
 mod table;
 
 pub use natives::{
-    Computed, Literal, Replacement, Takes, attempt, bind, call_built_in, call_constraint,
-    call_rewrite, computed_attribute, computed_type, has_flags, infer_type, is_literal, lacks,
-    literal_attribute, replace, run, type_argument,
+    Computed, Replacement, Takes, attempt, bind, call_built_in, call_constraint, call_rewrite,
+    computed_attribute, computed_type, replace, run, type_argument,
 };
 pub use search::{Search, get, item};
 pub use table::{Cache, Compiled, File, GeneratedMatcher, NativeEntry, RuleEntry, Table, part};
 
+pub use crate::interp::spelt::{Literal, Spelt, infer_type};
 pub use crate::interp::{
     Context, Item, Items, NativeKind, Op, OpSignature, Ops, Parts, Payload, Rules, Side, Types,
     Value, Values,

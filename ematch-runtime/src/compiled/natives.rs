@@ -1,14 +1,13 @@
 //! What generated natives call. Throughout, `None` means that the rule does not match.
 
 use super::{Kind, Outcome, get};
-use crate::eval::{Float, Int, Scalar, ScalarType};
+use crate::eval::Scalar;
+use crate::interp::spelt::{as_type, number_type};
 use crate::interp::{
     Callable, Context, FromItem, IntoItem, Item, Items, NativeKind, Natives, Op, Returned, Side,
     Value, Verdict, WithContext,
 };
-use crate::ir::{
-    Attribute, AttributeKind, Dictionary, Error, FloatKind, PropertyKind, Type, TypeKind,
-};
+use crate::ir::{Attribute, AttributeKind, Error, Type};
 
 /// Runs the body of a native, in which `?` on an `Option` gives up the match.
 #[inline]
@@ -26,10 +25,7 @@ pub fn run<'a, T>(
 
 /// An argument that is a type.
 pub fn type_argument(arguments: &[Item], index: usize) -> Option<&Type> {
-    match arguments.get(index)? {
-        Item::Type(ty) => Some(ty),
-        _ => None,
-    }
+    as_type(arguments.get(index)?)
 }
 
 fn attribute(arguments: &[Item], index: usize) -> Option<&Attribute> {
@@ -50,56 +46,6 @@ pub fn bind<T: FromItem>(arguments: &[Item], index: usize) -> Option<T> {
 
 const fn is_attribute(kind: Kind) -> bool {
     matches!(kind, Kind::Attribute | Kind::Type)
-}
-
-/// A number as a rule writes it, with no type.
-#[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
-pub enum Literal {
-    Integer(i128),
-    Float(f64),
-    Bool(bool),
-}
-
-impl Literal {
-    /// The number at a type that holds it exactly.
-    fn at(self, ty: ScalarType) -> Option<Scalar> {
-        match (self, ty) {
-            (Self::Bool(value), ScalarType::Int(1)) => Some(value.into()),
-            (Self::Integer(value), ScalarType::Int(width)) => {
-                let fits = width >= 127 || (-(1 << (width - 1))..1 << width).contains(&value);
-                fits.then(|| Int::new(width, value).into())
-            }
-            (Self::Integer(value), ScalarType::Float(_)) if value as f64 as i128 == value => {
-                Self::Float(value as f64).at(ty)
-            }
-            (Self::Float(value), ScalarType::Float(format)) => {
-                Some(Float::from_f64(format, value)).filter(|it| it.is(value)).map(Scalar::from)
-            }
-            _ => None,
-        }
-    }
-}
-
-/// Whether the one argument is this number, or a splat of it.
-pub fn is_literal(arguments: &[Item], literal: Literal) -> bool {
-    let found = attribute(arguments, 0).and_then(Scalar::from_attribute);
-    found.is_some_and(|found| literal.at(found.ty()) == Some(found))
-}
-
-/// A dialect's own type says nothing about the numbers that its ops hold.
-fn number_type(ty: Option<&Type>) -> Option<&Type> {
-    ty.filter(|ty| !matches!(ty.kind(), TypeKind::Dialect(_)))
-}
-
-/// The number as a constant of a type.
-pub fn literal_attribute(literal: Literal, ty: Option<&Type>) -> Option<Item> {
-    let ty = number_type(ty).cloned().unwrap_or_else(|| match literal {
-        Literal::Integer(_) => Type::integer(64),
-        Literal::Float(_) => Type::float(FloatKind::F64),
-        Literal::Bool(_) => Type::integer(1),
-    });
-    literal.at(ScalarType::of(&ty)?)?.to_attribute(&ty).map(Item::Attribute)
 }
 
 /// What the Rust of a computed attribute can give.
@@ -137,38 +83,18 @@ pub fn computed_attribute(
     ty: Option<&Type>,
     of_constant: bool,
 ) -> Option<Item> {
-    let attribute = value.attribute(number_type(ty))?;
-    (!of_constant || attribute.ty() == ty).then_some(Item::Attribute(attribute))
+    let mut attribute = value.attribute(number_type(ty))?;
+    if of_constant && attribute.ty() != ty {
+        // A scalar stands for its splat.
+        let ty = ty.filter(|ty| attribute.ty() == Some(ty.element_type()))?;
+        attribute = Scalar::from_attribute(&attribute)?.to_attribute(ty)?;
+    }
+    Some(Item::Attribute(attribute))
 }
 
 /// A computed type.
 pub fn computed_type(value: impl Into<Option<Type>>) -> Option<Type> {
     value.into()
-}
-
-/// The type of one result of an op with operands of these types.
-pub fn infer_type(cx: &Context<'_>, op: &str, operands: &[&Type], index: usize) -> Option<Type> {
-    let operands: Vec<Type> = operands.iter().copied().cloned().collect();
-    let results = cx.dialects().infer_results(op, &operands, &Dictionary::default())?;
-    results.into_iter().nth(index)
-}
-
-/// Whether the one argument, a property of an op, has all of these flags.
-pub fn has_flags(
-    cx: &Context<'_>,
-    arguments: &[Item],
-    op: &str,
-    property: &str,
-    flags: u64,
-) -> bool {
-    let property = cx.dialects().op(op).and_then(|op| op.property(property));
-    let Some(PropertyKind::Enum(cases)) = property.map(|it| &it.kind) else { return false };
-    attribute(arguments, 0).and_then(|it| cases.value(it)).is_some_and(|set| set & flags == flags)
-}
-
-/// Whether the one argument, an op, has no attribute of this name.
-pub fn lacks(cx: &Context<'_>, arguments: &[Item], name: &str) -> bool {
-    get(arguments, 0).is_some_and(|op| cx.attribute(op, name).is_none())
 }
 
 /// What a right-hand side in Rust can give.

@@ -50,8 +50,8 @@ pub struct RuleEntry(pub &'static str, pub u16, pub &'static str, pub u32, pub u
 /// A file's name and text.
 pub struct File(pub &'static str, pub &'static str);
 
-/// A native's name space and name, and whether it is pure.
-pub struct NativeEntry(pub NativeKind, pub &'static str, pub bool);
+/// A native's name space and name, whether it is pure, and whether it is built in.
+pub struct NativeEntry(pub NativeKind, pub &'static str, pub bool, pub bool);
 
 /// The matcher and the rewriters of a set, for an e-graph.
 pub struct GeneratedMatcher {
@@ -155,7 +155,7 @@ impl Part for CompiledPart<'_> {
     }
 
     fn native_names(&self, kind: NativeKind) -> Vec<Name> {
-        let of_kind = self.table.natives.iter().filter(|entry| entry.0 == kind);
+        let of_kind = self.table.natives.iter().filter(|entry| entry.0 == kind && !entry.3);
         of_kind.map(|entry| entry.1.into()).collect()
     }
 

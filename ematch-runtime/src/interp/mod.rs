@@ -1,6 +1,7 @@
 //! Running rules of any shape: the [`Host`] that they run on, the natives that they call, the
 //! [`Rules`] that they come in, and the bytecode that loaded rules become.
 
+mod aliases;
 mod bytecode;
 mod host;
 mod item;
@@ -14,7 +15,7 @@ pub use host::{Creation, Host, Match, Matcher, Op, Ops, Side, Types, Value, Valu
 pub use item::{Item, Items};
 pub use language::{OpSignature, Payload};
 pub use link::{Linked, Purpose, find_native};
-pub(crate) use natives::WithContext;
+pub(crate) use natives::{WithContext, spelt};
 pub use natives::{
     Callable, Context, FromItem, IntoItem, Native, NativeKind, Natives, Returned, Verdict,
 };

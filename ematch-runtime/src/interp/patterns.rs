@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Native, NativeKind, Natives, Part, Parts, RuleInfo, Rules};
+use super::{Native, NativeKind, Natives, Part, Parts, RuleInfo, Rules, spelt};
 use crate::ir::{Diagnostic, Dialects, Error, Module, Name, OpId, Source, Span};
 use crate::pattern::pdl_interp::Terminator;
 use crate::pattern::{Success, matcher, pipeline, read, rewriter_names};
@@ -104,7 +104,7 @@ impl Part for Loaded<'_> {
     }
 
     fn native(&self, kind: NativeKind, name: &str) -> Option<Native<'_>> {
-        self.0.natives.get(kind, name).cloned()
+        self.0.natives.get(kind, name).cloned().or_else(|| spelt::native(kind, name))
     }
 
     fn native_names(&self, kind: NativeKind) -> Vec<Name> {

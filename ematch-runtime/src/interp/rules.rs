@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::aliases::{aliases, rename_calls};
 use super::{Matcher, Native, NativeKind, OpSignature};
 use crate::ir::{Diagnostic, Dialects, Error, Name};
 use crate::pattern::pipeline::{self, Target};
@@ -41,12 +42,14 @@ pub trait Rules: Sync {
     ///
     /// It fails for a set that was loaded from `match` or `pdl_interp`.
     fn to_pdl(&self) -> Result<String, Error> {
-        let mut patterns = Vec::new();
-        for part in self.parts() {
-            match part.source()?.into_owned() {
-                pipeline::Patterns::Pdl(own) => patterns.extend(own),
-                _ => return Err(Error::new("a lowered matcher cannot be printed as pdl")),
-            }
+        let (parts, mut patterns) = (self.parts(), Vec::new());
+        let aliases = aliases(&parts);
+        for (index, part) in parts.iter().enumerate() {
+            let pipeline::Patterns::Pdl(mut own) = part.source()?.into_owned() else {
+                return Err(Error::new("a lowered matcher cannot be printed as pdl"));
+            };
+            own.iter_mut().for_each(|pattern| rename_calls(pattern, index, &aliases));
+            patterns.extend(own);
         }
         let names: Vec<Name> = rewriter_names(&patterns).collect();
         patterns.iter_mut().zip(names).for_each(|(pattern, name)| pattern.name = Some(name));
@@ -87,7 +90,7 @@ pub trait Part: Sync {
         None
     }
 
-    /// The names that [`Part::native`] knows, to suggest for a misspelt one.
+    /// The names that [`Part::native`] knows. Those of built-in natives may be left out.
     fn native_names(&self, _kind: NativeKind) -> Vec<Name> {
         Vec::new()
     }

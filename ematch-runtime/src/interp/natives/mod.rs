@@ -9,6 +9,7 @@ mod context;
 mod convert;
 mod numbers;
 mod scalars;
+pub(crate) mod spelt;
 
 use std::fmt;
 use std::sync::Arc;
@@ -18,6 +19,7 @@ pub use callable::{Callable, Returned, Verdict};
 pub use context::Context;
 pub use convert::{FromItem, IntoItem};
 
+use super::aliases::aliases;
 use super::{Item, Items, Rules};
 use crate::hash::IndexMap;
 use crate::ir::{Error, Name, Type};
@@ -107,6 +109,11 @@ impl<'a> Native<'a> {
         (self.function)(cx, arguments, results)
     }
 
+    /// Whether both are copies of one native.
+    pub(super) fn is(&self, other: &Native<'_>) -> bool {
+        std::ptr::addr_eq(Arc::as_ptr(&self.function), Arc::as_ptr(&other.function))
+    }
+
     /// The kinds of the arguments and of the results, unless it is untyped.
     pub fn signature(&self) -> Option<(&[Kind], &[Kind])> {
         self.signature.as_ref().map(|(arguments, results)| (&arguments[..], &results[..]))
@@ -140,22 +147,17 @@ impl Natives {
     /// The natives of a rule set, which the text of its [`Rules::to_pdl`] calls by name.
     pub fn of(rules: impl Rules + Send + 'static) -> Self {
         let (rules, mut natives) = (Arc::new(rules), Self::new());
-        for (index, part) in rules.parts().iter().enumerate() {
-            for kind in [NativeKind::Constraint, NativeKind::Rewrite] {
-                for name in part.native_names(kind) {
-                    let pure = part.native(kind, &name).is_some_and(|native| native.is_pure());
-                    // A part borrows from its set, so it is found again for each call.
-                    let (rules, own_name) = (Arc::clone(&rules), name.clone());
-                    let native = Native::untyped(move |cx, arguments, results| {
-                        let parts = rules.parts();
-                        let native = parts[index].native(kind, &own_name);
-                        native
-                            .expect("a part has the natives it names")
-                            .call(cx, arguments, results)
-                    });
-                    natives = natives.with(kind, &name, native.with_purity(pure));
-                }
-            }
+        let parts = rules.parts();
+        for ((index, kind, name), alias) in aliases(&parts) {
+            let pure = parts[index].native(kind, &name).is_some_and(|native| native.is_pure());
+            // A part borrows from its set, so it is found again for each call.
+            let rules = Arc::clone(&rules);
+            let native = Native::untyped(move |cx, arguments, results| {
+                let parts = rules.parts();
+                let native = parts[index].native(kind, &name);
+                native.expect("a part has the natives it names").call(cx, arguments, results)
+            });
+            natives = natives.with(kind, &alias, native.with_purity(pure));
         }
         natives
     }

@@ -15,7 +15,20 @@ pub fn pdl_text(patterns: &[Pattern]) -> String {
         let op = pattern(&mut module, written);
         module.move_op(op, Position::End(body));
     }
-    module.print(&PrintOptions::default())
+    close_replacements(&module.print(&PrintOptions::default()))
+}
+
+/// MLIR reads a `%name` on the line after `replace … with(…)` as that op's optional operand. An
+/// empty list of attributes ends the op.
+fn close_replacements(text: &str) -> String {
+    let mut closed = String::with_capacity(text.len());
+    let mut lines = text.lines().peekable();
+    while let Some(line) = lines.next() {
+        let is_open = line.trim_start().starts_with("replace ") && line.ends_with(')');
+        let is_followed = lines.peek().is_some_and(|next| next.trim_start().starts_with('%'));
+        closed.extend([line, if is_open && is_followed { " {}\n" } else { "\n" }]);
+    }
+    closed
 }
 
 /// Writes a pattern. An external rewrite is written as a body that calls the function.

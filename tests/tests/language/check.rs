@@ -1,0 +1,104 @@
+//! Runs a rule set on a few ops, in every way that must agree.
+//!
+//! A program is written `%a: i32, %b: i32; op; op`: its arguments, named in alphabetical order, and
+//! its ops. What it computes is the results of its last op.
+
+use std::sync::Arc;
+
+use ematch::{Greedy, Module, Natives, Patterns, Rules};
+use ematch_runtime::ir::{Definition, NewOp, Position, Source, Span, ValueId};
+
+/// A rule set, both compiled and printed to pdl and loaded.
+pub(crate) struct Both {
+    compiled: Arc<dyn Rules + Send>,
+    loaded: Patterns,
+}
+
+impl Both {
+    pub(crate) fn of(rules: impl Rules + Send + 'static) -> Self {
+        let compiled = Arc::new(rules);
+        let text = Source::new("printed.mlir", compiled.to_pdl().unwrap());
+        let module = Module::parse_with(text, &compiled.dialects()).unwrap();
+        let loaded = Patterns::from_module(&module).unwrap();
+        Self { loaded: loaded.with_natives(Natives::of(Arc::clone(&compiled))), compiled }
+    }
+
+    /// Asserts that the rules rewrite a program to a term.
+    #[track_caller]
+    pub(crate) fn rewrites(&self, program: &str, expected: &str) {
+        let (rewrites, term) = self.run(program);
+        assert_eq!(term, expected);
+        assert!(rewrites > 0, "no rule applied");
+    }
+
+    /// Asserts that no rule applies to a program.
+    #[track_caller]
+    pub(crate) fn keeps(&self, program: &str) {
+        let (rewrites, term) = self.run(program);
+        assert_eq!(rewrites, 0, "the program became {term}");
+    }
+
+    #[track_caller]
+    fn run(&self, program: &str) -> (usize, String) {
+        let module = parse(program, &self.compiled);
+        let [compiled, loaded] = [&self.compiled as &dyn Rules, &self.loaded].map(|rules| {
+            let mut module = module.clone();
+            let report = Greedy::new(rules).fold(false).run(&mut module).unwrap();
+            (report.rewrites, computed(&module))
+        });
+        assert_eq!(compiled, loaded, "compiled and loaded rules rewrite differently");
+        compiled
+    }
+}
+
+const USE: &str = "test.use";
+
+pub(crate) fn parse(program: &str, rules: &dyn Rules) -> Module {
+    let (arguments, ops) = program.split_once(';').unwrap();
+    let text = format!("func.func @f({arguments}) {{\n{}\nreturn\n}}", ops.replace(';', "\n"));
+    let mut dialects = rules.dialects();
+    dialects.assume_pure("toy");
+    let mut module = Module::parse_with(Source::new("program", text), &dialects).unwrap();
+    let function = module.children(module.root()).next().unwrap();
+    let [.., last, end] = module.children(function).collect::<Vec<_>>()[..] else {
+        panic!("the program has no op")
+    };
+    let mut user = NewOp::new(USE, Span::at(0));
+    user.operands = module[last].results().into();
+    let _ = module.insert(Position::Before(end), user);
+    module
+}
+
+/// What a program computes, as terms.
+pub(crate) fn computed(module: &Module) -> String {
+    let ops = module.pre_order(module.root());
+    let user = ops.into_iter().find(|&op| module[op].name == USE).unwrap();
+    terms(module, &module[user].operands)
+}
+
+fn terms(module: &Module, values: &[ValueId]) -> String {
+    values.iter().map(|&value| term(module, value)).collect::<Vec<_>>().join(", ")
+}
+
+/// Leaves out dialects, flags that are `none`, and a type that is that of the first operand.
+fn term(module: &Module, value: ValueId) -> String {
+    let (op, result) = match module.definition(value) {
+        Definition::Argument(_, index) => return ["a", "b", "c"][index as usize].to_owned(),
+        Definition::Result(op, index) => (&module[op], index),
+    };
+    if op.name == "arith.constant" {
+        return op.attribute("value").unwrap().to_string();
+    }
+    let name = op.name.split_once('.').unwrap().1;
+    let mut words = vec![format!("{name}({})", terms(module, &op.operands))];
+    let attributes = op.properties.iter().chain(op.attributes.iter());
+    let attributes = attributes.map(|(name, value)| format!("{{{name} = {value}}}"));
+    words.extend(attributes.filter(|text| !text.contains("<none>")));
+    let ty = module.type_of(value);
+    if op.results().len() > 1 {
+        words.push(format!("#{result}"));
+    } else if op.operands.first().is_none_or(|&first| module.type_of(first) != ty) {
+        words.push(format!("-> {ty}"));
+    }
+    words.join(" ")
+}

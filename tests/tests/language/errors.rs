@@ -1,0 +1,27 @@
+//! Each mistake gives one error, on its token. `TRYBUILD=overwrite` updates the expected messages.
+
+use std::fs;
+use std::path::Path;
+
+#[test]
+fn each_mistake_gives_its_message() {
+    // The cases are built as a crate in this folder, so their includes are relative to it.
+    let files = Path::new(env!("CARGO_TARGET_TMPDIR")).join("../tests/trybuild/ematch-tests/files");
+    fs::create_dir_all(&files).unwrap();
+    for file in fs::read_dir("tests/language/files").unwrap().map(Result::unwrap) {
+        let _ = fs::copy(file.path(), files.join(file.file_name())).unwrap();
+    }
+    trybuild::TestCases::new().compile_fail("tests/language/errors/*.rs");
+}
+
+#[test]
+fn no_mistake_gives_a_second_message() {
+    let files = fs::read_dir("tests/language/errors").unwrap().map(|file| file.unwrap().path());
+    let messages: Vec<_> = files.filter(|it| it.extension().unwrap() == "stderr").collect();
+    assert!(messages.len() >= 30);
+    for path in messages {
+        let text = fs::read_to_string(&path).unwrap();
+        let is_heading = |line: &&str| line.starts_with("error") || line.starts_with("warning");
+        assert_eq!(text.lines().filter(is_heading).count(), 1, "{}", path.display());
+    }
+}

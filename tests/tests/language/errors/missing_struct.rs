@@ -1,0 +1,5 @@
+ematch::patterns! {
+    add_zero: arith.addi(x, 0) => x;
+}
+
+fn main() {}

@@ -1,0 +1,18 @@
+//! The `patterns!` language.
+//!
+//! These tests are also the proof that generated code passes the strictest lints.
+
+#![forbid(unsafe_code)]
+#![warn(clippy::pedantic, unused_qualifications, unreachable_pub, unused_results)]
+
+mod alternatives;
+mod attributes;
+mod check;
+mod errors;
+mod included;
+mod long_form;
+mod manners;
+mod rust;
+mod sets;
+mod terms;
+mod types;
