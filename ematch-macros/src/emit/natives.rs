@@ -12,7 +12,9 @@ use syn::spanned::Spanned;
 use super::{receiver, runtime};
 use crate::ast::Number;
 use crate::mentions::Mentions;
-use crate::natives::{Binding, Body, Bound, Computation, Natives, Role, RuleFn, Spelt, Step, method};
+use crate::natives::{
+    Binding, Body, Bound, Computation, Natives, Role, RuleFn, Spelt, Step, method,
+};
 
 pub fn methods(natives: &Natives) -> TokenStream {
     let methods = natives.iter().enumerate().map(|(number, (role, name, native))| {

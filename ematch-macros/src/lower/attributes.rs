@@ -85,9 +85,7 @@ impl Lowering<'_, '_> {
                 self.variables.bind(name, Meaning::Attribute(attribute.clone()))?;
                 attribute
             }
-            (_, AttributeShape::Number(number)) => {
-                self.tested_attribute(Spelt::Is(*number), span)
-            }
+            (_, AttributeShape::Number(number)) => self.tested_attribute(Spelt::Is(*number), span),
             (_, AttributeShape::Flags { cases, .. }) => {
                 let (flags, _) = slot.flags(cases, span)?;
                 let (op, property) = op.zip(slot.property).expect("flags have a description");

@@ -105,7 +105,9 @@ impl Lowering<'_, '_> {
         let name = known.map(|known| known.name.clone());
         let operation = Operation { name, operands, attributes, types };
         self.push(term.span, Statement::Operation(op.var, operation));
-        lacked.into_iter().for_each(|name| self.constrain(Spelt::Lacks(name), vec![op.var], None, term.span));
+        lacked
+            .into_iter()
+            .for_each(|name| self.constrain(Spelt::Lacks(name), vec![op.var], None, term.span));
         Ok(op)
     }
 

@@ -89,7 +89,13 @@ impl Lowering<'_, '_> {
     }
 
     /// Adds a constraint that holds no Rust, so that the printed rule loads anywhere.
-    pub(super) fn constrain(&mut self, native: Spelt, arguments: Vec<Var>, result: Option<Var>, span: Span) {
+    pub(super) fn constrain(
+        &mut self,
+        native: Spelt,
+        arguments: Vec<Var>,
+        result: Option<Var>,
+        span: Span,
+    ) {
         let (name, pure) = (native.name(), !matches!(native, Spelt::Lacks(_)));
         let native = NativeFn { pure, body: Body::Spelt(native) };
         self.shared.natives.add(Role::Constraint, name.clone(), native);

@@ -133,7 +133,6 @@ fn number_at(number: Number, ty: &Type, span: Span) -> syn::Result<ir::Attribute
     })
 }
 
-
 /// A number at the type that MLIR gives it by default.
 pub fn plain_number(number: Number, span: Span) -> syn::Result<ir::Attribute> {
     let ty = match number {

@@ -85,7 +85,9 @@ fn substitute(
             TokenTree::Ident(word) if !(are_items && names_a_rule(before, after)) => {
                 let cell = variables.iter().position(|it| it == word).map(|column| &row[column]);
                 match cell.filter(|cell| fits(cell, before, after)) {
-                    Some(cell) => whole(cell.clone(), after.first()).map_or(cell.clone(), Into::into),
+                    Some(cell) => {
+                        whole(cell.clone(), after.first()).map_or(cell.clone(), Into::into)
+                    }
                     None => token.clone().into(),
                 }
             }

@@ -35,7 +35,10 @@ fn for_repeats_rules_with_each_row() {
             fold: op(a: i8, b: i8) => { fold(a, b) };
         }
     }
-    assert_eq!(Set.rule_names()[..2], ["unit(arith.addi, 0, i8::wrapping_add)", "fold(arith.addi, 0, i8::wrapping_add)"]);
+    assert_eq!(
+        Set.rule_names()[..2],
+        ["unit(arith.addi, 0, i8::wrapping_add)", "fold(arith.addi, 0, i8::wrapping_add)"]
+    );
     let rules = Both::of(Set);
     rules.rewrites(&with_constant("addi", "%a", "%c", 0), "a");
     rules.rewrites(&with_constant("muli", "%a", "%c", 1), "a");

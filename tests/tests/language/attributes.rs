@@ -24,7 +24,9 @@ fn a_flag_that_is_not_mentioned_must_be_at_its_default() {
     rules.rewrites("%a: i8; %0 = arith.shrui %a, %a : i8", "0 : i8");
     rules.keeps("%a: i8; %0 = arith.shrui %a, %a exact : i8");
     let round = |mode| {
-        format!("%a: f32; %0 = arith.extf %a : f32 to f64; %1 = arith.truncf %0 {mode} : f64 to f32")
+        format!(
+            "%a: f32; %0 = arith.extf %a : f32 to f64; %1 = arith.truncf %0 {mode} : f64 to f32"
+        )
     };
     rules.rewrites(&round(""), "a");
     rules.keeps(&round("upward"));
@@ -73,7 +75,10 @@ fn a_created_op_has_only_the_flags_that_it_is_given() {
         "%a: i8, %b: i8; %0 = arith.muli %a, %b : i8",
         "subi(a, b) {overflowFlags = #arith.overflow<nsw, nuw>}",
     );
-    rules.rewrites("%a: i8, %b: i8; %0 = arith.divui %a, %b exact : i8", "shrui(a, b) {isExact = unit}");
+    rules.rewrites(
+        "%a: i8, %b: i8; %0 = arith.divui %a, %b exact : i8",
+        "shrui(a, b) {isExact = unit}",
+    );
     rules.keeps("%a: i8, %b: i8; %0 = arith.divui %a, %b : i8");
 }
 

@@ -154,7 +154,9 @@ fn variables_are_declared_with_their_kinds() {
         }
     }
     let rules = Both::of(Set);
-    let op = |ty, one, k| format!(r#"%a: {ty}; %0 = "toy.f"(%a) {{one = {one}, k = {k}}} : ({ty}) -> f32"#);
+    let op = |ty, one, k| {
+        format!(r#"%a: {ty}; %0 = "toy.f"(%a) {{one = {one}, k = {k}}} : ({ty}) -> f32"#)
+    };
     rules.rewrites(&op("i8", "1 : i8", "2 : i8"), "g(a) {k = 2 : i8} -> f32");
     rules.keeps(&op("i9", "1 : i8", "2 : i8"));
     rules.keeps(&op("i8", "2 : i8", "2 : i8"));

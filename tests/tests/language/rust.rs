@@ -119,7 +119,10 @@ fn a_guard_asks_the_context_about_values() {
         long: toy.sum(..xs) if xs.len() > 2 => toy.long(..xs);
     }
     let rules = Both::of(Set);
-    rules.rewrites("%a: i8; %0 = arith.constant 1 : i8; %1 = arith.addi %0, %a : i8", "addi(a, 1 : i8)");
+    rules.rewrites(
+        "%a: i8; %0 = arith.constant 1 : i8; %1 = arith.addi %0, %a : i8",
+        "addi(a, 1 : i8)",
+    );
     rules.rewrites(r#"%a: i8; %0 = "toy.sum"(%a, %a, %a) : (i8, i8, i8) -> i8"#, "long(a, a, a)");
     rules.keeps(r#"%a: i8; %0 = "toy.sum"(%a, %a) : (i8, i8) -> i8"#);
 }
@@ -140,7 +143,9 @@ fn a_right_hand_side_can_be_rust() {
     }
     let rules = Both::of(Set);
     let power = |n| {
-        format!(r#"%a: i8; %0 = arith.constant {n} : i8; %1 = "toy.power"(%a, %0) : (i8, i8) -> i8"#)
+        format!(
+            r#"%a: i8; %0 = arith.constant {n} : i8; %1 = "toy.power"(%a, %0) : (i8, i8) -> i8"#
+        )
     };
     rules.rewrites(&power(3), "muli(muli(a, a), a)");
     rules.keeps(&power(0));

@@ -107,7 +107,9 @@ fn a_set_prints_itself_as_pdl() {
         struct Set;
         small: toy.f(x) { n: u8 } if n < 4 => x;
     }
-    snapbox::assert_data_eq!(Set.to_pdl().unwrap(), snapbox::str![[r#"
+    snapbox::assert_data_eq!(
+        Set.to_pdl().unwrap(),
+        snapbox::str![[r#"
 module {
   pdl.pattern @small : benefit(1) {
     %0 = type
@@ -121,5 +123,6 @@ module {
   }
 }
 
-"#]]);
+"#]]
+    );
 }

@@ -104,7 +104,10 @@ fn true_and_false_are_constants() {
         as_choice: toy.id(x) => arith.select(false, x, x);
     }
     let rules = Both::of(Set);
-    rules.rewrites("%a: i8, %b: i8; %0 = arith.constant true; %1 = arith.select %0, %a, %b : i8", "a");
+    rules.rewrites(
+        "%a: i8, %b: i8; %0 = arith.constant true; %1 = arith.select %0, %a, %b : i8",
+        "a",
+    );
     rules.rewrites("%a: i8; %0 = arith.cmpi ne, %a, %a : i8", "false");
     rules.rewrites(r#"%a: i8; %0 = "toy.id"(%a) : (i8) -> i8"#, "select(false, a, a) -> i8");
     rules.rewrites(
@@ -121,7 +124,10 @@ fn a_bound_constant_can_be_used_again() {
         boxed: toy.boxed() { value } => value;
     }
     let rules = Both::of(Set);
-    rules.rewrites("%a: i8; %0 = arith.constant 3 : i8; %1 = arith.subi %0, %a : i8", "rsub(a, 3 : i8)");
+    rules.rewrites(
+        "%a: i8; %0 = arith.constant 3 : i8; %1 = arith.subi %0, %a : i8",
+        "rsub(a, 3 : i8)",
+    );
     rules.rewrites(r#"; %0 = "toy.boxed"() {value = 3 : i8} : () -> i8"#, "3 : i8");
     rules.keeps(r#"; %0 = "toy.boxed"() {value = 3 : i16} : () -> i8"#);
 }
