@@ -1,5 +1,6 @@
 //! The files that a rule set names, and the texts that it keeps for run time.
 
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use ematch_runtime::ir::{Error, Source};
@@ -31,7 +32,10 @@ impl File {
             (Err(cause), _) | (_, Err(cause)) => {
                 let base =
                     if PathBuf::from(&name).is_relative() { " beside Cargo.toml" } else { "" };
-                bail!(written.span(), "cannot read `{name}`{base}: {}", cause.kind())
+                match cause.kind() {
+                    ErrorKind::NotFound => bail!(written.span(), "there is no file `{name}`{base}"),
+                    other => bail!(written.span(), "cannot read `{name}`{base}: {other}"),
+                }
             }
         }
     }

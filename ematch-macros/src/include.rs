@@ -62,7 +62,7 @@ pub fn bind_natives(
         {
             let path = include.path.value();
             return Err(fault(format!(
-                "the native `{name}` is not bound; write `include {path:?} {{ {name:?} = function }}`"
+                "the native `{name}` is not bound; write `include {path:?} {{ \"{name}\" = function }}`"
             )));
         }
         let pure = arguments.iter().chain(&results).all(|&kind| is_constant(kind))

@@ -105,9 +105,10 @@ fn bound(native: &Bound, role: Role, name: &str) -> TokenStream {
         return quote!(__ematch::call_built_in(#kind, #name, (&#arguments, &#results), #call));
     };
     let (span, runtime) = (function.span(), runtime(function.span()));
-    let caller =
-        Ident::new(if role == Role::Constraint { "call_constraint" } else { "call_rewrite" }, span);
-    quote_spanned!(span=> #runtime::#caller(#function, (#arguments, &#results), #call))
+    let caller = Ident::new(if role == Role::Constraint { "constraint" } else { "rewrite" }, span);
+    let count = native.arguments.len();
+    let kinds = quote!(#count, { __ematch::code(&#arguments) }, { __ematch::code(&#results) });
+    quote_spanned!(span=> #runtime::Called::<#kinds>::#caller(#function, #call))
 }
 
 fn rule(function: &RuleFn, role: Role, mentions: &Mentions) -> TokenStream {

@@ -39,6 +39,11 @@ fn single(input: ParseStream, depth: usize) -> syn::Result<Term> {
     let span = input.span();
     let shape = shape(input, depth)?;
     let results = input.parse::<Option<Token![->]>>()?.map(|_| results(input)).transpose()?;
+    // Errors about an op point at its name, not at its dialect.
+    let span = match &shape {
+        Shape::Op(OpTerm { name: Some(name), .. }) => name.ends.1,
+        _ => span,
+    };
     Ok(Term { span, name, shape, results })
 }
 
@@ -83,7 +88,7 @@ fn in_parentheses(input: ParseStream, depth: usize) -> syn::Result<Shape> {
     }
     let body = op_body(input, None, depth)?;
     let with_name = |name: OpName| {
-        Term::new(name.ends.0, Shape::Op(OpTerm { name: Some(name), ..body.clone() }))
+        Term::new(name.ends.1, Shape::Op(OpTerm { name: Some(name), ..body.clone() }))
     };
     Ok(Shape::Either(names.into_iter().map(with_name).collect()))
 }

@@ -3,13 +3,15 @@
 //! A rule set becomes a static [`Table`], one method for each native, and a matcher made of small
 //! functions over a [`Search`]. None of this is stable: the macro and the runtime share a version.
 
+mod bound;
 mod natives;
 mod search;
 mod table;
 
+pub use bound::{Called, Takes, call_built_in, code};
 pub use natives::{
-    Computed, Replacement, Takes, attempt, bind, call_built_in, call_constraint, call_rewrite,
-    computed_attribute, computed_type, replace, run, type_argument,
+    Bindable, Computed, ComputedType, Replacement, attempt, bind, computed_attribute,
+    computed_type, replace, run, type_argument,
 };
 pub use search::{Search, get, item};
 pub use table::{Cache, Compiled, File, GeneratedMatcher, NativeEntry, RuleEntry, Table, part};

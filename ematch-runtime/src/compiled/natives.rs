@@ -1,12 +1,9 @@
 //! What generated natives call. Throughout, `None` means that the rule does not match.
 
-use super::{Kind, Outcome, get};
+use super::{Kind, Outcome};
 use crate::eval::Scalar;
 use crate::interp::spelt::{as_type, number_type};
-use crate::interp::{
-    Callable, Context, FromItem, IntoItem, Item, Items, NativeKind, Natives, Op, Returned, Side,
-    Value, Verdict, WithContext,
-};
+use crate::interp::{Context, FromItem, IntoItem, Item, Op, Side, Value};
 use crate::ir::{Attribute, AttributeKind, Error, Type};
 
 /// Runs the body of a native, in which `?` on an `Option` gives up the match.
@@ -35,13 +32,35 @@ fn attribute(arguments: &[Item], index: usize) -> Option<&Attribute> {
     }
 }
 
-/// An attribute, as the Rust type that a rule bound it with.
-pub fn bind<T: FromItem>(arguments: &[Item], index: usize) -> Option<T> {
-    const { assert!(is_attribute(T::KIND), "an attribute cannot be bound as a value, an op or a range") };
-    match (T::KIND, attribute(arguments, index)?.kind()) {
-        (Kind::Type, AttributeKind::Type(ty)) => T::from_item(&Item::Type(ty.clone())),
-        _ => get(arguments, index),
+/// What a rule can bind an attribute as.
+#[diagnostic::on_unimplemented(
+    message = "an attribute cannot be bound as `{Self}`",
+    label = "expected a number, a `bool`, a `String`, a `Type`, or a type of your own that implements `FromItem`"
+)]
+pub trait Bindable: Sized {
+    /// The attribute as this type, if it converts.
+    fn convert(attribute: &Attribute) -> Option<Self>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: FromItem> Bindable for T {
+    fn convert(attribute: &Attribute) -> Option<Self> {
+        const {
+            assert!(
+                is_attribute(T::KIND),
+                "an attribute cannot be bound as a value, an op or a range"
+            )
+        };
+        match (T::KIND, attribute.kind()) {
+            (Kind::Type, AttributeKind::Type(ty)) => T::from_item(&Item::Type(ty.clone())),
+            _ => T::from_attribute(attribute),
+        }
     }
+}
+
+/// An attribute, as the Rust type that a rule bound it with.
+pub fn bind<T: Bindable>(arguments: &[Item], index: usize) -> Option<T> {
+    T::convert(attribute(arguments, index)?)
 }
 
 const fn is_attribute(kind: Kind) -> bool {
@@ -92,9 +111,26 @@ pub fn computed_attribute(
     Some(Item::Attribute(attribute))
 }
 
+/// What the Rust of a computed type can give.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a type",
+    label = "expected a `Type` or an `Option<Type>`"
+)]
+pub trait ComputedType {
+    /// The type.
+    fn ty(self) -> Option<Type>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Into<Option<Type>>> ComputedType for T {
+    fn ty(self) -> Option<Type> {
+        self.into()
+    }
+}
+
 /// A computed type.
-pub fn computed_type(value: impl Into<Option<Type>>) -> Option<Type> {
-    value.into()
+pub fn computed_type(value: impl ComputedType) -> Option<Type> {
+    value.ty()
 }
 
 /// What a right-hand side in Rust can give.
@@ -107,24 +143,28 @@ pub trait Replacement {
     fn values(self, cx: &mut Context<'_>) -> Option<Vec<Value>>;
 }
 
+#[diagnostic::do_not_recommend]
 impl Replacement for Value {
     fn values(self, _: &mut Context<'_>) -> Option<Vec<Value>> {
         Some(vec![self])
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl Replacement for Vec<Value> {
     fn values(self, _: &mut Context<'_>) -> Option<Vec<Value>> {
         Some(self)
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl Replacement for Op {
     fn values(self, cx: &mut Context<'_>) -> Option<Vec<Value>> {
         Some(cx.host().values(self, Side::Results).into_vec())
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Replacement> Replacement for Option<T> {
     fn values(self, cx: &mut Context<'_>) -> Option<Vec<Value>> {
         self?.values(cx)
@@ -141,68 +181,4 @@ pub fn replace(
         Ok(with) => with.values(cx).map(|values| cx.replace(op, &values)),
         Err(error) => Some(Err(error)),
     }
-}
-
-/// The shape of a function that takes `COUNT` arguments from a pattern.
-#[diagnostic::on_unimplemented(
-    message = "the included file calls this native with {COUNT} argument(s)",
-    label = "this takes another number"
-)]
-pub trait Takes<const COUNT: usize> {}
-
-macro_rules! takes {
-    ($($count:literal: ($($ty:ident),*)),*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<$($ty),*> Takes<$count> for fn($($ty),*) {}
-        #[diagnostic::do_not_recommend]
-        impl<$($ty),*> Takes<$count> for (WithContext, fn($($ty),*)) {}
-    )*};
-}
-
-takes!(
-    0: (), 1: (A), 2: (A, B), 3: (A, B, C), 4: (A, B, C, D), 5: (A, B, C, D, E),
-    6: (A, B, C, D, E, F), 7: (A, B, C, D, E, F, G), 8: (A, B, C, D, E, F, G, H)
-);
-
-/// Calls a constraint that an `include` binds. `kinds` are those of the call's arguments and results.
-pub fn call_constraint<const COUNT: usize, M: Takes<COUNT>, F: Callable<M, Output: Verdict>>(
-    function: F,
-    kinds: ([Kind; COUNT], &[Kind]),
-    (cx, arguments, results): (&mut Context<'_>, &[Item], &mut Items),
-) -> Outcome {
-    check_kinds((&F::kinds(), &F::Output::kinds()), (&kinds.0, kinds.1))?;
-    let Some(output) = function.call(cx, arguments) else { return Ok(false) };
-    output.deliver(cx.first_type(arguments), results)
-}
-
-/// Like [`call_constraint`], for a rewrite.
-pub fn call_rewrite<const COUNT: usize, M: Takes<COUNT>, F: Callable<M, Output: Returned>>(
-    function: F,
-    kinds: ([Kind; COUNT], &[Kind]),
-    (cx, arguments, results): (&mut Context<'_>, &[Item], &mut Items),
-) -> Outcome {
-    check_kinds((&F::kinds(), &F::Output::kinds()), (&kinds.0, kinds.1))?;
-    let Some(output) = function.call(cx, arguments) else { return Ok(false) };
-    output.deliver(cx.first_type(arguments), results)
-}
-
-/// Calls a native that an included file has without binding it.
-pub fn call_built_in(
-    kind: NativeKind,
-    name: &str,
-    kinds: (&[Kind], &[Kind]),
-    (cx, arguments, results): (&mut Context<'_>, &[Item], &mut Items),
-) -> Outcome {
-    let native = Natives::built_in().get(kind, name).expect("the macro knows the built-in natives");
-    native.signature().map_or(Ok(()), |own| check_kinds(own, kinds))?;
-    native.call(cx, arguments, results)
-}
-
-fn check_kinds(own: (&[Kind], &[Kind]), call: (&[Kind], &[Kind])) -> Result<(), Error> {
-    if own == call {
-        return Ok(());
-    }
-    let list = |kinds: &[Kind]| kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(", ");
-    let signature = |(arguments, results)| format!("({}) -> ({})", list(arguments), list(results));
-    Err(Error::new(format!("it is {}, but is called as {}", signature(own), signature(call))))
 }

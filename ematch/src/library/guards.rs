@@ -4,8 +4,6 @@
 //! plain [`Int`] serves for that. The types here bind the constants that are safe for more.
 
 use ematch_runtime::eval::{NARROW_INDEX, ScalarType, is_index};
-use ematch_runtime::interp::Item;
-use ematch_runtime::pattern::Kind;
 
 use crate::natives::{Context, FromItem, Value};
 use crate::{Attribute, Float, Int, Type};
@@ -32,11 +30,8 @@ pub(super) struct Power(pub(super) Amount);
 macro_rules! bind {
     ($ty:ty, |$int:ident, $index:ident| $convert:expr) => {
         impl FromItem for $ty {
-            const KIND: Kind = Kind::Attribute;
-
-            fn from_item(item: &Item) -> Option<Self> {
-                let attribute = Attribute::from_item(item)?;
-                let ($int, $index) = (Int::from_item(item)?, is_index(attribute.ty()?));
+            fn from_attribute(attribute: &Attribute) -> Option<Self> {
+                let ($int, $index) = (Int::from_attribute(attribute)?, is_index(attribute.ty()?));
                 $convert
             }
         }

@@ -92,6 +92,23 @@ fn a_computed_bool_is_a_splat_at_a_vector_type() {
 }
 
 #[test]
+fn an_attribute_binds_as_a_type_of_ones_own() {
+    struct Half(i64);
+    impl ematch::natives::FromItem for Half {
+        fn from_attribute(attribute: &Attribute) -> Option<Self> {
+            attribute.as_i64().filter(|n| n % 2 == 0).map(|n| Half(n / 2))
+        }
+    }
+    ematch::patterns! {
+        struct Set;
+        halve: arith.addi(x, half: Half) => toy.add_twice(x, { half.0 });
+    }
+    let rules = Both::of(Set);
+    rules.rewrites(&on_constant("addi", "6", "i8"), "add_twice(a, 3 : i8)");
+    rules.keeps(&on_constant("addi", "7", "i8"));
+}
+
+#[test]
 fn a_set_holds_state() {
     ematch::patterns! {
         struct Set { most: u32, asked: AtomicUsize }

@@ -15,7 +15,7 @@ pub trait Callable<Marker>: Send + Sync {
     type Output;
 
     #[doc(hidden)]
-    fn kinds() -> Vec<Kind>;
+    const KINDS: &'static [Kind];
 
     /// Gives `None` if an argument does not convert.
     #[doc(hidden)]
@@ -33,9 +33,7 @@ macro_rules! callable {
         {
             type Output = Out;
 
-            fn kinds() -> Vec<Kind> {
-                vec![$($ty::KIND),*]
-            }
+            const KINDS: &'static [Kind] = &[$($ty::KIND),*];
 
             fn call(&self, _: &mut Context<'_>, arguments: &[Item]) -> Option<Out> {
                 let [$($name),*] = arguments else { return None };
@@ -49,9 +47,7 @@ macro_rules! callable {
         {
             type Output = Out;
 
-            fn kinds() -> Vec<Kind> {
-                vec![$($ty::KIND),*]
-            }
+            const KINDS: &'static [Kind] = &[$($ty::KIND),*];
 
             fn call(&self, cx: &mut Context<'_>, arguments: &[Item]) -> Option<Out> {
                 let [$($name),*] = arguments else { return None };
@@ -75,7 +71,7 @@ callable!(a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H);
 /// `Option` or a `Result`.
 pub trait Returned {
     #[doc(hidden)]
-    fn kinds() -> Vec<Kind>;
+    const KINDS: &'static [Kind];
 
     /// Appends the results, giving `ty` to bare numbers. `false` means no match.
     #[doc(hidden)]
@@ -83,9 +79,7 @@ pub trait Returned {
 }
 
 impl Returned for () {
-    fn kinds() -> Vec<Kind> {
-        Vec::new()
-    }
+    const KINDS: &'static [Kind] = &[];
 
     fn deliver(self, _: Option<&Type>, _: &mut Items) -> Result<bool, Error> {
         Ok(true)
@@ -93,9 +87,7 @@ impl Returned for () {
 }
 
 impl<T: IntoItem> Returned for T {
-    fn kinds() -> Vec<Kind> {
-        vec![T::KIND]
-    }
+    const KINDS: &'static [Kind] = &[T::KIND];
 
     fn deliver(self, ty: Option<&Type>, results: &mut Items) -> Result<bool, Error> {
         Ok(self.into_item(ty).map(|item| results.push(item)).is_some())
@@ -105,9 +97,7 @@ impl<T: IntoItem> Returned for T {
 macro_rules! returned_tuple {
     ($($name:ident: $ty:ident),*) => {
         impl<$($ty: IntoItem),*> Returned for ($($ty,)*) {
-            fn kinds() -> Vec<Kind> {
-                vec![$($ty::KIND),*]
-            }
+            const KINDS: &'static [Kind] = &[$($ty::KIND),*];
 
             fn deliver(self, ty: Option<&Type>, results: &mut Items) -> Result<bool, Error> {
                 let ($($name,)*) = self;
@@ -122,9 +112,7 @@ returned_tuple!(a: A, b: B, c: C);
 returned_tuple!(a: A, b: B, c: C, d: D);
 
 impl<T: Returned> Returned for Option<T> {
-    fn kinds() -> Vec<Kind> {
-        T::kinds()
-    }
+    const KINDS: &'static [Kind] = T::KINDS;
 
     fn deliver(self, ty: Option<&Type>, results: &mut Items) -> Result<bool, Error> {
         self.map_or(Ok(false), |output| output.deliver(ty, results))
@@ -132,9 +120,7 @@ impl<T: Returned> Returned for Option<T> {
 }
 
 impl<T: Returned, E: Display + 'static> Returned for Result<T, E> {
-    fn kinds() -> Vec<Kind> {
-        T::kinds()
-    }
+    const KINDS: &'static [Kind] = T::KINDS;
 
     fn deliver(self, ty: Option<&Type>, results: &mut Items) -> Result<bool, Error> {
         self.map_err(into_error)?.deliver(ty, results)
@@ -144,16 +130,14 @@ impl<T: Returned, E: Display + 'static> Returned for Result<T, E> {
 /// What a constraint can return: a `bool`, an `Option` of its results, or either in a `Result`.
 pub trait Verdict {
     #[doc(hidden)]
-    fn kinds() -> Vec<Kind>;
+    const KINDS: &'static [Kind];
 
     #[doc(hidden)]
     fn deliver(self, ty: Option<&Type>, results: &mut Items) -> Result<bool, Error>;
 }
 
 impl Verdict for bool {
-    fn kinds() -> Vec<Kind> {
-        Vec::new()
-    }
+    const KINDS: &'static [Kind] = &[];
 
     fn deliver(self, _: Option<&Type>, _: &mut Items) -> Result<bool, Error> {
         Ok(self)
@@ -161,9 +145,7 @@ impl Verdict for bool {
 }
 
 impl<T: Returned> Verdict for Option<T> {
-    fn kinds() -> Vec<Kind> {
-        T::kinds()
-    }
+    const KINDS: &'static [Kind] = T::KINDS;
 
     fn deliver(self, ty: Option<&Type>, results: &mut Items) -> Result<bool, Error> {
         Returned::deliver(self, ty, results)
@@ -171,9 +153,7 @@ impl<T: Returned> Verdict for Option<T> {
 }
 
 impl<T: Verdict, E: Display + 'static> Verdict for Result<T, E> {
-    fn kinds() -> Vec<Kind> {
-        T::kinds()
-    }
+    const KINDS: &'static [Kind] = T::KINDS;
 
     fn deliver(self, ty: Option<&Type>, results: &mut Items) -> Result<bool, Error> {
         self.map_err(into_error)?.deliver(ty, results)

@@ -14,18 +14,31 @@ use crate::pattern::Kind;
 ///
 /// An integer converts if it fits. A signless one is read as unsigned for an unsigned Rust type, so
 /// `-1 : i8` is 255 as a `u64`. A float converts if its format is no wider than the Rust type.
+///
+/// Implement it to bind attributes as a type of your own:
+///
+/// ```
+/// # use ematch_runtime::{interp::FromItem, ir::Attribute};
+/// struct Even(i64);
+///
+/// impl FromItem for Even {
+///     fn from_attribute(attribute: &Attribute) -> Option<Self> {
+///         attribute.as_i64().filter(|n| n % 2 == 0).map(Even)
+///     }
+/// }
+/// ```
 pub trait FromItem: Sized {
     #[doc(hidden)]
-    const KIND: Kind;
+    const KIND: Kind = Kind::Attribute;
 
     #[doc(hidden)]
-    fn from_item(item: &Item) -> Option<Self>;
-
-    /// The same as `from_item` of an attribute.
-    #[doc(hidden)]
-    fn from_attribute(attribute: &Attribute) -> Option<Self> {
-        Self::from_item(&Item::Attribute(attribute.clone()))
+    fn from_item(item: &Item) -> Option<Self> {
+        let Item::Attribute(attribute) = item else { return None };
+        Self::from_attribute(attribute)
     }
+
+    /// The attribute as this type. With `None` the rule does not match.
+    fn from_attribute(attribute: &Attribute) -> Option<Self>;
 }
 
 /// A Rust type that a native can return: those of [`FromItem`], and `&str`.
@@ -65,6 +78,10 @@ macro_rules! handle {
                 let Item::$kind(contents) = item else { return None };
                 Some($copy(contents))
             }
+
+            fn from_attribute(attribute: &Attribute) -> Option<Self> {
+                Self::from_item(&Item::Attribute(attribute.clone()))
+            }
         }
 
         impl IntoItem for $ty {
@@ -83,10 +100,7 @@ handle!(Type, Type, Types);
 handle!(Attribute, Attribute, Attributes);
 
 impl FromItem for String {
-    const KIND: Kind = Kind::Attribute;
-
-    fn from_item(item: &Item) -> Option<Self> {
-        let Item::Attribute(attribute) = item else { return None };
+    fn from_attribute(attribute: &Attribute) -> Option<Self> {
         attribute.as_str().map(Self::from)
     }
 }

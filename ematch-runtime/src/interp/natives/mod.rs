@@ -79,12 +79,12 @@ impl<'a> Native<'a> {
 
     /// A constraint, from a typed function.
     pub fn constraint<M, F: Callable<M, Output: Verdict + 'a> + 'a>(function: F) -> Self {
-        Self::typed(function, F::Output::kinds(), Verdict::deliver)
+        Self::typed(function, F::Output::KINDS.to_vec(), Verdict::deliver)
     }
 
     /// A rewrite, from a typed function.
     pub fn rewrite<M, F: Callable<M, Output: Returned + 'a> + 'a>(function: F) -> Self {
-        Self::typed(function, F::Output::kinds(), Returned::deliver)
+        Self::typed(function, F::Output::KINDS.to_vec(), Returned::deliver)
     }
 
     fn typed<M, F: Callable<M> + 'a>(
@@ -96,7 +96,7 @@ impl<'a> Native<'a> {
             let Some(output) = function.call(cx, arguments) else { return Ok(false) };
             deliver(output, cx.first_type(arguments), results)
         });
-        Self { signature: Some((F::kinds(), results)), ..native }
+        Self { signature: Some((F::KINDS.to_vec(), results)), ..native }
     }
 
     /// Runs the function, which appends to `results`. `false` means no match.

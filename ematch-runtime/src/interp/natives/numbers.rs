@@ -11,13 +11,6 @@ use crate::pattern::Kind;
 macro_rules! number {
     ($($ty:ty),* => $read:expr, $write:expr) => {$(
         impl FromItem for $ty {
-            const KIND: Kind = Kind::Attribute;
-
-            fn from_item(item: &Item) -> Option<Self> {
-                let Item::Attribute(attribute) = item else { return None };
-                Self::from_attribute(attribute)
-            }
-
             fn from_attribute(attribute: &Attribute) -> Option<Self> {
                 $read(attribute)
             }

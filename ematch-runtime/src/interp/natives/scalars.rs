@@ -9,13 +9,6 @@ use crate::pattern::Kind;
 macro_rules! scalar {
     ($($variant:ident),*) => {$(
         impl FromItem for $variant {
-            const KIND: Kind = Kind::Attribute;
-
-            fn from_item(item: &Item) -> Option<Self> {
-                let Item::Attribute(attribute) = item else { return None };
-                Self::from_attribute(attribute)
-            }
-
             fn from_attribute(attribute: &Attribute) -> Option<Self> {
                 let Scalar::$variant(number) = Scalar::from_attribute(attribute)? else { return None };
                 Some(number)
@@ -45,10 +38,7 @@ macro_rules! predicate {
     ($($ty:ty),*) => {$(
         #[doc(hidden)]
         impl FromItem for $ty {
-            const KIND: Kind = Kind::Attribute;
-
-            fn from_item(item: &Item) -> Option<Self> {
-                let Item::Attribute(attribute) = item else { return None };
+            fn from_attribute(attribute: &Attribute) -> Option<Self> {
                 <$ty>::from_attribute(attribute)
             }
         }
@@ -68,9 +58,7 @@ predicate!(IntPredicate, FloatPredicate);
 
 #[doc(hidden)]
 impl FromItem for FastMath {
-    const KIND: Kind = Kind::Attribute;
-
-    fn from_item(item: &Item) -> Option<Self> {
-        FastMath::from_attribute(&Attribute::from_item(item)?)
+    fn from_attribute(attribute: &Attribute) -> Option<Self> {
+        FastMath::from_attribute(attribute)
     }
 }

@@ -1,8 +1,0 @@
-ematch::patterns! {
-    struct Set;
-    analysis String;
-}
-
-fn main() {
-    ematch::Rules::rule_names(&Set);
-}
