@@ -15,6 +15,13 @@ pub const MAX_ELEMENT_WIDTH: u32 = 1 << 16;
 /// The most results that an op may have for the elements of one vector.
 pub const MAX_IMPLIED_RESULTS: u64 = 1 << 16;
 
+/// The most operands, results, properties, regions, successors, rules, checks and parents that the
+/// description of one op may declare, all counted together.
+pub const MAX_DESCRIPTION_PARTS: usize = 128;
+
+/// The most cases of an enum in a description.
+pub const MAX_ENUM_CASES: usize = 1024;
+
 /// How many bytes the aliases and dense constants of a text of this length may expand to.
 pub const fn max_expansion(text_length: usize) -> usize {
     text_length.saturating_mul(64).saturating_add(256 << 20)

@@ -64,17 +64,16 @@ pub(super) fn respelled(text: &str) -> Option<String> {
 }
 
 /// The pieces of a text between separators that no bracket encloses.
-fn split(text: &str, separator: char) -> Vec<&str> {
-    let (mut pieces, mut start, mut at) = (Vec::new(), 0, 0);
-    while at < text.len() {
-        if text[at..].starts_with(separator) {
-            pieces.push(text[start..at].trim());
-            start = at + 1;
+fn split(mut text: &str, separator: char) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let mut end = 0;
+        while end < text.len() && !text[end..].starts_with(separator) {
+            end += group_length(&text[end..]);
         }
-        at += group_length(&text[at..]);
-    }
-    pieces.extend(Some(text[start..].trim()).filter(|last| !last.is_empty()));
-    pieces
+        let piece = (!text.is_empty()).then(|| text[..end].trim());
+        text = text.get(end + 1..).unwrap_or_default();
+        piece
+    })
 }
 
 /// What stands between the brackets of `!llvm.name<…>`.
@@ -85,7 +84,7 @@ fn body<'t>(ty: &'t Type, name: &str) -> Option<&'t str> {
 
 /// The items of `(a, b)`.
 fn list(text: &str) -> Option<Vec<&str>> {
-    Some(split(text.strip_prefix('(')?.strip_suffix(')')?, ','))
+    Some(split(text.strip_prefix('(')?.strip_suffix(')')?, ',').collect())
 }
 
 fn read_nested(text: &str) -> Option<Type> {
@@ -116,6 +115,15 @@ pub(super) fn field(aggregate: &Type, path: &Attribute) -> Option<Type> {
     })
 }
 
+/// What the function type in an attribute returns. It does not read the inputs.
+pub(super) fn results(attribute: &Attribute) -> Option<Vec<Type>> {
+    let AttributeKind::Type(ty) = attribute.kind() else { return None };
+    match split(body(ty, "func")?, ' ').next()? {
+        "void" => Some(Vec::new()),
+        result => Some(vec![read_nested(result)?]),
+    }
+}
+
 /// What `!llvm.func<…>` says.
 pub(super) struct Signature {
     pub inputs: Vec<Type>,
@@ -128,12 +136,14 @@ impl Signature {
     /// The signature that a type attribute holds.
     pub fn of(attribute: &Attribute) -> Option<Self> {
         let AttributeKind::Type(ty) = attribute.kind() else { return None };
-        let [result, inputs] = split(body(ty, "func")?, ' ')[..] else { return None };
+        let [_, inputs] = split(body(ty, "func")?, ' ').collect::<Vec<_>>()[..] else {
+            return None;
+        };
         let mut inputs = list(inputs)?;
         let is_variadic = inputs.pop_if(|last| *last == "...").is_some();
         Some(Self {
             inputs: inputs.into_iter().map(read_nested).collect::<Option<_>>()?,
-            results: if result == "void" { Vec::new() } else { vec![read_nested(result)?] },
+            results: results(attribute)?,
             is_variadic,
         })
     }

@@ -53,6 +53,8 @@ struct Value {
 #[derive(Clone, Debug, Default)]
 struct Block {
     arguments: Vec<ValueId>,
+    /// Where the first arguments stand in the source.
+    argument_spans: smallvec::SmallVec<[Span; 4]>,
     region: RegionId,
     first: Option<OpId>,
     last: Option<OpId>,
@@ -160,6 +162,10 @@ impl Module {
         self.argument_locations.get(argument)
     }
 
+    pub(super) fn argument_spans(&self, block: BlockId) -> &[Span] {
+        &self.blocks[block].argument_spans
+    }
+
     pub fn first_op(&self, block: BlockId) -> Option<OpId> {
         self.blocks[block].first
     }
@@ -224,6 +230,12 @@ impl Module {
         let value = self.values.insert(Value { ty, definition });
         self.blocks[block].arguments.push(value);
         value
+    }
+
+    /// Adds an argument that the source names. All before it must be such arguments too.
+    pub(super) fn add_argument_at(&mut self, block: BlockId, ty: Type, span: Span) -> ValueId {
+        self.blocks[block].argument_spans.push(span);
+        self.add_argument(block, ty)
     }
 
     pub fn set_argument_location(&mut self, argument: ValueId, location: Attribute) {

@@ -65,8 +65,8 @@ fn floats_of_every_format() {
             } else {
                 random.random::<u128>() >> (128 - width)
             };
-            // The extremes of the widest formats take long to spell.
-            if width <= 64 || step < 16 {
+            // What no `f64` can hold is printed in hexadecimal, unlike in MLIR.
+            if width <= 64 {
                 attributes.push(format!("0x{bits:X} : {ty}"));
             }
             let sign = if ty != "f8E8M0FNU" && random.random() { "-" } else { "" };

@@ -146,6 +146,13 @@ fn other_spellings_mean_the_same_and_print_canonically() {
 }
 
 #[test]
+fn a_wide_float_that_a_decimal_would_change_stays_hexadecimal() {
+    for text in ["0x3FFB999999999999999999999999999A : f128", "0x3FFF8000000000000001 : f80"] {
+        assert_eq!(reprint(text), text);
+    }
+}
+
+#[test]
 fn faults_are_reported_where_they_are() {
     for &(text, column, message) in REFUSED {
         let error = text.parse::<Attribute>().unwrap_err();

@@ -1,5 +1,33 @@
-//! MLIR text below the op level, and the custom syntax of the standard dialects.
+//! MLIR text, the verifier, and the descriptions of dialects.
 
 mod against_mlir;
 mod attributes;
+mod descriptions;
+mod effects;
+mod errors;
+mod fidelity;
+mod files;
+mod fixtures;
+mod invalid;
+mod limits;
 mod mlir_opt;
+mod mutation;
+
+use ematch_runtime::ir::{Module, PrintOptions};
+
+/// Prints a module as `mlir-opt` does with these of its options.
+fn print(module: &Module, options: &[&str]) -> String {
+    let mut chosen = PrintOptions::default();
+    chosen.generic = options.contains(&GENERIC);
+    chosen.debug_info = options.contains(&DEBUG_INFO);
+    chosen.local_scope = options.contains(&LOCAL_SCOPE);
+    module.print(&chosen)
+}
+
+fn reprint(text: &str, options: &[&str]) -> String {
+    print(&Module::parse(text).unwrap(), options)
+}
+
+const GENERIC: &str = "--mlir-print-op-generic";
+const DEBUG_INFO: &str = "--mlir-print-debuginfo";
+const LOCAL_SCOPE: &str = "--mlir-print-local-scope";

@@ -1,6 +1,7 @@
 //! The facts about one op.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
@@ -129,7 +130,7 @@ pub(in crate::ir) enum ResultNames {
     Default,
     Numbers,
     /// One name for each group.
-    Fixed(Vec<Name>),
+    Fixed(Arc<[Name]>),
     Computed(&'static Namer),
 }
 
@@ -160,7 +161,7 @@ pub struct OpDescription {
     /// The dialect whose prefix is left out in its regions.
     pub(in crate::ir) default_dialect: Option<Name>,
     pub(in crate::ir) result_names: ResultNames,
-    pub(in crate::ir) format: Option<Format>,
+    pub(in crate::ir) format: Option<Arc<Format>>,
     pub(super) effects: EffectRule,
     traits: u32,
 }
@@ -185,6 +186,13 @@ impl OpDescription {
             effects: EffectRule::Always(super::Effects::Ordered),
             traits: 0,
         }
+    }
+
+    /// How many things the description lists, which bounds the work of copying and using it.
+    pub(super) fn part_count(&self) -> usize {
+        let groups = [&self.operands, &self.results, &self.regions, &self.successors];
+        let rules = self.type_rules.len() + self.checks.len() + self.parents.len();
+        groups.map(Vec::len).iter().sum::<usize>() + self.properties.len() + rules
     }
 
     /// Whether the op has a trait.

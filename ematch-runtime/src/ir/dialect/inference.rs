@@ -3,6 +3,8 @@
 //! One set of rules serves three ends: the parser fills in the types that custom syntax leaves
 //! out, a rewrite infers the results of an op that it creates, and the verifier checks them.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use super::constraint::TypeConstraint;
@@ -17,7 +19,7 @@ pub(in crate::ir) type TypeList = SmallVec<[Type; 1]>;
 pub(in crate::ir) struct TypeRule {
     pub relation: Relation,
     /// What the verifier says of an op that breaks the rule.
-    pub message: Option<String>,
+    pub message: Option<Arc<str>>,
 }
 
 #[derive(Clone, Debug)]

@@ -29,7 +29,7 @@ impl<'a> Parser<'a> {
         let within = |dialect: &str| dialects.op(&[dialect, name].join("."));
         let description = dialects.op(name).or_else(|| within(self.default_dialect));
         let description = description.or_else(|| within("builtin"));
-        let found = description.and_then(|op| Some((op, op.format.as_ref()?)));
+        let found = description.and_then(|op| Some((op, op.format.as_deref()?)));
         found.ok_or_else(|| self.unknown_syntax(name, span))
     }
 
@@ -48,8 +48,8 @@ impl<'a> Parser<'a> {
         } else {
             let file = if self.file_name.starts_with('<') { "FILE" } else { self.file_name };
             format!(
-                "convert the file with `mlir-opt --mlir-print-op-generic {file}`, \
-                 or describe the op's syntax with `--dialect`"
+                "convert the file with `mlir-opt --allow-unregistered-dialect \
+                 --mlir-print-op-generic {file}`, or describe the op's syntax with `--dialect`"
             )
         };
         Diagnostic::error(span, format!("custom op '{name}' is unknown; {advice}"))

@@ -160,7 +160,10 @@ impl<'a> Parser<'a> {
 
     /// Reads a dictionary if one comes next.
     fn dictionary(&mut self) -> Parsed<Dictionary> {
-        let (span, written) = (self.reader.span(), self.reader.parse_optional_dictionary()?);
+        if !self.reader.at("{") {
+            return Ok(Dictionary::default());
+        }
+        let (span, written) = (self.reader.span(), self.reader.parse_dictionary()?);
         let mut entries = SmallVec::<[_; 4]>::new();
         for (name, value) in written.iter() {
             entries.push((name.clone(), self.normalize(span, value)?));
@@ -184,11 +187,9 @@ impl<'a> Parser<'a> {
         {
             return;
         }
-        for (name, value) in new.properties.iter().chain(defaults.iter()) {
-            if inherent.iter().all(|(other, _)| other != name) {
-                inherent.push((name.clone(), value.clone()));
-            }
-        }
+        inherent.extend(new.properties.iter().chain(defaults.iter()).map(owned));
+        inherent.sort_by(|left, right| left.0.cmp(&right.0));
+        inherent.dedup_by(|later, earlier| later.0 == earlier.0);
         new.properties = self.reader.dictionary(&mut inherent);
         new.attributes = self.reader.dictionary(&mut discardable);
     }

@@ -112,7 +112,7 @@ impl<'a> Parser<'a> {
     }
 
     fn add_argument(&mut self, block: BlockId, argument: Argument<'a>) -> Parsed<()> {
-        let value = self.module.add_argument(block, argument.ty);
+        let value = self.module.add_argument_at(block, argument.ty, argument.span);
         if let Some(location) = argument.location {
             self.module.set_argument_location(value, location);
         }

@@ -27,7 +27,7 @@ impl Printer<'_> {
     pub(super) fn custom_op(&mut self, id: OpId) -> Option<()> {
         let (module, op) = (self.module, &self.module[id]);
         let description = module.dialects().op(&op.name)?;
-        let format = description.format.as_ref()?;
+        let format = description.format.as_deref()?;
         let view = OpView::new(module, id, description).ok().filter(fits_format)?;
         let short = op.name.strip_prefix(self.default_dialect).and_then(|it| it.strip_prefix('.'));
         self.out.push(short.filter(|short| !short.contains('.')).unwrap_or(&op.name));

@@ -9,7 +9,7 @@ use names::Names;
 use super::PrintOptions;
 use crate::hash::HashMap;
 use crate::ir::text::Writer;
-use crate::ir::{Attribute, BlockId, Module, OpId, RegionId, Span, ValueId};
+use crate::ir::{Attribute, BlockId, Definition, Module, OpId, RegionId, Span, ValueId};
 
 /// What is left out of a region, because the op's own syntax implies it.
 #[derive(Clone, Copy, Default)]
@@ -179,8 +179,10 @@ impl<'a> Printer<'a> {
 
     fn argument_location(&mut self, argument: ValueId, block: BlockId) {
         if self.options.debug_info {
-            let owner = self.module.owner(self.module.region_of(block));
-            let span = owner.map_or(Span::UNKNOWN, |owner| self.module[owner].span);
+            let (Definition::Argument(_, number) | Definition::Result(_, number)) =
+                self.module.definition(argument);
+            let span = self.module.argument_spans(block).get(number as usize).copied();
+            let span = span.unwrap_or(Span::UNKNOWN);
             let location = self.location(self.module.argument_location(argument), span);
             self.out.push(" ");
             self.out.argument_location(&location);

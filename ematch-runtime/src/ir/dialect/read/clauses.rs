@@ -7,6 +7,7 @@ use crate::ir::dialect::effects::EffectRule;
 use crate::ir::dialect::inference::{Relation, TypeRule};
 use crate::ir::dialect::type_functions::TYPE_FUNCTIONS;
 use crate::ir::dialect::{ResultNames, Slot, SlotKind};
+use crate::ir::limits::MAX_DESCRIPTION_PARTS;
 use crate::ir::text::Parsed;
 use crate::ir::verify::checks;
 use crate::ir::{
@@ -37,11 +38,16 @@ const CLAUSES: &[(&str, (Clause, bool))] = &[
 impl Loader<'_> {
     pub(super) fn clause(&mut self, op: &mut OpDescription) -> Parsed<()> {
         let (item, is_list) = self.choose("clause", CLAUSES.iter().copied())?;
-        item(self, op)?;
-        while is_list && self.reader.eat(",") {
+        loop {
+            let span = self.reader.span();
             item(self, op)?;
+            if op.part_count() > MAX_DESCRIPTION_PARTS {
+                let message = format!("an op has at most {MAX_DESCRIPTION_PARTS} parts and rules");
+                return Err(Diagnostic::error(span, message));
+            } else if !(is_list && self.reader.eat(",")) {
+                return Ok(());
+            }
         }
-        Ok(())
     }
 
     /// Reads `name`, `name?` or `name*`.
@@ -159,7 +165,11 @@ impl Loader<'_> {
         let relation = if !is_call {
             let mut slots = vec![target, self.typed_slot(op)?];
             while self.reader.eat("=") {
-                slots.push(self.typed_slot(op)?);
+                let (span, slot) = (self.reader.span(), self.typed_slot(op)?);
+                if slots.contains(&slot) {
+                    return Err(Diagnostic::error(span, "this part is in the rule already"));
+                }
+                slots.push(slot);
             }
             Relation::Same(slots)
         } else if target.kind == SlotKind::Property {
@@ -178,7 +188,7 @@ impl Loader<'_> {
             Relation::Derived { target, function, source, second }
         };
         let message = match self.reader.eat_keyword("because") {
-            true => Some(self.reader.parse_string()?.into_owned()),
+            true => Some(self.reader.parse_string()?.into()),
             false => None,
         };
         op.type_rules.push(TypeRule { relation, message });
@@ -217,7 +227,7 @@ impl Loader<'_> {
         } else if self.reader.eat_keyword("numbers") {
             ResultNames::Numbers
         } else {
-            ResultNames::Fixed(self.commas(|this| Ok(this.word("a name")?.1.into()))?)
+            ResultNames::Fixed(self.commas(|this| Ok(this.word("a name")?.1.into()))?.into())
         };
         Ok(())
     }

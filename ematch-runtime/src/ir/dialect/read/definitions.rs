@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Loader;
 use crate::ir::dialect::constraint::{TYPE_CLASSES, TypeConstraint};
 use crate::ir::dialect::enums::Storage;
+use crate::ir::limits::MAX_ENUM_CASES;
 use crate::ir::text::Parsed;
 use crate::ir::{Diagnostic, Enum, Name, PropertyKind, Type, TypeKind};
 
@@ -143,6 +144,12 @@ impl Loader<'_> {
         let (span, name) = self.word("the name of a case")?;
         if cases.iter().any(|case| case.0 == name) {
             return Err(Diagnostic::error(span, format!("'{name}' is a case already")));
+        }
+        if cases.len() == MAX_ENUM_CASES {
+            return Err(Diagnostic::error(
+                span,
+                format!("an enum has at most {MAX_ENUM_CASES} cases"),
+            ));
         }
         let previous = cases.last().map(|case| case.1);
         let next = previous.map_or(Some(0), |value| value.checked_add(1));

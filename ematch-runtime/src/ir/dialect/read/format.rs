@@ -4,6 +4,7 @@ use super::Loader;
 use crate::ir::assembly::directives;
 use crate::ir::dialect::format::{Element, Format, Style};
 use crate::ir::dialect::{Slot, SlotKind};
+use crate::ir::limits::MAX_DESCRIPTION_PARTS;
 use crate::ir::text::Parsed;
 use crate::ir::{Arity, Diagnostic, OpDescription, PropertyKind, Span, Trait};
 
@@ -23,7 +24,7 @@ impl Loader<'_> {
         if !builder.has_attributes {
             return Err(Diagnostic::error(span, "a format needs `attr-dict`"));
         }
-        op.format = Some(Format { elements, ..builder.format });
+        op.format = Some(Format { elements, ..builder.format }.into());
         Ok(())
     }
 
@@ -86,7 +87,9 @@ impl Builder<'_, '_> {
     /// Reads one element, and appends it with the space before it.
     fn element(&mut self, out: &mut Vec<Element>) -> Parsed<()> {
         let span = self.span();
-        if self.loader.reader.at("`") {
+        if self.format.spelled.len().max(self.format.typed.len()) > 2 * MAX_DESCRIPTION_PARTS {
+            return Err(Diagnostic::error(span, "this format names its parts too many times"));
+        } else if self.loader.reader.at("`") {
             return self.literal(out);
         } else if self.eat("(") {
             return self.optional(span, out);

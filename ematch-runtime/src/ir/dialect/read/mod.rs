@@ -6,7 +6,7 @@ mod clauses;
 mod definitions;
 mod format;
 
-use super::{Dialect, Dialects, OpDescription};
+use super::{Dialect, Dialects, OpDescription, Property};
 use crate::hash::IndexMap;
 use crate::ir::text::{Parsed, Reader};
 use crate::ir::{Diagnostic, Name, Span};
@@ -106,6 +106,7 @@ impl<'a> Loader<'a> {
             if self.dialect.op_numbers.insert(name.clone(), self.dialect.ops.len()).is_some() {
                 return Err(Diagnostic::error(span, format!("'{name}' is described already")));
             }
+            self.count_copy(span, &shared)?;
             let mut op = shared.clone();
             op.name = name;
             self.dialect.ops.push(op);
@@ -118,7 +119,9 @@ impl<'a> Loader<'a> {
         let mut op = if self.reader.eat(":") {
             let (span, name) = self.word("the name of a class")?;
             let class = self.defined(name, |dialect, name| dialect.classes.get(name));
-            class.ok_or_else(|| Diagnostic::error(span, format!("unknown class '{name}'")))?
+            let class =
+                class.ok_or_else(|| Diagnostic::error(span, format!("unknown class '{name}'")))?;
+            self.count_copy(span, &class).map(|()| class)?
         } else {
             OpDescription::new(self.name.into())
         };
@@ -126,6 +129,11 @@ impl<'a> Loader<'a> {
             self.clause(&mut op)?;
         }
         Ok(op)
+    }
+
+    /// Counts a copy of a description against the limit on expansion.
+    fn count_copy(&mut self, span: Span, op: &OpDescription) -> Parsed<()> {
+        self.reader.allocate(span, op.part_count() * size_of::<Property>())
     }
 
     /// What `Name` means in this dialect, or `dialect.Name` in another.

@@ -3,8 +3,8 @@
 use super::control::require_types;
 use super::function::parameter_attributes;
 use super::{Check, OpView, Verdict};
-use crate::ir::llvm_types::Signature;
-use crate::ir::{Attribute, Op};
+use crate::ir::Attribute;
+use crate::ir::llvm_types::{self, Signature};
 
 pub(super) const CHECKS: &[Check] = &[
     Check { name: "LlvmSignature", run: |op, _| signature(op) },
@@ -13,12 +13,12 @@ pub(super) const CHECKS: &[Check] = &[
     Check { name: "AtomicScope", run: |op, _| atomic_scope(op) },
 ];
 
-fn signature_of(function: &Op) -> Option<Signature> {
-    Signature::of(function.properties.get("function_type")?)
-}
-
 fn signature(op: &OpView<'_>) -> Verdict {
-    let Signature { inputs, results, .. } = signature_of(op.op)
+    let Signature { inputs, results, .. } = op
+        .op
+        .properties
+        .get("function_type")
+        .and_then(Signature::of)
         .ok_or_else(|| op.error("requires 'function_type' to be an LLVM function type"))?;
     parameter_attributes(op, inputs.len(), results.len())?;
     let Some(entry) = op.module.body(op.id) else { return Ok(()) };
@@ -26,9 +26,9 @@ fn signature(op: &OpView<'_>) -> Verdict {
 }
 
 fn returned(op: &OpView<'_>) -> Verdict {
-    let signature = op.module.parent(op.id).and_then(|parent| signature_of(&op.module[parent]));
-    signature.map_or(Ok(()), |signature| {
-        require_types(op, "the returned values", &op.op.operands, signature.results.iter())
+    let ty = op.module.parent(op.id).and_then(|it| op.module[it].properties.get("function_type"));
+    ty.and_then(llvm_types::results).map_or(Ok(()), |results| {
+        require_types(op, "the returned values", &op.op.operands, results.iter())
     })
 }
 

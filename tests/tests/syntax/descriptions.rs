@@ -1,0 +1,88 @@
+//! Dialect descriptions of a user's own.
+
+use ematch_runtime::ir::{Dialects, Effects, Error, Module, Source, Type};
+
+use crate::{GENERIC, print};
+
+const CIRCT: &str = include_str!("../../../examples/dialects/circt.dialect");
+const CHECKSUM: &str = include_str!("../../../examples/dialects/checksum.mlir");
+
+fn load(text: &str) -> Result<Dialects, Error> {
+    let mut dialects = Dialects::default();
+    dialects.load(Source::new("my.dialect", text)).map(|()| dialects)
+}
+
+fn parse(text: &str, dialects: &Dialects) -> Result<Module, Error> {
+    Module::parse_with(Source::new("in.mlir", text), dialects)
+}
+
+#[test]
+fn every_built_in_description_loads() {
+    let dialects = Dialects::default();
+    assert!(dialects.names().iter().all(|name| !dialects.ops_of(name).is_empty()));
+}
+
+#[test]
+fn circt_converts_between_custom_and_generic_syntax() {
+    let circt = load(CIRCT).unwrap();
+    let generic = print(&parse(CHECKSUM, &circt).unwrap(), &[GENERIC]);
+    assert!(generic.contains(r#""comb.extract"(%arg0) <{lowBit = 8 : i32}> : (i16) -> i8"#));
+    assert_eq!(parse(&generic, &circt).unwrap().to_string(), CHECKSUM);
+    assert_eq!(print(&Module::parse(&generic).unwrap(), &[GENERIC]), generic);
+}
+
+#[test]
+fn a_description_gives_effects_and_result_types() {
+    let circt = load(CIRCT).unwrap();
+    assert_eq!(circt.effects("comb.divu"), Effects::Pure);
+    assert_eq!(circt.effects("hw.instance"), Effects::Ordered);
+    let operands = [Type::integer(3), Type::integer(4)];
+    let results = circt.infer_results("comb.concat", &operands, &Default::default());
+    assert_eq!(results, Some(vec![Type::integer(7)]));
+}
+
+#[test]
+fn a_file_may_add_to_a_built_in_dialect() {
+    let more = load(
+        "version 1 dialect llvm op fence\n properties ordering: Ordering\n format $ordering attr-dict",
+    );
+    let module = parse("llvm.fence acquire", &more.unwrap()).unwrap();
+    assert!(print(&module, &[GENERIC]).contains(r#""llvm.fence"() <{ordering = 4 : i64}>"#));
+}
+
+#[test]
+fn line_ends_and_a_byte_order_mark_change_nothing() {
+    let windows = load(&format!("\u{feff}{}", CIRCT.replace('\n', "\r\n"))).unwrap();
+    assert_eq!(parse(CHECKSUM, &windows).unwrap().to_string(), CHECKSUM);
+}
+
+#[test]
+fn faulty_descriptions_are_refused() {
+    for (text, message) in [
+        ("op a effects free", "unknown kind of effects 'free'; the choices are pure,"),
+        ("op a, a", "'my.a' is described already"),
+        ("op a : Missing", "unknown class 'Missing'"),
+        ("op a operands x: int", "unknown type constraint 'int'"),
+        ("op a operands x: any, x: any", "the op has a 'x' already"),
+        ("op a types x = y", "the op declares no 'x' above"),
+        ("op a properties p: bool = 3", "this default is not: bool attribute"),
+        ("op a operands x: i1 format attr-dict", "the format leaves out $x"),
+        ("op a operands x: any format $x attr-dict", "the type of 'x' is unknown"),
+        ("op a operands x: i1 format $x", "a format needs `attr-dict`"),
+        ("op a operands x?: i1 format ($x)? attr-dict", "needs an anchor"),
+        ("op a operands x: i1 format custom<Callee>($x) attr-dict", "'Callee' takes"),
+        ("enum E: i64 { a, a }", "'a' is a case already"),
+    ] {
+        let error = load(&format!("version 1 dialect my\n{text}")).unwrap_err();
+        assert!(error.message().contains(message), "{error}");
+        assert!(error.to_string().starts_with("my.dialect:2:"), "{error}");
+    }
+    assert!(load("version 2").unwrap_err().message().contains("ematch reads version 1"));
+}
+
+#[test]
+fn a_faulty_file_adds_nothing() {
+    let mut dialects = Dialects::default();
+    assert!(dialects.load(Source::new("my.dialect", "version 1 dialect my op a op a")).is_err());
+    assert!(dialects.op("my.a").is_none());
+}

@@ -1,0 +1,167 @@
+//! Input at a limit works on a small stack, and input past it is refused.
+
+use ematch_runtime::ir::Module;
+use ematch_runtime::ir::limits::{
+    MAX_ELEMENT_WIDTH, MAX_IMPLIED_RESULTS, MAX_INTEGER_DIGITS, MAX_NESTING,
+};
+
+use crate::{DEBUG_INFO, GENERIC, print};
+
+fn op_with(attribute: &str) -> String {
+    format!("\"foo.op\"() {{a = {attribute}}} : () -> ()")
+}
+
+fn refusal(text: &str) -> String {
+    Module::parse(text).map(drop).unwrap_err().message().to_owned()
+}
+
+/// Checks that almost `MAX_NESTING` levels work on a 2 MiB stack, and that far more are refused.
+fn assert_nesting_is_limited(text: impl Fn(usize) -> String) {
+    let (deep, too_deep) = (text(MAX_NESTING - 5), text(10_000));
+    let work = move || {
+        let module = Module::parse(&deep).unwrap();
+        for options in [&[][..], &[GENERIC, DEBUG_INFO]] {
+            let printed = print(&module.clone(), options);
+            assert_eq!(print(&Module::parse(&printed).unwrap(), options), printed);
+        }
+        assert_eq!(
+            refusal(&too_deep),
+            format!("nesting is deeper than the limit of {MAX_NESTING}")
+        );
+    };
+    std::thread::Builder::new().stack_size(2 << 20).spawn(work).unwrap().join().unwrap();
+}
+
+fn nest(depth: usize, [open, core, close]: [&str; 3]) -> String {
+    [&open.repeat(depth), core, &close.repeat(depth)].concat()
+}
+
+#[test]
+fn nested_types_and_attributes() {
+    for pieces in [
+        ["tuple<", "i1", ">"],
+        ["memref<1x", "i1", ">"],
+        ["tensor<i1, ", "i1", ">"],
+        ["(", "i1", ") -> ()"],
+        ["[", "", "]"],
+        ["{a = ", "1", "}"],
+        ["loc(fused<", "1", ">[unknown])"],
+    ] {
+        assert_nesting_is_limited(|depth| op_with(&nest(depth, pieces)));
+    }
+    for (around, pieces) in [
+        ("loc(_)", ["\"name\"(", "\"core\"", ")"]),
+        ("loc(_)", ["callsite(unknown at ", "unknown", ")"]),
+        ("affine_map<(i)[s] -> (_)>", ["(", "i", ")"]),
+        ("affine_map<(i)[s] -> (_)>", ["-", "i", ""]),
+        ("affine_map<(i)[s] -> (_)>", ["", "i", " mod s"]),
+    ] {
+        assert_nesting_is_limited(|depth| {
+            op_with(&around.replace("(_)", &format!("({})", nest(depth, pieces))))
+        });
+    }
+    assert_nesting_is_limited(|depth| {
+        op_with(&format!(
+            "dense<{}> : tensor<{}2xi8>",
+            nest(depth, ["[", "1, 2", "]"]),
+            "1x".repeat(depth - 1)
+        ))
+    });
+}
+
+#[test]
+fn nested_regions() {
+    for pieces in [
+        ["\"foo.op\"() ({\n", "", "}) : () -> ()\n"],
+        ["scf.if %c {\n", "", "}\n"],
+        ["scf.for %i# = %n to %n step %n {\n", "", "}\n"],
+    ] {
+        assert_nesting_is_limited(|depth| {
+            let body = nest(depth, pieces);
+            let named =
+                body.split('#').enumerate().map(|(number, piece)| format!("{number}{piece}"));
+            format!(
+                "func.func @f(%c: i1, %n: index) {{\n{} return }}",
+                &named.collect::<String>()[1..]
+            )
+        });
+    }
+}
+
+/// A chain of aliases, each made from the one before it, and an op that uses the last.
+fn chain(length: usize, step: &str) -> String {
+    let definition = |number: usize| {
+        format!("#a{} = {}\n", number + 1, step.replace('_', &format!("#a{number}")))
+    };
+    let definitions: String = (0..length).map(definition).collect();
+    format!("#a0 = \"{}\"\n{definitions}{}", "x".repeat(1000), op_with(&format!("#a{length}")))
+}
+
+#[test]
+fn nesting_through_aliases() {
+    assert_nesting_is_limited(|depth| chain(depth, "[_]"));
+}
+
+#[test]
+fn aliases_that_double_in_size() {
+    assert!(Module::parse(&chain(10, "[_, _]")).is_ok());
+    for step in ["[_, _]", "#foo.pair<_, _>", "loc(fused<[_, _]>[unknown])"] {
+        assert!(refusal(&chain(40, step)).starts_with("aliases and constants expand to more than"));
+    }
+}
+
+#[test]
+fn long_integers_and_wide_elements() {
+    let integer = |digits| op_with(&format!("0x{} : i1000000", "F".repeat(digits)));
+    assert!(Module::parse(&integer(MAX_INTEGER_DIGITS)).is_ok());
+    assert!(refusal(&integer(MAX_INTEGER_DIGITS + 1)).starts_with("integer literal is longer"));
+
+    let dense =
+        |count, width| op_with(&format!("dense<{:?}> : tensor<{count}xi{width}>", vec![1; count]));
+    assert!(Module::parse(&dense(2, MAX_ELEMENT_WIDTH)).is_ok());
+    assert!(refusal(&dense(2, MAX_ELEMENT_WIDTH + 1)).starts_with("elements are wider"));
+    assert!(refusal(&dense(50_000, MAX_ELEMENT_WIDTH)).starts_with("aliases and constants expand"));
+}
+
+#[test]
+fn results_that_a_type_implies() {
+    let spread = |count: u64, copies| {
+        let op = format!("vector.to_elements %v : vector<{count}xi8>\n");
+        format!("func.func @f(%v: vector<{count}xi8>) {{ {} return }}", op.repeat(copies))
+    };
+    assert!(Module::parse(&spread(MAX_IMPLIED_RESULTS, 1)).is_ok());
+    assert!(refusal(&spread(1 << 40, 1)).contains("the type of elements"));
+}
+
+fn on_a_small_stack(text: String) {
+    let work = move || assert!(Module::parse(&text).unwrap().to_string() == text);
+    std::thread::Builder::new().stack_size(2 << 20).spawn(work).unwrap().join().unwrap();
+}
+
+/// A function with a chain of `depth` ops, each of which uses the one before.
+fn deep_term(depth: usize) -> String {
+    let link = |number: usize| format!("    %{} = arith.negf %{number} : f32\n", number + 1);
+    format!(
+        "module {{\n  func.func @f(%arg0: f32) -> f32 {{\n    %0 = arith.negf %arg0 : f32\n\
+         {}    return %{depth} : f32\n  }}\n}}\n",
+        (0..depth).map(link).collect::<String>()
+    )
+}
+
+#[test]
+fn a_deep_term() {
+    on_a_small_stack(deep_term(50_000));
+}
+
+#[test]
+#[ignore = "slow without optimisation"]
+fn a_term_a_million_deep() {
+    on_a_small_stack(deep_term(1_000_000));
+}
+
+#[test]
+fn a_long_chain_of_blocks() {
+    let link = |n: usize| format!("    cf.br ^bb{0}\n  ^bb{0}:  // pred: ^bb{n}\n", n + 1);
+    let blocks: String = (0..30_000).map(link).collect();
+    on_a_small_stack(format!("module {{\n  func.func @f() {{\n{blocks}    return\n  }}\n}}\n"));
+}
