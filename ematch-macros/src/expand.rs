@@ -1,7 +1,8 @@
 //! The stages in order.
 
 use ematch_runtime::pattern::matcher::Program;
-use ematch_runtime::pattern::pipeline::{self, Target};
+use ematch_runtime::pattern::pipeline;
+use ematch_runtime::pattern::plan::Plan;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 
@@ -33,14 +34,13 @@ pub fn patterns(input: TokenStream) -> syn::Result<TokenStream> {
 
 /// Compiles the patterns, and writes all the code of the set.
 fn generate(set: &RuleSet, lowered: &Lowered) -> syn::Result<TokenStream> {
-    let program = compile(lowered)?;
-    let matcher = emit::matcher(&program, lowered);
-    Ok(emit::rule_set(set, lowered, &matcher))
+    let (plan, program) = compile(lowered)?;
+    let matcher = emit::matcher(&program, &plan.tables.covered(lowered.patterns.len()), lowered);
+    Ok(emit::rule_set(set, lowered, &emit::plan(&plan, &program), &matcher))
 }
 
-fn compile(lowered: &Lowered) -> syn::Result<Program> {
-    let compile =
-        |patterns| pipeline::combined(patterns, Target::EGraph, &lowered.vocabulary.dialects);
+fn compile(lowered: &Lowered) -> syn::Result<(Plan, Program)> {
+    let compile = |patterns| pipeline::planned(patterns, &lowered.vocabulary.dialects);
     compile(&lowered.patterns).map_err(|fault| {
         // A span alone does not say which file it is in, so find the pattern that fails alone.
         let mut alone = lowered.patterns.chunks(1).map(compile).enumerate();

@@ -14,7 +14,13 @@ pub mod pattern;
 pub mod eval;
 
 #[cfg(feature = "engine")]
+pub mod egraph;
+
+#[cfg(feature = "engine")]
 pub mod interp;
+
+#[cfg(feature = "engine")]
+pub mod search;
 
 #[cfg(feature = "engine")]
 pub mod compiled;
@@ -30,6 +36,9 @@ pub mod equivalence;
 
 #[cfg(feature = "engine")]
 pub mod extract;
+
+#[cfg(feature = "engine")]
+pub mod saturate;
 
 #[cfg(feature = "engine")]
 pub mod passes;

@@ -5,12 +5,20 @@ pub mod cli;
 #[cfg(feature = "library")]
 pub mod library;
 
-pub use ematch_runtime::ir::{Attribute, Dialects, Error, Module, Type};
+pub use ematch_runtime::ir::{Attribute, Dialects, Error, Module, Source, Type};
 
 pub use ematch_runtime::check::{CheckReport, CheckedRule, Judgement, RuleChecker};
 pub use ematch_runtime::eval::{Float, Int};
 pub use ematch_runtime::greedy::{Greedy, GreedyReport};
 pub use ematch_runtime::interp::{Natives, Patterns, Rules};
+pub use ematch_runtime::saturate::{
+    Backoff, Goal, GraphReport, Iteration, Optimizer, Progress, Report, RuleReport, Saturated, Stop,
+};
+
+/// Facts about e-classes that saturation keeps up to date.
+pub mod analysis {
+    pub use ematch_runtime::interp::{Analysis, Class, Node};
+}
 
 /// What Rust functions that rules call can take, return and do.
 pub mod natives {

@@ -1,10 +1,12 @@
 //! Rust code for a lowered rule set.
 //!
 //! All of it stands in an unnamed constant, and reaches the runtime through the alias `__ematch`.
-//! The user's Rust is in methods of the struct ([`natives`]); the matcher ([`tree`]) is in a module
-//! of its own, where nothing of the user's is in scope.
+//! The user's Rust is in methods of the struct ([`natives`]); the [`mod@plan`], and the matcher ([`tree`]) of
+//! the rules that it leaves, are in modules of their own, where nothing of the user's is in scope.
 
 mod natives;
+mod plan;
+mod plan_tables;
 mod steps;
 mod table;
 mod tree;
@@ -13,17 +15,23 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
+pub use self::plan::plan;
 pub use self::tree::matcher;
 use crate::ast::{Item, RuleSet};
 use crate::mentions::Mentions;
 use crate::natives::method;
 use crate::valid::Lowered;
 
-/// The implementation of `Rules`, around the items of the matcher's module.
-pub fn rule_set(set: &RuleSet, lowered: &Lowered, matcher: &TokenStream) -> TokenStream {
+/// The implementation of `Rules`, around the items of the modules of the plan and the matcher.
+pub fn rule_set(
+    set: &RuleSet,
+    lowered: &Lowered,
+    plan: &TokenStream,
+    matcher: &TokenStream,
+) -> TokenStream {
     let (krate, name) = (&set.krate, &set.declaration.ident);
     let (generics, arguments, bounds) = set.declaration.generics.split_for_impl();
-    let table = table::table(lowered);
+    let table = table::table(set, lowered);
     let methods = natives::methods(&lowered.natives);
     let numbers = (0..lowered.natives.iter().count()).map(proc_macro2::Literal::usize_unsuffixed);
     let names = (0..).map(method);
@@ -61,6 +69,13 @@ pub fn rule_set(set: &RuleSet, lowered: &Lowered, matcher: &TokenStream) -> Toke
             #[automatically_derived]
             impl #generics __ematch::Rules for #name #arguments #bounds {
                 #collect_parts
+            }
+
+            #[allow(unused_variables, clippy::too_many_arguments)]
+            mod __plan {
+                use ::core::prelude::v1::*;
+                use #krate::__private::plan::*;
+                #plan
             }
 
             #[allow(unused_variables)]

@@ -7,11 +7,16 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 
 use super::natives::native_kind;
+use crate::ast::{Item, RuleSet};
 use crate::files::File;
 use crate::language::DeclaredOp;
 use crate::valid::{Lowered, Origin};
 
-pub fn table(lowered: &Lowered) -> TokenStream {
+pub fn table(set: &RuleSet, lowered: &Lowered) -> TokenStream {
+    let analyses = set.items.iter().filter_map(|item| match item {
+        Item::Analysis(analysis) => Some(quote!(__ematch::AnyAnalysis::of::<#analysis>)),
+        _ => None,
+    });
     let rules = rules(lowered);
     let sources = lowered.sources.iter().map(file);
     let dialects = lowered.dialects.iter().map(file);
@@ -28,6 +33,8 @@ pub fn table(lowered: &Lowered) -> TokenStream {
             dialects: &[#(#dialects),*],
             language: &[#(#language),*],
             natives: &[#(#natives),*],
+            analyses: &[#(#analyses),*],
+            plan: &__plan::PLAN,
             matcher: &__matcher::MATCHER,
             cache: __ematch::Cache::new(),
         }

@@ -13,15 +13,16 @@ use quote::{format_ident, quote};
 use super::steps::{Constants, Steps, declare, items, variable};
 use crate::valid::{Lowered, Origin};
 
-/// The items of the matcher's module, of which `MATCHER` is the entry.
-pub fn matcher(program: &Program, lowered: &Lowered) -> TokenStream {
+/// The items of the matcher's module, of which `MATCHER` is the entry. It leaves out the rules
+/// that the plan covers.
+pub fn matcher(program: &Program, covered: &[bool], lowered: &Lowered) -> TokenStream {
     let mut tree =
         Tree { program, lowered, constants: Constants::default(), functions: Vec::new() };
     let roots: Vec<_> = program.matchers.iter().map(|matcher| tree.root(matcher)).collect();
-    let rewriters: Vec<_> =
-        program.rewriters.iter().enumerate().map(|it| tree.rewriter(it)).collect();
-    let numbers = (0..rewriters.len()).map(Literal::usize_unsuffixed);
-    let names = (0..).map(|number: usize| format_ident!("rewrite_{number}"));
+    let general = program.rewriters.iter().enumerate().filter(|(number, _)| !covered[*number]);
+    let rewriters: Vec<_> = general.clone().map(|it| tree.rewriter(it)).collect();
+    let numbers = general.clone().map(|(number, _)| Literal::usize_unsuffixed(number));
+    let names = general.map(|(number, _)| format_ident!("rewrite_{number}"));
     let (functions, constants) = (tree.functions, tree.constants.fields());
     quote! {
         pub static MATCHER: GeneratedMatcher = GeneratedMatcher { #constants search, rewrite };

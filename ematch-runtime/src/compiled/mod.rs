@@ -18,11 +18,19 @@ pub use table::{Cache, Compiled, File, GeneratedMatcher, NativeEntry, RuleEntry,
 
 pub use crate::interp::spelt::{Literal, Spelt, infer_type};
 pub use crate::interp::{
-    Context, Item, Items, NativeKind, Op, OpSignature, Ops, Parts, Payload, Rules, Side, Types,
-    Value, Values,
+    AnyAnalysis, Context, Item, Items, NativeKind, Op, OpSignature, Ops, Parts, Payload, Rules,
+    Side, Types, Value, Values,
 };
 pub use crate::ir::{Attribute, Error, Type};
 pub use crate::pattern::Kind;
+
+/// What a compiled plan uses.
+pub mod plan {
+    pub use crate::egraph::{ClassId, Entry, HeadId, Stamp};
+    pub use crate::pattern::plan::Side::{Left, Right};
+    pub use crate::pattern::plan::{Edge, Filling, Kind, Sort, Source, StaticTables};
+    pub use crate::search::{CompiledPlan, Id, Search};
+}
 
 /// What a native or a rewriter gives: whether it matched.
 pub type Outcome = Result<bool, Error>;

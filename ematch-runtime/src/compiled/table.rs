@@ -1,15 +1,18 @@
 //! The facts about a compiled rule set, and the [`Part`] that serves them.
 
+use std::any::Any;
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use super::search::{Constants, Search};
 use crate::interp::{
-    Context, Host, Item, Items, Matcher, Native, NativeKind, Op, OpSignature, Part, RuleInfo,
+    AnyAnalysis, Context, Host, Item, Items, Matcher, Native, NativeKind, Op, OpSignature, Part,
+    RuleInfo,
 };
 use crate::ir::{Dialects, Error, Module, Name, Source};
 use crate::pattern::pipeline::{Patterns, Target};
 use crate::pattern::{RewriterId, read};
+use crate::search::CompiledPlan;
 
 /// A struct that `patterns!` declared.
 pub trait Compiled: Sync {
@@ -38,7 +41,11 @@ pub struct Table {
     pub language: &'static [OpSignature],
     /// The natives that its patterns call.
     pub natives: &'static [NativeEntry],
-    /// The rules as Rust over a [`Host`].
+    /// The analyses that run with it.
+    pub analyses: &'static [fn() -> AnyAnalysis],
+    /// The rules that can be planned, as Rust over the e-graph.
+    pub plan: &'static CompiledPlan,
+    /// The other rules, as Rust over a [`Host`].
     pub matcher: &'static GeneratedMatcher,
     /// What is worked out from the rest when first needed.
     pub cache: Cache,
@@ -157,6 +164,14 @@ impl Part for CompiledPart<'_> {
     fn native_names(&self, kind: NativeKind) -> Vec<Name> {
         let of_kind = self.table.natives.iter().filter(|entry| entry.0 == kind && !entry.3);
         of_kind.map(|entry| entry.1.into()).collect()
+    }
+
+    fn analyses(&self) -> Vec<AnyAnalysis> {
+        self.table.analyses.iter().map(|analysis| analysis()).collect()
+    }
+
+    fn compiled_plan(&self) -> Option<&'static dyn Any> {
+        Some(self.table.plan)
     }
 
     fn compiled(&self, target: Target) -> Option<Box<dyn Matcher + '_>> {

@@ -43,7 +43,7 @@ fn blocks_to_wrap(module: &Module) -> Vec<BlockId> {
 }
 
 /// An op without a description is known by the attributes that all of MLIR's functions have.
-fn is_function(module: &Module, op: OpId) -> bool {
+pub(crate) fn is_function(module: &Module, op: OpId) -> bool {
     let (dialects, op) = (module.dialects(), &module[op]);
     match dialects.op(&op.name) {
         Some(_) => dialects.has_trait(&op.name, Trait::Function),
@@ -51,7 +51,7 @@ fn is_function(module: &Module, op: OpId) -> bool {
     }
 }
 
-fn has_graph(module: &Module, region: RegionId) -> bool {
+pub(crate) fn has_graph(module: &Module, region: RegionId) -> bool {
     let mut ops = module.blocks(region).iter().flat_map(|&block| module.ops(block));
     ops.any(|op| Graph::of(module, op).is_some())
 }
@@ -64,7 +64,7 @@ fn reachable_blocks(module: &Module, region: RegionId) -> Vec<BlockId> {
 }
 
 /// Whether a block is a sequence that ends in a terminator, as far as the descriptions tell.
-fn runs_in_order(module: &Module, owner: OpId, block: BlockId) -> bool {
+pub(crate) fn runs_in_order(module: &Module, owner: OpId, block: BlockId) -> bool {
     let Some(last) = module.last_op(block) else { return false };
     let (dialects, owner, last) = (module.dialects(), &module[owner].name, &module[last].name);
     let may_terminate = dialects.op(last).is_none() || dialects.has_trait(last, Trait::Terminator);

@@ -10,13 +10,14 @@ mod restore_invariants;
 
 pub use graph_size::{GraphSize, graph_sizes};
 pub use insert_graph::insert_graphs;
+pub(crate) use insert_graph::{has_graph, is_function, runs_in_order};
 pub use ops::{Builder, CLASS, Class, GRAPH, Graph, YIELD, graphs, select, set_operands};
 pub use restore_invariants::restore_invariants;
 
 use crate::ir::{Attribute, Module, OpId};
 
 /// Whether an op is a pattern, a matcher, a rewriter or the module `@patterns`: no program.
-fn holds_patterns(module: &Module, op: OpId) -> bool {
+pub(crate) fn holds_patterns(module: &Module, op: OpId) -> bool {
     let op = &module[op];
     match op.name.dialect() {
         "pdl" | "pdl_interp" | "match" => op.operands.is_empty() && !op.regions().is_empty(),

@@ -46,7 +46,7 @@ impl<'a> Linked<'a> {
         wanted: &dyn Fn(RewriterId) -> bool,
     ) -> Result<Self, Error> {
         let target = purpose.target();
-        if part.compiled(target).is_some() {
+        if purpose != Purpose::Search && part.compiled(target).is_some() {
             return Ok(Self { part, target, bytecode: None });
         }
         let mut source = part.source()?.into_owned();

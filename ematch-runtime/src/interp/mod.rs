@@ -2,6 +2,7 @@
 //! [`Rules`] that they come in, and the bytecode that loaded rules become.
 
 mod aliases;
+mod analysis;
 mod bytecode;
 mod host;
 mod item;
@@ -11,6 +12,7 @@ mod natives;
 mod patterns;
 mod rules;
 
+pub use analysis::{Addition, Analysis, AnyAnalysis, Class, Description, Facts, Node};
 pub use host::{Creation, Host, Match, Matcher, Op, Ops, Side, Types, Value, Values};
 pub use item::{Item, Items};
 pub use language::{OpSignature, Payload};

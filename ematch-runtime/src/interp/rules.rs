@@ -1,10 +1,11 @@
 //! Rule sets. Compiled and loaded sets implement one trait, so they mix.
 
+use std::any::Any;
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::aliases::{aliases, rename_calls};
-use super::{Matcher, Native, NativeKind, OpSignature};
+use super::{AnyAnalysis, Matcher, Native, NativeKind, OpSignature};
 use crate::ir::{Diagnostic, Dialects, Error, Name};
 use crate::pattern::pipeline::{self, Target};
 use crate::pattern::{rewriter_names, write};
@@ -95,7 +96,18 @@ pub trait Part: Sync {
         Vec::new()
     }
 
-    /// The rules as generated Rust. Without it, the source is compiled to bytecode.
+    /// The analyses that run with the rules.
+    fn analyses(&self) -> Vec<AnyAnalysis> {
+        Vec::new()
+    }
+
+    /// The plan as generated Rust: a `search::CompiledPlan`, which this layer cannot name.
+    fn compiled_plan(&self) -> Option<&'static dyn Any> {
+        None
+    }
+
+    /// The rules that the compiled plan leaves, as generated Rust. Without it, the source is
+    /// compiled to bytecode.
     fn compiled(&self, _target: Target) -> Option<Box<dyn Matcher + '_>> {
         None
     }
@@ -154,6 +166,14 @@ impl<P: Part + ?Sized> Part for &P {
 
     fn native_names(&self, kind: NativeKind) -> Vec<Name> {
         P::native_names(self, kind)
+    }
+
+    fn analyses(&self) -> Vec<AnyAnalysis> {
+        P::analyses(self)
+    }
+
+    fn compiled_plan(&self) -> Option<&'static dyn Any> {
+        P::compiled_plan(self)
     }
 
     fn compiled(&self, target: Target) -> Option<Box<dyn Matcher + '_>> {

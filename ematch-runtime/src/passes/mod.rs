@@ -9,6 +9,7 @@ mod lowering;
 mod options;
 mod pass;
 mod rule_inputs;
+mod saturation_options;
 
 mod convert_ematch_to_match;
 mod convert_ematch_to_pdl_interp;
@@ -17,9 +18,12 @@ mod convert_pdl_to_match;
 mod ematch_apply_pdl_interp;
 mod ematch_check_patterns;
 mod ematch_convert_pdl_to_pdl_interp;
+mod ematch_saturate;
+mod ematch_saturate_benchmark;
 mod ematchify;
 mod equivalence_export;
 mod equivalence_extract;
+mod equivalence_graph_contains;
 mod equivalence_graph_size;
 mod equivalence_insert_graph;
 mod equivalence_restore_invariants;
@@ -44,9 +48,12 @@ pub fn built_in() -> Vec<Pass> {
         ematch_apply_pdl_interp::pass(),
         ematch_check_patterns::pass(),
         ematch_convert_pdl_to_pdl_interp::pass(),
+        ematch_saturate::pass(),
+        ematch_saturate_benchmark::pass(),
         ematchify::pass(),
         equivalence_export::pass(),
         equivalence_extract::pass(),
+        equivalence_graph_contains::pass(),
         equivalence_graph_size::pass(),
         equivalence_insert_graph::pass(),
         equivalence_restore_invariants::pass(),

@@ -17,6 +17,7 @@ pub mod natives;
 pub mod pdl;
 pub mod pdl_interp;
 pub mod pipeline;
+pub mod plan;
 mod range_members;
 pub mod read;
 mod sink;

@@ -3,6 +3,7 @@
 use crate::ir::{Diagnostic, Dialects};
 
 use super::matcher::Step;
+use super::plan::{Plan, plan};
 use super::{
     CombineOptions, Test, combine_matchers, convert_match_to_pdl_interp, convert_pdl_to_match,
     ematchify_matcher, ematchify_rewriter, lift, matcher, natives, pdl, pdl_interp, range_members,
@@ -65,6 +66,29 @@ pub fn combined_to_print(
     let mut program = separate(patterns, target, dialects)?;
     combine(&mut program, target)?;
     Ok(program)
+}
+
+/// A plan for the e-graph, and one matcher for the patterns that it leaves.
+pub fn planned(
+    patterns: &[pdl::Pattern],
+    dialects: &Dialects,
+) -> Result<(Plan, matcher::Program), Diagnostic> {
+    let mut program = separate(patterns, Target::EGraph, dialects)?;
+    let plan = plan(&program, dialects);
+    let mut covered = plan.tables.covered(patterns.len()).into_iter();
+    program.matchers.retain(|_| covered.next() == Some(false));
+    combine(&mut program, Target::EGraph)?;
+    Ok((plan, program))
+}
+
+/// Plans what can be planned of patterns in any form.
+pub fn to_plan(patterns: &Patterns, dialects: &Dialects) -> Result<Plan, Diagnostic> {
+    let program = match patterns {
+        Patterns::Pdl(patterns) => Some(separate(patterns, Target::EGraph, dialects)?),
+        Patterns::Match(program) => Some(adapted(program.clone(), Target::EGraph)?),
+        Patterns::PdlInterp(program) => super::lift(program),
+    };
+    Ok(program.map(|program| plan(&program, dialects)).unwrap_or_default())
 }
 
 /// Lowers patterns of any form to `pdl_interp`, in which the `ematch` ops are typed instructions.

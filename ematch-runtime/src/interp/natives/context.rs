@@ -1,8 +1,8 @@
 //! A native's view of the program.
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 
-use crate::interp::{Creation, Host, Item, Op, Ops, Side, Value};
+use crate::interp::{Analysis, Creation, Host, Item, Op, Ops, Side, Value};
 use crate::ir::{Attribute, Dialects, Error, Name, Trait, Type};
 
 /// The program that a native was called on: an e-graph, or a module under the greedy driver.
@@ -23,10 +23,10 @@ impl<'a> Context<'a> {
         self.host
     }
 
-    /// What the analysis with this id knows about a value's class.
-    #[doc(hidden)]
-    pub fn analysis(&self, analysis: TypeId, value: Value) -> Option<&dyn Any> {
-        self.host.analysis(analysis, value)
+    /// What an analysis knows about a value's class. It is `None` unless the analysis runs, as it
+    /// never does under the greedy driver.
+    pub fn fact<A: Analysis>(&self, value: Value) -> Option<&A::Fact> {
+        self.host.analysis(TypeId::of::<A>(), value)?.downcast_ref()
     }
 
     pub(crate) fn dialects(&self) -> &Dialects {

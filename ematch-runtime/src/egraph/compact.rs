@@ -1,0 +1,42 @@
+//! Dropping dead nodes and merged class ids, so that the live ones stay close together.
+
+use super::uses::Uses;
+use super::{Graph, HeadId, Node};
+
+impl Graph {
+    /// Lets snapshots renumber the nodes and classes that are added from now on.
+    pub fn allow_renumbering(&mut self) {
+        self.pinned = Some((self.nodes.len(), self.classes.len()));
+    }
+
+    /// Renumbers a rebuilt graph whose stamps are up to date, if that is allowed and pays.
+    pub(super) fn compact(&mut self) {
+        let Some((pinned_nodes, pinned_classes)) = self.pinned else { return };
+        let dead = self.nodes.len() - self.live_nodes;
+        if dead < pinned_nodes + self.live_nodes / 2
+            || self.places.is_some()
+            || self.journal.is_some()
+        {
+            return;
+        }
+        let ids = self.classes.renumber(pinned_classes);
+        let mut kept = 0;
+        for old in 0..self.nodes.len() {
+            let Node { head, children, class } = self.nodes[old];
+            if old < pinned_nodes || self.nodes[old].is_live() {
+                let children = children.map(|child| ids[child.index()]);
+                self.nodes[kept] = Node { head, children, class: ids[class.index()] };
+                self.origins[kept] = self.origins[old];
+                self.stamps[kept] = self.stamps[old];
+                kept += 1;
+            }
+        }
+        self.nodes.truncate(kept);
+        self.origins.truncate(kept);
+        self.stamps.truncate(kept);
+        let pairs = self.nodes.iter().filter(|node| node.head == HeadId::PAIR);
+        self.pairs = pairs.map(|node| (node.class, node.children)).collect();
+        self.uses = Uses::default();
+        self.table.fill(&self.nodes, self.live_nodes);
+    }
+}

@@ -1,0 +1,74 @@
+//! What is kept of a graph that will not change any more.
+
+use super::graph::operand;
+use super::union_find::UnionFind;
+use super::{ClassId, Graph, Node, NodeId, Places};
+use crate::hash::HashMap;
+
+/// A graph with fewer nodes than this is copied, so that its arrays serve the next one.
+const SMALL_GRAPH: usize = 1 << 12;
+
+/// The nodes and classes of a rebuilt graph, without the tables that change it.
+#[derive(Clone, Debug)]
+pub struct Frozen {
+    nodes: Vec<Node>,
+    origins: Vec<u32>,
+    classes: UnionFind,
+    pairs: HashMap<ClassId, [ClassId; 2]>,
+    places: Option<Box<Places>>,
+}
+
+impl Graph {
+    /// Takes the content of a rebuilt graph, and leaves it empty.
+    pub fn freeze(&mut self) -> Frozen {
+        debug_assert!(self.pending.is_empty(), "only a rebuilt graph is frozen");
+        if self.nodes.len() >= SMALL_GRAPH {
+            let Self { nodes, origins, classes, pairs, places, .. } = std::mem::take(self);
+            return Frozen { nodes, origins, classes, pairs, places };
+        }
+        let frozen = Frozen {
+            nodes: self.nodes.clone(),
+            origins: self.origins.clone(),
+            classes: self.classes.clone(),
+            pairs: std::mem::take(&mut self.pairs),
+            places: self.places.take(),
+        };
+        self.clear();
+        frozen
+    }
+}
+
+impl Frozen {
+    /// One more than the highest class id.
+    pub fn class_bound(&self) -> usize {
+        self.classes.len()
+    }
+
+    /// The canonical id of a class.
+    #[inline]
+    pub fn find(&self, class: ClassId) -> ClassId {
+        self.classes.find(class)
+    }
+
+    /// The nodes and their canonical classes, oldest first.
+    pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node, ClassId)> + Clone {
+        let live = self.nodes.iter().zip(0..).filter(|(node, _)| node.is_live());
+        live.map(|(node, id)| (NodeId(id), node, self.find(node.class)))
+    }
+
+    /// The position in the program of a node's op, or of the root of the rule that made it.
+    pub fn origin(&self, node: NodeId) -> u32 {
+        self.origins[node.index()]
+    }
+
+    /// The canonical operands of a node with `count` of them.
+    pub fn operands(&self, node: NodeId, count: usize) -> impl Iterator<Item = ClassId> {
+        let (children, pair) = (self.nodes[node.index()].children, |class| self.pairs[&class]);
+        (0..count).map(move |index| self.find(operand(children, index, count, pair)))
+    }
+
+    /// The places of the nodes, if the graph kept track of them.
+    pub fn places(&self) -> Option<&Places> {
+        self.places.as_deref()
+    }
+}

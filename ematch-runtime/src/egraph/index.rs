@@ -1,0 +1,321 @@
+//! The snapshot that a search reads: the nodes of each class side by side, in order of kind.
+//!
+//! When much has changed, a snapshot is sorted anew. When little has, only the classes that changed
+//! are written again, at the end of the array, and their old entries become garbage.
+
+use std::ops::Range;
+
+use super::graph::operand;
+use super::join::Joins;
+use super::{ClassId, Graph, HeadId, Heads, NodeId, Stamp, TypeId};
+use crate::pattern::plan::{Kind, Side};
+
+/// Changes are few when there is less than one for this many nodes.
+const NODES_PER_CHANGE: usize = 8;
+/// Stamps stop here, and nodes with this stamp always count as new.
+const LAST_STAMP: Stamp = (1 << 24) - 1;
+
+/// A node as a snapshot shows it.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    pub(crate) head: HeadId,
+    pub(crate) children: [ClassId; 2],
+    pub(crate) class: ClassId,
+    pub(crate) node: NodeId,
+    /// The stamp, above the kind.
+    stamp_and_kind: u32,
+}
+
+impl Entry {
+    const BLANK: Self = Self {
+        head: HeadId::DEAD,
+        children: [ClassId::NONE; 2],
+        class: ClassId::NONE,
+        node: NodeId(0),
+        stamp_and_kind: 0,
+    };
+
+    fn new(graph: &Graph, heads: &Heads, id: NodeId) -> Self {
+        let node = &graph.nodes[id.index()];
+        let stamp_and_kind = graph.stamps[id.index()] << 8 | u32::from(heads.kind(node.head).0);
+        Self {
+            head: node.head,
+            children: node.children,
+            class: node.class,
+            node: id,
+            stamp_and_kind,
+        }
+    }
+
+    /// The node's kind.
+    #[inline]
+    pub fn kind(&self) -> Kind {
+        Kind(self.stamp_and_kind as u8)
+    }
+
+    /// The first snapshot that showed the node as it is.
+    #[inline]
+    pub fn stamp(&self) -> Stamp {
+        self.stamp_and_kind >> 8
+    }
+
+    /// The node's class.
+    #[inline]
+    pub fn class(&self) -> ClassId {
+        self.class
+    }
+
+    /// The node's first child.
+    #[inline]
+    pub fn left(&self) -> ClassId {
+        self.children[Side::Left as usize]
+    }
+
+    /// The node's second child.
+    #[inline]
+    pub fn right(&self) -> ClassId {
+        self.children[Side::Right as usize]
+    }
+}
+
+/// What a snapshot knows about a class.
+#[derive(Clone, Copy, Debug, Default)]
+struct Span {
+    /// The bits of the kinds of its nodes.
+    kinds: u64,
+    start: u32,
+    len: u32,
+    newest: Stamp,
+    ty: TypeId,
+}
+
+impl Span {
+    #[inline]
+    fn range(&self) -> Range<usize> {
+        self.start as usize..(self.start + self.len) as usize
+    }
+}
+
+/// Which nodes a snapshot shows differently from the one before.
+#[derive(Debug)]
+pub enum Changed {
+    /// Too many to list.
+    Many,
+    /// These.
+    Few(Vec<NodeId>),
+}
+
+/// A snapshot of a rebuilt graph.
+#[derive(Debug, Default)]
+pub struct Index {
+    entries: Vec<Entry>,
+    spans: Vec<Span>,
+    has_garbage: bool,
+    stamp: Stamp,
+    pub(super) joins: Joins,
+}
+
+impl Index {
+    /// Forgets the graph, and keeps the memory for the next one.
+    pub fn reset(&mut self) {
+        self.stamp = 0;
+    }
+
+    /// The stamp of the nodes that this snapshot is the first to show.
+    pub fn stamp(&self) -> Stamp {
+        self.stamp
+    }
+
+    /// The stamp that nodes which change after this snapshot will have.
+    pub fn next_stamp(&self) -> Stamp {
+        LAST_STAMP.min(self.stamp + 1)
+    }
+
+    /// Takes the next snapshot of a rebuilt graph. It may renumber what the graph allows.
+    pub fn update(&mut self, graph: &mut Graph, heads: &Heads) -> Changed {
+        debug_assert!(graph.pending.is_empty(), "a snapshot needs a rebuilt graph");
+        let first = self.stamp == 0;
+        self.stamp = self.next_stamp();
+        if first {
+            graph.stamps.clear();
+        }
+        graph.stamps.resize(graph.nodes.len(), self.stamp);
+        for node in &graph.changes.nodes {
+            graph.stamps[node.index()] = self.stamp;
+        }
+        let changes = &graph.changes;
+        let count = graph.nodes.len() - changes.first_node.index() + changes.nodes.len();
+        let few = (count + changes.losers.len()) * NODES_PER_CHANGE < graph.live_nodes;
+        let changed = if few && !first { self.patch(graph, heads) } else { Changed::Many };
+        if matches!(changed, Changed::Many) {
+            self.stamp_moved_nodes(graph);
+            graph.compact();
+        }
+        if matches!(changed, Changed::Many) || self.entries.len() > 4 * graph.live_nodes {
+            self.sort_anew(graph, heads);
+        }
+        graph.changes.start_at(graph.nodes.len(), graph.classes.len());
+        self.joins.clear();
+        changed
+    }
+
+    fn stamp_moved_nodes(&self, graph: &mut Graph) {
+        for (node, stamp) in graph.nodes.iter_mut().zip(&mut graph.stamps) {
+            if !graph.classes.is_root(node.class) {
+                (node.class, *stamp) = (graph.classes.compress(node.class), self.stamp);
+            }
+        }
+    }
+
+    /// A counting sort by class.
+    fn sort_anew(&mut self, graph: &Graph, heads: &Heads) {
+        self.spans.clear();
+        self.spans.resize(graph.classes.len(), Span::default());
+        for (_, node) in graph.nodes() {
+            self.spans[node.class.index()].start += 1;
+        }
+        let mut total = 0;
+        for span in &mut self.spans {
+            total += std::mem::replace(&mut span.start, total);
+        }
+        self.entries.clear();
+        self.entries.resize(total as usize, Entry::BLANK);
+        for (id, node) in graph.nodes() {
+            let span = &mut self.spans[node.class.index()];
+            self.entries[(span.start + span.len) as usize] = Entry::new(graph, heads, id);
+            span.len += 1;
+        }
+        for span in self.spans.iter_mut().filter(|span| span.len > 0) {
+            Self::finish(span, &mut self.entries[span.range()], heads);
+        }
+        self.has_garbage = false;
+    }
+
+    /// Writes again the classes that gained, lost or changed a node.
+    fn patch(&mut self, graph: &mut Graph, heads: &Heads) -> Changed {
+        self.spans.resize(graph.classes.len(), Span::default());
+        let changes = &graph.changes;
+        let mut classes: Vec<ClassId> =
+            graph.changed_nodes().map(|id| graph.class_of(id)).collect();
+        classes.extend(changes.losers.iter().map(|&it| graph.find(it)));
+        classes.sort_unstable();
+        classes.dedup();
+
+        let mut arrivals: Vec<NodeId> =
+            (changes.first_node.0..graph.nodes.len() as u32).map(NodeId).collect();
+        for loser in &changes.losers {
+            let span = std::mem::take(&mut self.spans[loser.index()]);
+            arrivals.extend(self.entries[span.range()].iter().map(|entry| entry.node));
+        }
+        arrivals.retain(|id| graph.nodes[id.index()].is_live());
+        for id in &arrivals {
+            graph.nodes[id.index()].class = graph.class_of(*id);
+            graph.stamps[id.index()] = self.stamp;
+        }
+        arrivals.sort_unstable_by_key(|id| (graph.nodes[id.index()].class, *id));
+
+        let mut arrivals = arrivals.into_iter().peekable();
+        let mut changed = Vec::new();
+        for class in classes {
+            let start = self.entries.len();
+            for old in self.spans[class.index()].range() {
+                let id = self.entries[old].node;
+                self.entries.extend(graph.node(id).map(|_| Entry::new(graph, heads, id)));
+            }
+            while let Some(id) = arrivals.next_if(|id| graph.nodes[id.index()].class == class) {
+                self.entries.push(Entry::new(graph, heads, id));
+            }
+            let entries = &mut self.entries[start..];
+            let span = &mut self.spans[class.index()];
+            *span = Span { start: start as u32, len: entries.len() as u32, ..Span::default() };
+            Self::finish(span, entries, heads);
+            changed.extend(entries.iter().filter(|it| it.stamp() == self.stamp).map(|it| it.node));
+            self.has_garbage = true;
+        }
+        Changed::Few(changed)
+    }
+
+    fn finish(span: &mut Span, entries: &mut [Entry], heads: &Heads) {
+        for entry in entries.iter() {
+            span.kinds |= entry.kind().bit();
+            span.newest = span.newest.max(entry.stamp());
+        }
+        span.ty = heads.type_of(entries[0].head);
+        if !span.kinds.is_power_of_two() || !entries.is_sorted_by_key(Entry::kind) {
+            entries.sort_by_key(Entry::kind);
+        }
+    }
+
+    /// All nodes, in order of class.
+    pub fn all(&self) -> std::borrow::Cow<'_, [Entry]> {
+        if !self.has_garbage {
+            return self.entries.as_slice().into();
+        }
+        self.spans.iter().flat_map(|span| &self.entries[span.range()]).copied().collect()
+    }
+
+    /// Where all nodes stand, in order of class.
+    pub fn all_positions(&self) -> impl Iterator<Item = usize> {
+        self.spans.iter().flat_map(Span::range)
+    }
+
+    /// Where the nodes of a class stand.
+    pub fn positions(&self, class: ClassId) -> Range<usize> {
+        self.spans[class.index()].range()
+    }
+
+    /// The node that stands at a position.
+    pub fn at(&self, position: usize) -> &Entry {
+        &self.entries[position]
+    }
+
+    /// One operand of a node with `count` of them.
+    pub fn operand(&self, entry: &Entry, index: usize, count: usize) -> ClassId {
+        operand(entry.children, index, count, |pair| self.members(pair)[0].children)
+    }
+
+    /// A live node as this snapshot shows it, until the graph changes again.
+    pub fn entry(graph: &Graph, heads: &Heads, node: NodeId) -> Entry {
+        Entry::new(graph, heads, node)
+    }
+
+    /// The nodes of a class.
+    #[inline]
+    pub fn members(&self, class: ClassId) -> &[Entry] {
+        &self.entries[self.spans[class.index()].range()]
+    }
+
+    /// The bits of the kinds of a class's nodes.
+    #[inline]
+    pub fn kinds(&self, class: ClassId) -> u64 {
+        self.spans[class.index()].kinds
+    }
+
+    /// The nodes of a class that have a kind.
+    #[inline]
+    pub fn members_of_kind(&self, class: ClassId, kind: Kind) -> &[Entry] {
+        let members = self.members(class);
+        if members.len() <= 16 {
+            let start = members.iter().take_while(|entry| entry.kind() < kind).count();
+            let rest = &members[start..];
+            return &rest[..rest.iter().take_while(|entry| entry.kind() == kind).count()];
+        }
+        if members[0].kind() == kind && members[members.len() - 1].kind() == kind {
+            return members;
+        }
+        let rest = &members[members.partition_point(|entry| entry.kind() < kind)..];
+        &rest[..rest.partition_point(|entry| entry.kind() == kind)]
+    }
+
+    /// The latest stamp of a class's nodes.
+    #[inline]
+    pub fn newest(&self, class: ClassId) -> Stamp {
+        self.spans[class.index()].newest
+    }
+
+    /// The type of a class.
+    #[inline]
+    pub fn type_of(&self, class: ClassId) -> TypeId {
+        self.spans[class.index()].ty
+    }
+}

@@ -1,0 +1,48 @@
+//! `-ematch-saturate`.
+
+use super::rule_inputs::{PATTERNS_FILE, RuleInputs};
+use super::saturation_options::{self, Steering, limit};
+use super::{Context, Options, Pass, PassOption};
+use crate::equivalence::restore_invariants;
+use crate::ir::{Error, Module};
+use crate::saturate::{Limits, Optimizer, Stop};
+
+pub(super) const MAX_ITERS: PassOption<usize> =
+    PassOption::new("max-iters", "4", "The most iterations");
+pub(super) const MAX_NODES: PassOption<usize> =
+    PassOption::new("max-nodes", "0", "The most e-nodes for one function; 0 is no limit");
+const EAGER_REWRITE: PassOption<bool> = PassOption::new(
+    "eager-rewrite",
+    "true",
+    "Either value gives the same e-graph, in the same memory",
+);
+
+pub(super) const NO_GRAPH: &str =
+    "the program has no equivalence.graph; run --equivalence-insert-graph first";
+
+pub(super) fn pass() -> Pass {
+    let pass = Pass::new("ematch-saturate", "Run equality saturation on the program's graphs", run);
+    let pass =
+        pass.option(&MAX_ITERS).option(&MAX_NODES).option(&PATTERNS_FILE).option(&EAGER_REWRITE);
+    saturation_options::declare(pass)
+}
+
+fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<(), Error> {
+    let mut inputs = RuleInputs::find(module, options, context)?;
+    inputs.remove_patterns(module);
+    let steering = Steering::read(options, module, context)?;
+    let optimizer = Optimizer::new(&inputs.rules)
+        .max_iterations(options.get(&MAX_ITERS))
+        .max_nodes(limit(options.get(&MAX_NODES)));
+    let optimizer = steering.apply(optimizer, context);
+
+    restore_invariants(module);
+    let report =
+        optimizer.saturate_graphs(module, inputs.program, Limits::SATURATE)?.export(module);
+    if report.graphs().is_empty() {
+        context.warn(NO_GRAPH);
+    } else if report.stop() != Stop::Saturated {
+        context.remark(format!("ematch-saturate: {report}"));
+    }
+    steering.publish(&report, context)
+}

@@ -1,0 +1,30 @@
+//! `-equivalence-graph-contains`.
+
+use super::ematch_saturate::NO_GRAPH;
+use super::rule_inputs::{PATTERNS_FILE, RuleInputs};
+use super::{Context, Options, Pass};
+use crate::equivalence::graphs;
+use crate::ir::{Error, Module};
+use crate::saturate::{Containment, containment};
+
+pub(super) fn pass() -> Pass {
+    Pass::new("equivalence-graph-contains", "Report which patterns match a yielded value", run)
+        .option(&PATTERNS_FILE)
+}
+
+fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<(), Error> {
+    let mut inputs = RuleInputs::find(module, options, context)?;
+    inputs.remove_patterns(module);
+    let mut answers = containment(module, inputs.program, &inputs.rules)?;
+    if graphs(module).is_empty() {
+        context.warn(NO_GRAPH);
+    }
+    answers.sort_by(|a, b| a.name.cmp(&b.name));
+    context.print_line("Pattern containment results:");
+    for Containment { name, matches, is_contained } in answers {
+        let verdict = if is_contained { "contained" } else { "not contained" };
+        let noun = if matches == 1 { "match" } else { "matches" };
+        context.print_line(format!("  @{name}: {verdict} ({matches} {noun})"));
+    }
+    Ok(())
+}

@@ -1,0 +1,57 @@
+//! How an op's operands are spread over nodes of two children.
+//!
+//! An op with more than two operands is a balanced tree: its node and each *pair* node under it
+//! split their operands in two. Every node then has one size, and congruence needs no special case.
+
+/// One of the two children of a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Side {
+    /// The first child.
+    Left,
+    /// The second child.
+    Right,
+}
+
+impl Side {
+    /// Both sides, in order.
+    pub const BOTH: [Self; 2] = [Self::Left, Self::Right];
+}
+
+/// How many of `count` operands lie under the left child.
+pub fn left_count(count: usize) -> usize {
+    if count <= 2 { count.min(1) } else { count / 2 }
+}
+
+/// The children to follow from an op's node to its operand. All but the last are pair nodes.
+pub fn path_to_operand(mut index: usize, mut count: usize) -> impl Iterator<Item = Side> {
+    std::iter::from_fn(move || {
+        let left = left_count(count);
+        let (side, below) = match index.checked_sub(left) {
+            _ if count == 0 => return None,
+            None => (Side::Left, left),
+            Some(rest) => {
+                index = rest;
+                (Side::Right, count - left)
+            }
+        };
+        count = if below == 1 { 0 } else { below };
+        Some(side)
+    })
+}
+
+/// The two children of a node with these operands. `pair` makes a pair node of two children.
+pub fn fold_operands<T: Copy>(
+    operands: &[T],
+    none: T,
+    pair: &mut impl FnMut([T; 2]) -> T,
+) -> [T; 2] {
+    let halves = operands.split_at(left_count(operands.len()));
+    [halves.0, halves.1].map(|half| match *half {
+        [] => none,
+        [operand] => operand,
+        _ => {
+            let children = fold_operands(half, none, pair);
+            pair(children)
+        }
+    })
+}

@@ -1,0 +1,122 @@
+//! Reading a rewriter as a list of effects on the e-graph.
+
+use super::query::{Place, Reader, Scalar, Symbol};
+use crate::ir::{Dialects, Name, Span};
+use crate::pattern::{Instruction, NewOperation, Var};
+
+/// A value that a rewriter uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Value {
+    Matched(Place),
+    /// The result of the op that the effect with this number creates.
+    New(usize),
+}
+
+/// What a rewriter does.
+#[derive(Clone, Debug)]
+pub(super) enum Effect {
+    Create(Creation),
+    /// Two values, and their types.
+    Union([Value; 2], [Scalar; 2]),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Creation {
+    pub(super) name: Name,
+    pub(super) operands: Vec<Value>,
+    pub(super) attributes: Vec<(Name, Scalar)>,
+    /// The result's type, or the operands' types to infer it from.
+    pub(super) result: Result<Scalar, Vec<Scalar>>,
+}
+
+impl Effect {
+    /// The type of what this effect creates, given its number.
+    pub(super) fn result_type(&self, number: usize) -> Option<Scalar> {
+        let Self::Create(creation) = self else { return None };
+        Some(creation.result.clone().unwrap_or(Scalar::Inferred(number)))
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn rewrite(
+        &mut self,
+        instruction: &Instruction,
+        span: Span,
+        dialects: &Dialects,
+    ) -> Option<()> {
+        match instruction {
+            Instruction::Let(var, query) => self.define(*var, query),
+            Instruction::Rewrite(call) => self.call(call, false, false, span)?,
+            Instruction::CreateOperation(var, new) => {
+                let creation = self.creation(new, dialects)?;
+                self.symbols.insert(*var, Symbol::NewOp(self.query.effects.len()));
+                self.query.effects.push(Effect::Create(creation));
+            }
+            Instruction::CreateRange(var, parts) => {
+                let range = Symbol::Range(self.flatten(parts)?);
+                self.symbols.insert(*var, range);
+            }
+            Instruction::Dedup { result, op } => {
+                let op = self.get(*op)?;
+                self.symbols.insert(*result, op);
+            }
+            Instruction::Union(left, right) => {
+                let (left, right) = (self.flatten(&[*left])?, self.flatten(&[*right])?);
+                (left.len() == right.len()).then_some(())?;
+                for (left, right) in left.iter().zip(&right) {
+                    let values = [self.value(left)?, self.value(right)?];
+                    let types = [self.type_of(left)?, self.type_of(right)?];
+                    self.query.effects.push(Effect::Union(values, types));
+                }
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// The elements of ranges, and the results of ops.
+    fn flatten(&mut self, vars: &[Var]) -> Option<Vec<Symbol>> {
+        let mut symbols = Vec::new();
+        for &var in vars {
+            match self.get(var)? {
+                Symbol::Range(elements) => symbols.extend(elements),
+                Symbol::Op(atom) => symbols.push(Symbol::Member(atom)),
+                Symbol::NewOp(effect) => symbols.push(Symbol::NewValue(effect)),
+                symbol => symbols.push(symbol),
+            }
+        }
+        // Ranges of ranges could double in length at each step.
+        (symbols.len() <= 64).then_some(symbols)
+    }
+
+    fn value(&self, symbol: &Symbol) -> Option<Value> {
+        match symbol {
+            Symbol::NewValue(effect) => Some(Value::New(*effect)),
+            _ => self.class(symbol).map(Value::Matched),
+        }
+    }
+
+    fn creation(&mut self, new: &NewOperation, dialects: &Dialects) -> Option<Creation> {
+        let scalar = |symbol: &Symbol| match symbol {
+            Symbol::Scalar(_, scalar) => Some(scalar.clone()),
+            _ => None,
+        };
+        let operands = self.flatten(&new.operands)?;
+        let result = match &new.types {
+            Some(types) => match self.flatten(types)?.as_slice() {
+                [ty] => Ok(scalar(ty)?),
+                _ => return None,
+            },
+            None if dialects.op(&new.name)?.result_count() == (1, Some(1)) => {
+                Err(operands.iter().map(|it| self.type_of(it)).collect::<Option<_>>()?)
+            }
+            None => return None,
+        };
+        let mut attributes = Vec::new();
+        for (name, var) in &new.attributes {
+            attributes.push((name.clone(), scalar(&self.get(*var)?)?));
+        }
+        let operands = operands.iter().map(|it| self.value(it)).collect::<Option<_>>()?;
+        Some(Creation { name: new.name.clone(), operands, attributes, result })
+    }
+}

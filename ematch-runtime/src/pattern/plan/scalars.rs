@@ -1,0 +1,75 @@
+//! Solving a query's equalities among types and attributes.
+//!
+//! Of the scalars that must be equal, the one that is known first stands for them all. If that is
+//! a constant, each test on a head becomes a part of its shape and costs nothing per match.
+
+use super::Slot;
+use super::order::Order;
+use super::query::{Query, Scalar};
+use super::tree::Class;
+use crate::hash::IndexMap;
+
+/// When a scalar is known: after so many loops, and then so many calls.
+pub(super) type Time = (usize, usize);
+
+pub(super) struct Scalars<'a> {
+    query: &'a Query,
+    order: &'a Order,
+    /// Each scalar in an equality, and the one that stands for it.
+    leaders: IndexMap<Scalar, Scalar>,
+}
+
+impl<'a> Scalars<'a> {
+    pub(super) fn new(query: &'a Query, order: &'a Order) -> Self {
+        let mut scalars = Self { query, order, leaders: IndexMap::default() };
+        for pair in &query.same {
+            let mut leaders = pair.clone().map(|scalar| {
+                let scalar = scalars.normalise(&scalar);
+                scalars.leaders.entry(scalar.clone()).or_insert(scalar).clone()
+            });
+            leaders.sort_by_key(|scalar| scalars.time(scalar));
+            let [first, second] = leaders;
+            for leader in scalars.leaders.values_mut().filter(|leader| **leader == second) {
+                *leader = first.clone();
+            }
+        }
+        scalars
+    }
+
+    /// The type of a class that holds an atom is in that atom's head.
+    fn normalise(&self, scalar: &Scalar) -> Scalar {
+        let Scalar::TypeOf(place) = scalar else { return scalar.clone() };
+        let atom = self.query.used_atoms().find(|(_, atom)| atom.place == *place);
+        atom.map_or(scalar.clone(), |(atom, _)| Scalar::Slot(atom, Slot::ResultType))
+    }
+
+    pub(super) fn leader(&self, scalar: &Scalar) -> Scalar {
+        let scalar = self.normalise(scalar);
+        self.leaders.get(&scalar).cloned().unwrap_or(scalar)
+    }
+
+    /// The node of an atom.
+    pub(super) fn node(&self, atom: usize) -> usize {
+        let node = self.order.nodes.iter().position(|node| node.atom == Some(atom));
+        node.expect("an atom that is read is used")
+    }
+
+    fn time(&self, scalar: &Scalar) -> Time {
+        match scalar {
+            Scalar::Constant(..) => (0, 0),
+            Scalar::Slot(atom, _) => (self.node(*atom) + 1, 0),
+            Scalar::TypeOf(place) => match self.order.classes[place] {
+                Class::Root => (1, 0),
+                Class::Child(node, _) => (node + 1, 0),
+            },
+            Scalar::Output(call, _) => (self.order.nodes.len(), call + 1),
+            Scalar::Inferred(_) => (usize::MAX, 0),
+        }
+    }
+
+    /// The scalars that can first be tested at a time, each with the leader that it must equal.
+    pub(super) fn tests_at(&self, time: Time) -> impl Iterator<Item = (&Scalar, &Scalar)> {
+        let is_due = move |scalar: &Scalar| self.time(scalar).max((1, 0)) == time;
+        self.leaders.iter().filter(move |(scalar, leader)| scalar != leader && is_due(scalar))
+    }
+}

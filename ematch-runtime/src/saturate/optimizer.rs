@@ -1,0 +1,231 @@
+//! The builder through which users saturate.
+
+use std::ops::ControlFlow;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use super::program::Scoping;
+use super::settings::{Limits, Phase};
+use super::units::Job;
+use super::{Backoff, Goal, Progress, Report, Rulebook, Saturated, Settings, Threads};
+use crate::hash::IndexSet;
+use crate::interp::{Analysis, AnyAnalysis, Rules};
+use crate::ir::{Error, Module, OpId};
+
+/// Runs equality saturation with a set of rules.
+///
+/// Making one plans the rules, so keep it for many modules. Each function has an e-graph of its
+/// own, and the limits on iterations, nodes and memory apply to each alone.
+///
+/// ```
+/// # use ematch_runtime::{interp::Patterns, ir::{Error, Module}, saturate::{Optimizer, Stop}};
+/// let rules = Patterns::parse(r#"
+///     pdl.pattern @commute : benefit(1) {
+///       %t = type
+///       %a = operand
+///       %b = operand
+///       %sum = operation "arith.addi"(%a, %b : !pdl.value, !pdl.value) -> (%t : !pdl.type)
+///       rewrite %sum {
+///         %new = operation "arith.addi"(%b, %a : !pdl.value, !pdl.value) -> (%t : !pdl.type)
+///         replace %sum with %new
+///       }
+///     }"#)?;
+/// let module = Module::parse("
+///     func.func @f(%x: i32, %y: i32) -> (i32, i32) {
+///       %0 = arith.addi %x, %y : i32
+///       %1 = arith.addi %y, %x : i32
+///       return %0, %1 : i32, i32
+///     }")?;
+///
+/// let saturated = Optimizer::new(&rules).max_iterations(5).saturate(&module)?;
+/// assert_eq!(saturated.report().stop(), Stop::Saturated);
+/// assert_eq!(saturated.are_equal(0, [0, 1]), Some(true));
+/// # Ok::<(), Error>(())
+/// ```
+#[must_use]
+pub struct Optimizer<'r> {
+    /// A fault in the rules waits here for the first run.
+    rules: Result<Rulebook<'r>, Error>,
+    pub(crate) settings: Settings<'r>,
+}
+
+impl<'r> Optimizer<'r> {
+    /// An optimizer with these rules, on one thread.
+    pub fn new(rules: &'r dyn Rules) -> Self {
+        Self { rules: Ok(Rulebook::default()), settings: Settings::default() }.then(rules)
+    }
+
+    /// Adds a phase, in which only these rules run. It starts on the same e-graph when the phase
+    /// before it saturates or reaches the limit on iterations.
+    pub fn then(mut self, rules: &'r dyn Rules) -> Self {
+        self.rules = self.rules.and_then(|mut rulebook| {
+            self.settings.phases.push(Phase::Numbered(rulebook.add(rules)?));
+            Ok(rulebook)
+        });
+        self
+    }
+
+    /// Replaces the phases. Each is a list of names of rules, with `*` and `?` as in a shell.
+    pub fn phases<P: IntoIterator<Item: Into<String>>>(
+        mut self,
+        phases: impl IntoIterator<Item = P>,
+    ) -> Self {
+        let phase = |globs: P| Phase::Named(globs.into_iter().map(Into::into).collect());
+        self.settings.phases = phases.into_iter().map(phase).collect();
+        self
+    }
+
+    /// Runs only the rules whose name matches this glob, or that of another call.
+    pub fn enable(mut self, glob: impl Into<String>) -> Self {
+        self.settings.enabled.push(glob.into());
+        self
+    }
+
+    /// Never runs the rules whose name matches this glob. It wins over [`enable`](Self::enable).
+    pub fn disable(mut self, glob: impl Into<String>) -> Self {
+        self.settings.disabled.push(glob.into());
+        self
+    }
+
+    /// Ends each phase after so many iterations. To saturate, the default is 30.
+    pub fn max_iterations(mut self, iterations: usize) -> Self {
+        self.settings.max_iterations = Some(iterations);
+        self
+    }
+
+    /// Stops an e-graph when it has more e-nodes than this, even in the middle of an iteration.
+    /// To saturate, the default is a million more than it starts with.
+    pub fn max_nodes(mut self, nodes: usize) -> Self {
+        self.settings.max_nodes = Some(nodes);
+        self
+    }
+
+    /// Stops an e-graph when its arrays take about this many bytes.
+    pub fn max_memory(mut self, bytes: usize) -> Self {
+        self.settings.max_memory = Some(bytes);
+        self
+    }
+
+    /// Stops all e-graphs when a run has taken this long. The result then differs from run to run.
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.settings.time_limit = Some(limit);
+        self
+    }
+
+    /// Stops all e-graphs once the flag is set, as by a handler of Ctrl-C.
+    pub fn interrupt(mut self, flag: &'r AtomicBool) -> Self {
+        self.settings.interrupt = Some(flag);
+        self
+    }
+
+    /// Bans rules that match too often, or with `None` never does. To saturate, that is the default.
+    pub fn backoff(mut self, backoff: impl Into<Option<Backoff>>) -> Self {
+        self.settings.backoff = Some(backoff.into());
+        self
+    }
+
+    /// Stops an e-graph when it reaches a goal, which is tested between iterations.
+    pub fn goal(mut self, goal: Goal<'r>) -> Self {
+        self.settings.goal = Some(goal);
+        self
+    }
+
+    /// Calls a function after each iteration of each e-graph, which `Break` stops. With threads,
+    /// the calls for different e-graphs come in no fixed order.
+    pub fn on_iteration(
+        mut self,
+        hook: impl FnMut(&Progress<'_>) -> ControlFlow<()> + Send + 'r,
+    ) -> Self {
+        self.settings.hooks.push(Mutex::new(Box::new(hook)));
+        self
+    }
+
+    /// Runs an analysis, beside those that the rule sets name.
+    pub fn analysis<A: Analysis>(mut self) -> Self {
+        self.settings.analyses.push(AnyAnalysis::of::<A>());
+        self
+    }
+
+    /// Whether to count what each rule does, for [`Report::rules`].
+    pub fn count_rules(mut self, count: bool) -> Self {
+        self.settings.counts_rules = count;
+        self
+    }
+
+    /// Uses up to this many threads, or with 0 one for each core. The result does not depend on it.
+    pub fn threads(mut self, threads: usize) -> Self {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.settings.threads = Some(if threads == 0 { cores() } else { threads });
+        self
+    }
+
+    /// Saturates the functions of a module, and the `equivalence.graph` ops that it has already.
+    ///
+    /// # Errors
+    /// If a rule is faulty, calls an unknown native, or unites values of different types.
+    pub fn saturate(&self, module: &Module) -> Result<Saturated, Error> {
+        self.saturate_units(module, module.root(), Scoping::Blocks, Limits::SATURATE)
+    }
+
+    /// Like [`saturate`](Self::saturate), and stores the e-graphs in the module as ops of the
+    /// `equivalence` dialect.
+    ///
+    /// # Errors
+    /// As for [`saturate`](Self::saturate). The module is then as it was.
+    pub fn saturate_in_place(&self, module: &mut Module) -> Result<Report, Error> {
+        Ok(self.saturate(module)?.export(module))
+    }
+
+    /// Saturates only the `equivalence.graph` ops within `program`.
+    pub(crate) fn saturate_graphs(
+        &self,
+        module: &Module,
+        program: OpId,
+        defaults: Limits,
+    ) -> Result<Saturated, Error> {
+        self.saturate_units(module, program, Scoping::Graphs, defaults)
+    }
+
+    /// The planned rules and the settings, to drive an [`Engine`](super::Engine) with.
+    #[doc(hidden)]
+    pub fn parts(&self) -> Result<(&Rulebook<'r>, &Settings<'r>), Error> {
+        Ok((self.rules.as_ref().map_err(Error::clone)?, &self.settings))
+    }
+
+    fn saturate_units(
+        &self,
+        module: &Module,
+        program: OpId,
+        scoping: Scoping,
+        defaults: Limits,
+    ) -> Result<Saturated, Error> {
+        let (rulebook, settings) = self.parts()?;
+        let (rules, run) =
+            (&rulebook.link(module.dialects())?, &settings.start(rulebook, defaults)?);
+        let threads = &Threads::new(settings.threads.unwrap_or(1));
+        let mut saturated = Job { module, scoping, rules, run, threads }.saturate(program)?;
+        saturated.report.warnings.extend(unmatchable_ops(rulebook, &saturated));
+        Ok(saturated)
+    }
+}
+
+/// A warning about the ops that rules look for, and that count as having effects for want of a
+/// description.
+fn unmatchable_ops(rulebook: &Rulebook<'_>, saturated: &Saturated) -> Option<String> {
+    let unknown = saturated.units.iter().flat_map(|(_, unit)| &unit.imported.unknown_ops);
+    let mut unknown: IndexSet<&str> = unknown.map(|name| name.as_str()).collect();
+    let matched = (!unknown.is_empty()).then(|| rulebook.matched_ops())?;
+    unknown.retain(|name| matched.contains(name));
+    let names = Vec::from_iter(unknown).join(",");
+    (!names.is_empty()).then(|| {
+        format!("no rule matches an unregistered op, since it may have effects; if it has none, pass --assume-pure={names}")
+    })
+}
+
+impl std::fmt::Debug for Optimizer<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let rules = self.rules.as_ref().map(|rulebook| rulebook.rules().len());
+        f.debug_struct("Optimizer").field("rules", &rules).finish_non_exhaustive()
+    }
+}

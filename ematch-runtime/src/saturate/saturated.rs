@@ -1,0 +1,75 @@
+//! The e-graphs of a module after saturation.
+
+use super::Report;
+use super::program::{Imported, export};
+use crate::egraph::{ClassId, Frozen, Head, Heads};
+use crate::extract::flat::{self, Trees};
+use crate::ir::Module;
+
+/// The saturated e-graphs of a module, which itself is unchanged.
+#[derive(Clone, Debug)]
+pub struct Saturated {
+    pub(super) heads: Vec<Heads>,
+    /// Each unit, and the number of its table of heads.
+    pub(super) units: Vec<(usize, SaturatedUnit)>,
+    pub(super) report: Report,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct SaturatedUnit {
+    pub(super) imported: Imported,
+    pub(super) graph: Frozen,
+}
+
+impl Saturated {
+    /// How each e-graph grew, and why it stopped.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// Whether two results of a function are known to be equal. The function is given by its place
+    /// in [`Report::graphs`]. It is `None` if there is no such function or result.
+    pub fn are_equal(&self, graph: usize, [left, right]: [usize; 2]) -> Option<bool> {
+        let (_, SaturatedUnit { imported, graph }) = self.units.get(graph)?;
+        let class = |index| imported.results().nth(index).map(|class| graph.find(class));
+        Some(class(left)? == class(right)?)
+    }
+
+    /// The sum, over all values that blocks end with, of the size of the smallest tree that
+    /// computes the value. Each op and each leaf counts 1. It is `None` from 2^96 on.
+    pub fn tree_size(&self) -> Option<u128> {
+        let mut total = flat::TreeCost::default();
+        for (heads, unit) in &self.units {
+            let trees = Trees::new(&unit.flatten(&self.heads[*heads]));
+            for root in unit.imported.yielded() {
+                total = total + trees.cost(flat::ClassId::new(unit.graph.find(root).index()))?;
+            }
+        }
+        total.exact()
+    }
+
+    /// Writes the e-graphs into the module that they came from, which must not have changed.
+    pub(crate) fn export(self, module: &mut Module) -> Report {
+        for (heads, unit) in self.units {
+            export(module, &unit.imported, &unit.graph, &self.heads[heads]);
+        }
+        self.report
+    }
+}
+
+impl SaturatedUnit {
+    fn flatten(&self, heads: &Heads) -> flat::Graph {
+        let mut flat = flat::Graph::with_classes(self.graph.class_bound());
+        let id = |class: ClassId| flat::ClassId::new(class.index());
+        for (_, node, class) in self.graph.nodes() {
+            let (cost, count) = match heads.get(node.head) {
+                Head::Op(op) => (1, op.operands.min(2)),
+                Head::Leaf(_) => (1, 0),
+                Head::Projection(..) => (0, 1),
+                Head::Pair => (0, 2),
+            };
+            flat.add_node(id(class), cost, node.children[..count].iter().map(|&child| id(child)));
+        }
+        flat
+    }
+}

@@ -1,0 +1,79 @@
+//! Searching one large graph on several threads.
+//!
+//! In a *wave*, each thread searches some roots and looks up what their matches would add, without
+//! changing anything. One thread then replays what is left, in order, which gives the very graph
+//! that it would have made alone. That pays when most matches add nothing, so the search falls back
+//! to one thread while they add much.
+
+use rayon::prelude::*;
+
+use super::Threads;
+use super::rulebook::PlannedPart;
+use crate::egraph::{Entry, Heads};
+use crate::ir::Error;
+use crate::search::{Agenda, Applier, Inputs, Log, Memos, Search, Store};
+
+const MIN_ROOTS: usize = 2048;
+/// A chunk of roots should make about this much work, in steps and roots.
+const CHUNK_WORK: usize = 1 << 14;
+const CHUNKS_PER_THREAD: usize = 8;
+/// A wave pays if at most one in so many units of work changes the graph.
+const WORK_PER_CHANGE: usize = 4;
+
+pub(super) fn may_pay(roots: &[Entry], threads: &Threads) -> bool {
+    threads.count() > 1 && roots.len() >= MIN_ROOTS
+}
+
+/// Finds and applies the matches of a part's plan.
+pub(super) fn search(
+    part: &PlannedPart<'_>,
+    inputs: Inputs<'_>,
+    (heads, memos, applier): (&mut Heads, &mut Memos, &mut Applier<'_>),
+    mut agenda: Agenda,
+    mut roots: &[Entry],
+    threads: &Threads,
+) -> Result<Agenda, Error> {
+    let mut logs = vec![Log::default(); threads.count() * CHUNKS_PER_THREAD];
+    let (mut chunk, mut is_parallel) = (256, false);
+    while !roots.is_empty() && applier.stop().is_none() {
+        // A native that must be asked each time runs on one thread, in order.
+        let pool = (is_parallel && !agenda.has_volatile).then(|| threads.pool()).flatten();
+        let size = if pool.is_some() { chunk * logs.len() } else { chunk };
+        let wave = roots.split_off(..size.min(roots.len())).expect("the range is within the slice");
+        let (steps, effort) = (applier.steps(), applier.graph().effort());
+
+        let mut found = vec![None];
+        if let Some(pool) = pool {
+            let (heads, memos, graph) = (&*heads, &*memos, applier.graph());
+            let search = |(roots, log): (&[Entry], &mut Log)| {
+                let store = Store::Shared(heads, memos);
+                let mut search = Search::new(inputs, store, agenda.clone(), std::mem::take(log));
+                part.search(&mut search, roots);
+                let outcome = search.finish().ok().filter(|outcome| outcome.is_complete)?;
+                *log = outcome.log;
+                Some(log.drop_known(graph))
+            };
+            let chunks = wave.par_chunks(chunk).zip(&mut logs).with_max_len(1);
+            found = pool.install(|| chunks.map(search).collect());
+        }
+        let mut work = wave.len();
+        for ((roots, log), dropped) in wave.chunks(chunk).zip(&mut logs).zip(found) {
+            if applier.stop().is_some() {
+                break;
+            } else if let Some(dropped) = dropped {
+                work += dropped;
+                applier.replay(log);
+            } else {
+                let store = Store::Exclusive(heads, memos, applier.lend());
+                let mut search = Search::new(inputs, store, agenda, std::mem::take(log));
+                part.search(&mut search, roots);
+                let outcome = search.finish()?;
+                (agenda, *log) = (outcome.agenda, outcome.log);
+            }
+        }
+        work += applier.steps() - steps;
+        is_parallel = (applier.graph().effort() - effort) * WORK_PER_CHANGE <= work;
+        chunk = (wave.len() * CHUNK_WORK / work).clamp(1, chunk * 4);
+    }
+    Ok(agenda)
+}

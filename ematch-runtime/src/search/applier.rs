@@ -1,0 +1,239 @@
+//! Replaying a log on the graph, within limits.
+//!
+//! Only a step that adds a node or queues a union can trigger a rebuild or reach a limit on size.
+//! So both happen at the same points whether or not the steps without effect were dropped first.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use super::log::Note;
+use super::{Log, Observer, Step, Tally};
+use crate::egraph::{ClassId, Graph, HeadId, Heads, NodeId, Place};
+
+/// Why saturation ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Stop {
+    /// No rule can add anything.
+    Saturated,
+    /// The goal was reached.
+    Goal,
+    /// The hook asked to stop.
+    Hook,
+    /// The limit on iterations was reached.
+    MaxIters,
+    /// The graph outgrew the limit on e-nodes.
+    MaxNodes,
+    /// The graph outgrew the limit on memory.
+    MaxMemory,
+    /// The time ran out.
+    TimeLimit,
+    /// The run was interrupted.
+    Interrupted,
+}
+
+impl std::fmt::Display for Stop {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Saturated => "saturated",
+            Self::Goal => "reached the goal",
+            Self::Hook => "stopped by the hook",
+            Self::MaxIters => "stopped at max-iters",
+            Self::MaxNodes => "stopped at max-nodes",
+            Self::MaxMemory => "stopped at max-memory",
+            Self::TimeLimit => "stopped at the time limit",
+            Self::Interrupted => "interrupted",
+        })
+    }
+}
+
+/// The limits that hold in the middle of an iteration.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget<'a> {
+    /// The most e-nodes.
+    pub nodes: usize,
+    /// The most bytes for the graph.
+    pub memory: usize,
+    /// When to stop.
+    pub deadline: Option<Instant>,
+    /// Stops the run once it is set.
+    pub interrupt: Option<&'a AtomicBool>,
+}
+
+impl Budget<'_> {
+    /// No limit.
+    pub const UNLIMITED: Self =
+        Self { nodes: usize::MAX, memory: usize::MAX, deadline: None, interrupt: None };
+
+    /// Whether something outside the graph ends the run.
+    pub fn poll(&self) -> Option<Stop> {
+        if self.interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+            return Some(Stop::Interrupted);
+        }
+        self.deadline.filter(|&deadline| Instant::now() >= deadline).map(|_| Stop::TimeLimit)
+    }
+
+    /// Whether a rebuilt graph is too large.
+    pub fn exceeded_by(&self, graph: &Graph) -> Option<Stop> {
+        if graph.node_count() > self.nodes || graph.node_bound() > Graph::CAPACITY {
+            return Some(Stop::MaxNodes);
+        }
+        (graph.memory() > self.memory).then_some(Stop::MaxMemory)
+    }
+}
+
+/// An iteration rebuilds early once it has queued this many unions, and one for every
+/// `NODES_PER_EARLY_UNION` nodes. Later matches then find their nodes instead of repeating them.
+const EARLY_UNIONS: usize = 4096;
+const NODES_PER_EARLY_UNION: usize = 2;
+
+/// Changes one graph during one iteration.
+pub struct Applier<'a> {
+    pub(super) graph: &'a mut Graph,
+    budget: Budget<'a>,
+    pub(super) observer: Option<&'a mut (dyn Observer + 'static)>,
+    state: &'a mut Replay,
+}
+
+/// How far an iteration has come. One serves many iterations, which saves allocations.
+#[derive(Debug, Default)]
+pub struct Replay {
+    /// The node and class that each step gave.
+    results: Vec<(NodeId, ClassId)>,
+    steps: usize,
+    /// Whether the snapshot's class ids may no longer be canonical.
+    has_rebuilt: bool,
+    /// No limit is reached, and no rebuild is due, below these numbers of nodes and unions.
+    quiet: (usize, usize),
+    stop: Option<Stop>,
+}
+
+impl<'a> Applier<'a> {
+    /// Starts an iteration on a graph of which a snapshot has just been taken.
+    pub fn new(
+        graph: &'a mut Graph,
+        budget: Budget<'a>,
+        observer: Option<&'a mut (dyn Observer + 'static)>,
+        state: &'a mut Replay,
+    ) -> Self {
+        (state.steps, state.has_rebuilt, state.stop) = (0, false, None);
+        let mut applier = Self { graph, budget, observer, state };
+        applier.look_ahead();
+        applier
+    }
+
+    /// The same applier, for a shorter while.
+    pub fn lend(&mut self) -> Applier<'_> {
+        let observer = self.observer.as_deref_mut();
+        Applier { graph: self.graph, budget: self.budget, observer, state: self.state }
+    }
+
+    /// The graph as it is now.
+    pub fn graph(&self) -> &Graph {
+        self.graph
+    }
+
+    /// How many steps have been replayed without notes.
+    pub fn steps(&self) -> usize {
+        self.state.steps
+    }
+
+    /// Why the iteration must end.
+    pub fn stop(&self) -> Option<Stop> {
+        self.state.stop
+    }
+
+    pub(super) fn halt(&mut self, stop: Stop) {
+        self.state.stop.get_or_insert(stop);
+    }
+
+    /// Makes the changes of a log that has no notes.
+    pub fn replay(&mut self, log: &Log) {
+        self.state.results.clear();
+        self.state.steps += log.steps.len();
+        self.state.results.reserve(log.steps.len());
+        for step in &log.steps {
+            let result = self.perform(step, self.graph.origin(step.root));
+            self.state.results.push(result);
+            if self.is_check_due() && step.is_last() && self.check() {
+                return;
+            }
+        }
+    }
+
+    /// Makes the changes of a log match by match, giving nodes their places and counting.
+    pub(super) fn replay_in_detail(&mut self, log: &Log, heads: &Heads, tallies: &mut [Tally]) {
+        self.state.results.clear();
+        for (number, &Note { first_step, rule, mut place }) in log.notes.iter().enumerate() {
+            let end = log.notes.get(number + 1).map_or(log.steps.len(), |next| next.first_step);
+            let (nodes, unions) = (self.graph.node_count(), self.graph.pending_unions());
+            for step in &log.steps[first_step..end] {
+                let (node, class) = self.perform(step, place.position);
+                self.state.results.push((node, class));
+                if step.head != Step::UNION && step.head != HeadId::PAIR {
+                    let anchored = heads.is_anchored(step.head);
+                    if anchored {
+                        place.position = place.position.max(place.ready);
+                        place.ready = place.position;
+                    }
+                    self.graph.add_place(node, Place { anchored, ..place });
+                }
+            }
+            tallies[rule].nodes += self.graph.node_count() - nodes;
+            tallies[rule].unions += self.graph.pending_unions() - unions;
+            if let Some(observer) = &mut self.observer {
+                let (steps, results) =
+                    (&log.steps[first_step..end], &self.state.results[first_step..]);
+                observer.applied(first_step, steps, results, self.graph, heads);
+            }
+            if self.is_check_due() && self.check() {
+                return;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn perform(&mut self, step: &Step, origin: u32) -> (NodeId, ClassId) {
+        let resolve = |class| {
+            let class = Step::source(class).map_or(class, |step| self.state.results[step].1);
+            if self.state.has_rebuilt { self.graph.find(class) } else { class }
+        };
+        let (children, into) =
+            ([resolve(step.children[0]), resolve(step.children[1])], resolve(step.into));
+        if step.head == Step::UNION {
+            self.graph.union(children[0], children[1]);
+            return (step.root, children[0]);
+        }
+        self.graph.add(step.head, children, into, origin)
+    }
+
+    #[inline(always)]
+    fn is_check_due(&self) -> bool {
+        (self.graph.node_bound() > self.state.quiet.0)
+            | (self.graph.pending_unions() > self.state.quiet.1)
+    }
+
+    /// Rebuilds if that is due, and returns whether the iteration must end.
+    #[cold]
+    fn check(&mut self) -> bool {
+        if self.graph.pending_unions() > self.state.quiet.1
+            || self.budget.exceeded_by(self.graph).is_some()
+        {
+            self.state.has_rebuilt |= self.graph.pending_unions() > 0;
+            self.graph.rebuild();
+            self.state.stop = self.budget.exceeded_by(self.graph);
+        }
+        self.look_ahead();
+        self.state.stop.is_some()
+    }
+
+    fn look_ahead(&mut self) {
+        let graph = &*self.graph;
+        let room = (self.budget.nodes.saturating_sub(graph.node_count()))
+            .min(self.budget.memory.saturating_sub(graph.memory()) / Graph::MAX_BYTES_PER_NODE)
+            .min(graph.node_bound() / 4 + EARLY_UNIONS);
+        let unions = EARLY_UNIONS + graph.node_bound() / NODES_PER_EARLY_UNION;
+        self.state.quiet = (graph.node_bound() + room, unions);
+    }
+}
