@@ -26,6 +26,9 @@ pub mod search;
 pub mod compiled;
 
 #[cfg(feature = "engine")]
+pub mod analyses;
+
+#[cfg(feature = "engine")]
 pub mod check;
 
 #[cfg(feature = "engine")]

@@ -17,6 +17,7 @@ pub use ematch_runtime::saturate::{
 
 /// Facts about e-classes that saturation keeps up to date.
 pub mod analysis {
+    pub use ematch_runtime::analyses::{Bits, ConstantFolding, KnownBits};
     pub use ematch_runtime::interp::{Analysis, Class, Node};
 }
 

@@ -1,14 +1,18 @@
 //! Plays a pattern out: builds the ops that it would match, and runs its guards and its rewrite.
 
+use std::cell::Cell;
+
 use super::Stop;
 use super::choices::Unmentioned;
 use super::terms::Terms;
 use super::typing::Typing;
+use crate::eval::Scalar;
 use crate::hash::HashMap;
 use crate::interp::{
-    Context, Creation, Host, Item, Items, Native, NativeKind, Op, Part, Types, Values, find_native,
+    AnyAnalysis, Context, Creation, Host, Item, Items, Native, NativeKind, Op, Part, Types, Values,
+    find_native,
 };
-use crate::ir::{Attribute, Dialects, Error, Name};
+use crate::ir::{Attribute, Dialects, Error, Name, Type};
 use crate::pattern::pdl::{Operation, Pattern, Replacement, Statement};
 use crate::pattern::{Call, Var};
 
@@ -17,6 +21,8 @@ pub(super) struct Rule<'a> {
     pub(super) pattern: &'a Pattern,
     dialects: Dialects,
     natives: HashMap<(NativeKind, Name), Native<'a>>,
+    analyses: &'a [AnyAnalysis],
+    wants_facts: Cell<bool>,
 }
 
 /// One way to fill in what a pattern leaves open.
@@ -25,10 +31,16 @@ pub(super) struct Choice<'a> {
     pub(super) typing: &'a Typing,
     pub(super) attributes: &'a [(Var, Attribute)],
     pub(super) flag: Option<&'a Unmentioned>,
+    /// The value of each variable, if the analyses are to run.
+    pub(super) inputs: Option<&'a [Scalar]>,
 }
 
 impl<'a> Rule<'a> {
-    pub(super) fn new(part: &'a dyn Part, pattern: &'a Pattern) -> Result<Self, Error> {
+    pub(super) fn new(
+        part: &'a dyn Part,
+        pattern: &'a Pattern,
+        analyses: &'a [AnyAnalysis],
+    ) -> Result<Self, Error> {
         let mut natives = HashMap::default();
         for statement in pattern.matching.iter().chain(&pattern.rewrite) {
             let (kind, call) = match &statement.node {
@@ -39,7 +51,21 @@ impl<'a> Rule<'a> {
             let native = find_native(part, kind, call, &pattern.vars, statement.span);
             natives.insert((kind, call.name.clone()), native.map_err(|fault| part.locate(fault))?);
         }
-        Ok(Self { pattern, dialects: part.dialects().unwrap_or_default(), natives })
+        let dialects = part.dialects().unwrap_or_default();
+        Ok(Self { pattern, dialects, natives, analyses, wants_facts: Cell::new(false) })
+    }
+
+    /// Whether a native of the rule has ever asked for the fact of an analysis.
+    pub(super) fn wants_facts(&self) -> bool {
+        self.wants_facts.get()
+    }
+
+    /// The types of the values that the rule matches without looking into them.
+    pub(super) fn variable_types<'t>(&self, typing: &'t Typing) -> impl Iterator<Item = &'t Type> {
+        self.pattern.matching.iter().flat_map(|statement| match statement.node {
+            Statement::Operand(var, _) => typing.of(var),
+            _ => &[],
+        })
     }
 
     /// Whether the guards that need no more than these types and attributes accept them.
@@ -71,6 +97,8 @@ impl<'a> Rule<'a> {
 struct Player<'r, 'c> {
     rule: &'r Rule<'r>,
     choice: Choice<'c>,
+    /// The values of the variables that are still to come.
+    inputs: std::slice::Iter<'c, Scalar>,
     rewriting: bool,
     terms: Terms<'r>,
     /// What each variable holds. One that is not bound is null.
@@ -83,7 +111,12 @@ impl<'r, 'c> Player<'r, 'c> {
         for (var, attribute) in choice.attributes {
             items[var.index()] = Item::Attribute(attribute.clone());
         }
-        Self { rule, choice, rewriting: false, terms: Terms::new(&rule.dialects), items }
+        let mut terms = Terms::new(&rule.dialects, &rule.wants_facts);
+        if choice.inputs.is_some() {
+            terms.facts.extend(rule.analyses.iter().map(AnyAnalysis::table));
+        }
+        let inputs = choice.inputs.unwrap_or_default().iter();
+        Self { rule, choice, inputs, rewriting: false, terms, items }
     }
 
     /// Gives `false` where the rule turns out not to apply.
@@ -100,8 +133,11 @@ impl<'r, 'c> Player<'r, 'c> {
         let typing = self.choice.typing;
         match statement {
             Statement::Operand(var, _) => {
-                let types = typing.of(*var).iter();
-                let values = types.map(|ty| self.terms.add_variable(ty.clone())).collect();
+                let add = |ty: &Type| {
+                    let input = self.inputs.next().and_then(|it| it.to_attribute(ty));
+                    self.terms.add_variable(ty.clone(), input)
+                };
+                let values = typing.of(*var).iter().map(add).collect();
                 return Ok(self.set_values(*var, values));
             }
             Statement::Type(var, ty) => {

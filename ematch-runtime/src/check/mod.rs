@@ -81,12 +81,14 @@ impl<'a> RuleChecker<'a> {
     /// Judges every rule. It is an error if one calls a native that does not exist.
     pub fn run(&self) -> Result<CheckReport, Error> {
         let mut checked = Vec::new();
-        for part in self.rules.parts() {
+        let parts = self.rules.parts();
+        let analyses: Vec<_> = parts.iter().flat_map(|part| part.analyses()).collect();
+        for part in parts {
             let source = part.source()?;
             for (index, rule) in part.rules().into_iter().enumerate() {
                 let judgement = match &*source {
                     Patterns::Pdl(patterns) => {
-                        search::check(&*part, &patterns[index], self.settings)
+                        search::check(&*part, &patterns[index], &analyses, self.settings)
                             .map_err(|error| rule.blame(error))?
                     }
                     _ => Judgement::Unjudged("it is already lowered, and only pdl is read".into()),

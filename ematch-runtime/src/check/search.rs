@@ -10,7 +10,7 @@ use super::typing::{Slots, Typing, signature_of};
 use super::{Judgement, Settings, Stop};
 use crate::eval::{Float, Int, NARROW_INDEX, Scalar, ScalarType, is_index};
 use crate::hash::HashMap;
-use crate::interp::Part;
+use crate::interp::{AnyAnalysis, Part};
 use crate::ir::{Attribute, Error};
 use crate::pattern::Var;
 use crate::pattern::pdl::{Pattern, Statement, tested_number};
@@ -23,6 +23,7 @@ const FLAG_RATIO: usize = 4;
 pub(super) fn check(
     part: &dyn Part,
     pattern: &Pattern,
+    analyses: &[AnyAnalysis],
     settings: Settings,
 ) -> Result<Judgement, Error> {
     let literals =
@@ -32,7 +33,7 @@ pub(super) fn check(
             _ => None,
         });
     let mut search = Search {
-        rule: &Rule::new(part, pattern)?,
+        rule: &Rule::new(part, pattern, analyses)?,
         open: open_attributes(pattern),
         strict: settings.strict,
         literals: literals.collect(),
@@ -106,7 +107,8 @@ impl Search<'_> {
         limit: usize,
     ) -> Result<Vec<Attributes>, Stop> {
         let rule = self.rule;
-        let admits = |attributes: &[_]| rule.admits(Choice { typing, attributes, flag: None });
+        let admits =
+            |attributes: &[_]| rule.admits(Choice { typing, attributes, flag: None, inputs: None });
         if !admits(&[])? {
             return Ok(Vec::new());
         }
@@ -168,29 +170,62 @@ impl Search<'_> {
             choices.truncate(affordable);
         }
         for attributes in &choices {
-            let choice = Choice { typing, attributes, flag };
+            let choice = Choice { typing, attributes, flag, inputs: None };
             self.try_choice(choice, (cases / choices.len()).max(MIN_CASES))?;
         }
         Ok(())
     }
 
     fn try_choice(&mut self, choice: Choice<'_>, cases: usize) -> Result<(), Stop> {
-        let Some((terms, matched)) = self.rule.instantiate(choice)? else { return Ok(()) };
+        let instance = self.rule.instantiate(choice)?;
+        if choice.inputs.is_none() && self.rule.wants_facts() {
+            return self.try_with_facts(choice, cases);
+        }
+        let Some((terms, matched)) = instance else { return Ok(()) };
         let narrow = self.strict && terms.values.iter().any(|(ty, _)| is_index(ty));
         for index_width in [64].into_iter().chain(narrow.then_some(NARROW_INDEX)) {
             let flags_named = choice.flag.is_none();
             let standard = Standard { index_width, total_model: self.strict, flags_named };
             let Some(judge) = Judge::new(&terms, matched, standard)? else { return Ok(()) };
-            for &(_, ty) in &judge.variables {
-                self.samples.entry(ty).or_insert_with(|| Samples::new(ty, &self.literals));
-            }
-            let variables: Vec<&Samples> =
-                judge.variables.iter().map(|(_, ty)| &self.samples[ty]).collect();
-            for row in inputs(&variables, &judge.constants(), cases, &mut self.rng) {
+            let types: Vec<ScalarType> = judge.variables.iter().map(|it| it.1).collect();
+            let rows = match choice.inputs {
+                Some(row) => vec![row.iter().zip(types).map(|(it, ty)| truncate(it, ty)).collect()],
+                None => self.inputs(&types, &judge.constants(), cases),
+            };
+            for row in rows {
                 self.doubt = self.doubt.or(judge.try_inputs(row)?);
                 self.tried += 1;
             }
         }
         Ok(())
     }
+
+    /// Facts depend on the inputs, so the rule is played out anew for each.
+    fn try_with_facts(&mut self, choice: Choice<'_>, cases: usize) -> Result<(), Stop> {
+        let types = self.rule.variable_types(choice.typing).map(ScalarType::of);
+        let Some(types) = types.collect::<Option<Vec<_>>>() else { return Ok(()) };
+        let constants: Vec<Scalar> =
+            choice.attributes.iter().filter_map(|it| Scalar::from_attribute(&it.1)).collect();
+        for row in self.inputs(&types, &constants, cases) {
+            self.try_choice(Choice { inputs: Some(&row), ..choice }, 1)?;
+        }
+        Ok(())
+    }
+
+    fn inputs(
+        &mut self,
+        types: &[ScalarType],
+        constants: &[Scalar],
+        cases: usize,
+    ) -> Vec<Vec<Scalar>> {
+        for &ty in types {
+            self.samples.entry(ty).or_insert_with(|| Samples::new(ty, &self.literals));
+        }
+        let variables: Vec<&Samples> = types.iter().map(|ty| &self.samples[ty]).collect();
+        inputs(&variables, constants, cases, &mut self.rng)
+    }
+}
+
+fn truncate(value: &Scalar, ty: ScalarType) -> Scalar {
+    value.as_int().map_or(value.clone(), |int| int.resize_unsigned(ty.width()).into())
 }

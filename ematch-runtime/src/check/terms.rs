@@ -2,9 +2,11 @@
 //!
 //! It is a [`Host`], so that natives can inspect it and add to it.
 
+use std::any::{Any, TypeId};
+use std::cell::Cell;
 use std::ops::Range;
 
-use crate::interp::{Creation, Host, Match, Op, Ops, Side, Value, Values};
+use crate::interp::{Creation, Description, Facts, Host, Match, Op, Ops, Side, Value, Values};
 use crate::ir::{Attribute, Dialects, Dictionary, Error, Name, Type};
 
 /// An op. Its operands are defined before it.
@@ -22,6 +24,10 @@ pub(super) struct Terms<'a> {
     pub(super) nodes: Vec<Node>,
     /// What the rule says is equal: the replaced value, and its replacement.
     pub(super) equations: Vec<(usize, usize)>,
+    /// The analyses that follow the program as it is built.
+    pub(super) facts: Vec<Box<dyn Facts>>,
+    /// Set when a native asks for a fact.
+    wants_facts: &'a Cell<bool>,
 }
 
 fn number(value: Value) -> usize {
@@ -29,13 +35,28 @@ fn number(value: Value) -> usize {
 }
 
 impl<'a> Terms<'a> {
-    pub(super) fn new(dialects: &'a Dialects) -> Self {
-        Self { dialects, values: Vec::new(), nodes: Vec::new(), equations: Vec::new() }
+    pub(super) fn new(dialects: &'a Dialects, wants_facts: &'a Cell<bool>) -> Self {
+        let (values, nodes, equations, facts) = Default::default();
+        Self { dialects, values, nodes, equations, facts, wants_facts }
     }
 
-    pub(super) fn add_variable(&mut self, ty: Type) -> Value {
+    /// The analyses take the variable to be a constant of the value `input`.
+    pub(super) fn add_variable(&mut self, ty: Type, input: Option<Attribute>) -> Value {
+        let value = self.values.len();
         self.values.push((ty, None));
-        Value::from_bits(self.values.len() as u64 - 1)
+        if let Some(input) = input {
+            let mut properties = Dictionary::default();
+            properties.insert("value", input);
+            self.learn(value, "arith.constant", &properties, &[]);
+        }
+        Value::from_bits(value as u64)
+    }
+
+    fn learn(&mut self, value: usize, name: &str, properties: &Dictionary, operands: &[usize]) {
+        let (ty, attributes) = (&self.values[value].0, &Dictionary::default());
+        for table in &mut self.facts {
+            table.learn(value, Description { name, properties, attributes, ty }, operands);
+        }
     }
 
     pub(super) fn results(&self, op: Op) -> Values {
@@ -129,6 +150,11 @@ impl Host for Terms<'_> {
         false
     }
 
+    fn analysis(&self, analysis: TypeId, value: Value) -> Option<&dyn Any> {
+        self.wants_facts.set(true);
+        self.facts.iter().find(|table| table.id() == analysis)?.get(number(value))
+    }
+
     fn create(&mut self, new: Creation<'_>) -> Result<Op, Error> {
         let operands: Vec<usize> = new.operands.iter().copied().map(number).collect();
         let (attributes, _) = self.dialects.split_attributes(new.name, new.attributes);
@@ -138,6 +164,9 @@ impl Host for Terms<'_> {
         let (first, node) = (self.values.len(), self.nodes.len());
         self.values.extend(types.into_iter().map(|ty| (ty, Some(node))));
         let results = first..self.values.len();
+        if results.len() == 1 {
+            self.learn(first, new.name, &attributes, &operands);
+        }
         self.nodes.push(Node { name: new.name.clone(), operands, attributes, results });
         Ok(Op::from_bits(node as u64))
     }

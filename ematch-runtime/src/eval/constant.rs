@@ -156,7 +156,7 @@ impl fmt::Display for Scalar {
 }
 
 /// The lanes of a constant. A scalar or a splat has one.
-pub(super) fn lanes(attribute: &Attribute) -> Option<SmallVec<[Scalar; 1]>> {
+pub fn lanes(attribute: &Attribute) -> Option<SmallVec<[Scalar; 1]>> {
     match Scalar::from_attribute(attribute) {
         Some(lane) => Some(smallvec![lane]),
         None => attribute.elements()?.map(|element| Scalar::from_attribute(&element)).collect(),

@@ -15,7 +15,7 @@ mod int_ops;
 mod math_functions;
 mod operation;
 
-pub use constant::{Scalar, ScalarType};
+pub use constant::{Scalar, ScalarType, lanes};
 pub use flags::{FastMath, Flags, FloatPredicate, IntPredicate, Overflow};
 pub use float::{Float, Format};
 pub use fold::{Folded, NARROW_INDEX, fold, fold_to_any, is_index};

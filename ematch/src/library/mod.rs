@@ -17,6 +17,7 @@
 //! since it makes exponentially many terms: rules look through just enough of a sum to cancel a
 //! term or to join two constants.
 
+mod bit_facts;
 mod bitwise;
 mod casts;
 mod comparisons;
@@ -30,6 +31,7 @@ mod selections;
 mod shifts;
 mod sums;
 
+pub use bit_facts::BitFacts;
 pub use bitwise::Bitwise;
 pub use casts::Casts;
 pub use comparisons::Comparisons;
@@ -42,13 +44,16 @@ pub use shifts::Shifts;
 pub use sums::Sums;
 
 crate::patterns! {
-    /// Every built-in rule, with constant folding.
+    /// Every built-in rule, with constant folding and known bits.
     pub struct Library;
+
+    analysis crate::analysis::ConstantFolding;
 
     use Sums;
     use Products;
     use Extended;
     use Bitwise;
+    use BitFacts;
     use Shifts;
     use Comparisons;
     use Selections;

@@ -1,5 +1,6 @@
 //! The rule checker, on wrong rules and on the right ones that they resemble.
 
+use ematch::analysis::KnownBits;
 use ematch::{CheckReport, Float, Int, Judgement, Patterns, RuleChecker, Rules};
 use snapbox::{assert_data_eq, str};
 
@@ -44,6 +45,10 @@ ematch::patterns! {
     odd_mask: arith.andi(x, 0x1234_5678_9ABC) => x;
     all_ones: arith.andi(x, 255) => x;
 
+    // Facts that say less than the rule assumes.
+    analysis KnownBits;
+    odd_is_one: arith.muli(a, b) if cx.fact::<KnownBits>(b)?.ones().bit(0) => a;
+
     // Floats.
     addf_zero:  arith.addf(x, 0.0) => x;
     subf_self:  arith.subf(x, x) => 0.0;
@@ -66,6 +71,8 @@ ematch::patterns! {
     keeps_flags:   arith.addi(a, b) { overflowFlags } => arith.addi(b, a) { overflowFlags };
     never_wraps:   arith.addi(x, 0) { .. } => x;
     drops_flags:   arith.subi(arith.addi(a, b) { overflowFlags = _f }, b) => a;
+    analysis KnownBits;
+    even:          arith.andi(x, 1) if cx.fact::<KnownBits>(x)?.zeros().bit(0) => 0;
     byte_mask:     arith.andi(x, 255) -> i8 => x;
     addf_zero:     arith.addf(x, -0.0) => x;
     mulf_zero:     arith.mulf(_, 0.0) { fastmath = [nnan, nsz] } => 0.0;
@@ -98,7 +105,9 @@ fn catches_each_wrong_rule() {
 fn catches_them_when_loaded_too() {
     let loaded = Patterns::parse(&Wrong.to_pdl().unwrap()).unwrap();
     let report = check(&loaded.with_natives(ematch::Natives::of(&Wrong)));
-    assert_eq!(report.wrong().count(), Wrong.rule_names().len(), "{report}");
+    // Printed rules have no analyses.
+    assert_eq!(report.unjudged().map(|it| it.name()).collect::<Vec<_>>(), ["odd_is_one"]);
+    assert_eq!(report.wrong().count(), Wrong.rule_names().len() - 1, "{report}");
 }
 
 #[test]

@@ -1,4 +1,5 @@
 //! The semantics of `arith` and `math`, the rule checker, and the built-in rules and analyses.
 
+mod analyses;
 mod checker;
 mod library;

@@ -1,0 +1,46 @@
+//! Which classes are constants.
+
+use smallvec::SmallVec;
+
+use crate::eval::{Folded, fold};
+use crate::interp::{Analysis, Class, Node};
+use crate::ir::{Attribute, Type};
+
+/// Runs the ops of `arith` and `math` whose operands are constants, and adds each result to its
+/// class as an `arith.constant`. The fact is that constant's value.
+///
+/// It folds scalars, vectors and tensors. It leaves an op that traps, gives poison or computes a
+/// NaN, and one whose result depends on the width of `index` or on how a maths library rounds.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ConstantFolding;
+
+impl Analysis for ConstantFolding {
+    type Fact = Option<Attribute>;
+
+    fn unknown(_: &Type) -> Self::Fact {
+        None
+    }
+
+    fn make(node: &Node<'_, Self::Fact>) -> Self::Fact {
+        if node.name() == "arith.constant" {
+            return node.attribute("value").cloned();
+        }
+        let operands = node.operands().iter().map(|&it| it.clone());
+        let operands: SmallVec<[_; 3]> = operands.collect::<Option<_>>()?;
+        match fold(node.name(), node.properties(), &operands, std::slice::from_ref(node.ty())) {
+            Folded::Values(mut values) => values.pop(),
+            _ => None,
+        }
+    }
+
+    /// The two differ only after a wrong rule, and then the class has both constants to show it.
+    fn merge(a: &Self::Fact, b: &Self::Fact) -> Self::Fact {
+        a.as_ref().or(b.as_ref()).cloned()
+    }
+
+    fn modify(fact: &Self::Fact, class: &mut Class<'_>) {
+        if let Some(value) = fact {
+            class.add_constant(value.clone());
+        }
+    }
+}
