@@ -24,6 +24,8 @@ pub struct Job {
     pub threads: usize,
     /// Whether to find the smallest trees afterwards.
     pub extract: bool,
+    /// With a limit on the e-nodes of each graph, the engine uses its default back-off scheduler.
+    pub max_nodes: Option<usize>,
 }
 
 impl Job {

@@ -1,6 +1,6 @@
 //! ematch as an engine. `benches/run` writes a one-line `main` for each rule set that calls it.
 
-use ematch::{Dialects, Module, Optimizer, Patterns, Rules, Source};
+use ematch::{Backoff, Dialects, Module, Optimizer, Patterns, Rules, Source};
 
 use crate::{Job, Measurement, Result, timed};
 
@@ -26,7 +26,8 @@ fn run(job: &Job, rules: &dyn Rules) -> Result {
     let module = read(job, "input.mlir")?;
     let optimizer = Optimizer::new(&rules)
         .max_iterations(job.iterations)
-        .max_nodes(usize::MAX)
+        .max_nodes(job.max_nodes.unwrap_or(usize::MAX))
+        .backoff(job.max_nodes.map(|_| Backoff::default()))
         .threads(job.threads);
 
     let mut measurement = Measurement::new(job);

@@ -44,4 +44,7 @@ pub mod extract;
 pub mod saturate;
 
 #[cfg(feature = "engine")]
+pub mod optimize;
+
+#[cfg(feature = "engine")]
 pub mod passes;

@@ -11,6 +11,7 @@ pub use ematch_runtime::check::{CheckReport, CheckedRule, Judgement, RuleChecker
 pub use ematch_runtime::eval::{Float, Int};
 pub use ematch_runtime::greedy::{Greedy, GreedyReport};
 pub use ematch_runtime::interp::{Natives, Patterns, Rules};
+pub use ematch_runtime::optimize::Outcome;
 pub use ematch_runtime::saturate::{
     Backoff, Goal, GraphReport, Iteration, Optimizer, Progress, Report, RuleReport, Saturated, Stop,
 };
@@ -67,6 +68,10 @@ struct LanguageReference;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/checking.md")]
 struct CheckingRules;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/extraction.md")]
+struct Extraction;
 
 pub use ematch_runtime::extract::Costs;
 

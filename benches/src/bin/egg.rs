@@ -1,7 +1,13 @@
 //! egg as an engine, at its fastest: a node is a few integers, and the loop does only what
-//! `Runner` with `SimpleScheduler` must, without its checks and records.
+//! `Runner` with `SimpleScheduler` must, without its checks and records. Under a node limit it
+//! is `Runner` itself, with its default scheduler.
 
-use egg::{AstSize, EGraph, ENodeOrVar, Extractor, Id, Language, PatternAst, Searcher, Var};
+use std::time::Duration;
+
+use egg::{
+    AstSize, EGraph, ENodeOrVar, Extractor, Id, Language, PatternAst, Rewrite, Runner, Searcher,
+    Var,
+};
 use ematch_benches::problem::{Graph, Pattern, Problem, Symbol};
 use ematch_benches::{Job, Measurement, Result, timed};
 
@@ -70,11 +76,18 @@ fn main() -> Result {
 fn run<const N: usize>(job: &Job, problem: &Problem) -> Measurement {
     let rules = problem.rules.iter().map(|rule| [&rule.lhs, &rule.rhs].map(compile));
     let rules: Vec<Rule<N>> = rules.collect();
+    let rewrites: Vec<_> = rules.iter().enumerate().map(rewrite).collect();
     let mut measurement = Measurement::new(job);
     let mut tree_size = 0_usize;
     for graph in &problem.graphs {
         let (mut egraph, roots) = timed(&mut measurement.seconds, || import(graph));
-        let (mut sizes, mut changed) = (Vec::new(), true);
+        let (mut sizes, mut changed) = (Vec::new(), job.max_nodes.is_none());
+        if let Some(max_nodes) = job.max_nodes {
+            let runner = Runner::default().with_egraph(egraph).with_node_limit(max_nodes);
+            let runner = runner.with_iter_limit(job.iterations).with_time_limit(Duration::MAX);
+            egraph = timed(&mut measurement.seconds, || runner.run(&rewrites)).egraph;
+            sizes.push((egraph.number_of_classes(), egraph.total_number_of_nodes()));
+        }
         while changed && sizes.len() < job.iterations {
             changed = timed(&mut measurement.seconds, || iterate(&mut egraph, &rules));
             sizes.push((egraph.number_of_classes(), egraph.total_number_of_nodes()));
@@ -105,6 +118,10 @@ fn compile<const N: usize>(pattern: &Pattern) -> egg::Pattern<Node<N>> {
     let mut ast = PatternAst::default();
     add(&mut ast, pattern);
     egg::Pattern::new(ast)
+}
+
+fn rewrite<const N: usize>((number, [lhs, rhs]): (usize, &Rule<N>)) -> Rewrite<Node<N>, ()> {
+    Rewrite::new(number.to_string(), lhs.clone(), rhs.clone()).expect("a rule binds what it uses")
 }
 
 fn import<const N: usize>(graph: &Graph) -> (EGraph<Node<N>, ()>, Vec<Id>) {

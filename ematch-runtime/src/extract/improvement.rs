@@ -6,9 +6,9 @@ use super::Costs;
 use super::apply::{Graphs, extract_unit};
 use super::flat::{NodeId, Selection};
 use super::model::{Meaning, Model, Unpriced};
-use super::poison::{InRules, PoisonGuard, drop_flags};
+use super::poison::{Doubt, InRules, PoisonGuard, drop_flags};
 use super::sharing::{PATIENCE, needed_choices};
-use super::unit::Unit;
+use super::unit::{Unit, is_isolated};
 use crate::equivalence::select;
 use crate::ir::{Error, Module, OpId};
 
@@ -16,7 +16,7 @@ use crate::ir::{Error, Module, OpId};
 const LOCAL_REPAIRS: usize = 3;
 
 /// What became of a function. With any verdict but the first, it is as it was.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Verdict {
     /// It is cheaper now.
     Improved,
@@ -24,8 +24,8 @@ pub(crate) enum Verdict {
     NoGain,
     /// No selection was sure to be safe.
     NoSafeChoice,
-    /// A division in it always traps, so what the rules proved may be false.
-    Tainted,
+    /// What the rules proved may be false.
+    Doubtful(Doubt),
 }
 
 /// Turns the functions of a saturated copy of `original`, which has no graph, into cheaper ones.
@@ -44,13 +44,10 @@ pub(crate) struct Plan {
 }
 
 impl Improver<'_> {
-    /// The functions that have a graph, each after those inside it: the order for [`Self::apply`].
-    pub(crate) fn functions(saturated: &Module) -> Vec<OpId> {
-        let mut owners = Unit::owners(saturated);
-        owners.sort_by_cached_key(|&op| {
-            std::cmp::Reverse(std::iter::successors(Some(op), |&it| saturated.parent(it)).count())
-        });
-        owners
+    /// The function in which an op's contents are extracted: the nearest isolated op.
+    pub(crate) fn function_around(module: &Module, op: OpId) -> OpId {
+        let mut outward = std::iter::successors(Some(op), |&op| module.parent(op));
+        outward.find(|&op| is_isolated(module, op)).unwrap_or(module.root())
     }
 
     /// Chooses a cheap program that does all that the original does.
@@ -58,7 +55,7 @@ impl Improver<'_> {
         let unit = Unit::new(saturated, function);
         let mut model = Model::new(saturated, &unit, self.costs, Unpriced::Banned);
         let guard = PoisonGuard::new(self.original, saturated, &unit, &mut model, self.in_rules);
-        let mut guard = guard.ok_or(Verdict::Tainted)?;
+        let mut guard = guard.map_err(Verdict::Doubtful)?;
         let selection = safe_selection(self.original, &mut model, &mut guard);
         let selection = selection.ok_or(Verdict::NoSafeChoice)?;
         let needed = selection.needed(&model.graph, &model.roots).into_iter();
@@ -69,7 +66,8 @@ impl Improver<'_> {
         Ok(Plan { unit, choices: needed_choices(&model, &selection), flagged: flagged.collect() })
     }
 
-    /// Leaves a function without graphs: cheaper than the original, or else the original.
+    /// Leaves a function without graphs: cheaper than the original, or else the original. The
+    /// functions inside it must have had their turn.
     pub(crate) fn apply(
         &self,
         module: &mut Module,
@@ -130,5 +128,6 @@ fn cheap_selection(original: &Module, model: &Model) -> Option<Selection> {
     let familiar = Selection::without_cycles(graph, &favourites, &allowed);
     let starts = if familiar == trees { vec![trees] } else { vec![familiar, trees] };
     let ends = starts.into_iter().map(|start| start.improved(graph, roots, PATIENCE));
-    ends.min_by_key(|selection| selection.dag_cost(graph, roots))
+    let best = ends.min_by_key(|selection| selection.dag_cost(graph, roots))?;
+    Some(best.preferring(graph, roots, is_old))
 }

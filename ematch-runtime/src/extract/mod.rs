@@ -21,6 +21,7 @@ mod unit;
 pub use apply::{Graphs, extract};
 pub use costs::{COST_ATTRIBUTE, Costs};
 pub(crate) use improvement::{Improver, Verdict};
+pub(crate) use poison::Doubt;
 pub use select::{select_constants, select_greedy};
 pub use sharing::{Proofs, select_dag, select_ilp};
 pub use snapshot::{Problem, Snapshot};

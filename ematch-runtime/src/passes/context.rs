@@ -32,6 +32,9 @@ pub struct Context {
     /// Rule sets that run beside any patterns that a pass reads. A vector of sets is a set.
     #[doc(hidden)]
     pub rules: Vec<Arc<dyn Rules + Send>>,
+    /// The built-in rules, which are compiled in a crate above this one.
+    #[doc(hidden)]
+    pub library: Option<Arc<dyn Rules + Send>>,
     /// What the patterns that a pass reads may call, besides the built-in natives.
     #[doc(hidden)]
     pub natives: Natives,
@@ -52,6 +55,7 @@ impl Default for Context {
         Self {
             dialects: Dialects::default(),
             rules: Vec::new(),
+            library: None,
             natives: Natives::new(),
             threads: 1,
             interrupt: Arc::default(),

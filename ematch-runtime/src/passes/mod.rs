@@ -18,6 +18,7 @@ mod convert_pdl_to_match;
 mod ematch_apply_pdl_interp;
 mod ematch_check_patterns;
 mod ematch_convert_pdl_to_pdl_interp;
+mod ematch_optimize;
 mod ematch_saturate;
 mod ematch_saturate_benchmark;
 mod ematchify;
@@ -48,6 +49,7 @@ pub fn built_in() -> Vec<Pass> {
         ematch_apply_pdl_interp::pass(),
         ematch_check_patterns::pass(),
         ematch_convert_pdl_to_pdl_interp::pass(),
+        ematch_optimize::pass(),
         ematch_saturate::pass(),
         ematch_saturate_benchmark::pass(),
         ematchify::pass(),

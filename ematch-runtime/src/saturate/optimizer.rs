@@ -9,6 +9,7 @@ use super::program::Scoping;
 use super::settings::{Limits, Phase};
 use super::units::Job;
 use super::{Backoff, Goal, Progress, Report, Rulebook, Saturated, Settings, Threads};
+use crate::extract::Costs;
 use crate::hash::IndexSet;
 use crate::interp::{Analysis, AnyAnalysis, Rules};
 use crate::ir::{Error, Module, OpId};
@@ -48,12 +49,14 @@ pub struct Optimizer<'r> {
     /// A fault in the rules waits here for the first run.
     rules: Result<Rulebook<'r>, Error>,
     pub(crate) settings: Settings<'r>,
+    pub(crate) costs: Option<Costs>,
 }
 
 impl<'r> Optimizer<'r> {
     /// An optimizer with these rules, on one thread.
     pub fn new(rules: &'r dyn Rules) -> Self {
-        Self { rules: Ok(Rulebook::default()), settings: Settings::default() }.then(rules)
+        Self { rules: Ok(Rulebook::default()), settings: Settings::default(), costs: None }
+            .then(rules)
     }
 
     /// Adds a phase, in which only these rules run. It starts on the same e-graph when the phase
@@ -165,7 +168,7 @@ impl<'r> Optimizer<'r> {
     /// # Errors
     /// If a rule is faulty, calls an unknown native, or unites values of different types.
     pub fn saturate(&self, module: &Module) -> Result<Saturated, Error> {
-        self.saturate_units(module, module.root(), Scoping::Blocks, Limits::SATURATE)
+        self.saturate_blocks(module, &[module.root()], Limits::SATURATE)
     }
 
     /// Like [`saturate`](Self::saturate), and stores the e-graphs in the module as ops of the
@@ -184,7 +187,17 @@ impl<'r> Optimizer<'r> {
         program: OpId,
         defaults: Limits,
     ) -> Result<Saturated, Error> {
-        self.saturate_units(module, program, Scoping::Graphs, defaults)
+        self.saturate_units(module, &[program], Scoping::Graphs, defaults)
+    }
+
+    /// Saturates the functions within some ops, of which none holds another.
+    pub(crate) fn saturate_blocks(
+        &self,
+        module: &Module,
+        programs: &[OpId],
+        defaults: Limits,
+    ) -> Result<Saturated, Error> {
+        self.saturate_units(module, programs, Scoping::Blocks, defaults)
     }
 
     /// The planned rules and the settings, to drive an [`Engine`](super::Engine) with.
@@ -196,7 +209,7 @@ impl<'r> Optimizer<'r> {
     fn saturate_units(
         &self,
         module: &Module,
-        program: OpId,
+        programs: &[OpId],
         scoping: Scoping,
         defaults: Limits,
     ) -> Result<Saturated, Error> {
@@ -204,7 +217,7 @@ impl<'r> Optimizer<'r> {
         let (rules, run) =
             (&rulebook.link(module.dialects())?, &settings.start(rulebook, defaults)?);
         let threads = &Threads::new(settings.threads.unwrap_or(1));
-        let mut saturated = Job { module, scoping, rules, run, threads }.saturate(program)?;
+        let mut saturated = Job { module, scoping, rules, run, threads }.saturate(programs)?;
         saturated.report.warnings.extend(unmatchable_ops(rulebook, &saturated));
         Ok(saturated)
     }

@@ -56,6 +56,11 @@ impl<'r> Rulebook<'r> {
         &self.rules
     }
 
+    /// The parts of the sets, in order.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &dyn Part> {
+        self.parts.iter().map(|part| &*part.part as &dyn Part)
+    }
+
     /// The analyses that the sets ask for.
     pub fn analyses(&self) -> impl Iterator<Item = AnyAnalysis> {
         self.parts.iter().flat_map(|part| part.part.analyses())

@@ -4,7 +4,7 @@ use super::Report;
 use super::program::{Imported, export};
 use crate::egraph::{ClassId, Frozen, Head, Heads};
 use crate::extract::flat::{self, Trees};
-use crate::ir::Module;
+use crate::ir::{Module, OpId};
 
 /// The saturated e-graphs of a module, which itself is unchanged.
 #[derive(Clone, Debug)]
@@ -46,6 +46,21 @@ impl Saturated {
             }
         }
         total.exact()
+    }
+
+    /// The op that holds each e-graph.
+    pub(crate) fn owners(&self) -> impl Iterator<Item = OpId> {
+        self.units.iter().map(|(_, unit)| unit.imported.outline.owner)
+    }
+
+    /// Writes one e-graph into a module in which its ops are still as they were.
+    pub(crate) fn export_graph(&self, graph: usize, module: &mut Module) {
+        let (heads, unit) = &self.units[graph];
+        export(module, &unit.imported, &unit.graph, &self.heads[*heads]);
+    }
+
+    pub(crate) fn into_report(self) -> Report {
+        self.report
     }
 
     /// Writes the e-graphs into the module that they came from, which must not have changed.

@@ -49,11 +49,11 @@ struct Outcome {
 }
 
 impl Job<'_, '_> {
-    pub(super) fn saturate(&self, program: OpId) -> Result<Saturated, Error> {
+    pub(super) fn saturate(&self, programs: &[OpId]) -> Result<Saturated, Error> {
         let (mut all_heads, mut units, mut timings) = (Vec::new(), Vec::new(), Timings::default());
         let counted = self.rules.rules.iter().filter(|_| self.run.settings.counts_rules);
         let mut rules: Vec<_> = counted.map(RuleReport::new).collect();
-        let mut owners = vec![program];
+        let mut owners = programs.to_vec();
         while !owners.is_empty() {
             let mut outcomes = Vec::with_capacity(owners.len());
             for share in self.level(&owners) {

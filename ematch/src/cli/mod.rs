@@ -58,11 +58,13 @@ impl Default for Driver {
 impl Driver {
     /// The stock command, with the built-in passes and dialects.
     pub fn new() -> Self {
+        let mut context = Context::default();
+        context.library = Some(Arc::new(crate::library::Library));
         Self {
             name: "ematch-opt",
             version: env!("CARGO_PKG_VERSION"),
             passes: passes::built_in(),
-            context: Context::default(),
+            context,
         }
     }
 

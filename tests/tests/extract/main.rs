@@ -2,8 +2,11 @@
 
 mod costs;
 mod flat;
+mod optimize;
 mod order;
 mod public_graphs;
+mod refinement;
+mod safety;
 mod selection;
 mod sizes;
 mod snapshots;

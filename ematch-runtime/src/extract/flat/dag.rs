@@ -24,6 +24,18 @@ impl Selection {
         Trees::new(graph).into_selection().improved(graph, roots, PATIENCE)
     }
 
+    /// A selection that costs no more than this one, and has favoured nodes where they tie.
+    pub(crate) fn preferring(
+        self,
+        graph: &Graph,
+        roots: &[ClassId],
+        is_favoured: impl Fn(NodeId) -> bool,
+    ) -> Self {
+        let mut descent = Descent::new(graph, roots, self);
+        descent.prefer(is_favoured);
+        descent.into_selection()
+    }
+
     /// A selection that costs less than this one, or else as much.
     pub(crate) fn improved(self, graph: &Graph, roots: &[ClassId], patience: u64) -> Self {
         let members = graph.members();

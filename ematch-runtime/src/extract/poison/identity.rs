@@ -25,7 +25,10 @@ pub(super) struct Identities {
     classes: EClasses,
     /// The e-classes of the original's values that saturation merged away.
     merged: HashMap<ValueId, ValueId>,
-    numbers: HashMap<ValueId, Scalar>,
+    /// For an e-class that holds a constant, the number and its op.
+    numbers: HashMap<ValueId, (Scalar, OpId)>,
+    /// Two different constants of one e-class.
+    pub(super) clash: Option<[OpId; 2]>,
     /// For an e-class that holds `xori(c, true)`, that of `c`. No chain of them is a cycle.
     negated: HashMap<ValueId, ValueId>,
     /// Filled when the first op turns out to have been merged away.
@@ -38,7 +41,11 @@ impl Identities {
         for op in unit.ops().filter(|&op| is_constant(module, op)) {
             let number = module[op].attribute("value").and_then(Scalar::from_attribute);
             if let (Some(number), &[result]) = (number, module[op].results()) {
-                this.numbers.insert(this.class(result), number);
+                let (first, other) =
+                    this.numbers.entry(this.class(result)).or_insert((number.clone(), op));
+                if differ(first, &number) {
+                    this.clash.get_or_insert([*other, op]);
+                }
             }
         }
         for op in unit.ops().filter(|&op| module[op].name == "arith.xori") {
@@ -71,7 +78,7 @@ impl Identities {
 
     /// What a value is in every lane, unless it is poison.
     pub(super) fn number(&self, value: ValueId) -> Option<&Scalar> {
-        self.numbers.get(&self.class(value))
+        self.numbers.get(&self.class(value)).map(|(number, _)| number)
     }
 
     /// The same, for an integer.
@@ -114,4 +121,9 @@ impl Identities {
             }
         }
     }
+}
+
+/// Dialects differ in how they write a number, as `index` and `i64` do, so only like ones compare.
+fn differ(one: &Scalar, other: &Scalar) -> bool {
+    one.ty() == other.ty() && one != other
 }

@@ -28,7 +28,16 @@ use sets::{Set, Sets};
 use super::flat::{ClassId, Graph, NodeId, Role, Selection};
 use super::model::Model;
 use super::unit::{Placement, Unit};
-use crate::ir::Module;
+use crate::ir::{Attribute, Module, OpId};
+
+/// A reason not to believe an e-graph.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Doubt {
+    /// A division always traps, and anything follows from its result.
+    AlwaysTraps,
+    /// These different constants are in one e-class.
+    Constants([Attribute; 2]),
+}
 
 pub(super) struct PoisonGuard {
     sets: Sets,
@@ -42,7 +51,7 @@ pub(super) struct PoisonGuard {
 
 impl PoisonGuard {
     /// Bans the nodes that bring a source or a trap that the original lacks.
-    /// Gives nothing if a division always traps: rules may have proved anything from it.
+    /// It fails if the rules may have proved something false.
     ///
     /// `saturated` must come from a copy of `original`, so that an id means the same in both.
     pub(super) fn new(
@@ -51,11 +60,16 @@ impl PoisonGuard {
         unit: &Unit,
         model: &mut Model,
         in_rules: InRules<'_>,
-    ) -> Option<Self> {
+    ) -> Result<Self, Doubt> {
         let identities = Identities::new(saturated, unit);
+        if let Some(ops) = identities.clash {
+            let value =
+                |op: OpId| saturated[op].attribute("value").cloned().expect("it has a number");
+            return Err(Doubt::Constants(ops.map(value)));
+        }
         let mut anchored = unit.sites.iter().filter(|site| site.placement == Placement::Anchored);
         if anchored.any(|site| traps::always_traps(saturated, site.op, &identities)) {
-            return None;
+            return Err(Doubt::AlwaysTraps);
         }
         let mut known = Behaviours { identities, in_rules };
         let baseline = Baseline::new(original, saturated, unit, &mut known);
@@ -69,7 +83,7 @@ impl PoisonGuard {
             model.graph.set_role(node, Role::Banned);
         }
         let flows = flows.into_iter().map(Option::unwrap_or_default).collect();
-        Some(Self { sets, flows, limits, leanest: None })
+        Ok(Self { sets, flows, limits, leanest: None })
     }
 
     /// Whether a node may be chosen only without the flags of its op.

@@ -1,0 +1,96 @@
+//! One round of saturation and extraction.
+
+use std::cmp::Reverse;
+
+use rayon::prelude::*;
+
+use super::named_ops::NamedOps;
+use crate::extract::{Costs, Improver, Verdict};
+use crate::hash::IndexMap;
+use crate::ir::{Error, Module, OpId};
+use crate::saturate::{Backoff, Limits, Optimizer, Report, Saturated, Threads};
+
+fn default_limits() -> Limits {
+    Limits { iterations: 30, nodes: 10_000, nodes_per_input: 8, backoff: Some(Backoff::default()) }
+}
+
+/// Functions are written out as ops and extracted in batches of about this many e-nodes, which
+/// bounds the memory for a large module.
+const BATCH_NODES: usize = 1 << 14;
+/// A smaller batch is not worth starting threads for.
+const SOLO_NODES: usize = 1 << 9;
+
+pub(super) struct Attempt {
+    pub(super) output: Module,
+    pub(super) report: Report,
+    /// What became of each function. A later entry overrides an earlier one.
+    pub(super) verdicts: Vec<(OpId, Verdict)>,
+}
+
+/// An isolated op, and the numbers of the e-graphs in it.
+struct Function {
+    op: OpId,
+    graphs: Vec<usize>,
+    nodes: usize,
+}
+
+impl Attempt {
+    /// Optimises what the ops in `programs` hold, in a copy of `input`.
+    pub(super) fn new(
+        optimizer: &Optimizer<'_>,
+        costs: &Costs,
+        input: &Module,
+        programs: &[OpId],
+    ) -> Result<Self, Error> {
+        let saturated = optimizer.saturate_blocks(input, programs, default_limits())?;
+        let (rulebook, settings) = optimizer.parts()?;
+        let named = NamedOps::new(rulebook);
+        let improver = Improver { original: input, costs, in_rules: &|name| named.contains(name) };
+        let threads = Threads::new(settings.threads.unwrap_or(1));
+        let (mut output, mut verdicts) = (input.clone(), Vec::new());
+        for batch in batches(input, &saturated) {
+            for &graph in batch.iter().flat_map(|function| &function.graphs) {
+                saturated.export_graph(graph, &mut output);
+            }
+            let plan = |function: &Function| improver.plan(&output, function.op);
+            let is_large =
+                batch.len() > 1 && batch.iter().map(|it| it.nodes).sum::<usize>() > SOLO_NODES;
+            let plans: Vec<_> = match is_large.then(|| threads.pool()).flatten() {
+                Some(pool) => pool.install(|| batch.par_iter().map(plan).collect()),
+                None => batch.iter().map(plan).collect(),
+            };
+            for (function, plan) in batch.iter().zip(plans) {
+                verdicts.push((function.op, improver.apply(&mut output, function.op, plan)?));
+            }
+        }
+        Ok(Self { output, report: saturated.into_report(), verdicts })
+    }
+}
+
+/// The functions that have e-graphs, each after those inside it.
+fn batches(module: &Module, saturated: &Saturated) -> Vec<Vec<Function>> {
+    let mut functions = IndexMap::<OpId, Function>::default();
+    for (graph, (owner, report)) in saturated.owners().zip(saturated.report().graphs()).enumerate()
+    {
+        let op = Improver::function_around(module, owner);
+        let function = functions.entry(op).or_insert(Function { op, graphs: Vec::new(), nodes: 0 });
+        function.graphs.push(graph);
+        function.nodes += report.size().nodes();
+    }
+    let depth = |op: OpId| std::iter::successors(Some(op), |&op| module.parent(op)).count();
+    functions.sort_by_cached_key(|&op, _| Reverse(depth(op)));
+    let (mut batches, mut nodes) = (Vec::<Vec<_>>::new(), 0);
+    for function in functions.into_values() {
+        let size = function.nodes;
+        match batches.last_mut() {
+            // A lone function leaves all threads but one idle.
+            Some(batch) if nodes < BATCH_NODES || batch.len() < 2 => batch.push(function),
+            _ => {
+                batches.push(vec![function]);
+                nodes = 0;
+            }
+        }
+        nodes += size;
+    }
+    batches
+}

@@ -1,0 +1,132 @@
+//! The whole pipeline, from a plain program to a cheaper one: [`Optimizer::run`].
+//!
+//! The input stays untouched as the measure of what is safe, while a copy is saturated and
+//! extracted. Functions whose e-graphs are in doubt get a second attempt, with their traps pinned.
+
+mod attempt;
+mod named_ops;
+mod outcome;
+
+use attempt::Attempt;
+pub use outcome::Outcome;
+
+use crate::equivalence::{Class, Graph, select};
+use crate::eval::Scalar;
+use crate::extract::{Costs, Doubt, Graphs, Verdict, extract};
+use crate::hash::HashSet;
+use crate::ir::{Attribute, Diagnostic, Effects, Error, Module, OpId, PINNED};
+use crate::saturate::Optimizer;
+
+impl Optimizer<'_> {
+    /// Sets what [`run`](Self::run) minimises.
+    pub fn costs(mut self, costs: Costs) -> Self {
+        self.costs = Some(costs);
+        self
+    }
+
+    /// Saturates each function and replaces it by the cheapest form found, if that is cheaper.
+    ///
+    /// The result does all that the input did: the manual's page `docs/correctness.md` says what
+    /// rules must obey for that. Unless told otherwise it uses back-off, and stops after 30
+    /// iterations or at 10,000 e-nodes and 8 more for each of the function's own. A run that is
+    /// stopped early still gives the best program so far.
+    ///
+    /// # Errors
+    /// As for [`saturate`](Self::saturate), if the rules prove two different constants equal, and
+    /// if the module holds an e-graph with choices already. The module is then as it was.
+    pub fn run(&self, module: &mut Module) -> Result<Outcome, Error> {
+        self.run_on(module, module.root())
+    }
+
+    /// Optimises only what `program` holds.
+    pub(crate) fn run_on(&self, module: &mut Module, program: OpId) -> Result<Outcome, Error> {
+        let default_costs = Costs::default();
+        let costs = self.costs.as_ref().unwrap_or(&default_costs);
+        let plain = without_graphs(module, program)?;
+        let input = plain.as_ref().unwrap_or(module);
+        let mut attempt = Attempt::new(self, costs, input, &[program])?;
+        let is_doubtful = |(_, verdict): &&(OpId, Verdict)| matches!(verdict, Verdict::Doubtful(_));
+        let doubtful: Vec<_> = attempt.verdicts.iter().filter(is_doubtful).map(|it| it.0).collect();
+        if !doubtful.is_empty() {
+            self.retry(costs, &mut attempt, &doubtful)?;
+        }
+        let Attempt { output, report, verdicts } = attempt;
+        let totals = [input, &output].map(|module| costs.total_within(module, program));
+        *module = output;
+        Ok(Outcome::new(totals, &verdicts, report))
+    }
+
+    fn retry(&self, costs: &Costs, first: &mut Attempt, functions: &[OpId]) -> Result<(), Error> {
+        let module = &mut first.output;
+        // A mark of our own, so that the user's pins stay.
+        let mark = Attribute::string("retry");
+        // A function within one that was restored has a new id. Within a doubtful one, it has its
+        // turn with that one.
+        let doubtful: HashSet<_> =
+            functions.iter().copied().filter(|&it| module.contains(it)).collect();
+        let is_outermost = |&op: &OpId| {
+            let mut around = std::iter::successors(module.parent(op), |&op| module.parent(op));
+            !around.any(|op| doubtful.contains(&op))
+        };
+        let functions = functions.iter().copied().filter(|it| doubtful.contains(it));
+        let functions: Vec<_> = functions.filter(is_outermost).collect();
+        for op in Vec::from_iter(functions.iter().flat_map(|&it| module.pre_order(it))) {
+            if module[op].regions().is_empty() && module.effects(op) == Effects::MayTrap {
+                module[op].attributes.insert(PINNED, mark.clone());
+            }
+        }
+        let Attempt { mut output, verdicts, .. } = Attempt::new(self, costs, module, &functions)?;
+        for (function, verdict) in &verdicts {
+            if let Verdict::Doubtful(Doubt::Constants(constants)) = verdict {
+                check_constants(module, *function, constants)?;
+            }
+        }
+        for op in output.pre_order(output.root()) {
+            if output[op].attributes.get(PINNED) == Some(&mark) {
+                output[op].attributes.remove(PINNED);
+            }
+        }
+        first.output = output;
+        first.verdicts.extend(verdicts);
+        Ok(())
+    }
+}
+
+/// Rules need not tell NaNs apart, so those are no error: the function only stays as it was.
+fn check_constants(
+    module: &Module,
+    function: OpId,
+    constants: &[Attribute; 2],
+) -> Result<(), Error> {
+    let is_nan =
+        |it| Scalar::from_attribute(it).and_then(|it| it.as_float()).is_some_and(|it| it.is_nan());
+    if constants.iter().all(is_nan) {
+        return Ok(());
+    }
+    let ([one, other], span) = (constants, module[function].span);
+    let message =
+        format!("the rules prove the constants {one} and {other} equal, so one of them is wrong");
+    let note = "--ematch-check-patterns=strict looks for wrong rules";
+    Err(module.source().error(Diagnostic::error(span, message).with_note(span, note)))
+}
+
+/// The program without its graphs, if it has any. They must hold no choice, as after
+/// `equivalence-insert-graph`: of a saturated one, nobody knows which members are safe.
+fn without_graphs(module: &Module, program: OpId) -> Result<Option<Module>, Error> {
+    let mut ops = module.pre_order(program);
+    ops.retain(|&op| Graph::of(module, op).is_some() || Class::of(module, op).is_some());
+    if ops.is_empty() {
+        return Ok(None);
+    }
+    let mut plain = module.clone();
+    for class in ops.into_iter().filter(|&op| Class::of(module, op).is_some()) {
+        if module[class].operands.len() > 1 {
+            let message = "cannot optimise an e-graph that holds choices; give the plain program, \
+                           or use equivalence-select-dag and equivalence-extract";
+            return Err(module.error_at(class, message));
+        }
+        select(&mut plain, class, Some(0));
+    }
+    extract(&mut plain, Graphs::Remove)?;
+    Ok(Some(plain))
+}

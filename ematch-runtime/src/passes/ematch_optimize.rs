@@ -1,0 +1,58 @@
+//! `-ematch-optimize`.
+
+use super::rule_inputs::{PATTERNS_FILE, RuleInputs, submodule};
+use super::saturation_options::{self, Steering, limit};
+use super::{Context, Options, Pass, PassOption, cost_options};
+use crate::extract::Costs;
+use crate::ir::{Error, Module};
+use crate::saturate::Optimizer;
+
+const MAX_ITERS: PassOption<usize> = PassOption::new("max-iters", "30", "The most iterations");
+const MAX_NODES: PassOption<Option<usize>> = PassOption::new(
+    "max-nodes",
+    "",
+    "The most e-nodes for one function; 0 is no limit; unset is 10000 plus 8 times its own",
+);
+const LIBRARY: PassOption<bool> =
+    PassOption::new("library", "false", "Run the built-in rules even though there are others");
+
+pub(super) fn pass() -> Pass {
+    let summary = "Saturate each function, and replace it by the cheapest safe form";
+    let pass = Pass::new("ematch-optimize", summary, run).option(&PATTERNS_FILE).option(&LIBRARY);
+    saturation_options::declare(cost_options::declare(pass.option(&MAX_ITERS).option(&MAX_NODES)))
+}
+
+fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<(), Error> {
+    let mut inputs = rule_inputs(module, options, context)?;
+    inputs.remove_patterns(module);
+    let steering = Steering::read(options, module, context)?;
+    let mut optimizer = Optimizer::new(&inputs.rules)
+        .costs(cost_options::read(options, Costs::default())?)
+        .max_iterations(options.get(&MAX_ITERS));
+    if let Some(nodes) = options.get(&MAX_NODES) {
+        optimizer = optimizer.max_nodes(limit(nodes));
+    }
+    let outcome = steering.apply(optimizer, context).run_on(module, inputs.program)?;
+    if outcome.functions() == 0 {
+        context.warn("ematch-optimize: the program has no function with a body to optimise");
+    } else {
+        context.remark(format!("ematch-optimize: {outcome}"));
+    }
+    steering.publish(outcome.saturation(), context)
+}
+
+/// The user's rules, and the built-in ones if there are no others or the options ask for them.
+fn rule_inputs(module: &Module, options: &Options, context: &Context) -> Result<RuleInputs, Error> {
+    let has_own = options.is_set(&PATTERNS_FILE)
+        || submodule(module, "patterns").is_some()
+        || !context.rules.is_empty();
+    let library = context.library.clone().filter(|_| !has_own || options.get(&LIBRARY));
+    let mut inputs = match library {
+        Some(_) if !has_own => {
+            RuleInputs { rules: Vec::new(), program: module.root(), holder: None }
+        }
+        _ => RuleInputs::find(module, options, context)?,
+    };
+    inputs.rules.extend(library);
+    Ok(inputs)
+}

@@ -1,0 +1,178 @@
+//! `Optimizer::run` on whole programs.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use ematch::library::Library;
+use ematch::{Costs, Module, Optimizer, Stop};
+
+use crate::printed;
+
+#[track_caller]
+fn assert_becomes(text: &str, expected: &str) {
+    let mut module = Module::parse(text).unwrap();
+    Optimizer::new(&Library).run(&mut module).unwrap();
+    module.verify().unwrap();
+    assert_eq!(module.to_string(), printed(expected));
+}
+
+const SCALE: &str = "func.func @scale(%x: i32, %y: i32) -> i32 {
+    %c8 = arith.constant 8 : i32
+    %sum = arith.addi %x, %y : i32
+    %back = arith.subi %sum, %y : i32
+    %scaled = arith.muli %back, %c8 : i32
+    return %scaled : i32
+  }";
+
+#[test]
+fn a_run_says_what_it_gained_and_why_it_stopped() {
+    let mut module = Module::parse(SCALE).unwrap();
+    let outcome = Optimizer::new(&Library).run(&mut module).unwrap();
+    assert!(outcome.to_string().starts_with("cost 11 -> 3; saturated after"), "{outcome}");
+    assert_eq!(Costs::default().total(&module), 3);
+
+    let once = module.to_string();
+    let outcome = Optimizer::new(&Library).run(&mut module).unwrap();
+    assert!(outcome.to_string().starts_with("no gain, cost 3;"), "{outcome}");
+    assert_eq!(module.to_string(), once);
+}
+
+#[test]
+fn costs_decide() {
+    let mut module = Module::parse(SCALE).unwrap();
+    let costs = Costs::default().with("arith.shli", 100);
+    Optimizer::new(&Library).costs(costs).run(&mut module).unwrap();
+    assert!(module.to_string().contains("arith.muli %arg0, %c8_i32"), "{module}");
+}
+
+#[test]
+fn an_interrupted_run_gives_the_best_program_so_far() {
+    let (mut module, flag) = (Module::parse(SCALE).unwrap(), AtomicBool::new(false));
+    let optimizer = Optimizer::new(&Library).interrupt(&flag).on_iteration(|_| {
+        flag.store(true, Ordering::Relaxed);
+        ControlFlow::Continue(())
+    });
+    let outcome = optimizer.run(&mut module).unwrap();
+    assert_eq!((outcome.saturation().stop(), outcome.cost_after()), (Stop::Interrupted, 3));
+}
+
+#[test]
+fn an_op_that_stays_keeps_its_operand_order_flags_and_attributes() {
+    assert_becomes(
+        "func.func @f(%x: i32, %y: i32) -> i32 {
+           %zero = arith.constant 0 : i32
+           %same = arith.addi %x, %zero : i32
+           %r = arith.muli %y, %same overflow<nsw> {note = 1 : i8} : i32
+           return %r : i32
+         }",
+        "func.func @f(%x: i32, %y: i32) -> i32 {
+           %r = arith.muli %y, %x overflow<nsw> {note = 1 : i8} : i32
+           return %r : i32
+         }",
+    );
+}
+
+#[test]
+fn a_new_op_has_the_location_of_the_one_that_it_replaces() {
+    let text = SCALE.replace("%c8 : i32\n", "%c8 : i32 loc(\"scale.c\":7:3)\n");
+    let mut module = Module::parse(&text).unwrap();
+    Optimizer::new(&Library).run(&mut module).unwrap();
+    let ops = module.pre_order(module.root()).into_iter().map(|op| &module[op]);
+    let location = ops.filter(|op| op.name == "arith.shli").find_map(|op| op.location.clone());
+    assert_eq!(location.unwrap().to_string(), r#"loc("scale.c":7:3)"#);
+}
+
+#[test]
+fn a_block_reuses_what_dominates_it_and_nothing_else() {
+    assert_becomes(
+        "func.func @f(%c: i1, %x: i32, %y: i32) -> i32 {
+           %early = arith.muli %x, %y : i32
+           cf.cond_br %c, ^left, ^right
+         ^left:
+           %again = arith.muli %y, %x : i32
+           %l = arith.divsi %again, %y : i32
+           return %l : i32
+         ^right:
+           %r = arith.divsi %early, %y : i32
+           return %r : i32
+         }",
+        "func.func @f(%c: i1, %x: i32, %y: i32) -> i32 {
+           %early = arith.muli %x, %y : i32
+           cf.cond_br %c, ^left, ^right
+         ^left:
+           %l = arith.divsi %early, %y : i32
+           return %l : i32
+         ^right:
+           %r = arith.divsi %early, %y : i32
+           return %r : i32
+         }",
+    );
+}
+
+#[test]
+fn two_loads_stay_two() {
+    let text = "func.func @f(%m: memref<i32>, %x: i32) -> i32 {
+        %before = memref.load %m[] : memref<i32>
+        memref.store %x, %m[] : memref<i32>
+        %after = memref.load %m[] : memref<i32>
+        %r = arith.subi %before, %after : i32
+        return %r : i32
+      }";
+    assert_becomes(text, text);
+}
+
+#[test]
+fn nothing_is_shared_with_a_region_that_may_be_isolated() {
+    let program = |body: &str| {
+        format!(
+            r#"func.func @f() -> i32 {{
+                 %outer = arith.constant 0 : i32
+                 "test.kernel"() ({{ ^entry(%x: i32): {body} "test.end"(%r) : (i32) -> () }}) : () -> ()
+                 return %outer : i32
+               }}"#
+        )
+    };
+    assert_becomes(
+        &program("%r = arith.subi %x, %x : i32"),
+        &program("%r = arith.constant 0 : i32"),
+    );
+}
+
+#[test]
+fn threads_change_nothing() {
+    let functions = (0..200).map(|number| SCALE.replace("@scale", &format!("@f{number}")));
+    let module = Module::parse(&functions.collect::<String>()).unwrap();
+    let [one, two] = [1, 2].map(|threads| {
+        let mut module = module.clone();
+        let outcome = Optimizer::new(&Library).threads(threads).run(&mut module).unwrap();
+        assert_eq!(outcome.improved_functions(), 200);
+        module.to_string()
+    });
+    assert_eq!(one, two);
+}
+
+#[test]
+fn rules_that_merge_two_constants_are_an_error_and_change_nothing() {
+    ematch::patterns! {
+        struct Wrong;
+        zero: arith.subi(_, _) => 0;
+        one: arith.subi(_, _) => 1;
+    }
+    let mut module = Module::parse(SCALE).unwrap();
+    let error = Optimizer::new(&Wrong).run(&mut module).unwrap_err();
+    assert!(error.message().contains("0 : i32") && error.message().contains("1 : i32"), "{error}");
+    assert_eq!(module.to_string(), printed(SCALE));
+}
+
+#[test]
+fn fresh_graphs_are_taken_and_saturated_ones_are_not() {
+    let optimizer = Optimizer::new(&Library);
+    let mut fresh = Module::parse(SCALE).unwrap();
+    crate::run(&mut fresh, &["equivalence-insert-graph"]).unwrap();
+    let mut saturated = fresh.clone();
+    assert_eq!(optimizer.run(&mut fresh).unwrap().cost_after(), 3);
+
+    optimizer.saturate_in_place(&mut saturated).unwrap();
+    let error = optimizer.run(&mut saturated).unwrap_err();
+    assert!(error.message().contains("an e-graph that holds choices"), "{error}");
+}
