@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use super::{Native, NativeKind, Natives, Part, Parts, RuleInfo, Rules, spelt};
 use crate::ir::{Diagnostic, Dialects, Error, Module, Name, OpId, Source, Span};
-use crate::pattern::pdl_interp::Terminator;
-use crate::pattern::{Success, matcher, pipeline, read, rewriter_names};
+use crate::pattern::{pipeline, read, rewriter_names};
 
 /// Rules read from MLIR text: `pdl` patterns, or a matcher in `match` or `pdl_interp`.
 ///
@@ -112,36 +111,19 @@ impl Part for Loaded<'_> {
     }
 }
 
-/// The name, benefit and place of each rule. A lowered rule has the best benefit it is given.
+/// The name, benefit and place of each rule.
 fn headings(tree: &pipeline::Patterns) -> Vec<(Name, u16, Span)> {
-    let mut rules: Vec<(Name, u16, Span)> = Vec::new();
-    let credit = |rules: &mut [(Name, u16, Span)], success: &Success| {
-        let benefit = &mut rules[success.rewriter.index()].1;
-        *benefit = success.benefit.max(*benefit);
-    };
-    match tree {
+    let places: Vec<(Name, Span)> = match tree {
         pipeline::Patterns::Pdl(patterns) => {
-            let names = rewriter_names(patterns);
-            rules.extend(names.zip(patterns).map(|(name, it)| (name, it.benefit, it.span)));
+            rewriter_names(patterns).zip(patterns.iter().map(|it| it.span)).collect()
         }
         pipeline::Patterns::Match(program) => {
-            rules.extend(program.rewriters.iter().map(|it| (it.name.clone(), 0, it.span)));
-            for matcher in &program.matchers {
-                matcher::walk(&matcher.body, &mut |step| {
-                    if let matcher::Step::Success(success) = &step.node {
-                        credit(&mut rules, success);
-                    }
-                });
-            }
+            program.rewriters.iter().map(|it| (it.name.clone(), it.span)).collect()
         }
         pipeline::Patterns::PdlInterp(program) => {
-            rules.extend(program.rewriters.iter().map(|it| (it.name.clone(), 0, it.span)));
-            for block in &program.matcher.blocks {
-                if let Terminator::RecordMatch(found, _) = &block.terminator.node {
-                    credit(&mut rules, &found.success);
-                }
-            }
+            program.rewriters.iter().map(|it| (it.name.clone(), it.span)).collect()
         }
-    }
-    rules
+    };
+    let rules = places.into_iter().zip(tree.benefits());
+    rules.map(|((name, span), benefit)| (name, benefit.unwrap_or(0), span)).collect()
 }

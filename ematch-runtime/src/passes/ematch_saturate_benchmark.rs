@@ -53,7 +53,9 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
         None => context.warn("ematch-saturate-benchmark made no run"),
     }
     if let Some(holder) = inputs.holder {
-        ematch_convert_pdl_to_pdl_interp::lower(module, holder)?;
+        if module.children(holder).any(|op| module[op].name == "pdl.pattern") {
+            ematch_convert_pdl_to_pdl_interp::lower(module, holder)?;
+        }
         convert_ematch_to_pdl_interp::lower(module, holder);
     }
     Ok(())

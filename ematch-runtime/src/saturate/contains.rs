@@ -20,7 +20,7 @@ pub struct Containment {
     pub is_contained: bool,
 }
 
-/// Searches every graph within `program`. There is one answer for each pattern.
+/// Searches every graph within `program`. There is one answer for each rule that can match.
 pub fn containment(
     module: &Module,
     program: OpId,
@@ -51,7 +51,13 @@ pub fn containment(
             }
         }
     }
-    Ok(answers)
+    let sources = query.parts.iter().map(|part| part.source()).collect::<Result<Vec<_>, _>>()?;
+    let benefits = sources.iter().flat_map(|source| source.benefits());
+    Ok(answers
+        .into_iter()
+        .zip(benefits)
+        .filter_map(|(answer, named)| named.and(Some(answer)))
+        .collect())
 }
 
 /// The left-hand sides of a rule set.

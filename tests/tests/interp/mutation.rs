@@ -5,7 +5,7 @@ use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
-use crate::support::run_passes;
+use crate::support::{run_passes, run_pure};
 
 /// Changes one line, mostly in a way that still parses.
 fn mutate(rng: &mut SmallRng, lines: &mut Vec<String>) {
@@ -54,7 +54,7 @@ fn survivors(lowering: &[&str], running: &[&str]) -> u64 {
             let mut lines: Vec<_> = lowered.lines().map(String::from).collect();
             (0..rng.random_range(1..=3)).for_each(|_| mutate(rng, &mut lines));
             let text = format!("{}\nmodule @ir {{\n{}}}", lines.join("\n"), problem.program);
-            match std::panic::catch_unwind(|| run_passes(running, &text)) {
+            match std::panic::catch_unwind(|| run_pure(running, &text)) {
                 Ok(Ok(_)) => survivors += 1,
                 Ok(Err(error)) => assert!(error.line_and_column().is_some(), "{error}\n{text}"),
                 Err(_) => panic!("seed {seed} panics:\n{text}"),
@@ -71,5 +71,13 @@ const STAGES: [&str; 3] =
 fn under_the_greedy_driver() {
     for done in [0, 2, 3] {
         assert!(survivors(&STAGES[..done], &["ematch-apply-pdl-interp=max-rewrites=300"]) > 10);
+    }
+}
+
+#[test]
+fn under_saturation() {
+    let running = ["equivalence-insert-graph", "ematch-saturate=max-nodes=2000"];
+    for lowering in [&[][..], &STAGES[..2], &["ematch-convert-pdl-to-pdl-interp"]] {
+        assert!(survivors(lowering, &running) > 10);
     }
 }

@@ -1,0 +1,152 @@
+//! `equivalence-graph-contains` and `ematch-saturate-benchmark`.
+
+use ematch::Module;
+use ematch_runtime::passes::{self, Context};
+use snapbox::{assert_data_eq, str};
+
+use crate::support::{ALWAYS, interp, run_passes, run_pure};
+
+/// A pattern for an op on one operand, `%x`, with more statements.
+fn unary(name: &str, op: &str, more: &str) -> String {
+    format!(
+        r#"pdl.pattern @{name} : benefit(1) {{
+          %x = operand
+          %types = types
+          %op = operation "{op}"(%x : !pdl.value) -> (%types : !pdl.range<type>)
+          {more}
+          rewrite %op with "unused"
+        }}"#
+    )
+}
+
+fn on_argument(index: usize) -> String {
+    format!(r#"apply_native_constraint "is_arg_{index}"(%x : !pdl.value)"#)
+}
+
+/// The report on a function of `%a: i32, %b: i32` that holds one graph.
+fn report(patterns: &[String], graph: &str) -> String {
+    let text = format!(
+        "module @patterns {{ {} }}
+        module @ir {{
+          func.func @f(%a: i32, %b: i32) -> i32 {{
+            %graph = equivalence.graph -> (i32) {{ {graph} }}
+            return %graph : i32
+          }}
+        }}",
+        patterns.concat()
+    );
+    let output = run_pure(&["equivalence-graph-contains"], &text).unwrap();
+    let (report, module) = output.split_once("module {").unwrap();
+    let program = |text: &str| text.split_once("module @ir").unwrap().1.to_owned();
+    assert_eq!(program(module), program(&run_passes(&[], &text).unwrap()), "the program changed");
+    report.into()
+}
+
+#[test]
+fn every_match_counts_but_only_a_yielded_root_is_contained() {
+    let patterns = [
+        unary("top", "t.top", ""),
+        unary("inner", "t.inner", ""),
+        unary("Absent", "t.absent", ""),
+        unary("dead", "t.dead", ""),
+        unary("second", "t.pair", ""),
+    ];
+    let graph = r#"%0 = "t.inner"(%a) : (i32) -> i32
+        %1 = "t.top"(%0) : (i32) -> i32
+        %2 = "t.top"(%1) : (i32) -> i32
+        %3 = "t.dead"(%b) : (i32) -> i32
+        %4:2 = "t.pair"(%b) : (i32) -> (i32, i32)
+        %class = equivalence.class %4#1, %2 : i32
+        equivalence.yield %class : i32"#;
+    assert_data_eq!(
+        report(&patterns, graph),
+        str![[r#"
+Pattern containment results:
+  @Absent: not contained (0 matches)
+  @dead: not contained (1 match)
+  @inner: not contained (1 match)
+  @second: contained (1 match)
+  @top: contained (2 matches)
+
+"#]]
+    );
+}
+
+#[test]
+fn is_arg_looks_through_a_class_and_means_the_functions_argument() {
+    let patterns = [0, 1, 7].map(|it| unary(&format!("arg{it}"), "t.use", &on_argument(it)));
+    let graph = r#"%same = "t.same"(%b) : (i32) -> i32
+        %class = equivalence.class %same, %b : i32
+        %0 = "t.use"(%class) : (i32) -> i32
+        scf.for %own = %a to %b step %b : i32 {
+          %inner = equivalence.graph -> (i32) {
+            %1 = "t.use"(%own) : (i32) -> i32
+            equivalence.yield %1 : i32
+          }
+        }
+        equivalence.yield %0 : i32"#;
+    assert_data_eq!(
+        report(&patterns, graph),
+        str![[r#"
+Pattern containment results:
+  @arg0: not contained (0 matches)
+  @arg1: contained (1 match)
+  @arg7: not contained (0 matches)
+
+"#]]
+    );
+}
+
+#[test]
+fn an_inner_yield_counts_through_its_leader() {
+    let graph = r#"%0 = "t.outer"(%a) : (i32) -> i32
+        %leader = equivalence.class %0 : i32
+        %inner = equivalence.graph -> (i32) {
+          %1 = "t.inner"(%a) : (i32) -> i32
+          %class = equivalence.class %1 leader %leader : i32
+          equivalence.yield %class : i32
+        }
+        equivalence.yield %inner : i32"#;
+    assert!(
+        report(&[unary("outer", "t.outer", "")], graph).contains("@outer: contained (1 match)")
+    );
+}
+
+#[test]
+fn only_a_rewriter_that_the_matcher_names_has_a_line() {
+    let spare =
+        "module @rewriters { pdl_interp.func @spare(%0: !pdl.value) { pdl_interp.finalize }";
+    let rules = interp(ALWAYS, "pdl_interp.erase %root").replace("module @rewriters {", spare);
+    let expected = "Pattern containment results:\n  @rule: not contained (0 matches)\n";
+    assert_eq!(report(&[rules], "equivalence.yield %a : i32"), expected);
+}
+
+#[test]
+fn the_benchmark_times_each_phase_and_changes_only_the_patterns() {
+    let pdl = r#"pdl.pattern @twice : benefit(1) {
+      %t = type
+      %x = operand
+      %old = operation "arith.negf"(%x : !pdl.value) -> (%t : !pdl.type)
+      rewrite %old { %new = operation "math.absf"(%x : !pdl.value) -> (%t : !pdl.type) }
+    }"#;
+    let program = "func.func @f(%x: f32) -> f32 { %0 = arith.negf %x : f32  return %0 : f32 }";
+    let text = format!("module @patterns {{ {pdl} }} module @ir {{ {program} }}");
+    let text = run_passes(&["equivalence-insert-graph"], &text).unwrap();
+    let lowered = run_passes(&["ematch-convert-pdl-to-pdl-interp"], &text).unwrap();
+    let pass = passes::built_in().into_iter().find(|it| it.name() == "ematch-saturate-benchmark");
+    let pass = pass.unwrap();
+    for input in [&text, &lowered] {
+        let (mut module, mut context) = (Module::parse(input).unwrap(), Context::default());
+        pass.run(&mut module, &pass.parse_options("num-runs=3").unwrap(), &mut context).unwrap();
+        assert_eq!(module.to_string(), lowered);
+        let table = context.take_messages().remove(0);
+        let rows = table.message().lines().skip_while(|line| !line.starts_with("phase")).skip(1);
+        let times =
+            |row: &str| row.split_whitespace().skip(1).map(|it| it.parse().unwrap()).collect();
+        let rows: Vec<Vec<f64>> = rows.map(times).collect();
+        assert!(
+            rows.len() > 3 && rows.iter().all(|row| row.len() == 3 && row.is_sorted()),
+            "{table}"
+        );
+    }
+}
