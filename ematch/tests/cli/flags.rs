@@ -1,0 +1,163 @@
+//! The command line, and the reading of input.
+
+use snapbox::{assert_data_eq, str};
+
+use crate::shell::{IDENTITY, Shell};
+
+fn run(script: &str) -> String {
+    Shell::with_input(IDENTITY).run(script)
+}
+
+#[test]
+fn passes_run_in_order_with_one_dash_or_two() {
+    let passes = "-equivalence-graph-size --equivalence-insert-graph -equivalence-graph-size";
+    let script = format!("ematch-opt {passes} in.mlir --equivalence-graph-size -o=/dev/null");
+    assert_data_eq!(
+        run(&script),
+        str![[r#"
+Graph has 1 e-classes and 0 e-nodes.
+Graph has 1 e-classes and 0 e-nodes.
+
+"#]]
+    );
+}
+
+#[test]
+fn a_pipeline_equals_its_flags() {
+    let flags = "-equivalence-insert-graph -equivalence-select-greedy='default-cost=1 attribute-name=\"a b\"'";
+    let pipeline = "builtin.module( equivalence-insert-graph , equivalence-select-greedy{default-cost=1 attribute-name={a b}})";
+    let expected = run(&format!("ematch-opt {flags} <in.mlir"));
+    assert!(expected.contains("min_cost_index = 0"), "{expected}");
+    assert_eq!(run(&format!("ematch-opt --pass-pipeline='{pipeline}' - <in.mlir")), expected);
+}
+
+#[test]
+fn faults_in_a_pipeline_are_named() {
+    let script = "
+        ematch-opt -p 'equivalence-extract'
+        ematch-opt -p 'builtin.module(equivalence-extrakt)'
+        ematch-opt -p 'builtin.module(func.func(equivalence-extract))'
+        ematch-opt -p 'builtin.module(equivalence-extract{remove-graphs)'
+        ematch-opt -p 'builtin.module(equivalence-extract{} ematchify)'
+        ematch-opt -p 'builtin.module()' -equivalence-extract";
+    assert_data_eq!(
+        run(script),
+        str![[r#"
+error: --pass-pipeline: expected the passes inside 'builtin.module(...)'
+error: --pass-pipeline: 'equivalence-extrakt' does not refer to a registered pass; did you mean 'equivalence-extract'?
+error: --pass-pipeline: 'func.func(...)' is nested, but every pass runs on the outermost module and reaches what it holds
+error: --pass-pipeline: missing the closing '}' in '{remove-graphs'
+error: --pass-pipeline: expected ',' before 'ematchify'
+error: '--pass-pipeline' cannot be used with the flags of single passes
+[status 1]
+
+"#]]
+    );
+}
+
+#[test]
+fn faults_in_options_are_named() {
+    let script = "
+        ematch-opt -equivalence-extract=remove-graph
+        ematch-opt -equivalence-extract=remove-graphs=maybe
+        ematch-opt -equivalence-select-greedy=default-cost
+        ematch-opt -equivalence-select-greedy=default-cost=1.5
+        ematch-opt -equivalence-select-greedy='attribute-name=\"a'
+        ematch-opt -equivalence-graph-size=fast";
+    assert_data_eq!(
+        run(script),
+        str![[r#"
+error: pass 'equivalence-extract': no such option 'remove-graph'; did you mean 'remove-graphs'?
+error: pass 'equivalence-extract': option 'remove-graphs' must be 'true' or 'false', but is 'maybe'
+error: pass 'equivalence-select-greedy': option 'default-cost' needs a value: default-cost=<int>
+error: pass 'equivalence-select-greedy': option 'default-cost' must be a whole number that fits in 64 bits, but is '1.5'
+error: pass 'equivalence-select-greedy': missing the closing " in "a
+error: pass 'equivalence-graph-size': no such option 'fast'; the pass takes none
+[status 1]
+
+"#]]
+    );
+}
+
+#[test]
+fn a_misspelt_pass_gets_a_suggestion() {
+    let output = run("ematch-opt -equivalence-insert-grph");
+    assert!(output.contains("'--equivalence-insert-graph'") && output.ends_with("[status 1]\n"));
+}
+
+#[test]
+fn a_switch_takes_a_value() {
+    assert!(run("ematch-opt in.mlir -mlir-print-op-generic=true").contains("\"func.return\""));
+    assert_eq!(run("ematch-opt in.mlir -mlir-print-op-generic=0"), run("ematch-opt in.mlir"));
+}
+
+#[test]
+fn help_and_completions_know_the_passes() {
+    assert!(run("ematch-opt -help").contains("remove-graphs=<bool>"));
+    assert!(run("ematch-opt --completions bash").contains("--equivalence-extract"));
+    assert_eq!(run("ematch-opt --version"), format!("ematch-opt {}\n", env!("CARGO_PKG_VERSION")));
+}
+
+#[test]
+fn dumps_and_timing_go_to_standard_error() {
+    let flags = "-equivalence-insert-graph -mlir-print-ir-after-all -mlir-timing";
+    assert_data_eq!(
+        run(&format!("ematch-opt in.mlir {flags} >/dev/null")),
+        str![[r#"
+// -----// IR Dump After equivalence-insert-graph //----- //
+module {
+...
+}
+
+===[..]===
+                         ... Execution time report ...
+...
+[..]%)  Parser
+[..]%)  equivalence-insert-graph
+[..]%)  Verifier
+[..]%)  Output
+[..]%)  Rest
+[..] (100.0%)  Total
+
+"#]]
+    );
+}
+
+#[test]
+fn input_that_is_no_text_is_refused() {
+    let read = |bytes: &[u8]| Shell::with_input(bytes).run("ematch-opt in.mlir");
+    assert_data_eq!(
+        read(b"ML\xefR\x0d"),
+        str![[r#"
+error: 'in.mlir' is MLIR bytecode, and only text is read; convert it with: mlir-opt --allow-unregistered-dialect --mlir-print-op-generic in.mlir
+[status 1]
+
+"#]]
+    );
+    assert_data_eq!(
+        read(b"\xff\xfem\0"),
+        str![[r#"
+error: 'in.mlir' is UTF-16; save it as UTF-8
+[status 1]
+
+"#]]
+    );
+    assert_data_eq!(
+        read(b"module {}\n// caf\xe9\n"),
+        str![[r#"
+in.mlir:2:7: error: the file is not UTF-8: found the byte 0xe9
+// caf�
+      ^
+[status 1]
+
+"#]]
+    );
+    assert_data_eq!(
+        run("ematch-opt absent.mlir"),
+        str![[r#"
+error: cannot open input file 'absent.mlir': No such file or directory (os error 2)
+[status 1]
+
+"#]]
+    );
+}

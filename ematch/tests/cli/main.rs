@@ -1,0 +1,8 @@
+//! `ematch-opt`, run as its users run it: from a shell.
+#![cfg(unix)]
+
+mod diagnostics;
+mod docs;
+mod flags;
+mod output;
+mod shell;
