@@ -5,7 +5,8 @@ use slotmap::SecondaryMap;
 use crate::equivalence::{Graph, holds_patterns};
 use crate::ir::{Effects, Module, OpId, Trait};
 
-pub(super) fn erase_dead_ops(module: &mut Module) {
+/// Says whether there were any.
+pub(super) fn erase_dead_ops(module: &mut Module) -> bool {
     let mut live = SecondaryMap::<OpId, ()>::new();
     let mut candidates = Vec::new();
     let mut stack = vec![module.root()];
@@ -22,7 +23,9 @@ pub(super) fn erase_dead_ops(module: &mut Module) {
             }
         }
     }
-    candidates.into_iter().filter(|&op| !live.contains_key(op)).for_each(|op| module.erase(op));
+    candidates.retain(|&op| !live.contains_key(op));
+    candidates.iter().for_each(|&op| module.erase(op));
+    !candidates.is_empty()
 }
 
 fn is_removable(module: &Module, op: OpId) -> bool {

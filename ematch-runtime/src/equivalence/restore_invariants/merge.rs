@@ -2,29 +2,27 @@
 
 use std::collections::LinkedList;
 
-use super::is_unordered;
+use super::{is_unordered, replace_classes};
 use crate::equivalence::{Class, set_operands};
-use crate::hash::{HashMap, HashSet, IndexSet};
+use crate::hash::{HashMap, HashSet, IndexMap, IndexSet};
 use crate::ir::{BlockId, Module, OpId, Position, ValueId};
 
-pub(super) fn merge_classes(module: &mut Module) {
+/// Says whether any classes merged.
+pub(super) fn merge_classes(module: &mut Module) -> bool {
     let classes = module.pre_order(module.root()).into_iter();
     let classes = classes.filter(|&op| Class::of(module, op).is_some());
     let blocks: IndexSet<BlockId> = classes.filter_map(|op| module[op].block()).collect();
-    let mut survivors = HashMap::default();
-    let mut merged = Vec::new();
+    let mut survivors = IndexMap::default();
     for block in blocks {
         let order = (!is_unordered(module, block)).then(|| module.ops(block).zip(0..).collect());
         for group in groups(module, block) {
             if merge(module, &group, order.as_ref()) {
                 let survivor = module[group[0]].results()[0];
                 survivors.extend(group[1..].iter().map(|&op| (module[op].results()[0], survivor)));
-                merged.extend_from_slice(&group[1..]);
             }
         }
     }
-    module.replace_uses(module.root(), |value| survivors.get(&value).copied());
-    merged.into_iter().for_each(|op| module.erase(op));
+    replace_classes(module, &survivors)
 }
 
 /// The sets of two or more classes that are one e-class, each led by the class that survives.

@@ -7,13 +7,29 @@ mod dead_ops;
 mod merge;
 mod redirect;
 
-use crate::ir::{BlockId, Module, Trait};
+use crate::hash::IndexMap;
+use crate::ir::{BlockId, Module, Trait, ValueId};
+use dead_ops::erase_dead_ops;
+use merge::merge_classes;
+use redirect::redirect_uses;
 
 /// Establishes the normal form, then erases the ops that have no effect and no use.
 pub fn restore_invariants(module: &mut Module) {
-    merge::merge_classes(module);
-    redirect::redirect_uses(module);
-    dead_ops::erase_dead_ops(module);
+    // A new leader or an erased op can let more classes merge. Each step is complete in itself, so
+    // the second round rarely finds anything.
+    while merge_classes(module) | redirect_uses(module) | erase_dead_ops(module) {}
+}
+
+/// Erases classes, whose uses go to other values. Says whether there were any.
+fn replace_classes(module: &mut Module, replacements: &IndexMap<ValueId, ValueId>) -> bool {
+    if replacements.is_empty() {
+        return false;
+    }
+    module.replace_uses(module.root(), |value| replacements.get(&value).copied());
+    for &result in replacements.keys() {
+        module.erase(module.defining_op(result).expect("a class defines its result"));
+    }
+    true
 }
 
 /// Whether a use may precede its definition in a block.

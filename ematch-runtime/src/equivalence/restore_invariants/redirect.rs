@@ -6,12 +6,13 @@
 
 use slotmap::SecondaryMap;
 
-use super::is_unordered;
+use super::{is_unordered, replace_classes};
 use crate::equivalence::{Class, select, set_operands};
-use crate::hash::{HashMap, IndexSet};
+use crate::hash::{IndexMap, IndexSet};
 use crate::ir::{BlockId, Module, OpId, RegionId, ValueId};
 
-pub(super) fn redirect_uses(module: &mut Module) {
+/// Says whether any class changed.
+pub(super) fn redirect_uses(module: &mut Module) -> bool {
     let mut walk = Walk::default();
     let mut stack = vec![Step::Visit(module.root())];
     while let Some(step) = stack.pop() {
@@ -32,10 +33,7 @@ pub(super) fn redirect_uses(module: &mut Module) {
             }
         }
     }
-    module.replace_uses(module.root(), |value| walk.emptied.get(&value).copied());
-    for &result in walk.emptied.keys() {
-        module.erase(module.defining_op(result).expect("a class defines its result"));
-    }
+    replace_classes(module, &walk.emptied) || walk.changed_a_class
 }
 
 enum Step {
@@ -53,7 +51,8 @@ struct Walk {
     /// The keys of `class_of`, oldest first.
     listed: Vec<ValueId>,
     /// The classes that had nothing to add to an outer one, and that outer one.
-    emptied: HashMap<ValueId, ValueId>,
+    emptied: IndexMap<ValueId, ValueId>,
+    changed_a_class: bool,
 }
 
 impl Walk {
@@ -102,6 +101,7 @@ impl Walk {
         let same_members = members == class.members();
         if !same_members || leader != class.leader() {
             let selected = class.selected().filter(|_| same_members);
+            self.changed_a_class = true;
             set_operands(module, op, &members, leader);
             select(module, op, selected.and_then(|index| index.try_into().ok()));
         }
