@@ -12,7 +12,27 @@ fn a_loop_with_a_store_is_entered_and_only_used_arguments_get_a_class() {
           }
           return
         }";
-    assert_data_eq!(after(insert_graphs, text), str![""]);
+    assert_data_eq!(
+        after(insert_graphs, text),
+        str![[r#"
+module {
+  func.func @fill(%arg0: i1, %arg1: index, %arg2: memref<?xindex>) {
+    equivalence.graph {
+      %0 = equivalence.class %arg1 : index
+      %1 = equivalence.class %arg2 : memref<?xindex>
+      scf.for %arg3 = %0 to %0 step %0 {
+        equivalence.graph {
+          %2 = equivalence.class %arg3 : index
+          memref.store %2, %1[%2] : memref<?xindex>
+        }
+      }
+    }
+    return
+  }
+}
+
+"#]]
+    );
 }
 
 #[test]
@@ -29,7 +49,37 @@ fn a_block_yields_what_other_blocks_use() {
           %sum = arith.addi %partial, %y : i32
           cf.cond_br %go, ^first(%x : i32), ^last
         }";
-    assert_data_eq!(after(insert_graphs, text), str![""]);
+    assert_data_eq!(
+        after(insert_graphs, text),
+        str![[r#"
+module {
+  func.func @f(%arg0: i1, %arg1: i32) -> i32 {
+    %0:4 = equivalence.graph -> (i32, i32, i1, i32) {
+      %4 = equivalence.class %arg0 : i1
+      %5 = equivalence.class %arg1 : i32
+      %6 = arith.muli %5, %5 : i32
+      %7 = arith.muli %6, %5 : i32
+      equivalence.yield %6, %7, %4, %5 : i32, i32, i1, i32
+    }
+    cf.br ^bb2(%0#0 : i32)
+  ^bb1:  // pred: ^bb2
+    %1 = equivalence.graph -> (i32) {
+      equivalence.yield %3#2 : i32
+    }
+    return %1 : i32
+  ^bb2(%2: i32):  // 2 preds: ^bb0, ^bb2
+    %3:3 = equivalence.graph -> (i1, i32, i32) {
+      %4 = equivalence.class %2 : i32
+      %5 = arith.addi %0#0, %0#1 : i32
+      %6 = arith.addi %5, %4 : i32
+      equivalence.yield %0#2, %0#3, %6 : i1, i32, i32
+    }
+    cf.cond_br %3#0, ^bb2(%3#1 : i32), ^bb1
+  }
+}
+
+"#]]
+    );
 }
 
 #[test]

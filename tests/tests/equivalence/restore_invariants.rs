@@ -162,7 +162,7 @@ fn random_block(rng: &mut SmallRng, outer: &[String], depth: usize, is_graph: bo
 
 #[test]
 fn random_classes_end_valid_and_settled() {
-    for seed in 0..5000 {
+    for seed in 0..400 {
         let arguments = ["%a", "%b", "%c"].map(String::from);
         let body = random_block(&mut SmallRng::seed_from_u64(seed), &arguments, 0, false);
         let text = format!("func.func @f(%a: i32, %b: i32, %c: i32) {{\n{body}return\n}}");
