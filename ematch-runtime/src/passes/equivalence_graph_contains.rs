@@ -15,7 +15,8 @@ pub(super) fn pass() -> Pass {
 fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<(), Error> {
     let mut inputs = RuleInputs::find(module, options, context)?;
     inputs.remove_patterns(module);
-    let mut answers = containment(module, inputs.program, &inputs.rules)?;
+    let (mut answers, warnings) = containment(module, inputs.program, &inputs.rules)?;
+    warnings.into_iter().for_each(|warning| context.warn(warning));
     if graphs(module).is_empty() {
         context.warn(NO_GRAPH);
     }

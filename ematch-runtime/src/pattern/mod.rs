@@ -21,6 +21,7 @@ pub mod plan;
 mod range_members;
 pub mod read;
 mod sink;
+mod survey;
 mod symbols;
 mod vars;
 pub mod write;

@@ -3,12 +3,11 @@
 use crate::ir::{Diagnostic, Dialects};
 
 use super::matcher::Step;
-use super::pdl_interp::Terminator;
 use super::plan::{Plan, plan};
 use super::{
-    CombineOptions, Success, Test, combine_matchers, convert_match_to_pdl_interp,
-    convert_pdl_to_match, ematchify_matcher, ematchify_rewriter, lift, matcher, natives, pdl,
-    pdl_interp, range_members, sink_class_helpers,
+    CombineOptions, Test, combine_matchers, convert_match_to_pdl_interp, convert_pdl_to_match,
+    ematchify_matcher, ematchify_rewriter, lift, matcher, natives, pdl, pdl_interp, range_members,
+    sink_class_helpers,
 };
 
 /// What a patterns module holds. One that holds nothing is an empty list of `pdl` patterns.
@@ -20,39 +19,6 @@ pub enum Patterns {
     Match(matcher::Program),
     /// `pdl_interp.func @matcher` and its rewriters.
     PdlInterp(pdl_interp::Program),
-}
-
-impl Patterns {
-    /// The best benefit that each rule is given, or `None` for a rewriter that no match names.
-    pub fn benefits(&self) -> Vec<Option<u16>> {
-        let mut successes: Vec<&Success> = Vec::new();
-        let rules = match self {
-            Self::Pdl(patterns) => return patterns.iter().map(|it| Some(it.benefit)).collect(),
-            Self::Match(program) => {
-                for matcher in &program.matchers {
-                    matcher::walk(&matcher.body, &mut |step| {
-                        if let Step::Success(success) = &step.node {
-                            successes.push(success);
-                        }
-                    });
-                }
-                program.rewriters.len()
-            }
-            Self::PdlInterp(program) => {
-                for block in &program.matcher.blocks {
-                    if let Terminator::RecordMatch(found, _) = &block.terminator.node {
-                        successes.push(&found.success);
-                    }
-                }
-                program.rewriters.len()
-            }
-        };
-        let mut benefits = vec![None; rules];
-        for &Success { rewriter, benefit, .. } in successes {
-            benefits[rewriter.index()] = benefits[rewriter.index()].max(Some(benefit));
-        }
-        benefits
-    }
 }
 
 /// What rules are applied to.

@@ -1,7 +1,7 @@
 //! Asking whether patterns occur in an e-graph, without running their right-hand sides.
 
-use super::Subject;
 use super::program::{Importer, Outline, Scoping};
+use super::{Subject, unmatchable};
 use crate::egraph::{ClassId, Graph, Head, Heads, Index, NodeId};
 use crate::hash::HashSet;
 use crate::interp::{Facts, Linked, Parts, Purpose, RuleInfo, Rules};
@@ -20,19 +20,20 @@ pub struct Containment {
     pub is_contained: bool,
 }
 
-/// Searches every graph within `program`. There is one answer for each rule that can match.
+/// Searches every graph within `program`. There is one answer for each rule that can match, and
+/// there may be warnings.
 pub fn containment(
     module: &Module,
     program: OpId,
     patterns: &dyn Rules,
-) -> Result<Vec<Containment>, Error> {
+) -> Result<(Vec<Containment>, Vec<String>), Error> {
     let query = Query::new(patterns);
     let linked = query.link(module.dialects())?;
     let names = query.rules.iter().flatten().map(|rule| rule.name.clone());
     let mut answers: Vec<_> =
         names.map(|name| Containment { name, matches: 0, is_contained: false }).collect();
     let (mut heads, mut importer) = (Heads::new(module.dialects().clone()), Importer::default());
-    let mut owners = vec![program];
+    let (mut owners, mut opaque) = (vec![program], Vec::new());
     while let Some(owner) = owners.pop() {
         let outline = Outline::new(module, owner, Scoping::Graphs);
         owners.extend(&outline.inner_units);
@@ -40,6 +41,7 @@ pub fn containment(
             let mut graph = Graph::default();
             let unit = importer.import(module, outline, (&mut graph, &mut heads), false)?;
             graph.rebuild();
+            opaque.extend(unit.opaque_ops.iter().cloned());
             let results: Vec<_> = unit.yielded().collect();
             let subject =
                 Subject { results: &results, arguments: &unit.arguments, ..Subject::default() };
@@ -53,11 +55,9 @@ pub fn containment(
     }
     let sources = query.parts.iter().map(|part| part.source()).collect::<Result<Vec<_>, _>>()?;
     let benefits = sources.iter().flat_map(|source| source.benefits());
-    Ok(answers
-        .into_iter()
-        .zip(benefits)
-        .filter_map(|(answer, named)| named.and(Some(answer)))
-        .collect())
+    let answers = answers.into_iter().zip(benefits).filter_map(|(it, named)| named.and(Some(it)));
+    let matched = || sources.iter().flat_map(|source| source.matched_names()).collect();
+    Ok((answers.collect(), unmatchable::warnings(&opaque, matched)))
 }
 
 /// The left-hand sides of a rule set.

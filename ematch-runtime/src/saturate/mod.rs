@@ -17,6 +17,7 @@ mod schedule;
 mod settings;
 mod threads;
 mod units;
+mod unmatchable;
 mod waves;
 
 pub use analyses::Analyses;

@@ -8,9 +8,8 @@ use std::time::Duration;
 use super::program::Scoping;
 use super::settings::{Limits, Phase};
 use super::units::Job;
-use super::{Backoff, Goal, Progress, Report, Rulebook, Saturated, Settings, Threads};
+use super::{Backoff, Goal, Progress, Report, Rulebook, Saturated, Settings, Threads, unmatchable};
 use crate::extract::Costs;
-use crate::hash::IndexSet;
 use crate::interp::{Analysis, AnyAnalysis, Rules};
 use crate::ir::{Error, Module, OpId};
 
@@ -218,22 +217,10 @@ impl<'r> Optimizer<'r> {
             (&rulebook.link(module.dialects())?, &settings.start(rulebook, defaults)?);
         let threads = &Threads::new(settings.threads.unwrap_or(1));
         let mut saturated = Job { module, scoping, rules, run, threads }.saturate(programs)?;
-        saturated.report.warnings.extend(unmatchable_ops(rulebook, &saturated));
+        let opaque = saturated.units.iter().flat_map(|(_, unit)| &unit.imported.opaque_ops);
+        saturated.report.warnings.extend(unmatchable::warnings(opaque, || rulebook.matched_ops()));
         Ok(saturated)
     }
-}
-
-/// A warning about the ops that rules look for, and that count as having effects for want of a
-/// description.
-fn unmatchable_ops(rulebook: &Rulebook<'_>, saturated: &Saturated) -> Option<String> {
-    let unknown = saturated.units.iter().flat_map(|(_, unit)| &unit.imported.unknown_ops);
-    let mut unknown: IndexSet<&str> = unknown.map(|name| name.as_str()).collect();
-    let matched = (!unknown.is_empty()).then(|| rulebook.matched_ops())?;
-    unknown.retain(|name| matched.contains(name));
-    let names = Vec::from_iter(unknown).join(",");
-    (!names.is_empty()).then(|| {
-        format!("no rule matches an unregistered op, since it may have effects; if it has none, pass --assume-pure={names}")
-    })
 }
 
 impl std::fmt::Debug for Optimizer<'_> {

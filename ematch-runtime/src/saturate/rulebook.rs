@@ -7,7 +7,7 @@ use wildmatch::WildMatch;
 use crate::egraph::Entry;
 use crate::hash::HashSet;
 use crate::interp::{AnyAnalysis, Linked, Native, NativeKind, Part, Purpose, RuleInfo, Rules};
-use crate::ir::{Dialects, Effects, Error};
+use crate::ir::{Dialects, Effects, Error, Name};
 use crate::pattern::plan::{Site, Sort, Tables};
 use crate::pattern::{Kind, RewriterId, pipeline};
 use crate::search::{CompiledPlan, Frontier, PlanProgram, Search};
@@ -87,9 +87,12 @@ impl<'r> Rulebook<'r> {
         Ok(selected)
     }
 
-    /// The ops that planned rules look for.
-    pub(super) fn matched_ops(&self) -> HashSet<&str> {
-        self.parts.iter().flat_map(|it| &it.tables.shapes).map(|it| it.name.as_str()).collect()
+    /// The names of the ops that rules look for.
+    pub(super) fn matched_ops(&self) -> HashSet<Name> {
+        let planned = self.parts.iter().flat_map(|it| &it.tables.shapes).map(|it| it.name.clone());
+        let general = self.parts.iter().filter(|it| it.covered.contains(&false));
+        let sources = general.filter_map(|it| it.part.source().ok());
+        planned.chain(sources.flat_map(|source| source.matched_names())).collect()
     }
 
     /// Finds the natives, and compiles what no plan covers, for a program with these dialects.

@@ -42,6 +42,14 @@ fn report(patterns: &[String], graph: &str) -> String {
     report.into()
 }
 
+/// What a pass says on standard error.
+fn messages(name: &str, options: &str, module: &mut Module) -> Vec<String> {
+    let pass = passes::built_in().into_iter().find(|pass| pass.name() == name).unwrap();
+    let mut context = Context::default();
+    pass.run(module, &pass.parse_options(options).unwrap(), &mut context).unwrap();
+    context.take_messages().iter().map(|message| message.message().into()).collect()
+}
+
 #[test]
 fn every_match_counts_but_only_a_yielded_root_is_contained() {
     let patterns = [
@@ -122,6 +130,37 @@ fn only_a_rewriter_that_the_matcher_names_has_a_line() {
 }
 
 #[test]
+fn a_pattern_for_an_op_outside_the_e_graph_gets_a_warning() {
+    let rules = ["t.unknown", "memref.load", "func.call"].map(|op| {
+        format!(
+            r#"pdl.pattern : benefit(1) {{ %all = operands  %types = types
+              %op = operation "{op}"(%all : !pdl.range<value>) -> (%types : !pdl.range<type>)
+              rewrite %op {{ erase %op }} }}"#
+        )
+    });
+    let program = r#"func.func @f(%m: memref<i32>) -> i32 {
+      %0 = memref.load %m[] : memref<i32>
+      %1 = "t.unknown"(%0) : (i32) -> i32
+      return %1 : i32
+    }"#;
+    let text = format!("module @patterns {{ {} }} module @ir {{ {program} }}", rules.concat());
+    let text = run_passes(&["equivalence-insert-graph"], &text).unwrap();
+    let lowered = run_passes(&["ematch-convert-pdl-to-pdl-interp"], &text).unwrap();
+    for pass in ["ematch-saturate", "equivalence-graph-contains"] {
+        for input in [&text, &lowered] {
+            let warnings = messages(pass, "", &mut Module::parse(input).unwrap());
+            assert_data_eq!(
+                warnings.join("\n"),
+                str![[r#"
+no rule matches an unregistered op, [..] --assume-pure=t.unknown
+no rule matches 'memref.load' in an e-graph, [..]
+"#]]
+            );
+        }
+    }
+}
+
+#[test]
 fn the_benchmark_times_each_phase_and_changes_only_the_patterns() {
     let pdl = r#"pdl.pattern @twice : benefit(1) {
       %t = type
@@ -133,14 +172,11 @@ fn the_benchmark_times_each_phase_and_changes_only_the_patterns() {
     let text = format!("module @patterns {{ {pdl} }} module @ir {{ {program} }}");
     let text = run_passes(&["equivalence-insert-graph"], &text).unwrap();
     let lowered = run_passes(&["ematch-convert-pdl-to-pdl-interp"], &text).unwrap();
-    let pass = passes::built_in().into_iter().find(|it| it.name() == "ematch-saturate-benchmark");
-    let pass = pass.unwrap();
     for input in [&text, &lowered] {
-        let (mut module, mut context) = (Module::parse(input).unwrap(), Context::default());
-        pass.run(&mut module, &pass.parse_options("num-runs=3").unwrap(), &mut context).unwrap();
+        let mut module = Module::parse(input).unwrap();
+        let table = messages("ematch-saturate-benchmark", "num-runs=3", &mut module).remove(0);
         assert_eq!(module.to_string(), lowered);
-        let table = context.take_messages().remove(0);
-        let rows = table.message().lines().skip_while(|line| !line.starts_with("phase")).skip(1);
+        let rows = table.lines().skip_while(|line| !line.starts_with("phase")).skip(1);
         let times =
             |row: &str| row.split_whitespace().skip(1).map(|it| it.parse().unwrap()).collect();
         let rows: Vec<Vec<f64>> = rows.map(times).collect();

@@ -37,8 +37,15 @@ pub(in crate::saturate) struct Imported {
     pub(super) node_bound: usize,
     /// The leaf of each argument of the owner that is used.
     pub(in crate::saturate) arguments: Vec<Option<NodeId>>,
-    /// The unregistered ops that are leaves only because nothing says that they are pure.
-    pub(in crate::saturate) unknown_ops: IndexSet<Name>,
+    pub(in crate::saturate) opaque_ops: IndexSet<OpaqueOp>,
+}
+
+/// A sort of op that stands in a scope and is no node.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(in crate::saturate) struct OpaqueOp {
+    pub(in crate::saturate) name: Name,
+    /// Whether that is only because nothing says that it is pure.
+    pub(in crate::saturate) is_unknown: bool,
 }
 
 impl Imported {
@@ -80,7 +87,7 @@ impl Importer {
             leaves: Vec::new(),
             node_bound: 0,
             arguments: Vec::new(),
-            unknown_ops: IndexSet::default(),
+            opaque_ops: IndexSet::default(),
         };
         let mut import = Import {
             module,
@@ -233,9 +240,9 @@ impl Import<'_> {
             (self.module, &self.module[self.unit.outline.sites[position as usize].op]);
         self.has_effects = true;
         self.add_uses(position, Some(scope));
-        if op.regions().is_empty() && module.dialects().op(&op.name).is_none() {
-            self.unit.unknown_ops.insert(op.name.clone());
-        }
+        let is_plain = op.regions().is_empty() && !op.results().is_empty();
+        let is_unknown = is_plain && module.dialects().op(&op.name).is_none();
+        self.unit.opaque_ops.insert(OpaqueOp { name: op.name.clone(), is_unknown });
         for &result in op.results() {
             let head = self.heads.intern(Head::Leaf(module.type_of(result).clone()));
             self.unit.leaves.push((NodeId::at(self.graph.node_bound()), result));

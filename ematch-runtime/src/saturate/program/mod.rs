@@ -11,5 +11,5 @@ mod outline;
 mod ready;
 
 pub(super) use export::export;
-pub(super) use import::{Imported, Importer};
+pub(super) use import::{Imported, Importer, OpaqueOp};
 pub(super) use outline::{Outline, Scoping};
