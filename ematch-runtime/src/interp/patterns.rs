@@ -42,6 +42,11 @@ impl Patterns {
         Self { natives: self.natives.and(natives), ..self }
     }
 
+    /// Whether there are no rules.
+    pub fn is_empty(&self) -> bool {
+        self.tree.benefits().is_empty()
+    }
+
     #[doc(hidden)]
     pub fn load_with(path: &Path, dialects: &Dialects) -> Result<Self, Error> {
         let name = path.display();

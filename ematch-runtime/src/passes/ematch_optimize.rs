@@ -42,7 +42,11 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
 }
 
 /// The user's rules, and the built-in ones if there are no others or the options ask for them.
-fn rule_inputs(module: &Module, options: &Options, context: &Context) -> Result<RuleInputs, Error> {
+fn rule_inputs(
+    module: &Module,
+    options: &Options,
+    context: &mut Context,
+) -> Result<RuleInputs, Error> {
     let has_own = options.is_set(&PATTERNS_FILE)
         || submodule(module, "patterns").is_some()
         || !context.rules.is_empty();

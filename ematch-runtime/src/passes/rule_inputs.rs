@@ -26,10 +26,14 @@ impl RuleInputs {
     pub(super) fn find(
         module: &Module,
         options: &Options,
-        context: &Context,
+        context: &mut Context,
     ) -> Result<Self, Error> {
         let (patterns, program, holder) = if let Some(path) = options.get(&PATTERNS_FILE) {
-            (Some(Patterns::load_with(&path, module.dialects())?), module.root(), None)
+            let patterns = Patterns::load_with(&path, module.dialects())?;
+            if patterns.is_empty() {
+                context.warn(format!("the patterns file {} holds no pattern", path.display()));
+            }
+            (Some(patterns), module.root(), None)
         } else {
             match (submodule(module, "patterns"), submodule(module, "ir")) {
                 (Some(holder), Some(program)) => {

@@ -1,4 +1,4 @@
-//! Loaded rules: the bytecode, natives and the greedy driver.
+//! Loaded rules: the `ematch` ops, the bytecode and natives, under the greedy driver and saturation.
 
 mod bad_input;
 mod built_in_natives;

@@ -161,6 +161,14 @@ no rule matches 'memref.load' in an e-graph, [..]
 }
 
 #[test]
+fn an_empty_patterns_file_gets_a_warning() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let options = format!("patterns-file={{{}}}", file.path().display());
+    let warnings = messages("ematch-apply-pdl-interp", &options, &mut Module::parse("").unwrap());
+    assert_data_eq!(warnings.concat(), str!["the patterns file [..] holds no pattern"]);
+}
+
+#[test]
 fn the_benchmark_times_each_phase_and_changes_only_the_patterns() {
     let pdl = r#"pdl.pattern @twice : benefit(1) {
       %t = type

@@ -4,7 +4,7 @@ use ematch_tests::random_pdl::Problem;
 
 use crate::egraph::{EGraph, describe};
 use crate::oracle;
-use crate::support::{mlir_opt_each, run_passes, run_pure};
+use crate::support::{conformance_file, mlir_opt_each, run_passes, run_pure};
 
 const LOWER: &str = "ematch-convert-pdl-to-pdl-interp";
 const STAGES: [&str; 5] = [
@@ -73,6 +73,31 @@ fn from_pdl_from_every_printed_stage_and_from_bytecode() {
             let found = graph(form, "max-iters=3");
             assert!(found == expected, "seed {seed}, {name}:\n{pdl}\n{found}\n\n{expected}");
         }
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn from_pdl_and_from_bytecode_in_loops_and_branches() {
+    let folder = conformance_file("../programs");
+    let read = |name: &str| std::fs::read_to_string(format!("{folder}/{name}.mlir")).unwrap();
+    let pdl = run_passes(&[], &read("rules")).unwrap();
+    let bytecode = tangled(&run_passes(&[LOWER], &pdl).unwrap());
+    for name in
+        ["cf_dominance", "guarded_division", "loop_carried", "outer_reuse", "sibling_branches"]
+    {
+        let sizes = |patterns: &str| {
+            let patterns = patterns.replacen("module", "module @patterns", 1);
+            let text = format!("{patterns} module @ir {{ {} }}", read(name));
+            let passes = [
+                "equivalence-insert-graph",
+                "ematch-saturate=max-iters=3",
+                "equivalence-graph-size",
+            ];
+            run_passes(&passes, &text).unwrap().split_once("module").unwrap().0.to_owned()
+        };
+        assert_eq!(sizes(&bytecode), sizes(&pdl), "{name}");
+        assert_ne!(sizes("module {}"), sizes(&pdl), "{name}");
     }
 }
 
