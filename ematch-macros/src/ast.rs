@@ -51,6 +51,7 @@ pub struct OpDeclaration {
     pub payload: Vec<(Ident, syn::Type)>,
     pub cost: u32,
     pub symbol: Option<LitStr>,
+    pub docs: Vec<syn::Attribute>,
 }
 
 pub struct Rule {

@@ -29,7 +29,8 @@ pub fn patterns(input: TokenStream) -> syn::Result<TokenStream> {
     let code = errors.is_empty().then(|| errors.check(generate(&set, &lowered))).flatten();
     let code = code.unwrap_or_else(|| emit::stand_in(&set));
     let (declaration, errors) = (&set.declaration, errors.into_tokens());
-    Ok(quote!(#declaration #code #errors))
+    let constructors = emit::constructors(&set, &lowered.vocabulary.declared);
+    Ok(quote!(#declaration #constructors #code #errors))
 }
 
 /// Compiles the patterns, and writes all the code of the set.

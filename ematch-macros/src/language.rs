@@ -20,21 +20,30 @@ pub enum Payload {
 
 impl Payload {
     fn declared(ty: &syn::Type) -> syn::Result<Self> {
-        Ok(match last_word(ty).as_str() {
-            "i64" => Self::Integer,
-            "f64" => Self::Float,
-            "bool" => Self::Bool,
-            "String" => Self::String,
-            "Type" => Self::Type,
-            "Attribute" => Self::Attribute,
-            _ => bail!(
+        let all =
+            [Self::Integer, Self::Float, Self::Bool, Self::String, Self::Type, Self::Attribute];
+        match all.into_iter().find(|payload| payload.name() == last_word(ty)) {
+            Some(payload) => Ok(payload),
+            None => bail!(
                 ty.span(),
                 "a payload is an `i64`, `f64`, `bool`, `String`, `Type` or `Attribute`"
             ),
-        })
+        }
     }
 
-    /// The payloads that a bare constant could be, best first. If it does not say, none.
+    /// The type, as a declaration writes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Integer => "i64",
+            Self::Float => "f64",
+            Self::Bool => "bool",
+            Self::String => "String",
+            Self::Type => "Type",
+            Self::Attribute => "Attribute",
+        }
+    }
+
+    /// The payloads that a bare constant could be, best first.
     pub fn fitting(constant: &AttributeShape) -> &'static [Self] {
         match constant {
             AttributeShape::Number(Number::Integer(_)) => &[Self::Integer, Self::Float],
@@ -50,7 +59,9 @@ impl Payload {
                 "Attribute" => &[Self::Attribute],
                 _ => &[Self::Integer, Self::Attribute],
             },
-            _ => &[],
+            _ => {
+                &[Self::Integer, Self::Float, Self::Bool, Self::String, Self::Type, Self::Attribute]
+            }
         }
     }
 
@@ -125,6 +136,13 @@ impl DeclaredOp {
         let name = format!("{}.{short_name}", language.name).into();
         let (operands, variadic, cost) = (op.operands.len(), op.variadic, op.cost);
         Ok(Self { name, short_name, symbol, operands, variadic, payload, cost })
+    }
+
+    /// Whether both have one symbol, and can take one number of arguments.
+    pub fn is_written_like(&self, other: &Self) -> bool {
+        let least = |op: &Self| op.payload.len() + op.operands;
+        let reaches = |op: &Self, count| count == least(op) || (op.variadic && count > least(op));
+        self.symbol == other.symbol && (reaches(self, least(other)) || reaches(other, least(self)))
     }
 
     pub fn is_leaf(&self) -> bool {

@@ -8,6 +8,7 @@ use quote::format_ident;
 use syn::{Block, Expr};
 
 use crate::ast::Number;
+use crate::language::Payload;
 
 /// The two name spaces of natives.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -142,6 +143,7 @@ pub enum Step {
         value: Computation,
         ty: Option<Var>,
         of_constant: bool,
+        payload: Option<Payload>,
     },
     /// A `rust` block, and the place among the arguments of the op that its value replaces.
     Run(Block, Option<usize>),

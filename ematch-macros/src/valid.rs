@@ -113,6 +113,10 @@ fn declare_language(language: &Language, vocabulary: &mut Vocabulary) -> syn::Re
         if vocabulary.declared.iter().any(|earlier| earlier.short_name == op.short_name) {
             bail!(written.name.span(), "the op `{}` is declared twice", op.short_name);
         }
+        if let Some(earlier) = vocabulary.declared.iter().find(|it| it.is_written_like(&op)) {
+            let span = written.symbol.as_ref().map_or(written.name.span(), LitStr::span);
+            bail!(span, "an s-expression could not tell this op from `{}`", earlier.short_name);
+        }
         vocabulary.declared.push(op);
     }
     let text = language::description(language, &vocabulary.declared[first..]);

@@ -85,10 +85,8 @@ impl Vocabulary {
             return Ok((op, "value".into()));
         }
         let atoms = || self.declared.iter().filter_map(|op| Some((op, op.atom_payload()?)));
-        let fitting = Payload::fitting(constant);
         let of_kind = |wanted: &Payload| atoms().find(|(_, (_, payload))| payload == wanted);
-        let found =
-            if fitting.is_empty() { atoms().next() } else { fitting.iter().find_map(of_kind) };
+        let found = Payload::fitting(constant).iter().find_map(of_kind);
         match found {
             Some((op, (attribute, _))) => Ok((op.name.clone(), attribute.clone())),
             None => bail!(

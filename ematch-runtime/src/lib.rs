@@ -47,4 +47,7 @@ pub mod saturate;
 pub mod optimize;
 
 #[cfg(feature = "engine")]
+pub mod language;
+
+#[cfg(feature = "engine")]
 pub mod passes;

@@ -4,6 +4,8 @@
 pub mod cli;
 #[cfg(feature = "library")]
 pub mod library;
+#[cfg(any(doc, doctest))]
+pub mod manual;
 
 pub use ematch_runtime::ir::{Attribute, Dialects, Error, Module, Source, Type};
 
@@ -11,6 +13,7 @@ pub use ematch_runtime::check::{CheckReport, CheckedRule, Judgement, RuleChecker
 pub use ematch_runtime::eval::{Float, Int};
 pub use ematch_runtime::greedy::{Greedy, GreedyReport};
 pub use ematch_runtime::interp::{Natives, Patterns, Rules};
+pub use ematch_runtime::language::{EGraph, ENode, Extractor, Id, Match, Term};
 pub use ematch_runtime::optimize::Outcome;
 pub use ematch_runtime::saturate::{
     Backoff, Goal, GraphReport, Iteration, Optimizer, Progress, Report, RuleReport, Saturated, Stop,
@@ -31,7 +34,8 @@ pub mod natives {
 
 /// Declares a struct, and compiles the rewrite rules after it to Rust.
 ///
-/// The struct implements [`Rules`]. The manual's page `docs/language.md` is the reference.
+/// The struct implements [`Rules`]. Start with the [tutorial](manual::tutorial), or see the
+/// [reference](manual::language).
 ///
 /// ```
 /// ematch::patterns! {
@@ -59,18 +63,15 @@ macro_rules! patterns {
 pub mod __private {
     pub use ematch_macros::patterns;
     pub use ematch_runtime::compiled::*;
+    pub use ematch_runtime::language::{Term, declared_term};
 }
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/language.md")]
-struct LanguageReference;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/checking.md")]
+#[doc = include_str!("../manual/checking.md")]
 struct CheckingRules;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/extraction.md")]
+#[doc = include_str!("../manual/extraction.md")]
 struct Extraction;
 
 pub use ematch_runtime::extract::Costs;

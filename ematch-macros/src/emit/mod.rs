@@ -4,6 +4,7 @@
 //! The user's Rust is in methods of the struct ([`natives`]); the [`mod@plan`], and the matcher ([`tree`]) of
 //! the rules that it leaves, are in modules of their own, where nothing of the user's is in scope.
 
+mod constructors;
 mod natives;
 mod plan;
 mod plan_tables;
@@ -15,6 +16,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
+pub use self::constructors::constructors;
 pub use self::plan::plan;
 pub use self::tree::matcher;
 use crate::ast::{Item, RuleSet};

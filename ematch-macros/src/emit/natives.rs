@@ -11,6 +11,7 @@ use syn::spanned::Spanned;
 
 use super::{receiver, runtime};
 use crate::ast::Number;
+use crate::language::Payload;
 use crate::mentions::Mentions;
 use crate::natives::{
     Binding, Body, Bound, Computation, Natives, Role, RuleFn, Spelt, Step, method,
@@ -170,15 +171,19 @@ fn step(step: &Step, function: &RuleFn, mentions: &Mentions) -> TokenStream {
             let (op, operands) = (op.as_str(), operands.iter().map(ty));
             quote!(__ematch::infer_type(&*__cx, #op, &[#(#operands),*], #index))
         }
-        Step::Attribute { value, ty: number_type, of_constant, .. } => {
+        Step::Attribute { value, ty: number_type, of_constant, payload, .. } => {
             let ty = match number_type.as_ref().map(ty) {
                 Some(ty) => quote!(::core::option::Option::Some(#ty)),
                 None => quote!(::core::option::Option::None),
             };
             match value {
-                Computation::Rust(block) => {
-                    around(block, "computed_attribute", &quote!(#ty, #of_constant))
-                }
+                Computation::Rust(block) => match payload.and_then(Payload::rust_type) {
+                    Some(payload) => {
+                        let (span, runtime) = (span_of(block), runtime(span_of(block)));
+                        quote_spanned!(span=> #runtime::computed_payload::<#payload>(#block))
+                    }
+                    None => around(block, "computed_attribute", &quote!(#ty, #of_constant)),
+                },
                 Computation::Literal(number) => {
                     let literal = literal(*number);
                     quote!(#literal.attribute(#ty))

@@ -95,7 +95,7 @@ fn file(file: &File) -> TokenStream {
     }
 }
 
-fn signature(op: &DeclaredOp) -> TokenStream {
+pub fn signature(op: &DeclaredOp) -> TokenStream {
     let DeclaredOp { symbol, operands, variadic, cost, .. } = op;
     let name = op.name.as_str();
     let payload = op.payload.iter().map(|(name, payload)| {

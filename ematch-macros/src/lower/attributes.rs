@@ -80,6 +80,7 @@ impl Lowering<'_, '_> {
                 let attribute = Attribute {
                     rust_type: Some(ty.clone()),
                     is_tested: true,
+                    payload: slot.payload,
                     ..self.any_attribute(span)
                 };
                 self.variables.bind(name, Meaning::Attribute(attribute.clone()))?;
@@ -105,11 +106,15 @@ impl Lowering<'_, '_> {
 
     fn match_word(&mut self, name: &Ident, slot: Slot<'_>) -> syn::Result<Attribute> {
         match self.variables.mention(name) {
-            Some(Meaning::Attribute(attribute)) => Ok(attribute),
+            Some(Meaning::Attribute(attribute)) => slot.admit(name, attribute),
             Some(other) => Err(other.mismatch(name, ast::Kind::Attribute)),
             None => {
                 let rust_type = slot.payload.and_then(Payload::rust_type).map(Box::new);
-                let attribute = Attribute { rust_type, ..self.any_attribute(name.span()) };
+                let attribute = Attribute {
+                    rust_type,
+                    payload: slot.payload,
+                    ..self.any_attribute(name.span())
+                };
                 let variable = self.variables.bind(name, Meaning::Attribute(attribute.clone()))?;
                 if slot.property.is_some_and(|property| *name != property.name.as_str()) {
                     variable.hint = slot.case_help(&name.to_string());
@@ -219,7 +224,7 @@ impl Lowering<'_, '_> {
 
     fn copy_attribute(&mut self, name: &Ident, slot: Slot<'_>) -> syn::Result<Attribute> {
         match self.variables.mention(name) {
-            Some(Meaning::Attribute(attribute)) => Ok(attribute),
+            Some(Meaning::Attribute(attribute)) => slot.admit(name, attribute),
             Some(other) => Err(other.mismatch(name, ast::Kind::Attribute)),
             None if slot.cases().is_some() => {
                 let help = slot.case_help(&name.to_string());
@@ -235,7 +240,8 @@ impl Lowering<'_, '_> {
             None => result_type.filter(|_| slot.payload.is_none()),
         };
         let result = self.var(Kind::Attribute);
-        self.steps.push(Step::Attribute { result, value, ty, of_constant: slot.of_constant });
+        let Slot { of_constant, payload, .. } = slot;
+        self.steps.push(Step::Attribute { result, value, ty, of_constant, payload });
         result
     }
 }

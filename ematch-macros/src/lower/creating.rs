@@ -13,6 +13,7 @@ use crate::ast::{
 };
 use crate::desugar::inherit;
 use crate::errors::bail;
+use crate::language::Payload;
 use crate::natives::Step;
 use crate::vocabulary::{KnownOp, List, count};
 
@@ -126,7 +127,11 @@ impl Lowering<'_, '_> {
         let value = match &term.shape {
             Shape::Variable(name) => match self.variables.require(name)? {
                 Meaning::Attribute(attribute) if attribute.holder.is_none() => {
-                    let shape = AttributeShape::Word(name.clone());
+                    // The type chooses the atom.
+                    let shape = match attribute.payload.and_then(Payload::rust_type) {
+                        Some(ty) => AttributeShape::Typed(name.clone(), Box::new(ty)),
+                        None => AttributeShape::Word(name.clone()),
+                    };
                     let constant = AttributeTerm { span: term.span, name: None, shape };
                     let shape = Shape::Constant(Box::new(constant));
                     return self.create_value(&Term { shape, ..term.clone() });

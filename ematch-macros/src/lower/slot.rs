@@ -6,6 +6,7 @@ use proc_macro2::{Ident, Span};
 use syn::LitStr;
 use syn::ext::IdentExt;
 
+use super::variables::Attribute;
 use crate::ast::{AttributeShape, AttributeTerm, Number};
 use crate::errors::bail;
 use crate::language::Payload;
@@ -56,8 +57,24 @@ impl<'a> Slot<'a> {
         self.is_unit() && matches!(term.shape, AttributeShape::Number(Number::Bool(false)))
     }
 
+    /// A variable, unless it holds a payload of another type than is wanted here.
+    pub fn admit(self, name: &Ident, attribute: Attribute) -> syn::Result<Attribute> {
+        match (attribute.payload, self.payload) {
+            (Some(is), Some(wanted)) if is != wanted && wanted != Payload::Attribute => {
+                bail!(name.span(), "`{name}` is of type `{}`, not `{}`", is.name(), wanted.name())
+            }
+            _ => Ok(attribute),
+        }
+    }
+
     /// The attribute that a term stands for, if it is known now.
     pub fn fixed(self, term: &AttributeTerm) -> syn::Result<Option<ir::Attribute>> {
+        if let Some(payload) = self.payload.filter(|&it| it != Payload::Attribute)
+            && matches!(term.shape, AttributeShape::Number(_) | AttributeShape::String(_))
+            && !Payload::fitting(&term.shape).contains(&payload)
+        {
+            bail!(term.span, "expected a payload of type `{}`", payload.name());
+        }
         Ok(match &term.shape {
             AttributeShape::String(text) => Some(ir::Attribute::string(text)),
             AttributeShape::Text(text) => match text.parse() {

@@ -7,6 +7,7 @@ use proc_macro2::Ident;
 
 use crate::ast::Kind;
 use crate::errors::bail;
+use crate::language::Payload;
 use crate::vocabulary::hint;
 
 /// A value and its type. A result beyond an op's listed ones has no type that the rule knows.
@@ -34,11 +35,13 @@ pub struct Attribute {
     pub rust_type: Option<Box<syn::Type>>,
     /// Whether converting to that type is a test. A declared payload always converts.
     pub is_tested: bool,
+    /// The payload of a declared op that it was matched as.
+    pub payload: Option<Payload>,
 }
 
 impl Attribute {
     pub fn new(var: Var, ty: Var) -> Self {
-        Self { var, ty, holder: None, rust_type: None, is_tested: false }
+        Self { var, ty, holder: None, rust_type: None, is_tested: false, payload: None }
     }
 }
 

@@ -107,14 +107,15 @@ fn language(input: ParseStream) -> syn::Result<Language> {
     let mut ops = Vec::new();
     while !inside.is_empty() {
         let attributes = inside.call(Attribute::parse_outer)?;
-        let cost = number_attribute(&attributes, Some("cost"))?.unwrap_or(1);
-        let op = op_declaration(&inside, cost)?;
+        let op = op_declaration(&inside, &attributes)?;
         ops.extend(cfg::is_enabled(&attributes).then_some(op));
     }
     Ok(Language { name, ops })
 }
 
-fn op_declaration(input: ParseStream, cost: u32) -> syn::Result<OpDeclaration> {
+fn op_declaration(input: ParseStream, attributes: &[Attribute]) -> syn::Result<OpDeclaration> {
+    let cost = number_attribute(attributes, Some("cost"))?.unwrap_or(1);
+    let docs = attributes.iter().filter(|it| it.path().is_ident("doc")).cloned().collect();
     let name = input.call(Ident::parse_any)?.unraw();
     let (mut operands, mut variadic, mut payload) = (Vec::new(), false, Vec::new());
     if input.peek(Paren) {
@@ -128,7 +129,7 @@ fn op_declaration(input: ParseStream, cost: u32) -> syn::Result<OpDeclaration> {
             if variadic {
                 input.parse::<Option<Ident>>()?;
             } else {
-                operands.push(input.call(Ident::parse_any)?);
+                operands.push(input.call(Ident::parse_any)?.unraw());
             }
             Ok(())
         })?;
@@ -144,5 +145,5 @@ fn op_declaration(input: ParseStream, cost: u32) -> syn::Result<OpDeclaration> {
     }
     let symbol = input.parse::<Option<Token![as]>>()?.map(|_| input.parse()).transpose()?;
     input.parse::<Token![;]>()?;
-    Ok(OpDeclaration { name, operands, variadic, payload, cost, symbol })
+    Ok(OpDeclaration { name, operands, variadic, payload, cost, symbol, docs })
 }

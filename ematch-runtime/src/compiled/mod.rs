@@ -10,8 +10,8 @@ mod table;
 
 pub use bound::{Called, Takes, call_built_in, code};
 pub use natives::{
-    Bindable, Computed, ComputedType, Replacement, attempt, bind, computed_attribute,
-    computed_type, replace, run, type_argument,
+    Bindable, Computed, ComputedPayload, ComputedType, Replacement, attempt, bind,
+    computed_attribute, computed_payload, computed_type, replace, run, type_argument,
 };
 pub use search::{Search, get, item};
 pub use table::{Cache, Compiled, File, GeneratedMatcher, NativeEntry, RuleEntry, Table, part};

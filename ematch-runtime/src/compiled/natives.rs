@@ -111,6 +111,50 @@ pub fn computed_attribute(
     Some(Item::Attribute(attribute))
 }
 
+/// What the Rust of a computed payload of type `T` can give.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a payload of type `{T}`",
+    label = "expected `{T}`, or an `Option` of it",
+    note = "if another atom is meant, name it: `atom {{ payload = {{ … }} }}`"
+)]
+pub trait ComputedPayload<T> {
+    /// The payload as an attribute.
+    fn payload(self) -> Option<Attribute>;
+}
+
+macro_rules! payload {
+    ($($from:ty => $to:ty, $convert:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl ComputedPayload<$to> for $from {
+            fn payload(self) -> Option<Attribute> {
+                Some($convert(self))
+            }
+        }
+    )*};
+}
+
+payload! {
+    i64 => i64, Attribute::from;
+    f64 => f64, Attribute::from;
+    bool => bool, Attribute::from;
+    Type => Type, Attribute::from;
+    &str => String, Attribute::string;
+    &String => String, Attribute::string;
+    String => String, |text: String| Attribute::string(&text);
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, P: ComputedPayload<T>> ComputedPayload<T> for Option<P> {
+    fn payload(self) -> Option<Attribute> {
+        self?.payload()
+    }
+}
+
+/// A computed payload of a declared op.
+pub fn computed_payload<T>(value: impl ComputedPayload<T>) -> Option<Item> {
+    value.payload().map(Item::Attribute)
+}
+
 /// What the Rust of a computed type can give.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a type",

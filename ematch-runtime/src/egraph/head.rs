@@ -123,6 +123,11 @@ impl Heads {
         Some(HeadId::new(index, op.results().len() != 1))
     }
 
+    /// The id of a head, if it has been interned.
+    pub fn find(&self, head: &Head) -> Option<HeadId> {
+        Some(HeadId::new(self.heads.get_index_of(head)?, head.value_type().is_none()))
+    }
+
     /// The id of a head.
     pub fn intern(&mut self, head: Head) -> HeadId {
         let hidden = head.value_type().is_none();

@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 
 use smallvec::SmallVec;
 
+use super::FromItem;
 use crate::ir::{Attribute, Dictionary, Name, Type};
 
 /// A fact that holds for all members of an e-class.
@@ -81,6 +82,11 @@ impl<'a, Fact> Node<'a, Fact> {
     /// The op's property with this name, or else its discardable attribute.
     pub fn attribute(&self, name: &str) -> Option<&'a Attribute> {
         self.op.properties.get(name).or_else(|| self.op.attributes.get(name))
+    }
+
+    /// That attribute, if it converts to `T`.
+    pub fn payload<T: FromItem>(&self, name: &str) -> Option<T> {
+        T::from_attribute(self.attribute(name)?)
     }
 
     /// The type of the op's result.

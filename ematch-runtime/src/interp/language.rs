@@ -19,6 +19,20 @@ pub enum Payload {
     Attribute,
 }
 
+impl Payload {
+    /// The type, as a declaration writes it.
+    pub fn rust_name(self) -> &'static str {
+        match self {
+            Self::Integer => "i64",
+            Self::Float => "f64",
+            Self::Bool => "bool",
+            Self::String => "String",
+            Self::Type => "Type",
+            Self::Attribute => "Attribute",
+        }
+    }
+}
+
 /// A declared op. It is pure, has one result, and takes operands of any type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct OpSignature {

@@ -183,6 +183,30 @@ impl Attribute {
     }
 }
 
+impl From<i64> for Attribute {
+    fn from(value: i64) -> Self {
+        Self::integer(value, Type::integer(64))
+    }
+}
+
+impl From<f64> for Attribute {
+    fn from(value: f64) -> Self {
+        Self::new(AttributeKind::Float(value.to_bits().into(), Type::float(super::FloatKind::F64)))
+    }
+}
+
+impl From<bool> for Attribute {
+    fn from(value: bool) -> Self {
+        Self::bool(value)
+    }
+}
+
+impl From<&str> for Attribute {
+    fn from(text: &str) -> Self {
+        Self::string(text)
+    }
+}
+
 impl From<Type> for Attribute {
     fn from(ty: Type) -> Self {
         Self::new(AttributeKind::Type(ty))

@@ -41,7 +41,7 @@ impl<'a, 'r> Engine<'a, 'r> {
         threads: &'a Threads,
         heads: &mut Heads,
     ) -> Self {
-        let goal = match run.settings.goal {
+        let goal = match run.goal {
             Some(Goal::Matches(patterns)) => Some(Query::new(patterns)),
             _ => None,
         };
@@ -122,7 +122,7 @@ impl<'a, 'r> Engine<'a, 'r> {
         subject: &Subject<'_>,
         budget: &Budget<'_>,
     ) -> Result<Option<Stop>, Error> {
-        let is_reached = match (&self.goal, self.run.settings.goal, subject.results) {
+        let is_reached = match (&self.goal, self.run.goal, subject.results) {
             (Some(query), ..) => query.holds((graph, heads, analyses.tables()), subject)?,
             (_, Some(Goal::EqualResults), [first, others @ ..]) if !others.is_empty() => {
                 others.iter().all(|&other| graph.find(other) == graph.find(*first))

@@ -147,7 +147,8 @@ pub struct Run<'a, 'r> {
     pub(super) budget: Budget<'a>,
     /// For each phase, whether each rule runs in it.
     pub(super) phases: Vec<Vec<bool>>,
-    pub(super) analyses: Vec<AnyAnalysis>,
+    pub(crate) analyses: Vec<AnyAnalysis>,
+    pub(crate) goal: Option<Goal<'r>>,
 }
 
 impl<'r> Settings<'r> {
@@ -171,7 +172,14 @@ impl<'r> Settings<'r> {
                 analyses.push(analysis);
             }
         }
-        Ok(Run { settings: self, limits, budget, phases: self.select_phases(rules)?, analyses })
+        Ok(Run {
+            settings: self,
+            limits,
+            budget,
+            phases: self.select_phases(rules)?,
+            analyses,
+            goal: self.goal,
+        })
     }
 
     fn select_phases(&self, rules: &Rulebook<'_>) -> Result<Vec<Vec<bool>>, Error> {

@@ -1,17 +1,43 @@
-//! Runs a rule set on a few ops, in every way that must agree.
+//! Runs a rule set in every way that must agree: compiled and loaded, greedily and on an e-graph.
 //!
 //! A program is written `%a: i32, %b: i32; op; op`: its arguments, named in alphabetical order, and
 //! its ops. What it computes is the results of its last op.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use ematch::{Greedy, Module, Natives, Patterns, Rules};
+use ematch::{EGraph, Error, Greedy, Module, Natives, Optimizer, Patterns, Rules};
+use ematch_runtime::interp::{AnyAnalysis, Part, Parts, RuleInfo};
 use ematch_runtime::ir::{Definition, NewOp, Position, Source, Span, ValueId};
+use ematch_runtime::pattern::pipeline;
 
 /// A rule set, both compiled and printed to pdl and loaded.
 pub(crate) struct Both {
     compiled: Arc<dyn Rules + Send>,
-    loaded: Patterns,
+    loaded: (Patterns, Analyses),
+}
+
+/// The analyses of a set, which pdl cannot name.
+struct Analyses(Vec<AnyAnalysis>);
+
+impl Rules for Analyses {
+    fn collect_parts<'a>(&'a self, parts: &mut Parts<'a>) {
+        parts.push(Box::new(self));
+    }
+}
+
+impl Part for Analyses {
+    fn rules(&self) -> Vec<RuleInfo> {
+        Vec::new()
+    }
+
+    fn source(&self) -> Result<Cow<'_, pipeline::Patterns>, Error> {
+        Ok(Cow::Owned(pipeline::Patterns::Pdl(Vec::new())))
+    }
+
+    fn analyses(&self) -> Vec<AnyAnalysis> {
+        self.0.clone()
+    }
 }
 
 impl Both {
@@ -20,7 +46,40 @@ impl Both {
         let text = Source::new("printed.mlir", compiled.to_pdl().unwrap());
         let module = Module::parse_with(text, &compiled.dialects()).unwrap();
         let loaded = Patterns::from_module(&module).unwrap();
-        Self { loaded: loaded.with_natives(Natives::of(Arc::clone(&compiled))), compiled }
+        let analyses = Analyses(compiled.parts().iter().flat_map(|it| it.analyses()).collect());
+        Self {
+            loaded: (loaded.with_natives(Natives::of(Arc::clone(&compiled))), analyses),
+            compiled,
+        }
+    }
+
+    /// What a function gives for the compiled rules, which must be what it gives for the loaded.
+    #[track_caller]
+    pub(crate) fn agreed<T: PartialEq + std::fmt::Debug>(
+        &self,
+        run: impl Fn(&dyn Rules) -> T,
+    ) -> T {
+        let compiled = run(&self.compiled);
+        assert_eq!(compiled, run(&self.loaded), "compiled and loaded rules differ");
+        compiled
+    }
+
+    /// The e-graph of a program, as MLIR.
+    #[track_caller]
+    pub(crate) fn saturated(&self, program: &str) -> String {
+        self.agreed(|rules| saturate(parse(program, &self.compiled), rules))
+    }
+
+    /// Asserts the cheapest term that saturation finds for an s-expression.
+    #[track_caller]
+    pub(crate) fn simplifies(&self, text: &str, expected: &str) {
+        let (_, best) = self.agreed(|rules| {
+            let mut egraph = EGraph::new(&self.compiled);
+            let root = egraph.add_str(text).unwrap();
+            let _ = egraph.saturate(&Optimizer::new(rules)).unwrap();
+            (format!("{egraph:?}"), egraph.extract(root).to_string())
+        });
+        assert_eq!(best, expected);
     }
 
     /// Asserts that the rules rewrite a program to a term.
@@ -41,14 +100,20 @@ impl Both {
     #[track_caller]
     fn run(&self, program: &str) -> (usize, String) {
         let module = parse(program, &self.compiled);
-        let [compiled, loaded] = [&self.compiled as &dyn Rules, &self.loaded].map(|rules| {
+        let (rewrites, term) = self.agreed(|rules| {
             let mut module = module.clone();
             let report = Greedy::new(rules).fold(false).run(&mut module).unwrap();
             (report.rewrites, computed(&module))
         });
-        assert_eq!(compiled, loaded, "compiled and loaded rules rewrite differently");
-        compiled
+        let has_grown = self.saturated(program) != saturate(module, &());
+        assert_eq!(has_grown, rewrites > 0, "the e-graph and the greedy driver differ on {term}");
+        (rewrites, term)
     }
+}
+
+fn saturate(mut module: Module, rules: &dyn Rules) -> String {
+    let _ = Optimizer::new(rules).max_iterations(6).saturate_in_place(&mut module).unwrap();
+    module.to_string()
 }
 
 const USE: &str = "test.use";

@@ -6,13 +6,16 @@
 #![warn(clippy::pedantic, unused_qualifications, unreachable_pub, unused_results)]
 
 mod alternatives;
+mod analyses;
 mod attributes;
 mod check;
+mod egraph;
 mod errors;
 mod included;
 mod long_form;
 mod manners;
 mod rust;
 mod sets;
+mod sexp;
 mod terms;
 mod types;

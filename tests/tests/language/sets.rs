@@ -102,6 +102,19 @@ fn printed_rules_without_rust_need_no_natives() {
 }
 
 #[test]
+fn the_library_gives_one_e_graph_compiled_and_loaded() {
+    let saturated = Both::of(ematch::library::Library).saturated(
+        "%a: i32, %b: i32, %c: f32; %two = arith.constant 2 : i32; %one = arith.constant 1.0 : f32;
+         %0 = arith.muli %a, %two : i32; %1 = arith.addi %0, %b : i32; %2 = arith.subi %1, %b : i32;
+         %3 = arith.shrui %2, %two : i32; %4:2 = arith.mului_extended %3, %a : i32;
+         %5 = arith.cmpi slt, %4#0, %b : i32; %6 = arith.select %5, %4#0, %b : i32;
+         %7 = arith.sitofp %6 : i32 to f32; %8 = arith.divf %c, %one : f32;
+         %9 = arith.addf %7, %8 fastmath<nnan> : f32",
+    );
+    assert!(saturated.contains("arith.minsi") && saturated.contains("arith.shli"), "{saturated}");
+}
+
+#[test]
 fn a_set_prints_itself_as_pdl() {
     ematch::patterns! {
         struct Set;

@@ -30,7 +30,7 @@ const MAX_COST: f64 = (1u64 << 53) as f64;
 /// # Ok::<(), ematch_runtime::ir::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Snapshot(EGraph);
+pub struct Snapshot(pub(crate) EGraph);
 
 /// A [`Snapshot`] in the form that the extractors read. Nodes are numbered in the snapshot's order.
 #[derive(Clone, Debug)]

@@ -1,0 +1,1 @@
+../../examples/rules/shifts.mlir
