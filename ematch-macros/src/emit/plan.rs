@@ -194,7 +194,7 @@ impl Emitter<'_> {
                 let head = head.map_or(quote!(HeadId::PAIR), |head| quote!(#head));
                 let (added, children, into) =
                     (operand(Operand::Added(action)), children.map(operand), operand(into));
-                quote!(let #added = s.add(#head, [#(#children),*], #into);)
+                quote!(let #added = s.add(#head, #(#children,)* #into);)
             }
             Action::Union(classes) => {
                 let classes = classes.map(operand);

@@ -37,6 +37,6 @@ impl Graph {
         let pairs = self.nodes.iter().filter(|node| node.head == HeadId::PAIR);
         self.pairs = pairs.map(|node| (node.class, node.children)).collect();
         self.uses = Uses::default();
-        self.table.fill(&self.nodes, self.live_nodes);
+        self.table.restart(&self.nodes, self.classes.len());
     }
 }

@@ -6,7 +6,7 @@ use super::{ClassId, Graph, Node, NodeId, Places};
 use crate::hash::HashMap;
 
 /// A graph with fewer nodes than this is copied, so that its arrays serve the next one.
-const SMALL_GRAPH: usize = 1 << 12;
+const SMALL_GRAPH: usize = 1 << 18;
 
 /// The nodes and classes of a rebuilt graph, without the tables that change it.
 #[derive(Clone, Debug)]
@@ -19,20 +19,24 @@ pub struct Frozen {
 }
 
 impl Graph {
-    /// Takes the content of a rebuilt graph, and leaves it empty.
+    /// Takes the content of a rebuilt graph, and leaves it empty. It may renumber what the graph allows.
     pub fn freeze(&mut self) -> Frozen {
         debug_assert!(self.pending.is_empty(), "only a rebuilt graph is frozen");
         if self.nodes.len() >= SMALL_GRAPH {
             let Self { nodes, origins, classes, pairs, places, .. } = std::mem::take(self);
             return Frozen { nodes, origins, classes, pairs, places };
         }
-        let frozen = Frozen {
-            nodes: self.nodes.clone(),
-            origins: self.origins.clone(),
-            classes: self.classes.clone(),
-            pairs: std::mem::take(&mut self.pairs),
-            places: self.places.take(),
-        };
+        let pinned = self.pinned.filter(|_| self.places.is_none()).map_or(usize::MAX, |it| it.0);
+        let capacity = self.nodes.len().min(self.live_nodes.saturating_add(pinned));
+        let (mut nodes, mut origins) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
+        for (id, (node, origin)) in self.nodes.iter().zip(&self.origins).enumerate() {
+            if node.is_live() || id < pinned {
+                nodes.push(*node);
+                origins.push(*origin);
+            }
+        }
+        let (pairs, places) = (std::mem::take(&mut self.pairs), self.places.take());
+        let frozen = Frozen { nodes, origins, classes: self.classes.clone(), pairs, places };
         self.clear();
         frozen
     }

@@ -4,7 +4,7 @@
 //! answers, and every live node's children are canonical. That is what lets threads look nodes up
 //! ahead of time and still get the graph that one thread would.
 
-use super::hash_cons::HashCons;
+use super::hash_cons::{HashCons, Key};
 use super::union_find::UnionFind;
 use super::uses::Uses;
 use super::{ClassId, HeadId, NodeId, Places, Stamp};
@@ -105,7 +105,7 @@ impl Default for Graph {
         let mut classes = UnionFind::default();
         classes.add();
         let mut table = HashCons::default();
-        table.fill(&[], 0);
+        table.restart(&[], 1);
         Self {
             nodes: Vec::new(),
             origins: Vec::new(),
@@ -131,7 +131,7 @@ impl Default for Graph {
 
 impl Graph {
     /// The most nodes that a graph can hold, dead and hidden ones included.
-    pub const CAPACITY: usize = 1 << 28;
+    pub const CAPACITY: usize = 250_000_000;
 
     /// The most that one more node adds to [`memory`](Self::memory).
     pub const MAX_BYTES_PER_NODE: usize = 128;
@@ -143,7 +143,7 @@ impl Graph {
         self.stamps.clear();
         self.classes.clear();
         self.classes.add();
-        self.table.fill(&[], 0);
+        self.table.restart(&[], 1);
         self.uses.clear();
         self.pending.clear();
         self.changes.start_at(0, 0);
@@ -157,9 +157,7 @@ impl Graph {
     pub fn reserve(&mut self, nodes: usize) {
         self.nodes.reserve(nodes);
         self.origins.reserve(nodes);
-        if self.table.room() < nodes {
-            self.table.fill(&self.nodes, self.live_nodes + nodes);
-        }
+        self.table.reserve(&self.nodes, nodes);
     }
 
     /// How many e-nodes there are. It may be too high until the next rebuild.
@@ -233,7 +231,21 @@ impl Graph {
     /// The node with this head and these canonical children.
     #[inline]
     pub fn lookup(&self, head: HeadId, children: [ClassId; 2]) -> Option<NodeId> {
-        self.table.find(&self.nodes, head, children).1
+        self.table.find(&self.nodes, (head, children)).1
+    }
+
+    /// For each key the canonical class of its node, or else `NONE`. It is several times as fast as
+    /// one lookup after another in a large graph, but overlooks a few nodes.
+    pub fn lookup_many(&self, keys: &[Key], classes: &mut Vec<ClassId>) {
+        classes.clear();
+        self.table.find_many(&self.nodes, keys, classes);
+        classes.iter_mut().for_each(|class| *class = self.find(*class));
+    }
+
+    /// Whether the graph has outgrown the caches that are near a core.
+    #[inline]
+    pub fn is_large(&self) -> bool {
+        self.nodes.len() > 1 << 18
     }
 
     /// Finds or adds a node with canonical children. A new one joins the canonical class `into`, or
@@ -246,7 +258,7 @@ impl Graph {
         into: ClassId,
         origin: u32,
     ) -> (NodeId, ClassId) {
-        let (slot, found) = self.table.find(&self.nodes, head, children);
+        let (slot, found) = self.table.find(&self.nodes, (head, children));
         if let Some(id) = found {
             let class = self.class_of(id);
             if into != ClassId::NONE {
@@ -263,10 +275,7 @@ impl Graph {
             self.note_hidden(head, children, class);
         }
         self.version += 1;
-        self.table.insert(slot, id);
-        if self.table.is_full() {
-            self.table.fill(&self.nodes, self.live_nodes);
-        }
+        self.table.insert(slot, id, &self.nodes, self.live_nodes);
         (id, class)
     }
 
@@ -292,6 +301,7 @@ impl Graph {
 
     /// Adds a node that equals no other.
     pub fn add_leaf(&mut self, head: HeadId, into: ClassId, origin: u32) -> (NodeId, ClassId) {
+        self.table.add_class();
         let identity = self.classes.add();
         self.add(head, [identity, ClassId::NONE], into, origin)
     }
@@ -300,6 +310,7 @@ impl Graph {
     #[inline]
     pub fn add_class(&mut self) -> ClassId {
         self.live_classes += 1;
+        self.table.add_class();
         self.classes.add()
     }
 

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::graph::operand;
 use super::join::Joins;
+use super::order::bottom_up;
 use super::{ClassId, Graph, HeadId, Heads, NodeId, Stamp, TypeId};
 use crate::pattern::plan::{Kind, Side};
 
@@ -83,17 +84,10 @@ impl Entry {
 struct Span {
     /// The bits of the kinds of its nodes.
     kinds: u64,
-    start: u32,
-    len: u32,
+    /// Where its bounds start: that of the nodes of each bit, and then the end of the last.
+    first_bound: u32,
     newest: Stamp,
     ty: TypeId,
-}
-
-impl Span {
-    #[inline]
-    fn range(&self) -> Range<usize> {
-        self.start as usize..(self.start + self.len) as usize
-    }
 }
 
 /// Which nodes a snapshot shows differently from the one before.
@@ -110,6 +104,10 @@ pub enum Changed {
 pub struct Index {
     entries: Vec<Entry>,
     spans: Vec<Span>,
+    /// Positions in `entries`. A class without nodes has the first.
+    bounds: Vec<u32>,
+    /// While sorting: where the next node of each class goes.
+    cursors: Vec<u32>,
     has_garbage: bool,
     stamp: Stamp,
     pub(super) joins: Joins,
@@ -169,24 +167,29 @@ impl Index {
 
     /// A counting sort by class.
     fn sort_anew(&mut self, graph: &Graph, heads: &Heads) {
-        self.spans.clear();
-        self.spans.resize(graph.classes.len(), Span::default());
-        for (_, node) in graph.nodes() {
-            self.spans[node.class.index()].start += 1;
+        self.cursors.clear();
+        self.cursors.resize(graph.classes.len(), 0);
+        for node in &graph.nodes {
+            self.cursors[node.class.index()] += u32::from(node.is_live());
         }
-        let mut total = 0;
-        for span in &mut self.spans {
-            total += std::mem::replace(&mut span.start, total);
+        let (order, mut total) = (bottom_up(graph, &self.cursors), 0);
+        for &class in &order {
+            total += std::mem::replace(&mut self.cursors[class.index()], total);
         }
-        self.entries.clear();
         self.entries.resize(total as usize, Entry::BLANK);
         for (id, node) in graph.nodes() {
-            let span = &mut self.spans[node.class.index()];
-            self.entries[(span.start + span.len) as usize] = Entry::new(graph, heads, id);
-            span.len += 1;
+            let cursor = &mut self.cursors[node.class.index()];
+            self.entries[*cursor as usize] = Entry::new(graph, heads, id);
+            *cursor += 1;
         }
-        for span in self.spans.iter_mut().filter(|span| span.len > 0) {
-            Self::finish(span, &mut self.entries[span.range()], heads);
+        self.spans.clear();
+        self.bounds.clear();
+        self.bounds.push(0);
+        self.spans.resize(self.cursors.len(), Span::default());
+        let mut start = 0;
+        for class in order {
+            let end = self.cursors[class.index()] as usize;
+            self.spans[class.index()] = self.finish(std::mem::replace(&mut start, end)..end, heads);
         }
         self.has_garbage = false;
     }
@@ -204,8 +207,8 @@ impl Index {
         let mut arrivals: Vec<NodeId> =
             (changes.first_node.0..graph.nodes.len() as u32).map(NodeId).collect();
         for loser in &changes.losers {
-            let span = std::mem::take(&mut self.spans[loser.index()]);
-            arrivals.extend(self.entries[span.range()].iter().map(|entry| entry.node));
+            arrivals.extend(self.members(*loser).iter().map(|entry| entry.node));
+            self.spans[loser.index()] = Span::default();
         }
         arrivals.retain(|id| graph.nodes[id.index()].is_live());
         for id in &arrivals {
@@ -218,50 +221,64 @@ impl Index {
         let mut changed = Vec::new();
         for class in classes {
             let start = self.entries.len();
-            for old in self.spans[class.index()].range() {
+            for old in self.positions(class) {
                 let id = self.entries[old].node;
                 self.entries.extend(graph.node(id).map(|_| Entry::new(graph, heads, id)));
             }
             while let Some(id) = arrivals.next_if(|id| graph.nodes[id.index()].class == class) {
                 self.entries.push(Entry::new(graph, heads, id));
             }
-            let entries = &mut self.entries[start..];
-            let span = &mut self.spans[class.index()];
-            *span = Span { start: start as u32, len: entries.len() as u32, ..Span::default() };
-            Self::finish(span, entries, heads);
+            self.spans[class.index()] = self.finish(start..self.entries.len(), heads);
+            let entries = &self.entries[start..];
             changed.extend(entries.iter().filter(|it| it.stamp() == self.stamp).map(|it| it.node));
             self.has_garbage = true;
         }
         Changed::Few(changed)
     }
 
-    fn finish(span: &mut Span, entries: &mut [Entry], heads: &Heads) {
+    /// Sorts the nodes of one class, and describes them.
+    #[inline]
+    fn finish(&mut self, positions: Range<usize>, heads: &Heads) -> Span {
+        let entries = &mut self.entries[positions.clone()];
+        let Some(first) = entries.first() else { return Span::default() };
+        let first_bound = self.bounds.len() as u32;
+        let mut span = Span { kinds: 0, first_bound, newest: 0, ty: heads.type_of(first.head) };
         for entry in entries.iter() {
             span.kinds |= entry.kind().bit();
             span.newest = span.newest.max(entry.stamp());
         }
-        span.ty = heads.type_of(entries[0].head);
-        if !span.kinds.is_power_of_two() || !entries.is_sorted_by_key(Entry::kind) {
-            entries.sort_by_key(Entry::kind);
+        self.bounds.push(positions.start as u32);
+        if !span.kinds.is_power_of_two() {
+            entries.sort_by_key(|entry| entry.kind().bit());
+            for (pair, position) in entries.windows(2).zip(positions.start as u32 + 1..) {
+                if pair[0].kind().bit() != pair[1].kind().bit() {
+                    self.bounds.push(position);
+                }
+            }
         }
+        self.bounds.push(positions.end as u32);
+        span
     }
 
-    /// All nodes, in order of class.
+    /// All nodes, class by class.
     pub fn all(&self) -> std::borrow::Cow<'_, [Entry]> {
         if !self.has_garbage {
             return self.entries.as_slice().into();
         }
-        self.spans.iter().flat_map(|span| &self.entries[span.range()]).copied().collect()
+        self.all_positions().map(|position| self.entries[position]).collect()
     }
 
     /// Where all nodes stand, in order of class.
     pub fn all_positions(&self) -> impl Iterator<Item = usize> {
-        self.spans.iter().flat_map(Span::range)
+        (0..self.spans.len()).flat_map(|class| self.positions(ClassId::at(class)))
     }
 
     /// Where the nodes of a class stand.
+    #[inline]
     pub fn positions(&self, class: ClassId) -> Range<usize> {
-        self.spans[class.index()].range()
+        let Span { kinds, first_bound, .. } = self.spans[class.index()];
+        let bound = |offset: u32| self.bounds[(first_bound + offset) as usize] as usize;
+        bound(0)..bound(kinds.count_ones())
     }
 
     /// The node that stands at a position.
@@ -282,7 +299,7 @@ impl Index {
     /// The nodes of a class.
     #[inline]
     pub fn members(&self, class: ClassId) -> &[Entry] {
-        &self.entries[self.spans[class.index()].range()]
+        &self.entries[self.positions(class)]
     }
 
     /// The bits of the kinds of a class's nodes.
@@ -291,20 +308,13 @@ impl Index {
         self.spans[class.index()].kinds
     }
 
-    /// The nodes of a class that have a kind.
+    /// The nodes of a class that have a kind, or one with the same bit.
     #[inline]
     pub fn members_of_kind(&self, class: ClassId, kind: Kind) -> &[Entry] {
-        let members = self.members(class);
-        if members.len() <= 16 {
-            let start = members.iter().take_while(|entry| entry.kind() < kind).count();
-            let rest = &members[start..];
-            return &rest[..rest.iter().take_while(|entry| entry.kind() == kind).count()];
-        }
-        if members[0].kind() == kind && members[members.len() - 1].kind() == kind {
-            return members;
-        }
-        let rest = &members[members.partition_point(|entry| entry.kind() < kind)..];
-        &rest[..rest.partition_point(|entry| entry.kind() == kind)]
+        let Span { kinds, first_bound, .. } = self.spans[class.index()];
+        let start = (first_bound + (kinds & (kind.bit() - 1)).count_ones()) as usize;
+        let end = start + usize::from(kinds & kind.bit() != 0);
+        &self.entries[self.bounds[start] as usize..self.bounds[end] as usize]
     }
 
     /// The latest stamp of a class's nodes.

@@ -12,6 +12,7 @@ mod head;
 mod ids;
 mod index;
 mod join;
+mod order;
 mod places;
 mod rebuild;
 mod union_find;
@@ -19,6 +20,7 @@ mod uses;
 
 pub use frozen::Frozen;
 pub use graph::{Graph, Journal, Node};
+pub use hash_cons::Key;
 pub use head::{Head, Heads, OpHead};
 pub use ids::{AttributeId, ClassId, HeadId, NodeId, Stamp, TypeId};
 pub use index::{Changed, Entry, Index};

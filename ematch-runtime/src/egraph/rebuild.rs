@@ -5,25 +5,36 @@
 //! users costs only what changed, so it takes over when sweeps stop paying. That keeps a rebuild
 //! near-linear however deep the chain of congruences is.
 
-use super::{ClassId, Graph, HeadId, NodeId};
+use std::ops::Range;
+
+use super::{ClassId, Graph, HeadId, Key, Node, NodeId};
 
 /// Unions are few when there is less than one for this many nodes.
 const NODES_PER_UNION: usize = 64;
 /// Linking all uses costs about as much as this many sweeps.
-const SWEEPS_PER_LINKING: usize = 4;
+const SWEEPS_PER_LINKING: usize = 8;
+/// A sweep takes so many nodes at a time.
+const BLOCK: usize = 256;
 
 impl Graph {
     /// Performs the pending unions and all that follow from them.
     pub fn rebuild(&mut self) {
         while !self.pending.is_empty() {
-            let few = self.pending.len() * NODES_PER_UNION < self.nodes.len();
-            let unlinked = self.nodes.len() - self.uses.linked();
-            if few && unlinked * SWEEPS_PER_LINKING <= self.nodes.len() + self.wasted_sweeps {
+            if self.are_few(self.pending.len()) && self.does_linking_pay() {
                 self.follow_uses();
             } else {
                 self.sweep_until_canonical();
             }
         }
+    }
+
+    fn are_few(&self, unions: usize) -> bool {
+        unions * NODES_PER_UNION < self.nodes.len()
+    }
+
+    fn does_linking_pay(&self) -> bool {
+        let unlinked = self.nodes.len() - self.uses.linked();
+        unlinked * SWEEPS_PER_LINKING <= self.nodes.len() + self.wasted_sweeps
     }
 
     fn follow_uses(&mut self) {
@@ -33,47 +44,99 @@ impl Graph {
             if let Some((winner, loser)) = self.unite(a, b) {
                 users.extend(self.uses.of(loser).map(|(node, _)| node));
                 self.uses.merge(winner, loser);
-                users.drain(..).for_each(|node| self.repair(node));
-            }
-        }
-    }
-
-    /// Leaves every node canonical, and perhaps some unions pending.
-    fn sweep_until_canonical(&mut self) {
-        let mut merged = self.unite_pending();
-        while merged > 0 {
-            // Uniting at once lets later nodes of this sweep see it, but needs another sweep for the
-            // earlier ones.
-            let many = merged * NODES_PER_UNION >= self.nodes.len();
-            if !many {
-                self.wasted_sweeps += self.nodes.len();
-            }
-            merged = 0;
-            for id in 0..self.nodes.len() {
-                let [left, right] = self.nodes[id].children;
-                if !(self.classes.is_root(left) & self.classes.is_root(right)) {
-                    self.repair(NodeId(id as u32));
-                    if many {
-                        merged += self.unite_pending();
-                    }
+                for node in users.drain(..) {
+                    let classes = self.repair(node);
+                    self.pending.extend(classes);
                 }
             }
         }
     }
 
-    fn unite_pending(&mut self) -> usize {
-        let mut merged = 0;
+    /// Goes round the nodes until all are canonical. Uniting at once lets the later nodes of a round
+    /// see it. Once that stops paying, the unions are left pending.
+    fn sweep_until_canonical(&mut self) {
+        let (len, mut buffers) = (self.nodes.len(), Default::default());
+        let (mut start, mut canonical, mut is_eager) = (0, 0, true);
+        let mut round = self.version;
+        self.unite_pending();
+        while canonical < len {
+            let (block, version) = (start..len.min(start + BLOCK), self.version);
+            start = block.end % len;
+            if self.is_large() {
+                self.sweep_cold_block(block.clone(), is_eager, &mut buffers);
+            } else {
+                self.sweep_block(block.clone(), is_eager);
+            }
+            canonical = if self.version == version { canonical + block.len() } else { 0 };
+            if start == 0 {
+                let merged = self.version - std::mem::replace(&mut round, self.version);
+                if self.are_few(merged as usize) {
+                    self.wasted_sweeps += len;
+                    is_eager = !self.does_linking_pay();
+                }
+            }
+        }
+    }
+
+    fn sweep_block(&mut self, mut block: Range<usize>, is_eager: bool) {
+        while let Some(offset) = self.nodes[block.clone()].iter().position(|it| self.is_stale(it)) {
+            self.repair_in_sweep(NodeId((block.start + offset) as u32), is_eager);
+            block.start += offset + 1;
+        }
+    }
+
+    /// Gathers the stale nodes first, and has the memory for their repair fetched all at once.
+    fn sweep_cold_block(
+        &mut self,
+        block: Range<usize>,
+        is_eager: bool,
+        (keys, twins): &mut (Vec<Key>, Vec<ClassId>),
+    ) {
+        let (mut stale, mut count) = ([NodeId::default(); BLOCK], 0);
+        for (node, id) in self.nodes[block.clone()].iter().zip(block.start as u32..) {
+            stale[count % BLOCK] = NodeId(id);
+            count += usize::from(self.is_stale(node));
+        }
+        if count > 2 {
+            keys.clear();
+            keys.extend(stale[..count].iter().map(|&id| self.canonical_key(id)));
+            self.lookup_many(keys, twins);
+        }
+        stale[..count].iter().for_each(|&id| self.repair_in_sweep(id, is_eager));
+    }
+
+    #[inline(always)]
+    fn is_stale(&self, node: &Node) -> bool {
+        !self.classes.are_roots(node.children)
+    }
+
+    fn repair_in_sweep(&mut self, id: NodeId, is_eager: bool) {
+        if let Some([a, b]) = self.repair(id) {
+            if !is_eager {
+                self.union(a, b);
+            } else if let Some((winner, loser)) = self.unite(a, b) {
+                self.uses.merge(winner, loser);
+            }
+        }
+    }
+
+    #[inline]
+    fn canonical_key(&self, id: NodeId) -> Key {
+        let Node { head, children: [left, right], .. } = self.nodes[id.index()];
+        (head, [self.find(left), self.find(right)])
+    }
+
+    fn unite_pending(&mut self) {
         for index in 0..self.pending.len() {
             let [a, b] = self.pending[index];
             if let Some((winner, loser)) = self.unite(a, b) {
                 self.uses.merge(winner, loser);
-                merged += 1;
             }
         }
         self.pending.clear();
-        merged
     }
 
+    #[inline(always)]
     fn unite(&mut self, a: ClassId, b: ClassId) -> Option<(ClassId, ClassId)> {
         let (winner, loser) = self.classes.union(a, b, self.changes.first_class)?;
         self.live_classes -= 1;
@@ -87,34 +150,37 @@ impl Graph {
         Some((winner, loser))
     }
 
-    /// Makes a node's children canonical. If it then repeats another, the older of the two stays.
-    fn repair(&mut self, id: NodeId) {
+    /// Makes a node's children canonical. If it then repeats another, the older of the two stays,
+    /// and their classes are returned to be united.
+    #[inline(always)]
+    fn repair(&mut self, id: NodeId) -> Option<[ClassId; 2]> {
         let node = self.nodes[id.index()];
-        let children = node.children.map(|child| self.classes.compress(child));
+        let children =
+            [self.classes.compress(node.children[0]), self.classes.compress(node.children[1])];
         if children == node.children {
-            return;
+            return None;
         }
         self.note_change(id);
         if let Some(journal) = &mut self.journal {
             journal.repaired.push(id);
         }
-        let (slot, twin) = self.table.find(&self.nodes, node.head, children);
+        let (slot, twin) = self.table.find(&self.nodes, (node.head, children));
         self.nodes[id.index()].children = children;
         let Some(twin) = twin else {
-            self.table.insert(slot, id);
-            if self.table.is_full() {
-                self.table.fill(&self.nodes, self.live_nodes);
-            }
-            return;
+            self.table.insert(slot, id, &self.nodes, self.live_nodes);
+            return None;
         };
         let (older, newer) = (id.min(twin), id.max(twin));
-        self.table.replace(slot, older);
-        self.union(self.class_of(older), self.class_of(newer));
-        self.note_change(newer);
+        let classes = [node.class, self.nodes[twin.index()].class];
+        if twin == newer {
+            self.table.replace(slot, id);
+            self.note_change(twin);
+        }
         self.inherit_places(older, newer);
         let dead = &mut self.nodes[newer.index()];
         (dead.head, dead.children) = (HeadId::DEAD, [ClassId::NONE; 2]);
         self.live_nodes -= 1;
         self.hidden_nodes -= usize::from(node.head.is_hidden());
+        Some(classes)
     }
 }

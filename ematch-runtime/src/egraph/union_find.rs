@@ -32,6 +32,11 @@ impl UnionFind {
         self.links[class.index()] < 0
     }
 
+    #[inline(always)]
+    pub(super) fn are_roots(&self, [a, b]: [ClassId; 2]) -> bool {
+        self.links[a.index()] & self.links[b.index()] < 0
+    }
+
     #[inline]
     pub(super) fn find(&self, mut class: ClassId) -> ClassId {
         while let Ok(parent) = u32::try_from(self.links[class.index()]) {
@@ -51,7 +56,7 @@ impl UnionFind {
     }
 
     /// Unites two classes, and returns the winner and the loser unless they were one already.
-    #[inline]
+    #[inline(always)]
     pub(super) fn union(
         &mut self,
         a: ClassId,
@@ -62,7 +67,10 @@ impl UnionFind {
         if a == b {
             return None;
         }
-        let rank = |class: ClassId| (class >= first_new, self.links[class.index()], class);
+        let rank = |class: ClassId| {
+            let smallness = self.links[class.index()] as u32 & i32::MAX as u32;
+            u64::from(class >= first_new) << 63 | u64::from(smallness) << 32 | u64::from(class.0)
+        };
         let (winner, loser) = if rank(a) < rank(b) { (a, b) } else { (b, a) };
         self.links[winner.index()] =
             self.links[winner.index()].saturating_add(self.links[loser.index()]);

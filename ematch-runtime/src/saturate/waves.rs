@@ -42,26 +42,23 @@ pub(super) fn search(
         let wave = roots.split_off(..size.min(roots.len())).expect("the range is within the slice");
         let (steps, effort) = (applier.steps(), applier.graph().effort());
 
-        let mut found = vec![None];
+        let mut is_found = vec![false];
         if let Some(pool) = pool {
-            let (heads, memos, graph) = (&*heads, &*memos, applier.graph());
+            let (heads, memos, applier) = (&*heads, &*memos, &*applier);
             let search = |(roots, log): (&[Entry], &mut Log)| {
-                let store = Store::Shared(heads, memos);
+                let store = Store::Shared(heads, memos, applier);
                 let mut search = Search::new(inputs, store, agenda.clone(), std::mem::take(log));
                 part.search(&mut search, roots);
-                let outcome = search.finish().ok().filter(|outcome| outcome.is_complete)?;
-                *log = outcome.log;
-                Some(log.drop_known(graph))
+                let outcome = search.finish().ok().filter(|outcome| outcome.is_complete);
+                outcome.map(|outcome| *log = outcome.log).is_some()
             };
             let chunks = wave.par_chunks(chunk).zip(&mut logs).with_max_len(1);
-            found = pool.install(|| chunks.map(search).collect());
+            is_found = pool.install(|| chunks.map(search).collect());
         }
-        let mut work = wave.len();
-        for ((roots, log), dropped) in wave.chunks(chunk).zip(&mut logs).zip(found) {
+        for ((roots, log), is_found) in wave.chunks(chunk).zip(&mut logs).zip(is_found) {
             if applier.stop().is_some() {
                 break;
-            } else if let Some(dropped) = dropped {
-                work += dropped;
+            } else if is_found {
                 applier.replay(log);
             } else {
                 let store = Store::Exclusive(heads, memos, applier.lend());
@@ -71,7 +68,7 @@ pub(super) fn search(
                 (agenda, *log) = (outcome.agenda, outcome.log);
             }
         }
-        work += applier.steps() - steps;
+        let work = wave.len() + applier.steps() - steps;
         is_parallel = (applier.graph().effort() - effort) * WORK_PER_CHANGE <= work;
         chunk = (wave.len() * CHUNK_WORK / work).clamp(1, chunk * 4);
     }

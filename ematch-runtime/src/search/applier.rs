@@ -86,7 +86,7 @@ impl Budget<'_> {
 /// An iteration rebuilds early once it has queued this many unions, and one for every
 /// `NODES_PER_EARLY_UNION` nodes. Later matches then find their nodes instead of repeating them.
 const EARLY_UNIONS: usize = 4096;
-const NODES_PER_EARLY_UNION: usize = 2;
+const NODES_PER_EARLY_UNION: usize = 8;
 
 /// Changes one graph during one iteration.
 pub struct Applier<'a> {
@@ -148,15 +148,20 @@ impl<'a> Applier<'a> {
         self.state.stop.get_or_insert(stop);
     }
 
+    /// Whether a rebuild may have made class ids of the snapshot stale.
+    pub fn has_rebuilt(&self) -> bool {
+        self.state.has_rebuilt
+    }
+
     /// Makes the changes of a log that has no notes.
     pub fn replay(&mut self, log: &Log) {
         self.state.results.clear();
-        self.state.steps += log.steps.len();
+        self.state.steps += log.logged();
         self.state.results.reserve(log.steps.len());
         for step in &log.steps {
             let result = self.perform(step, self.graph.origin(step.root));
             self.state.results.push(result);
-            if self.is_check_due() && step.is_last() && self.check() {
+            if self.is_check_due() && self.check() {
                 return;
             }
         }
@@ -208,15 +213,31 @@ impl<'a> Applier<'a> {
         self.graph.add(step.head, children, into, origin)
     }
 
+    /// Makes a change that no log has held. If a check is then due, the caller must see to it.
     #[inline(always)]
-    fn is_check_due(&self) -> bool {
+    pub(super) fn perform_now(&mut self, mut step: Step, origin: u32) -> ClassId {
+        self.state.steps += 1;
+        if self.state.has_rebuilt {
+            let [left, right] = step.children;
+            step.children = [self.graph.find(left), self.graph.find(right)];
+            step.into = self.graph.find(step.into);
+        }
+        if step.head == Step::UNION {
+            self.graph.union(step.children[0], step.children[1]);
+            return step.children[0];
+        }
+        self.graph.add(step.head, step.children, step.into, origin).1
+    }
+
+    #[inline(always)]
+    pub(super) fn is_check_due(&self) -> bool {
         (self.graph.node_bound() > self.state.quiet.0)
             | (self.graph.pending_unions() > self.state.quiet.1)
     }
 
     /// Rebuilds if that is due, and returns whether the iteration must end.
     #[cold]
-    fn check(&mut self) -> bool {
+    pub(super) fn check(&mut self) -> bool {
         if self.graph.pending_unions() > self.state.quiet.1
             || self.budget.exceeded_by(self.graph).is_some()
         {

@@ -106,7 +106,7 @@ impl Search<'_> {
                         memos.heads[number].set(key, head.0);
                         return head;
                     }
-                    Err(error) => self.fail(error),
+                    Err(error) => self.fail_planned(error),
                 }
             }
             _ => self.stop(),
@@ -129,7 +129,12 @@ impl Search<'_> {
             return self.stop();
         }
         let [left, right] = [left, right].map(|id| self.heads().ty(TypeId(id.0)));
-        self.fail(different_types(left, right));
+        self.fail_planned(different_types(left, right));
+    }
+
+    fn fail_planned(&mut self, error: Error) {
+        self.rule = self.inputs.tables.rules[self.planned].rule.index();
+        self.fail(error);
     }
 
     /// Calls a native for a planned rule, and returns whether it succeeded and filled `results`.

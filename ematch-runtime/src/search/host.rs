@@ -224,10 +224,10 @@ impl Host for Search<'_> {
 
         let operands: SmallVec<[ClassId; 4]> =
             new.operands.iter().map(|&it| self.class(it)).collect();
-        let mut pair = |children| self.add(HeadId::PAIR, children, ClassId::NONE);
-        let children = fold_operands(&operands, ClassId::NONE, &mut pair);
-        let class = self.add(head, children, ClassId::NONE);
-        let project = |head| self.add(head, [class, ClassId::NONE], ClassId::NONE);
+        let mut pair = |[left, right]: [_; 2]| self.add(HeadId::PAIR, left, right, ClassId::NONE);
+        let [left, right] = fold_operands(&operands, ClassId::NONE, &mut pair);
+        let class = self.add(head, left, right, ClassId::NONE);
+        let project = |head| self.add(head, class, ClassId::NONE, ClassId::NONE);
         let results =
             projections.map_or([class].into(), |it| it.into_iter().map(project).collect());
         self.created.push(Created { head, operands: new.operands.into(), results });

@@ -20,11 +20,15 @@ pub struct PlanProgram {
     outputs: usize,
 }
 
-/// A register that holds a class: none, the root's, or a child of a node.
+/// A register that holds a class: none, the root's, a child of a node, or what an action gave.
 #[derive(Clone, Copy, Debug)]
 struct Register(u16);
 
-const REGISTERS: usize = 512;
+/// A planned rule has fewer nodes than this.
+const NODES: usize = 256;
+const FIRST_ADDED: usize = 2 + 2 * NODES;
+/// Enough for the actions of any planned rule.
+const REGISTERS: usize = 2048;
 
 impl Register {
     const NONE: Self = Self(0);
@@ -60,7 +64,7 @@ struct Each {
 struct Apply {
     rewrite: Rewrite,
     /// The head of each action, and its children and the class that it joins.
-    actions: Vec<(Head, [Source; 3])>,
+    actions: Vec<(Head, [Register; 3])>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,13 +74,6 @@ enum Head {
     Template(usize),
     /// One of the heads of a rewrite that needs keys.
     Keyed(usize),
-}
-
-/// A register, or the result of an earlier action.
-#[derive(Clone, Copy, Debug)]
-struct Source {
-    register: Register,
-    added: Option<u16>,
 }
 
 impl PlanProgram {
@@ -153,11 +150,9 @@ impl PlanProgram {
 
     fn apply(rewrite: &Rewrite) -> Instruction {
         let source = |operand| match operand {
-            Operand::None => Source { register: Register::NONE, added: None },
-            Operand::Matched(class) => Source { register: Register::of(class), added: None },
-            Operand::Added(action) => {
-                Source { register: Register::NONE, added: Some(action as u16) }
-            }
+            Operand::None => Register::NONE,
+            Operand::Matched(class) => Register::of(class),
+            Operand::Added(action) => Register((FIRST_ADDED + action) as u16),
         };
         let needs_heads = rewrite.heads.iter().any(|(_, key)| !key.is_empty())
             || rewrite.same_types.iter().flatten().any(|it| matches!(it, Term::TypeOfHead(_)));
@@ -173,6 +168,7 @@ impl PlanProgram {
             }
         });
         let actions = actions.collect();
+        assert!(FIRST_ADDED + rewrite.actions.len() <= REGISTERS, "the planner limits actions");
         let heads = if needs_heads { rewrite.heads.clone() } else { Vec::new() };
         let apply = Box::new(Apply { rewrite: Rewrite { heads, ..rewrite.clone() }, actions });
         Instruction::Apply { rule: rewrite.rule as u32, apply }
@@ -183,7 +179,7 @@ impl PlanProgram {
         let Some(first) = roots.first() else { return };
         let mut machine = Machine {
             code: &self.code,
-            nodes: [first; 256],
+            nodes: [first; NODES],
             classes: [ClassId::NONE; REGISTERS],
             outputs: vec![Id::default(); self.outputs],
             heads: Vec::new(),
@@ -199,7 +195,7 @@ impl PlanProgram {
 
 struct Machine<'p, 'a> {
     code: &'p [Instruction],
-    nodes: [&'a Entry; 256],
+    nodes: [&'a Entry; NODES],
     classes: [ClassId; REGISTERS],
     outputs: Vec<Id>,
     heads: Vec<HeadId>,
@@ -209,7 +205,7 @@ impl<'a> Machine<'_, 'a> {
     #[inline(always)]
     fn bind(&mut self, node: u8, entry: &'a Entry) {
         self.nodes[usize::from(node)] = entry;
-        let first = (2 + 2 * usize::from(node)) % REGISTERS;
+        let first = 2 + 2 * usize::from(node);
         self.classes[first..first + 2].copy_from_slice(&entry.children);
     }
 
@@ -260,9 +256,12 @@ impl<'a> Machine<'_, 'a> {
         let around = if each.is_innermost { newest } else { Search::OPEN };
         let members = match each.probe {
             None => search.members(each.id, class, each.kind, around),
-            Some((key, wanted)) => {
-                search.probe((each.id, key), class, wanted.map(|it| self.class(it)), around)
-            }
+            Some((key, wanted)) => search.probe(
+                (each.id, key),
+                class,
+                [self.class(wanted[0]), self.class(wanted[1])],
+                around,
+            ),
         };
         for member in members {
             if each.shape.is_none_or(|shape| search.has_shape(member, shape)) {
@@ -317,19 +316,14 @@ impl<'a> Machine<'_, 'a> {
         if !rewrite.heads.is_empty() || !rewrite.same_types.is_empty() {
             self.prepare(search, rewrite);
         }
-        let first = search.log.len();
-        for (head, sources) in actions {
+        for (&(ref head, [left, right, into]), register) in actions.iter().zip(FIRST_ADDED..) {
             let head = match *head {
                 Head::Fixed(head) => head,
                 Head::Template(template) => search.head(template, &[]),
                 Head::Keyed(head) => self.heads[head],
             };
-            let [left, right, into] = sources.map(|Source { register, added }| {
-                added.map_or(self.class(register), |action| {
-                    Logged::result(first + usize::from(action))
-                })
-            });
-            search.add(head, [left, right], into);
+            let class = search.add(head, self.class(left), self.class(right), self.class(into));
+            self.classes[register % REGISTERS] = class;
         }
     }
 

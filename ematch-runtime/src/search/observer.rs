@@ -7,7 +7,7 @@ use crate::pattern::plan::PlannedRule;
 /// Sees each match of a detailed search, and then what the match did.
 ///
 /// Matches come in batches: first `matched` for each, then `applied` for each in the same order.
-pub trait Observer: Send {
+pub trait Observer: Send + Sync {
     /// A rule, numbered across all parts, has matched. `nodes` starts with the root. Unless the
     /// rule is one of the general matcher's, `planned` says how the other nodes lie under it.
     fn matched(&mut self, rule: usize, planned: Option<&PlannedRule>, nodes: &[&Entry]);

@@ -74,7 +74,7 @@ pub enum Store<'a> {
     /// The search has it to itself.
     Exclusive(&'a mut Heads, &'a mut Memos, Applier<'a>),
     /// Other threads search too. This one only writes its log, and gives up if it must do more.
-    Shared(&'a Heads, &'a Memos),
+    Shared(&'a Heads, &'a Memos, &'a Applier<'a>),
 }
 
 /// What a search hands back.
@@ -95,9 +95,16 @@ pub struct Search<'a> {
     pub(super) store: Store<'a>,
     pub(super) agenda: Agenda,
     pub(super) log: Log,
+    /// The length of the log at which it is next flushed.
     batch: usize,
     fuel: usize,
+    /// Whether steps skip the log. That is faster while the graph fits in the cache.
+    is_direct: bool,
     root: NodeId,
+    /// The origin of the root, if steps skip the log.
+    origin: u32,
+    /// The planned rule that is being applied.
+    pub(super) planned: usize,
     /// The occurrence of the root that is being matched.
     pub(super) place: Place,
     /// The latest `ready` of the nodes that a general matcher has seen at this root.
@@ -125,13 +132,17 @@ impl<'a> Search<'a> {
             inputs,
             index: inputs.index,
             rows: RowsView::new(inputs.rows),
-            batch: if matches!(store, Store::Shared(..)) { SHARED_BATCH } else { BATCH },
+            batch: BATCH,
             has_stopped: matches!(&store, Store::Exclusive(.., it) if it.stop().is_some()),
+            is_direct: !inputs.detailed
+                && matches!(&store, Store::Exclusive(.., it) if it.stop().is_none() && !it.graph().is_large()),
             store,
             agenda,
             log,
             fuel: FUEL,
             root: NodeId::default(),
+            origin: 0,
+            planned: 0,
             place: Place::default(),
             ready: Cell::new(0),
             rule: 0,
@@ -159,6 +170,11 @@ impl<'a> Search<'a> {
                     search(self, root, extra);
                 }
             } else {
+                if let Store::Exclusive(.., applier) = &self.store
+                    && self.is_direct
+                {
+                    self.origin = applier.graph().origin(root.node);
+                }
                 search(self, root, extra);
             }
             self.burn(1);
@@ -183,9 +199,7 @@ impl<'a> Search<'a> {
 
     /// Ends the search. Unless the store is shared, all that was logged has then been applied.
     pub fn finish(mut self) -> Result<Outcome, Error> {
-        if matches!(self.store, Store::Exclusive(..)) {
-            self.flush();
-        }
+        self.flush();
         let outcome =
             Outcome { agenda: self.agenda, log: self.log, is_complete: !self.has_stopped };
         self.error.map_or(Ok(outcome), Err)
@@ -207,7 +221,7 @@ impl<'a> Search<'a> {
     /// With every rule banned, all loops are empty and the search unwinds at once.
     #[cold]
     pub(super) fn stop(&mut self) {
-        self.has_stopped = true;
+        (self.has_stopped, self.is_direct) = (true, false);
         self.agenda.set_all(BANNED);
     }
 
@@ -215,7 +229,7 @@ impl<'a> Search<'a> {
     pub(super) fn heads(&self) -> &Heads {
         match &self.store {
             Store::Exclusive(heads, ..) => heads,
-            Store::Shared(heads, _) => heads,
+            Store::Shared(heads, ..) => heads,
         }
     }
 
@@ -223,7 +237,7 @@ impl<'a> Search<'a> {
     pub(super) fn memos(&self) -> &Memos {
         match &self.store {
             Store::Exclusive(_, memos, _) => memos,
-            Store::Shared(_, memos) => memos,
+            Store::Shared(_, memos, _) => memos,
         }
     }
 
@@ -253,13 +267,26 @@ impl<'a> Search<'a> {
         }
     }
 
+    #[inline(never)]
     fn flush(&mut self) {
-        let Store::Exclusive(heads, _, applier) = &mut self.store else { return self.stop() };
+        let (heads, applier) = match &mut self.store {
+            Store::Exclusive(heads, _, applier) => (heads, applier),
+            Store::Shared(..) if self.has_stopped || self.log.len() > SHARED_BATCH => {
+                return self.stop();
+            }
+            Store::Shared(.., applier) => {
+                self.log.drop_known(applier.graph(), applier.has_rebuilt());
+                return self.batch = self.log.len() + BATCH;
+            }
+        };
         if self.has_stopped {
             // The last match may be incomplete.
         } else if self.inputs.detailed {
             applier.replay_in_detail(&self.log, heads, &mut self.agenda.tallies);
         } else {
+            if applier.graph().is_large() {
+                self.log.drop_known(applier.graph(), applier.has_rebuilt());
+            }
             applier.replay(&self.log);
         }
         self.log.clear();
@@ -277,6 +304,7 @@ impl<'a> Search<'a> {
     }
 
     /// Starts to apply a rule, unless the search has to stop or the rule has had its share.
+    #[inline]
     pub(super) fn begin(&mut self, rule: usize, planned: Option<usize>, nodes: &[&Entry]) -> bool {
         if self.log.len() >= self.batch {
             self.flush();
@@ -388,22 +416,47 @@ impl<'a> Search<'a> {
     }
 
     /// Whether to apply a planned rule to a new match of these nodes.
-    #[inline(never)]
+    #[inline]
     pub fn accept(&mut self, planned: usize, nodes: &[&Entry]) -> bool {
-        self.begin(self.inputs.tables.rules[planned].rule.index(), Some(planned), nodes)
+        self.planned = planned;
+        self.is_direct || self.begin_planned(nodes)
+    }
+
+    #[inline(never)]
+    fn begin_planned(&mut self, nodes: &[&Entry]) -> bool {
+        self.begin(self.inputs.tables.rules[self.planned].rule.index(), Some(self.planned), nodes)
     }
 
     /// Adds a node to the class `into`, or to one of its own. The class that it returns is good
     /// for the rest of this right-hand side.
-    #[inline]
-    pub fn add(&mut self, head: HeadId, children: [ClassId; 2], into: ClassId) -> ClassId {
-        self.log.steps.push(Step { head, children, into, root: self.root });
-        Step::result(self.log.steps.len() - 1)
+    #[inline(never)]
+    pub fn add(&mut self, head: HeadId, left: ClassId, right: ClassId, into: ClassId) -> ClassId {
+        let step = Step { head, children: [left, right], into, root: self.root };
+        let (Store::Exclusive(.., applier), true) = (&mut self.store, self.is_direct) else {
+            self.log.steps.push(step);
+            return Step::result(self.log.steps.len() - 1);
+        };
+        let class = applier.perform_now(step, self.origin);
+        if applier.is_check_due() {
+            self.check();
+        }
+        class
+    }
+
+    #[cold]
+    fn check(&mut self) {
+        if let Store::Exclusive(.., applier) = &mut self.store {
+            let must_stop = applier.check();
+            self.is_direct = !applier.graph().is_large();
+            if must_stop {
+                self.stop();
+            }
+        }
     }
 
     /// Unites two classes.
     #[inline]
     pub fn union(&mut self, classes: [ClassId; 2]) {
-        self.add(Step::UNION, classes, ClassId::NONE);
+        self.add(Step::UNION, classes[0], classes[1], ClassId::NONE);
     }
 }

@@ -14,6 +14,7 @@ use crate::pattern::{self, Call, Count, Instruction, RewriterId, Success, Test, 
 const MAX_ATOMS: usize = 32;
 const MAX_OPERANDS: usize = 8;
 const MAX_CONDITIONS: usize = 256;
+const MAX_ACTIONS: usize = 1024;
 
 /// Something that holds at a success.
 pub(super) enum Fact<'a> {
@@ -192,7 +193,7 @@ impl Reader<'_> {
             && self.read_slots.iter().all(is_filled)
             && query.used_atoms().count() <= MAX_ATOMS
             && query.same.len() + query.same_class.len() + query.calls.len() <= MAX_CONDITIONS
-            && query.effects.len() <= MAX_CONDITIONS
+            && query.effects.iter().map(Effect::size).sum::<usize>() <= MAX_ACTIONS
     }
 
     /// The symbol of a variable that something depends on.

@@ -30,6 +30,14 @@ pub(super) struct Creation {
 }
 
 impl Effect {
+    /// How many actions it takes, pair nodes included.
+    pub(super) fn size(&self) -> usize {
+        match self {
+            Self::Create(creation) => creation.operands.len().max(2) - 1,
+            Self::Union(..) => 1,
+        }
+    }
+
     /// The type of what this effect creates, given its number.
     pub(super) fn result_type(&self, number: usize) -> Option<Scalar> {
         let Self::Create(creation) = self else { return None };

@@ -1,0 +1,39 @@
+//! The order in which a snapshot lists classes, and so a search takes its roots.
+//!
+//! The inner nodes of a right-hand side are often the roots of other right-hand sides, in smaller
+//! classes. If those come first, the nodes are found in their proper class. If not, each gets a
+//! class of its own, and it and all that is built on it are made only to be merged later.
+
+use super::{ClassId, Graph};
+
+/// Below this many nodes the order is not worth finding.
+const MIN_NODES: usize = 256;
+
+/// The classes whose `sizes` are not zero, those with small terms first.
+pub(super) fn bottom_up(graph: &Graph, sizes: &[u32]) -> Vec<ClassId> {
+    let classes = (0..sizes.len()).filter(|&class| sizes[class] > 0);
+    let mut order = Vec::with_capacity(graph.live_classes);
+    if graph.live_nodes < MIN_NODES {
+        order.extend(classes.map(ClassId::at));
+        return order;
+    }
+    // One sweep gives an upper bound. A class without nodes is the lack of a child.
+    let mut weights: Vec<u8> =
+        sizes.iter().map(|&size| if size > 0 { u8::MAX } else { 0 }).collect();
+    for (_, node) in graph.nodes() {
+        let [left, right] = node.children;
+        let weight = weights[left.index()].saturating_add(weights[right.index()]).saturating_add(1);
+        weights[node.class.index()] = weights[node.class.index()].min(weight);
+    }
+    let mut starts = [0; 256];
+    classes.clone().for_each(|class| starts[usize::from(weights[class])] += 1);
+    let mut total = 0;
+    starts.iter_mut().for_each(|start| total += std::mem::replace(start, total));
+    order.resize(total, ClassId::NONE);
+    for class in classes {
+        let start = &mut starts[usize::from(weights[class])];
+        order[*start] = ClassId::at(class);
+        *start += 1;
+    }
+    order
+}
