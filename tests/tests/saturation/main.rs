@@ -1,0 +1,8 @@
+//! The e-graph and the saturation loop.
+
+mod control;
+mod naive;
+mod problem;
+mod reference;
+mod sizes;
+mod stored;
