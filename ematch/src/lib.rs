@@ -21,7 +21,7 @@ pub use ematch_runtime::saturate::{
 
 /// Facts about e-classes that saturation keeps up to date.
 pub mod analysis {
-    pub use ematch_runtime::analyses::{Bits, ConstantFolding, KnownBits};
+    pub use ematch_runtime::analyses::{Bits, ConstantFolding, KnownBits, Pruning};
     pub use ematch_runtime::interp::{Analysis, Class, Node};
 }
 
@@ -69,6 +69,10 @@ pub mod __private {
 #[cfg(doctest)]
 #[doc = include_str!("../manual/checking.md")]
 struct CheckingRules;
+
+#[cfg(doctest)]
+#[doc = include_str!("../manual/analyses.md")]
+struct Analyses;
 
 #[cfg(doctest)]
 #[doc = include_str!("../manual/extraction.md")]

@@ -6,8 +6,10 @@
 mod bits;
 mod constant_folding;
 mod known_bits;
+mod pruning;
 mod transfer;
 
 pub use bits::Bits;
 pub use constant_folding::ConstantFolding;
 pub use known_bits::KnownBits;
+pub use pruning::Pruning;

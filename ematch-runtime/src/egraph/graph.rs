@@ -75,6 +75,8 @@ pub struct Graph {
     pub(super) pairs: HashMap<ClassId, [ClassId; 2]>,
     /// Where each node may be used, unless everywhere.
     pub(super) places: Option<Box<Places>>,
+    /// If snapshots prune: which classes hold a constant.
+    pub(super) constant_classes: Option<Vec<bool>>,
     pub(super) live_nodes: usize,
     pub(super) hidden_nodes: usize,
     /// The classes that stand for a value, and those of hidden nodes.
@@ -118,6 +120,7 @@ impl Default for Graph {
             journal: None,
             pairs: HashMap::default(),
             places: None,
+            constant_classes: None,
             live_nodes: 0,
             hidden_nodes: 0,
             live_classes: 0,

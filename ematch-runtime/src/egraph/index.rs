@@ -38,7 +38,8 @@ impl Entry {
 
     fn new(graph: &Graph, heads: &Heads, id: NodeId) -> Self {
         let node = &graph.nodes[id.index()];
-        let stamp_and_kind = graph.stamps[id.index()] << 8 | u32::from(heads.kind(node.head).0);
+        let stamp_and_kind =
+            graph.stamps[id.index()] << 8 | u32::from(graph.shown_kind(node, heads).0);
         Self {
             head: node.head,
             children: node.children,
@@ -144,10 +145,12 @@ impl Index {
         let changes = &graph.changes;
         let count = graph.nodes.len() - changes.first_node.index() + changes.nodes.len();
         let few = (count + changes.losers.len()) * NODES_PER_CHANGE < graph.live_nodes;
+        graph.find_constants(heads);
         let changed = if few && !first { self.patch(graph, heads) } else { Changed::Many };
         if matches!(changed, Changed::Many) {
             self.stamp_moved_nodes(graph);
             graph.compact();
+            graph.find_constants(heads);
         }
         if matches!(changed, Changed::Many) || self.entries.len() > 4 * graph.live_nodes {
             self.sort_anew(graph, heads);

@@ -14,6 +14,7 @@ mod index;
 mod join;
 mod order;
 mod places;
+mod pruning;
 mod rebuild;
 mod union_find;
 mod uses;

@@ -1,5 +1,6 @@
 //! The saturation loop of one graph.
 
+use std::any::TypeId;
 use std::time::Instant;
 
 use super::contains::Query;
@@ -7,6 +8,7 @@ use super::iteration::Searcher;
 use super::rulebook::LinkedRules;
 use super::settings::Run;
 use super::{Analyses, Goal, GraphReport, Iteration, Progress, RuleReport, Stop, Threads, Timings};
+use crate::analyses::Pruning;
 use crate::egraph::{ClassId, Graph, Heads, NodeId};
 use crate::ir::{Error, Name};
 use crate::search::{Budget, Observer};
@@ -77,6 +79,7 @@ impl<'a, 'r> Engine<'a, 'r> {
         let mut report = GraphReport::new(subject.name.clone(), Iteration::of(graph));
 
         let mut stop = self.interruption((graph, heads, analyses), &subject, &budget)?;
+        graph.set_pruning(analyses.tables().iter().any(|it| it.id() == TypeId::of::<Pruning>()));
         let mut is_saturated = true;
         for enabled in &run.phases {
             is_saturated = false;

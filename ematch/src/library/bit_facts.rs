@@ -2,7 +2,7 @@
 
 use super::guards::{Fixed, Power};
 use crate::Int;
-use crate::analysis::{Bits, KnownBits};
+use crate::analysis::{Bits, ConstantFolding, KnownBits, Pruning};
 use crate::natives::{Context, Value};
 
 fn bits<'a>(cx: &'a Context<'_>, value: Value) -> Option<&'a Bits> {
@@ -23,7 +23,9 @@ crate::patterns! {
     /// Identities that hold of values with some bits known, and the analysis that finds those bits.
     pub struct BitFacts;
 
+    analysis ConstantFolding;
     analysis KnownBits;
+    analysis Pruning;
 
     mask_keeps_all: arith.andi(a, b) if is_within(cx, a, b)? => a;
     sets_nothing:   arith.ori(a, b) if is_within(cx, a, b)? => b;

@@ -2,12 +2,16 @@
 
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::guards::{varies, width};
+use super::guards::width;
 use crate::Int;
+use crate::analysis::{ConstantFolding, Pruning};
 
 crate::patterns! {
     /// Identities of `andi`, `ori` and `xori`.
     pub struct Bitwise;
+
+    analysis ConstantFolding;
+    analysis Pruning;
 
     for (op, unit, join) in [
         (arith.andi, -1, BitAnd::bitand),
@@ -16,9 +20,8 @@ crate::patterns! {
     ] {
         bit_comm:   op(a, b) => op(b, a);
         bit_unit:   op(x, unit) => x;
-        bit_consts: op(op(x, a: Int), b: Int) if varies(cx, x) => op(x, { join(a, b) });
+        bit_consts: op(op(x, a: Int), b: Int) => op(x, { join(a, b) });
         bit_far_consts: op(op(x, a: Int), op(y, b: Int))
-            if varies(cx, x) && varies(cx, y) && a != unit && b != unit
             => op(op(x, y), { join(a, b) });
     }
 

@@ -4,10 +4,14 @@ use ematch_runtime::eval::NARROW_INDEX;
 
 use super::guards::{Amount, bits, is_exact, width};
 use crate::Int;
+use crate::analysis::{ConstantFolding, Pruning};
 
 crate::patterns! {
     /// Identities of extensions, truncations and the other casts.
     pub struct Casts;
+
+    analysis ConstantFolding;
+    analysis Pruning;
 
     for ext in [arith.extui, arith.extsi] {
         ext_twice:    ext(ext(x)) => ext(x);

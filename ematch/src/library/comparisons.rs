@@ -4,8 +4,9 @@ use std::cmp::Ordering;
 
 use ematch_runtime::eval::IntPredicate as Predicate;
 
-use super::guards::{Fixed, varies, width};
+use super::guards::{Fixed, width};
 use crate::Int;
+use crate::analysis::{ConstantFolding, Pruning};
 
 /// The result of comparing any value with `bound`, if it is the same for all.
 fn decided(predicate: Predicate, bound: &Int) -> Option<bool> {
@@ -23,6 +24,9 @@ fn decided_below(predicate: Predicate) -> Option<bool> {
 crate::patterns! {
     /// Identities of `cmpi`.
     pub struct Comparisons;
+
+    analysis ConstantFolding;
+    analysis Pruning;
 
     cmp_swap: arith.cmpi(a, b) { predicate = p: Predicate } => arith.cmpi(b, a) { predicate = { p.swapped() } };
     cmp_not: arith.xori(arith.cmpi(a, b) { predicate = p: Predicate }, -1)
@@ -52,9 +56,9 @@ crate::patterns! {
             => arith.cmpi(b, 0) { predicate = { p } };
     }
     eq_offset: arith.cmpi(arith.addi(x, a: Int), b: Int) { predicate = p: Predicate }
-        if p.is_equality() && varies(cx, x) => arith.cmpi(x, { b - a }) { predicate = { p } };
+        if p.is_equality() => arith.cmpi(x, { b - a }) { predicate = { p } };
     eq_flipped: arith.cmpi(arith.xori(x, a: Int), b: Int) { predicate = p: Predicate }
-        if p.is_equality() && varies(cx, x) => arith.cmpi(x, { a ^ b }) { predicate = { p } };
+        if p.is_equality() => arith.cmpi(x, { a ^ b }) { predicate = { p } };
 
     // Extension keeps the order.
     cmp_extsi: arith.cmpi(arith.extsi(a -> t), arith.extsi(b -> t)) { predicate } => arith.cmpi(a, b) { predicate };

@@ -2,6 +2,7 @@
 
 use super::guards::{Amount, Fixed, width};
 use crate::Int;
+use crate::analysis::{ConstantFolding, Pruning};
 
 /// The upper half of the product of two integers that `extend` widens.
 fn high_half(a: &Int, b: &Int, extend: fn(&Int, u32) -> Int) -> Int {
@@ -12,6 +13,9 @@ fn high_half(a: &Int, b: &Int, extend: fn(&Int, u32) -> Int) -> Int {
 crate::patterns! {
     /// Identities of `addui_extended`, `mului_extended` and `mulsi_extended`.
     pub struct Extended;
+
+    analysis ConstantFolding;
+    analysis Pruning;
 
     pattern wide_add_comm {
         let sum = arith.addui_extended(a, b) -> (t, bit);

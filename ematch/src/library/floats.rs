@@ -7,13 +7,17 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 
 use ematch_runtime::eval::{FastMath, FloatPredicate as Predicate};
 
-use super::guards::{is_exact, varies, width};
+use super::guards::{is_exact, width};
 use super::mixed_comparisons::as_integers;
+use crate::analysis::{ConstantFolding, Pruning};
 use crate::{Float, Int};
 
 crate::patterns! {
     /// Identities of `arith`'s ops on floats.
     pub struct Floats;
+
+    analysis ConstantFolding;
+    analysis Pruning;
 
     for op in [arith.addf, arith.mulf, arith.minimumf, arith.maximumf, arith.minnumf, arith.maxnumf] {
         float_comm: op(a, b) { fastmath } => op(b, a) { fastmath };
@@ -25,8 +29,7 @@ crate::patterns! {
     mulf_one:  arith.mulf(x, 1.0) { fastmath = _f } => x;
     divf_one:  arith.divf(x, 1.0) { fastmath = _f } => x;
     mulf_two:  arith.mulf(x, 2.0) { fastmath } => arith.addf(x, x) { fastmath };
-    divf_pow2: arith.divf(x, c: Float) { fastmath } if varies(cx, x)
-        => arith.mulf(x, { c.exact_inverse()? }) { fastmath };
+    divf_pow2: arith.divf(x, c: Float) { fastmath } => arith.mulf(x, { c.exact_inverse()? }) { fastmath };
 
     // What flags permit.
     addf_zero_nsz: arith.addf(x, 0.0) { fastmath = [nsz, ..] } => x;
@@ -42,8 +45,8 @@ crate::patterns! {
     mulf_neg_one: arith.mulf(x, -1.0) => arith.negf(x);
     for op in [arith.mulf, arith.divf] {
         negs_cancel:    op(arith.negf(a), arith.negf(b)) => op(a, b);
-        neg_into_const: op(arith.negf(x), c: Float) if varies(cx, x) => op(x, { -c });
-        neg_of_scaled:  arith.negf(op(x, c: Float)) if varies(cx, x) => op(x, { -c });
+        neg_into_const: op(arith.negf(x), c: Float) => op(x, { -c });
+        neg_of_scaled:  arith.negf(op(x, c: Float)) => op(x, { -c });
     }
 
     for (op, number, far) in [

@@ -1,10 +1,14 @@
 //! The `math` dialect: the identities that do not depend on how a maths library rounds.
 
+use crate::analysis::{ConstantFolding, Pruning};
 use crate::{Float, Int};
 
 crate::patterns! {
     /// Identities of `math`'s ops.
     pub struct Functions;
+
+    analysis ConstantFolding;
+    analysis Pruning;
 
     absi_twice: math.absi(once @ math.absi(_)) => once;
     absi_neg:   math.absi(arith.subi(0, x)) => math.absi(x);

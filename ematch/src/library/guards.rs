@@ -5,7 +5,7 @@
 
 use ematch_runtime::eval::{NARROW_INDEX, ScalarType, is_index};
 
-use crate::natives::{Context, FromItem, Value};
+use crate::natives::FromItem;
 use crate::{Attribute, Float, Int, Type};
 
 /// An integer constant of a known width: one that is no `index`.
@@ -61,14 +61,6 @@ impl Amount {
     pub(super) fn constant(self, value: impl Into<i128>) -> Int {
         Int::new(self.width, value.into())
     }
-}
-
-/// Whether a value is not a constant.
-///
-/// Rules that join two constants ask this of the operand that is left. Without it `0 = 0 * 3` would
-/// give `0 * 9`, then `0 * 81`, and so on.
-pub(super) fn varies(cx: &Context<'_>, value: Value) -> bool {
-    cx.constant(value).is_none()
 }
 
 /// The width of an integer type's lanes, or 0 for any other type and for `index`.

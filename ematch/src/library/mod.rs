@@ -47,8 +47,6 @@ crate::patterns! {
     /// Every built-in rule, with constant folding and known bits.
     pub struct Library;
 
-    analysis crate::analysis::ConstantFolding;
-
     use Sums;
     use Products;
     use Extended;

@@ -1,11 +1,15 @@
 //! Integer multiplication and division. At `i1` the constant 1 is also -1, hence the width guards.
 
-use super::guards::{Portable, Power, varies};
+use super::guards::{Portable, Power};
 use crate::Int;
+use crate::analysis::{ConstantFolding, Pruning};
 
 crate::patterns! {
     /// Identities of `muli`, the divisions and the remainders.
     pub struct Products;
+
+    analysis ConstantFolding;
+    analysis Pruning;
 
     mul_comm:    arith.muli(a, b) { overflowFlags } => arith.muli(b, a) { overflowFlags };
     mul_zero:    arith.muli(_, 0) { .. } => 0;
@@ -16,16 +20,15 @@ crate::patterns! {
         => arith.shli(x, { p.0.constant(p.0.bits) });
 
     // Multiples of one value.
-    double:         arith.addi(x, x) if varies(cx, x) => arith.muli(x, 2);
+    double:         arith.addi(x, x) => arith.muli(x, 2);
     mul_consts:     arith.muli(arith.muli(x, a: Int) { overflowFlags = _f }, b: Int) { overflowFlags = _g }
-        if varies(cx, x) && a != 1 => arith.muli(x, { a * b });
-    neg_mul_const:  arith.muli(arith.subi(0, x), c: Int) if varies(cx, x) => arith.muli(x, { -c });
-    neg_multiple:   arith.subi(0, arith.muli(x, c: Int)) if varies(cx, x) => arith.muli(x, { -c });
-    multiple_add:   arith.addi(arith.muli(x, c: Int), x) if varies(cx, x) => arith.muli(x, { c + 1 });
-    multiple_sub:   arith.subi(arith.muli(x, c: Int), x) if varies(cx, x) => arith.muli(x, { c - 1 });
-    sub_multiple:   arith.subi(x, arith.muli(x, c: Int)) if varies(cx, x) => arith.muli(x, { -c + 1 });
+        => arith.muli(x, { a * b });
+    neg_mul_const:  arith.muli(arith.subi(0, x), c: Int) => arith.muli(x, { -c });
+    neg_multiple:   arith.subi(0, arith.muli(x, c: Int)) => arith.muli(x, { -c });
+    multiple_add:   arith.addi(arith.muli(x, c: Int), x) => arith.muli(x, { c + 1 });
+    multiple_sub:   arith.subi(arith.muli(x, c: Int), x) => arith.muli(x, { c - 1 });
+    sub_multiple:   arith.subi(x, arith.muli(x, c: Int)) => arith.muli(x, { -c + 1 });
     scaled_offset: arith.addi(arith.muli(arith.addi(x, a: Int), b: Int), c: Int)
-        if varies(cx, x) && a != 0 && c != 0 && b != 0 && b != 1
         => arith.addi(arith.muli(x, { b.clone() }), { a * &b + c });
     for op in [arith.addi, arith.subi] {
         factor: op(arith.muli(a, b), arith.muli(a, c)) => arith.muli(a, op(b, c));

@@ -5,12 +5,16 @@
 
 use ematch_runtime::eval::IntPredicate as Predicate;
 
-use super::guards::{Fixed, Portable, same_shape, varies, width};
+use super::guards::{Fixed, Portable, same_shape, width};
 use crate::Int;
+use crate::analysis::{ConstantFolding, Pruning};
 
 crate::patterns! {
     /// Identities of `select`, and of integer minima and maxima.
     pub struct Selections;
+
+    analysis ConstantFolding;
+    analysis Pruning;
 
     select_true:  arith.select(1, a, _) => a;
     select_false: arith.select(0, _, b) => b;
@@ -21,7 +25,7 @@ crate::patterns! {
     select_eq:    arith.select(arith.cmpi(a, b) { predicate = eq }, a, b) => b;
     select_ne:    arith.select(arith.cmpi(a, b) { predicate = ne }, a, b) => a;
     for op in [arith.addi, arith.muli, arith.andi, arith.ori, arith.xori] {
-        select_shared: arith.select(c, op(x, a), op(x, b)) if varies(cx, x) => op(x, arith.select(c, a, b));
+        select_shared: arith.select(c, op(x, a), op(x, b)) => op(x, arith.select(c, a, b));
     }
 
     // The condition as a number.
@@ -44,8 +48,7 @@ crate::patterns! {
         extremum_repeat: op(once @ op(_, b), b) => once;
         extremum_absorb: op(a, dual(a, _)) => a;
         extremum_bound:  arith.cmpi(op(a, _), a) { predicate = loose } => 1;
-        extremum_consts: op(op(x, a: Portable), b: Portable) if varies(cx, x)
-            => op(x, { if wins.holds(&a.0, &b.0) { a.0 } else { b.0 } });
+        extremum_consts: op(op(x, a: Portable), b: Portable) => op(x, { if wins.holds(&a.0, &b.0) { a.0 } else { b.0 } });
     }
 
     // The ends of the range.

@@ -1,15 +1,19 @@
 //! Shifts. One by the width or more is poison, so most rules need a constant amount.
 
-use super::guards::{Amount, varies};
+use super::guards::Amount;
 use crate::Int;
+use crate::analysis::{ConstantFolding, Pruning};
 
 crate::patterns! {
     /// Identities of `shli`, `shrui` and `shrsi`.
     pub struct Shifts;
 
+    analysis ConstantFolding;
+    analysis Pruning;
+
     for shift in [arith.shli, arith.shrui, arith.shrsi] {
         shift_zero: shift(x, 0) { .. } => x;
-        shift_twice: shift(shift(x, a: Amount), b: Amount) if varies(cx, x) && a.bits + b.bits < a.limit
+        shift_twice: shift(shift(x, a: Amount), b: Amount) if a.bits + b.bits < a.limit
             => shift(x, { a.constant(a.bits + b.bits) });
         for op in [arith.andi, arith.ori, arith.xori] {
             shift_factor: op(shift(a, by @ _n: Amount), shift(b, by)) => shift(op(a, b), by);
@@ -24,7 +28,7 @@ crate::patterns! {
         => arith.shrui(x, top);
 
     // As a product, a shift meets the rules for multiples.
-    shl_as_mul: arith.shli(x, a: Amount) if varies(cx, x) => arith.muli(x, { a.constant(1).shl(a.bits) });
+    shl_as_mul: arith.shli(x, a: Amount) => arith.muli(x, { a.constant(1).shl(a.bits) });
 
     // A shift there and back is a mask.
     for right in [arith.shrui, arith.shrsi] {

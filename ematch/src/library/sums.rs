@@ -1,11 +1,14 @@
 //! Integer addition and subtraction. `0 - x` is negation, and `x ^ -1` is `~x`.
 
-use super::guards::varies;
 use crate::Int;
+use crate::analysis::{ConstantFolding, Pruning};
 
 crate::patterns! {
     /// Identities of `addi` and `subi`.
     pub struct Sums;
+
+    analysis ConstantFolding;
+    analysis Pruning;
 
     add_comm: arith.addi(a, b) { overflowFlags } => arith.addi(b, a) { overflowFlags };
     add_zero: arith.addi(x, 0) { .. } => x;
@@ -36,29 +39,28 @@ crate::patterns! {
     neg_diff:        arith.subi(0, arith.subi(a, b)) => arith.subi(b, a);
     add_own_not:     arith.addi(x, arith.xori(x, -1)) => -1;
     not_as_sub:      arith.subi(-1, x) => arith.xori(x, -1);
-    not_add_const:   arith.addi(arith.xori(x, -1), c: Int) if varies(cx, x) => arith.subi({ c - 1 }, x);
-    not_of_sum:      arith.xori(arith.addi(x, c: Int), -1) if varies(cx, x) => arith.subi({ !c }, x);
-    not_of_diff:     arith.xori(arith.subi(c: Int, x), -1) if varies(cx, x) => arith.addi(x, { !c });
+    not_add_const:   arith.addi(arith.xori(x, -1), c: Int) => arith.subi({ c - 1 }, x);
+    not_of_sum:      arith.xori(arith.addi(x, c: Int), -1) => arith.subi({ !c }, x);
+    not_of_diff:     arith.xori(arith.subi(c: Int, x), -1) => arith.addi(x, { !c });
     not_sub_not:     arith.subi(arith.xori(a, -1), arith.xori(b, -1)) => arith.subi(b, a);
 
     // Constants that meet.
-    sub_const: arith.subi(x, c: Int) if varies(cx, x) => arith.addi(x, { -c });
+    sub_const: arith.subi(x, c: Int) => arith.addi(x, { -c });
     const_sub_diff: arith.subi(a: Int, arith.subi(b: Int, x) { overflowFlags = _f }) { overflowFlags = _g }
-        if varies(cx, x) => arith.addi(x, { a - b });
+        => arith.addi(x, { a - b });
     for (op, sign) in [(arith.addi, 1), (arith.subi, -1)] {
         add_consts: arith.addi(op(x, a: Int) { overflowFlags = _f }, b: Int) { overflowFlags = _g }
-            if varies(cx, x) && a != 0 => arith.addi(x, { b + a * sign });
+            => arith.addi(x, { b + a * sign });
         sub_consts: arith.subi(op(x, a: Int) { overflowFlags = _f }, b: Int) { overflowFlags = _g }
-            if varies(cx, x) && a != 0 => arith.addi(x, { a * sign - b });
+            => arith.addi(x, { a * sign - b });
         diff_with_const: op(arith.subi(a: Int, x) { overflowFlags = _f }, b: Int) { overflowFlags = _g }
-            if varies(cx, x) => arith.subi({ a + b * sign }, x);
+            => arith.subi({ a + b * sign }, x);
         const_sub_sum: arith.subi(a: Int, op(x, b: Int) { overflowFlags = _f }) { overflowFlags = _g }
-            if varies(cx, x) && b != 0 => arith.subi({ a - b * sign }, x);
+            => arith.subi({ a - b * sign }, x);
         offsets: op(arith.addi(x, a: Int), arith.addi(y, b: Int))
-            if varies(cx, x) && varies(cx, y) && a != 0 && b != 0
             => arith.addi(op(x, y), { a + b * sign });
+        // With a constant for `y`, this would make ever new offsets of `x`.
         far_consts: arith.addi(op(arith.addi(x, a: Int), y), b: Int)
-            if varies(cx, x) && varies(cx, y) && a != 0 && b != 0
-            => arith.addi(op(x, y), { a + b });
+            if cx.fact::<ConstantFolding>(y)?.is_none() => arith.addi(op(x, y), { a + b });
     }
 }
