@@ -2,4 +2,9 @@
 
 mod analyses;
 mod checker;
+mod folding;
+mod interpreter;
 mod library;
+mod mlir;
+mod random;
+mod random_program;
