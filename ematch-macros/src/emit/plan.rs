@@ -1,11 +1,11 @@
-//! A plan as Rust: one function for each kind of root, and one for each loop.
+//! A plan as Rust: one function for each round and kind of root, and one for each loop.
 //!
 //! Node `k` of a match is `nk`, and `newest` is the latest stamp among the nodes so far. Loops are
 //! never inlined into each other, which keeps the compiler's time in step with the number of rules.
 
 use ematch_runtime::pattern::matcher::Program;
 use ematch_runtime::pattern::plan::{
-    Action, Argument, Class, Condition, Loop, Operand, Plan, Rewrite, Side, Step, Term,
+    Action, Argument, Class, Condition, Loop, Operand, Plan, ROUNDS, Rewrite, Side, Step, Term,
 };
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -15,25 +15,31 @@ use super::plan_tables;
 /// The items of the plan's module, of which `PLAN` is the entry.
 pub fn plan(plan: &Plan, program: &Program) -> TokenStream {
     let mut emitter = Emitter { plan, program, loops: TokenStream::new() };
-    let (mut arms, mut roots) = (TokenStream::new(), TokenStream::new());
-    for root in &plan.roots {
-        let (kind, name) = (number(root.kind.0.into()), format_ident!("root_{}", root.kind.0));
-        let body = emitter.steps(&root.body, 0);
-        arms.extend(quote!(#kind => #name(s, n0, n0.stamp()),));
-        roots.extend(quote! {
-            #[inline(never)]
-            fn #name<'a>(s: &mut Search<'a>, n0: &'a Entry, newest: Stamp) { #body }
+    let (mut rounds, mut functions) = (vec![quote!(None); ROUNDS], TokenStream::new());
+    for roots in plan.roots.chunk_by(|a, b| a.round == b.round) {
+        let (round, mut arms) = (format_ident!("round_{}", roots[0].round), TokenStream::new());
+        for root in roots {
+            let (kind, name) =
+                (number(root.kind.0.into()), format_ident!("{round}_root_{}", root.kind.0));
+            let body = emitter.steps(&root.body, 0);
+            arms.extend(quote!(#kind => #name(s, n0, n0.stamp()),));
+            functions.extend(quote! {
+                #[inline(never)]
+                fn #name<'a>(s: &mut Search<'a>, n0: &'a Entry, newest: Stamp) { #body }
+            });
+        }
+        rounds[roots[0].round] = quote!(Some(#round));
+        functions.extend(quote! {
+            fn #round<'a>(s: &mut Search<'a>, n0: &'a Entry) {
+                match n0.kind().0 { #arms _ => {} }
+            }
         });
     }
     let (loops, tables) = (emitter.loops, plan_tables::tables(&plan.tables));
     quote! {
-        pub static PLAN: CompiledPlan = CompiledPlan { tables: &TABLES, search };
+        pub static PLAN: CompiledPlan = CompiledPlan { tables: &TABLES, rounds: [#(#rounds),*] };
 
-        fn search<'a>(s: &mut Search<'a>, n0: &'a Entry) {
-            match n0.kind().0 { #arms _ => {} }
-        }
-
-        #roots
+        #functions
         #loops
         #tables
     }

@@ -120,11 +120,10 @@ impl<'r> Query<'r> {
                 budget,
                 detailed,
             };
-            let replay = &mut Replay::default();
+            let (replay, log) = (&mut Replay::default(), &mut Log::default());
             let store =
                 Store::Exclusive(heads, &mut memos, Applier::new(graph, budget, None, replay));
-            let mut search =
-                Search::new(inputs, store, Agenda::new(tables, rules.len()), Log::default());
+            let mut search = Search::new(inputs, store, Agenda::new(tables, rules.len()), log);
             search.list_matches();
             search.run_general(&mut *linked.matcher());
             found.extend(

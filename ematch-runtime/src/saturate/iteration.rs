@@ -1,6 +1,6 @@
 //! One iteration: each part searches the same snapshot, and applies what it finds.
 
-use std::borrow::Cow;
+use std::mem::take;
 
 use super::rulebook::LinkedRules;
 use super::schedule::Schedule;
@@ -9,6 +9,7 @@ use super::{RuleReport, Stop, Subject, Threads, waves};
 use crate::egraph::{Changed, Graph, Heads, Index};
 use crate::interp::{Facts, Matcher};
 use crate::ir::Error;
+use crate::pattern::plan::ROUNDS;
 use crate::search::{Applier, BANNED, Budget, Inputs, Log, Memos, Replay, Rows, Search, Store};
 
 /// What one thread keeps from one search to the next.
@@ -75,67 +76,75 @@ impl<'a> Searcher<'a> {
         subject: &mut Subject<'_>,
     ) -> Result<Option<Stop>, Error> {
         let Self { rules, index, schedule, .. } = self;
-        let (mut all, mut frontiers) = (None, Vec::new());
+        let parts = rules.parts.iter().map(|part| part.planned).enumerate();
+        let mut frontiers = Vec::new();
         if let Changed::Few(changed) = changed {
             graph.link_uses();
-            let parts = rules.parts.iter();
-            frontiers.extend(parts.map(|part| part.planned.frontier.roots(graph, heads, changed)));
+            frontiers.extend(parts.clone().map(|(_, it)| it.frontier.roots(graph, heads, changed)));
         }
-        let detailed = self.counts || graph.places().is_some() || subject.observer.is_some();
+        for (part, state) in parts.clone().zip(&mut self.parts) {
+            state.rows.extend(&part.1.tables, heads);
+            schedule.prepare(part, enabled);
+        }
+        let has_places = graph.places().is_some();
+        let detailed = self.counts || has_places || subject.observer.is_some();
         let mut applier =
             Applier::new(graph, budget, subject.observer.as_deref_mut(), &mut self.replay);
 
-        for (number, (part, state)) in rules.parts.iter().zip(&mut self.parts).enumerate() {
-            let planned = part.planned;
-            state.rows.extend(&planned.tables, heads);
-            let mut agenda = schedule.lend(number, planned, enabled);
-            let roots: &[_] = match (frontiers.get(number), agenda.earliest()) {
-                (_, BANNED) => &[],
-                (Some(frontier), since) if since == index.stamp() => frontier,
-                _ => all.get_or_insert_with(|| -> Cow<'_, _> { index.all() }),
-            };
-            let inputs = Inputs {
-                index,
-                facts,
-                arguments: subject.arguments,
-                tables: &planned.tables,
-                rows: &state.rows,
-                natives: &part.natives,
-                rules: &rules.rules[planned.rules.clone()],
-                covered: &planned.covered,
-                first_rule: planned.rules.start,
-                budget,
-                detailed,
-            };
-            let mut rest = roots;
-            if !detailed && waves::may_pay(roots, self.threads) {
-                let store = (&mut *heads, &mut state.memos, &mut applier);
-                agenda = waves::search(planned, inputs, store, agenda, roots, self.threads)?;
-                rest = &[];
+        let mut all = None;
+        for round in 0..ROUNDS {
+            // A search asks the graph for the places of nodes, which a rebuild would move.
+            if !has_places {
+                applier.rebuild();
             }
-            let mut tallies = agenda.tallies.iter().zip(&planned.covered);
-            let general = state.general.as_mut();
-            let general =
-                general.filter(|_| tallies.any(|(it, covered)| !covered && it.since != BANNED));
-
-            let store = Store::Exclusive(heads, &mut state.memos, applier.lend());
-            let mut search = Search::new(inputs, store, agenda, std::mem::take(&mut self.log));
-            planned.search(&mut search, rest);
-            if let Some(matcher) = general {
-                search.run_general(&mut **matcher);
-            }
-            let outcome = search.finish()?;
-            self.log = outcome.log;
-            schedule.settle(
-                (number, planned),
-                outcome.agenda,
-                index.next_stamp(),
-                &mut self.totals,
-            );
-            if applier.stop().is_some() {
-                break;
+            for (number, (part, state)) in rules.parts.iter().zip(&mut self.parts).enumerate() {
+                let (planned, agenda) = (part.planned, schedule.agenda(number));
+                let roots: &[_] = match (frontiers.get(number), agenda.earliest()) {
+                    (_, since) if since == BANNED || !planned.has_round(round) => &[],
+                    (Some(frontier), since) if since == index.stamp() => frontier,
+                    _ => all.get_or_insert_with(|| index.all()),
+                };
+                let general = state.general.as_deref_mut();
+                let general = general
+                    .filter(|_| round == ROUNDS - 1 && agenda.has_other_than(&planned.covered));
+                if applier.stop().is_some() || (roots.is_empty() && general.is_none()) {
+                    continue;
+                }
+                let inputs = Inputs {
+                    index,
+                    facts,
+                    arguments: subject.arguments,
+                    tables: &planned.tables,
+                    rows: &state.rows,
+                    natives: &part.natives,
+                    rules: &rules.rules[planned.rules.clone()],
+                    covered: &planned.covered,
+                    first_rule: planned.rules.start,
+                    budget,
+                    detailed,
+                };
+                let is_parallel = !detailed && waves::may_pay(roots, self.threads);
+                if is_parallel {
+                    let store = (&mut *heads, &mut state.memos, &mut applier);
+                    *agenda = waves::search(
+                        (planned, round),
+                        inputs,
+                        store,
+                        take(agenda),
+                        roots,
+                        self.threads,
+                    )?;
+                }
+                let store = Store::Exclusive(heads, &mut state.memos, applier.lend());
+                let mut search = Search::new(inputs, store, take(agenda), &mut self.log);
+                planned.search(&mut search, round, if is_parallel { &[] } else { roots });
+                if let Some(matcher) = general {
+                    search.run_general(matcher);
+                }
+                *agenda = search.finish()?.agenda;
             }
         }
+        parts.for_each(|part| schedule.settle(part, index.next_stamp(), &mut self.totals));
         Ok(applier.stop())
     }
 }

@@ -117,15 +117,24 @@ fn plan(part: &dyn Part) -> Result<(Tables, Code), Error> {
 }
 
 impl PlannedPart<'_> {
-    /// Finds and applies the matches of the planned rules at some roots.
-    pub(super) fn search<'a>(&self, search: &mut Search<'a>, roots: &'a [Entry]) {
+    /// Whether any planned rule runs in a round.
+    pub(super) fn has_round(&self, round: usize) -> bool {
+        match &self.code {
+            Code::Compiled(plan) => plan.rounds[round].is_some(),
+            Code::Loaded(program) => program.has_round(round),
+        }
+    }
+
+    /// Finds and applies the matches of the planned rules of a round at some roots.
+    pub(super) fn search<'a>(&self, search: &mut Search<'a>, round: usize, roots: &'a [Entry]) {
         match &self.code {
             Code::Compiled(plan) => {
+                let Some(run) = plan.rounds[round] else { return };
                 search.each_root(roots.iter().map(|it| (it, ())), |search, root, ()| {
-                    (plan.search)(search, root);
-                })
+                    run(search, root)
+                });
             }
-            Code::Loaded(program) => program.run(search, roots),
+            Code::Loaded(program) => program.run(search, round, roots),
         }
     }
 

@@ -59,17 +59,16 @@ impl Schedule {
         }
     }
 
-    /// What the rules of a part may do in this iteration. It must come back to [`Self::settle`].
-    pub(super) fn lend(
-        &mut self,
-        number: usize,
-        part: &PlannedPart<'_>,
-        enabled: &[bool],
-    ) -> Agenda {
-        let mut agenda = std::mem::take(&mut self.parts[number].agenda);
-        if let Some(since) = self.parts[number].in_step {
-            agenda.set_all(since);
-            return agenda;
+    /// What the rules of a part may do in this iteration, and have done.
+    pub(super) fn agenda(&mut self, number: usize) -> &mut Agenda {
+        &mut self.parts[number].agenda
+    }
+
+    /// Decides what the rules of a part may do in this iteration.
+    pub(super) fn prepare(&mut self, (number, part): (usize, &PlannedPart<'_>), enabled: &[bool]) {
+        let PartSchedule { agenda, in_step } = &mut self.parts[number];
+        if let Some(since) = *in_step {
+            return agenda.set_all(since);
         }
         for (tally, rule) in agenda.tallies.iter_mut().zip(part.rules.clone()) {
             let History { since, banned_until, bans } = self.rules[rule];
@@ -79,19 +78,16 @@ impl Schedule {
             *tally = Tally { since, allowance, ..Tally::default() };
         }
         agenda.follow_tallies(&part.tables);
-        agenda
     }
 
     /// Learns what the rules of a part did. `next` is the stamp of what changes from now on.
     pub(super) fn settle(
         &mut self,
         (number, part): (usize, &PlannedPart<'_>),
-        agenda: Agenda,
         next: Stamp,
         totals: &mut [RuleReport],
     ) {
         let schedule = &mut self.parts[number];
-        schedule.agenda = agenda;
         match schedule.in_step {
             Some(_) if !schedule.agenda.has_volatile => return schedule.in_step = Some(next),
             Some(since) => {

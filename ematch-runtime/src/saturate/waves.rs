@@ -26,7 +26,7 @@ pub(super) fn may_pay(roots: &[Entry], threads: &Threads) -> bool {
 
 /// Finds and applies the matches of a part's plan.
 pub(super) fn search(
-    part: &PlannedPart<'_>,
+    (part, round): (&PlannedPart<'_>, usize),
     inputs: Inputs<'_>,
     (heads, memos, applier): (&mut Heads, &mut Memos, &mut Applier<'_>),
     mut agenda: Agenda,
@@ -47,10 +47,9 @@ pub(super) fn search(
             let (heads, memos, applier) = (&*heads, &*memos, &*applier);
             let search = |(roots, log): (&[Entry], &mut Log)| {
                 let store = Store::Shared(heads, memos, applier);
-                let mut search = Search::new(inputs, store, agenda.clone(), std::mem::take(log));
-                part.search(&mut search, roots);
-                let outcome = search.finish().ok().filter(|outcome| outcome.is_complete);
-                outcome.map(|outcome| *log = outcome.log).is_some()
+                let mut search = Search::new(inputs, store, agenda.clone(), log);
+                part.search(&mut search, round, roots);
+                search.finish().is_ok_and(|outcome| outcome.is_complete)
             };
             let chunks = wave.par_chunks(chunk).zip(&mut logs).with_max_len(1);
             is_found = pool.install(|| chunks.map(search).collect());
@@ -62,10 +61,9 @@ pub(super) fn search(
                 applier.replay(log);
             } else {
                 let store = Store::Exclusive(heads, memos, applier.lend());
-                let mut search = Search::new(inputs, store, agenda, std::mem::take(log));
-                part.search(&mut search, roots);
-                let outcome = search.finish()?;
-                (agenda, *log) = (outcome.agenda, outcome.log);
+                let mut search = Search::new(inputs, store, agenda, log);
+                part.search(&mut search, round, roots);
+                agenda = search.finish()?.agenda;
             }
         }
         let work = wave.len() + applier.steps() - steps;

@@ -32,6 +32,7 @@ pub struct Agenda {
     pub tallies: Vec<Tally>,
     /// Whether any tally is volatile.
     pub has_volatile: bool,
+    earliest: Stamp,
     /// For each planned rule, its `since`.
     pub(super) since: Vec<Stamp>,
     /// For each loop, the least `since` of the rules in it.
@@ -44,6 +45,7 @@ impl Agenda {
         Self {
             tallies: vec![Tally::default(); rules],
             has_volatile: false,
+            earliest: 0,
             since: vec![0; tables.rules.len()],
             floors: vec![0; tables.loop_count()],
         }
@@ -51,6 +53,7 @@ impl Agenda {
 
     /// Gives all planned rules one `since`, whatever their tallies say.
     pub fn set_all(&mut self, since: Stamp) {
+        self.earliest = since;
         self.since.fill(since);
         self.floors.fill(since);
     }
@@ -65,10 +68,16 @@ impl Agenda {
                 self.floors[id] = self.floors[id].min(*since);
             }
         }
+        self.earliest = self.since.iter().copied().min().unwrap_or(BANNED);
+    }
+
+    /// Whether some rule may match that is not `covered`.
+    pub fn has_other_than(&self, covered: &[bool]) -> bool {
+        self.tallies.iter().zip(covered).any(|(tally, covered)| !covered && tally.since != BANNED)
     }
 
     /// The earliest stamp that is new to some planned rule.
     pub fn earliest(&self) -> Stamp {
-        self.since.iter().copied().min().unwrap_or(BANNED)
+        self.earliest
     }
 }

@@ -144,6 +144,12 @@ impl<'a> Applier<'a> {
         self.state.stop
     }
 
+    /// Performs the unions so far, so that later steps find their nodes instead of repeating them.
+    pub fn rebuild(&mut self) {
+        self.state.has_rebuilt |= self.graph.pending_unions() > 0;
+        self.graph.rebuild();
+    }
+
     pub(super) fn halt(&mut self, stop: Stop) {
         self.state.stop.get_or_insert(stop);
     }
@@ -241,8 +247,7 @@ impl<'a> Applier<'a> {
         if self.graph.pending_unions() > self.state.quiet.1
             || self.budget.exceeded_by(self.graph).is_some()
         {
-            self.state.has_rebuilt |= self.graph.pending_unions() > 0;
-            self.graph.rebuild();
+            self.rebuild();
             self.state.stop = self.budget.exceeded_by(self.graph);
         }
         self.look_ahead();

@@ -8,27 +8,27 @@ use smallvec::SmallVec;
 use super::{Id, Search, Step as Logged};
 use crate::egraph::{ClassId, Entry, HeadId, Stamp};
 use crate::pattern::plan::{
-    Action, Argument, Class, Condition, Kind, Loop, Operand, Rewrite, Root, Step, Term,
+    Action, Argument, Class, Condition, Kind, Loop, MAX_ACTIONS, MAX_NODES, Operand, ROUNDS,
+    Rewrite, Root, Step, Term,
 };
 
 /// The steps of a plan, ready to run.
 #[derive(Debug)]
 pub struct PlanProgram {
     code: Vec<Instruction>,
-    /// For each kind of root, where its code starts and ends.
-    roots: Box<[(u32, u32); 256]>,
+    /// For each round and kind of root, where its code starts and ends.
+    roots: Box<[[(u32, u32); 256]; ROUNDS]>,
+    has_round: [bool; ROUNDS],
     outputs: usize,
 }
 
 /// A register that holds a class: none, the root's, a child of a node, or what an action gave.
 #[derive(Clone, Copy, Debug)]
-struct Register(u16);
+struct Register(u8);
 
-/// A planned rule has fewer nodes than this.
-const NODES: usize = 256;
-const FIRST_ADDED: usize = 2 + 2 * NODES;
-/// Enough for the actions of any planned rule.
-const REGISTERS: usize = 2048;
+const FIRST_ADDED: usize = 2 + 2 * MAX_NODES;
+const REGISTERS: usize = 1 << u8::BITS;
+const _: () = assert!(FIRST_ADDED + MAX_ACTIONS <= REGISTERS);
 
 impl Register {
     const NONE: Self = Self(0);
@@ -36,7 +36,7 @@ impl Register {
     fn of(class: Class) -> Self {
         match class {
             Class::Root => Self(1),
-            Class::Child(node, side) => Self(2 + 2 * node as u16 + side as u16),
+            Class::Child(node, side) => Self(2 + 2 * node as u8 + side as u8),
         }
     }
 }
@@ -79,11 +79,18 @@ enum Head {
 impl PlanProgram {
     /// Flattens the steps of a plan.
     pub fn new(roots: &[Root]) -> Self {
-        let mut program = Self { code: Vec::new(), roots: Box::new([(0, 0); 256]), outputs: 0 };
+        let mut program = Self {
+            code: Vec::new(),
+            roots: Box::new([[(0, 0); 256]; ROUNDS]),
+            has_round: [false; ROUNDS],
+            outputs: 0,
+        };
         for root in roots {
             let start = program.code.len() as u32;
+            program.has_round[root.round] = true;
             program.flatten(&root.body, 0);
-            program.roots[usize::from(root.kind.0)] = (start, program.code.len() as u32);
+            program.roots[root.round][usize::from(root.kind.0)] =
+                (start, program.code.len() as u32);
         }
         program
     }
@@ -152,7 +159,7 @@ impl PlanProgram {
         let source = |operand| match operand {
             Operand::None => Register::NONE,
             Operand::Matched(class) => Register::of(class),
-            Operand::Added(action) => Register((FIRST_ADDED + action) as u16),
+            Operand::Added(action) => Register((FIRST_ADDED + action) as u8),
         };
         let needs_heads = rewrite.heads.iter().any(|(_, key)| !key.is_empty())
             || rewrite.same_types.iter().flatten().any(|it| matches!(it, Term::TypeOfHead(_)));
@@ -168,24 +175,32 @@ impl PlanProgram {
             }
         });
         let actions = actions.collect();
-        assert!(FIRST_ADDED + rewrite.actions.len() <= REGISTERS, "the planner limits actions");
         let heads = if needs_heads { rewrite.heads.clone() } else { Vec::new() };
         let apply = Box::new(Apply { rewrite: Rewrite { heads, ..rewrite.clone() }, actions });
         Instruction::Apply { rule: rewrite.rule as u32, apply }
     }
 
-    /// Finds and applies the matches at some roots.
-    pub fn run<'a>(&self, search: &mut Search<'a>, roots: &'a [Entry]) {
+    /// Whether any rule runs in a round.
+    pub fn has_round(&self, round: usize) -> bool {
+        self.has_round[round]
+    }
+
+    /// Finds and applies the matches of a round at some roots.
+    pub fn run<'a>(&self, search: &mut Search<'a>, round: usize, roots: &'a [Entry]) {
         let Some(first) = roots.first() else { return };
+        let code_of = &self.roots[round];
         let mut machine = Machine {
             code: &self.code,
-            nodes: [first; NODES],
+            nodes: [first; MAX_NODES],
             classes: [ClassId::NONE; REGISTERS],
             outputs: vec![Id::default(); self.outputs],
             heads: Vec::new(),
         };
         search.each_root(roots.iter().map(|root| (root, ())), |search, root, ()| {
-            let (start, end) = self.roots[usize::from(root.kind().0)];
+            let (start, end) = code_of[usize::from(root.kind().0)];
+            if start == end {
+                return;
+            }
             machine.classes[usize::from(Register::of(Class::Root).0)] = root.class;
             machine.bind(0, root);
             machine.run(search, start, end, root.stamp());
@@ -195,7 +210,7 @@ impl PlanProgram {
 
 struct Machine<'p, 'a> {
     code: &'p [Instruction],
-    nodes: [&'a Entry; NODES],
+    nodes: [&'a Entry; MAX_NODES],
     classes: [ClassId; REGISTERS],
     outputs: Vec<Id>,
     heads: Vec<HeadId>,
@@ -204,14 +219,15 @@ struct Machine<'p, 'a> {
 impl<'a> Machine<'_, 'a> {
     #[inline(always)]
     fn bind(&mut self, node: u8, entry: &'a Entry) {
-        self.nodes[usize::from(node)] = entry;
-        let first = 2 + 2 * usize::from(node);
+        let node = usize::from(node) % MAX_NODES;
+        self.nodes[node] = entry;
+        let first = 2 + 2 * node;
         self.classes[first..first + 2].copy_from_slice(&entry.children);
     }
 
     #[inline(always)]
     fn class(&self, register: Register) -> ClassId {
-        self.classes[usize::from(register.0) % REGISTERS]
+        self.classes[usize::from(register.0)]
     }
 
     fn run(&mut self, search: &mut Search<'a>, mut at: u32, last: u32, newest: Stamp) {

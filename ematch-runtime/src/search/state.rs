@@ -12,7 +12,7 @@ use super::{Agenda, Applier, BANNED, Budget, Log, Memos, Rows, Step};
 use crate::egraph::{ClassId, Entry, HeadId, Heads, Index, NodeId, Place, Stamp};
 use crate::interp::{Facts, Native, RuleInfo};
 use crate::ir::Error;
-use crate::pattern::plan::{Kind, StaticTables, Tables};
+use crate::pattern::plan::{Kind, ROUNDS, StaticTables, Tables};
 
 /// The log is replayed when it has this many steps.
 const BATCH: usize = 512;
@@ -33,13 +33,16 @@ impl From<ClassId> for Id {
     }
 }
 
+/// Finds and applies the matches at a root.
+pub type CompiledRound = for<'a> fn(&mut Search<'a>, &'a Entry);
+
 /// A plan as generated code.
 #[derive(Clone, Copy, Debug)]
 pub struct CompiledPlan {
     /// The plan's tables.
     pub tables: &'static StaticTables,
-    /// Finds and applies the matches at a root.
-    pub search: for<'a> fn(&mut Search<'a>, &'a Entry),
+    /// The search of each round, if it has rules.
+    pub rounds: [Option<CompiledRound>; ROUNDS],
 }
 
 /// What a search only reads.
@@ -81,8 +84,6 @@ pub enum Store<'a> {
 pub struct Outcome {
     /// What each rule did.
     pub agenda: Agenda,
-    /// With a shared store, the steps that are yet to be replayed.
-    pub log: Log,
     /// Whether it searched all its roots.
     pub is_complete: bool,
 }
@@ -94,7 +95,7 @@ pub struct Search<'a> {
     rows: RowsView<'a>,
     pub(super) store: Store<'a>,
     pub(super) agenda: Agenda,
-    pub(super) log: Log,
+    pub(super) log: &'a mut Log,
     /// The length of the log at which it is next flushed.
     batch: usize,
     fuel: usize,
@@ -126,7 +127,7 @@ pub struct Search<'a> {
 /// For whoever runs the search.
 impl<'a> Search<'a> {
     /// A search in which each rule of the part may do what its tally says.
-    pub fn new(inputs: Inputs<'a>, store: Store<'a>, agenda: Agenda, mut log: Log) -> Self {
+    pub fn new(inputs: Inputs<'a>, store: Store<'a>, agenda: Agenda, log: &'a mut Log) -> Self {
         log.clear();
         Self {
             inputs,
@@ -200,8 +201,7 @@ impl<'a> Search<'a> {
     /// Ends the search. Unless the store is shared, all that was logged has then been applied.
     pub fn finish(mut self) -> Result<Outcome, Error> {
         self.flush();
-        let outcome =
-            Outcome { agenda: self.agenda, log: self.log, is_complete: !self.has_stopped };
+        let outcome = Outcome { agenda: self.agenda, is_complete: !self.has_stopped };
         self.error.map_or(Ok(outcome), Err)
     }
 
@@ -282,12 +282,12 @@ impl<'a> Search<'a> {
         if self.has_stopped {
             // The last match may be incomplete.
         } else if self.inputs.detailed {
-            applier.replay_in_detail(&self.log, heads, &mut self.agenda.tallies);
+            applier.replay_in_detail(self.log, heads, &mut self.agenda.tallies);
         } else {
             if applier.graph().is_large() {
                 self.log.drop_known(applier.graph(), applier.has_rebuilt());
             }
-            applier.replay(&self.log);
+            applier.replay(self.log);
         }
         self.log.clear();
         if applier.stop().is_some() {

@@ -24,7 +24,7 @@ pub(super) struct Builder {
     keys: IndexSet<JoinKey>,
     edges: IndexSet<Edge>,
     rules: Vec<PlannedRule>,
-    roots: BTreeMap<Kind, Vec<Step>>,
+    roots: BTreeMap<(usize, Kind), Vec<Step>>,
     loops: usize,
 }
 
@@ -77,7 +77,7 @@ impl Builder {
 
     /// Adds a path to the tree, and returns the ids of its loops.
     fn merge(&mut self, root: Kind, steps: Vec<Step>, rewrite: Rewrite) -> Vec<usize> {
-        let mut body = self.roots.entry(root).or_default();
+        let mut body = self.roots.entry((rewrite.round(), root)).or_default();
         let mut loops = Vec::new();
         for mut step in steps {
             let shared = body.iter().position(|other| match (other, &step) {
@@ -121,7 +121,11 @@ impl Builder {
         };
         Plan {
             tables,
-            roots: self.roots.into_iter().map(|(kind, body)| Root { kind, body }).collect(),
+            roots: self
+                .roots
+                .into_iter()
+                .map(|((round, kind), body)| Root { round, kind, body })
+                .collect(),
         }
     }
 

@@ -21,12 +21,15 @@ mod tree;
 
 pub use kind::Kind;
 pub use layout::{Side, fold_operands, path_to_operand};
+pub use query::{MAX_ACTIONS, MAX_NODES};
 pub use static_tables::StaticTables;
 pub use tables::{
     Edge, Filling, JoinKey, PlannedRule, Shape, Site, Slot, Sort, Source, Tables, Template,
     TemplateResult,
 };
-pub use tree::{Action, Argument, Class, Condition, Loop, Operand, Rewrite, Root, Step, Term};
+pub use tree::{
+    Action, Argument, Class, Condition, Loop, Operand, ROUNDS, Rewrite, Root, Step, Term,
+};
 
 use super::matcher::{self, Program, Scope};
 use super::{Success, Test};
@@ -38,7 +41,7 @@ use query::{Fact, Query};
 pub struct Plan {
     /// What the steps refer to by number.
     pub tables: Tables,
-    /// The steps for each kind of root, in order of kind.
+    /// The steps for each round and kind of root, in that order.
     pub roots: Vec<Root>,
 }
 

@@ -10,11 +10,12 @@ use crate::ir::{Attribute, Dialects, Name, Span};
 use crate::pattern::matcher::{Matcher, Rewriter};
 use crate::pattern::{self, Call, Count, Instruction, RewriterId, Success, Test, Var, Vars};
 
-/// Larger patterns stay with the general matcher, which needs no stack for its loops.
-const MAX_ATOMS: usize = 32;
+/// The most nodes of a pattern, pair nodes included. Larger patterns stay with the general matcher, which needs no stack for its loops.
+pub const MAX_NODES: usize = 64;
 const MAX_OPERANDS: usize = 8;
 const MAX_CONDITIONS: usize = 256;
-const MAX_ACTIONS: usize = 1024;
+/// The most nodes and unions of a right-hand side.
+pub const MAX_ACTIONS: usize = 126;
 
 /// Something that holds at a success.
 pub(super) enum Fact<'a> {
@@ -191,7 +192,8 @@ impl Reader<'_> {
         };
         query.used_atoms().all(|(_, atom)| is_fixed(atom))
             && self.read_slots.iter().all(is_filled)
-            && query.used_atoms().count() <= MAX_ATOMS
+            && query.used_atoms().map(|(_, it)| it.operands.unwrap_or(0).max(2) - 1).sum::<usize>()
+                <= MAX_NODES
             && query.same.len() + query.same_class.len() + query.calls.len() <= MAX_CONDITIONS
             && query.effects.iter().map(Effect::size).sum::<usize>() <= MAX_ACTIONS
     }

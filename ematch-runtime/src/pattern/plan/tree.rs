@@ -1,13 +1,21 @@
-//! The steps of a plan: one decision tree for each kind of root.
+//! The steps of a plan: one decision tree for each round and kind of root.
 //!
 //! Nodes are numbered by the depth of their loop, the root being 0, and the results of calls and
 //! the created heads by their order on the path. So equal steps of two rules are shared.
 
 use super::{Kind, Side};
 
+/// An iteration searches in this many rounds.
+///
+/// The rules that add few nodes go first, and the graph is rebuilt after each round. The large
+/// right-hand sides then see the unions of the small ones, and make far fewer duplicates.
+pub const ROUNDS: usize = 3;
+
 /// The steps to run on each root of a kind.
 #[derive(Clone, Debug)]
 pub struct Root {
+    /// The round in which they run.
+    pub round: usize,
     /// The kind.
     pub kind: Kind,
     /// The steps.
@@ -137,6 +145,19 @@ pub enum Operand {
     Matched(Class),
     /// That of the node which the action with this number adds.
     Added(usize),
+}
+
+impl Rewrite {
+    /// The round of the rule: how many nodes with operands it may add in classes of their own.
+    pub(super) fn round(&self) -> usize {
+        let is_inner = |action: &&Action| match action {
+            Action::Add { children, into, .. } => {
+                children[0] != Operand::None && *into == Operand::None
+            }
+            Action::Union(_) => false,
+        };
+        self.actions.iter().filter(is_inner).count().min(ROUNDS - 1)
+    }
 }
 
 impl Step {
