@@ -3,6 +3,8 @@
 //!
 //! The modules are layers, and each imports only from those declared above it.
 
+#[cfg(feature = "engine")]
+mod ablation;
 pub mod hash;
 pub mod suggest;
 

@@ -8,6 +8,7 @@ use super::hash_cons::{HashCons, Key};
 use super::union_find::UnionFind;
 use super::uses::Uses;
 use super::{ClassId, HeadId, NodeId, Places, Stamp};
+use crate::ablation::Technique;
 use crate::hash::{HashMap, HashSet};
 use crate::pattern::plan::{Side, fold_operands, path_to_operand};
 
@@ -248,7 +249,7 @@ impl Graph {
     /// Whether the graph has outgrown the caches that are near a core.
     #[inline]
     pub fn is_large(&self) -> bool {
-        self.nodes.len() > 1 << 18
+        self.nodes.len() > 1 << 18 && Technique::OverlappedLookups.is_on()
     }
 
     /// Finds or adds a node with canonical children. A new one joins the canonical class `into`, or

@@ -149,6 +149,7 @@ impl Heads {
     }
 
     /// The head with this id.
+    #[inline]
     pub fn get(&self, head: HeadId) -> &Head {
         &self.heads[head.index()]
     }
@@ -164,16 +165,19 @@ impl Heads {
     }
 
     /// The kind of the nodes with this head.
+    #[inline]
     pub fn kind(&self, head: HeadId) -> Kind {
         self.facts[head.index()].kind
     }
 
     /// The type of the value that a node with this head stands for: `none` if it is hidden.
+    #[inline]
     pub fn type_of(&self, head: HeadId) -> TypeId {
         self.facts[head.index()].ty
     }
 
     /// Whether a node with this head may run only where the program ran it or its rule's root.
+    #[inline]
     pub fn is_anchored(&self, head: HeadId) -> bool {
         self.facts[head.index()].anchored
     }

@@ -9,6 +9,7 @@ use super::graph::operand;
 use super::join::Joins;
 use super::order::bottom_up;
 use super::{ClassId, Graph, HeadId, Heads, NodeId, Stamp, TypeId};
+use crate::ablation::Technique;
 use crate::pattern::plan::{Kind, Side};
 
 /// Changes are few when there is less than one for this many nodes.
@@ -36,6 +37,7 @@ impl Entry {
         stamp_and_kind: 0,
     };
 
+    #[inline]
     fn new(graph: &Graph, heads: &Heads, id: NodeId) -> Self {
         let node = &graph.nodes[id.index()];
         let stamp_and_kind =
@@ -146,7 +148,11 @@ impl Index {
         let count = graph.nodes.len() - changes.first_node.index() + changes.nodes.len();
         let few = (count + changes.losers.len()) * NODES_PER_CHANGE < graph.live_nodes;
         graph.find_constants(heads);
-        let changed = if few && !first { self.patch(graph, heads) } else { Changed::Many };
+        let changed = if few && !first && Technique::IncrementalIndex.is_on() {
+            self.patch(graph, heads)
+        } else {
+            Changed::Many
+        };
         if matches!(changed, Changed::Many) {
             self.stamp_moved_nodes(graph);
             graph.compact();

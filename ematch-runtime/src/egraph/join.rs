@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use elsa::sync::FrozenMap;
 
 use super::{ClassId, Entry, Index};
+use crate::ablation::Technique;
 use crate::pattern::plan::{JoinKey, Kind, Side};
 
 /// Scanning fewer nodes than this is faster than a table.
@@ -68,7 +69,11 @@ impl Index {
         key: &JoinKey,
         wanted: [ClassId; 2],
     ) -> &'a [Entry] {
-        if group.len() < SMALL_GROUP { group } else { self.probe(group, key, wanted) }
+        if group.len() < SMALL_GROUP || !Technique::Joins.is_on() {
+            group
+        } else {
+            self.probe(group, key, wanted)
+        }
     }
 
     fn probe<'a>(&'a self, group: &'a [Entry], key: &JoinKey, wanted: [ClassId; 2]) -> &'a [Entry] {

@@ -5,6 +5,7 @@
 //! class of its own, and it and all that is built on it are made only to be merged later.
 
 use super::{ClassId, Graph};
+use crate::ablation::Technique;
 
 /// Below this many nodes the order is not worth finding.
 const MIN_NODES: usize = 256;
@@ -13,7 +14,7 @@ const MIN_NODES: usize = 256;
 pub(super) fn bottom_up(graph: &Graph, sizes: &[u32]) -> Vec<ClassId> {
     let classes = (0..sizes.len()).filter(|&class| sizes[class] > 0);
     let mut order = Vec::with_capacity(graph.live_classes);
-    if graph.live_nodes < MIN_NODES {
+    if graph.live_nodes < MIN_NODES || !Technique::BottomUp.is_on() {
         order.extend(classes.map(ClassId::at));
         return order;
     }

@@ -15,6 +15,8 @@ const NODES_PER_UNION: usize = 64;
 const SWEEPS_PER_LINKING: usize = 8;
 /// A sweep takes so many nodes at a time.
 const BLOCK: usize = 256;
+/// With no more repairs than this in one block, those of the next are not worth gathering.
+const FEW_REPAIRS: usize = 2;
 
 impl Graph {
     /// Performs the pending unions and all that follow from them.
@@ -57,16 +59,16 @@ impl Graph {
     fn sweep_until_canonical(&mut self) {
         let (len, mut buffers) = (self.nodes.len(), Default::default());
         let (mut start, mut canonical, mut is_eager) = (0, 0, true);
-        let mut round = self.version;
+        let (mut round, mut repairs) = (self.version, 0);
         self.unite_pending();
         while canonical < len {
             let (block, version) = (start..len.min(start + BLOCK), self.version);
             start = block.end % len;
-            if self.is_large() {
-                self.sweep_cold_block(block.clone(), is_eager, &mut buffers);
+            repairs = if self.is_large() && repairs > FEW_REPAIRS {
+                self.sweep_cold_block(block.clone(), is_eager, &mut buffers)
             } else {
-                self.sweep_block(block.clone(), is_eager);
-            }
+                self.sweep_block(block.clone(), is_eager)
+            };
             canonical = if self.version == version { canonical + block.len() } else { 0 };
             if start == 0 {
                 let merged = self.version - std::mem::replace(&mut round, self.version);
@@ -78,11 +80,15 @@ impl Graph {
         }
     }
 
-    fn sweep_block(&mut self, mut block: Range<usize>, is_eager: bool) {
+    /// Returns how many nodes it repaired.
+    fn sweep_block(&mut self, mut block: Range<usize>, is_eager: bool) -> usize {
+        let mut repairs = 0;
         while let Some(offset) = self.nodes[block.clone()].iter().position(|it| self.is_stale(it)) {
             self.repair_in_sweep(NodeId((block.start + offset) as u32), is_eager);
             block.start += offset + 1;
+            repairs += 1;
         }
+        repairs
     }
 
     /// Gathers the stale nodes first, and has the memory for their repair fetched all at once.
@@ -91,18 +97,19 @@ impl Graph {
         block: Range<usize>,
         is_eager: bool,
         (keys, twins): &mut (Vec<Key>, Vec<ClassId>),
-    ) {
+    ) -> usize {
         let (mut stale, mut count) = ([NodeId::default(); BLOCK], 0);
         for (node, id) in self.nodes[block.clone()].iter().zip(block.start as u32..) {
             stale[count % BLOCK] = NodeId(id);
             count += usize::from(self.is_stale(node));
         }
-        if count > 2 {
+        if count > FEW_REPAIRS {
             keys.clear();
             keys.extend(stale[..count].iter().map(|&id| self.canonical_key(id)));
             self.lookup_many(keys, twins);
         }
         stale[..count].iter().for_each(|&id| self.repair_in_sweep(id, is_eager));
+        count
     }
 
     #[inline(always)]

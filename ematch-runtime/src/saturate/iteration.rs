@@ -6,6 +6,7 @@ use super::rulebook::LinkedRules;
 use super::schedule::Schedule;
 use super::settings::Run;
 use super::{RuleReport, Stop, Subject, Threads, waves};
+use crate::ablation::Technique;
 use crate::egraph::{Changed, Graph, Heads, Index};
 use crate::interp::{Facts, Matcher};
 use crate::ir::Error;
@@ -94,7 +95,7 @@ impl<'a> Searcher<'a> {
         let mut all = None;
         for round in 0..ROUNDS {
             // A search asks the graph for the places of nodes, which a rebuild would move.
-            if !has_places {
+            if !has_places && Technique::EarlyRebuilds.is_on() {
                 applier.rebuild();
             }
             for (number, (part, state)) in rules.parts.iter().zip(&mut self.parts).enumerate() {
@@ -144,7 +145,8 @@ impl<'a> Searcher<'a> {
                 *agenda = search.finish()?.agenda;
             }
         }
-        parts.for_each(|part| schedule.settle(part, index.next_stamp(), &mut self.totals));
+        let next = if Technique::SemiNaive.is_on() { index.next_stamp() } else { 0 };
+        parts.for_each(|part| schedule.settle(part, next, &mut self.totals));
         Ok(applier.stop())
     }
 }

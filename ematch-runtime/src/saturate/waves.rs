@@ -16,6 +16,8 @@ use crate::search::{Agenda, Applier, Inputs, Log, Memos, Search, Store};
 const MIN_ROOTS: usize = 2048;
 /// A chunk of roots should make about this much work, in steps and roots.
 const CHUNK_WORK: usize = 1 << 14;
+/// Threads start only when about this much work is left.
+const MIN_WORK: usize = 1 << 19;
 const CHUNKS_PER_THREAD: usize = 8;
 /// A wave pays if at most one in so many units of work changes the graph.
 const WORK_PER_CHANGE: usize = 4;
@@ -67,7 +69,9 @@ pub(super) fn search(
             }
         }
         let work = wave.len() + applier.steps() - steps;
-        is_parallel = (applier.graph().effort() - effort) * WORK_PER_CHANGE <= work;
+        let changes = applier.graph().effort() - effort;
+        let is_worthwhile = pool.is_some() || roots.len() * work / wave.len() >= MIN_WORK;
+        is_parallel = is_worthwhile && changes * WORK_PER_CHANGE <= work;
         chunk = (wave.len() * CHUNK_WORK / work).clamp(1, chunk * 4);
     }
     Ok(agenda)

@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use super::log::Note;
 use super::{Log, Observer, Step, Tally};
+use crate::ablation::Technique;
 use crate::egraph::{ClassId, Graph, HeadId, Heads, NodeId, Place};
 
 /// Why saturation ended.
@@ -99,11 +100,13 @@ pub struct Applier<'a> {
 /// How far an iteration has come. One serves many iterations, which saves allocations.
 #[derive(Debug, Default)]
 pub struct Replay {
-    /// The node and class that each step gave.
+    /// The class that each step gave.
+    classes: Vec<ClassId>,
+    /// The node and class that each step of a log with notes gave.
     results: Vec<(NodeId, ClassId)>,
     steps: usize,
-    /// Whether the snapshot's class ids may no longer be canonical.
-    has_rebuilt: bool,
+    /// How many rebuilds may have made class ids of the snapshot stale.
+    rebuilds: usize,
     /// No limit is reached, and no rebuild is due, below these numbers of nodes and unions.
     quiet: (usize, usize),
     stop: Option<Stop>,
@@ -117,7 +120,7 @@ impl<'a> Applier<'a> {
         observer: Option<&'a mut (dyn Observer + 'static)>,
         state: &'a mut Replay,
     ) -> Self {
-        (state.steps, state.has_rebuilt, state.stop) = (0, false, None);
+        (state.steps, state.rebuilds, state.stop) = (0, 0, None);
         let mut applier = Self { graph, budget, observer, state };
         applier.look_ahead();
         applier
@@ -146,7 +149,7 @@ impl<'a> Applier<'a> {
 
     /// Performs the unions so far, so that later steps find their nodes instead of repeating them.
     pub fn rebuild(&mut self) {
-        self.state.has_rebuilt |= self.graph.pending_unions() > 0;
+        self.state.rebuilds += usize::from(self.graph.pending_unions() > 0);
         self.graph.rebuild();
     }
 
@@ -154,23 +157,41 @@ impl<'a> Applier<'a> {
         self.state.stop.get_or_insert(stop);
     }
 
-    /// Whether a rebuild may have made class ids of the snapshot stale.
-    pub fn has_rebuilt(&self) -> bool {
-        self.state.has_rebuilt
+    /// How many rebuilds may have made class ids of the snapshot stale.
+    pub(super) fn rebuilds(&self) -> usize {
+        self.state.rebuilds
     }
 
     /// Makes the changes of a log that has no notes.
     pub fn replay(&mut self, log: &Log) {
-        self.state.results.clear();
         self.state.steps += log.logged();
-        self.state.results.reserve(log.steps.len());
-        for step in &log.steps {
-            let result = self.perform(step, self.graph.origin(step.root));
-            self.state.results.push(result);
-            if self.is_check_due() && self.check() {
-                return;
+        let mut results = std::mem::take(&mut self.state.classes);
+        results.clone_from(&log.lookahead.found);
+        results.resize(log.steps.len(), ClassId::NONE);
+        let mut is_stale = self.state.rebuilds != log.rebuilds;
+        for (number, step) in log.steps.iter().enumerate() {
+            let resolve = |class| {
+                let class = Step::source(class).map_or(class, |step| results[step]);
+                if is_stale { self.graph.find(class) } else { class }
+            };
+            let into = resolve(step.into);
+            if results[number] != ClassId::NONE {
+                if into != ClassId::NONE {
+                    self.graph.union(into, resolve(results[number]));
+                }
+            } else {
+                let children = [resolve(step.children[0]), resolve(step.children[1])];
+                results[number] =
+                    self.perform(Step { children, into, ..*step }, self.graph.origin(step.root)).1;
+            }
+            if self.is_check_due() {
+                if self.check() {
+                    break;
+                }
+                is_stale = self.state.rebuilds != log.rebuilds;
             }
         }
+        self.state.classes = results;
     }
 
     /// Makes the changes of a log match by match, giving nodes their places and counting.
@@ -180,7 +201,13 @@ impl<'a> Applier<'a> {
             let end = log.notes.get(number + 1).map_or(log.steps.len(), |next| next.first_step);
             let (nodes, unions) = (self.graph.node_count(), self.graph.pending_unions());
             for step in &log.steps[first_step..end] {
-                let (node, class) = self.perform(step, place.position);
+                let resolve = |class| {
+                    self.graph
+                        .find(Step::source(class).map_or(class, |step| self.state.results[step].1))
+                };
+                let (children, into) =
+                    ([resolve(step.children[0]), resolve(step.children[1])], resolve(step.into));
+                let (node, class) = self.perform(Step { children, into, ..*step }, place.position);
                 self.state.results.push((node, class));
                 if step.head != Step::UNION && step.head != HeadId::PAIR {
                     let anchored = heads.is_anchored(step.head);
@@ -204,35 +231,26 @@ impl<'a> Applier<'a> {
         }
     }
 
+    /// Makes the change of a step whose class ids are canonical.
     #[inline(always)]
-    fn perform(&mut self, step: &Step, origin: u32) -> (NodeId, ClassId) {
-        let resolve = |class| {
-            let class = Step::source(class).map_or(class, |step| self.state.results[step].1);
-            if self.state.has_rebuilt { self.graph.find(class) } else { class }
-        };
-        let (children, into) =
-            ([resolve(step.children[0]), resolve(step.children[1])], resolve(step.into));
+    fn perform(&mut self, step: Step, origin: u32) -> (NodeId, ClassId) {
         if step.head == Step::UNION {
-            self.graph.union(children[0], children[1]);
-            return (step.root, children[0]);
+            self.graph.union(step.children[0], step.children[1]);
+            return (step.root, step.children[0]);
         }
-        self.graph.add(step.head, children, into, origin)
+        self.graph.add(step.head, step.children, step.into, origin)
     }
 
     /// Makes a change that no log has held. If a check is then due, the caller must see to it.
     #[inline(always)]
     pub(super) fn perform_now(&mut self, mut step: Step, origin: u32) -> ClassId {
         self.state.steps += 1;
-        if self.state.has_rebuilt {
+        if self.state.rebuilds > 0 {
             let [left, right] = step.children;
             step.children = [self.graph.find(left), self.graph.find(right)];
             step.into = self.graph.find(step.into);
         }
-        if step.head == Step::UNION {
-            self.graph.union(step.children[0], step.children[1]);
-            return step.children[0];
-        }
-        self.graph.add(step.head, step.children, step.into, origin).1
+        self.perform(step, origin).1
     }
 
     #[inline(always)]
@@ -260,6 +278,9 @@ impl<'a> Applier<'a> {
             .min(self.budget.memory.saturating_sub(graph.memory()) / Graph::MAX_BYTES_PER_NODE)
             .min(graph.node_bound() / 4 + EARLY_UNIONS);
         let unions = EARLY_UNIONS + graph.node_bound() / NODES_PER_EARLY_UNION;
-        self.state.quiet = (graph.node_bound() + room, unions);
+        self.state.quiet = (
+            graph.node_bound() + room,
+            if Technique::EarlyRebuilds.is_on() { unions } else { usize::MAX },
+        );
     }
 }

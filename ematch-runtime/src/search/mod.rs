@@ -11,6 +11,7 @@ mod create;
 mod frontier;
 mod host;
 mod log;
+mod lookahead;
 mod machine;
 mod observer;
 mod rows;

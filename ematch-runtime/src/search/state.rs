@@ -275,7 +275,8 @@ impl<'a> Search<'a> {
                 return self.stop();
             }
             Store::Shared(.., applier) => {
-                self.log.drop_known(applier.graph(), applier.has_rebuilt());
+                self.log.look_ahead(applier.graph(), applier.rebuilds());
+                self.log.drop_known();
                 return self.batch = self.log.len() + BATCH;
             }
         };
@@ -285,7 +286,7 @@ impl<'a> Search<'a> {
             applier.replay_in_detail(self.log, heads, &mut self.agenda.tallies);
         } else {
             if applier.graph().is_large() {
-                self.log.drop_known(applier.graph(), applier.has_rebuilt());
+                self.log.look_ahead(applier.graph(), applier.rebuilds());
             }
             applier.replay(self.log);
         }
@@ -431,11 +432,19 @@ impl<'a> Search<'a> {
     /// for the rest of this right-hand side.
     #[inline(never)]
     pub fn add(&mut self, head: HeadId, left: ClassId, right: ClassId, into: ClassId) -> ClassId {
-        let step = Step { head, children: [left, right], into, root: self.root };
-        let (Store::Exclusive(.., applier), true) = (&mut self.store, self.is_direct) else {
-            self.log.steps.push(step);
-            return Step::result(self.log.steps.len() - 1);
+        if self.is_direct {
+            return self.add_now(head, left, right, into);
+        }
+        self.log.steps.push(Step { head, children: [left, right], into, root: self.root });
+        Step::result(self.log.steps.len() - 1)
+    }
+
+    #[inline(never)]
+    fn add_now(&mut self, head: HeadId, left: ClassId, right: ClassId, into: ClassId) -> ClassId {
+        let Store::Exclusive(.., applier) = &mut self.store else {
+            unreachable!("only a search that has the graph to itself is direct")
         };
+        let step = Step { head, children: [left, right], into, root: self.root };
         let class = applier.perform_now(step, self.origin);
         if applier.is_check_due() {
             self.check();
