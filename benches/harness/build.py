@@ -70,14 +70,16 @@ def user_crate(name: str) -> Path:
     return folder
 
 
-def ours(name: str, main: str, profile: str) -> Path:
+def ours(name: str, main: str, profile: str, *flags: str) -> Path:
     folder = user_crate("ours")
     write_if_changed(folder / "src" / "bin" / f"{name}.rs", main)
-    return binary(folder, profile, name, target=folder / "target")
+    return binary(folder, profile, name, *flags, target=folder / "target")
 
 
-def loaded(profile: str) -> Path:
+def loaded(profile: str, with_ablation: bool = False) -> Path:
     main = "fn main() -> ematch_benches::Result { ematch_benches::ours::run_loaded() }\n"
+    if with_ablation:
+        return ours("ablated", main, profile, "--features=ematch-benches/ablation")
     return ours("loaded", main, profile)
 
 

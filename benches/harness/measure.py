@@ -1,6 +1,7 @@
 """Running the engines on a workload, and checking what they found."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,12 @@ from .workload import BenchError, Workload
 
 OURS = ["compiled", "loaded"]
 PEERS = ["egg", "egglog"]
+# `compiled` on two threads.
+THREADED = "threaded"
+# `loaded` without one technique, by the names in the runtime's ablation.rs.
+TECHNIQUES = "semi-naive incremental-index joins early-rebuilds bottom-up overlapped-lookups"
+ABLATED = {f"no-{technique}": technique for technique in TECHNIQUES.split()}
+ENGINES = [*OURS, THREADED, *PEERS, *ABLATED]
 
 
 @dataclass
@@ -28,7 +35,9 @@ class Settings:
     built: dict[str, Path] = field(default_factory=dict)
 
     def program(self, engine: str, rules: Path) -> Path:
-        if engine == "compiled":
+        if engine in ABLATED:
+            return build.loaded(self.profile, with_ablation=True)
+        if engine in ("compiled", THREADED):
             return build.compiled(rules, self.profile)
         if engine in PEERS and self.peers:
             return self.peers.resolve() / engine
@@ -71,10 +80,10 @@ def measure(workload: Workload, settings: Settings) -> Outcome:
                 job = {
                     "folder": scratch,
                     "iterations": workload.expected["iterations"],
-                    "threads": settings.threads,
+                    "threads": 2 if engine == THREADED else settings.threads,
                     "extract": settings.extract or engine in OURS,
                 }
-                runs[engine].append(run(program, job, f"{engine} on {workload.name}"))
+                runs[engine].append(run(program, job, engine, workload))
     faults = dict.fromkeys(mismatches(workload, runs))
     for fault in faults:
         print(f"{workload.name}: {fault}", file=sys.stderr)
@@ -94,10 +103,12 @@ def write_inputs(workload: Workload, folder: Path) -> None:
     (folder / "problem.json").write_text(translate.problem_json(workload))
 
 
-def run(program: Path, job: object, label: str) -> Measurement:
-    done = subprocess.run([program, json.dumps(job)], stdout=subprocess.PIPE, check=False)
+def run(program: Path, job: object, engine: str, workload: Workload) -> Measurement:
+    variables = os.environ | ({"EMATCH_WITHOUT": ABLATED[engine]} if engine in ABLATED else {})
+    command = [str(program), json.dumps(job)]
+    done = subprocess.run(command, stdout=subprocess.PIPE, env=variables, check=False)
     if done.returncode:
-        raise BenchError(f"{label} ended with status {done.returncode}")
+        raise BenchError(f"{engine} on {workload.name} ended with status {done.returncode}")
     return Measurement(**json.loads(done.stdout))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
-from .measure import OURS, PEERS, Settings
+from .measure import ENGINES, Settings
 from .workload import BenchError
 
 
@@ -18,8 +18,8 @@ def positive(text: str) -> int:
 
 def engines(text: str) -> list[str]:
     names = text.split(",")
-    if unknown := [name for name in names if name not in OURS + PEERS]:
-        raise argparse.ArgumentTypeError(f"'{unknown[0]}' is none of {', '.join(OURS + PEERS)}")
+    if unknown := [name for name in names if name not in ENGINES]:
+        raise argparse.ArgumentTypeError(f"'{unknown[0]}' is none of {', '.join(ENGINES)}")
     return names
 
 
