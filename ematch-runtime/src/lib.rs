@@ -25,6 +25,9 @@ pub mod interp;
 pub mod search;
 
 #[cfg(feature = "engine")]
+pub mod explain;
+
+#[cfg(feature = "engine")]
 pub mod compiled;
 
 #[cfg(feature = "engine")]
@@ -50,6 +53,9 @@ pub mod optimize;
 
 #[cfg(feature = "engine")]
 pub mod language;
+
+#[cfg(feature = "engine")]
+mod page;
 
 #[cfg(feature = "engine")]
 pub mod passes;

@@ -25,6 +25,11 @@ pub mod analysis {
     pub use ematch_runtime::interp::{Analysis, Class, Node};
 }
 
+/// Why two values are equal.
+pub mod explain {
+    pub use ematch_runtime::explain::{Chain, Explanation, Origin, Reason, Step, Term};
+}
+
 /// What Rust functions that rules call can take, return and do.
 pub mod natives {
     pub use ematch_runtime::interp::{

@@ -202,6 +202,11 @@ impl Graph {
         self.pending.len()
     }
 
+    /// The unions that wait for the next rebuild.
+    pub fn pending(&self) -> &[[ClassId; 2]] {
+        &self.pending
+    }
+
     /// The canonical id of a class, as of the last rebuild.
     #[inline]
     pub fn find(&self, class: ClassId) -> ClassId {

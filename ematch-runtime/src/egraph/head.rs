@@ -26,6 +26,17 @@ pub struct OpHead {
 }
 
 impl OpHead {
+    /// The head of an op of a module.
+    pub fn of(module: &Module, op: &Op) -> Self {
+        Self {
+            name: op.name.clone(),
+            operands: op.operands.len(),
+            properties: op.properties.clone(),
+            attributes: op.attributes.clone(),
+            results: op.results().iter().map(|&it| module.type_of(it).clone()).collect(),
+        }
+    }
+
     /// The property with this name, or else the discardable attribute.
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.properties.get(name).or_else(|| self.attributes.get(name))

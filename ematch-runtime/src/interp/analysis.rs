@@ -162,6 +162,9 @@ pub trait Facts: Send + Sync {
     /// The type of the analysis.
     fn id(&self) -> TypeId;
 
+    /// The name of that type, without its path.
+    fn name(&self) -> &'static str;
+
     /// The fact about a class, unless none of its nodes has made one yet.
     fn get(&self, class: usize) -> Option<&dyn Any>;
 
@@ -202,6 +205,12 @@ impl<A: Analysis> Table<A> {
 impl<A: Analysis> Facts for Table<A> {
     fn id(&self) -> TypeId {
         TypeId::of::<A>()
+    }
+
+    fn name(&self) -> &'static str {
+        let name = std::any::type_name::<A>();
+        let path = name.split('<').next().unwrap_or(name);
+        &name[path.rfind("::").map_or(0, |end| end + 2)..]
     }
 
     fn get(&self, class: usize) -> Option<&dyn Any> {

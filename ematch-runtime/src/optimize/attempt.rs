@@ -5,10 +5,13 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 
 use super::named_ops::NamedOps;
-use crate::extract::{Costs, Improver, Verdict};
+use crate::explain::Explanation;
+use crate::extract::{Costs, Doubt, Improver, Verdict};
 use crate::hash::IndexMap;
-use crate::ir::{Error, Module, OpId};
-use crate::saturate::{Backoff, Limits, Optimizer, Report, Saturated, Threads};
+use crate::ir::{Error, Module, OpId, Span};
+use crate::saturate::{
+    Backoff, Limits, OldProperties, Optimizer, Recording, Report, Saturated, Threads,
+};
 
 fn default_limits() -> Limits {
     Limits { iterations: 30, nodes: 10_000, nodes_per_input: 8, backoff: Some(Backoff::default()) }
@@ -25,6 +28,8 @@ pub(super) struct Attempt {
     pub(super) report: Report,
     /// What became of each function. A later entry overrides an earlier one.
     pub(super) verdicts: Vec<(OpId, Verdict)>,
+    /// If they were asked for: why each function that changed is what it was, and where it stands.
+    pub(super) explanations: Vec<(Span, Explanation)>,
 }
 
 /// An isolated op, and the numbers of the e-graphs in it.
@@ -35,19 +40,23 @@ struct Function {
 }
 
 impl Attempt {
-    /// Optimises what the ops in `programs` hold, in a copy of `input`.
+    /// Optimises what the ops in `programs` hold, in a copy of `input`. The last attempt fails if
+    /// the rules prove two different constants equal.
     pub(super) fn new(
         optimizer: &Optimizer<'_>,
         costs: &Costs,
         input: &Module,
         programs: &[OpId],
+        is_last: bool,
     ) -> Result<Self, Error> {
-        let saturated = optimizer.saturate_blocks(input, programs, default_limits())?;
         let (rulebook, settings) = optimizer.parts()?;
+        let recording = if is_last || settings.explains { Recording::On } else { Recording::Off };
+        let mut saturated =
+            optimizer.saturate_blocks(input, programs, default_limits(), recording)?;
         let named = NamedOps::new(rulebook);
         let improver = Improver { original: input, costs, in_rules: &|name| named.contains(name) };
         let threads = Threads::new(settings.threads.unwrap_or(1));
-        let (mut output, mut verdicts) = (input.clone(), Vec::new());
+        let (mut output, mut verdicts, mut explanations) = (input.clone(), Vec::new(), Vec::new());
         for batch in batches(input, &saturated) {
             for &graph in batch.iter().flat_map(|function| &function.graphs) {
                 saturated.export_graph(graph, &mut output);
@@ -60,11 +69,32 @@ impl Attempt {
                 None => batch.iter().map(plan).collect(),
             };
             for (function, plan) in batch.iter().zip(plans) {
-                verdicts.push((function.op, improver.apply(&mut output, function.op, plan)?));
+                let old = settings.explains.then(|| properties(&output, function.op));
+                let verdict = improver.apply(&mut output, function.op, plan)?;
+                let graphs = function.graphs.iter().copied();
+                match (&verdict, old) {
+                    // Rules need not tell NaNs apart, so those are no clash: the function only
+                    // stays as it was.
+                    (Verdict::Doubtful(Doubt::Constants), _) if is_last => {
+                        let mut clashes = graphs.filter_map(|it| saturated.clash(it, input));
+                        clashes.next().map_or(Ok(()), Err)?;
+                    }
+                    (Verdict::Improved, Some(old)) => {
+                        let new =
+                            graphs.filter_map(|it| saturated.explain_changes(it, (&output, &old)));
+                        explanations.extend(new.map(|it| (input[function.op].span, it)));
+                    }
+                    _ => {}
+                }
+                verdicts.push((function.op, verdict));
             }
         }
-        Ok(Self { output, report: saturated.into_report(), verdicts })
+        Ok(Self { output, report: saturated.into_report(), verdicts, explanations })
     }
+}
+
+fn properties(module: &Module, function: OpId) -> OldProperties {
+    module.pre_order(function).into_iter().map(|op| (op, module[op].properties.clone())).collect()
 }
 
 /// The functions that have e-graphs, each after those inside it.

@@ -11,10 +11,9 @@ use attempt::Attempt;
 pub use outcome::Outcome;
 
 use crate::equivalence::{Class, Graph, select};
-use crate::eval::Scalar;
-use crate::extract::{Costs, Doubt, Graphs, Verdict, extract};
+use crate::extract::{Costs, Graphs, Verdict, extract};
 use crate::hash::HashSet;
-use crate::ir::{Attribute, Diagnostic, Effects, Error, Module, OpId, PINNED};
+use crate::ir::{Attribute, Effects, Error, Module, OpId, PINNED};
 use crate::saturate::Optimizer;
 
 impl Optimizer<'_> {
@@ -44,16 +43,18 @@ impl Optimizer<'_> {
         let costs = self.costs.as_ref().unwrap_or(&default_costs);
         let plain = without_graphs(module, program)?;
         let input = plain.as_ref().unwrap_or(module);
-        let mut attempt = Attempt::new(self, costs, input, &[program])?;
+        let mut attempt = Attempt::new(self, costs, input, &[program], false)?;
         let is_doubtful = |(_, verdict): &&(OpId, Verdict)| matches!(verdict, Verdict::Doubtful(_));
         let doubtful: Vec<_> = attempt.verdicts.iter().filter(is_doubtful).map(|it| it.0).collect();
         if !doubtful.is_empty() {
             self.retry(costs, &mut attempt, &doubtful)?;
         }
-        let Attempt { output, report, verdicts } = attempt;
+        let Attempt { output, report, verdicts, mut explanations } = attempt;
+        explanations.sort_by_key(|&(span, _)| span);
+        let explanations = explanations.into_iter().map(|(_, it)| it).collect();
         let totals = [input, &output].map(|module| costs.total_within(module, program));
         *module = output;
-        Ok(Outcome::new(totals, &verdicts, report))
+        Ok(Outcome::new(totals, &verdicts, report, explanations))
     }
 
     fn retry(&self, costs: &Costs, first: &mut Attempt, functions: &[OpId]) -> Result<(), Error> {
@@ -75,12 +76,8 @@ impl Optimizer<'_> {
                 module[op].attributes.insert(PINNED, mark.clone());
             }
         }
-        let Attempt { mut output, verdicts, .. } = Attempt::new(self, costs, module, &functions)?;
-        for (function, verdict) in &verdicts {
-            if let Verdict::Doubtful(Doubt::Constants(constants)) = verdict {
-                check_constants(module, *function, constants)?;
-            }
-        }
+        let Attempt { mut output, verdicts, explanations, .. } =
+            Attempt::new(self, costs, module, &functions, true)?;
         for op in output.pre_order(output.root()) {
             if output[op].attributes.get(PINNED) == Some(&mark) {
                 output[op].attributes.remove(PINNED);
@@ -88,26 +85,9 @@ impl Optimizer<'_> {
         }
         first.output = output;
         first.verdicts.extend(verdicts);
+        first.explanations.extend(explanations);
         Ok(())
     }
-}
-
-/// Rules need not tell NaNs apart, so those are no error: the function only stays as it was.
-fn check_constants(
-    module: &Module,
-    function: OpId,
-    constants: &[Attribute; 2],
-) -> Result<(), Error> {
-    let is_nan =
-        |it| Scalar::from_attribute(it).and_then(|it| it.as_float()).is_some_and(|it| it.is_nan());
-    if constants.iter().all(is_nan) {
-        return Ok(());
-    }
-    let ([one, other], span) = (constants, module[function].span);
-    let message =
-        format!("the rules prove the constants {one} and {other} equal, so one of them is wrong");
-    let note = "--ematch-check-patterns=strict looks for wrong rules";
-    Err(module.source().error(Diagnostic::error(span, message).with_note(span, note)))
 }
 
 /// The program without its graphs, if it has any. They must hold no choice, as after

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::explain::Explanation;
 use crate::extract::Verdict;
 use crate::hash::HashMap;
 use crate::ir::OpId;
@@ -15,15 +16,21 @@ pub struct Outcome {
     improved: usize,
     given_up: usize,
     saturation: Report,
+    explanations: Vec<Explanation>,
 }
 
 impl Outcome {
-    pub(super) fn new(costs: [u64; 2], verdicts: &[(OpId, Verdict)], saturation: Report) -> Self {
+    pub(super) fn new(
+        costs: [u64; 2],
+        verdicts: &[(OpId, Verdict)],
+        saturation: Report,
+        explanations: Vec<Explanation>,
+    ) -> Self {
         let last: HashMap<_, _> = verdicts.iter().map(|(function, it)| (function, it)).collect();
         let count = |wanted: Verdict| last.values().filter(|&&it| *it == wanted).count();
         let (functions, improved) = (last.len(), count(Verdict::Improved));
         let given_up = functions - improved - count(Verdict::NoGain);
-        Self { costs, functions, improved, given_up, saturation }
+        Self { costs, functions, improved, given_up, saturation, explanations }
     }
 
     /// What the input cost.
@@ -55,11 +62,18 @@ impl Outcome {
     pub fn saturation(&self) -> &Report {
         &self.saturation
     }
+
+    /// With [`Optimizer::explain`](crate::saturate::Optimizer::explain): for each function, why the
+    /// values that changed are what they were. Those are operands of terminators and of ops with
+    /// effects or regions.
+    pub fn explanations(&self) -> &[Explanation] {
+        &self.explanations
+    }
 }
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { costs: [before, after], functions, improved, given_up, saturation } = self;
+        let Self { costs: [before, after], functions, improved, given_up, saturation, .. } = self;
         if after < before {
             write!(f, "cost {before} -> {after}")?;
         } else {

@@ -1,6 +1,7 @@
 //! What a pass may use besides its module, and where it says things.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -48,6 +49,7 @@ pub struct Context {
     pub progress: Option<ProgressCallback>,
     output: String,
     messages: Vec<Error>,
+    files: Vec<(PathBuf, String)>,
 }
 
 impl Default for Context {
@@ -62,6 +64,7 @@ impl Default for Context {
             progress: None,
             output: String::new(),
             messages: Vec::new(),
+            files: Vec::new(),
         }
     }
 }
@@ -71,6 +74,11 @@ impl Context {
     pub fn print_line(&mut self, line: impl AsRef<str>) {
         self.output.push_str(line.as_ref());
         self.output.push('\n');
+    }
+
+    /// Writes a file as `-o` does: whole, and only once the whole run has succeeded.
+    pub fn write_file(&mut self, path: impl Into<PathBuf>, text: String) {
+        self.files.push((path.into(), text));
     }
 
     /// Writes a warning to standard error.
@@ -94,6 +102,12 @@ impl Context {
     #[doc(hidden)]
     pub fn take_output(&mut self) -> String {
         std::mem::take(&mut self.output)
+    }
+
+    /// Takes the files that passes have written so far.
+    #[doc(hidden)]
+    pub fn take_files(&mut self) -> Vec<(PathBuf, String)> {
+        std::mem::take(&mut self.files)
     }
 
     /// Takes the messages for standard error that passes have written so far.

@@ -1,5 +1,6 @@
 //! `-ematch-optimize`.
 
+use super::insight_options::{self, Insight};
 use super::rule_inputs::{PATTERNS_FILE, RuleInputs, submodule};
 use super::saturation_options::{self, Steering, limit};
 use super::{Context, Options, Pass, PassOption, cost_options};
@@ -19,7 +20,8 @@ const LIBRARY: PassOption<bool> =
 pub(super) fn pass() -> Pass {
     let summary = "Saturate each function, and replace it by the cheapest safe form";
     let pass = Pass::new("ematch-optimize", summary, run).option(&PATTERNS_FILE).option(&LIBRARY);
-    saturation_options::declare(cost_options::declare(pass.option(&MAX_ITERS).option(&MAX_NODES)))
+    let pass = cost_options::declare(pass.option(&MAX_ITERS).option(&MAX_NODES));
+    insight_options::declare(saturation_options::declare(pass))
 }
 
 fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<(), Error> {
@@ -32,13 +34,16 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
     if let Some(nodes) = options.get(&MAX_NODES) {
         optimizer = optimizer.max_nodes(limit(nodes));
     }
-    let outcome = steering.apply(optimizer, context).run_on(module, inputs.program)?;
+    let insight = Insight::new(options, module);
+    let outcome =
+        insight.apply(steering.apply(optimizer, context)).run_on(module, inputs.program)?;
     if outcome.functions() == 0 {
         context.warn("ematch-optimize: the program has no function with a body to optimise");
     } else {
         context.remark(format!("ematch-optimize: {outcome}"));
     }
-    steering.publish(outcome.saturation(), context)
+    insight.publish(&outcome, (outcome.saturation(), outcome.explanations()), module, context);
+    Ok(())
 }
 
 /// The user's rules, and the built-in ones if there are no others or the options ask for them.

@@ -1,5 +1,6 @@
 //! `-ematch-saturate`.
 
+use super::insight_options::{self, Insight};
 use super::rule_inputs::{PATTERNS_FILE, RuleInputs};
 use super::saturation_options::{self, Steering, limit};
 use super::{Context, Options, Pass, PassOption};
@@ -16,6 +17,11 @@ const EAGER_REWRITE: PassOption<bool> = PassOption::new(
     "true",
     "Either value gives the same e-graph, in the same memory",
 );
+const CHECK_CONSTANTS: PassOption<bool> = PassOption::new(
+    "check-constants",
+    "false",
+    "Fail, and explain how, if two different constants become equal",
+);
 
 pub(super) const NO_GRAPH: &str =
     "the program has no equivalence.graph; run --equivalence-insert-graph first";
@@ -24,7 +30,7 @@ pub(super) fn pass() -> Pass {
     let pass = Pass::new("ematch-saturate", "Run equality saturation on the program's graphs", run);
     let pass =
         pass.option(&MAX_ITERS).option(&MAX_NODES).option(&PATTERNS_FILE).option(&EAGER_REWRITE);
-    saturation_options::declare(pass)
+    insight_options::declare(saturation_options::declare(pass)).option(&CHECK_CONSTANTS)
 }
 
 fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<(), Error> {
@@ -33,16 +39,21 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
     let steering = Steering::read(options, module, context)?;
     let optimizer = Optimizer::new(&inputs.rules)
         .max_iterations(options.get(&MAX_ITERS))
-        .max_nodes(limit(options.get(&MAX_NODES)));
-    let optimizer = steering.apply(optimizer, context);
+        .max_nodes(limit(options.get(&MAX_NODES)))
+        .check_constants(options.get(&CHECK_CONSTANTS));
+    let insight = Insight::new(options, module);
+    let optimizer = insight.apply(steering.apply(optimizer, context));
 
     restore_invariants(module);
-    let report =
-        optimizer.saturate_graphs(module, inputs.program, Limits::SATURATE)?.export(module);
+    let saturated = optimizer.saturate_graphs(module, inputs.program, Limits::SATURATE)?;
+    let explanations =
+        if optimizer.settings.explains { saturated.explain_results() } else { Vec::new() };
+    let report = saturated.export(module);
     if report.graphs().is_empty() {
         context.warn(NO_GRAPH);
     } else if report.stop() != Stop::Saturated {
         context.remark(format!("ematch-saturate: {report}"));
     }
-    steering.publish(&report, context)
+    insight.publish(&report, (&report, &explanations), module, context);
+    Ok(())
 }

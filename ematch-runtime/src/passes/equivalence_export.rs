@@ -1,15 +1,13 @@
 //! `-equivalence-export`.
 
-use std::path::PathBuf;
-
-use super::{Context, Options, Pass, PassOption, cost_options};
+use super::{Context, Options, OutputPath, Pass, PassOption, cost_options};
 use crate::equivalence::graphs;
 use crate::extract::{Costs, Snapshot};
 use crate::ir::{Error, Module};
 
-const DOT: PassOption<Option<PathBuf>> =
+const DOT: PassOption<Option<OutputPath>> =
     PassOption::new("dot", "", "Write the e-graph to this file for Graphviz");
-const JSON: PassOption<Option<PathBuf>> =
+const JSON: PassOption<Option<OutputPath>> =
     PassOption::new("json", "", "Write the e-graph to this file as egraph-serialize JSON");
 
 pub(super) fn pass() -> Pass {
@@ -28,8 +26,6 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
     let snapshot = Snapshot::of(module, &cost_options::read(options, Costs::default())?);
     let dot = dot.map(|path| (path, snapshot.to_dot()));
     let json = json.map(|path| (path, snapshot.to_json()));
-    dot.into_iter().chain(json).try_for_each(|(path, text)| {
-        std::fs::write(&path, text)
-            .map_err(|error| Error::new(format!("cannot write '{}': {error}", path.display())))
-    })
+    dot.into_iter().chain(json).for_each(|(path, text)| context.write_file(path, text));
+    Ok(())
 }

@@ -5,6 +5,7 @@
 
 mod context;
 mod cost_options;
+mod insight_options;
 mod lowering;
 mod options;
 mod pass;
@@ -35,7 +36,7 @@ mod equivalence_select_ilp;
 mod match_combine_matchers;
 
 pub use context::{Context, Progress};
-pub use options::{OptionValue, Options, PassOption};
+pub use options::{OptionValue, Options, OutputPath, PassOption};
 pub use pass::Pass;
 
 /// Every pass that ships with ematch, in order of name.

@@ -49,6 +49,25 @@ from_str_values! {
     PathBuf: "file", "a path";
 }
 
+/// The path of a file that a pass writes. `ematch-opt` refuses one that is sure to fail before it
+/// runs any pass.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OutputPath(PathBuf);
+
+impl OptionValue for OutputPath {
+    const KIND: &'static str = "output";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        Ok(Self(text.into()))
+    }
+}
+
+impl From<OutputPath> for PathBuf {
+    fn from(path: OutputPath) -> Self {
+        path.0
+    }
+}
+
 /// The empty text is `None`.
 impl<T: OptionValue> OptionValue for Option<T> {
     const KIND: &'static str = T::KIND;
@@ -110,14 +129,25 @@ impl Options {
     /// # Panics
     /// If the pass declared the option with another type.
     pub fn get<T: OptionValue>(&self, option: &PassOption<T>) -> T {
-        let given = self.0.iter().rfind(|(name, _)| *name == option.name);
-        let text = given.map_or(option.default, |(_, text)| text);
+        let text = self.text(option.name, option.default);
         T::parse(text).expect("a value was checked against the type that its pass declares")
     }
 
     /// Whether an option was given.
     pub fn is_set<T>(&self, option: &PassOption<T>) -> bool {
         self.0.iter().any(|(name, _)| *name == option.name)
+    }
+
+    /// The files that the options name for writing.
+    #[doc(hidden)]
+    pub fn output_paths(&self, declared: &[Declaration]) -> Vec<PathBuf> {
+        let outputs = declared.iter().filter(|option| option.kind == OutputPath::KIND);
+        let paths = outputs.map(|option| self.text(option.name, option.default));
+        paths.filter(|path| !path.is_empty()).map(PathBuf::from).collect()
+    }
+
+    fn text(&self, name: &str, default: &'static str) -> &str {
+        self.0.iter().rfind(|(given, _)| *given == name).map_or(default, |(_, text)| text)
     }
 
     pub(super) fn parse(text: &str, declared: &[Declaration]) -> Result<Self, String> {

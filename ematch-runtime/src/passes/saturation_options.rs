@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::{Context, OptionValue, Options, Pass, PassOption, Progress};
 use crate::interp::Patterns;
 use crate::ir::{Error, Module};
-use crate::saturate::{Backoff, Goal, Optimizer, Report};
+use crate::saturate::{Backoff, Goal, Optimizer};
 
 const MAX_MEMORY: PassOption<usize> = PassOption::new(
     "max-memory",
@@ -46,13 +46,6 @@ const GOAL_FILE: PassOption<Option<PathBuf>> = PassOption::new(
     "",
     "Stop a function once a pattern of this file matches a result",
 );
-const STATS_FILE: PassOption<Option<PathBuf>> = PassOption::new(
-    "stats-file",
-    "",
-    "Write the growth of each e-graph and the rule table as JSON",
-);
-const RULE_TABLE: PassOption<bool> =
-    PassOption::new("rule-table", "false", "Print what each rule did on standard error");
 
 struct Seconds(Duration);
 
@@ -76,8 +69,6 @@ pub(super) fn declare(pass: Pass) -> Pass {
         .option(&PHASES)
         .option(&UNTIL_EQUAL)
         .option(&GOAL_FILE)
-        .option(&STATS_FILE)
-        .option(&RULE_TABLE)
 }
 
 /// A limit as the command line has it, where 0 is none.
@@ -114,8 +105,7 @@ impl<'o> Steering<'o> {
     ) -> Optimizer<'r> {
         let options = self.options;
         optimizer = (optimizer.threads(context.threads).interrupt(&self.interrupt))
-            .max_memory(limit(options.get(&MAX_MEMORY)).saturating_mul(1 << 20))
-            .count_rules(options.get(&RULE_TABLE) || options.get(&STATS_FILE).is_some());
+            .max_memory(limit(options.get(&MAX_MEMORY)).saturating_mul(1 << 20));
         optimizer = options.get(&ENABLE).into_iter().fold(optimizer, Optimizer::enable);
         optimizer = options.get(&DISABLE).into_iter().fold(optimizer, Optimizer::disable);
         let Seconds(time) = options.get(&TIME_LIMIT);
@@ -148,16 +138,5 @@ impl<'o> Steering<'o> {
             show(Progress { iteration, max_iterations, classes, nodes });
             ControlFlow::Continue(())
         })
-    }
-
-    /// Gives the warnings, the rule table and the statistics.
-    pub(super) fn publish(&self, report: &Report, context: &mut Context) -> Result<(), Error> {
-        report.warnings().iter().for_each(|warning| context.warn(warning));
-        if self.options.get(&RULE_TABLE) {
-            context.remark(format!("what each rule did:\n{}", report.rule_table().trim_end()));
-        }
-        let Some(path) = self.options.get(&STATS_FILE) else { return Ok(()) };
-        std::fs::write(&path, report.to_json())
-            .map_err(|cause| Error::new(format!("cannot write '{}': {cause}", path.display())))
     }
 }

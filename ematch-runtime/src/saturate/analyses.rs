@@ -7,10 +7,10 @@ use std::collections::VecDeque;
 use smallvec::SmallVec;
 
 use crate::egraph::{ClassId, Graph, Head, HeadId, Heads, NodeId};
-use crate::hash::IndexSet;
+use crate::hash::{HashMap, IndexSet};
 use crate::interp::{AnyAnalysis, Description, Facts};
 use crate::ir::Error;
-use crate::search::create_head;
+use crate::search::{Addition, Observer, create_head};
 
 /// Facts that never settle, such as growing intervals on a cycle, are left as they are after so
 /// many visits for each node. What has been learnt by then still holds.
@@ -28,6 +28,15 @@ pub struct Analyses {
     is_queued: Vec<bool>,
     /// The classes whose facts have changed since `modify` last ran.
     changed: IndexSet<ClassId>,
+    diary: Option<Diary>,
+}
+
+/// What an observer is told.
+#[derive(Default)]
+struct Diary {
+    /// The node from which each class last learnt something.
+    teachers: HashMap<ClassId, NodeId>,
+    additions: Vec<Addition>,
 }
 
 impl Analyses {
@@ -46,6 +55,19 @@ impl Analyses {
     pub fn rebuild(&mut self, graph: &mut Graph, heads: &mut Heads) -> Result<(), Error> {
         graph.rebuild();
         if self.tables.is_empty() { Ok(()) } else { self.update(graph, heads) }
+    }
+
+    /// Like [`rebuild`](Self::rebuild), and tells an observer. Returns whether that asks to stop.
+    pub(super) fn rebuild_for(
+        &mut self,
+        observer: Option<&mut (dyn Observer + 'static)>,
+        graph: &mut Graph,
+        heads: &mut Heads,
+    ) -> Result<bool, Error> {
+        let Some(observer) = observer else { return self.rebuild(graph, heads).map(|()| false) };
+        self.diary = Some(Diary::default());
+        self.rebuild(graph, heads)?;
+        Ok(observer.rebuilt(self.diary.take().unwrap_or_default().additions, graph, heads))
     }
 
     fn update(&mut self, graph: &mut Graph, heads: &mut Heads) -> Result<(), Error> {
@@ -130,19 +152,35 @@ impl Analyses {
             };
         }
         if has_changed {
+            if let Some(diary) = &mut self.diary {
+                diary.teachers.insert(class, id);
+            }
             self.changed.insert(class);
             self.enqueue_users(class, graph);
         }
     }
 
     /// What an analysis adds has no operands, so it goes where every scope sees it.
-    fn modify(&self, class: ClassId, graph: &mut Graph, heads: &mut Heads) -> Result<(), Error> {
+    fn modify(
+        &mut self,
+        class: ClassId,
+        graph: &mut Graph,
+        heads: &mut Heads,
+    ) -> Result<(), Error> {
         let Some((witness, origin)) = self.witnesses[class.index()] else { return Ok(()) };
         let (ty, mut additions) = (heads.ty(heads.type_of(witness)).clone(), Vec::new());
-        self.tables.iter().for_each(|table| table.modify(class.index(), &ty, &mut additions));
-        for (name, attributes) in additions {
+        let mut authors = SmallVec::<[_; 2]>::new();
+        for table in &self.tables {
+            table.modify(class.index(), &ty, &mut additions);
+            authors.resize(additions.len(), table);
+        }
+        for ((name, attributes), author) in additions.into_iter().zip(authors) {
             let head = create_head(heads, (&name, 0), &attributes, Ok(std::slice::from_ref(&ty)))?;
             let (node, _) = graph.add(head, [ClassId::NONE; 2], class, origin);
+            if let Some(Diary { teachers, additions }) = &mut self.diary {
+                let (analysis, teacher) = (author.name(), teachers.get(&class).copied());
+                additions.push(Addition { analysis, teacher, class, head, node });
+            }
             let scopes = graph.places().map(|places| places.scopes());
             let entries =
                 scopes.iter().flat_map(|all| all.outermost().map(|scope| all.entry(scope)));

@@ -72,7 +72,7 @@ impl<'a, 'r> Engine<'a, 'r> {
         mut subject: Subject<'_>,
     ) -> Result<GraphReport, Error> {
         let (run, mut clock) = (self.run, self.run.settings.is_timed.then(Instant::now));
-        analyses.rebuild(graph, heads)?;
+        let is_refused = analyses.rebuild_for(subject.observer.as_deref_mut(), graph, heads)?;
         self.searcher.restart();
         let allowance = graph.node_count().saturating_mul(run.limits.nodes_per_input);
         let budget = Budget { nodes: run.budget.nodes.saturating_add(allowance), ..run.budget };
@@ -80,6 +80,7 @@ impl<'a, 'r> Engine<'a, 'r> {
 
         let mut stop = self.interruption((graph, heads, analyses), &subject, &budget)?;
         graph.set_pruning(analyses.tables().iter().any(|it| it.id() == TypeId::of::<Pruning>()));
+        stop = stop.or(is_refused.then_some(Stop::Hook));
         let mut is_saturated = true;
         for enabled in &run.phases {
             is_saturated = false;
@@ -100,13 +101,14 @@ impl<'a, 'r> Engine<'a, 'r> {
                     &mut subject,
                 )?;
                 lap(&mut clock, &mut self.timings.search);
-                analyses.rebuild(graph, heads)?;
+                let is_refused =
+                    analyses.rebuild_for(subject.observer.as_deref_mut(), graph, heads)?;
                 debug_assert!(graph.node_bound() > 1000 || (graph.check(), true).1);
 
                 report.push(Iteration::of(graph));
                 let has_changed = stop.is_some() || graph.version() != version;
                 is_saturated = self.searcher.schedule.advance(has_changed, enabled);
-                let is_unwanted = self.call_hooks(&report);
+                let is_unwanted = self.call_hooks(&report) || is_refused;
                 stop = stop.or(is_unwanted.then_some(Stop::Hook));
                 if stop.is_none() && !is_saturated {
                     stop = self.interruption((graph, heads, analyses), &subject, &budget)?;

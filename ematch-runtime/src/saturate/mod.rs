@@ -7,6 +7,7 @@
 mod analyses;
 mod contains;
 mod engine;
+mod explaining;
 mod iteration;
 mod optimizer;
 mod program;
@@ -23,7 +24,9 @@ mod waves;
 pub use analyses::Analyses;
 pub use contains::{Containment, containment};
 pub use engine::{Engine, Subject};
+pub(crate) use explaining::Recording;
 pub use optimizer::Optimizer;
+pub(crate) use program::OldProperties;
 pub use report::{GraphReport, Iteration, Report, RuleReport, Timings};
 pub use rulebook::{LinkedRules, Rulebook};
 pub use saturated::Saturated;

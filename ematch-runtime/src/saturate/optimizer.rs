@@ -8,7 +8,9 @@ use std::time::Duration;
 use super::program::Scoping;
 use super::settings::{Limits, Phase};
 use super::units::Job;
-use super::{Backoff, Goal, Progress, Report, Rulebook, Saturated, Settings, Threads, unmatchable};
+use super::{
+    Backoff, Goal, Progress, Recording, Report, Rulebook, Saturated, Settings, Threads, unmatchable,
+};
 use crate::extract::Costs;
 use crate::interp::{Analysis, AnyAnalysis, Rules};
 use crate::ir::{Error, Module, OpId};
@@ -167,7 +169,7 @@ impl<'r> Optimizer<'r> {
     /// # Errors
     /// If a rule is faulty, calls an unknown native, or unites values of different types.
     pub fn saturate(&self, module: &Module) -> Result<Saturated, Error> {
-        self.saturate_blocks(module, &[module.root()], Limits::SATURATE)
+        self.saturate_blocks(module, &[module.root()], Limits::SATURATE, self.recording())
     }
 
     /// Like [`saturate`](Self::saturate), and stores the e-graphs in the module as ops of the
@@ -186,7 +188,7 @@ impl<'r> Optimizer<'r> {
         program: OpId,
         defaults: Limits,
     ) -> Result<Saturated, Error> {
-        self.saturate_units(module, &[program], Scoping::Graphs, defaults)
+        self.saturate_units(module, &[program], Scoping::Graphs, defaults, self.recording())
     }
 
     /// Saturates the functions within some ops, of which none holds another.
@@ -195,8 +197,9 @@ impl<'r> Optimizer<'r> {
         module: &Module,
         programs: &[OpId],
         defaults: Limits,
+        recording: Recording,
     ) -> Result<Saturated, Error> {
-        self.saturate_units(module, programs, Scoping::Blocks, defaults)
+        self.saturate_units(module, programs, Scoping::Blocks, defaults, recording)
     }
 
     /// The planned rules and the settings, to drive an [`Engine`](super::Engine) with.
@@ -211,12 +214,14 @@ impl<'r> Optimizer<'r> {
         programs: &[OpId],
         scoping: Scoping,
         defaults: Limits,
+        recording: Recording,
     ) -> Result<Saturated, Error> {
         let (rulebook, settings) = self.parts()?;
         let (rules, run) =
             (&rulebook.link(module.dialects())?, &settings.start(rulebook, defaults)?);
         let threads = &Threads::new(settings.threads.unwrap_or(1));
-        let mut saturated = Job { module, scoping, rules, run, threads }.saturate(programs)?;
+        let mut saturated =
+            Job { module, scoping, recording, rules, run, threads }.saturate(programs)?;
         let opaque = saturated.units.iter().flat_map(|(_, unit)| &unit.imported.opaque_ops);
         saturated.report.warnings.extend(unmatchable::warnings(opaque, || rulebook.matched_ops()));
         Ok(saturated)

@@ -100,9 +100,7 @@ impl Report {
 
     /// A table of the rules that matched, the most productive first, and a list of the others.
     pub fn rule_table(&self) -> String {
-        let (mut fired, idle): (Vec<_>, Vec<_>) =
-            self.rules.iter().partition(|rule| rule.matches > 0);
-        fired.sort_by_key(|rule| std::cmp::Reverse((rule.nodes, rule.matches)));
+        let (fired, idle) = self.fired_and_idle_rules();
         let width = fired.iter().map(|rule| rule.name.chars().count()).fold(4, usize::max);
         let mut table = format!("{:width$}    matches  new nodes     unions  bans\n", "rule");
         for RuleReport { name, matches, nodes, unions, bans } in fired {
@@ -114,6 +112,13 @@ impl Report {
             let _ = writeln!(table, "never fired: {}", names.join(", "));
         }
         table
+    }
+
+    pub(crate) fn fired_and_idle_rules(&self) -> (Vec<&RuleReport>, Vec<&RuleReport>) {
+        let (mut fired, idle): (Vec<_>, Vec<_>) =
+            self.rules.iter().partition(|rule| rule.matches > 0);
+        fired.sort_by_key(|rule| std::cmp::Reverse((rule.nodes, rule.matches)));
+        (fired, idle)
     }
 
     #[doc(hidden)]

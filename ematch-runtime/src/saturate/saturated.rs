@@ -3,7 +3,9 @@
 use super::Report;
 use super::program::{Imported, export};
 use crate::egraph::{ClassId, Frozen, Head, Heads};
+use crate::explain::Trace;
 use crate::extract::flat::{self, Trees};
+use crate::interp::RuleInfo;
 use crate::ir::{Module, OpId};
 
 /// The saturated e-graphs of a module, which itself is unchanged.
@@ -13,12 +15,15 @@ pub struct Saturated {
     /// Each unit, and the number of its table of heads.
     pub(super) units: Vec<(usize, SaturatedUnit)>,
     pub(super) report: Report,
+    /// The rules, if units have traces.
+    pub(super) rules: Vec<RuleInfo>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct SaturatedUnit {
     pub(super) imported: Imported,
     pub(super) graph: Frozen,
+    pub(super) trace: Option<Box<Trace>>,
 }
 
 impl Saturated {
@@ -30,7 +35,7 @@ impl Saturated {
     /// Whether two results of a function are known to be equal. The function is given by its place
     /// in [`Report::graphs`]. It is `None` if there is no such function or result.
     pub fn are_equal(&self, graph: usize, [left, right]: [usize; 2]) -> Option<bool> {
-        let (_, SaturatedUnit { imported, graph }) = self.units.get(graph)?;
+        let (_, SaturatedUnit { imported, graph, .. }) = self.units.get(graph)?;
         let class = |index| imported.results().nth(index).map(|class| graph.find(class));
         Some(class(left)? == class(right)?)
     }

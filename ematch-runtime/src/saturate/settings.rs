@@ -113,6 +113,8 @@ pub struct Settings<'a> {
     pub(crate) threads: Option<usize>,
     pub(crate) counts_rules: bool,
     pub(crate) is_timed: bool,
+    pub(crate) explains: bool,
+    pub(super) checks_constants: bool,
     pub(super) enabled: Vec<String>,
     pub(super) disabled: Vec<String>,
     pub(super) phases: Vec<Phase>,

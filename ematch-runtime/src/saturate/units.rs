@@ -8,12 +8,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use super::engine::lap;
+use super::explaining::{Recording, clash};
 use super::program::{Importer, Outline, Scoping};
 use super::rulebook::LinkedRules;
 use super::saturated::SaturatedUnit;
 use super::settings::Run;
 use super::{Engine, GraphReport, Report, RuleReport, Saturated, Subject, Threads, Timings};
 use crate::egraph::{Graph, Heads};
+use crate::explain::Recorder;
 use crate::ir::{Attribute, Error, Module, OpId};
 
 /// Threads start when the work on one has taken this long.
@@ -22,6 +24,7 @@ const SOLO_TIME: Duration = Duration::from_micros(300);
 pub(super) struct Job<'a, 'r> {
     pub(super) module: &'a Module,
     pub(super) scoping: Scoping,
+    pub(super) recording: Recording,
     pub(super) rules: &'a LinkedRules<'a>,
     pub(super) run: &'a Run<'a, 'r>,
     pub(super) threads: &'a Threads,
@@ -77,7 +80,8 @@ impl Job<'_, '_> {
         let (units, graphs) = units.into_iter().map(|(heads, it)| ((heads, it.0), it.1)).unzip();
         let mut report = Report::new(graphs, rules);
         report.timings = timings;
-        Ok(Saturated { heads: all_heads, units, report })
+        let rules = if self.recording == Recording::Off { &[] } else { self.rules.rules };
+        Ok(Saturated { heads: all_heads, units, report, rules: rules.to_vec() })
     }
 
     /// The calling thread works alone until the level proves to be worth more.
@@ -159,11 +163,24 @@ impl<'a, 'r> Job<'a, 'r> {
         let results: Vec<_> =
             self.run.settings.goal.iter().flat_map(|_| imported.results()).collect();
         let name = module[owner].attribute("sym_name").and_then(Attribute::as_str).map(Into::into);
-        let subject =
-            Subject { name, results: &results, arguments: &imported.arguments, observer: None };
+        let mut recorder = (self.recording != Recording::Off).then(|| {
+            let program = imported.describe(module, Option::clone(&name));
+            Recorder::new(program, graph, self.recording == Recording::UntilClash)
+        });
+        if recorder.is_none() {
+            graph.allow_renumbering();
+        }
+        let observer = recorder.as_mut().map(|it| it as _);
+        let subject = Subject { name, results: &results, arguments: &imported.arguments, observer };
         let mut analyses = engine.analyses();
         let report = engine.saturate((graph, heads, &mut analyses), subject)?;
-        let unit = SaturatedUnit { imported, graph: graph.freeze() };
+        let saw_clash = recorder.as_ref().is_some_and(Recorder::saw_clash);
+        let trace = recorder.map(|recorder| Box::new(recorder.finish()));
+        if let Some(trace) = trace.as_ref().filter(|_| saw_clash) {
+            let error = clash(trace, self.rules.rules, heads, (module, owner));
+            return Err(error.expect("a trace proves all that its graph does"));
+        }
+        let unit = SaturatedUnit { imported, graph: graph.freeze(), trace };
         Ok(Outcome { inner_units, unit: Some(Box::new((unit, report))) })
     }
 }

@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use super::calls::different_types;
 use super::{BANNED, Search, Store, create_head};
 use crate::egraph::{ClassId, Entry, Head, HeadId, OpHead};
+use crate::hash::IndexSet;
 use crate::interp::{Creation, Host, Match, Matcher, Op, Ops, Side, Types, Value, Values};
 use crate::ir::{Attribute, Dialects, Error, Name, Type};
 use crate::pattern::plan::fold_operands;
@@ -58,7 +59,7 @@ fn node_op(position: usize) -> Op {
     Op::from_bits(Handle::Node(position).bits())
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
     /// Runs a general matcher on every op of the snapshot.
     pub fn run_general(&mut self, matcher: &mut dyn Matcher) {
         let index = self.index;
@@ -110,6 +111,28 @@ impl Search<'_> {
         }
         let is_wanted = |&user: &usize| matches!(self.heads().get(self.index.at(user).head), Head::Projection(it, _) if *it == index);
         self.index.users(entry.class).find(is_wanted).map(|user| self.member(user))
+    }
+
+    /// The nodes of the root and of some more ops, with their pair nodes and their results.
+    fn matched_nodes(&self, ops: &[Op]) -> Vec<&'a Entry> {
+        let (index, mut positions) = (self.index, IndexSet::default());
+        let others = ops.iter().filter_map(|op| match Handle::of(op.bits()) {
+            Handle::Node(position) => Some(position),
+            Handle::Class(_) | Handle::Created(..) => None,
+        });
+        for op in [self.general_root].into_iter().chain(others) {
+            let mut stack = vec![op];
+            while let Some(position) = stack.pop() {
+                positions.insert(position);
+                let children = index.at(position).children.into_iter().rev();
+                let firsts = children.filter_map(|child| index.positions(child).next());
+                stack.extend(firsts.filter(|&first| index.at(first).head == HeadId::PAIR));
+            }
+            if index.at(op).head.is_hidden() {
+                positions.extend(index.users(index.at(op).class));
+            }
+        }
+        positions.into_iter().map(|position| index.at(position)).collect()
     }
 
     fn require_rewriting(&self) -> Result<(), Error> {
@@ -262,7 +285,12 @@ impl Host for Search<'_> {
         self.created.clear();
         let tally = &self.agenda.tallies[rule];
         let is_wanted = !self.inputs.covered[rule] && tally.since != BANNED && !tally.was_cut;
-        self.is_rewriting = is_wanted && self.begin(rule, None, &[root]);
+        let is_observed = self.applier().is_some_and(|applier| applier.observer.is_some());
+        self.is_rewriting = is_wanted
+            && match is_observed {
+                true => self.begin(rule, None, &self.matched_nodes(found.ops)),
+                false => self.begin(rule, None, &[root]),
+            };
         self.is_rewriting
     }
 

@@ -24,6 +24,6 @@ pub use create::create_head;
 pub use frontier::Frontier;
 pub use log::{Log, Step};
 pub use machine::PlanProgram;
-pub use observer::Observer;
+pub use observer::{Addition, Observer};
 pub use rows::Rows;
 pub use state::{CompiledPlan, Id, Inputs, Outcome, Search, Store};

@@ -1,8 +1,23 @@
 //! What a search can record about its rules, beside changing the graph.
 
 use super::Step;
-use crate::egraph::{ClassId, Entry, Graph, Heads, NodeId};
+use crate::egraph::{ClassId, Entry, Graph, HeadId, Heads, NodeId};
 use crate::pattern::plan::PlannedRule;
+
+/// An op without operands that an analysis has added to a class.
+#[derive(Clone, Copy, Debug)]
+pub struct Addition {
+    /// The name of the analysis.
+    pub analysis: &'static str,
+    /// The node from which the class last learnt something.
+    pub teacher: Option<NodeId>,
+    /// The class.
+    pub class: ClassId,
+    /// The op.
+    pub head: HeadId,
+    /// Its node, which need not be new.
+    pub node: NodeId,
+}
 
 /// Sees each match of a detailed search, and then what the match did.
 ///
@@ -24,5 +39,8 @@ pub trait Observer: Send + Sync {
     );
 
     /// The matches that have not been applied never will be.
-    fn discard(&mut self) {}
+    fn discard(&mut self);
+
+    /// The graph has been rebuilt, before or after an iteration. Returns whether to stop.
+    fn rebuilt(&mut self, additions: Vec<Addition>, graph: &Graph, heads: &Heads) -> bool;
 }

@@ -317,7 +317,9 @@ impl<'a> Search<'a> {
     #[inline(never)]
     fn note(&mut self, rule: usize, planned: Option<usize>, nodes: &[&Entry]) -> bool {
         let latest = |latest: u32, node: &&Entry| Some(latest.max(self.ready_of(node)?));
-        let Some(ready) = nodes.iter().try_fold(self.ready.get(), latest) else { return false };
+        // A general matcher has seen its other nodes already.
+        let unseen = if planned.is_some() { nodes } else { &nodes[..1] };
+        let Some(ready) = unseen.iter().try_fold(self.ready.get(), latest) else { return false };
         let tally = &mut self.agenda.tallies[rule];
         if tally.allowance.is_some_and(|allowance| tally.matches >= allowance) {
             tally.was_cut = true;

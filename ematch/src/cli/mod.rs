@@ -36,7 +36,7 @@ use std::sync::Arc;
 use ematch_runtime::interp::{Natives, Rules};
 use ematch_runtime::ir::{Dialects, Error};
 use ematch_runtime::passes;
-pub use ematch_runtime::passes::{Context, OptionValue, Options, Pass, PassOption};
+pub use ematch_runtime::passes::{Context, OptionValue, Options, OutputPath, Pass, PassOption};
 
 use arguments::Request;
 

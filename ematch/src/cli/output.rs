@@ -8,6 +8,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use ematch_runtime::ir::Error;
+use tempfile::NamedTempFile;
 
 use super::Stop;
 
@@ -22,14 +23,9 @@ pub(super) enum Output<'a> {
 }
 
 impl<'a> Output<'a> {
-    /// Refuses now, not after a long search, a path that is sure to fail.
     pub(super) fn new(path: Option<&'a Path>) -> Result<Self, Stop> {
         let Some(path) = path else { return Ok(Self::Stdout) };
-        let usable = match path.is_dir() {
-            true => Err(io::ErrorKind::IsADirectory.into()),
-            false => fs::metadata(folder_of(path)).map(drop),
-        };
-        usable.map_err(|error| failure(path, &error))?;
+        check(path)?;
         Ok(Self::File(path, Vec::new()))
     }
 
@@ -41,12 +37,63 @@ impl<'a> Output<'a> {
         Ok(())
     }
 
-    pub(super) fn commit(self) -> Result<(), Stop> {
-        match self {
-            Self::Stdout => Ok(()),
-            Self::File(path, pieces) => save(path, &pieces).map_err(|error| failure(path, &error)),
+    /// Writes the file, and those that passes wrote. No regular file changes until all else has
+    /// succeeded.
+    pub(super) fn commit(self, side_files: Vec<(PathBuf, String)>) -> Result<(), Stop> {
+        let mut files: Vec<_> = side_files.into_iter().map(|(at, text)| (at, vec![text])).collect();
+        if let Self::File(path, pieces) = self {
+            files.push((path.to_owned(), pieces));
         }
+        let mut replacements = Vec::new();
+        for (path, pieces) in &files {
+            let written = Staged::new(path, pieces).and_then(|staged| match staged {
+                Staged::InPlace(..) => staged.commit(),
+                Staged::Beside(..) => {
+                    replacements.push((path, staged));
+                    Ok(())
+                }
+            });
+            // A reader that has had enough is no reason to lose the other files.
+            match written.map_err(|error| failure(path, &error)) {
+                Ok(()) | Err(Stop::PipeClosed) => {}
+                Err(stop) => return Err(stop),
+            }
+        }
+        (replacements.into_iter())
+            .try_for_each(|(path, staged)| staged.commit().map_err(|error| failure(path, &error)))
     }
+}
+
+/// Refuses now, not after a long search, a path that is sure to fail.
+fn check(path: &Path) -> Result<(), Stop> {
+    let usable = match path.is_dir() {
+        true => Err(io::ErrorKind::IsADirectory.into()),
+        false => fs::metadata(folder_of(path)).map(drop),
+    };
+    usable.map_err(|error| failure(path, &error))
+}
+
+/// The same for the files that passes write, none of which may replace the input or the output.
+pub(super) fn check_side_files(
+    paths: &[PathBuf],
+    taken: [&Option<PathBuf>; 2],
+) -> Result<(), Stop> {
+    let place = |path: &Path| {
+        let path = follow_links(path).ok().filter(|it| it.is_file() || !it.exists())?;
+        let place = folder_of(&path).canonicalize().ok()?.join(path.file_name()?);
+        (!is_descriptor(&path)).then_some(place)
+    };
+    let mut places: Vec<_> = taken.into_iter().flatten().filter_map(|path| place(path)).collect();
+    for path in paths {
+        check(path)?;
+        let Some(place) = place(path) else { continue };
+        if places.contains(&place) {
+            let cause = io::Error::other("the command has another use for this file");
+            return Err(failure(path, &cause));
+        }
+        places.push(place);
+    }
+    Ok(())
 }
 
 pub(super) fn to_stdout(text: &str) -> Result<(), Stop> {
@@ -62,31 +109,49 @@ fn failure(path: &Path, error: &io::Error) -> Stop {
     }
 }
 
-fn save(path: &Path, pieces: &[String]) -> io::Result<()> {
-    let write = |file: &mut File| pieces.iter().try_for_each(|it| file.write_all(it.as_bytes()));
-    // Opening the old file also refuses one that is write-protected.
-    let old = match OpenOptions::new().append(true).open(path) {
-        Ok(file) => Some((file.metadata()?, file)),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-        Err(error) => return Err(error),
-    };
-    let target = follow_links(path)?;
-    let permissions = match old {
-        Some((old, mut file)) if !old.is_file() || is_descriptor(&target) => {
-            return write(&mut file);
+/// A file that is ready to get its new text, and has not changed yet.
+enum Staged<'a> {
+    /// The new file, and the place that it is to take.
+    Beside(NamedTempFile, PathBuf),
+    InPlace(File, &'a [String]),
+}
+
+impl<'a> Staged<'a> {
+    fn new(path: &Path, pieces: &'a [String]) -> io::Result<Self> {
+        // Opening the old file also refuses one that is write-protected.
+        let old = match OpenOptions::new().append(true).open(path) {
+            Ok(file) => Some((file.metadata()?, file)),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            Err(error) => return Err(error),
+        };
+        let target = follow_links(path)?;
+        let permissions = match old {
+            Some((old, file)) if !old.is_file() || is_descriptor(&target) => {
+                return Ok(Self::InPlace(file, pieces));
+            }
+            old => old.map(|(old, _)| old.permissions()),
+        };
+        // Made with `File::create_new`, a new file has the permissions that the umask gives.
+        let mut new =
+            tempfile::Builder::new().make_in(folder_of(&target), |it| File::create_new(it))?;
+        if let Some(permissions) = permissions {
+            new.as_file().set_permissions(permissions)?;
         }
-        old => old.map(|(old, _)| old.permissions()),
-    };
-    // Made with `File::create_new`, a new file has the permissions that the umask gives.
-    let mut staged =
-        tempfile::Builder::new().make_in(folder_of(&target), |it| File::create_new(it))?;
-    if let Some(permissions) = permissions {
-        staged.as_file().set_permissions(permissions)?;
+        write_all(new.as_file_mut(), pieces)?;
+        new.as_file().sync_all()?;
+        Ok(Self::Beside(new, target))
     }
-    write(staged.as_file_mut())?;
-    staged.as_file().sync_all()?;
-    staged.persist(target)?;
-    Ok(())
+
+    fn commit(self) -> io::Result<()> {
+        match self {
+            Self::Beside(new, target) => Ok(new.persist(target).map(drop)?),
+            Self::InPlace(mut file, pieces) => write_all(&mut file, pieces),
+        }
+    }
+}
+
+fn write_all(file: &mut File, pieces: &[String]) -> io::Result<()> {
+    pieces.iter().try_for_each(|piece| file.write_all(piece.as_bytes()))
 }
 
 /// Where a chain of symbolic links ends. Nothing need be there yet.

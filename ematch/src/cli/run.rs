@@ -18,6 +18,9 @@ pub(super) fn run(arguments: &Arguments, mut context: Context) -> Result<(), Sto
     let timing = Timing::start();
     configure(&mut context, arguments)?;
     let mut output = Output::new(arguments.output.as_deref())?;
+    let declared = |step: &Step| step.options.output_paths(step.pass.declared_options());
+    let side_files: Vec<_> = arguments.steps.iter().flat_map(declared).collect();
+    output::check_side_files(&side_files, [&arguments.input, &arguments.output])?;
     let source = input::read(arguments.input.as_deref())?;
     // Until now there was nothing to keep, so Ctrl-C just ended the process.
     if !arguments.steps.is_empty() {
@@ -34,7 +37,7 @@ pub(super) fn run(arguments: &Arguments, mut context: Context) -> Result<(), Sto
         all_passed &= run.part(&source, part, &mut output)?;
     }
     if all_passed {
-        run.timing.time(Row::Output, || output.commit())?;
+        run.timing.time(Row::Output, || output.commit(run.context.take_files()))?;
     }
     if arguments.timing {
         to_stderr(run.timing);

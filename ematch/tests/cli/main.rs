@@ -4,5 +4,6 @@
 mod diagnostics;
 mod docs;
 mod flags;
+mod insight;
 mod output;
 mod shell;

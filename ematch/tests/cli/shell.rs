@@ -22,6 +22,14 @@ impl Shell {
         shell
     }
 
+    /// Puts the files of `tests/formats` into the folder.
+    pub fn copy_fixtures(&self) {
+        for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats")).unwrap() {
+            let entry = entry.unwrap();
+            fs::copy(entry.path(), self.folder().join(entry.file_name())).unwrap();
+        }
+    }
+
     pub fn folder(&self) -> &Path {
         self.0.path()
     }

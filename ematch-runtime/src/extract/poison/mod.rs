@@ -28,7 +28,7 @@ use sets::{Set, Sets};
 use super::flat::{ClassId, Graph, NodeId, Role, Selection};
 use super::model::Model;
 use super::unit::{Placement, Unit};
-use crate::ir::{Attribute, Module, OpId};
+use crate::ir::Module;
 
 /// A reason not to believe an e-graph.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,7 +36,7 @@ pub(crate) enum Doubt {
     /// A division always traps, and anything follows from its result.
     AlwaysTraps,
     /// These different constants are in one e-class.
-    Constants([Attribute; 2]),
+    Constants,
 }
 
 pub(super) struct PoisonGuard {
@@ -62,10 +62,8 @@ impl PoisonGuard {
         in_rules: InRules<'_>,
     ) -> Result<Self, Doubt> {
         let identities = Identities::new(saturated, unit);
-        if let Some(ops) = identities.clash {
-            let value =
-                |op: OpId| saturated[op].attribute("value").cloned().expect("it has a number");
-            return Err(Doubt::Constants(ops.map(value)));
+        if identities.clash.is_some() {
+            return Err(Doubt::Constants);
         }
         let mut anchored = unit.sites.iter().filter(|site| site.placement == Placement::Anchored);
         if anchored.any(|site| traps::always_traps(saturated, site.op, &identities)) {

@@ -107,7 +107,6 @@ impl Importer {
             import.add_places();
         }
         import.unit.node_bound = import.graph.node_bound();
-        import.graph.allow_renumbering();
         Ok(import.unit)
     }
 }
@@ -178,15 +177,8 @@ impl Import<'_> {
             return None;
         }
         self.heads.find_op(module, op).or_else(|| {
-            (op.name != equivalence::CLASS && module.effects(id) != Effects::Ordered).then(|| {
-                self.heads.intern(Head::Op(OpHead {
-                    name: op.name.clone(),
-                    operands: op.operands.len(),
-                    properties: op.properties.clone(),
-                    attributes: op.attributes.clone(),
-                    results: op.results().iter().map(|&it| module.type_of(it).clone()).collect(),
-                }))
-            })
+            (op.name != equivalence::CLASS && module.effects(id) != Effects::Ordered)
+                .then(|| self.heads.intern(Head::Op(OpHead::of(module, op))))
         })
     }
 

@@ -4,12 +4,14 @@
 //! Its [`Outline`] numbers its ops and finds its scopes, the [`Importer`] adds them to a graph, and
 //! [`export`] writes the saturated graph back as `equivalence` ops.
 
+mod claims;
 mod export;
 mod groups;
 mod import;
 mod outline;
 mod ready;
 
+pub(crate) use claims::OldProperties;
 pub(super) use export::export;
 pub(super) use import::{Imported, Importer, OpaqueOp};
 pub(super) use outline::{Outline, Scoping};

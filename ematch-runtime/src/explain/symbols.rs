@@ -1,0 +1,127 @@
+//! Copying the terms that chains mention out of the closure, and naming them.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use super::closure::{Shape, TermId};
+use super::explanation::Symbol;
+use super::proofs::Proofs;
+use super::trace::{Leaf, Program};
+use super::{Chain, Origin, Term};
+use crate::egraph::{Head, HeadId, Heads, OpHead};
+use crate::hash::HashMap;
+use crate::ir::{Attribute, Dialects, PropertyKind, Trait};
+
+/// Returns the terms, and has the chains refer to those.
+pub(super) fn export(proofs: &Proofs<'_>, heads: &Heads, chains: &mut [Chain]) -> Vec<Term> {
+    let closure = &proofs.closure;
+    let mut is_needed = vec![false; closure.edges.len()];
+    for_each_term(chains, |term| is_needed[*term] = true);
+    for term in (1..is_needed.len()).rev() {
+        if is_needed[term] {
+            let operands = closure.operands(TermId(term as u32));
+            operands.into_iter().for_each(|operand| is_needed[operand.index()] = true);
+        }
+    }
+
+    let (mut terms, mut numbers) = (Vec::new(), vec![0; is_needed.len()]);
+    let (mut symbols, mut unnamed) = (HashMap::<HeadId, Arc<Symbol>>::default(), 0);
+    let mut fresh_name = || format!("%v{}", (unnamed += 1, unnamed).1);
+    for term in (1..is_needed.len()).filter(|&term| is_needed[term]) {
+        let id = TermId(term as u32);
+        let symbol = match closure.shape(id) {
+            Shape::Node(head, _) => {
+                symbols.entry(head).or_insert_with(|| Arc::new(of_head(head, heads))).clone()
+            }
+            Shape::Leaf(head, node) => {
+                let program = &proofs.trace.program;
+                let symbol = of_leaf(&program.leaves[&node], program, &mut fresh_name);
+                Arc::new(Symbol { ty: heads.get(head).value_type().cloned(), ..symbol })
+            }
+            Shape::Promised(_) => {
+                let meaning = "a value that the program uses before it defines it".to_owned();
+                Arc::new(Symbol { meaning: Some(meaning), ..Symbol::named(fresh_name()) })
+            }
+        };
+        let operands = closure.operands(id).into_iter().map(|it| numbers[it.index()]).collect();
+        numbers[term] = terms.len();
+        terms.push(Term { symbol, operands });
+    }
+    for_each_term(chains, |term| *term = numbers[*term]);
+    terms
+}
+
+fn for_each_term(chains: &mut [Chain], mut visit: impl FnMut(&mut usize)) {
+    for Chain { ends, steps, .. } in chains {
+        let of_steps = steps.iter_mut().flat_map(|step| &mut step.ends);
+        ends.iter_mut().chain(of_steps).for_each(&mut visit);
+    }
+}
+
+fn of_leaf(leaf: &Leaf, program: &Program, fresh_name: &mut impl FnMut() -> String) -> Symbol {
+    let (what, op, span) = match leaf {
+        Leaf::Argument(index) => return Symbol::named(format!("%arg{index}")),
+        Leaf::BlockArgument(index, op, span) => (format!("argument {index} of a block"), op, span),
+        Leaf::Result(index, op, span) => (format!("result {index}"), op, span),
+    };
+    let place = Origin::of(&program.source, *span).map(|origin| format!(" at {origin}"));
+    let meaning = format!("{what} of {}{}", op.as_str(), place.unwrap_or_default());
+    Symbol { meaning: Some(meaning), ..Symbol::named(fresh_name()) }
+}
+
+fn of_head(head: HeadId, heads: &Heads) -> Symbol {
+    let (head, dialects) = (heads.get(head), heads.dialects());
+    let symbol = match head {
+        Head::Op(op) => {
+            let (before, after) = match literal(op, dialects) {
+                Some(literal) => (literal, String::new()),
+                None => (format!("{}(", op.name.as_str()), format!("){}", details(op, dialects))),
+            };
+            Symbol { op: Some(op.clone()), before, after, ..Symbol::named(op.name.to_string()) }
+        }
+        Head::Projection(index, _) => {
+            let (before, after) = (String::new(), format!(".{index}"));
+            Symbol { before, after, ..Symbol::named(format!(".{index}")) }
+        }
+        Head::Pair | Head::Leaf(_) => unreachable!("pairs are opened, and leaves are no nodes"),
+    };
+    Symbol { ty: head.value_type().cloned(), ..symbol }
+}
+
+/// The value of a constant, without its type.
+fn literal(op: &OpHead, dialects: &Dialects) -> Option<String> {
+    let is_constant = op.operands == 0 && dialects.has_trait(&op.name, Trait::Constant);
+    op.attribute("value").filter(|it| is_constant && it.ty().is_some()).map(untyped)
+}
+
+fn untyped(attribute: &Attribute) -> String {
+    let (text, ty) = (attribute.to_string(), attribute.ty().map(|ty| format!(" : {ty}")));
+    ty.and_then(|ty| text.strip_suffix(&ty)).unwrap_or(&text).to_owned()
+}
+
+/// The attributes that differ from their defaults, and the types that nothing implies, as
+/// `patterns!` writes them.
+fn details(op: &OpHead, dialects: &Dialects) -> String {
+    let mut entries = Vec::new();
+    for (name, value) in op.properties.iter().chain(op.attributes.iter()) {
+        let property = dialects.op(&op.name).and_then(|it| it.property(name));
+        if property.is_some_and(|it| it.default.as_ref() == Some(value)) {
+            continue;
+        }
+        let case = property.and_then(|property| match &property.kind {
+            PropertyKind::Enum(cases) => cases.spelling(cases.value(value)?),
+            _ => None,
+        });
+        entries.push(format!("{} = {}", name.as_str(), case.unwrap_or_else(|| untyped(value))));
+    }
+    let mut text = String::new();
+    if !entries.is_empty() {
+        let _ = write!(text, " {{ {} }}", entries.join(", "));
+    }
+    if let ([ty], Some(_)) = (&op.results[..], dialects.op(&op.name))
+        && !dialects.can_infer_results(&op.name)
+    {
+        let _ = write!(text, " -> {ty}");
+    }
+    text
+}

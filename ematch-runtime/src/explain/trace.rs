@@ -1,0 +1,186 @@
+//! Writing down what changed an e-graph, in order.
+//!
+//! A trace names nodes and classes by id, so the graph must not renumber them.
+
+use std::collections::VecDeque;
+
+use super::constants::{differ, number};
+use crate::egraph::{ClassId, Entry, Graph, HeadId, Heads, NodeId};
+use crate::hash::HashMap;
+use crate::ir::{Name, Source, Span};
+use crate::pattern::plan::{PlannedRule, Side};
+use crate::search::{Addition, Observer, Step};
+
+/// What explanations say about the program that a graph came from.
+#[derive(Clone, Debug)]
+pub(crate) struct Program {
+    pub(crate) source: Source,
+    pub(crate) function: Option<Name>,
+    pub(crate) leaves: HashMap<NodeId, Leaf>,
+    /// The class op whose first member is in each class.
+    pub(crate) class_ops: HashMap<ClassId, Span>,
+}
+
+/// A value that the graph does not look into.
+#[derive(Clone, Debug)]
+pub(crate) enum Leaf {
+    /// An argument of the function.
+    Argument(u32),
+    /// An argument of a block in an op.
+    BlockArgument(u32, Name, Span),
+    /// A result of an op.
+    Result(u32, Name, Span),
+}
+
+/// A node, as the program or a match had it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Seen {
+    pub(super) node: NodeId,
+    pub(super) head: HeadId,
+    pub(super) class: ClassId,
+    pub(super) children: [ClassId; 2],
+    /// The matched node that it lies under, if the plan says so.
+    pub(super) parent: Option<(u8, Side)>,
+}
+
+/// A step of a right-hand side, and the node and class that it gave. The numbers of earlier steps
+/// in it count from the start of its match.
+pub(super) type Done = (Step, NodeId, ClassId);
+
+/// A match, which owns the next `nodes` and `steps` of the trace.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Application {
+    pub(super) rule: u32,
+    pub(super) is_planned: bool,
+    pub(super) nodes: u32,
+    pub(super) steps: u32,
+}
+
+/// All that made a graph what it is, but for congruence.
+#[derive(Clone, Debug)]
+pub(crate) struct Trace {
+    pub(super) program: Program,
+    pub(super) imported: Vec<Seen>,
+    pub(super) imported_unions: Vec<[ClassId; 2]>,
+    pub(super) applications: Vec<Application>,
+    pub(super) nodes: Vec<Seen>,
+    pub(super) steps: Vec<Done>,
+    /// What analyses added, each with the number of applications before it.
+    pub(super) additions: Vec<(usize, Addition)>,
+}
+
+/// Writes a trace.
+pub(crate) struct Recorder {
+    trace: Trace,
+    /// The matches that are yet to be applied, and their nodes.
+    waiting: VecDeque<Application>,
+    waiting_nodes: VecDeque<Seen>,
+    /// The graph's effort after the last match. A match that leaves it alone is not kept.
+    effort: usize,
+    watch: Option<ConstantWatch>,
+}
+
+impl Recorder {
+    /// Starts on a graph that has been imported and not yet rebuilt.
+    pub(crate) fn new(program: Program, graph: &Graph, stops_at_clash: bool) -> Self {
+        let imported = graph.nodes().map(|(node, it)| {
+            let class = graph.class_of(node);
+            Seen { node, head: it.head, class, children: it.children, parent: None }
+        });
+        let trace = Trace {
+            program,
+            imported: imported.collect(),
+            imported_unions: graph.pending().to_vec(),
+            applications: Vec::new(),
+            nodes: Vec::new(),
+            steps: Vec::new(),
+            additions: Vec::new(),
+        };
+        Self {
+            trace,
+            waiting: VecDeque::new(),
+            waiting_nodes: VecDeque::new(),
+            effort: graph.effort(),
+            watch: stops_at_clash.then(ConstantWatch::default),
+        }
+    }
+
+    /// Whether it stopped the run because two different constants met.
+    pub(crate) fn saw_clash(&self) -> bool {
+        self.watch.as_ref().is_some_and(|watch| watch.saw_clash)
+    }
+
+    pub(crate) fn finish(self) -> Trace {
+        self.trace
+    }
+}
+
+impl Observer for Recorder {
+    fn matched(&mut self, rule: usize, planned: Option<&PlannedRule>, nodes: &[&Entry]) {
+        for (index, &&Entry { node, head, class, children, .. }) in nodes.iter().enumerate() {
+            let link = planned.zip(index.checked_sub(1)).map(|(it, index)| it.nodes[index]);
+            let small = |parent| u8::try_from(parent).expect("a planned rule has few nodes");
+            let parent = link.map(|(_, parent, side)| (small(parent), side));
+            self.waiting_nodes.push_back(Seen { node, head, class, children, parent });
+        }
+        let (rule, is_planned, nodes) = (rule as u32, planned.is_some(), nodes.len() as u32);
+        self.waiting.push_back(Application { rule, is_planned, nodes, steps: 0 });
+    }
+
+    fn applied(
+        &mut self,
+        first: usize,
+        steps: &[Step],
+        results: &[(NodeId, ClassId)],
+        graph: &Graph,
+        _: &Heads,
+    ) {
+        let application = self.waiting.pop_front().expect("a match comes before its steps");
+        let nodes = self.waiting_nodes.drain(..application.nodes as usize);
+        if std::mem::replace(&mut self.effort, graph.effort()) == graph.effort() {
+            return;
+        }
+        let local = |class| Step::source(class).map_or(class, |it| Step::result(it - first));
+        let done = steps.iter().zip(results).map(|(step, &(node, class))| {
+            let (children, into) = (step.children.map(local), local(step.into));
+            (Step { children, into, ..*step }, node, class)
+        });
+        self.trace.steps.extend(done);
+        self.trace.nodes.extend(nodes);
+        self.trace.applications.push(Application { steps: steps.len() as u32, ..application });
+    }
+
+    fn discard(&mut self) {
+        self.waiting.clear();
+        self.waiting_nodes.clear();
+    }
+
+    fn rebuilt(&mut self, additions: Vec<Addition>, graph: &Graph, heads: &Heads) -> bool {
+        let time = self.trace.applications.len();
+        self.trace.additions.extend(additions.into_iter().map(|addition| (time, addition)));
+        self.watch.as_mut().is_some_and(|watch| watch.finds_clash(graph, heads))
+    }
+}
+
+/// Looks for two different constants in one class.
+#[derive(Default)]
+struct ConstantWatch {
+    constants: Vec<(NodeId, HeadId)>,
+    /// The nodes before this one have been looked at.
+    seen: usize,
+    saw_clash: bool,
+}
+
+impl ConstantWatch {
+    fn finds_clash(&mut self, graph: &Graph, heads: &Heads) -> bool {
+        let new = std::mem::replace(&mut self.seen, graph.node_bound())..graph.node_bound();
+        let new = new.map(NodeId::at).filter_map(|id| Some((id, graph.node(id)?.head)));
+        self.constants.extend(new.filter(|&(_, head)| number(heads, head).is_some()));
+        let mut firsts = HashMap::default();
+        self.saw_clash |= self.constants.iter().any(|&(node, head)| {
+            let first = *firsts.entry(graph.class_of(node)).or_insert(head);
+            first != head && differ(heads, [first, head])
+        });
+        self.saw_clash
+    }
+}
