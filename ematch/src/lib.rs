@@ -92,3 +92,7 @@ pub mod extract {
     };
     pub use ematch_runtime::extract::{Problem, Snapshot};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../manual/saturation.md")]
+struct Saturation;
