@@ -135,7 +135,7 @@ impl Default for Graph {
 
 impl Graph {
     /// The most nodes that a graph can hold, dead and hidden ones included.
-    pub const CAPACITY: usize = 250_000_000;
+    pub const CAPACITY: usize = 100_000_000;
 
     /// The most that one more node adds to [`memory`](Self::memory).
     pub const MAX_BYTES_PER_NODE: usize = 128;

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::order::Order;
-use super::query::{Input, NativeCall, Query, Scalar};
-use super::rewrite::{Creation, Effect, Value};
+use super::query::{Creation, Effect, Input, NativeCall, Query, Scalar, Value};
 use super::scalars::Scalars;
 use super::{
     Action, Argument, Class, Condition, Edge, Filling, JoinKey, Kind, Loop, Operand, Plan,

@@ -1,7 +1,7 @@
 //! The `plan` stage: from an e-matching `match` tree to a search that is specialised for the e-graph.
 //!
-//! Each path from the root to a success is read as a [query](query): ops, and equalities among
-//! their operands. The query's ops are then [ordered](order) so that a loop becomes a probe where a
+//! Each path from the root to a success is read as a query: ops, and equalities among
+//! their operands. The query's ops are then ordered so that a loop becomes a probe where a
 //! variable is already bound, and all queries are merged into one [tree](Step). What depends on an
 //! op's head alone moves to [`Tables`], which the e-graph evaluates once per head.
 //!
@@ -13,6 +13,7 @@ mod kind;
 mod layout;
 mod order;
 mod query;
+mod read;
 mod rewrite;
 mod scalars;
 mod static_tables;
@@ -21,7 +22,7 @@ mod tree;
 
 pub use kind::Kind;
 pub use layout::{Side, fold_operands, path_to_operand};
-pub use query::{MAX_ACTIONS, MAX_NODES};
+pub use read::{MAX_ACTIONS, MAX_NODES};
 pub use static_tables::StaticTables;
 pub use tables::{
     Edge, Filling, JoinKey, PlannedRule, Shape, Site, Slot, Sort, Source, Tables, Template,
@@ -34,7 +35,8 @@ pub use tree::{
 use super::matcher::{self, Program, Scope};
 use super::{Success, Test};
 use crate::ir::Dialects;
-use query::{Fact, Query};
+use query::Query;
+use read::Fact;
 
 /// A search for some of a program's rules.
 #[derive(Clone, Debug, Default)]

@@ -1,29 +1,8 @@
-//! Reading one path of a matcher as a conjunctive query.
-//!
-//! The path is run on symbols in place of ops and values. A step with no meaning on symbols leaves
-//! its variable unknown, and a test of an unknown variable leaves the rule to the general matcher.
+//! One way to match a rule as a conjunctive query, and the effects of the rule.
 
-use super::rewrite::Effect;
 use super::{Slot, Sort};
-use crate::hash::HashMap;
-use crate::ir::{Attribute, Dialects, Name, Span};
-use crate::pattern::matcher::{Matcher, Rewriter};
-use crate::pattern::{self, Call, Count, Instruction, RewriterId, Success, Test, Var, Vars};
-
-/// The most nodes of a pattern, pair nodes included. Larger patterns stay with the general matcher, which needs no stack for its loops.
-pub const MAX_NODES: usize = 64;
-const MAX_OPERANDS: usize = 8;
-const MAX_CONDITIONS: usize = 256;
-/// The most nodes and unions of a right-hand side.
-pub const MAX_ACTIONS: usize = 126;
-
-/// Something that holds at a success.
-pub(super) enum Fact<'a> {
-    Did(&'a Instruction),
-    Passed(Test, Span),
-    /// A loop's variable, and its range.
-    Element(Var, Var),
-}
+use crate::ir::{Attribute, Name, Span};
+use crate::pattern::RewriterId;
 
 /// A class that a match binds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,14 +32,14 @@ pub(super) struct Atom {
     pub(super) place: Place,
     pub(super) name: Option<Name>,
     pub(super) operands: Option<usize>,
-    one_result: bool,
+    pub(super) one_result: bool,
     /// How many operands the path reads.
-    operands_read: usize,
+    pub(super) operands_read: usize,
     /// The slots that must be filled.
     pub(super) filled: Vec<Slot>,
     /// The slots that must not be.
     pub(super) empty: Vec<Slot>,
-    is_used: bool,
+    pub(super) is_used: bool,
 }
 
 /// A call of a native, which may fail the match.
@@ -93,65 +72,7 @@ pub(super) struct Query {
     pub(super) effects: Vec<Effect>,
 }
 
-/// What a variable holds.
-#[derive(Clone, Debug)]
-pub(super) enum Symbol {
-    Op(usize),
-    /// The result of an atom.
-    Member(usize),
-    Class(Place),
-    /// All members of a class.
-    Members(Place),
-    Scalar(Sort, Scalar),
-    /// The op that an effect creates.
-    NewOp(usize),
-    /// The result of that op.
-    NewValue(usize),
-    Range(Vec<Symbol>),
-}
-
-/// A query while it is read, and the variables of the matcher or rewriter that is being run.
-pub(super) struct Reader<'a> {
-    pub(super) query: Query,
-    pub(super) symbols: HashMap<Var, Symbol>,
-    pub(super) vars: &'a Vars,
-    /// The slots that were read. A plan has no null, so each must be tested to be filled.
-    read_slots: Vec<(usize, Slot)>,
-}
-
 impl Query {
-    pub(super) fn read(
-        matcher: &Matcher,
-        facts: &[Fact<'_>],
-        success: &Success,
-        rewriter: &Rewriter,
-        dialects: &Dialects,
-    ) -> Option<Self> {
-        let query = Self {
-            rule: success.rewriter,
-            benefit: success.benefit,
-            atoms: vec![Atom::new(Place::Root)],
-            same_class: Vec::new(),
-            same: Vec::new(),
-            calls: Vec::new(),
-            effects: Vec::new(),
-        };
-        let symbols = [(matcher.root, Symbol::Op(0))].into_iter().collect();
-        let mut reader = Reader { query, symbols, vars: &matcher.vars, read_slots: Vec::new() };
-        for fact in facts {
-            reader.learn(fact)?;
-        }
-        let inputs =
-            success.inputs.iter().map(|&var| reader.get(var)).collect::<Option<Vec<_>>>()?;
-        (inputs.len() == rewriter.arguments.len()).then_some(())?;
-        reader.symbols = rewriter.arguments.iter().copied().zip(inputs).collect();
-        reader.vars = &rewriter.vars;
-        for step in &rewriter.body {
-            reader.rewrite(&step.node, step.span, dialects)?;
-        }
-        reader.is_complete().then_some(reader.query)
-    }
-
     /// The atoms that the match needs. A loop whose element nothing looks at always runs.
     pub(super) fn used_atoms(&self) -> impl Iterator<Item = (usize, &Atom)> {
         self.atoms.iter().enumerate().filter(|(index, atom)| *index == 0 || atom.is_used)
@@ -159,7 +80,7 @@ impl Query {
 }
 
 impl Atom {
-    fn new(place: Place) -> Self {
+    pub(super) fn new(place: Place) -> Self {
         Self {
             place,
             name: None,
@@ -173,275 +94,43 @@ impl Atom {
     }
 }
 
-/// Sets what is still open. A path that says two different things is left to the general matcher.
-fn settle<T: PartialEq>(known: &mut Option<T>, value: T) -> Option<()> {
-    let agrees = known.as_ref().is_none_or(|known| *known == value);
-    *known = Some(value);
-    agrees.then_some(())
+/// A value that a rewriter uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Value {
+    Matched(Place),
+    /// The result of the op that the effect with this number creates.
+    New(usize),
 }
 
-impl Reader<'_> {
-    fn is_complete(&self) -> bool {
-        let query = &self.query;
-        let is_fixed = |atom: &Atom| {
-            let fits = |count| (atom.operands_read..=MAX_OPERANDS).contains(&count);
-            atom.name.is_some() && atom.one_result && atom.operands.is_some_and(fits)
-        };
-        let is_filled = |(atom, slot): &(usize, Slot)| {
-            *slot == Slot::ResultType || query.atoms[*atom].filled.contains(slot)
-        };
-        query.used_atoms().all(|(_, atom)| is_fixed(atom))
-            && self.read_slots.iter().all(is_filled)
-            && query.used_atoms().map(|(_, it)| it.operands.unwrap_or(0).max(2) - 1).sum::<usize>()
-                <= MAX_NODES
-            && query.same.len() + query.same_class.len() + query.calls.len() <= MAX_CONDITIONS
-            && query.effects.iter().map(Effect::size).sum::<usize>() <= MAX_ACTIONS
-    }
+/// What a rewriter does.
+#[derive(Clone, Debug)]
+pub(super) enum Effect {
+    Create(Creation),
+    /// Two values, and their types.
+    Union([Value; 2], [Scalar; 2]),
+}
 
-    /// The symbol of a variable that something depends on.
-    pub(super) fn get(&mut self, var: Var) -> Option<Symbol> {
-        let symbol = self.symbols.get(&var)?.clone();
-        self.depend_on(&symbol);
-        Some(symbol)
-    }
+#[derive(Clone, Debug)]
+pub(super) struct Creation {
+    pub(super) name: Name,
+    pub(super) operands: Vec<Value>,
+    pub(super) attributes: Vec<(Name, Scalar)>,
+    /// The result's type, or the operands' types to infer it from.
+    pub(super) result: Result<Scalar, Vec<Scalar>>,
+}
 
-    fn depend_on(&mut self, symbol: &Symbol) {
-        let place = match symbol {
-            Symbol::Class(place)
-            | Symbol::Members(place)
-            | Symbol::Scalar(_, Scalar::TypeOf(place)) => *place,
-            Symbol::Op(atom) | Symbol::Member(atom) | Symbol::Scalar(_, Scalar::Slot(atom, _)) => {
-                if let Symbol::Scalar(_, Scalar::Slot(_, slot)) = symbol {
-                    self.read_slots.push((*atom, slot.clone()));
-                }
-                self.query.atoms[*atom].is_used = true;
-                self.query.atoms[*atom].place
-            }
-            Symbol::Range(symbols) => return symbols.iter().for_each(|it| self.depend_on(it)),
-            _ => return,
-        };
-        let mut next = place;
-        while let Place::Operand(atom, index) = next {
-            let atom = &mut self.query.atoms[atom];
-            (atom.is_used, atom.operands_read) = (true, atom.operands_read.max(index + 1));
-            next = atom.place;
+impl Effect {
+    /// How many actions it takes, pair nodes included.
+    pub(super) fn size(&self) -> usize {
+        match self {
+            Self::Create(creation) => creation.operands.len().max(2) - 1,
+            Self::Union(..) => 1,
         }
     }
 
-    fn learn(&mut self, fact: &Fact<'_>) -> Option<()> {
-        match fact {
-            Fact::Did(Instruction::Let(var, query)) => self.define(*var, query),
-            Fact::Did(_) => {}
-            Fact::Passed(test, span) => self.pass(test, *span)?,
-            Fact::Element(element, range) => {
-                let Symbol::Members(place @ Place::Operand(..)) = self.get(*range)? else {
-                    return None;
-                };
-                self.query.atoms.push(Atom::new(place));
-                self.symbols.insert(*element, Symbol::Member(self.query.atoms.len() - 1));
-            }
-        }
-        Some(())
-    }
-
-    pub(super) fn define(&mut self, var: Var, query: &pattern::Query) {
-        match self.evaluate(query, self.vars[var].is_range()) {
-            Some(symbol) => self.symbols.insert(var, symbol),
-            None => self.symbols.remove(&var),
-        };
-    }
-
-    fn evaluate(&self, query: &pattern::Query, is_range: bool) -> Option<Symbol> {
-        use pattern::Query as Q;
-        let of = |var| self.symbols.get(var);
-        let constant = |sort, attribute| Symbol::Scalar(sort, Scalar::Constant(sort, attribute));
-        let result = |op| match of(op)? {
-            Symbol::Op(atom) => Some(Symbol::Member(*atom)),
-            Symbol::NewOp(effect) => Some(Symbol::NewValue(*effect)),
-            _ => None,
-        };
-        Some(match query {
-            Q::ConstantAttribute(attribute) => constant(Sort::Attribute, attribute.clone()),
-            Q::ConstantType(ty) => constant(Sort::Type, ty.clone().into()),
-            Q::ConstantTypes(types) => Symbol::Range(
-                types.iter().map(|ty| constant(Sort::Type, ty.clone().into())).collect(),
-            ),
-            Q::Operand(op, index) => {
-                let Symbol::Op(atom) = of(op)? else { return None };
-                Symbol::Class(Place::Operand(*atom, *index as usize))
-            }
-            Q::Results(op, None) if is_range => Symbol::Range(vec![result(op)?]),
-            Q::Result(op, 0) | Q::Results(op, None) => result(op)?,
-            Q::Attribute(op, name) => {
-                let Symbol::Op(atom) = of(op)? else { return None };
-                Symbol::Scalar(Sort::Attribute, Scalar::Slot(*atom, Slot::Attribute(name.clone())))
-            }
-            Q::AttributeType(attribute) => match of(attribute)? {
-                Symbol::Scalar(_, Scalar::Slot(atom, Slot::Attribute(name))) => Symbol::Scalar(
-                    Sort::Type,
-                    Scalar::Slot(*atom, Slot::AttributeType(name.clone())),
-                ),
-                _ => return None,
-            },
-            Q::DefiningOp(value) => match of(value)? {
-                Symbol::Member(atom) => Symbol::Op(*atom),
-                _ => return None,
-            },
-            Q::ValueType(value) => {
-                self.each(of(value)?, |it| Some(Symbol::Scalar(Sort::Type, self.type_of(it)?)))?
-            }
-            Q::ClassValues(value) => match of(value)? {
-                Symbol::Class(place) => Symbol::Members(*place),
-                _ => return None,
-            },
-            Q::ClassRepresentative(value) => match of(value)? {
-                class @ Symbol::Class(_) => class.clone(),
-                _ => return None,
-            },
-            Q::ClassResult(value) | Q::ClassResults(value) => {
-                self.each(of(value)?, |it| match it {
-                    Symbol::NewValue(_) => Some(it.clone()),
-                    _ => self.class(it).map(Symbol::Class),
-                })?
-            }
-            _ => return None,
-        })
-    }
-
-    /// Maps a symbol, or each element of a range.
-    fn each(&self, symbol: &Symbol, map: impl Fn(&Symbol) -> Option<Symbol>) -> Option<Symbol> {
-        match symbol {
-            Symbol::Range(symbols) => {
-                symbols.iter().map(map).collect::<Option<_>>().map(Symbol::Range)
-            }
-            _ => map(symbol),
-        }
-    }
-
-    /// The class of a matched value.
-    pub(super) fn class(&self, value: &Symbol) -> Option<Place> {
-        match value {
-            Symbol::Member(atom) => Some(self.query.atoms[*atom].place),
-            Symbol::Class(place) => Some(*place),
-            _ => None,
-        }
-    }
-
-    pub(super) fn type_of(&self, value: &Symbol) -> Option<Scalar> {
-        match value {
-            Symbol::Member(atom) => Some(Scalar::Slot(*atom, Slot::ResultType)),
-            Symbol::NewValue(effect) => self.query.effects[*effect].result_type(*effect),
-            _ => self.class(value).map(Scalar::TypeOf),
-        }
-    }
-
-    fn atom(&mut self, op: Var) -> Option<&mut Atom> {
-        let Symbol::Op(atom) = self.get(op)? else { return None };
-        Some(&mut self.query.atoms[atom])
-    }
-
-    fn pass(&mut self, test: &Test, span: Span) -> Option<()> {
-        match test {
-            Test::NotNull(var) => match self.get(*var)? {
-                Symbol::Scalar(_, Scalar::Slot(atom, slot)) if slot != Slot::ResultType => {
-                    self.query.atoms[atom].filled.push(slot);
-                }
-                _ => {}
-            },
-            Test::Name(op, name) => settle(&mut self.atom(*op)?.name, name.clone())?,
-            Test::OperandCount(op, Count::Exactly(count)) => {
-                settle(&mut self.atom(*op)?.operands, *count as usize)?;
-            }
-            Test::OperandCount(op, Count::AtLeast(count)) => {
-                let atom = self.atom(*op)?;
-                atom.operands_read = atom.operands_read.max(*count as usize);
-            }
-            Test::ResultCount(op, Count::Exactly(1)) => self.atom(*op)?.one_result = true,
-            Test::Type(var, ty) => self.is_constant(*var, ty.clone().into())?,
-            Test::Attribute(var, attribute) => self.is_constant(*var, attribute.clone())?,
-            Test::Equal(a, b) | Test::Equivalent(a, b) => match (self.get(*a)?, self.get(*b)?) {
-                (Symbol::Scalar(_, a), Symbol::Scalar(_, b)) => {
-                    self.fill_to_equal(&a, &b);
-                    self.fill_to_equal(&b, &a);
-                    self.query.same.push([a, b]);
-                }
-                (Symbol::Class(a), Symbol::Class(b)) => self.query.same_class.push([a, b]),
-                _ => return None,
-            },
-            Test::Constraint { call, negated } => match pattern::pdl::lacked_attribute(call) {
-                Some(name) if !negated => {
-                    self.atom(call.arguments[0])?.empty.push(Slot::Attribute(name.into()));
-                }
-                _ => self.call(call, true, *negated, span)?,
-            },
-            _ => return None,
-        }
-        Some(())
-    }
-
-    fn is_constant(&mut self, var: Var, constant: Attribute) -> Option<()> {
-        let Symbol::Scalar(sort, scalar) = self.get(var)? else { return None };
-        let constant = Scalar::Constant(sort, constant);
-        self.fill_to_equal(&scalar, &constant);
-        self.query.same.push([scalar, constant]);
-        Some(())
-    }
-
-    /// A slot that equals something that is never null is filled.
-    fn fill_to_equal(&mut self, scalar: &Scalar, other: &Scalar) {
-        let may_be_null = |scalar: &Scalar| match scalar {
-            Scalar::Slot(atom, slot) => {
-                *slot != Slot::ResultType && !self.query.atoms[*atom].filled.contains(slot)
-            }
-            _ => false,
-        };
-        if let Scalar::Slot(atom, slot) = scalar
-            && may_be_null(scalar)
-            && !may_be_null(other)
-        {
-            self.query.atoms[*atom].filled.push(slot.clone());
-        }
-    }
-
-    /// A call is planned if it gives only types and attributes, and cannot add to the graph.
-    pub(super) fn call(
-        &mut self,
-        call: &Call,
-        is_constraint: bool,
-        negated: bool,
-        span: Span,
-    ) -> Option<()> {
-        let mut arguments = Vec::new();
-        for &argument in &call.arguments {
-            arguments.push(match self.get(argument)? {
-                Symbol::Scalar(_, Scalar::Inferred(_)) => return None,
-                Symbol::Scalar(sort, scalar) => Input::Scalar(sort, scalar),
-                value => Input::Value(self.class(&value).filter(|_| is_constraint)?),
-            });
-        }
-        if call.results.is_empty() && !is_constraint || negated && !call.results.is_empty() {
-            return None;
-        }
-        let mut results = Vec::new();
-        for (index, &result) in call.results.iter().enumerate() {
-            let sort = match self.vars[result] {
-                pattern::Kind::Type => Sort::Type,
-                pattern::Kind::Attribute => Sort::Attribute,
-                _ => return None,
-            };
-            let output = Scalar::Output(self.query.calls.len(), index);
-            self.symbols.insert(result, Symbol::Scalar(sort, output));
-            results.push(sort);
-        }
-        let name = call.name.clone();
-        self.query.calls.push(NativeCall {
-            name,
-            is_constraint,
-            negated,
-            arguments,
-            results,
-            span,
-        });
-        Some(())
+    /// The type of what this effect creates, given its number.
+    pub(super) fn result_type(&self, number: usize) -> Option<Scalar> {
+        let Self::Create(creation) = self else { return None };
+        Some(creation.result.clone().unwrap_or(Scalar::Inferred(number)))
     }
 }

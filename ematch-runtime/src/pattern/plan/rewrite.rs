@@ -1,49 +1,9 @@
 //! Reading a rewriter as a list of effects on the e-graph.
 
-use super::query::{Place, Reader, Scalar, Symbol};
-use crate::ir::{Dialects, Name, Span};
+use super::query::{Creation, Effect, Value};
+use super::read::{Reader, Symbol};
+use crate::ir::{Dialects, Span};
 use crate::pattern::{Instruction, NewOperation, Var};
-
-/// A value that a rewriter uses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Value {
-    Matched(Place),
-    /// The result of the op that the effect with this number creates.
-    New(usize),
-}
-
-/// What a rewriter does.
-#[derive(Clone, Debug)]
-pub(super) enum Effect {
-    Create(Creation),
-    /// Two values, and their types.
-    Union([Value; 2], [Scalar; 2]),
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Creation {
-    pub(super) name: Name,
-    pub(super) operands: Vec<Value>,
-    pub(super) attributes: Vec<(Name, Scalar)>,
-    /// The result's type, or the operands' types to infer it from.
-    pub(super) result: Result<Scalar, Vec<Scalar>>,
-}
-
-impl Effect {
-    /// How many actions it takes, pair nodes included.
-    pub(super) fn size(&self) -> usize {
-        match self {
-            Self::Create(creation) => creation.operands.len().max(2) - 1,
-            Self::Union(..) => 1,
-        }
-    }
-
-    /// The type of what this effect creates, given its number.
-    pub(super) fn result_type(&self, number: usize) -> Option<Scalar> {
-        let Self::Create(creation) = self else { return None };
-        Some(creation.result.clone().unwrap_or(Scalar::Inferred(number)))
-    }
-}
 
 impl Reader<'_> {
     pub(super) fn rewrite(
