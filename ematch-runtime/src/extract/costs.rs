@@ -7,7 +7,7 @@ use serde::de::{self, Deserializer as _, MapAccess, Visitor};
 
 use super::json_error::json_error;
 use crate::equivalence::{CLASS, GRAPH, YIELD};
-use crate::hash::HashMap;
+use crate::hash::{HashMap, HashSet};
 use crate::ir::{Attribute, AttributeKind, Error, Module, Name, OpId, Source, Trait};
 
 /// The name under which an op holds its cost, unless another is given.
@@ -70,12 +70,22 @@ impl Costs {
         self
     }
 
-    /// Adds the entries of a cost file: a JSON object from names to costs. Errors show `file_name`.
+    /// Adds the entries of a cost file: a JSON object from names to costs. Each wins over all older
+    /// entries for the ops that it covers. Errors show `file_name`.
     pub fn with_json(mut self, file_name: &str, text: &str) -> Result<Self, Error> {
         let source = Source::new(file_name, text.strip_prefix('\u{feff}').unwrap_or(text));
         let mut json = serde_json::Deserializer::from_str(source.text());
-        let read = json.deserialize_map(Entries(&mut self)).and_then(|()| json.end());
-        read.map(|()| self).map_err(|error| json_error(&source, &error))
+        let mut file = Vec::new();
+        let read = json.deserialize_map(Entries(&mut file)).and_then(|()| json.end());
+        read.map_err(|error| json_error(&source, &error))?;
+        let names: HashSet<&str> = file.iter().map(|(name, _)| name.as_str()).collect();
+        let is_kept = |dialect: &str| {
+            !names.contains(ANY) && !names.contains(format!("{dialect}.{ANY}").as_str())
+        };
+        self.by_name.retain(|name, _| is_kept(name.dialect()));
+        self.by_dialect.retain(|dialect, _| is_kept(dialect.as_str()));
+        file.iter().for_each(|(name, cost)| self.set(name, *cost));
+        Ok(self)
     }
 
     /// Looks for an op's own `#equivalence.cost<N>` under this name.
@@ -133,7 +143,7 @@ pub(super) fn cost_attribute(attribute: &Attribute) -> Option<i64> {
 }
 
 /// Reads a cost file entry by entry, so that an error has the place of its entry.
-struct Entries<'c>(&'c mut Costs);
+struct Entries<'c>(&'c mut Vec<(String, Option<u64>)>);
 
 impl<'de> Visitor<'de> for Entries<'_> {
     type Value = ();
@@ -143,7 +153,7 @@ impl<'de> Visitor<'de> for Entries<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        let mut seen = crate::hash::HashSet::default();
+        let mut seen = HashSet::default();
         while let Some(name) = map.next_key::<String>()? {
             if name != ANY && !name.contains('.') {
                 let hint = "write 'dialect.op', 'dialect.*' or '*'";
@@ -156,7 +166,7 @@ impl<'de> Visitor<'de> for Entries<'_> {
                 let wanted = "a whole number from 0 to 2^63 - 1, or -1 for unknown";
                 de::Error::custom(format!("the cost of '{name}' must be {wanted}"))
             })?;
-            self.0.set(&name, u64::try_from(cost).ok());
+            self.0.push((name, u64::try_from(cost).ok()));
         }
         Ok(())
     }

@@ -19,6 +19,15 @@ fn the_most_specific_cost_counts() {
 }
 
 #[test]
+fn any_entry_of_a_file_wins_over_the_default_table() {
+    let with = |text| Costs::default().with_json("costs.json", text).unwrap();
+    assert_eq!(cost_of("math.sqrt %x", &with(r#"{"math.*": 3}"#)), 3);
+    assert_eq!(cost_of("math.sqrt %x", &with(r#"{"*": 3}"#)), 3);
+    assert_eq!(cost_of("math.sin %x", &with(r#"{"*": 3}"#)), 3);
+    assert_eq!(cost_of("math.sqrt %x", &with(r#"{"arith.*": 3}"#)), 20);
+}
+
+#[test]
 fn a_fault_in_a_cost_file_has_its_line() {
     for (entry, message) in [
         (r#""muli": 1"#, "'muli' names no op"),
