@@ -48,10 +48,15 @@ fn a_wrong_example_is_noticed() {
 fn every_pass_option_and_flag_is_in_the_reference() {
     let page = |name| fs::read_to_string(repository().join("docs").join(name)).unwrap();
     let (passes, flags) = (page("passes.md"), page("ematch-opt.md"));
+    let passes = passes.to_lowercase();
+    let section = |title: &str| {
+        let (_, rest) = passes.split_once(&format!("### {title}\n")).expect(title);
+        rest.split("\n##").next().unwrap()
+    };
     for pass in ematch_runtime::passes::built_in() {
-        let (_, section) =
-            passes.split_once(&format!("### `{}`\n", pass.name())).expect(pass.name());
-        let section = section.split("\n##").next().unwrap();
+        let own = section(&format!("`{}`", pass.name()));
+        let shared = own.split("](#").skip(1).map(|link| section(link.split(')').next().unwrap()));
+        let section: String = shared.chain([own]).collect();
         for option in pass.declared_options() {
             let default =
                 if option.default.is_empty() { "" } else { &format!("`{}`", option.default) };
@@ -61,7 +66,7 @@ fn every_pass_option_and_flag_is_in_the_reference() {
     }
     let help = Shell::new().run("ematch-opt --help");
     let words = help.split("Passes:").next().unwrap().split([' ', '[', '\n']);
-    for flag in words.filter(|word| word.starts_with("--")) {
+    for flag in words.filter(|word| word.starts_with("--") && !word.starts_with("---")) {
         assert!(flags.contains(flag), "ematch-opt.md lacks {flag}");
     }
 }

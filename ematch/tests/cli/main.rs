@@ -4,6 +4,7 @@
 mod diagnostics;
 mod docs;
 mod flags;
+mod formats;
 mod insight;
 mod output;
 mod shell;

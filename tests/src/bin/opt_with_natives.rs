@@ -1,4 +1,5 @@
-//! An `ematch-opt` with the ops and natives that the conformance file on natives expects.
+//! An `ematch-opt` with the ops and natives that the conformance file on natives expects, and a
+//! native that panics.
 
 use std::process::ExitCode;
 
@@ -60,4 +61,5 @@ fn rewrites() -> Natives {
         })
         .rewrite("str_creator", || "test.str")
         .rewrite("type_creator", single)
+        .rewrite("panics", || -> Type { panic!("a native has a bug") })
 }

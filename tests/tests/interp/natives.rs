@@ -207,3 +207,35 @@ fn a_number_is_wrapped_or_rounded_to_its_type() {
     assert_eq!(write(2049.0, "f16").as_deref(), Some("2.048000e+03 : f16"));
     assert_eq!((write(1.5, "i32"), write(1, "none")), (None, None));
 }
+
+#[test]
+fn a_native_that_panics_leaves_the_files_of_a_command_as_they_were() {
+    let text = r#"
+        module @patterns {
+          pdl.pattern : benefit(1) {
+            %op = operation "arith.constant"
+            rewrite %op {
+              %t = apply_native_rewrite "panics" : !pdl.type
+              %new = operation "t.new" -> (%t : !pdl.type)
+              replace %op with %new
+            }
+          }
+        }
+        module @ir {
+          func.func @f() -> f32 {
+            %0 = arith.constant 1.0 : f32
+            return %0 : f32
+          }
+        }"#;
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("in.mlir"), text).unwrap();
+    let output = std::process::Command::new(env!("CARGO_BIN_EXE_opt_with_natives"))
+        .args(["in.mlir", "-o", "in.mlir", "--ematch-optimize=report=page.html"])
+        .current_dir(folder.path())
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(101));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("a native has a bug"));
+    assert_eq!(std::fs::read_to_string(folder.path().join("in.mlir")).unwrap(), text);
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+}
