@@ -83,6 +83,10 @@ struct Analyses;
 #[doc = include_str!("../manual/extraction.md")]
 struct Extraction;
 
+#[cfg(doctest)]
+#[doc = include_str!("../manual/explanations.md")]
+struct Explanations;
+
 pub use ematch_runtime::extract::Costs;
 
 /// The extractors, on any e-graph, and e-graphs as JSON and DOT.
