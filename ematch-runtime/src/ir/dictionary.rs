@@ -27,6 +27,10 @@ impl Dictionary {
     /// The attribute with this name.
     pub fn get(&self, name: &str) -> Option<&Attribute> {
         let entries = self.entries();
+        // Most unequal names differ in length, which takes no look at their text.
+        if entries.len() <= 8 {
+            return entries.iter().find(|(key, _)| key == name).map(|(_, value)| value);
+        }
         let index = entries.binary_search_by(|(key, _)| key.as_str().cmp(name));
         index.ok().map(|index| &entries[index].1)
     }

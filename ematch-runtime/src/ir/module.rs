@@ -212,6 +212,11 @@ impl Module {
         block
     }
 
+    /// Puts all the blocks of a region in another order.
+    pub(super) fn reorder_blocks(&mut self, region: RegionId, order: Vec<BlockId>) {
+        self.regions[region].blocks = order;
+    }
+
     /// Reorders the blocks of a region, and erases those that `order` leaves out.
     pub fn set_blocks(&mut self, region: RegionId, order: Vec<BlockId>) {
         let kept: crate::hash::HashSet<BlockId> = order.iter().copied().collect();

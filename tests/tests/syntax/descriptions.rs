@@ -52,8 +52,10 @@ fn a_file_may_add_to_a_built_in_dialect() {
 
 #[test]
 fn line_ends_and_a_byte_order_mark_change_nothing() {
-    let windows = load(&format!("\u{feff}{}", CIRCT.replace('\n', "\r\n"))).unwrap();
-    assert_eq!(parse(CHECKSUM, &windows).unwrap().to_string(), CHECKSUM);
+    for line_end in ["\r\n", "\r"] {
+        let circt = load(&format!("\u{feff}{}", CIRCT.replace('\n', line_end))).unwrap();
+        assert_eq!(parse(CHECKSUM, &circt).unwrap().to_string(), CHECKSUM);
+    }
 }
 
 #[test]
@@ -78,6 +80,19 @@ fn faulty_descriptions_are_refused() {
         assert!(error.to_string().starts_with("my.dialect:2:"), "{error}");
     }
     assert!(load("version 2").unwrap_err().message().contains("ematch reads version 1"));
+}
+
+#[test]
+fn the_size_of_a_description_is_limited() {
+    let list =
+        |count, item: &str| -> Vec<_> { (0..count).map(|n| format!("x{n}{item}")).collect() };
+    let refusal =
+        |text: String| load(&format!("version 1 dialect my {text}")).unwrap_err().to_string();
+    let operands = |count| list(count, ": any").join(", ");
+    assert!(refusal(format!("op a operands {}", operands(129))).contains("at most 128 parts"));
+    assert!(
+        refusal(format!("enum E: i64 {{ {} }}", list(1025, "").join(", "))).contains("1024 cases")
+    );
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! How errors are shown.
 
-use ematch_runtime::ir::{Diagnostic, Error, Source, Span};
+use ematch_runtime::ir::{Diagnostic, Error, Module, Source, Span};
 use snapbox::{assert_data_eq, str};
 
 #[test]
@@ -39,4 +39,11 @@ fn a_long_line_is_cut_around_the_caret() {
     let [_, line, caret] = shown.lines().collect::<Vec<_>>()[..] else { panic!("{shown}") };
     assert!(line.starts_with("...é") && line.ends_with("é...") && line.chars().count() < 300);
     assert_eq!(line.chars().nth(caret.len() - 1), Some('X'));
+}
+
+#[test]
+fn a_character_that_may_be_invisible_is_named() {
+    let error = |text| Module::parse(text).unwrap_err().to_string();
+    assert!(error("module\u{a0}{}").contains("note: found the character U+00A0"));
+    assert!(error("\u{1b}[1mmodule {}").contains("write the file without colours"));
 }

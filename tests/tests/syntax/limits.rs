@@ -120,17 +120,19 @@ fn long_integers_and_wide_elements() {
         |count, width| op_with(&format!("dense<{:?}> : tensor<{count}xi{width}>", vec![1; count]));
     assert!(Module::parse(&dense(2, MAX_ELEMENT_WIDTH)).is_ok());
     assert!(refusal(&dense(2, MAX_ELEMENT_WIDTH + 1)).starts_with("elements are wider"));
+    let switch = "cf.switch %flag : i100000, [default: ^next, -1: ^next]";
+    assert!(refusal(switch).contains("cases wider than the limit"));
     assert!(refusal(&dense(50_000, MAX_ELEMENT_WIDTH)).starts_with("aliases and constants expand"));
 }
 
 #[test]
 fn results_that_a_type_implies() {
-    let spread = |count: u64, copies| {
-        let op = format!("vector.to_elements %v : vector<{count}xi8>\n");
-        format!("func.func @f(%v: vector<{count}xi8>) {{ {} return }}", op.repeat(copies))
+    let spread = |count: u64| {
+        let op = format!("vector.to_elements %v : vector<{count}xi8>");
+        format!("func.func @f(%v: vector<{count}xi8>) {{ {op} return }}")
     };
-    assert!(Module::parse(&spread(MAX_IMPLIED_RESULTS, 1)).is_ok());
-    assert!(refusal(&spread(1 << 40, 1)).contains("the type of elements"));
+    assert!(Module::parse(&spread(MAX_IMPLIED_RESULTS)).is_ok());
+    assert!(refusal(&spread(1 << 40)).contains("the type of elements"));
 }
 
 fn on_a_small_stack(text: String) {

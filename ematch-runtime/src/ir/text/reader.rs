@@ -128,7 +128,7 @@ impl<'a> Reader<'a> {
     /// An error at the next token.
     #[cold]
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(self.span(), message)
+        self.naming_odd_character(Diagnostic::error(self.span(), message))
     }
 
     /// The error `expected {what}`. As in MLIR, it points just past the previous token.
@@ -136,7 +136,21 @@ impl<'a> Reader<'a> {
     pub fn expected(&self, what: &str) -> Diagnostic {
         let Mark { token, previous_end } = self.place;
         let offset = if previous_end == 0 { token } else { previous_end };
-        Diagnostic::error(Span::at(offset), format!("expected {what}"))
+        self.naming_odd_character(Diagnostic::error(Span::at(offset), format!("expected {what}")))
+    }
+
+    /// Says what comes next if no token begins with it, since it may be invisible.
+    fn naming_odd_character(&self, error: Diagnostic) -> Diagnostic {
+        let note = match self.rest().chars().next() {
+            Some('\u{1b}') => {
+                "found a terminal's escape code; write the file without colours".into()
+            }
+            Some(odd) if !odd.is_ascii_graphic() => {
+                format!("found the character U+{:04X}", u32::from(odd))
+            }
+            _ => return error,
+        };
+        error.with_note(self.span(), note)
     }
 
     /// Goes one level deeper into regions, types or attributes. Pair it with [`Self::leave`].

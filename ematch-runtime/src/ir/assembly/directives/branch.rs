@@ -8,6 +8,7 @@ use num_bigint::BigInt;
 use super::{Directive, OpParser, OpPrinter};
 use crate::ir::dialect::SlotKind::{Operand, Property, Successor};
 use crate::ir::dialect::{Slot, SlotKind};
+use crate::ir::limits::MAX_ELEMENT_WIDTH;
 use crate::ir::text::Parsed;
 use crate::ir::{Attribute, AttributeKind, Dimension, Type, ValueId};
 
@@ -106,6 +107,14 @@ fn set_cases(
     let (values, counts): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
     op.set_property(slots[4], Attribute::i32_array(counts));
     let Some(first) = values.first() else { return Ok(()) };
+    let width = first.ty().and_then(Type::integer_width).unwrap_or_default();
+    if width > MAX_ELEMENT_WIDTH {
+        return Err(
+            op.error(format_args!("has cases wider than the limit of {MAX_ELEMENT_WIDTH} bits"))
+        );
+    }
+    let span = op.reader().span();
+    op.reader().allocate(span, values.len() * width.div_ceil(8) as usize)?;
     let shape = vec![Dimension::Fixed(values.len() as u64)];
     let dense =
         first.ty().and_then(|ty| Attribute::dense(&values, Type::vector(shape, ty.clone())));
@@ -114,8 +123,13 @@ fn set_cases(
     Ok(())
 }
 
+/// MLIR prints a case without a sign, and cannot print one that then has over 64 bits.
 fn unsigned(value: &BigInt, width: u32) -> BigInt {
-    if *value < BigInt::ZERO { value + (BigInt::from(1) << width) } else { value.clone() }
+    if *value < BigInt::ZERO && width <= 64 {
+        value + (BigInt::from(1) << width)
+    } else {
+        value.clone()
+    }
 }
 
 /// Prints each case on a line of its own, and starts another.

@@ -56,9 +56,7 @@ impl<'a> Parser<'a> {
         if isolated && self.values.waiting() > waiting {
             self.values.check_defined(start)?;
         }
-        if blocks != self.module.blocks(region) {
-            self.module.set_blocks(region, blocks);
-        }
+        self.module.reorder_blocks(region, blocks);
         self.values.leave(scope);
         self.reader.leave();
         Ok(region)

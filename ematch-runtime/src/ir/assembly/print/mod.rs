@@ -7,7 +7,6 @@ pub(super) use custom::OpPrinter;
 use names::Names;
 
 use super::PrintOptions;
-use crate::hash::HashMap;
 use crate::ir::text::Writer;
 use crate::ir::{Attribute, BlockId, Definition, Module, OpId, RegionId, Span, ValueId};
 
@@ -28,13 +27,9 @@ struct Printer<'a> {
     depth: usize,
     /// The dialect whose prefix is left out here.
     default_dialect: &'a str,
-    /// Where each line of the source starts, if locations are printed.
-    line_starts: Vec<usize>,
 }
 
 pub(super) fn module(module: &Module, options: &PrintOptions) -> String {
-    let source = if options.debug_info { module.source().text() } else { "" };
-    let line_starts = source.match_indices('\n').map(|(newline, _)| newline + 1);
     let mut printer = Printer {
         module,
         options,
@@ -42,7 +37,6 @@ pub(super) fn module(module: &Module, options: &PrintOptions) -> String {
         names: Names::new(module, options.generic),
         depth: 0,
         default_dialect: "builtin",
-        line_starts: std::iter::once(0).chain(line_starts).collect(),
     };
     printer.op(module.root());
     printer.out.push("\n");
@@ -126,10 +120,13 @@ impl<'a> Printer<'a> {
     fn region(&mut self, region: RegionId, default_dialect: &'a str, elided: Elided) {
         let module = self.module;
         let outer = std::mem::replace(&mut self.default_dialect, default_dialect);
-        let predecessors = predecessors(module, region);
+        let edges = self.edges(region);
+        let mut later = &edges[..];
         self.out.push("{");
         for (number, &block) in module.blocks(region).iter().enumerate() {
-            let predecessors = predecessors.get(&block).map_or(&[][..], Vec::as_slice);
+            let count = later.iter().take_while(|edge| edge.0 <= Some(number as u32)).count();
+            let predecessors;
+            (predecessors, later) = later.split_at(count);
             if number > 0 {
                 self.label(block);
                 self.predecessors(predecessors);
@@ -162,13 +159,13 @@ impl<'a> Printer<'a> {
         self.out.push(if arguments.is_empty() { ":" } else { "):" });
     }
 
-    fn predecessors(&mut self, blocks: &[BlockId]) {
-        match blocks.len() {
+    fn predecessors(&mut self, edges: &[(Option<u32>, BlockId)]) {
+        match edges.len() {
             0 => self.out.push("  // no predecessors"),
             1 => self.out.push("  // pred: "),
             count => write!(self.out, "  // {count} preds: "),
         }
-        self.successors(blocks);
+        self.out.list(edges, |out, edge| self.names.write_block(out, edge.1));
     }
 
     fn typed_value(&mut self, value: ValueId) {
@@ -191,25 +188,23 @@ impl<'a> Printer<'a> {
 
     /// The location that was written, or else the place in the source.
     fn location(&self, written: Option<&Attribute>, span: Span) -> Attribute {
-        match (written, span.offset()) {
-            (Some(written), _) => written.clone(),
-            (None, None) => Attribute::unknown_location(),
-            (None, Some(offset)) => {
-                let line = self.line_starts.partition_point(|&start| start <= offset);
-                let column = offset - self.line_starts[line - 1] + 1;
-                Attribute::file_location(self.module.source().name(), line as u32, column as u32)
+        let source = self.module.source();
+        written.cloned().unwrap_or_else(|| match source.line_and_column(span) {
+            Some((line, column)) => {
+                Attribute::file_location(source.name(), line as u32, column as u32)
             }
-        }
+            None => Attribute::unknown_location(),
+        })
     }
-}
 
-/// For each block, the blocks that branch to it, in order and once for each edge.
-fn predecessors(module: &Module, region: RegionId) -> HashMap<BlockId, Vec<BlockId>> {
-    let mut predecessors: HashMap<_, Vec<_>> = HashMap::default();
-    for &block in module.blocks(region) {
-        for &successor in module.last_op(block).iter().flat_map(|&op| module[op].successors()) {
-            predecessors.entry(successor).or_default().push(block);
+    /// The number of each branch's destination, and the block that it leaves, sorted by both.
+    fn edges(&self, region: RegionId) -> Vec<(Option<u32>, BlockId)> {
+        let (module, mut edges) = (self.module, Vec::new());
+        for &block in module.blocks(region) {
+            let successors = module.last_op(block).map_or(&[][..], |op| module[op].successors());
+            edges.extend(successors.iter().map(|&to| (self.names.block_number(to), block)));
         }
+        edges.sort_by_key(|edge| edge.0);
+        edges
     }
-    predecessors
 }

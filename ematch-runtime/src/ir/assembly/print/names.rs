@@ -107,8 +107,13 @@ impl Names {
         });
     }
 
+    /// A block's place in its region.
+    pub fn block_number(&self, block: BlockId) -> Option<u32> {
+        self.blocks.get(block).copied()
+    }
+
     pub fn write_block(&self, out: &mut Writer, block: BlockId) {
-        let Some(&number) = self.blocks.get(block) else { return out.push("^INVALIDBLOCK") };
+        let Some(number) = self.block_number(block) else { return out.push("^INVALIDBLOCK") };
         out.push("^bb");
         out.number(number.into());
     }

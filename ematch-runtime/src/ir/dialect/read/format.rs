@@ -32,12 +32,15 @@ impl Loader<'_> {
     fn format_end(&self) -> usize {
         let (text, start) = (self.reader.text(), self.reader.offset());
         let keyword = text[..start].rfind("format").unwrap_or(start);
-        let mut end = text[..keyword].rfind('\n').map_or(0, |newline| newline + 1);
-        let indent = |line: &str| line.len() - line.trim_start().len();
-        let mut lines = text[end..].split_inclusive('\n');
+        let mut end = text[..keyword].rfind(['\n', '\r']).map_or(0, |newline| newline + 1);
+        let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+        let mut lines = text[end..].split_inclusive(['\n', '\r']);
         let first = lines.next().unwrap_or_default();
         end += first.len();
-        end + lines.take_while(|&line| indent(line) > indent(first)).map(str::len).sum::<usize>()
+        end + lines
+            .take_while(|&line| line.trim().is_empty() || indent(line) > indent(first))
+            .map(str::len)
+            .sum::<usize>()
     }
 }
 
