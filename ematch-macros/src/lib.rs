@@ -19,7 +19,12 @@ mod parse;
 mod valid;
 mod vocabulary;
 
+/// The macro as a plain function, for `fuzz/`, which builds these sources as a library.
+#[cfg(fuzzing)]
+pub use expand::patterns;
+
 /// Takes `[path of the ematch crate]`, and then what the user wrote in `ematch::patterns!`.
+#[cfg(not(fuzzing))]
 #[doc(hidden)]
 #[proc_macro]
 pub fn patterns(input: proc_macro::TokenStream) -> proc_macro::TokenStream {

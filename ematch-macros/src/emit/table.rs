@@ -62,6 +62,10 @@ fn rules(lowered: &Lowered) -> Vec<TokenStream> {
 }
 
 fn place(span: Span) -> (String, usize, usize) {
+    if cfg!(fuzzing) {
+        // Only the compiler knows places.
+        return Default::default();
+    }
     let span = span.unwrap();
     (span.file(), span.line(), span.column())
 }

@@ -1,0 +1,45 @@
+//! Any text is refused with a place, or is read as a module that survives both printed forms.
+#![no_main]
+
+mod mutator;
+
+use ematch_runtime::ir::{Attribute, Module, Name, Op, PrintOptions};
+
+/// The properties for which custom syntax has one spelling of "absent" and "empty" or "default".
+const BLURRED: [&str; 5] =
+    ["arg_attrs", "res_attrs", "nontemporal", "op_bundle_tags", "unnamed_addr"];
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let module = match Module::parse(text) {
+        Ok(module) => module,
+        Err(error) => return assert!(error.to_string().starts_with("<input>:"), "{error}"),
+    };
+    let mut options = PrintOptions::default();
+    options.debug_info = true;
+    reread(&module.print(&options));
+    (options.debug_info, options.generic) = (false, true);
+    let (custom, generic) = (module.to_string(), module.print(&options));
+    let (from_custom, from_generic) = (reread(&custom), reread(&generic));
+    assert_eq!(from_generic.print(&options), generic);
+    assert_eq!(from_generic.to_string(), custom);
+    assert_eq!(from_custom.to_string(), custom);
+    // The two forms may number `distinct` attributes in different orders.
+    if !generic.contains("distinct") {
+        assert_eq!(sharpened(from_custom).print(&options), sharpened(module).print(&options));
+    }
+});
+
+fn reread(text: &str) -> Module {
+    Module::parse(text).unwrap_or_else(|error| panic!("{error}\nin the print:\n{text}"))
+}
+
+fn sharpened(mut module: Module) -> Module {
+    let sharp = |op: &Op| -> Vec<(Name, Attribute)> {
+        let kept = op.properties.iter().filter(|(name, _)| !BLURRED.contains(&name.as_str()));
+        kept.map(|(name, value)| (name.clone(), value.clone())).collect()
+    };
+    for op in module.pre_order(module.root()) {
+        module[op].properties = sharp(&module[op]).into_iter().collect();
+    }
+    module
+}
