@@ -78,6 +78,14 @@ fn an_ill_typed_op() {
 }
 
 #[test]
+fn an_op_without_a_name() {
+    assert_data_eq!(
+        rewriter(r#"%new = $create_operation """#),
+        str!["12:12: error: 'pdl_interp.create_operation' op has an invalid attribute 'name'"]
+    );
+}
+
+#[test]
 fn a_change_in_a_matcher() {
     assert_data_eq!(
         matcher("$erase %root $branch ^match"),

@@ -1,5 +1,6 @@
 //! No damaged rule file panics or hangs: each runs, or gets an error with a place.
 
+use ematch::Error;
 use ematch_tests::random_pdl::Problem;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
@@ -42,6 +43,10 @@ fn sort(word: &str) -> Option<char> {
     if first.is_ascii_digit() { Some('0') } else { "%^@\"".contains(first).then_some(first) }
 }
 
+fn has_place(error: &Error) -> bool {
+    error.line_and_column().is_some() || error.message().contains(" at <input>:")
+}
+
 /// Damages lowered patterns, runs them, and counts how many ran to the end.
 fn survivors(lowering: &[&str], running: &[&str]) -> u64 {
     let seeds = std::env::var("EMATCH_SEEDS").map_or(8, |it| it.parse().unwrap());
@@ -56,7 +61,7 @@ fn survivors(lowering: &[&str], running: &[&str]) -> u64 {
             let text = format!("{}\nmodule @ir {{\n{}}}", lines.join("\n"), problem.program);
             match std::panic::catch_unwind(|| run_pure(running, &text)) {
                 Ok(Ok(_)) => survivors += 1,
-                Ok(Err(error)) => assert!(error.line_and_column().is_some(), "{error}\n{text}"),
+                Ok(Err(error)) => assert!(has_place(&error), "{error}\n{text}"),
                 Err(_) => panic!("seed {seed} panics:\n{text}"),
             }
         }

@@ -7,7 +7,7 @@ use crate::pattern::{
 };
 
 use super::Result;
-use super::op::{View, any, array, concatenates, is_values, name, number, ty, types};
+use super::op::{View, any, array, concatenates, is_values, name, number, op_name, ty, types};
 
 pub(super) fn instruction(view: &View<'_>, vars: &Vars) -> Result<Instruction> {
     let (operands, results) = (&view.operands, &view.results);
@@ -45,7 +45,7 @@ fn new_operation(view: &View<'_>) -> Result<NewOperation> {
         return Err(view.error("with inferred results cannot also have explicit result types"));
     }
     let types = (!infers).then_some(types);
-    Ok(NewOperation { name: view.required("name", name)?, operands, attributes, types })
+    Ok(NewOperation { name: view.required("name", op_name)?, operands, attributes, types })
 }
 
 fn query(view: &View<'_>) -> Result<Query> {

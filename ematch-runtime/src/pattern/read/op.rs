@@ -186,6 +186,10 @@ pub(super) fn name(attribute: &Attribute) -> Option<Name> {
     attribute.as_str().map(Name::from)
 }
 
+pub(super) fn op_name(attribute: &Attribute) -> Option<Name> {
+    name(attribute).filter(|name| !name.is_empty())
+}
+
 pub(super) fn number(attribute: &Attribute) -> Option<u32> {
     attribute.as_i64()?.try_into().ok()
 }

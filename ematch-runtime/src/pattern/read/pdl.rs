@@ -5,7 +5,7 @@ use crate::pattern::pdl::{self, Pattern, Replacement, Statement};
 use crate::pattern::{Call, Kind, Spanned, natives};
 
 use super::Result;
-use super::op::{Values, View, any, concatenates, is_values, name, number, ty, types};
+use super::op::{Values, View, any, concatenates, is_values, name, number, op_name, ty, types};
 
 /// Reads a `pdl.pattern`.
 pub fn pattern(module: &Module, op: OpId) -> Result<Pattern> {
@@ -67,7 +67,7 @@ fn statement(view: &View<'_>, part: Part) -> Result<Statement> {
         }
         ("operation", _, [Operation]) => {
             let (operands, attributes, types) = view.operation_parts("attributeValueNames")?;
-            let name = view.optional("opName", name)?;
+            let name = view.optional("opName", op_name)?;
             Statement::Operation(var(), pdl::Operation { name, operands, attributes, types })
         }
         ("result", [Operation], [Value]) => {
