@@ -100,3 +100,11 @@ pub mod extract {
 #[cfg(doctest)]
 #[doc = include_str!("../manual/saturation.md")]
 struct Saturation;
+
+#[cfg(doctest)]
+#[doc = include_str!("../manual/greedy.md")]
+struct GreedyRewriting;
+
+#[cfg(all(doctest, feature = "cli"))]
+#[doc = include_str!("../manual/natives.md")]
+struct NativeFunctions;

@@ -213,7 +213,8 @@ fn a_native_that_panics_leaves_the_files_of_a_command_as_they_were() {
     let text = r#"
         module @patterns {
           pdl.pattern : benefit(1) {
-            %op = operation "arith.constant"
+            %old = type
+            %op = operation "arith.constant" -> (%old : !pdl.type)
             rewrite %op {
               %t = apply_native_rewrite "panics" : !pdl.type
               %new = operation "t.new" -> (%t : !pdl.type)
