@@ -37,10 +37,7 @@ pub(super) const TYPE_CLASSES: &[TypeClass] = &[
     },
     TypeClass { name: "float", contains: |ty| matches!(ty.kind(), TypeKind::Float(_)) },
     TypeClass { name: "function", contains: |ty| matches!(ty.kind(), TypeKind::Function(..)) },
-    TypeClass {
-        name: "vector",
-        contains: |ty| matches!(container(ty), Some(Container::Vector { .. })),
-    },
+    TypeClass { name: "vector", contains: |ty| matches!(container(ty), Some(Container::Vector)) },
     TypeClass {
         name: "tensor",
         contains: |ty| matches!(container(ty), Some(Container::Tensor { .. })),

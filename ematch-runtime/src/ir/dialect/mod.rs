@@ -11,6 +11,7 @@ mod enums;
 pub(super) mod format;
 pub(super) mod inference;
 mod read;
+mod traits;
 mod type_functions;
 pub(super) mod view;
 
@@ -18,10 +19,11 @@ use std::sync::Arc;
 
 pub use constraint::PropertyKind;
 use constraint::TypeConstraint;
-pub use description::{Arity, OpDescription, Property, Trait, ValueGroup};
+pub use description::{Arity, OpDescription, Property, ValueGroup};
 pub(super) use description::{ResultNames, Slot, SlotKind, divide};
 pub use effects::{CREATED, Effects, PINNED};
 pub use enums::Enum;
+pub use traits::Trait;
 
 use super::{Attribute, AttributeKind, Dictionary, Error, Name, Source, Type};
 use crate::hash::{HashMap, HashSet, IndexMap};
