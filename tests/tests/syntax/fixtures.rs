@@ -49,7 +49,10 @@ fn assert_converts((custom, generic): (&str, &str), convert: fn(&str, &[&str]) -
 #[test]
 #[ignore = "needs mlir-opt"]
 fn the_fixtures_are_mlirs() {
-    assert_data_eq!(mlir_opt(SPELLINGS[0], &[]).unwrap(), SPELLINGS[1].raw());
+    // `mlir-opt` prints a negative `i64` case as a number that it refuses to read.
+    let theirs = mlir_opt(SPELLINGS[0], &[]).unwrap();
+    assert_data_eq!(theirs.replace(&u64::MAX.to_string(), "-1"), SPELLINGS[1].raw());
+    assert_data_eq!(mlir_opt(SPELLINGS[1], &[]).unwrap(), theirs.raw());
     for &texts in ALL {
         assert_converts(texts, |input, options| mlir_opt(input, options).unwrap());
     }

@@ -123,9 +123,9 @@ fn set_cases(
     Ok(())
 }
 
-/// MLIR prints a case without a sign, and cannot print one that then has over 64 bits.
+/// MLIR prints a case without a sign, but cannot read it back if it then has 64 bits or more.
 fn unsigned(value: &BigInt, width: u32) -> BigInt {
-    if *value < BigInt::ZERO && width <= 64 {
+    if *value < BigInt::ZERO && width < 64 {
         value + (BigInt::from(1) << width)
     } else {
         value.clone()
