@@ -13,8 +13,10 @@ use crate::saturate::{
     Backoff, Limits, OldProperties, Optimizer, Recording, Report, Saturated, Threads,
 };
 
+/// They grow with the function, or a rule that matches each op once would be banned in a large one.
 fn default_limits() -> Limits {
-    Limits { iterations: 30, nodes: 10_000, nodes_per_input: 8, backoff: Some(Backoff::default()) }
+    let backoff = Some(Backoff::default());
+    Limits { iterations: 30, nodes: 10_000, nodes_per_input: 8, backoff, matches_per_input: 1 }
 }
 
 /// Functions are written out as ops and extracted in batches of about this many e-nodes, which

@@ -74,6 +74,9 @@ impl<'a, 'r> Engine<'a, 'r> {
         let (run, mut clock) = (self.run, self.run.settings.is_timed.then(Instant::now));
         let is_refused = analyses.rebuild_for(subject.observer.as_deref_mut(), graph, heads)?;
         self.searcher.restart();
+        let extra = graph.node_count().saturating_mul(run.limits.matches_per_input);
+        self.searcher.schedule.backoff =
+            run.limits.backoff.map(|it| it.match_limit(it.match_limit.saturating_add(extra)));
         let allowance = graph.node_count().saturating_mul(run.limits.nodes_per_input);
         let budget = Budget { nodes: run.budget.nodes.saturating_add(allowance), ..run.budget };
         let mut report = GraphReport::new(subject.name.clone(), Iteration::of(graph));

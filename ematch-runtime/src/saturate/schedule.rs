@@ -9,7 +9,7 @@ use crate::egraph::Stamp;
 use crate::search::{Agenda, BANNED, Tally};
 
 pub(super) struct Schedule {
-    backoff: Option<Backoff>,
+    pub(super) backoff: Option<Backoff>,
     /// Whether rules may differ from the start.
     is_individual: bool,
     parts: Vec<PartSchedule>,

@@ -134,12 +134,19 @@ pub struct Limits {
     pub nodes_per_input: usize,
     /// The scheduler, if there is one.
     pub backoff: Option<Backoff>,
+    /// Back-off lets a rule have this many more matches for each e-node that a graph starts with.
+    pub matches_per_input: usize,
 }
 
 impl Limits {
     /// The defaults of [`Optimizer::saturate`](super::Optimizer::saturate).
-    pub const SATURATE: Self =
-        Self { iterations: 30, nodes: 1_000_000, nodes_per_input: 1, backoff: None };
+    pub const SATURATE: Self = Self {
+        iterations: 30,
+        nodes: 1_000_000,
+        nodes_per_input: 1,
+        backoff: None,
+        matches_per_input: 0,
+    };
 }
 
 /// All that an [`Engine`](super::Engine) needs to know about a run that is starting.
@@ -161,6 +168,7 @@ impl<'r> Settings<'r> {
             nodes: self.max_nodes.unwrap_or(defaults.nodes),
             nodes_per_input: self.max_nodes.map_or(defaults.nodes_per_input, |_| 0),
             backoff: self.backoff.unwrap_or(defaults.backoff),
+            matches_per_input: self.backoff.map_or(defaults.matches_per_input, |_| 0),
         };
         let budget = Budget {
             nodes: limits.nodes,

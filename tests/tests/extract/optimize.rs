@@ -139,6 +139,22 @@ fn nothing_is_shared_with_a_region_that_may_be_isolated() {
 }
 
 #[test]
+fn a_rule_that_matches_each_op_of_a_large_function_once_is_not_banned() {
+    ematch::patterns! {
+        struct Double;
+        double: arith.muli(x, 2) => arith.addi(x, x);
+    }
+    let links = (0..1500).map(|it| format!("%v{} = arith.muli %v{it}, %two : i32\n", it + 1));
+    let text = format!(
+        "func.func @f(%v0: i32) -> i32 {{ %two = arith.constant 2 : i32 {} return %v1500 : i32 }}",
+        links.collect::<String>()
+    );
+    let mut module = Module::parse(&text).unwrap();
+    let outcome = Optimizer::new(&Double).max_iterations(1).run(&mut module).unwrap();
+    assert_eq!(outcome.cost_after(), 1500 * 2);
+}
+
+#[test]
 fn threads_change_nothing() {
     let functions = (0..200).map(|number| SCALE.replace("@scale", &format!("@f{number}")));
     let module = Module::parse(&functions.collect::<String>()).unwrap();
