@@ -2,9 +2,9 @@
 
 use super::Report;
 use super::program::{Imported, export};
-use crate::egraph::{ClassId, Frozen, Head, Heads};
+use crate::egraph::{Frozen, Head, Heads};
 use crate::explain::Trace;
-use crate::extract::flat::{self, Trees};
+use crate::extract::flat::{self, Offer, SmallTrees, TreeCost, Trees};
 use crate::interp::RuleInfo;
 use crate::ir::{Module, OpId};
 
@@ -43,12 +43,9 @@ impl Saturated {
     /// The sum, over all values that blocks end with, of the size of the smallest tree that
     /// computes the value. Each op and each leaf counts 1. It is `None` from 2^96 on.
     pub fn tree_size(&self) -> Option<u128> {
-        let mut total = flat::TreeCost::default();
+        let mut total = TreeCost::default();
         for (heads, unit) in &self.units {
-            let trees = Trees::new(&unit.flatten(&self.heads[*heads]));
-            for root in unit.imported.yielded() {
-                total = total + trees.cost(flat::ClassId::new(unit.graph.find(root).index()))?;
-            }
+            total = total + unit.tree_size(&self.heads[*heads])?;
         }
         total.exact()
     }
@@ -78,18 +75,28 @@ impl Saturated {
 }
 
 impl SaturatedUnit {
-    fn flatten(&self, heads: &Heads) -> flat::Graph {
-        let mut flat = flat::Graph::with_classes(self.graph.class_bound());
-        let id = |class: ClassId| flat::ClassId::new(class.index());
-        for (_, node, class) in self.graph.nodes() {
+    fn tree_size(&self, heads: &Heads) -> Option<TreeCost> {
+        let classes = self.graph.class_bound();
+        let offers = self.graph.nodes().map(|(id, node, class)| {
             let (cost, count) = match heads.get(node.head) {
                 Head::Op(op) => (1, op.operands.min(2)),
                 Head::Leaf(_) => (1, 0),
                 Head::Projection(..) => (0, 1),
                 Head::Pair => (0, 2),
             };
-            flat.add_node(id(class), cost, node.children[..count].iter().map(|&child| id(child)));
+            let children = node.children[..count].iter().map(|child| child.index());
+            Offer { class: class.index(), cost, rank: id.index() as u32, children }
+        });
+        let mut roots = self.imported.yielded().map(|root| self.graph.find(root).index());
+        let zero = TreeCost::default();
+        if let Some(trees) = SmallTrees::new(classes, offers.clone()) {
+            return roots.try_fold(zero, |sum, root| Some(sum + trees.get(root)?.0.into()));
         }
-        flat
+        let (mut graph, id) = (flat::Graph::with_classes(classes), flat::ClassId::new);
+        for Offer { class, cost, children, .. } in offers {
+            graph.add_node(id(class), cost.into(), children.map(id));
+        }
+        let trees = Trees::new(&graph);
+        roots.try_fold(zero, |sum, root| Some(sum + trees.cost(id(root))?))
     }
 }

@@ -9,6 +9,7 @@ mod graph;
 mod ilp;
 mod lists;
 mod selection;
+mod small_trees;
 mod tree;
 mod tree_cost;
 
@@ -17,5 +18,6 @@ pub use graph::{ClassId, Graph, NodeId};
 pub use ilp::{Ilp, IlpOutcome};
 pub(crate) use lists::Lists;
 pub use selection::Selection;
+pub(crate) use small_trees::{Offer, SmallTrees};
 pub use tree::Trees;
 pub use tree_cost::TreeCost;

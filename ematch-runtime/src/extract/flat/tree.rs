@@ -5,11 +5,11 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::{ClassId, Graph, NodeId, Role, Selection, TreeCost};
+use super::small_trees::MAX_SWEEPS;
+use super::{ClassId, Graph, NodeId, Offer, Role, Selection, SmallTrees, TreeCost};
 
-/// A sweep reads memory in order, and a few settle most graphs. This many cost about as much as
-/// the search by priority, which settles any graph.
-const MAX_SWEEPS: usize = 8;
+/// The bit of a rank that makes a node lose a tie to a constant. Below it is the node's number.
+const NO_CONSTANT: u32 = 1 << 31;
 
 /// The cheapest tree of each class, found in O(n log n).
 #[derive(Clone, Debug)]
@@ -21,7 +21,27 @@ pub struct Trees {
 impl Trees {
     /// Finds the cheapest trees.
     pub fn new(graph: &Graph) -> Self {
-        Self::with_prices(graph, |node| graph.price(node))
+        Self::small(graph).unwrap_or_else(|| Self::with_prices(graph, |node| graph.price(node)))
+    }
+
+    /// The same trees, far sooner, if their costs are small and fall along every edge.
+    fn small(graph: &Graph) -> Option<Self> {
+        if graph.has_steps() || graph.node_count() >= NO_CONSTANT as usize {
+            return None;
+        }
+        let offers = graph.allowed_nodes().map(|node| Offer {
+            class: graph.class(node).index(),
+            cost: graph.price(node).exact().and_then(|it| it.try_into().ok()).unwrap_or(u32::MAX),
+            rank: node.index() as u32 | if graph.tie_rank(node).0 { NO_CONSTANT } else { 0 },
+            children: graph.children(node).iter().map(|child| child.index()),
+        });
+        let small = SmallTrees::new(graph.class_count(), offers)?;
+        let best = graph.classes().map(|class| small.get(class.index()));
+        let costs: Vec<_> =
+            best.clone().map(|it| it.map_or(TreeCost::INFINITE, |it| it.0.into())).collect();
+        let nodes: Vec<_> =
+            best.map(|it| Some(NodeId::new((it?.1 & !NO_CONSTANT) as usize))).collect();
+        descend(graph, &costs, &nodes).then_some(Self { costs, selection: Selection(nodes) })
     }
 
     /// Finds the trees that are cheapest at other prices than the graph's.
@@ -138,17 +158,20 @@ impl<P: Fn(NodeId) -> TreeCost> Search<'_, P> {
                 *favourite = Some(node);
             }
         }
-        // Where the cost falls along every edge, no path returns to its start.
-        let descends = |&node: &NodeId| {
-            let own = costs[graph.class(node).index()];
-            graph.children(node).iter().all(|child| costs[child.index()] < own)
-        };
-        if favourites.iter().flatten().all(descends) {
+        if descend(graph, costs, &favourites) {
             Selection(favourites)
         } else {
             Selection::without_cycles(graph, &favourites, &cheapest)
         }
     }
+}
+
+/// Whether the cost falls along every edge of these nodes, so that no path returns to its start.
+fn descend(graph: &Graph, costs: &[TreeCost], nodes: &[Option<NodeId>]) -> bool {
+    nodes.iter().flatten().all(|&node| {
+        let own = costs[graph.class(node).index()];
+        graph.children(node).iter().all(|child| costs[child.index()] < own)
+    })
 }
 
 /// The best tree so far of each class, and whether it may still change.
