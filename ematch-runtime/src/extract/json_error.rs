@@ -9,5 +9,6 @@ pub(super) fn json_error(source: &Source, error: &serde_json::Error) -> Error {
     let offset = (0..=offset.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
     let message = error.to_string();
     let message = message.rsplit_once(" at line ").map_or(&*message, |(what, _place)| what);
-    source.error(Diagnostic::error(Span::at(offset), message))
+    let kind = if error.is_data() { "" } else { "invalid JSON: " };
+    source.error(Diagnostic::error(Span::at(offset), format!("{kind}{message}")))
 }
