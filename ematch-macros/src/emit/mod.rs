@@ -80,7 +80,7 @@ pub fn rule_set(
                 #plan
             }
 
-            #[allow(unused_variables)]
+            #[allow(unused_variables, clippy::too_many_arguments)]
             mod __matcher {
                 use ::core::prelude::v1::*;
                 use #krate::__private::*;

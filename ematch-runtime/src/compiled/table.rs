@@ -96,7 +96,7 @@ impl Table {
 
     pub(super) fn rule(&self, index: usize) -> RuleInfo {
         let RuleEntry(name, benefit, file, line, column) = self.rules[index];
-        RuleInfo { name: name.into(), benefit, file: file.into(), line, column }
+        RuleInfo { name: name.into(), benefit, file: file.into(), line, column, source: None }
     }
 
     fn dialects(&self) -> &Dialects {

@@ -90,7 +90,8 @@ impl Part for Loaded<'_> {
             let offset = span.offset().unwrap_or(0);
             let line = line_starts.partition_point(|&start| start <= offset);
             let column = (offset - line_starts[line - 1] + 1) as u32;
-            RuleInfo { name, benefit, file: file.clone(), line: line as u32, column }
+            let source = Some((self.0.source.clone(), span));
+            RuleInfo { name, benefit, file: file.clone(), line: line as u32, column, source }
         };
         headings(&self.0.tree).into_iter().map(describe).collect()
     }

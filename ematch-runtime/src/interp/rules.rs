@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::aliases::{aliases, rename_calls};
 use super::{AnyAnalysis, Matcher, Native, NativeKind, OpSignature};
-use crate::ir::{Diagnostic, Dialects, Error, Name};
+use crate::ir::{Diagnostic, Dialects, Error, Name, Source, Span};
 use crate::pattern::pipeline::{self, Target};
 use crate::pattern::{rewriter_names, write};
 
@@ -114,7 +114,7 @@ pub trait Part: Sync {
 }
 
 /// A rule's name, benefit and place.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct RuleInfo {
     /// Its name.
     pub name: Name,
@@ -126,6 +126,8 @@ pub struct RuleInfo {
     pub line: u32,
     /// Its column, counted from 1.
     pub column: u32,
+    /// Its text, if it was loaded from one.
+    pub source: Option<(Source, Span)>,
 }
 
 impl RuleInfo {
@@ -135,7 +137,11 @@ impl RuleInfo {
             return error;
         }
         let Self { name, file, line, column, .. } = self;
-        Error::new(format!("{} (in rule '{name}' at {file}:{line}:{column})", error.message()))
+        let message = format!("{} (in rule '{name}'", error.message());
+        match &self.source {
+            Some((source, span)) => source.error(Diagnostic::error(*span, message + ")")),
+            None => Error::new(format!("{message} at {file}:{line}:{column})")),
+        }
     }
 }
 

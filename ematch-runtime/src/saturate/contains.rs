@@ -33,6 +33,7 @@ pub fn containment(
     let mut answers: Vec<_> =
         names.map(|name| Containment { name, matches: 0, is_contained: false }).collect();
     let (mut heads, mut importer) = (Heads::new(module.dialects().clone()), Importer::default());
+    importer.keeps_duplicates = true;
     let (mut owners, mut opaque) = (vec![program], Vec::new());
     while let Some(owner) = owners.pop() {
         let outline = Outline::new(module, owner, Scoping::Graphs);

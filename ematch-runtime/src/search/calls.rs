@@ -182,7 +182,13 @@ impl Search<'_> {
         let mut items = Items::new();
         let outcome = native.call(&mut Context::new(self), &arguments, &mut items);
         let Store::Exclusive(heads, memos, _) = &mut self.store else { return false };
-        let outcome = outcome.and_then(|succeeded| {
+        let failed = |error: Error| match error.line_and_column() {
+            None if site.span.offset().is_some() => {
+                Error::new(format!("native '{}' failed: {}", site.name, error.message()))
+            }
+            _ => error,
+        };
+        let outcome = outcome.map_err(failed).and_then(|succeeded| {
             succeeded.then(|| intern_results(site, items, heads, results)).transpose()
         });
         let succeeded = matches!(outcome, Ok(Some(())));

@@ -194,3 +194,14 @@ fn the_benchmark_times_each_phase_and_changes_only_the_patterns() {
         );
     }
 }
+
+#[test]
+fn equal_ops_are_not_merged_first() {
+    let graph = r#"%0 = "t.neg"(%a) : (i32) -> i32
+        %1 = "t.neg"(%a) : (i32) -> i32
+        equivalence.yield %1 : i32"#;
+    assert_eq!(
+        report(&[unary("negation", "t.neg", "")], graph),
+        "Pattern containment results:\n  @negation: contained (2 matches)\n"
+    );
+}

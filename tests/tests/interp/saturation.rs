@@ -252,7 +252,7 @@ fn a_replacement_of_another_type_or_length_is_an_error() {
     assert_data_eq!(
         saturate(&rule("%wide : !pdl.type"), ROOT),
         str![
-            "error: cannot unite a value of type 'i32' with one of type 'i64' (in rule 'bad' at <input>:1:20)"
+            "1:20: error: cannot unite a value of type 'i32' with one of type 'i64' (in rule 'bad')"
         ]
     );
     assert_data_eq!(
@@ -339,7 +339,7 @@ fn a_native_that_fails_or_panics_leaves_the_module_as_it_was() {
     assert_data_eq!(
         saturate_with(failing.clone(), COMPUTE, INPUTS),
         str![
-            "error: out of range integral type conversion attempted (in rule 'compute' at <input>:1:20)"
+            "1:20: error: native 'compute' failed: out of range integral type conversion attempted (in rule 'compute')"
         ]
     );
     let panicking = accepting.rewrite("compute", |n: i64| u8::try_from(n).unwrap());
@@ -400,7 +400,7 @@ fn a_constraint_may_not_change_the_e_graph() {
     assert_data_eq!(
         saturate_with(natives, COMPUTE, INPUTS),
         str![
-            "error: only the right-hand side of a rule may change the e-graph (in rule 'compute' at <input>:1:20)"
+            "1:20: error: native 'reject' failed: only the right-hand side of a rule may change the e-graph (in rule 'compute')"
         ]
     );
 }

@@ -12,7 +12,9 @@ use super::ready;
 use crate::egraph::{ClassId, Graph, Head, HeadId, Heads, NodeId, OpHead, Place, ScopeId};
 use crate::equivalence::{self, Class};
 use crate::hash::{HashMap, IndexSet};
-use crate::ir::{BlockId, Definition, Effects, Error, Module, Name, OpId, ValueId};
+use crate::ir::{
+    Attribute, BlockId, Definition, Effects, Error, Module, Name, OpId, Type, ValueId,
+};
 
 /// An operand of an op that is no node.
 #[derive(Clone, Copy, Debug)]
@@ -66,6 +68,8 @@ impl Imported {
 #[derive(Default)]
 pub(in crate::saturate) struct Importer {
     classes: SecondaryMap<ValueId, ClassId>,
+    /// Whether equal ops stay different nodes. Such a graph is only for searching.
+    pub(in crate::saturate) keeps_duplicates: bool,
 }
 
 impl Importer {
@@ -94,6 +98,7 @@ impl Importer {
             graph,
             heads,
             classes: &mut self.classes,
+            keeps_duplicates: self.keeps_duplicates,
             unit,
             scope_of,
             outer_leaves: HashMap::default(),
@@ -124,6 +129,7 @@ struct Import<'a> {
     graph: &'a mut Graph,
     heads: &'a mut Heads,
     classes: &'a mut SecondaryMap<ValueId, ClassId>,
+    keeps_duplicates: bool,
     unit: Imported,
     /// The scope of each block that is one. It is empty if there is only one.
     scope_of: HashMap<BlockId, ScopeId>,
@@ -157,7 +163,7 @@ impl Import<'_> {
         if role == Role::End {
             return self.add_uses(position, Some(scope));
         }
-        let role = if let Some(head) = self.head(op) {
+        let role = if let Some(head) = self.head(op, position) {
             self.add_node(position, scope, head);
             Role::Node
         } else if let Some(class) = Class::of(module, op) {
@@ -171,14 +177,22 @@ impl Import<'_> {
     }
 
     /// The head of an op that can be a node.
-    fn head(&mut self, id: OpId) -> Option<HeadId> {
+    fn head(&mut self, id: OpId, position: u32) -> Option<HeadId> {
         let (module, op) = (self.module, &self.module[id]);
         if !op.regions().is_empty() || !op.successors().is_empty() || op.results().is_empty() {
             return None;
         }
         self.heads.find_op(module, op).or_else(|| {
-            (op.name != equivalence::CLASS && module.effects(id) != Effects::Ordered)
-                .then(|| self.heads.intern(Head::Op(OpHead::of(module, op))))
+            (op.name != equivalence::CLASS && module.effects(id) != Effects::Ordered).then(|| {
+                let mut head = OpHead::of(module, op);
+                if self.keeps_duplicates {
+                    head.attributes.insert(
+                        "equivalence.position",
+                        Attribute::integer(position, Type::index()),
+                    );
+                }
+                self.heads.intern(Head::Op(head))
+            })
         })
     }
 
