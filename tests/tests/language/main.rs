@@ -14,6 +14,9 @@ mod errors;
 mod included;
 mod long_form;
 mod manners;
+#[path = "../syntax/mlir_opt.rs"]
+#[allow(unreachable_pub)]
+mod mlir_opt;
 mod rust;
 mod sets;
 mod sexp;

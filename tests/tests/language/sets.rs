@@ -3,6 +3,7 @@
 use ematch::Rules;
 
 use crate::check::Both;
+use crate::mlir_opt::mlir_opt;
 
 ematch::patterns! {
     /// A set that others use.
@@ -112,6 +113,26 @@ fn the_library_gives_one_e_graph_compiled_and_loaded() {
          %9 = arith.addf %7, %8 fastmath<nnan> : f32",
     );
     assert!(saturated.contains("arith.minsi") && saturated.contains("arith.shli"), "{saturated}");
+}
+
+#[test]
+#[ignore = "needs mlir-opt"]
+fn mlir_reads_what_is_printed() {
+    ematch::patterns! {
+        struct Set;
+        use ematch::library::Library;
+        pattern fuse {
+            let sin = toy.sin(x) -> t;
+            let cos = toy.cos(x) -> t;
+            rewrite sin {
+                let both = toy.sincos(x) -> (t, t);
+                replace sin with both.0;
+                replace cos with both.1;
+            }
+        }
+    }
+    let read = mlir_opt(&Set.to_pdl().unwrap(), &[]).unwrap();
+    assert_eq!(read.matches("pdl.pattern ").count(), Set.rule_names().len());
 }
 
 #[test]
