@@ -63,6 +63,7 @@ pub struct Rule {
     pub form: Form,
 }
 
+#[allow(clippy::large_enum_variant, reason = "a rule is boxed as a whole")]
 pub enum Form {
     Short { left: Term, guard: Option<Expr>, both_ways: bool, right: Replacement },
     Long(Body),

@@ -29,7 +29,7 @@ pub fn constructors(set: &RuleSet, declared: &[DeclaredOp]) -> TokenStream {
 
             static __LANGUAGE: &[__ematch::OpSignature] = &[#(#signatures),*];
 
-            #[allow(dead_code, non_snake_case, unreachable_pub)]
+            #[allow(dead_code, non_snake_case, unreachable_pub, clippy::too_many_arguments)]
             impl #generics #name #arguments #bounds {
                 #(#functions)*
             }

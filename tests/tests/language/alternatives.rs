@@ -62,7 +62,7 @@ fn loops_nest_and_leave_other_names_alone() {
     ematch::patterns! {
         struct Set;
         for min in [arith.minsi, arith.minui] {
-            for value in [0, 1] {
+            for value in [3, 1] {
                 clamp: min(toy.min(n: u8), arith.constant { value = value }) => { n.min(value).min(9) };
             }
         }
