@@ -114,6 +114,21 @@ fn selects_on_one_condition_become_one() {
     );
 }
 
+#[test]
+fn selects_on_opposite_conditions_that_give_one_value_go() {
+    assert_becomes(
+        &Library,
+        "func.func @f(%c: i1, %x: i32, %y: i32) -> i32 {
+           %true = arith.constant true
+           %not = arith.xori %c, %true : i1
+           %inner = arith.select %not, %x, %y : i32
+           %outer = arith.select %c, %inner, %y : i32
+           return %outer : i32
+         }",
+        "func.func @f(%c: i1, %x: i32, %y: i32) -> i32 { return %y : i32 }",
+    );
+}
+
 ematch::patterns! {
     /// Each is true wherever its division does not trap.
     struct Division;

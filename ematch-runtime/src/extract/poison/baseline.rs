@@ -127,7 +127,8 @@ impl Baseline {
         flat_key.operands[1..].copy_from_slice(&flat.map(|arm| arm.0));
         let own = self.add_hider(key, &arms.map(|arm| arm.1));
         let flattened = self.add_hider(flat_key, &flat);
-        self.sets.union(own, flattened)
+        let in_both = self.sets.intersection(flat[0].1, flat[1].1);
+        [flattened, in_both].into_iter().fold(own, |all, part| self.sets.union(all, part))
     }
 
     fn add_hider(&mut self, key: Key, operands: &[Operand]) -> Set {
