@@ -79,6 +79,10 @@ struct CheckingRules;
 #[doc = include_str!("../manual/analyses.md")]
 struct Analyses;
 
+#[cfg(all(doctest, feature = "library"))]
+#[doc = include_str!("../manual/library.md")]
+struct BuiltInRules;
+
 #[cfg(doctest)]
 #[doc = include_str!("../manual/extraction.md")]
 struct Extraction;

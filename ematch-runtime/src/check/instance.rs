@@ -31,8 +31,8 @@ pub(super) struct Choice<'a> {
     pub(super) typing: &'a Typing,
     pub(super) attributes: &'a [(Var, Attribute)],
     pub(super) flag: Option<&'a Unmentioned>,
-    /// The value of each variable, if the analyses are to run.
-    pub(super) inputs: Option<&'a [Scalar]>,
+    /// The value of each variable, and whether the analyses know it, if they are to run.
+    pub(super) inputs: Option<&'a [(Scalar, bool)]>,
 }
 
 impl<'a> Rule<'a> {
@@ -98,7 +98,7 @@ struct Player<'r, 'c> {
     rule: &'r Rule<'r>,
     choice: Choice<'c>,
     /// The values of the variables that are still to come.
-    inputs: std::slice::Iter<'c, Scalar>,
+    inputs: std::slice::Iter<'c, (Scalar, bool)>,
     rewriting: bool,
     terms: Terms<'r>,
     /// What each variable holds. One that is not bound is null.
@@ -134,7 +134,8 @@ impl<'r, 'c> Player<'r, 'c> {
         match statement {
             Statement::Operand(var, _) => {
                 let add = |ty: &Type| {
-                    let input = self.inputs.next().and_then(|it| it.to_attribute(ty));
+                    let input =
+                        self.inputs.next().filter(|it| it.1).and_then(|it| it.0.to_attribute(ty));
                     self.terms.add_variable(ty.clone(), input)
                 };
                 let values = typing.of(*var).iter().map(add).collect();

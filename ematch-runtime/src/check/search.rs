@@ -189,7 +189,9 @@ impl Search<'_> {
             let Some(judge) = Judge::new(&terms, matched, standard)? else { return Ok(()) };
             let types: Vec<ScalarType> = judge.variables.iter().map(|it| it.1).collect();
             let rows = match choice.inputs {
-                Some(row) => vec![row.iter().zip(types).map(|(it, ty)| truncate(it, ty)).collect()],
+                Some(row) => {
+                    vec![row.iter().zip(types).map(|(it, ty)| truncate(&it.0, ty)).collect()]
+                }
                 None => self.inputs(&types, &judge.constants(), cases),
             };
             for row in rows {
@@ -207,6 +209,7 @@ impl Search<'_> {
         let constants: Vec<Scalar> =
             choice.attributes.iter().filter_map(|it| Scalar::from_attribute(&it.1)).collect();
         for row in self.inputs(&types, &constants, cases) {
+            let row: Vec<_> = row.into_iter().map(|it| (it, self.rng.u8(..4) > 0)).collect();
             self.try_choice(Choice { inputs: Some(&row), ..choice }, 1)?;
         }
         Ok(())

@@ -40,7 +40,7 @@ impl<'a> Terms<'a> {
         Self { dialects, values, nodes, equations, facts, wants_facts }
     }
 
-    /// The analyses take the variable to be a constant of the value `input`.
+    /// The analyses take the variable to be the constant `input`, if there is one.
     pub(super) fn add_variable(&mut self, ty: Type, input: Option<Attribute>) -> Value {
         let value = self.values.len();
         self.values.push((ty, None));
@@ -48,6 +48,10 @@ impl<'a> Terms<'a> {
             let mut properties = Dictionary::default();
             properties.insert("value", input);
             self.learn(value, "arith.constant", &properties, &[]);
+        } else {
+            for table in &mut self.facts {
+                table.learn_unknown(value, &self.values[value].0);
+            }
         }
         Value::from_bits(value as u64)
     }

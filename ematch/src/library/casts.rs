@@ -16,8 +16,10 @@ crate::patterns! {
     for ext in [arith.extui, arith.extsi] {
         ext_twice:    ext(ext(x)) => ext(x);
         trunc_undoes: arith.trunci(ext(x)) { overflowFlags = _f } => x;
-        trunc_less:   arith.trunci(ext(x -> from)) -> to if width(&from) < width(&to) => ext(x);
-        trunc_more:   arith.trunci(ext(x -> from)) -> to if width(&from) > width(&to) => arith.trunci(x);
+        trunc_less:   arith.trunci(ext(x -> from)) { overflowFlags = _f } -> to
+            if width(&from) < width(&to) => ext(x);
+        trunc_more:   arith.trunci(ext(x -> from)) { overflowFlags = _f } -> to
+            if width(&from) > width(&to) => arith.trunci(x);
 
         // The low bits of these ops depend on the low bits of their operands alone.
         for op in [arith.addi, arith.subi, arith.muli] {
@@ -29,7 +31,8 @@ crate::patterns! {
         }
     }
     extsi_of_extui: arith.extsi(arith.extui(x)) => arith.extui(x);
-    trunc_twice:    arith.trunci(arith.trunci(x)) => arith.trunci(x);
+    trunc_twice:    arith.trunci(arith.trunci(x) { overflowFlags = _f }) { overflowFlags = _g }
+        => arith.trunci(x);
 
     // The high bits of `extui` are zero, and `trunci` drops them.
     extui_of_trunc: arith.extui(arith.trunci(x -> t) -> low) -> t
@@ -58,6 +61,7 @@ crate::patterns! {
     }
     extf_twice:    arith.extf(arith.extf(x)) => arith.extf(x);
     truncf_undoes: arith.truncf(arith.extf(x)) => x;
+    truncf_flagged: arith.truncf(arith.extf(x) { fastmath = _f }) { fastmath = _g } => x;
     truncf_more:   arith.truncf(arith.extf(x -> from)) -> to if bits(&from) > bits(&to) => arith.truncf(x);
     truncf_less:   arith.truncf(arith.extf(x -> from)) -> to if bits(&from) < bits(&to) => arith.extf(x);
     for cast in [arith.sitofp, arith.uitofp] {

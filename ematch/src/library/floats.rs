@@ -44,7 +44,8 @@ crate::patterns! {
     subf_neg:     arith.subf(a, arith.negf(b)) => arith.addf(a, b);
     mulf_neg_one: arith.mulf(x, -1.0) => arith.negf(x);
     for op in [arith.mulf, arith.divf] {
-        negs_cancel:    op(arith.negf(a), arith.negf(b)) => op(a, b);
+        negs_cancel:    op(arith.negf(a), arith.negf(b)) { fastmath = flags: FastMath }
+            if !(flags.nnan && flags.nsz) => op(a, b) { fastmath = flags };
         neg_into_const: op(arith.negf(x), c: Float) => op(x, { -c });
         neg_of_scaled:  arith.negf(op(x, c: Float)) => op(x, { -c });
     }
@@ -55,7 +56,8 @@ crate::patterns! {
     ] {
         float_extremum_self:   (op | number)(x, x) { fastmath = _f } => x;
         float_extremum_repeat: op(once @ op(_, b), b) => once;
-        float_extremum_unit:   op(x, c: Float) if c.is(far) => x;
+        float_extremum_unit:   op(x, c: Float) { fastmath = _f } if c.is(far) => x;
+        float_extremum_nan:    number(x, c: Float) if c.is_nan() => x;
         float_extremum_end:    number(_, end @ c: Float) if c.is(-far) => end;
     }
 

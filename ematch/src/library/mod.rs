@@ -15,7 +15,10 @@
 //!
 //! Commutativity is here, so the other rules need only one order of operands. Associativity is not,
 //! since it makes exponentially many terms: rules look through just enough of a sum to cancel a
-//! term or to join two constants.
+//! term or to join two constants. Many rules would run for ever without
+//! [`Pruning`](crate::analysis::Pruning), so each set brings it.
+//!
+//! Flags that a rule binds to `_f` or `_g` may be anything, and are dropped.
 
 mod bit_facts;
 mod bitwise;

@@ -21,6 +21,7 @@ crate::patterns! {
 
     // Multiples of one value.
     double:         arith.addi(x, x) => arith.muli(x, 2);
+    mul_two:        arith.muli(x, 2) { overflowFlags = _f } => arith.addi(x, x);
     mul_consts:     arith.muli(arith.muli(x, a: Int) { overflowFlags = _f }, b: Int) { overflowFlags = _g }
         => arith.muli(x, { a * b });
     neg_mul_const:  arith.muli(arith.subi(0, x), c: Int) => arith.muli(x, { -c });
