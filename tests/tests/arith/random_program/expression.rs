@@ -207,7 +207,10 @@ impl Writer {
 
     /// By a safe constant, or else under a test that leaves `0 / 0` and its like in the program.
     fn divide(&mut self, a: Value, b: Value) -> Value {
-        let (ty, name) = (a.ty, &format!("arith.{}", self.pick(&DIVISIONS)));
+        let (ty, kind) = (a.ty, self.pick(&DIVISIONS));
+        // Past 64 bits, MLIR 22 lowers `floordivsi` with 2^64 - 1 where it means -1.
+        let kind = if kind == "floordivsi" && ty.width() > 64 { "divsi" } else { kind };
+        let name = &format!("arith.{kind}");
         let a = self.defined(a);
         if ty.is_vector || (ty.width() >= 8 && self.below(2) == 0) {
             let divisor = self.pick(&[1, 2, 3, 4, 8, 10, 64, -2, -128]);
