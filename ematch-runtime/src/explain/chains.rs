@@ -40,7 +40,7 @@ pub(super) fn explanation(
         }
     }
     let terms = symbols::export(proofs, heads, &mut chains);
-    Explanation { function: proofs.trace.program.function.clone(), terms, chains }
+    Explanation { function: proofs.trace.program.function.clone(), terms, chains, separator: ", " }
 }
 
 struct Layout<'a> {

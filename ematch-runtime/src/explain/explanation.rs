@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::egraph::OpHead;
 use crate::ir::{Attribute, Name, Source, Span, Type};
 
-/// Why some values of one function are equal. It prints as text for people.
+/// Why some values of one function, or two terms, are equal. It prints as text for people.
 ///
 /// It is a list of [`Chain`]s, each of which rewrites one term into another step by step. The first
 /// chains are what was asked for. The others are lemmas, which keep it small where terms are
@@ -41,6 +41,8 @@ pub struct Explanation {
     pub(super) function: Option<Name>,
     pub(super) terms: Vec<Term>,
     pub(super) chains: Vec<Chain>,
+    /// The text between two operands.
+    pub(super) separator: &'static str,
 }
 
 /// An op on other terms, one result of such an op, or a value that rules do not look into.
@@ -51,7 +53,7 @@ pub struct Term {
 }
 
 /// A term without its operands.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Symbol {
     pub(super) name: String,
     pub(super) op: Option<OpHead>,

@@ -7,7 +7,7 @@ use super::closure::{Shape, TermId};
 use super::explanation::Symbol;
 use super::proofs::Proofs;
 use super::trace::{Leaf, Program};
-use super::{Chain, Origin, Term};
+use super::{Chain, Explanation, Origin, Term};
 use crate::egraph::{Head, HeadId, Heads, OpHead};
 use crate::hash::HashMap;
 use crate::ir::{Attribute, Dialects, PropertyKind, Trait};
@@ -49,6 +49,30 @@ pub(super) fn export(proofs: &Proofs<'_>, heads: &Heads, chains: &mut [Chain]) -
     }
     for_each_term(chains, |term| *term = numbers[*term]);
     terms
+}
+
+impl Explanation {
+    /// Has terms print as s-expressions. `bare` gives that of an op without its operands.
+    pub(crate) fn print_as_lists(&mut self, bare: impl Fn(&OpHead) -> String) {
+        self.separator = " ";
+        let mut symbols = HashMap::default();
+        for term in &mut self.terms {
+            let Some(op) = &term.symbol.op else { continue };
+            let (_, symbol) = symbols.entry(Arc::as_ptr(&term.symbol)).or_insert_with(|| {
+                let text = bare(op);
+                let (before, after) = match text.strip_suffix(')').filter(|_| op.operands > 0) {
+                    Some(opening) => (format!("{opening} "), ")".to_owned()),
+                    None => (text, String::new()),
+                };
+                // Keeping the old symbol keeps its address from being used again.
+                (
+                    term.symbol.clone(),
+                    Arc::new(Symbol { before, after, ..Symbol::clone(&term.symbol) }),
+                )
+            });
+            term.symbol = symbol.clone();
+        }
+    }
 }
 
 fn for_each_term(chains: &mut [Chain], mut visit: impl FnMut(&mut usize)) {

@@ -68,7 +68,7 @@ impl<'e> Printer<'e> {
     fn new(explanation: &'e Explanation) -> Self {
         let mut widths = Vec::<usize>::with_capacity(explanation.terms.len());
         for term in &explanation.terms {
-            let commas = 2 * term.operands.len().saturating_sub(1);
+            let commas = explanation.separator.len() * term.operands.len().saturating_sub(1);
             let own = term.symbol.before.len() + term.symbol.after.len() + commas;
             widths.push(term.operands.iter().fold(own, |sum, &it| sum.saturating_add(widths[it])));
         }
@@ -121,7 +121,7 @@ impl<'e> Printer<'e> {
 
     fn around(&self, term: usize, operands: Vec<String>) -> String {
         let symbol = &self.explanation.terms[term].symbol;
-        format!("{}{}{}", symbol.before, operands.join(", "), symbol.after)
+        format!("{}{}{}", symbol.before, operands.join(self.explanation.separator), symbol.after)
     }
 
     /// One row for the two ends, and one for what each step replaces.

@@ -21,6 +21,14 @@ pub(crate) struct Program {
     pub(crate) class_ops: HashMap<ClassId, Span>,
 }
 
+impl Program {
+    /// For a graph of terms, which has no leaves.
+    pub(crate) fn none() -> Self {
+        let (leaves, class_ops) = (HashMap::default(), HashMap::default());
+        Self { source: Source::new("", ""), function: None, leaves, class_ops }
+    }
+}
+
 /// A value that the graph does not look into.
 #[derive(Clone, Debug)]
 pub(crate) enum Leaf {

@@ -14,6 +14,7 @@ use crate::interp::{Analysis, AnyAnalysis, Rules};
 use crate::ir::{Error, Type};
 use crate::pattern::plan::fold_operands;
 use crate::saturate::{Analyses, Engine, Goal, Limits, Optimizer, Report, Subject, Threads};
+use crate::search::Observer;
 
 /// An e-graph of terms in a language that `patterns!` declared.
 ///
@@ -52,6 +53,19 @@ impl EGraph {
         egraph
     }
 
+    /// An empty e-graph with the same language and analyses.
+    pub(super) fn emptied(&self) -> Self {
+        Self {
+            graph: Graph::default(),
+            heads: Heads::new(self.heads.dialects().clone()),
+            symbols: self.symbols.clone(),
+            members: OnceLock::new(),
+            running: self.running.clone(),
+            analyses: Analyses::new(&self.running),
+            roots: Vec::new(),
+        }
+    }
+
     /// Adds a term, and gives its class.
     ///
     /// # Errors
@@ -75,7 +89,7 @@ impl EGraph {
         self.add(Term::parse_in(&self.symbols, text)?)
     }
 
-    fn add_node(&mut self, label: &Label, operands: &[ClassId]) -> Result<Id, Error> {
+    pub(super) fn add_node(&mut self, label: &Label, operands: &[ClassId]) -> Result<Id, Error> {
         let head = match label {
             Label::Class(id) => return Ok(self.find(*id)),
             Label::Op(_, Some(symbol)) if self.symbols.named(symbol.op.name).is_none() => {
@@ -161,7 +175,7 @@ impl EGraph {
     /// # Errors
     /// If a rule is faulty, calls an unknown native, or unites terms of different types.
     pub fn saturate(&mut self, optimizer: &Optimizer<'_>) -> Result<Report, Error> {
-        self.run(optimizer, &self.roots.clone(), None)
+        self.run(optimizer, &self.roots.clone(), None, None)
     }
 
     /// Like [`saturate`](Self::saturate), but stops once two classes are equal, and tells whether
@@ -170,22 +184,23 @@ impl EGraph {
     /// # Errors
     /// As for [`saturate`](Self::saturate).
     pub fn prove(&mut self, optimizer: &Optimizer<'_>, left: Id, right: Id) -> Result<bool, Error> {
-        self.run(optimizer, &[left.class, right.class], Some(Goal::EqualResults))?;
+        self.run(optimizer, &[left.class, right.class], Some(Goal::EqualResults), None)?;
         Ok(self.are_equal(left, right))
     }
 
-    fn run(
+    pub(super) fn run(
         &mut self,
         optimizer: &Optimizer<'_>,
         results: &[ClassId],
         goal: Option<Goal<'static>>,
+        observer: Option<&mut (dyn Observer + 'static)>,
     ) -> Result<Report, Error> {
         let (rulebook, settings) = optimizer.parts()?;
         let rules = rulebook.link(self.heads.dialects())?;
         let mut run = settings.start(rulebook, Limits::SATURATE)?;
         run.goal = goal.or(run.goal);
         self.run_analyses(run.analyses.iter().copied());
-        let subject = Subject { results, ..Subject::default() };
+        let subject = Subject { results, observer, ..Subject::default() };
         let threads = Threads::new(settings.threads.unwrap_or(1));
         let mut engine = Engine::new(&rules, &run, &threads, &mut self.heads);
         let report =

@@ -4,6 +4,7 @@
 //! the depth of a term.
 
 mod egraph;
+mod explain;
 mod extractor;
 mod nodes;
 mod read;

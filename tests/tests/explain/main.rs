@@ -3,6 +3,7 @@
 mod checker;
 mod clashes;
 mod examples;
+mod language;
 mod random;
 mod rules;
 mod sizes;
