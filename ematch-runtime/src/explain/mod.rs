@@ -1,7 +1,7 @@
 //! Why two values are equal.
 //!
-//! The e-graph keeps no proofs. A [`Recorder`] watches a saturation and writes a [`Trace`] of what
-//! changed the graph. [`Proofs`] replays that on terms, in a congruence closure that remembers why
+//! The e-graph keeps no proofs. A `Recorder` watches a saturation and writes a `Trace` of what
+//! changed the graph. `Proofs` replays that on terms, in a congruence closure that remembers why
 //! it merged what it did, and an [`Explanation`] is read off that closure.
 //!
 //! Terms and lemmas are shared, so an explanation is about as large as the part of the trace that

@@ -26,7 +26,10 @@ pub(super) fn export(proofs: &Proofs<'_>, heads: &Heads, chains: &mut [Chain]) -
 
     let (mut terms, mut numbers) = (Vec::new(), vec![0; is_needed.len()]);
     let (mut symbols, mut unnamed) = (HashMap::<HeadId, Arc<Symbol>>::default(), 0);
-    let mut fresh_name = || format!("%v{}", (unnamed += 1, unnamed).1);
+    let mut fresh_name = || {
+        unnamed += 1;
+        format!("%v{unnamed}")
+    };
     for term in (1..is_needed.len()).filter(|&term| is_needed[term]) {
         let id = TermId(term as u32);
         let symbol = match closure.shape(id) {
