@@ -1,8 +1,8 @@
 //! The rule checker: runs both sides of each `arith` and `math` rule and compares them.
 //!
-//! A rule is tried at many types ([`typing`]). At each, its constants and flags are chosen
-//! ([`choices`]), and the rule is played out to a small program ([`instance`], [`terms`]), which is
-//! run on many inputs ([`samples`], [`judge`]). [`search`] drives those loops.
+//! A rule is tried at many types (`typing`). At each, its constants and flags are chosen
+//! (`choices`), and the rule is played out to a small program (`instance`, `terms`), which is
+//! run on many inputs (`samples`, `judge`). `search` drives those loops.
 //!
 //! An e-graph uses a rule in both directions, so the sides must be poison, or trap, on exactly the
 //! same inputs.
