@@ -13,6 +13,11 @@ use crate::egraph::{ClassId, Graph, Heads, NodeId};
 use crate::ir::{Error, Name};
 use crate::search::{Budget, Observer};
 
+/// No ban stops a rule whose partial matches all fail. So under back-off an iteration may visit
+/// only so many nodes for each that the graph may hold, counting at least `MIN_NODES`.
+const VISITS_PER_NODE: usize = 2000;
+const MIN_NODES: usize = 1000;
+
 /// What a graph stands for.
 #[derive(Default)]
 pub struct Subject<'s> {
@@ -78,7 +83,10 @@ impl<'a, 'r> Engine<'a, 'r> {
         self.searcher.schedule.backoff =
             run.limits.backoff.map(|it| it.match_limit(it.match_limit.saturating_add(extra)));
         let allowance = graph.node_count().saturating_mul(run.limits.nodes_per_input);
-        let budget = Budget { nodes: run.budget.nodes.saturating_add(allowance), ..run.budget };
+        let nodes = run.budget.nodes.saturating_add(allowance);
+        let visits =
+            run.limits.backoff.map(|_| nodes.max(MIN_NODES).saturating_mul(VISITS_PER_NODE));
+        let budget = Budget { nodes, visits: visits.unwrap_or(usize::MAX), ..run.budget };
         let mut report = GraphReport::new(subject.name.clone(), Iteration::of(graph));
 
         let mut stop = self.interruption((graph, heads, analyses), &subject, &budget)?;

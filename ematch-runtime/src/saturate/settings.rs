@@ -173,6 +173,7 @@ impl<'r> Settings<'r> {
         let budget = Budget {
             nodes: limits.nodes,
             memory: self.max_memory.unwrap_or(usize::MAX),
+            visits: usize::MAX,
             deadline: self.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
             interrupt: self.interrupt,
         };

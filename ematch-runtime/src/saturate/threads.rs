@@ -22,6 +22,11 @@ impl Threads {
         self.count
     }
 
+    /// Whether the pool has been asked for.
+    pub fn have_started(&self) -> bool {
+        self.pool.get().is_some()
+    }
+
     /// The pool, unless one thread is wanted or no other can be started.
     pub fn pool(&self) -> Option<&ThreadPool> {
         let builder = || ThreadPoolBuilder::new().num_threads(self.count).stack_size(8 << 20);

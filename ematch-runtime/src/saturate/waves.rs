@@ -17,7 +17,7 @@ const MIN_ROOTS: usize = 2048;
 /// A chunk of roots should make about this much work, in steps and roots.
 const CHUNK_WORK: usize = 1 << 14;
 /// Threads start only when about this much work is left.
-const MIN_WORK: usize = 1 << 19;
+const MIN_WORK: usize = 1 << 21;
 const CHUNKS_PER_THREAD: usize = 8;
 /// A wave pays if at most one in so many units of work changes the graph.
 const WORK_PER_CHANGE: usize = 4;
@@ -70,7 +70,7 @@ pub(super) fn search(
         }
         let work = wave.len() + applier.steps() - steps;
         let changes = applier.graph().effort() - effort;
-        let is_worthwhile = pool.is_some() || roots.len() * work / wave.len() >= MIN_WORK;
+        let is_worthwhile = threads.have_started() || roots.len() * work / wave.len() >= MIN_WORK;
         is_parallel = is_worthwhile && changes * WORK_PER_CHANGE <= work;
         chunk = (wave.len() * CHUNK_WORK / work).clamp(1, chunk * 4);
     }

@@ -22,6 +22,8 @@ pub enum Stop {
     MaxNodes,
     /// The graph outgrew the limit on memory.
     MaxMemory,
+    /// Under back-off, one iteration visited far more e-nodes than the graph may hold.
+    MaxSearch,
     /// The time ran out.
     TimeLimit,
     /// The run was interrupted.
@@ -37,6 +39,7 @@ impl std::fmt::Display for Stop {
             Self::MaxIters => "stopped at max-iters",
             Self::MaxNodes => "stopped at max-nodes",
             Self::MaxMemory => "stopped at max-memory",
+            Self::MaxSearch => "stopped in a search that took too many steps",
             Self::TimeLimit => "stopped at the time limit",
             Self::Interrupted => "interrupted",
         })
@@ -50,6 +53,8 @@ pub struct Budget<'a> {
     pub nodes: usize,
     /// The most bytes for the graph.
     pub memory: usize,
+    /// The most nodes to visit in one iteration. Threads do not count theirs.
+    pub visits: usize,
     /// When to stop.
     pub deadline: Option<Instant>,
     /// Stops the run once it is set.
@@ -58,8 +63,13 @@ pub struct Budget<'a> {
 
 impl Budget<'_> {
     /// No limit.
-    pub const UNLIMITED: Self =
-        Self { nodes: usize::MAX, memory: usize::MAX, deadline: None, interrupt: None };
+    pub const UNLIMITED: Self = Self {
+        nodes: usize::MAX,
+        memory: usize::MAX,
+        visits: usize::MAX,
+        deadline: None,
+        interrupt: None,
+    };
 
     /// Whether something outside the graph ends the run.
     pub fn poll(&self) -> Option<Stop> {

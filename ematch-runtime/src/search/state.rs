@@ -224,17 +224,18 @@ impl<'a> Search<'a> {
     pub(super) fn burn(&mut self, fuel: usize) {
         match self.fuel.checked_sub(fuel) {
             Some(rest) => self.fuel = rest,
-            None => self.poll(),
+            None => self.poll(FUEL - self.fuel + fuel),
         }
     }
 
     #[cold]
-    fn poll(&mut self) {
+    fn poll(&mut self, visits: usize) {
         self.fuel = FUEL;
-        if let Some(stop) = self.inputs.budget.poll() {
-            if let Store::Exclusive(.., applier) = &mut self.store {
-                applier.halt(stop);
-            }
+        let must_stop = match &mut self.store {
+            Store::Exclusive(.., applier) => applier.poll(visits),
+            Store::Shared(..) => self.inputs.budget.poll().is_some(),
+        };
+        if must_stop {
             self.stop();
         }
     }
