@@ -1,4 +1,32 @@
 //! Equality saturation for compiler engineers.
+//!
+//! Write rules with [`patterns!`], or load them from `pdl` as [`Patterns`]. An [`Optimizer`] runs
+//! them on an MLIR [`Module`], or on an [`EGraph`] of a language of your own. Start with the
+//! [tutorial](manual::tutorial).
+//!
+//! ```
+//! ematch::patterns! {
+//!     struct Algebra;
+//!     cancel: arith.subi(arith.addi(a, b), b) => a;
+//! }
+//!
+//! let mut module = ematch::Module::parse(
+//!     "func.func @f(%x: i32, %y: i32) -> i32 {
+//!        %sum = arith.addi %x, %y : i32
+//!        %difference = arith.subi %sum, %y : i32
+//!        return %difference : i32
+//!      }",
+//! )?;
+//! ematch::Optimizer::new(&Algebra).run(&mut module)?;
+//! assert!(module.to_string().contains("return %arg0"));
+//! # Ok::<(), ematch::Error>(())
+//! ```
+//!
+//! | Feature | Default | Adds |
+//! | --- | --- | --- |
+//! | `cli` | on | `ematch-opt`, and the module `cli` to build a command of your own |
+//! | `library` | with `cli` | The built-in rules for `arith` and `math` |
+//! | `highs` | off | The solver HiGHS for ILP extraction, which needs CMake and a C++ compiler |
 
 #[cfg(feature = "cli")]
 pub mod cli;
@@ -7,12 +35,14 @@ pub mod library;
 #[cfg(any(doc, doctest))]
 pub mod manual;
 
-pub use ematch_runtime::ir::{Attribute, Dialects, Error, Module, Source, Type};
-
 pub use ematch_runtime::check::{CheckReport, CheckedRule, Judgement, RuleChecker};
 pub use ematch_runtime::eval::{Float, Int};
+pub use ematch_runtime::extract::Costs;
 pub use ematch_runtime::greedy::{Greedy, GreedyReport};
 pub use ematch_runtime::interp::{Natives, Patterns, Rules};
+pub use ematch_runtime::ir::{
+    Attribute, Dialects, Dimension, Error, Module, PrintOptions, Source, Type,
+};
 pub use ematch_runtime::language::{EGraph, ENode, Extractor, Id, Match, Term};
 pub use ematch_runtime::optimize::Outcome;
 pub use ematch_runtime::saturate::{
@@ -28,6 +58,14 @@ pub mod analysis {
 /// Why two values are equal.
 pub mod explain {
     pub use ematch_runtime::explain::{Chain, Explanation, Origin, Reason, Step, Term};
+}
+
+/// The extractors, on any e-graph, and e-graphs as JSON and DOT.
+pub mod extract {
+    pub use ematch_runtime::extract::flat::{
+        ClassId, Graph, Ilp, IlpOutcome, NodeId, Selection, TreeCost, Trees,
+    };
+    pub use ematch_runtime::extract::{Problem, Snapshot};
 }
 
 /// What Rust functions that rules call can take, return and do.
@@ -70,45 +108,3 @@ pub mod __private {
     pub use ematch_runtime::compiled::*;
     pub use ematch_runtime::language::{Term, declared_term};
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../manual/checking.md")]
-struct CheckingRules;
-
-#[cfg(doctest)]
-#[doc = include_str!("../manual/analyses.md")]
-struct Analyses;
-
-#[cfg(all(doctest, feature = "library"))]
-#[doc = include_str!("../manual/library.md")]
-struct BuiltInRules;
-
-#[cfg(doctest)]
-#[doc = include_str!("../manual/extraction.md")]
-struct Extraction;
-
-#[cfg(doctest)]
-#[doc = include_str!("../manual/explanations.md")]
-struct Explanations;
-
-pub use ematch_runtime::extract::Costs;
-
-/// The extractors, on any e-graph, and e-graphs as JSON and DOT.
-pub mod extract {
-    pub use ematch_runtime::extract::flat::{
-        ClassId, Graph, Ilp, IlpOutcome, NodeId, Selection, TreeCost, Trees,
-    };
-    pub use ematch_runtime::extract::{Problem, Snapshot};
-}
-
-#[cfg(doctest)]
-#[doc = include_str!("../manual/saturation.md")]
-struct Saturation;
-
-#[cfg(doctest)]
-#[doc = include_str!("../manual/greedy.md")]
-struct GreedyRewriting;
-
-#[cfg(all(doctest, feature = "cli"))]
-#[doc = include_str!("../manual/natives.md")]
-struct NativeFunctions;

@@ -32,3 +32,41 @@ pub mod coming_from_egg {}
 /// ```
 #[cfg(doctest)]
 struct NativeOfTheWrongKind;
+
+// These pages are here only to have their examples tested.
+
+#[cfg(doctest)]
+#[doc = include_str!("../manual/checking.md")]
+struct CheckingRules;
+
+#[cfg(doctest)]
+#[doc = include_str!("../manual/analyses.md")]
+struct Analyses;
+
+#[cfg(all(doctest, feature = "library"))]
+#[doc = include_str!("../manual/library.md")]
+struct BuiltInRules;
+
+#[cfg(doctest)]
+#[doc = include_str!("../manual/extraction.md")]
+struct Extraction;
+
+#[cfg(doctest)]
+#[doc = include_str!("../manual/explanations.md")]
+struct Explanations;
+
+#[cfg(doctest)]
+#[doc = include_str!("../manual/saturation.md")]
+struct Saturation;
+
+#[cfg(doctest)]
+#[doc = include_str!("../manual/greedy.md")]
+struct GreedyRewriting;
+
+#[cfg(all(doctest, feature = "cli"))]
+#[doc = include_str!("../manual/natives.md")]
+struct NativeFunctions;
+
+#[cfg(doctest)]
+#[doc = include_str!("../manual/front-page.md")]
+struct Readme;

@@ -112,3 +112,9 @@ impl From<Error> for Stop {
         Self::Failed(error)
     }
 }
+
+impl std::fmt::Debug for RuleChecker<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("RuleChecker").field("settings", &self.settings).finish_non_exhaustive()
+    }
+}

@@ -117,6 +117,7 @@ pub fn computed_attribute(
     label = "expected `{T}`, or an `Option` of it",
     note = "if another atom is meant, name it: `atom {{ payload = {{ … }} }}`"
 )]
+#[doc(hidden)]
 pub trait ComputedPayload<T> {
     /// The payload as an attribute.
     fn payload(self) -> Option<Attribute>;
@@ -182,6 +183,7 @@ pub fn computed_type(value: impl ComputedType) -> Option<Type> {
     message = "`{Self}` cannot replace an op",
     label = "expected a `Value`, an `Op`, a `Vec<Value>`, or an `Option` of one"
 )]
+#[doc(hidden)]
 pub trait Replacement {
     /// The values that take the place of the op's results.
     fn values(self, cx: &mut Context<'_>) -> Option<Vec<Value>>;

@@ -15,6 +15,7 @@ use crate::pattern::{RewriterId, read};
 use crate::search::CompiledPlan;
 
 /// A struct that `patterns!` declared.
+#[doc(hidden)]
 pub trait Compiled: Sync {
     /// The facts about its rules.
     fn table(&self) -> &'static Table;

@@ -5,6 +5,7 @@ use std::any::{Any, TypeId};
 use smallvec::SmallVec;
 
 use super::FromItem;
+use crate::hash::HashMap;
 use crate::ir::{Attribute, Dictionary, Name, Type};
 
 /// A fact that holds for all members of an e-class.
@@ -143,7 +144,7 @@ pub struct AnyAnalysis {
 impl AnyAnalysis {
     /// The analysis `A`.
     pub fn of<A: Analysis>() -> Self {
-        Self { id: TypeId::of::<A>(), table: || Box::new(Table::<A>(Vec::new())) }
+        Self { id: TypeId::of::<A>(), table: || Box::new(Table::<A>::new()) }
     }
 
     /// The type of the analysis.
@@ -181,24 +182,40 @@ pub trait Facts: Send + Sync {
     fn modify(&self, class: usize, ty: &Type, additions: &mut Vec<Addition>);
 }
 
-struct Table<A: Analysis>(Vec<Option<A::Fact>>);
+struct Table<A: Analysis> {
+    facts: Vec<Option<A::Fact>>,
+    /// For a class whose facts merge differently in the two orders, the result that was not kept.
+    /// Two different constants do that, and both must reach the class for the clash to be seen.
+    disputed: HashMap<usize, A::Fact>,
+}
 
 impl<A: Analysis> Table<A> {
+    fn new() -> Self {
+        Self { facts: Vec::new(), disputed: HashMap::default() }
+    }
+
     fn fact(&self, class: usize) -> Option<&A::Fact> {
-        self.0.get(class)?.as_ref()
+        self.facts.get(class)?.as_ref()
     }
 
     fn merge(&mut self, class: usize, fact: A::Fact) -> bool {
-        if self.0.len() <= class {
-            self.0.resize_with(class + 1, || None);
+        if self.facts.len() <= class {
+            self.facts.resize_with(class + 1, || None);
         }
-        let merged = Some(match self.fact(class) {
-            Some(old) => A::merge(old, &fact),
-            None => fact,
-        });
-        let changed = merged != self.0[class];
-        self.0[class] = merged;
-        changed
+        let Some(old) = &mut self.facts[class] else {
+            self.facts[class] = Some(fact);
+            return true;
+        };
+        let merged = A::merge(old, &fact);
+        if merged != *old {
+            *old = merged;
+            return true;
+        }
+        if fact == *old || self.disputed.contains_key(&class) {
+            return false;
+        }
+        let reversed = A::merge(&fact, old);
+        reversed != *old && self.disputed.insert(class, reversed).is_none()
     }
 }
 
@@ -228,12 +245,12 @@ impl<A: Analysis> Facts for Table<A> {
     }
 
     fn absorb(&mut self, winner: usize, loser: usize) -> bool {
-        let fact = self.0.get_mut(loser).and_then(Option::take);
+        let fact = self.facts.get_mut(loser).and_then(Option::take);
         fact.is_some_and(|fact| self.merge(winner, fact))
     }
 
     fn modify(&self, class: usize, ty: &Type, additions: &mut Vec<Addition>) {
-        if let Some(fact) = self.fact(class) {
+        for fact in self.fact(class).into_iter().chain(self.disputed.get(&class)) {
             A::modify(fact, &mut Class { ty, additions });
         }
     }

@@ -62,6 +62,7 @@ pub enum AttributeKind {
 
 impl Attribute {
     /// The attribute with this structure.
+    #[doc(hidden)]
     pub fn new(kind: AttributeKind) -> Self {
         Self(Shared::new(kind))
     }
@@ -128,6 +129,7 @@ impl Attribute {
     }
 
     /// What the attribute is made of.
+    #[doc(hidden)]
     pub fn kind(&self) -> &AttributeKind {
         &self.0
     }

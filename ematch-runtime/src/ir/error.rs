@@ -98,6 +98,7 @@ impl Source {
     }
 
     /// The line and column of a place, both counted from 1.
+    #[doc(hidden)]
     pub fn line_and_column(&self, span: Span) -> Option<(usize, usize)> {
         let offset = span.offset().filter(|&offset| offset <= self.text().len())?;
         let starts = self.line_starts();
@@ -118,6 +119,7 @@ impl Source {
     }
 
     /// Ties a diagnostic to this file.
+    #[doc(hidden)]
     pub fn error(&self, diagnostic: Diagnostic) -> Error {
         Error(Box::new((diagnostic, Some(self.clone()))))
     }

@@ -71,6 +71,7 @@ pub enum Container {
 
 /// The size of a [`Shaped`] type along one axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Dimension {
     /// `4`.
     Fixed(u64),
@@ -111,6 +112,7 @@ pub enum Signedness {
 
 impl Type {
     /// The type with this structure.
+    #[doc(hidden)]
     pub fn new(kind: TypeKind) -> Self {
         Self(Shared::new(kind))
     }
@@ -126,6 +128,7 @@ impl Type {
     }
 
     /// The floating-point type of this format.
+    #[doc(hidden)]
     pub fn float(kind: FloatKind) -> Self {
         Self::new(TypeKind::Float(kind))
     }
@@ -146,11 +149,13 @@ impl Type {
     }
 
     /// What the type is made of.
+    #[doc(hidden)]
     pub fn kind(&self) -> &TypeKind {
         &self.0
     }
 
     /// The shape and elements of a vector, tensor or memref.
+    #[doc(hidden)]
     pub fn as_shaped(&self) -> Option<&Shaped> {
         match self.kind() {
             TypeKind::Shaped(shaped) => Some(shaped),
@@ -178,6 +183,7 @@ impl Type {
     }
 
     /// The format of a floating-point type.
+    #[doc(hidden)]
     pub fn float_kind(&self) -> Option<FloatKind> {
         match self.kind() {
             TypeKind::Float(kind) => Some(*kind),

@@ -21,6 +21,7 @@ fn are_disjoint(cx: &Context<'_>, a: Value, b: Value) -> Option<bool> {
 
 crate::patterns! {
     /// Identities that hold of values with some bits known, and the analysis that finds those bits.
+    #[derive(Clone, Copy, Debug, Default)]
     pub struct BitFacts;
 
     analysis ConstantFolding;

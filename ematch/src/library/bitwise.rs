@@ -8,6 +8,7 @@ use crate::analysis::{ConstantFolding, Pruning};
 
 crate::patterns! {
     /// Identities of `andi`, `ori` and `xori`.
+    #[derive(Clone, Copy, Debug, Default)]
     pub struct Bitwise;
 
     analysis ConstantFolding;

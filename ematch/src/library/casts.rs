@@ -8,6 +8,7 @@ use crate::analysis::{ConstantFolding, Pruning};
 
 crate::patterns! {
     /// Identities of extensions, truncations and the other casts.
+    #[derive(Clone, Copy, Debug, Default)]
     pub struct Casts;
 
     analysis ConstantFolding;

@@ -23,6 +23,7 @@ fn decided_below(predicate: Predicate) -> Option<bool> {
 
 crate::patterns! {
     /// Identities of `cmpi`.
+    #[derive(Clone, Copy, Debug, Default)]
     pub struct Comparisons;
 
     analysis ConstantFolding;

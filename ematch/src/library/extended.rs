@@ -12,6 +12,7 @@ fn high_half(a: &Int, b: &Int, extend: fn(&Int, u32) -> Int) -> Int {
 
 crate::patterns! {
     /// Identities of `addui_extended`, `mului_extended` and `mulsi_extended`.
+    #[derive(Clone, Copy, Debug, Default)]
     pub struct Extended;
 
     analysis ConstantFolding;

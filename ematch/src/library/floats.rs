@@ -14,6 +14,7 @@ use crate::{Float, Int};
 
 crate::patterns! {
     /// Identities of `arith`'s ops on floats.
+    #[derive(Clone, Copy, Debug, Default)]
     pub struct Floats;
 
     analysis ConstantFolding;

@@ -5,6 +5,7 @@ use crate::{Float, Int};
 
 crate::patterns! {
     /// Identities of `math`'s ops.
+    #[derive(Clone, Copy, Debug, Default)]
     pub struct Functions;
 
     analysis ConstantFolding;

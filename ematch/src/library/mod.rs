@@ -48,6 +48,7 @@ pub use sums::Sums;
 
 crate::patterns! {
     /// Every built-in rule, with constant folding and known bits.
+    #[derive(Clone, Copy, Debug, Default)]
     pub struct Library;
 
     use Sums;

@@ -6,6 +6,7 @@ use crate::analysis::{ConstantFolding, Pruning};
 
 crate::patterns! {
     /// Identities of `muli`, the divisions and the remainders.
+    #[derive(Clone, Copy, Debug, Default)]
     pub struct Products;
 
     analysis ConstantFolding;

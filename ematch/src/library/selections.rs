@@ -11,6 +11,7 @@ use crate::analysis::{ConstantFolding, Pruning};
 
 crate::patterns! {
     /// Identities of `select`, and of integer minima and maxima.
+    #[derive(Clone, Copy, Debug, Default)]
     pub struct Selections;
 
     analysis ConstantFolding;

@@ -6,6 +6,7 @@ use crate::analysis::{ConstantFolding, Pruning};
 
 crate::patterns! {
     /// Identities of `shli`, `shrui` and `shrsi`.
+    #[derive(Clone, Copy, Debug, Default)]
     pub struct Shifts;
 
     analysis ConstantFolding;

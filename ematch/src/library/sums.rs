@@ -5,6 +5,7 @@ use crate::analysis::{ConstantFolding, Pruning};
 
 crate::patterns! {
     /// Identities of `addi` and `subi`.
+    #[derive(Clone, Copy, Debug, Default)]
     pub struct Sums;
 
     analysis ConstantFolding;

@@ -82,3 +82,23 @@ fn two_nans_are_no_clash() {
     );
     Optimizer::new(&Careless).check_constants(true).saturate(&module.unwrap()).unwrap();
 }
+
+#[test]
+fn a_constant_that_only_folding_finds_clashes_too() {
+    ematch::patterns! {
+        struct Swapping;
+        analysis ematch::analysis::ConstantFolding;
+        swap: arith.subi(a, b) => arith.subi(b, a);
+    }
+    let mut module = Module::parse(
+        "func.func @f() -> i32 {
+           %five = arith.constant 5 : i32
+           %three = arith.constant 3 : i32
+           %0 = arith.subi %five, %three : i32
+           return %0 : i32
+         }",
+    )
+    .unwrap();
+    let error = Optimizer::new(&Swapping).run(&mut module).unwrap_err().to_string();
+    assert!(error.contains("prove the constants") && error.contains("by swap"), "{error}");
+}

@@ -143,3 +143,9 @@ impl<'a> Context<'a> {
         self.host.create(Creation { name, operands, attributes: &attributes, result_types })
     }
 }
+
+impl std::fmt::Debug for Context<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Context").finish_non_exhaustive()
+    }
+}
