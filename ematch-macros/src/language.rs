@@ -1,100 +1,78 @@
 //! `language name { … }`: a user's own ops, and the dialect description that they amount to.
 
-use ematch_runtime::ir::{FloatKind, Name, Type};
+use ematch_runtime::ir::Name;
+pub use ematch_runtime::pattern::Payload;
 use quote::ToTokens;
 use syn::spanned::Spanned;
 
 use crate::ast::{AttributeShape, Language, Number, OpDeclaration};
 use crate::errors::bail;
 
-/// The Rust type of an attribute of a declared op. The runtime has the same variants.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Payload {
-    Integer,
-    Float,
-    Bool,
-    String,
-    Type,
-    Attribute,
+fn declared_payload(ty: &syn::Type) -> syn::Result<Payload> {
+    let all = [
+        Payload::Integer,
+        Payload::Float,
+        Payload::Bool,
+        Payload::String,
+        Payload::Type,
+        Payload::Attribute,
+    ];
+    match all.into_iter().find(|payload| payload.rust_name() == last_word(ty)) {
+        Some(payload) => Ok(payload),
+        None => bail!(
+            ty.span(),
+            "a payload is an `i64`, `f64`, `bool`, `String`, `Type` or `Attribute`"
+        ),
+    }
 }
 
-impl Payload {
-    fn declared(ty: &syn::Type) -> syn::Result<Self> {
-        let all =
-            [Self::Integer, Self::Float, Self::Bool, Self::String, Self::Type, Self::Attribute];
-        match all.into_iter().find(|payload| payload.name() == last_word(ty)) {
-            Some(payload) => Ok(payload),
-            None => bail!(
-                ty.span(),
-                "a payload is an `i64`, `f64`, `bool`, `String`, `Type` or `Attribute`"
-            ),
-        }
+/// The payloads that a bare constant could be, best first.
+pub fn fitting_payloads(constant: &AttributeShape) -> &'static [Payload] {
+    match constant {
+        AttributeShape::Number(Number::Integer(_)) => &[Payload::Integer, Payload::Float],
+        AttributeShape::Number(Number::Float(_)) => &[Payload::Float],
+        AttributeShape::Number(Number::Bool(_)) => &[Payload::Bool],
+        AttributeShape::String(_) => &[Payload::String],
+        AttributeShape::Text(_) => &[Payload::Attribute],
+        AttributeShape::Typed(_, ty) => match last_word(ty).as_str() {
+            "f32" | "f64" | "Float" => &[Payload::Float],
+            "bool" => &[Payload::Bool],
+            "String" => &[Payload::String],
+            "Type" => &[Payload::Type],
+            "Attribute" => &[Payload::Attribute],
+            _ => &[Payload::Integer, Payload::Attribute],
+        },
+        _ => &[
+            Payload::Integer,
+            Payload::Float,
+            Payload::Bool,
+            Payload::String,
+            Payload::Type,
+            Payload::Attribute,
+        ],
     }
+}
 
-    /// The type, as a declaration writes it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Integer => "i64",
-            Self::Float => "f64",
-            Self::Bool => "bool",
-            Self::String => "String",
-            Self::Type => "Type",
-            Self::Attribute => "Attribute",
-        }
-    }
+/// The type that a variable for it has in a rule's Rust, unless that is `Attribute`.
+pub fn rust_type(payload: Payload) -> Option<syn::Type> {
+    Some(match payload {
+        Payload::Integer => syn::parse_quote!(::core::primitive::i64),
+        Payload::Float => syn::parse_quote!(::core::primitive::f64),
+        Payload::Bool => syn::parse_quote!(::core::primitive::bool),
+        Payload::String => syn::parse_quote!(::std::string::String),
+        Payload::Type => syn::parse_quote!(__ematch::Type),
+        Payload::Attribute => return None,
+    })
+}
 
-    /// The payloads that a bare constant could be, best first.
-    pub fn fitting(constant: &AttributeShape) -> &'static [Self] {
-        match constant {
-            AttributeShape::Number(Number::Integer(_)) => &[Self::Integer, Self::Float],
-            AttributeShape::Number(Number::Float(_)) => &[Self::Float],
-            AttributeShape::Number(Number::Bool(_)) => &[Self::Bool],
-            AttributeShape::String(_) => &[Self::String],
-            AttributeShape::Text(_) => &[Self::Attribute],
-            AttributeShape::Typed(_, ty) => match last_word(ty).as_str() {
-                "f32" | "f64" | "Float" => &[Self::Float],
-                "bool" => &[Self::Bool],
-                "String" => &[Self::String],
-                "Type" => &[Self::Type],
-                "Attribute" => &[Self::Attribute],
-                _ => &[Self::Integer, Self::Attribute],
-            },
-            _ => {
-                &[Self::Integer, Self::Float, Self::Bool, Self::String, Self::Type, Self::Attribute]
-            }
-        }
-    }
-
-    pub fn number_type(self) -> Option<Type> {
-        match self {
-            Self::Integer => Some(Type::integer(64)),
-            Self::Float => Some(Type::float(FloatKind::F64)),
-            Self::Bool => Some(Type::integer(1)),
-            Self::String | Self::Type | Self::Attribute => None,
-        }
-    }
-
-    /// The type that a variable for it has in a rule's Rust, unless that is `Attribute`.
-    pub fn rust_type(self) -> Option<syn::Type> {
-        Some(match self {
-            Self::Integer => syn::parse_quote!(::core::primitive::i64),
-            Self::Float => syn::parse_quote!(::core::primitive::f64),
-            Self::Bool => syn::parse_quote!(::core::primitive::bool),
-            Self::String => syn::parse_quote!(::std::string::String),
-            Self::Type => syn::parse_quote!(__ematch::Type),
-            Self::Attribute => return None,
-        })
-    }
-
-    fn property_kind(self) -> &'static str {
-        match self {
-            Self::Integer => "i64",
-            Self::Float => "f64",
-            Self::Bool => "bool",
-            Self::String => "string",
-            Self::Type => "type",
-            Self::Attribute => "any",
-        }
+fn property_kind(payload: Payload) -> &'static str {
+    match payload {
+        Payload::Integer => "i64",
+        Payload::Float => "f64",
+        Payload::Bool => "bool",
+        Payload::String => "string",
+        Payload::Type => "type",
+        Payload::Attribute => "any",
     }
 }
 
@@ -122,7 +100,7 @@ impl DeclaredOp {
             if payload.iter().any(|(earlier, _)| *name == earlier.as_str()) {
                 bail!(name.span(), "the payload `{name}` is declared twice");
             }
-            payload.push((name.to_string().into(), Payload::declared(ty)?));
+            payload.push((name.to_string().into(), declared_payload(ty)?));
         }
         let short_name = op.name.to_string();
         let symbol = op.symbol.as_ref().map_or(short_name.clone(), syn::LitStr::value);
@@ -161,7 +139,7 @@ impl DeclaredOp {
         let operands: Vec<_> =
             singles.chain(self.variadic.then(|| "__rest*: any".into())).collect();
         let property =
-            |(name, payload): &(Name, Payload)| format!("{name}: {}", payload.property_kind());
+            |(name, payload): &(Name, Payload)| format!("{name}: {}", property_kind(*payload));
         for (clause, entries) in
             [("operands", operands), ("properties", self.payload.iter().map(property).collect())]
         {

@@ -7,6 +7,7 @@ use syn::LitStr;
 
 use crate::ast::{AttributeShape, OpName};
 use crate::errors::{at_name, bail};
+use crate::language;
 use crate::language::{DeclaredOp, Payload};
 
 /// The built-in dialects, and those that the set brings.
@@ -86,7 +87,7 @@ impl Vocabulary {
         }
         let atoms = || self.declared.iter().filter_map(|op| Some((op, op.atom_payload()?)));
         let of_kind = |wanted: &Payload| atoms().find(|(_, (_, payload))| payload == wanted);
-        let found = Payload::fitting(constant).iter().find_map(of_kind);
+        let found = language::fitting_payloads(constant).iter().find_map(of_kind);
         match found {
             Some((op, (attribute, _))) => Ok((op.name.clone(), attribute.clone())),
             None => bail!(

@@ -5,6 +5,7 @@ use quote::{format_ident, quote};
 
 use super::table::signature;
 use crate::ast::{Item, OpDeclaration, RuleSet};
+use crate::language;
 use crate::language::{DeclaredOp, Payload};
 
 /// The functions, for as many of the set's ops as were declared without a mistake.
@@ -53,7 +54,7 @@ fn constructor(
     let (operands, rest) = operands.split_at(op.operands);
     let types = op.payload.iter().map(|(_, payload)| match payload {
         Payload::String => quote!(&::core::primitive::str),
-        _ => payload.rust_type().map_or(quote!(__ematch::Attribute), |ty| quote!(#ty)),
+        _ => language::rust_type(*payload).map_or(quote!(__ematch::Attribute), |ty| quote!(#ty)),
     });
     let (docs, title) = (&written.docs, format!(" The term `{}`.", op.symbol));
     Some(quote! {

@@ -11,7 +11,7 @@ use syn::spanned::Spanned;
 
 use super::{receiver, runtime};
 use crate::ast::Number;
-use crate::language::Payload;
+use crate::language;
 use crate::mentions::Mentions;
 use crate::natives::{
     Binding, Body, Bound, Computation, Natives, Role, RuleFn, Spelt, Step, method,
@@ -177,7 +177,7 @@ fn step(step: &Step, function: &RuleFn, mentions: &Mentions) -> TokenStream {
                 None => quote!(::core::option::Option::None),
             };
             match value {
-                Computation::Rust(block) => match payload.and_then(Payload::rust_type) {
+                Computation::Rust(block) => match payload.and_then(language::rust_type) {
                     Some(payload) => {
                         let (span, runtime) = (span_of(block), runtime(span_of(block)));
                         quote_spanned!(span=> #runtime::computed_payload::<#payload>(#block))

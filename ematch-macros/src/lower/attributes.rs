@@ -11,7 +11,7 @@ use super::types::Origin;
 use super::variables::{Attribute, Meaning, Op};
 use crate::ast::{self, AttributeShape, AttributeTerm, OpTerm};
 use crate::errors::bail;
-use crate::language::Payload;
+use crate::language;
 use crate::natives::{Computation, Spelt, Step};
 use crate::vocabulary::KnownOp;
 
@@ -109,7 +109,7 @@ impl Lowering<'_, '_> {
             Some(Meaning::Attribute(attribute)) => slot.admit(name, attribute),
             Some(other) => Err(other.mismatch(name, ast::Kind::Attribute)),
             None => {
-                let rust_type = slot.payload.and_then(Payload::rust_type).map(Box::new);
+                let rust_type = slot.payload.and_then(language::rust_type).map(Box::new);
                 let attribute = Attribute {
                     rust_type,
                     payload: slot.payload,

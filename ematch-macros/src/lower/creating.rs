@@ -13,7 +13,7 @@ use crate::ast::{
 };
 use crate::desugar::inherit;
 use crate::errors::bail;
-use crate::language::Payload;
+use crate::language;
 use crate::natives::Step;
 use crate::vocabulary::{KnownOp, List, count};
 
@@ -128,7 +128,7 @@ impl Lowering<'_, '_> {
             Shape::Variable(name) => match self.variables.require(name)? {
                 Meaning::Attribute(attribute) if attribute.holder.is_none() => {
                     // The type chooses the atom.
-                    let shape = match attribute.payload.and_then(Payload::rust_type) {
+                    let shape = match attribute.payload.and_then(language::rust_type) {
                         Some(ty) => AttributeShape::Typed(name.clone(), Box::new(ty)),
                         None => AttributeShape::Word(name.clone()),
                     };

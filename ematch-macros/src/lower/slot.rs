@@ -9,6 +9,7 @@ use syn::ext::IdentExt;
 use super::variables::Attribute;
 use crate::ast::{AttributeShape, AttributeTerm, Number};
 use crate::errors::bail;
+use crate::language;
 use crate::language::Payload;
 use crate::vocabulary::{KnownOp, hint};
 
@@ -61,7 +62,12 @@ impl<'a> Slot<'a> {
     pub fn admit(self, name: &Ident, attribute: Attribute) -> syn::Result<Attribute> {
         match (attribute.payload, self.payload) {
             (Some(is), Some(wanted)) if is != wanted && wanted != Payload::Attribute => {
-                bail!(name.span(), "`{name}` is of type `{}`, not `{}`", is.name(), wanted.name())
+                bail!(
+                    name.span(),
+                    "`{name}` is of type `{}`, not `{}`",
+                    is.rust_name(),
+                    wanted.rust_name()
+                )
             }
             _ => Ok(attribute),
         }
@@ -71,9 +77,9 @@ impl<'a> Slot<'a> {
     pub fn fixed(self, term: &AttributeTerm) -> syn::Result<Option<ir::Attribute>> {
         if let Some(payload) = self.payload.filter(|&it| it != Payload::Attribute)
             && matches!(term.shape, AttributeShape::Number(_) | AttributeShape::String(_))
-            && !Payload::fitting(&term.shape).contains(&payload)
+            && !language::fitting_payloads(&term.shape).contains(&payload)
         {
-            bail!(term.span, "expected a payload of type `{}`", payload.name());
+            bail!(term.span, "expected a payload of type `{}`", payload.rust_name());
         }
         Ok(match &term.shape {
             AttributeShape::String(text) => Some(ir::Attribute::string(text)),

@@ -1,37 +1,7 @@
 //! The ops that `patterns!` declares with `language`.
 
 use crate::ir::Type;
-
-/// The Rust type of an attribute of a declared op.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Payload {
-    /// An `i64`, held as an attribute of type `i64`.
-    Integer,
-    /// An `f64`, held as an attribute of type `f64`.
-    Float,
-    /// A `bool`, held as an attribute of type `i1`.
-    Bool,
-    /// A `String`.
-    String,
-    /// A `Type`, held as a type attribute.
-    Type,
-    /// Any `Attribute`.
-    Attribute,
-}
-
-impl Payload {
-    /// The type, as a declaration writes it.
-    pub fn rust_name(self) -> &'static str {
-        match self {
-            Self::Integer => "i64",
-            Self::Float => "f64",
-            Self::Bool => "bool",
-            Self::String => "String",
-            Self::Type => "Type",
-            Self::Attribute => "Attribute",
-        }
-    }
-}
+use crate::pattern::Payload;
 
 /// A declared op. It is pure, has one result, and takes operands of any type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

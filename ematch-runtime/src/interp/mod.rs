@@ -12,10 +12,11 @@ mod natives;
 mod patterns;
 mod rules;
 
+pub use crate::pattern::Payload;
 pub use analysis::{Addition, Analysis, AnyAnalysis, Class, Description, Facts, Node};
 pub use host::{Creation, Host, Match, Matcher, Op, Ops, Side, Types, Value, Values};
 pub use item::{Item, Items};
-pub use language::{OpSignature, Payload};
+pub use language::OpSignature;
 pub use link::{Linked, Purpose, find_native};
 pub use natives::{
     Callable, Context, FromItem, IntoItem, Native, NativeKind, Natives, Returned, Verdict,

@@ -14,6 +14,7 @@ mod instruction;
 mod lift;
 pub mod matcher;
 pub mod natives;
+mod payload;
 pub mod pdl;
 pub mod pdl_interp;
 pub mod pipeline;
@@ -37,6 +38,7 @@ pub use instruction::{
     Success, Switch, Test,
 };
 pub use lift::lift;
+pub use payload::Payload;
 pub use sink::sink_class_helpers;
 pub use symbols::{Symbols, symbol_name};
 pub use vars::{Kind, Var, Vars};

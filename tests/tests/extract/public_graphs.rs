@@ -1,7 +1,5 @@
 //! The extractors on graphs of extraction-gym, whose cheapest DAGs are known.
 
-use std::path::Path;
-
 use ematch::extract::{Ilp, Problem, Selection, Snapshot};
 
 /// The table's costs have six digits.
@@ -15,7 +13,7 @@ struct Case {
 }
 
 fn cases() -> Vec<Case> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/extraction");
+    let folder = ematch_tests::outside::shared("extraction");
     let read = |name: &str| std::fs::read_to_string(folder.join(name)).unwrap();
     let case = |line: &str| {
         let [name, _, _, tree_greedy, optimum] = line.split('\t').collect::<Vec<_>>()[..] else {

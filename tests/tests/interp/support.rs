@@ -1,12 +1,9 @@
 //! Running rules and tools on text.
 
-use std::io::Write;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
-
 use ematch::{Dialects, Error, Greedy, Module, Patterns, Rules};
 use ematch_runtime::ir::Source;
 use ematch_runtime::passes::{self, Context};
+pub use ematch_tests::outside::{mlir_tool, run_mlir};
 
 /// The program after greedy rewriting, or the error.
 pub fn rewritten(rules: &dyn Rules, program: &str) -> String {
@@ -90,22 +87,7 @@ pub const ALWAYS: &str = "pdl_interp.branch ^match";
 
 /// The path of a file under `../shared/conformance`.
 pub fn conformance_file(name: &str) -> String {
-    format!("{}/../../shared/conformance/{name}", env!("CARGO_MANIFEST_DIR"))
-}
-
-/// One of MLIR's own programs.
-pub fn mlir_tool(name: &str) -> PathBuf {
-    std::env::var_os("MLIR_BIN").map_or("/usr/lib/llvm-22/bin".into(), PathBuf::from).join(name)
-}
-
-/// What one of MLIR's programs prints for an input.
-pub fn run_mlir(tool: &str, arguments: &[&str], input: &str) -> String {
-    let mut file = tempfile::NamedTempFile::new().unwrap();
-    file.write_all(input.as_bytes()).unwrap();
-    let mut command = Command::new(mlir_tool(tool));
-    let output = command.args(arguments).arg(file.path()).stdin(Stdio::null()).output().unwrap();
-    assert!(output.status.success(), "{tool}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
+    ematch_tests::outside::shared("conformance").join(name).display().to_string()
 }
 
 /// What `mlir-opt` prints for each input, from one process.

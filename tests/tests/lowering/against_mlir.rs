@@ -1,7 +1,5 @@
 //! Our output in the real `mlir-opt`, and other tools' output in our reader.
 
-use std::path::Path;
-
 use ematch_runtime::ir::{Module, Position};
 use ematch_runtime::pattern::{Symbols, read, write};
 
@@ -11,8 +9,7 @@ use crate::support::{DESTRUCTIVE, read_pdl_interp, run};
 use crate::world::assert_lifts;
 
 fn shared(path: &str) -> String {
-    let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared");
-    std::fs::read_to_string(shared.join(path)).unwrap()
+    std::fs::read_to_string(ematch_tests::outside::shared(path)).unwrap()
 }
 
 fn lowered_by_mlir() -> impl Iterator<Item = String> {

@@ -1,0 +1,44 @@
+//! What the ops of a user's own language carry.
+
+use crate::ir::{FloatKind, Type};
+
+/// The Rust type of an attribute of a declared op.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Payload {
+    /// An `i64`, held as an attribute of type `i64`.
+    Integer,
+    /// An `f64`, held as an attribute of type `f64`.
+    Float,
+    /// A `bool`, held as an attribute of type `i1`.
+    Bool,
+    /// A `String`.
+    String,
+    /// A `Type`, held as a type attribute.
+    Type,
+    /// Any `Attribute`.
+    Attribute,
+}
+
+impl Payload {
+    /// The type, as a declaration writes it.
+    pub fn rust_name(self) -> &'static str {
+        match self {
+            Self::Integer => "i64",
+            Self::Float => "f64",
+            Self::Bool => "bool",
+            Self::String => "String",
+            Self::Type => "Type",
+            Self::Attribute => "Attribute",
+        }
+    }
+
+    /// The type of its attribute, if that is a number.
+    pub fn number_type(self) -> Option<Type> {
+        match self {
+            Self::Integer => Some(Type::integer(64)),
+            Self::Float => Some(Type::float(FloatKind::F64)),
+            Self::Bool => Some(Type::integer(1)),
+            Self::String | Self::Type | Self::Attribute => None,
+        }
+    }
+}
