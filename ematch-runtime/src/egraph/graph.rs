@@ -254,7 +254,7 @@ impl Graph {
     /// Whether the graph has outgrown the caches that are near a core.
     #[inline]
     pub fn is_large(&self) -> bool {
-        self.nodes.len() > 1 << 18 && Technique::OverlappedLookups.is_on()
+        self.nodes.len() > 1 << 17 && Technique::OverlappedLookups.is_on()
     }
 
     /// Finds or adds a node with canonical children. A new one joins the canonical class `into`, or

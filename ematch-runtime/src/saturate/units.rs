@@ -97,10 +97,7 @@ impl Job<'_, '_> {
             finish(self.work(&level, Some(Instant::now() + SOLO_TIME)));
         }
         if level.next.load(Ordering::Relaxed) < owners.len() {
-            match self.threads.pool() {
-                Some(pool) => drop(pool.broadcast(|_| finish(self.work(&level, None)))),
-                None => finish(self.work(&level, None)),
-            }
+            self.threads.on_each(|| finish(self.work(&level, None)));
         }
         shares.into_inner().expect("pushing does not panic")
     }
