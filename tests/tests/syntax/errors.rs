@@ -47,3 +47,12 @@ fn a_character_that_may_be_invisible_is_named() {
     assert!(error("module\u{a0}{}").contains("note: found the character U+00A0"));
     assert!(error("\u{1b}[1mmodule {}").contains("write the file without colours"));
 }
+
+#[test]
+fn looking_ahead_for_an_alias_steps_over_any_character() {
+    for odd in ["\u{feff}", "é", "// comment\né", "#é", "!é", "/é"] {
+        let text =
+            format!("\"t.op\"() : () -> () loc(#later)\n// comment\n{odd}\n#later = loc(unknown)");
+        assert!(Module::parse(&text).unwrap_err().line_and_column().is_some(), "{odd}");
+    }
+}

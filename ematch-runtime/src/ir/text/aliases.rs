@@ -160,7 +160,9 @@ impl<'a> Reader<'a> {
                 None => return Ok(()),
                 Some(b'"') => drop(self.parse_bytes()?),
                 Some(b'#' | b'!') if self.at_alias_definition() => self.parse_alias_definition()?,
-                Some(_) => drop(self.advance(1)),
+                Some(b'#' | b'!' | b'/') => drop(self.advance(1)),
+                // What follows a comment may be a character of several bytes.
+                Some(_) => {}
             }
         }
     }
