@@ -75,7 +75,7 @@ enum Specials {
     None,
 }
 
-const fn standard<F: Float>() -> Codec
+const fn standard<F: FloatConvert<Double>>() -> Codec
 where
     Double: FloatConvert<F>,
 {
@@ -167,8 +167,14 @@ fn six_digits(value: impl Float) -> String {
 }
 
 /// Six digits if they are enough, or else all that the format can need.
-fn spell<F: Float>(bits: u128) -> Option<String> {
+fn spell<F: FloatConvert<Double>>(bits: u128) -> Option<String> {
     let value = Some(F::from_bits(bits)).filter(|value| value.is_finite())?;
+    // No decimal is read back as such a value, and one with a huge exponent is slow to work out.
+    let mut is_no_f64 = false;
+    let _ = value.convert(&mut is_no_f64);
+    if is_no_f64 {
+        return None;
+    }
     let short = six_digits(value);
     if short.parse::<F>().is_ok_and(|reread| reread.bitwise_eq(value)) {
         return Some(short);

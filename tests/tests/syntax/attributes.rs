@@ -147,7 +147,12 @@ fn other_spellings_mean_the_same_and_print_canonically() {
 
 #[test]
 fn a_wide_float_that_a_decimal_would_change_stays_hexadecimal() {
-    for text in ["0x3FFB999999999999999999999999999A : f128", "0x3FFF8000000000000001 : f80"] {
+    for text in [
+        "0x3FFB999999999999999999999999999A : f128",
+        "0x3FFF8000000000000001 : f80",
+        "0x3FFB9999999999999A : f128",
+        "0x7FFE0000000000000000000000000000 : f128",
+    ] {
         assert_eq!(reprint(text), text);
     }
 }
