@@ -7,7 +7,7 @@
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
-use super::outline::{Outline, Role, Site};
+use super::outline::{Outline, Role, Scope, Site};
 use super::ready;
 use crate::egraph::{ClassId, Graph, Head, HeadId, Heads, NodeId, OpHead, Place, ScopeId};
 use crate::equivalence::{self, Class};
@@ -30,6 +30,7 @@ pub(super) struct Use {
 #[derive(Clone, Debug)]
 pub(in crate::saturate) struct Imported {
     pub(in crate::saturate) outline: Outline,
+    /// In order of position and operand.
     pub(super) uses: Vec<Use>,
     /// The position and the class of each class op.
     pub(super) class_ops: Vec<(u32, ClassId)>,
@@ -276,11 +277,8 @@ impl Import<'_> {
     }
 
     /// The class of a value that no op has defined so far.
-    fn meet(&mut self, mut value: ValueId, mut user: ScopeId) -> ClassId {
-        while let Some((yielded, scope)) = self.dissolve(value, user) {
-            (value, user) = (yielded, scope);
-        }
-        if let Some(&class) = self.classes.get(value) {
+    fn meet(&mut self, value: ValueId, user: ScopeId) -> ClassId {
+        if let Some(class) = self.dissolve(value, user) {
             return class;
         }
         if self.home(value).is_some() {
@@ -299,15 +297,17 @@ impl Import<'_> {
         self.graph.class_of(leaf)
     }
 
-    /// What a result of a graph around `user` stands for, and that graph's scope.
-    fn dissolve(&self, value: ValueId, user: ScopeId) -> Option<(ValueId, ScopeId)> {
+    /// The class that a result of a graph around `user` stands for: what that graph yields.
+    fn dissolve(&self, value: ValueId, user: ScopeId) -> Option<ClassId> {
         let Definition::Result(op, index) = self.module.definition(value) else { return None };
         let graph = equivalence::Graph::of(self.module, op)?;
         let (outline, scope) = (&self.unit.outline, self.scope_of_block(graph.body())?);
-        let dominates = outline.scopes[scope.index()].is_transparent
-            && outline.scopes[scope.index()].end < outline.scopes[user.index()].start
+        let Scope { end, is_transparent, .. } = outline.scopes[scope.index()];
+        let dominates = is_transparent
+            && end < outline.scopes[user.index()].start
             && outline.tree.encloses(scope, user);
-        dominates.then(|| (graph.yielded()[index as usize], scope))
+        let uses = &self.unit.uses;
+        dominates.then(|| uses[uses.partition_point(|it| it.position < end) + index as usize].class)
     }
 
     fn add_outer_leaf(&mut self, value: ValueId, user: ScopeId) -> NodeId {
