@@ -147,17 +147,15 @@ impl Index {
         let changes = &graph.changes;
         let count = graph.nodes.len() - changes.first_node.index() + changes.nodes.len();
         let few = (count + changes.losers.len()) * NODES_PER_CHANGE < graph.live_nodes;
-        graph.find_constants(heads);
         let changed = if few && !first && Technique::IncrementalIndex.is_on() {
-            self.patch(graph, heads)
+            graph.follow_constants(heads);
+            Changed::Few(self.patch(graph, heads))
         } else {
-            Changed::Many
-        };
-        if matches!(changed, Changed::Many) {
             self.stamp_moved_nodes(graph);
             graph.compact();
             graph.find_constants(heads);
-        }
+            Changed::Many
+        };
         if matches!(changed, Changed::Many) || self.entries.len() > 4 * graph.live_nodes {
             self.sort_anew(graph, heads);
         }
@@ -203,8 +201,8 @@ impl Index {
         self.has_garbage = false;
     }
 
-    /// Writes again the classes that gained, lost or changed a node.
-    fn patch(&mut self, graph: &mut Graph, heads: &Heads) -> Changed {
+    /// Writes again the classes that gained, lost or changed a node. Returns the changed nodes.
+    fn patch(&mut self, graph: &mut Graph, heads: &Heads) -> Vec<NodeId> {
         self.spans.resize(graph.classes.len(), Span::default());
         let changes = &graph.changes;
         let mut classes: Vec<ClassId> =
@@ -242,7 +240,7 @@ impl Index {
             changed.extend(entries.iter().filter(|it| it.stamp() == self.stamp).map(|it| it.node));
             self.has_garbage = true;
         }
-        Changed::Few(changed)
+        changed
     }
 
     /// Sorts the nodes of one class, and describes them.

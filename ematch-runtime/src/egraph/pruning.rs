@@ -11,17 +11,30 @@ impl Graph {
         self.constant_classes = prunes.then(Vec::new);
     }
 
-    /// Must be called when classes have changed, before a snapshot is written.
+    /// Finds the classes that hold a constant, for a snapshot that is written anew.
     pub(super) fn find_constants(&mut self, heads: &Heads) {
-        let Some(mut constants) = self.constant_classes.take() else { return };
-        constants.clear();
+        self.constant_classes.iter_mut().for_each(Vec::clear);
+        self.mark_constants(heads, 0);
+    }
+
+    /// Like [`find_constants`](Self::find_constants), from what changed since the last snapshot.
+    pub(super) fn follow_constants(&mut self, heads: &Heads) {
+        self.mark_constants(heads, self.changes.first_node.index());
+        let Some(constants) = &mut self.constant_classes else { return };
+        for &loser in &self.changes.losers {
+            constants[self.classes.find(loser).index()] |= constants[loser.index()];
+        }
+    }
+
+    fn mark_constants(&mut self, heads: &Heads, first_node: usize) {
+        let Some(constants) = &mut self.constant_classes else { return };
         constants.resize(self.classes.len(), false);
-        for (id, node) in self.nodes().filter(|(_, node)| node.children[0] == ClassId::NONE) {
+        let nodes = self.nodes[first_node..].iter();
+        for node in nodes.filter(|node| node.is_live() && node.children[0] == ClassId::NONE) {
             let op = heads.get(node.head).as_op();
-            constants[self.class_of(id).index()] |=
+            constants[self.classes.find(node.class).index()] |=
                 op.is_some_and(|op| heads.dialects().has_trait(&op.name, Trait::Constant));
         }
-        self.constant_classes = Some(constants);
     }
 
     #[inline]
