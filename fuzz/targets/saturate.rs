@@ -6,7 +6,7 @@ mod pipeline;
 
 use ematch_runtime::ir::Module;
 
-const LIMITS: &str = "max-iters=3 max-nodes=500";
+const LIMITS: &str = "max-iters=3 max-nodes=500 max-search=200000";
 
 const PIPELINES: &[&[(&str, &str)]] = &[
     &[

@@ -202,7 +202,7 @@ impl EGraph {
         self.run_analyses(run.analyses.iter().copied());
         let subject = Subject { results, observer, ..Subject::default() };
         let threads = Threads::new(settings.threads.unwrap_or(1));
-        let mut engine = Engine::new(&rules, &run, &threads, &mut self.heads);
+        let mut engine = Engine::new(&rules, &run, &threads, &mut self.heads)?;
         let report =
             engine.saturate((&mut self.graph, &mut self.heads, &mut self.analyses), subject);
         // A rule that failed may have left unions pending.

@@ -16,6 +16,11 @@ const MAX_MEMORY: PassOption<usize> = PassOption::new(
     "0",
     "The most MiB for the e-graph of one function; 0 is no limit",
 );
+const MAX_SEARCH: PassOption<Option<usize>> = PassOption::new(
+    "max-search",
+    "",
+    "The most e-nodes to visit in one iteration; 0 is no limit; by default it follows max-nodes",
+);
 const TIME_LIMIT: PassOption<Seconds> =
     PassOption::new("time-limit", "0", "The most seconds for all e-graphs; 0 is no limit");
 const BACKOFF: PassOption<Option<bool>> = PassOption::new(
@@ -60,7 +65,7 @@ impl OptionValue for Seconds {
 
 /// Lets a pass take these options. It declares `max-iters` and `max-nodes` itself.
 pub(super) fn declare(pass: Pass) -> Pass {
-    (pass.option(&MAX_MEMORY).option(&TIME_LIMIT))
+    (pass.option(&MAX_MEMORY).option(&MAX_SEARCH).option(&TIME_LIMIT))
         .option(&BACKOFF)
         .option(&MATCH_LIMIT)
         .option(&BAN_LENGTH)
@@ -108,6 +113,9 @@ impl<'o> Steering<'o> {
             .max_memory(limit(options.get(&MAX_MEMORY)).saturating_mul(1 << 20));
         optimizer = options.get(&ENABLE).into_iter().fold(optimizer, Optimizer::enable);
         optimizer = options.get(&DISABLE).into_iter().fold(optimizer, Optimizer::disable);
+        if let Some(visits) = options.get(&MAX_SEARCH) {
+            optimizer = optimizer.max_search(limit(visits));
+        }
         let Seconds(time) = options.get(&TIME_LIMIT);
         if !time.is_zero() {
             optimizer = optimizer.time_limit(time);

@@ -1,13 +1,15 @@
-//! Asking whether patterns occur in an e-graph, without running their right-hand sides.
+//! Which patterns occur in the stored e-graphs of a program.
 
 use super::program::{Importer, Outline, Scoping};
-use super::{Subject, unmatchable};
-use crate::egraph::{ClassId, Graph, Head, Heads, Index, NodeId};
-use crate::hash::HashSet;
-use crate::interp::{Facts, Linked, Parts, Purpose, RuleInfo, Rules};
+use super::query::{Query, Snapshot};
+use super::settings::FULL_SEARCH;
+use super::unmatchable;
+use crate::egraph::{Graph, Heads, Index};
+use crate::interp::Rules;
 use crate::ir::{Error, Module, Name, OpId};
-use crate::pattern::plan::Tables;
-use crate::search::{Agenda, Applier, Budget, Inputs, Log, Memos, Replay, Rows, Search, Store};
+use crate::search::Budget;
+
+const BUDGET: Budget<'static> = Budget { visits: FULL_SEARCH, ..Budget::UNLIMITED };
 
 /// How one pattern occurs in the graphs of a program.
 #[derive(Clone, Debug)]
@@ -43,14 +45,25 @@ pub fn containment(
             let unit = importer.import(module, outline, (&mut graph, &mut heads), false)?;
             graph.rebuild();
             opaque.extend(unit.opaque_ops.iter().cloned());
-            let results: Vec<_> = unit.yielded().collect();
-            let subject =
-                Subject { results: &results, arguments: &unit.arguments, ..Subject::default() };
-            for (rule, is_result) in
-                query.matches(&linked, (&mut graph, &mut heads, &[]), &subject)?
-            {
-                answers[rule].matches += 1;
-                answers[rule].is_contained |= is_result;
+            let mut index = Index::default();
+            index.update(&mut graph, &heads);
+            let (index, graph, heads, arguments) =
+                (&index, &mut graph, &mut heads, &unit.arguments);
+            let mut snapshot = Snapshot { index, graph, heads, facts: &[], arguments };
+            let results = snapshot.sources_of(&unit.yielded().collect::<Vec<_>>());
+            let mut count =
+                |roots: &[usize]| match linked.count(&mut snapshot, roots, None, BUDGET)? {
+                    (counts, None) => Ok(counts),
+                    (_, Some(_)) => Err(module.error_at(
+                        owner,
+                        format!("the search for the patterns takes more than {FULL_SEARCH} steps"),
+                    )),
+                };
+            let (all, at_results) =
+                (count(&index.all_positions().collect::<Vec<_>>())?, count(&results)?);
+            for ((answer, all), at_results) in answers.iter_mut().zip(all).zip(at_results) {
+                answer.matches += all;
+                answer.is_contained |= at_results > 0;
             }
         }
     }
@@ -59,97 +72,4 @@ pub fn containment(
     let answers = answers.into_iter().zip(benefits).filter_map(|(it, named)| named.and(Some(it)));
     let matched = || sources.iter().flat_map(|source| source.matched_names()).collect();
     Ok((answers.collect(), unmatchable::warnings(&opaque, matched)))
-}
-
-/// The left-hand sides of a rule set.
-pub(super) struct Query<'r> {
-    parts: Parts<'r>,
-    rules: Vec<Vec<RuleInfo>>,
-}
-
-type Graphs<'a> = (&'a mut Graph, &'a mut Heads, &'a [Box<dyn Facts>]);
-
-impl<'r> Query<'r> {
-    pub(super) fn new(patterns: &'r dyn Rules) -> Self {
-        let parts = patterns.parts();
-        Self { rules: parts.iter().map(|part| part.rules()).collect(), parts }
-    }
-
-    fn link(&self, dialects: &crate::ir::Dialects) -> Result<Vec<Linked<'_>>, Error> {
-        self.parts.iter().map(|part| Linked::new(&**part, Purpose::Search, dialects)).collect()
-    }
-
-    /// Whether a pattern matches a result of a rebuilt graph.
-    pub(super) fn holds(
-        &self,
-        (graph, heads, facts): Graphs<'_>,
-        subject: &Subject<'_>,
-    ) -> Result<bool, Error> {
-        let linked = self.link(heads.dialects())?;
-        // A snapshot starts the list of changes afresh, and the run needs that list.
-        let matches = self.matches(&linked, (&mut graph.clone(), heads, facts), subject)?;
-        Ok(matches.iter().any(|&(_, is_result)| is_result))
-    }
-
-    /// The rule of each match, and whether its root gives one of the subject's results.
-    fn matches(
-        &self,
-        linked: &[Linked<'_>],
-        (graph, heads, facts): Graphs<'_>,
-        subject: &Subject<'_>,
-    ) -> Result<Vec<(usize, bool)>, Error> {
-        let mut index = Index::default();
-        index.update(graph, heads);
-        let (tables, budget) = (&Tables::default(), Budget::UNLIMITED);
-        let (rows, mut memos) = (&Rows::new(tables, heads), Memos::new(tables));
-        let mut found: Vec<(usize, NodeId)> = Vec::new();
-        let mut first_rule = 0;
-        for (linked, rules) in linked.iter().zip(&self.rules) {
-            let (index, arguments, detailed) =
-                (&index, subject.arguments, graph.places().is_some());
-            let (natives, covered) = (&[][..], &[][..]);
-            let inputs = Inputs {
-                index,
-                facts,
-                arguments,
-                tables,
-                rows,
-                natives,
-                rules,
-                covered,
-                first_rule,
-                budget,
-                detailed,
-            };
-            let (replay, log) = (&mut Replay::default(), &mut Log::default());
-            let store =
-                Store::Exclusive(heads, &mut memos, Applier::new(graph, budget, None, replay));
-            let mut search = Search::new(inputs, store, Agenda::new(tables, rules.len()), log);
-            search.list_matches();
-            search.run_general(&mut *linked.matcher());
-            found.extend(
-                search.list_matches().iter().map(|&(rule, root)| (first_rule + rule, root)),
-            );
-            search.finish()?;
-            first_rule += rules.len();
-        }
-        let results = result_classes(graph, heads, &index, subject.results);
-        Ok(found
-            .into_iter()
-            .map(|(rule, root)| (rule, results.contains(&graph.class_of(root))))
-            .collect())
-    }
-}
-
-/// The classes of the results, and those of the ops with several results that give one of them.
-fn result_classes(
-    graph: &Graph,
-    heads: &Heads,
-    index: &Index,
-    results: &[ClassId],
-) -> HashSet<ClassId> {
-    let classes: HashSet<_> = results.iter().map(|&class| graph.find(class)).collect();
-    let members = classes.iter().flat_map(|&class| index.members(class));
-    let projections = members.filter(|it| matches!(heads.get(it.head), Head::Projection(..)));
-    projections.map(|it| it.left()).chain(classes.iter().copied()).collect()
 }

@@ -3,20 +3,15 @@
 use std::any::TypeId;
 use std::time::Instant;
 
-use super::contains::Query;
 use super::iteration::Searcher;
+use super::query::{LinkedQuery, Snapshot};
 use super::rulebook::LinkedRules;
 use super::settings::Run;
 use super::{Analyses, Goal, GraphReport, Iteration, Progress, RuleReport, Stop, Threads, Timings};
 use crate::analyses::Pruning;
-use crate::egraph::{ClassId, Graph, Heads, NodeId};
+use crate::egraph::{Changed, ClassId, Graph, Heads, NodeId};
 use crate::ir::{Error, Name};
 use crate::search::{Budget, Observer};
-
-/// No ban stops a rule whose partial matches all fail. So under back-off an iteration may visit
-/// only so many nodes for each that the graph may hold, counting at least `MIN_NODES`.
-const VISITS_PER_NODE: usize = 2000;
-const MIN_NODES: usize = 1000;
 
 /// What a graph stands for.
 #[derive(Default)]
@@ -35,7 +30,9 @@ pub struct Subject<'s> {
 pub struct Engine<'a, 'r> {
     run: &'a Run<'a, 'r>,
     searcher: Searcher<'a>,
-    goal: Option<Query<'r>>,
+    query: Option<LinkedQuery<'a>>,
+    /// What the last snapshot changed, if it was taken for the goal and no rule has searched it.
+    unsearched: Option<Changed>,
     /// The time spent on each step, if the run is timed.
     pub(super) timings: Timings,
 }
@@ -47,17 +44,14 @@ impl<'a, 'r> Engine<'a, 'r> {
         run: &'a Run<'a, 'r>,
         threads: &'a Threads,
         heads: &mut Heads,
-    ) -> Self {
-        let goal = match run.goal {
-            Some(Goal::Matches(patterns)) => Some(Query::new(patterns)),
-            _ => None,
-        };
-        Self {
+    ) -> Result<Self, Error> {
+        Ok(Self {
             run,
             searcher: Searcher::new(rules, run, threads, heads),
-            goal,
+            query: run.query.as_ref().map(|query| query.link(heads.dialects())).transpose()?,
+            unsearched: None,
             timings: Timings::default(),
-        }
+        })
     }
 
     /// What each rule has done in all graphs so far, if rules are counted.
@@ -79,18 +73,13 @@ impl<'a, 'r> Engine<'a, 'r> {
         let (run, mut clock) = (self.run, self.run.settings.is_timed.then(Instant::now));
         let is_refused = analyses.rebuild_for(subject.observer.as_deref_mut(), graph, heads)?;
         self.searcher.restart();
-        let extra = graph.node_count().saturating_mul(run.limits.matches_per_input);
-        self.searcher.schedule.backoff =
-            run.limits.backoff.map(|it| it.match_limit(it.match_limit.saturating_add(extra)));
-        let allowance = graph.node_count().saturating_mul(run.limits.nodes_per_input);
-        let nodes = run.budget.nodes.saturating_add(allowance);
-        let visits =
-            run.limits.backoff.map(|_| nodes.max(MIN_NODES).saturating_mul(VISITS_PER_NODE));
-        let budget = Budget { nodes, visits: visits.unwrap_or(usize::MAX), ..run.budget };
+        self.unsearched = None;
+        let budget;
+        (budget, self.searcher.schedule.backoff) = run.limits_for(graph.node_count());
         let mut report = GraphReport::new(subject.name.clone(), Iteration::of(graph));
 
-        let mut stop = self.interruption((graph, heads, analyses), &subject, &budget)?;
         graph.set_pruning(analyses.tables().iter().any(|it| it.id() == TypeId::of::<Pruning>()));
+        let mut stop = self.interruption((graph, heads, analyses), &subject, &budget)?;
         stop = stop.or(is_refused.then_some(Stop::Hook));
         let mut is_saturated = true;
         for enabled in &run.phases {
@@ -101,7 +90,8 @@ impl<'a, 'r> Engine<'a, 'r> {
                 }
                 let version = graph.version();
                 lap(&mut clock, &mut self.timings.rebuild);
-                let changed = self.searcher.index.update(graph, heads);
+                let changed = self.unsearched.take();
+                let changed = changed.unwrap_or_else(|| self.searcher.index.update(graph, heads));
                 lap(&mut clock, &mut self.timings.index);
                 let facts = analyses.tables();
                 stop = self.searcher.iterate(
@@ -133,19 +123,28 @@ impl<'a, 'r> Engine<'a, 'r> {
 
     /// Why a rebuilt graph should not be searched again.
     fn interruption(
-        &self,
+        &mut self,
         (graph, heads, analyses): (&mut Graph, &mut Heads, &mut Analyses),
         subject: &Subject<'_>,
         budget: &Budget<'_>,
     ) -> Result<Option<Stop>, Error> {
-        let is_reached = match (&self.goal, self.run.goal, subject.results) {
-            (Some(query), ..) => query.holds((graph, heads, analyses.tables()), subject)?,
-            (_, Some(Goal::EqualResults), [first, others @ ..]) if !others.is_empty() => {
-                others.iter().all(|&other| graph.find(other) == graph.find(*first))
+        let at_goal = match (self.run.goal, &self.query, subject.results) {
+            (Some(Goal::Matches(_)), Some(query), results) => {
+                let index = &mut self.searcher.index;
+                self.unsearched = Some(index.update(graph, heads));
+                let (facts, arguments) = (analyses.tables(), subject.arguments);
+                let mut snapshot = Snapshot { index, graph, heads, facts, arguments };
+                let roots = snapshot.sources_of(results);
+                let (counts, cut) = query.count(&mut snapshot, &roots, Some(1), *budget)?;
+                counts.iter().any(|&count| count > 0).then_some(Stop::Goal).or(cut)
             }
-            _ => false,
+            (Some(Goal::EqualResults), _, [first, others @ ..]) if !others.is_empty() => {
+                let are_equal = others.iter().all(|&it| graph.find(it) == graph.find(*first));
+                are_equal.then_some(Stop::Goal)
+            }
+            _ => None,
         };
-        Ok(is_reached.then_some(Stop::Goal).or(budget.poll()).or(budget.exceeded_by(graph)))
+        Ok(at_goal.or(budget.poll()).or(budget.exceeded_by(graph)))
     }
 
     /// Returns whether a hook asks to stop.

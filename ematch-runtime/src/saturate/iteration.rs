@@ -1,17 +1,16 @@
 //! One iteration: each part searches the same snapshot, and applies what it finds.
 
-use std::mem::take;
-
 use super::rulebook::LinkedRules;
 use super::schedule::Schedule;
 use super::settings::Run;
-use super::{RuleReport, Stop, Subject, Threads, waves};
+use super::waves::{PartSearch, Task};
+use super::{RuleReport, Stop, Subject, Threads};
 use crate::ablation::Technique;
-use crate::egraph::{Changed, Graph, Heads, Index};
+use crate::egraph::{Changed, Entry, Graph, Heads, Index};
 use crate::interp::{Facts, Matcher};
 use crate::ir::Error;
 use crate::pattern::plan::ROUNDS;
-use crate::search::{Applier, BANNED, Budget, Inputs, Log, Memos, Replay, Rows, Search, Store};
+use crate::search::{Applier, BANNED, Budget, Inputs, Log, Memos, Replay, Rows};
 
 /// What one thread keeps from one search to the next.
 pub(super) struct Searcher<'a> {
@@ -31,6 +30,8 @@ struct PartState<'a> {
     rows: Rows,
     memos: Memos,
     general: Option<Box<dyn Matcher + 'a>>,
+    /// The roots to search in this iteration, unless all.
+    frontier: Option<Vec<Entry>>,
 }
 
 impl<'a> Searcher<'a> {
@@ -44,6 +45,7 @@ impl<'a> Searcher<'a> {
             rows: Rows::new(&part.planned.tables, heads),
             memos: Memos::new(&part.planned.tables),
             general: part.general.as_ref().map(|general| general.matcher()),
+            frontier: None,
         });
         let counts = run.settings.counts_rules || run.limits.backoff.is_some();
         let is_individual = counts || run.phases.iter().flatten().any(|is_enabled| !is_enabled);
@@ -78,14 +80,17 @@ impl<'a> Searcher<'a> {
     ) -> Result<Option<Stop>, Error> {
         let Self { rules, index, schedule, .. } = self;
         let parts = rules.parts.iter().map(|part| part.planned).enumerate();
-        let mut frontiers = Vec::new();
-        if let Changed::Few(changed) = changed {
-            graph.link_uses();
-            frontiers.extend(parts.clone().map(|(_, it)| it.frontier.roots(graph, heads, changed)));
-        }
         for (part, state) in parts.clone().zip(&mut self.parts) {
             state.rows.extend(&part.1.tables, heads);
             schedule.prepare(part, enabled);
+            // A rule that missed a snapshot has more to find than what has just changed.
+            state.frontier = match changed {
+                Changed::Few(changed) if schedule.agenda(part.0).earliest() == index.stamp() => {
+                    graph.link_uses();
+                    Some(part.1.frontier.roots(graph, heads, changed))
+                }
+                _ => None,
+            };
         }
         let has_places = graph.places().is_some();
         let detailed = self.counts || has_places || subject.observer.is_some();
@@ -100,10 +105,10 @@ impl<'a> Searcher<'a> {
             }
             for (number, (part, state)) in rules.parts.iter().zip(&mut self.parts).enumerate() {
                 let (planned, agenda) = (part.planned, schedule.agenda(number));
-                let roots: &[_] = match (frontiers.get(number), agenda.earliest()) {
-                    (_, since) if since == BANNED || !planned.has_round(round) => &[],
-                    (Some(frontier), since) if since == index.stamp() => frontier,
-                    _ => all.get_or_insert_with(|| index.all()),
+                let roots: &[_] = match &state.frontier {
+                    _ if agenda.earliest() == BANNED || !planned.has_round(round) => &[],
+                    Some(frontier) => frontier,
+                    None => all.get_or_insert_with(|| index.all()),
                 };
                 let general = state.general.as_deref_mut();
                 let general = general
@@ -124,25 +129,20 @@ impl<'a> Searcher<'a> {
                     budget,
                     detailed,
                 };
-                let is_parallel = !detailed && waves::may_pay(roots, self.threads);
-                if is_parallel {
-                    let store = (&mut *heads, &mut state.memos, &mut applier);
-                    *agenda = waves::search(
-                        (planned, round),
-                        inputs,
-                        store,
-                        take(agenda),
-                        roots,
-                        self.threads,
-                    )?;
-                }
-                let store = Store::Exclusive(heads, &mut state.memos, applier.lend());
-                let mut search = Search::new(inputs, store, take(agenda), &mut self.log);
-                planned.search(&mut search, round, if is_parallel { &[] } else { roots });
+                let mut search = PartSearch {
+                    part: planned,
+                    round,
+                    inputs,
+                    heads,
+                    memos: &mut state.memos,
+                    applier: &mut applier,
+                    agenda,
+                    log: &mut self.log,
+                };
+                search.planned(roots, self.threads)?;
                 if let Some(matcher) = general {
-                    search.run_general(matcher);
+                    search.alone(Task::General(matcher))?;
                 }
-                *agenda = search.finish()?.agenda;
             }
         }
         let next = if Technique::SemiNaive.is_on() { index.next_stamp() } else { 0 };

@@ -11,6 +11,7 @@ mod explaining;
 mod iteration;
 mod optimizer;
 mod program;
+mod query;
 mod report;
 mod rulebook;
 mod saturated;

@@ -18,7 +18,7 @@ use crate::ir::{Error, Module, OpId};
 /// Runs equality saturation with a set of rules.
 ///
 /// Making one plans the rules, so keep it for many modules. Each function has an e-graph of its
-/// own, and the limits on iterations, nodes and memory apply to each alone.
+/// own, and all limits but that on time apply to each alone.
 ///
 /// ```
 /// # use ematch_runtime::{interp::Patterns, ir::{Error, Module}, saturate::{Optimizer, Stop}};
@@ -108,6 +108,16 @@ impl<'r> Optimizer<'r> {
     /// Stops an e-graph when its arrays take about this many bytes.
     pub fn max_memory(mut self, bytes: usize) -> Self {
         self.settings.max_memory = Some(bytes);
+        self
+    }
+
+    /// Stops an e-graph when the search of one iteration has visited this many e-nodes. That bounds
+    /// a deep pattern, which can take exponential time and add nothing.
+    ///
+    /// The default is 2,000 for each e-node that [`max_nodes`](Self::max_nodes) allows, and at
+    /// least two billion, or with back-off two million.
+    pub fn max_search(mut self, visits: usize) -> Self {
+        self.settings.max_search = Some(visits);
         self
     }
 

@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::Rulebook;
+use super::query::Query;
 use crate::interp::{AnyAnalysis, Rules};
 use crate::ir::Error;
 use crate::search::Budget;
@@ -106,6 +107,7 @@ pub struct Settings<'a> {
     pub(crate) max_iterations: Option<usize>,
     pub(crate) max_nodes: Option<usize>,
     pub(crate) max_memory: Option<usize>,
+    pub(crate) max_search: Option<usize>,
     pub(crate) time_limit: Option<Duration>,
     pub(crate) interrupt: Option<&'a AtomicBool>,
     /// The outer `None` is the default.
@@ -149,15 +151,37 @@ impl Limits {
     };
 }
 
+/// By default an iteration may visit so many nodes for each that the graph may hold.
+const VISITS_PER_NODE: usize = 2000;
+/// Without back-off a run is meant to be complete, so it may always visit this many.
+pub(super) const FULL_SEARCH: usize = Limits::SATURATE.nodes * VISITS_PER_NODE;
+const BACKOFF_SEARCH: usize = 1000 * VISITS_PER_NODE;
+
 /// All that an [`Engine`](super::Engine) needs to know about a run that is starting.
 pub struct Run<'a, 'r> {
     pub(super) settings: &'a Settings<'r>,
     pub(super) limits: Limits,
-    pub(super) budget: Budget<'a>,
+    budget: Budget<'a>,
     /// For each phase, whether each rule runs in it.
     pub(super) phases: Vec<Vec<bool>>,
     pub(crate) analyses: Vec<AnyAnalysis>,
     pub(crate) goal: Option<Goal<'r>>,
+    /// The patterns of a goal that has some.
+    pub(super) query: Option<Query<'r>>,
+}
+
+impl<'a> Run<'a, '_> {
+    /// The limits of a graph that starts with so many nodes.
+    pub(super) fn limits_for(&self, input: usize) -> (Budget<'a>, Option<Backoff>) {
+        let Limits { nodes, nodes_per_input, backoff, matches_per_input, .. } = self.limits;
+        let grown = |base: usize, per_input| base.saturating_add(input.saturating_mul(per_input));
+        let nodes = grown(nodes, nodes_per_input);
+        let least = if backoff.is_some() { BACKOFF_SEARCH } else { FULL_SEARCH };
+        let visits =
+            self.settings.max_search.unwrap_or(nodes.saturating_mul(VISITS_PER_NODE).max(least));
+        let backoff = backoff.map(|it| it.match_limit(grown(it.match_limit, matches_per_input)));
+        (Budget { nodes, visits, ..self.budget }, backoff)
+    }
 }
 
 impl<'r> Settings<'r> {
@@ -171,11 +195,10 @@ impl<'r> Settings<'r> {
             matches_per_input: self.backoff.map_or(defaults.matches_per_input, |_| 0),
         };
         let budget = Budget {
-            nodes: limits.nodes,
             memory: self.max_memory.unwrap_or(usize::MAX),
-            visits: usize::MAX,
             deadline: self.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
             interrupt: self.interrupt,
+            ..Budget::UNLIMITED
         };
         let mut analyses: Vec<AnyAnalysis> = Vec::new();
         for analysis in rules.analyses().chain(self.analyses.iter().copied()) {
@@ -183,6 +206,10 @@ impl<'r> Settings<'r> {
                 analyses.push(analysis);
             }
         }
+        let query = match self.goal {
+            Some(Goal::Matches(patterns)) => Some(Query::new(patterns)),
+            Some(Goal::EqualResults) | None => None,
+        };
         Ok(Run {
             settings: self,
             limits,
@@ -190,6 +217,7 @@ impl<'r> Settings<'r> {
             phases: self.select_phases(rules)?,
             analyses,
             goal: self.goal,
+            query,
         })
     }
 

@@ -149,11 +149,14 @@ impl<'a, 'r> Job<'a, 'r> {
         if !outline.has_scopes() {
             return Ok(Outcome { inner_units, unit: None });
         }
-        let Worker { engine, importer, graph } = worker.get_or_insert_with(|| Worker {
-            engine: Engine::new(self.rules, self.run, self.threads, heads),
-            importer: Importer::default(),
-            graph: Graph::default(),
-        });
+        let Worker { engine, importer, graph } = match worker {
+            Some(worker) => worker,
+            None => worker.insert(Worker {
+                engine: Engine::new(self.rules, self.run, self.threads, heads)?,
+                importer: Importer::default(),
+                graph: Graph::default(),
+            }),
+        };
         let imported = importer.import(module, outline, (graph, heads), self.rules.may_trap)?;
         lap(&mut clock, &mut engine.timings.import);
 

@@ -29,7 +29,7 @@ pub struct Replay {
     /// The node and class that each step of a log with notes gave.
     results: Vec<(NodeId, ClassId)>,
     steps: usize,
-    visits: usize,
+    visits_left: usize,
     /// How many rebuilds may have made class ids of the snapshot stale.
     rebuilds: usize,
     /// No limit is reached, and no rebuild is due, below these numbers of nodes and unions.
@@ -45,7 +45,8 @@ impl<'a> Applier<'a> {
         observer: Option<&'a mut (dyn Observer + 'static)>,
         state: &'a mut Replay,
     ) -> Self {
-        (state.steps, state.visits, state.rebuilds, state.stop) = (0, 0, 0, None);
+        (state.steps, state.rebuilds, state.stop) = (0, 0, None);
+        state.visits_left = budget.visits;
         let mut applier = Self { graph, budget, observer, state };
         applier.look_ahead();
         applier
@@ -78,13 +79,19 @@ impl<'a> Applier<'a> {
         self.graph.rebuild();
     }
 
-    /// Learns that a search has visited more nodes, and returns whether the iteration must end.
-    pub(super) fn poll(&mut self, visits: usize) -> bool {
-        self.state.visits += visits;
-        let is_exhausted = self.state.visits > self.budget.visits;
-        self.state.stop =
-            self.state.stop.or(self.budget.poll()).or(is_exhausted.then_some(Stop::MaxSearch));
-        self.state.stop.is_some()
+    /// How many more nodes the searches of this iteration may visit.
+    pub fn visits_left(&self) -> usize {
+        self.state.visits_left
+    }
+
+    /// Learns that a search has visited so many nodes, at most [`Self::visits_left`].
+    pub fn count_visits(&mut self, visits: usize) {
+        self.state.visits_left -= visits;
+    }
+
+    /// Ends the iteration, unless something else has.
+    pub(super) fn halt(&mut self, reason: Stop) {
+        self.state.stop.get_or_insert(reason);
     }
 
     /// How many rebuilds may have made class ids of the snapshot stale.

@@ -22,7 +22,7 @@ pub enum Stop {
     MaxNodes,
     /// The graph outgrew the limit on memory.
     MaxMemory,
-    /// Under back-off, one iteration visited far more e-nodes than the graph may hold.
+    /// The search of one iteration visited more e-nodes than its limit.
     MaxSearch,
     /// The time ran out.
     TimeLimit,
@@ -39,7 +39,7 @@ impl std::fmt::Display for Stop {
             Self::MaxIters => "stopped at max-iters",
             Self::MaxNodes => "stopped at max-nodes",
             Self::MaxMemory => "stopped at max-memory",
-            Self::MaxSearch => "stopped in a search that took too many steps",
+            Self::MaxSearch => "stopped at max-search",
             Self::TimeLimit => "stopped at the time limit",
             Self::Interrupted => "interrupted",
         })
@@ -53,7 +53,7 @@ pub struct Budget<'a> {
     pub nodes: usize,
     /// The most bytes for the graph.
     pub memory: usize,
-    /// The most nodes to visit in one iteration. Threads do not count theirs.
+    /// The most nodes to visit in one iteration.
     pub visits: usize,
     /// When to stop.
     pub deadline: Option<Instant>,

@@ -62,8 +62,19 @@ fn node_op(position: usize) -> Op {
 impl<'a> Search<'a> {
     /// Runs a general matcher on every op of the snapshot.
     pub fn run_general(&mut self, matcher: &mut dyn Matcher) {
+        self.run_general_at(matcher, self.index.all_positions());
+    }
+
+    /// Tallies the matches at some positions of the snapshot, and applies none. The search stops
+    /// when a rule has had its allowance.
+    pub fn count_general(&mut self, matcher: &mut dyn Matcher, roots: &[usize]) {
+        self.is_counting = true;
+        self.run_general_at(matcher, roots.iter().copied());
+    }
+
+    fn run_general_at(&mut self, matcher: &mut dyn Matcher, roots: impl Iterator<Item = usize>) {
         let index = self.index;
-        let roots = index.all_positions().map(|position| (index.at(position), position));
+        let roots = roots.map(|position| (index.at(position), position));
         self.each_root(roots, |search, root, position| {
             if search.heads().op(root.head).is_some() {
                 search.general_root = position;
@@ -278,8 +289,12 @@ impl Host for Search<'_> {
 
     fn record_match(&mut self, found: Match<'_>) -> bool {
         let (rule, root) = (found.rule.index(), self.index.at(self.general_root));
-        if let Some(listed) = &mut self.listed {
-            listed.push((rule, root.node));
+        if self.is_counting {
+            let tally = &mut self.agenda.tallies[rule];
+            tally.matches += 1;
+            if tally.allowance == Some(tally.matches) {
+                self.stop();
+            }
             return false;
         }
         self.created.clear();

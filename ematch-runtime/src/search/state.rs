@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::host::Created;
 use super::log::Note;
 use super::rows::RowsView;
-use super::{Agenda, Applier, BANNED, Budget, Log, Memos, Rows};
+use super::{Agenda, Applier, BANNED, Budget, Log, Memos, Rows, Stop};
 use crate::egraph::{Entry, HeadId, Heads, Index, NodeId, Place};
 use crate::interp::{Facts, Native, RuleInfo};
 use crate::ir::Error;
@@ -53,12 +53,23 @@ pub enum Store<'a> {
     Shared(&'a Heads, &'a Memos, &'a Applier<'a>),
 }
 
+impl<'a> Store<'a> {
+    fn applier(&self) -> &Applier<'a> {
+        match self {
+            Self::Exclusive(.., applier) => applier,
+            Self::Shared(.., applier) => applier,
+        }
+    }
+}
+
 /// What a search hands back.
 pub struct Outcome {
     /// What each rule did.
     pub agenda: Agenda,
     /// Whether it searched all its roots.
     pub is_complete: bool,
+    /// How many nodes it visited.
+    pub visits: usize,
 }
 
 /// A search for the rules of one part, in one snapshot.
@@ -71,7 +82,10 @@ pub struct Search<'a> {
     pub(super) log: &'a mut Log,
     /// The length of the log at which it is next flushed.
     batch: usize,
+    /// The visits until the clock is next read.
     fuel: usize,
+    /// The visits that the limit allows after those.
+    reserve: usize,
     /// Whether steps skip the log. That is faster while the graph fits in the cache.
     pub(super) is_direct: bool,
     pub(super) root: NodeId,
@@ -91,8 +105,8 @@ pub struct Search<'a> {
     pub(super) created: Vec<Created>,
     /// Whether a native may change the graph.
     pub(super) is_rewriting: bool,
-    /// If matches are only to be listed: the rule and root of each.
-    pub(super) listed: Option<Vec<(usize, NodeId)>>,
+    /// Whether the matches of a general matcher are only counted.
+    pub(super) is_counting: bool,
     pub(super) has_stopped: bool,
     error: Option<Error>,
 }
@@ -101,6 +115,7 @@ impl<'a> Search<'a> {
     /// A search in which each rule of the part may do what its tally says.
     pub fn new(inputs: Inputs<'a>, store: Store<'a>, agenda: Agenda, log: &'a mut Log) -> Self {
         log.clear();
+        let visits = store.applier().visits_left();
         Self {
             inputs,
             index: inputs.index,
@@ -112,7 +127,8 @@ impl<'a> Search<'a> {
             store,
             agenda,
             log,
-            fuel: FUEL,
+            fuel: visits.min(FUEL),
+            reserve: visits.saturating_sub(FUEL),
             root: NodeId::default(),
             origin: 0,
             planned: 0,
@@ -122,7 +138,7 @@ impl<'a> Search<'a> {
             general_root: 0,
             created: Vec::new(),
             is_rewriting: false,
-            listed: None,
+            is_counting: false,
             error: None,
         }
     }
@@ -170,16 +186,16 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Ends the search. Unless the store is shared, all that was logged has then been applied.
+    /// Ends the search. Unless the store is shared, all that was logged has then been applied, and
+    /// its visits have been counted.
     pub fn finish(mut self) -> Result<Outcome, Error> {
         self.flush();
-        let outcome = Outcome { agenda: self.agenda, is_complete: !self.has_stopped };
+        let visits = self.store.applier().visits_left() - (self.fuel + self.reserve);
+        if let Store::Exclusive(.., applier) = &mut self.store {
+            applier.count_visits(visits);
+        }
+        let outcome = Outcome { agenda: self.agenda, is_complete: !self.has_stopped, visits };
         self.error.map_or(Ok(outcome), Err)
-    }
-
-    /// Has general matchers list their matches instead of applying them.
-    pub fn list_matches(&mut self) -> &mut Vec<(usize, NodeId)> {
-        self.listed.get_or_insert_default()
     }
 
     /// Ends the search with an error, which is blamed on the rule that is being applied.
@@ -224,20 +240,24 @@ impl<'a> Search<'a> {
     pub(super) fn burn(&mut self, fuel: usize) {
         match self.fuel.checked_sub(fuel) {
             Some(rest) => self.fuel = rest,
-            None => self.poll(FUEL - self.fuel + fuel),
+            None => self.refuel(fuel),
         }
     }
 
+    /// It is called between matches, so all that the log holds can be applied before a stop. That
+    /// makes the limit on visits cut at the same match however the roots were shared out.
     #[cold]
-    fn poll(&mut self, visits: usize) {
-        self.fuel = FUEL;
-        let must_stop = match &mut self.store {
-            Store::Exclusive(.., applier) => applier.poll(visits),
-            Store::Shared(..) => self.inputs.budget.poll().is_some(),
-        };
-        if must_stop {
-            self.stop();
+    fn refuel(&mut self, visits: usize) {
+        let left = (self.fuel + self.reserve).checked_sub(visits);
+        (self.fuel, self.reserve) =
+            left.map_or((0, 0), |it| (it.min(FUEL), it.saturating_sub(FUEL)));
+        let exhaustion = left.is_none().then_some(Stop::MaxSearch);
+        let Some(reason) = self.inputs.budget.poll().or(exhaustion) else { return };
+        self.flush();
+        if let Store::Exclusive(.., applier) = &mut self.store {
+            applier.halt(reason);
         }
+        self.stop();
     }
 
     #[inline(never)]

@@ -185,15 +185,3 @@ fn functions_give_one_report_on_any_threads() {
     });
     assert!(outcomes.iter().all(|outcome| *outcome == outcomes[0]));
 }
-
-#[test]
-fn back_off_stops_a_search_in_which_every_match_fails_late() {
-    let absorb = rules("absorb: (or x ?a) => x");
-    let hopeless =
-        rules("hopeless: (f (or (or (or (or (or (or (g ?x) ?a) ?b) ?c) ?d) ?e) ?f)) => ?x");
-    let mut terms: Vec<_> = (0..40).map(|number| format!("(or x {number})")).collect();
-    terms.push("(f x)".into());
-    let module = program(&terms.iter().map(String::as_str).collect::<Vec<_>>());
-    let optimizer = Optimizer::new(&absorb).then(&hopeless).backoff(Backoff::default());
-    assert_eq!(report(optimizer.max_nodes(500), &module).stop(), Stop::MaxSearch);
-}

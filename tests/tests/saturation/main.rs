@@ -4,5 +4,6 @@ mod control;
 mod naive;
 mod problem;
 mod reference;
+mod runaway;
 mod sizes;
 mod stored;
