@@ -16,7 +16,8 @@ const PIPELINES: &[&[(&str, &str)]] = &[
         ("equivalence-extract", "remove-graphs"),
     ],
     &[("ematch-saturate", LIMITS), ("equivalence-restore-invariants", "")],
-    &[("ematch-optimize", LIMITS)],
+    &[("ematch-optimize", "max-iters=3 max-nodes=500 max-search=200000 explain")],
+    &[("equivalence-graph-contains", "max-search=200000")],
 ];
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

@@ -2,20 +2,29 @@
 
 use super::ematch_saturate::NO_GRAPH;
 use super::rule_inputs::{PATTERNS_FILE, RuleInputs};
-use super::{Context, Options, Pass};
+use super::saturation_options::limit;
+use super::{Context, Options, Pass, PassOption};
 use crate::equivalence::graphs;
 use crate::ir::{Error, Module};
 use crate::saturate::{Containment, containment};
 
+const MAX_SEARCH: PassOption<usize> = PassOption::new(
+    "max-search",
+    "200000000",
+    "Fail after visiting so many e-nodes in one function; 0 is no limit",
+);
+
 pub(super) fn pass() -> Pass {
     Pass::new("equivalence-graph-contains", "Report which patterns match a yielded value", run)
         .option(&PATTERNS_FILE)
+        .option(&MAX_SEARCH)
 }
 
 fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<(), Error> {
     let mut inputs = RuleInputs::find(module, options, context)?;
     inputs.remove_patterns(module);
-    let (mut answers, warnings) = containment(module, inputs.program, &inputs.rules)?;
+    let visits = limit(options.get(&MAX_SEARCH));
+    let (mut answers, warnings) = containment(module, inputs.program, &inputs.rules, visits)?;
     warnings.into_iter().for_each(|warning| context.warn(warning));
     if graphs(module).is_empty() {
         context.warn(NO_GRAPH);

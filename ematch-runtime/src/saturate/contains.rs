@@ -2,14 +2,11 @@
 
 use super::program::{Importer, Outline, Scoping};
 use super::query::{Query, Snapshot};
-use super::settings::FULL_SEARCH;
 use super::unmatchable;
 use crate::egraph::{Graph, Heads, Index};
 use crate::interp::Rules;
 use crate::ir::{Error, Module, Name, OpId};
 use crate::search::Budget;
-
-const BUDGET: Budget<'static> = Budget { visits: FULL_SEARCH, ..Budget::UNLIMITED };
 
 /// How one pattern occurs in the graphs of a program.
 #[derive(Clone, Debug)]
@@ -23,12 +20,14 @@ pub struct Containment {
 }
 
 /// Searches every graph within `program`. There is one answer for each rule that can match, and
-/// there may be warnings.
+/// there may be warnings. It is an error to visit more than `visits` nodes in one graph.
 pub fn containment(
     module: &Module,
     program: OpId,
     patterns: &dyn Rules,
+    visits: usize,
 ) -> Result<(Vec<Containment>, Vec<String>), Error> {
+    let budget = Budget { visits, ..Budget::UNLIMITED };
     let query = Query::new(patterns);
     let linked = query.link(module.dialects())?;
     let names = query.rules.iter().flatten().map(|rule| rule.name.clone());
@@ -52,11 +51,13 @@ pub fn containment(
             let mut snapshot = Snapshot { index, graph, heads, facts: &[], arguments };
             let results = snapshot.sources_of(&unit.yielded().collect::<Vec<_>>());
             let mut count =
-                |roots: &[usize]| match linked.count(&mut snapshot, roots, None, BUDGET)? {
+                |roots: &[usize]| match linked.count(&mut snapshot, roots, None, budget)? {
                     (counts, None) => Ok(counts),
                     (_, Some(_)) => Err(module.error_at(
                         owner,
-                        format!("the search for the patterns takes more than {FULL_SEARCH} steps"),
+                        format!(
+                            "the search for the patterns does not end within max-search={visits}"
+                        ),
                     )),
                 };
             let (all, at_results) =

@@ -154,7 +154,7 @@ impl Limits {
 /// By default an iteration may visit so many nodes for each that the graph may hold.
 const VISITS_PER_NODE: usize = 2000;
 /// Without back-off a run is meant to be complete, so it may always visit this many.
-pub(super) const FULL_SEARCH: usize = Limits::SATURATE.nodes * VISITS_PER_NODE;
+const FULL_SEARCH: usize = Limits::SATURATE.nodes * VISITS_PER_NODE;
 const BACKOFF_SEARCH: usize = 1000 * VISITS_PER_NODE;
 
 /// All that an [`Engine`](super::Engine) needs to know about a run that is starting.

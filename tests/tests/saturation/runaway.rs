@@ -1,8 +1,9 @@
 //! Searches that take exponential time and add nothing.
 
 use ematch::{Backoff, Goal, Module, Optimizer, Patterns, Stop};
+use ematch_runtime::passes;
 
-use crate::problem::{pdl, program, rule, rules};
+use crate::problem::{module, pdl, program, rule, rules};
 
 const NEVER_MATCHES: &str =
     "(f (or (or (or (or (or (or (or (or (g ?x) ?a) ?b) ?c) ?d) ?e) ?f) ?g) ?h)) => ?x";
@@ -71,4 +72,18 @@ fn the_limit_cuts_at_one_match_for_any_threads() {
     // A root costs 1 + 12 + 144 visits, and adds its node after the first 24.
     assert_eq!(sizes, [sizes[0]; 3]);
     assert!((4400..4500).contains(&sizes[0]), "{sizes:?}");
+}
+
+#[test]
+fn asking_what_a_graph_contains_fails_at_the_limit() {
+    let mut graph = masks();
+    Optimizer::new(&absorb()).saturate_in_place(&mut graph).unwrap();
+    let patterns = pdl("deep", &rule(ALWAYS_MATCHES), false);
+    let program = graph.to_string().replacen("module", "module @ir", 1);
+    let mut input = module(&format!("module @patterns {{ {patterns} }} {program}"));
+    let passes = passes::built_in();
+    let pass = passes.iter().find(|it| it.name() == "equivalence-graph-contains").unwrap();
+    let options = pass.parse_options("max-search=20000").unwrap();
+    let error = pass.run(&mut input, &options, &mut Default::default()).unwrap_err();
+    assert_eq!(error.message(), "the search for the patterns does not end within max-search=20000");
 }
