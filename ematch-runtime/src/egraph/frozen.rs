@@ -19,7 +19,8 @@ pub struct Frozen {
 }
 
 impl Graph {
-    /// Takes the content of a rebuilt graph, and leaves it empty. It may renumber what the graph allows.
+    /// Takes the content of a rebuilt graph, and leaves it empty. It may renumber what the graph
+    /// allows.
     pub fn freeze(&mut self) -> Frozen {
         debug_assert!(self.pending.is_empty(), "only a rebuilt graph is frozen");
         if self.nodes.len() >= SMALL_GRAPH {

@@ -15,7 +15,7 @@ use crate::search::Tally;
 const FORMAT_VERSION: u32 = 1;
 
 /// What saturation did to each e-graph. Unless time ran out, it is the same on every run.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Report {
     version: u32,
     graphs: Vec<GraphReport>,
@@ -27,7 +27,7 @@ pub struct Report {
 }
 
 /// The story of one e-graph: that of a function, as a rule.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct GraphReport {
     #[serde(serialize_with = "optional_name")]
     name: Option<Name>,
@@ -70,7 +70,8 @@ fn optional_name<S: Serializer>(name: &Option<Name>, serializer: S) -> Result<S:
 impl Report {
     #[doc(hidden)]
     pub fn new(graphs: Vec<GraphReport>, rules: Vec<RuleReport>) -> Self {
-        Self { version: FORMAT_VERSION, graphs, rules, ..Self::default() }
+        let (warnings, timings) = Default::default();
+        Self { version: FORMAT_VERSION, graphs, rules, warnings, timings }
     }
 
     /// One report for each e-graph, in the order of the program.

@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use crate::egraph::Graph;
 
-/// Why saturation ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+/// Why saturation ended. A graver reason compares greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Stop {

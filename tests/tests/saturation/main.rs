@@ -3,6 +3,7 @@
 mod control;
 mod naive;
 mod problem;
+mod pruning;
 mod reference;
 mod runaway;
 mod sizes;

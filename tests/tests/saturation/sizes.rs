@@ -82,3 +82,19 @@ fn an_op_with_many_operands_is_congruent_to_its_twin() {
     assert_eq!(saturated.are_equal(0, [0, 1]), Some(true));
     assert_eq!(saturated.report().graphs()[0].size().nodes(), 4);
 }
+
+#[test]
+fn a_value_that_many_graphs_hand_on_keeps_its_class() {
+    let mut text = "func.func @f() -> (i32, i32) {\n".to_owned();
+    let graph = |result: &str, body: &str| format!("{result} = equivalence.graph {body} }}\n");
+    text += &graph("%v0", "-> (i32) { %a = \"t.a\"() : () -> i32 equivalence.yield %a : i32");
+    for link in 0..5000 {
+        let body = format!("-> (i32) {{ equivalence.yield %v{link} : i32");
+        text += &graph(&format!("%v{}", link + 1), &body);
+    }
+    let last = "-> (i32) { %f = \"t.f\"(%v5000) : (i32) -> i32 equivalence.yield %f : i32";
+    text += &(graph("%r", last) + "return %r, %v0 : i32, i32\n}");
+    let rules = rules("drop: (f a) => a");
+    let saturated = Optimizer::new(&rules).saturate(&module(&text)).unwrap();
+    assert_eq!(saturated.report().graphs()[0].size().classes(), 1);
+}

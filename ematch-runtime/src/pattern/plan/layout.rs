@@ -18,7 +18,7 @@ impl Side {
 }
 
 /// How many of `count` operands lie under the left child.
-pub fn left_count(count: usize) -> usize {
+fn left_count(count: usize) -> usize {
     if count <= 2 { count.min(1) } else { count / 2 }
 }
 

@@ -10,7 +10,8 @@ use crate::ir::{Attribute, Dialects, Span};
 use crate::pattern::matcher::{Matcher, Rewriter};
 use crate::pattern::{self, Call, Count, Instruction, Success, Test, Var, Vars};
 
-/// The most nodes of a pattern, pair nodes included. Larger patterns stay with the general matcher, which needs no stack for its loops.
+/// The most nodes of a pattern, pair nodes included. Larger patterns stay with the general
+/// matcher, which needs no stack for its loops.
 pub const MAX_NODES: usize = 64;
 const MAX_OPERANDS: usize = 8;
 const MAX_CONDITIONS: usize = 256;
