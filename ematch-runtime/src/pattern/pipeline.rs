@@ -78,6 +78,7 @@ pub fn planned(
     let mut covered = plan.tables.covered(patterns.len()).into_iter();
     program.matchers.retain(|_| covered.next() == Some(false));
     combine(&mut program, Target::EGraph)?;
+    program.matchers.iter_mut().try_for_each(range_members::try_all)?;
     Ok((plan, program))
 }
 

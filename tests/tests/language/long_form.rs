@@ -196,3 +196,21 @@ fn rust_runs_among_the_other_actions() {
     }
     Both::of(Set).rewrites(r#"%a: i8; %0 = "toy.f"(%a) : (i8) -> i8"#, "addi(a, a)");
 }
+
+#[test]
+fn the_op_behind_a_range_may_be_any_member() {
+    ematch::patterns! {
+        struct Set;
+        rename: toy.halve(x) -> (t, u) => toy.split(x) -> (t, u);
+        pattern rejoin {
+            let parts = toy.split(whole) -> (..);
+            let root = toy.join(..parts);
+            rewrite root { replace root with toy.same(whole); }
+        }
+    }
+    let saturated = Both::of(Set).saturated(
+        r#"%a: i16; %0:2 = "toy.halve"(%a) : (i16) -> (i8, i8);
+           %1 = "toy.join"(%0#0, %0#1) : (i8, i8) -> i16"#,
+    );
+    assert!(saturated.contains("toy.same"), "{saturated}");
+}
