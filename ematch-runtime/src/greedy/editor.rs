@@ -9,6 +9,10 @@ use super::uses::{Use, Uses};
 use super::worklist::Worklist;
 use crate::ir::{Dominance, Effects, Error, Module, NewOp, OpId, Position, Trait, ValueId};
 
+/// How many uses of a value are looked at for each erased one. With no bound, an op that uses one
+/// value many times would make erasing quadratic. Queuing a producer needlessly does no harm.
+const MAX_USES_SEEN: usize = 64;
+
 pub(super) struct Editor<'a> {
     pub(super) module: &'a mut Module,
     pub(super) uses: Uses,
@@ -156,22 +160,21 @@ impl<'a> Editor<'a> {
         Err(Error::new(format!("cannot erase '{name}': '{user}' still uses it")))
     }
 
-    /// Queues the producers that erasing an op leaves with at most one user.
+    /// Queues the producers that erasing an op may leave with at most one user.
     fn queue_producers(&mut self, op: OpId) {
-        let mut previous = None;
         for index in 0..self.module[op].operands.len() {
             let value = self.module[op].operands[index];
-            if previous.replace(value) != Some(value)
-                && let Some(producer) = self.module.defining_op(value)
-                && !self.has_two_other_users(value, op)
+            if let Some(producer) = self.module.defining_op(value)
+                && !self.shows_two_other_users(value, op)
             {
                 self.queue(producer);
             }
         }
     }
 
-    fn has_two_other_users(&self, value: ValueId, op: OpId) -> bool {
-        let mut others = self.uses.of(value).map(|it| it.op).filter(|&user| user != op);
+    fn shows_two_other_users(&self, value: ValueId, op: OpId) -> bool {
+        let users = self.uses.of(value).take(MAX_USES_SEEN).map(|it| it.op);
+        let mut others = users.filter(|&user| user != op);
         others.next().is_some_and(|first| others.any(|user| user != first))
     }
 }

@@ -167,3 +167,14 @@ fn a_long_chain_is_rewritten_and_erased_without_recursion() {
     assert_eq!(Greedy::new(&rules).run(&mut module).unwrap().rewrites, LENGTH);
     assert!(!module.to_string().contains("arith.muli"));
 }
+
+#[test]
+fn ops_that_share_operands_with_a_wide_op_are_erased_in_linear_time() {
+    const COUNT: usize = 30_000;
+    let mut program = String::from("func.func @f(%a: i32) { %x = arith.addi %a, %a : i32\n");
+    (0..COUNT).for_each(|n| writeln!(program, "%d{n} = arith.muli %x, %a : i32").unwrap());
+    let [operands, types] = ["%x", "i32"].map(|word| vec![word; COUNT].join(", "));
+    write!(program, r#""t.use"({operands}) : ({types}) -> () return }}"#).unwrap();
+    let rewritten = rewritten(&(), &program);
+    assert!(rewritten.contains("arith.addi") && !rewritten.contains("arith.muli"));
+}
