@@ -1,10 +1,6 @@
 //! The corners of `pdl` and `pdl_interp` on an e-graph.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
-use ematch::natives::{Context, Op, Value};
-use ematch::{Attribute, Error, Module, Natives, Optimizer, Patterns};
-use ematch_runtime::ir::Source;
+use ematch::Natives;
 use ematch_runtime::passes;
 use snapbox::{assert_data_eq, str};
 
@@ -12,7 +8,7 @@ use crate::egraph::describe;
 use crate::support::{ALWAYS, headline, interp, pure_dialects, run_passes_with};
 
 /// The e-graph of a function of `%x: i32, %y: i32` that returns `%r`, or the error.
-fn saturate_with(natives: Natives, rules: &str, body: &str) -> String {
+pub fn saturate_with(natives: Natives, rules: &str, body: &str) -> String {
     let function = format!("func.func @f(%x: i32, %y: i32) -> i32 {{ {body} return %r : i32 }}");
     let text = format!("module @patterns {{ {rules} }} module @ir {{ {function} }}");
     let mut context = passes::Context::default();
@@ -22,7 +18,7 @@ fn saturate_with(natives: Natives, rules: &str, body: &str) -> String {
     output.map_or_else(|error| headline(&error), |text| describe(&text))
 }
 
-fn saturate(rules: &str, body: &str) -> String {
+pub fn saturate(rules: &str, body: &str) -> String {
     saturate_with(Natives::new(), rules, body)
 }
 
@@ -34,7 +30,7 @@ fn rewriter(body: &str) -> String {
 }
 
 /// Says that `t.FROM` equals `t.TO` on the same operands, however many operands and results.
-fn same(from: &str, to: &str) -> String {
+pub fn same(from: &str, to: &str) -> String {
     format!(
         r#"pdl.pattern : benefit(1) {{
           %all = operands
@@ -294,146 +290,5 @@ fn what_cannot_run_on_an_e_graph_is_an_error_on_loading() {
         str![
             "4:3: error: this branch closes a cycle, so the function can loop for ever; only `pdl_interp.foreach` may repeat"
         ]
-    );
-}
-
-/// Says that `t.in {n}` is `t.out {n = compute(n)}` unless `reject(n)`.
-const COMPUTE: &str = r#"pdl.pattern @compute : benefit(1) {
-  %t = type
-  %n = attribute
-  %old = operation "t.in" {"n" = %n} -> (%t : !pdl.type)
-  apply_native_constraint "reject"(%n : !pdl.attribute) {isNegated = true}
-  rewrite %old {
-    %m = apply_native_rewrite "compute"(%n : !pdl.attribute) : !pdl.attribute
-    %new = operation "t.out" {"n" = %m} -> (%t : !pdl.type)
-    replace %old with %new
-  }
-}"#;
-
-const INPUTS: &str = r#"%0 = "t.in"() {n = 0} : () -> i32
-    %1 = "t.in"() {n = 4} : () -> i32
-    %2 = "t.in"() {n = -1} : () -> i32
-    %r = "t.use"(%0, %1, %2) : (i32, i32, i32) -> i32"#;
-
-#[test]
-fn natives_guard_compute_and_give_up() {
-    let natives = Natives::new()
-        .constraint("reject", |n: i64| n < 0)
-        .rewrite("compute", |n: i64| 12_i64.checked_div(n));
-    assert_data_eq!(
-        saturate_with(natives, COMPUTE, INPUTS),
-        str![[r#"
-c0 = t.in(n = -1 : i64)
-c1 = t.in(n = 0 : i64)
-c2 = t.in(n = 4 : i64) | t.out(n = 3 : i64)
-c3 = t.use(c1, c2, c0)
-yield(c3)
-"#]]
-    );
-}
-
-#[test]
-fn a_native_that_fails_or_panics_leaves_the_module_as_it_was() {
-    let accepting = Natives::new().constraint("reject", |_: Attribute| false);
-    let failing = accepting.clone().rewrite("compute", |n: i64| u8::try_from(n));
-    assert_data_eq!(
-        saturate_with(failing.clone(), COMPUTE, INPUTS),
-        str![
-            "1:20: error: native 'compute' failed: out of range integral type conversion attempted (in rule 'compute')"
-        ]
-    );
-    let panicking = accepting.rewrite("compute", |n: i64| u8::try_from(n).unwrap());
-    // The first function is done, with success, before the second fails.
-    let function =
-        |name, body: &str| format!("func.func @{name}() -> i32 {{ {body} return %r : i32 }}");
-    let text = function("good", &INPUTS.replace("-1", "1")) + &function("bad", INPUTS);
-    for natives in [failing, panicking] {
-        let rules = Patterns::parse(COMPUTE).unwrap().with_natives(natives);
-        let mut module = Module::parse_with(Source::new("in", &*text), &pure_dialects()).unwrap();
-        let before = module.to_string();
-        let outcome = catch_unwind(AssertUnwindSafe(|| {
-            Optimizer::new(&rules).saturate_in_place(&mut module)
-        }));
-        assert!(!matches!(outcome, Ok(Ok(_))));
-        assert_eq!(module.to_string(), before);
-    }
-}
-
-#[test]
-fn an_external_rewrite_sees_classes() {
-    /// A sum equals the sum of those terms that are not known to be `t.zero`.
-    fn drop_zeros(cx: &mut Context, root: Op) -> Result<(), Error> {
-        let is_zero = |term: Value| cx.defining_ops(term).iter().any(|&op| cx.name(op) == "t.zero");
-        let terms: Vec<_> = cx.operands(root).into_iter().filter(|&term| !is_zero(term)).collect();
-        let ty = cx.type_of(terms[0]).clone();
-        let sum = cx.create("t.sum", &terms, &[], &[ty])?;
-        cx.replace(root, &cx.results(sum))
-    }
-    let rule = r#"pdl.pattern : benefit(1) {
-      %terms = operands
-      %t = type
-      %sum = operation "t.sum"(%terms : !pdl.range<value>) -> (%t : !pdl.type)
-      rewrite %sum with "drop_zeros"
-    }"#;
-    let body = r#"%0 = "t.nought"() : () -> i32
-                  %r = "t.sum"(%x, %0, %y) : (i32, i32, i32) -> i32"#;
-    let natives = Natives::new().rewrite("drop_zeros", drop_zeros);
-    assert_data_eq!(
-        saturate_with(natives, &(same("nought", "zero") + rule), body),
-        str![[r#"
-c0 = arg0()
-c1 = arg1()
-c2 = t.nought() | t.zero()
-c3 = t.sum(c0, c1) | t.sum(c0, c2, c1)
-yield(c3)
-"#]]
-    );
-}
-
-#[test]
-fn a_constraint_may_not_change_the_e_graph() {
-    let natives = Natives::new()
-        .rewrite("compute", |n: i64| n)
-        .constraint("reject", |cx: &mut Context, _: Attribute| {
-            cx.create("t.extra", &[], &[], &[]).map(|_| true)
-        });
-    assert_data_eq!(
-        saturate_with(natives, COMPUTE, INPUTS),
-        str![
-            "1:20: error: native 'reject' failed: only the right-hand side of a rule may change the e-graph (in rule 'compute')"
-        ]
-    );
-}
-
-#[test]
-fn a_rule_file_folds_constants_with_built_in_natives() {
-    let rule = r#"pdl.pattern : benefit(1) {
-      %t = type
-      %a = attribute
-      %b = attribute
-      %left = operation "arith.constant" {"value" = %a} -> (%t : !pdl.type)
-      %right = operation "arith.constant" {"value" = %b} -> (%t : !pdl.type)
-      %l = result 0 of %left
-      %r = result 0 of %right
-      %root = operation "arith.divsi"(%l, %r : !pdl.value, !pdl.value) -> (%t : !pdl.type)
-      %q = apply_native_constraint "divsi"(%a, %b : !pdl.attribute, !pdl.attribute) : !pdl.attribute
-      rewrite %root {
-        %new = operation "arith.constant" {"value" = %q}
-        replace %root with %new
-      }
-    }"#;
-    let body = "%six = arith.constant 6 : i32
-                %seven = arith.constant 7 : i32
-                %zero = arith.divsi %six, %seven : i32
-                %r = arith.divsi %seven, %zero : i32";
-    assert_data_eq!(
-        saturate(rule, body),
-        str![[r#"
-c0 = arith.constant(value = 0 : i32) | arith.divsi(c1, c2)
-c1 = arith.constant(value = 6 : i32)
-c2 = arith.constant(value = 7 : i32)
-c3 = arith.divsi(c2, c0)
-yield(c3)
-"#]]
     );
 }
