@@ -82,7 +82,7 @@ fn alternatives(name: &str, reversed: bool, body: &Body) -> syn::Result<Vec<Plai
 }
 
 /// The terms without `|` that a term stands for.
-fn choices(term: &Term) -> syn::Result<Vec<Term>> {
+pub fn choices(term: &Term) -> syn::Result<Vec<Term>> {
     match &term.shape {
         Shape::Either(terms) => {
             let mut all = Vec::new();
@@ -91,7 +91,7 @@ fn choices(term: &Term) -> syn::Result<Vec<Term>> {
                     all.push(inherit(term, choice)?);
                 }
             }
-            Ok(all)
+            check_count(all.len(), term.span).map(|()| all)
         }
         Shape::Op(op) => {
             let with_operands = |operands| Term {
@@ -125,11 +125,16 @@ fn product<T: Clone>(
     let mut rows = vec![Vec::new()];
     for list in lists {
         let list = list?;
-        if rows.len() * list.len() > MAX_ALTERNATIVES {
-            bail!(span, "these alternatives multiply to more than {MAX_ALTERNATIVES} patterns");
-        }
+        check_count(rows.len() * list.len(), span)?;
         let extend = |row: &Vec<T>, next: &T| row.iter().chain([next]).cloned().collect();
         rows = rows.iter().flat_map(|row| list.iter().map(|next| extend(row, next))).collect();
     }
     Ok(rows)
+}
+
+fn check_count(alternatives: usize, span: Span) -> syn::Result<()> {
+    if alternatives > MAX_ALTERNATIVES {
+        bail!(span, "these alternatives multiply to more than {MAX_ALTERNATIVES} patterns");
+    }
+    Ok(())
 }

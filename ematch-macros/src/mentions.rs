@@ -48,10 +48,16 @@ impl Mentions {
         }
     }
 
-    /// `format!("{x}")` refers to `x`.
+    /// `format!("{x:width$}")` refers to `x` and to `width`.
     fn scan_format_string(&mut self, literal: &proc_macro2::Literal) {
         let text = literal.to_string();
-        let names = text.split('{').skip(1).filter_map(|rest| rest.split(['}', ':']).next());
+        let fields = text.split('{').skip(1).filter_map(|rest| rest.split('}').next());
+        let names = fields.flat_map(|field| {
+            let (argument, format) = field.split_once(':').unwrap_or((field, ""));
+            let is_sign = |c: char| !c.is_alphanumeric() && c != '_';
+            let counts = format.rsplit('$').skip(1).filter_map(move |it| it.rsplit(is_sign).next());
+            counts.map(|count| count.trim_start_matches('0')).chain([argument])
+        });
         for mut name in names.filter_map(|name| syn::parse_str::<Ident>(name).ok()) {
             name.set_span(literal.span());
             self.0.push(name);

@@ -52,7 +52,10 @@ impl Lowered {
 pub fn lower(set: &RuleSet, errors: &mut Errors) -> Lowered {
     let (mut vocabulary, mut dialects) = (Vocabulary::default(), Vec::new());
     let mut declarations = Errors::default();
-    for item in &set.items {
+    // `constants` may name an op of a dialect or language that is written after it.
+    let (constants, others): (Vec<_>, Vec<_>) =
+        set.items.iter().partition(|item| matches!(item, Item::Constants(_)));
+    for item in others.into_iter().chain(constants) {
         dialects.extend(declarations.check(declare(item, &mut vocabulary)).flatten());
     }
     let name = set.declaration.ident.to_string();

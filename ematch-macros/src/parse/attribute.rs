@@ -98,6 +98,9 @@ fn number(input: ParseStream) -> syn::Result<AttributeShape> {
         _ => bail!(literal.span(), "expected a number, a string, `true` or `false`"),
     };
     if input.parse::<Option<Token![:]>>()?.is_none() {
+        if matches!(number, Ok(Number::Float(value)) if value.is_infinite()) {
+            bail!(literal.span(), "this number is too large for an `f64`");
+        }
         return number.map(AttributeShape::Number);
     }
     Ok(AttributeShape::Text(format!("{digits} : {}", input.parse::<Ident>()?)))

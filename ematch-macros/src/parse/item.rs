@@ -20,7 +20,9 @@ pub fn item(input: ParseStream, errors: &mut Errors) -> syn::Result<Vec<Item>> {
         input.parse::<TokenStream>()?;
         return Ok(Vec::new());
     }
-    if input.peek2(Token![:]) || input.peek(keyword::pattern) {
+    // In `use ::other::Set;` the colon starts a path.
+    let is_named = input.peek2(Token![:]) && !input.peek2(Token![::]);
+    if is_named || input.peek(keyword::pattern) {
         return Ok(vec![Item::Rule(Box::new(rule(input, attributes)?))]);
     }
     number_attribute::<u16>(&attributes, None)?;

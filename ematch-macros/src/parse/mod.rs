@@ -89,7 +89,9 @@ fn ends_with_braces(start: &[TokenTree]) -> bool {
     let Some(first) = start.iter().position(|token| matches!(token, TokenTree::Ident(_))) else {
         return false;
     };
-    let names_a_rule = matches!(start.get(first + 1), Some(TokenTree::Punct(_)));
+    let is_colon =
+        |at: usize| matches!(start.get(at), Some(TokenTree::Punct(it)) if it.as_char() == ':');
+    let names_a_rule = is_colon(first + 1) && !is_colon(first + 2);
     let word = start[first].to_string();
     !names_a_rule && ["pattern", "for", "language", "include"].contains(&word.as_str())
 }

@@ -9,6 +9,7 @@ use syn::{Lit, LitInt, LitStr, Token, braced, parenthesized};
 use super::attribute::{attribute_list, attribute_term, binder};
 use super::list;
 use crate::ast::{OpName, OpTerm, Shape, Term, TypeShape, TypeTerm};
+use crate::desugar;
 use crate::errors::bail;
 
 /// How deep terms may nest. Every later stage recurses on them.
@@ -76,7 +77,7 @@ fn shape(input: ParseStream, depth: usize) -> syn::Result<Shape> {
 /// `(a | b)(operands)`, or a term in parentheses.
 fn in_parentheses(input: ParseStream, depth: usize) -> syn::Result<Shape> {
     let inside;
-    parenthesized!(inside in input);
+    let span = parenthesized!(inside in input).span.join();
     if !input.peek(Paren) {
         let term = alternatives(&inside, depth + 1)?;
         return Ok(Shape::Either(vec![term]));
@@ -90,7 +91,10 @@ fn in_parentheses(input: ParseStream, depth: usize) -> syn::Result<Shape> {
     let with_name = |name: OpName| {
         Term::new(name.ends.1, Shape::Op(OpTerm { name: Some(name), ..body.clone() }))
     };
-    Ok(Shape::Either(names.into_iter().map(with_name).collect()))
+    let term = Term::new(span, Shape::Either(names.into_iter().map(with_name).collect()));
+    // Each name has a copy of the operands, so unchecked nesting would take exponential memory.
+    desugar::choices(&term)?;
+    Ok(term.shape)
 }
 
 /// `arith.addi`, or any name in quotes.
