@@ -3,8 +3,7 @@
 //! The tree is the same for both sides of a rule, which is what lets `<=>` swap them. Whether a
 //! term is allowed on the side where it stands is decided when it is lowered.
 
-use std::fmt;
-
+pub use ematch_runtime::pattern::Literal as Number;
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::{Expr, ItemStruct, LitStr};
 
@@ -208,23 +207,6 @@ pub enum AttributeShape {
         open: bool,
     },
     Computed(syn::Block),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Number {
-    Integer(i128),
-    Float(f64),
-    Bool(bool),
-}
-
-impl fmt::Display for Number {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Integer(value) => write!(f, "{value}"),
-            Self::Float(value) => write!(f, "{value:?}"),
-            Self::Bool(value) => write!(f, "{value}"),
-        }
-    }
 }
 
 #[derive(Clone)]

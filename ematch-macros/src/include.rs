@@ -3,7 +3,7 @@
 use ematch_runtime::ir::{Diagnostic, Dialects, Module, Span};
 use ematch_runtime::pattern::pdl::{Pattern, Statement};
 use ematch_runtime::pattern::pipeline::Patterns;
-use ematch_runtime::pattern::{Call, Var, natives as engine, read};
+use ematch_runtime::pattern::{Call, Kind, Spelt, natives as engine, read};
 use ematch_runtime::suggest::did_you_mean;
 
 use crate::ast::Include;
@@ -41,8 +41,8 @@ pub fn bind_natives(
     let calls: Vec<_> = patterns.iter().flat_map(calls).collect();
     check_bindings(include, &calls, natives)?;
     for &(role, call, pattern, span) in &calls {
-        let kinds = |vars: &[Var]| vars.iter().map(|&var| pattern.vars[var]).collect::<Vec<_>>();
-        let (arguments, results) = (kinds(&call.arguments), kinds(&call.results));
+        let [arguments, results] =
+            [&call.arguments, &call.results].map(|it| pattern.vars.kinds(it));
         let name = &call.name;
         let fault = |message: String| {
             error_in(&include.path, &file.source.error(Diagnostic::error(span, message)))
@@ -55,6 +55,15 @@ pub fn bind_natives(
                     "the native `{name}` was first called with other kinds of arguments or results"
                 )));
             }
+            continue;
+        }
+        let spelt = Spelt::parse(name).filter(|_| function.is_none() && role == Role::Constraint);
+        if let Some(spelt) = spelt {
+            if let Some(own) = spelt.signature().filter(|&own| own != (&arguments, &results)) {
+                let (takes, gives) = (Kind::list(own.0), Kind::list(own.1));
+                return Err(fault(format!("the native `{name}` takes {takes} and gives {gives}")));
+            }
+            natives.add(role, name.clone(), NativeFn::spelt(spelt));
             continue;
         }
         if function.is_none()

@@ -9,15 +9,7 @@ use crate::ast::{AttributeShape, Language, Number, OpDeclaration};
 use crate::errors::bail;
 
 fn declared_payload(ty: &syn::Type) -> syn::Result<Payload> {
-    let all = [
-        Payload::Integer,
-        Payload::Float,
-        Payload::Bool,
-        Payload::String,
-        Payload::Type,
-        Payload::Attribute,
-    ];
-    match all.into_iter().find(|payload| payload.rust_name() == last_word(ty)) {
+    match Payload::ALL.into_iter().find(|payload| payload.rust_name() == last_word(ty)) {
         Some(payload) => Ok(payload),
         None => bail!(
             ty.span(),
@@ -42,14 +34,7 @@ pub fn fitting_payloads(constant: &AttributeShape) -> &'static [Payload] {
             "Attribute" => &[Payload::Attribute],
             _ => &[Payload::Integer, Payload::Attribute],
         },
-        _ => &[
-            Payload::Integer,
-            Payload::Float,
-            Payload::Bool,
-            Payload::String,
-            Payload::Type,
-            Payload::Attribute,
-        ],
+        _ => &Payload::ALL,
     }
 }
 

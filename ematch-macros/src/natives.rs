@@ -2,7 +2,7 @@
 
 use ematch_runtime::hash::IndexMap;
 use ematch_runtime::ir::Name;
-use ematch_runtime::pattern::{Kind, Var, pdl};
+use ematch_runtime::pattern::{Kind, Spelt, Var};
 use proc_macro2::Ident;
 use quote::format_ident;
 use syn::{Block, Expr};
@@ -54,46 +54,22 @@ pub struct NativeFn {
 }
 
 pub enum Body {
-    Spelt(Spelt),
+    /// A constraint that holds no Rust: the [`Spelt`] that its name spells.
+    Spelt,
     /// The guard of a rule and all that it computes, or a `rust` block.
     Rule(RuleFn),
     /// A native that an included file calls.
     Bound(Bound),
 }
 
-/// A constraint that holds no Rust. The runtime has the same variants, and knows them by name.
-pub enum Spelt {
-    /// The attribute is this number.
-    Is(Number),
-    /// The attribute has these flags of this property of this op.
-    Has { op: Name, property: Name, flags: u64 },
-    /// The op has no attribute of this name.
-    Lacks(Name),
-    /// Gives this number at the type.
-    Number(Number),
-    /// Gives the type of this result of this op, from those of its operands.
-    Infer(Name, usize),
-    /// The two types are the same.
-    Same,
-}
-
-impl Spelt {
-    pub fn name(&self) -> Name {
-        match self {
-            Self::Is(number) => pdl::number_constraint(number),
-            Self::Has { op, property, flags } => format!("has({op}, {property}, {flags})").into(),
-            Self::Lacks(attribute) => pdl::lacks_constraint(attribute),
-            Self::Number(number) => format!("number({number})").into(),
-            Self::Infer(op, index) => format!("infer({op}, {index})").into(),
-            Self::Same => "same()".into(),
-        }
-    }
-}
-
 impl NativeFn {
+    pub fn spelt(spelt: Spelt<'_>) -> Self {
+        Self { pure: spelt.is_pure(), body: Body::Spelt }
+    }
+
     /// Whether loaded rules have this native too, without being given it.
     pub fn is_built_in(&self) -> bool {
-        matches!(self.body, Body::Spelt(_) | Body::Bound(Bound { function: None, .. }))
+        matches!(self.body, Body::Spelt | Body::Bound(Bound { function: None, .. }))
     }
 }
 
@@ -176,10 +152,10 @@ impl Step {
     }
 
     /// The step as a constraint of its own, unless it has Rust or nothing to take.
-    pub fn spelt(&self) -> Option<(Spelt, Vec<Var>)> {
+    pub fn spelt(&self) -> Option<(Spelt<'_>, Vec<Var>)> {
         match self {
             Self::InferType { op, operands, index, .. } if !operands.is_empty() => {
-                Some((Spelt::Infer(op.clone(), *index), operands.clone()))
+                Some((Spelt::Infer(op, *index), operands.clone()))
             }
             Self::SameType(left, right) => Some((Spelt::Same, vec![*left, *right])),
             Self::Attribute { value: Computation::Literal(number), ty: Some(ty), .. } => {

@@ -3,7 +3,7 @@
 //! The user's tokens keep their spans, and the calls around them take those spans, so that a type
 //! error points at the user's expression.
 
-use ematch_runtime::pattern::{Kind, Var};
+use ematch_runtime::pattern::{Kind, Spelt, Var};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::Block;
@@ -13,16 +13,14 @@ use super::{receiver, runtime};
 use crate::ast::Number;
 use crate::language;
 use crate::mentions::Mentions;
-use crate::natives::{
-    Binding, Body, Bound, Computation, Natives, Role, RuleFn, Spelt, Step, method,
-};
+use crate::natives::{Binding, Body, Bound, Computation, Natives, Role, RuleFn, Step, method};
 
 pub fn methods(natives: &Natives) -> TokenStream {
     let methods = natives.iter().enumerate().map(|(number, (role, name, native))| {
         let mut mentions = Mentions::default();
         let body = match &native.body {
-            Body::Spelt(native) => {
-                let native = spelt(native);
+            Body::Spelt => {
+                let native = spelt(Spelt::parse(name).expect("it was named by its spelling"));
                 quote!(::core::result::Result::Ok(
                     __ematch::Spelt::#native.holds(__cx, __arguments, __results)
                 ))
@@ -62,34 +60,29 @@ pub fn native_kind(role: Role) -> TokenStream {
 fn literal(number: Number) -> TokenStream {
     match number {
         Number::Integer(value) => quote!(__ematch::Literal::Integer(#value)),
-        Number::Float(value) => quote!(__ematch::Literal::Float(#value)),
+        Number::Float(value) => {
+            // An included file may name an infinity, for which Rust has no literal.
+            let bits = value.to_bits();
+            quote!(__ematch::Literal::Float(::core::primitive::f64::from_bits(#bits)))
+        }
         Number::Bool(value) => quote!(__ematch::Literal::Bool(#value)),
     }
 }
 
-/// The runtime's variant of the same name.
-fn spelt(native: &Spelt) -> TokenStream {
+/// The variant as Rust.
+fn spelt(native: Spelt<'_>) -> TokenStream {
     match native {
         Spelt::Is(number) => {
-            let literal = literal(*number);
+            let literal = literal(number);
             quote!(Is(#literal))
         }
-        Spelt::Has { op, property, flags } => {
-            let (op, property) = (op.as_str(), property.as_str());
-            quote!(Has(#op, #property, #flags))
-        }
-        Spelt::Lacks(attribute) => {
-            let attribute = attribute.as_str();
-            quote!(Lacks(#attribute))
-        }
+        Spelt::Has(op, property, flags) => quote!(Has(#op, #property, #flags)),
+        Spelt::Lacks(attribute) => quote!(Lacks(#attribute)),
         Spelt::Number(number) => {
-            let literal = literal(*number);
+            let literal = literal(number);
             quote!(Number(#literal))
         }
-        Spelt::Infer(op, index) => {
-            let op = op.as_str();
-            quote!(Infer(#op, #index))
-        }
+        Spelt::Infer(op, index) => quote!(Infer(#op, #index)),
         Spelt::Same => quote!(Same),
     }
 }

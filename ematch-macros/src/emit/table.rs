@@ -1,6 +1,6 @@
 //! The static table of a rule set.
 
-use ematch_runtime::ir::{Name, Source};
+use ematch_runtime::ir::Name;
 use ematch_runtime::pattern::pdl::Pattern;
 use ematch_runtime::pattern::rewriter_names;
 use proc_macro2::{Span, TokenStream};
@@ -42,12 +42,14 @@ pub fn table(set: &RuleSet, lowered: &Lowered) -> TokenStream {
 }
 
 fn rules(lowered: &Lowered) -> Vec<TokenStream> {
-    let mut lines = Lines::default();
     let entry = |((pattern, origin), name): ((&Pattern, &Origin), Name)| {
         let name = name.as_str();
         let (file, line, column) = match origin {
             Origin::Macro(span, _) => place(*span),
-            Origin::Included(_, source) => lines.place(source, pattern.span.offset().unwrap_or(0)),
+            Origin::Included(_, source) => {
+                let (line, column) = source.line_and_column(pattern.span).unwrap_or((1, 1));
+                (source.name().to_owned(), line, column)
+            }
         };
         let (benefit, line, column) = (pattern.benefit, line as u32, column as u32);
         quote!(__ematch::RuleEntry(#name, #benefit, #file, #line, #column))
@@ -68,27 +70,6 @@ fn place(span: Span) -> (String, usize, usize) {
     }
     let span = span.unwrap();
     (span.file(), span.line(), span.column())
-}
-
-/// Counts lines on from the last place asked for, since patterns come in the order of their file.
-#[derive(Default)]
-struct Lines {
-    file: String,
-    offset: usize,
-    line: usize,
-}
-
-impl Lines {
-    fn place(&mut self, source: &Source, offset: usize) -> (String, usize, usize) {
-        if self.file != source.name() || offset < self.offset {
-            *self = Self { file: source.name().to_owned(), ..Self::default() };
-        }
-        let before = &source.text()[..offset];
-        self.line += before[self.offset..].matches('\n').count();
-        self.offset = offset;
-        let line_start = before.rfind('\n').map_or(0, |end| end + 1);
-        (self.file.clone(), self.line + 1, offset - line_start + 1)
-    }
 }
 
 fn file(file: &File) -> TokenStream {

@@ -2,7 +2,7 @@
 
 use ematch_runtime::ir::{self, Name, Property, PropertyKind};
 use ematch_runtime::pattern::pdl::Statement;
-use ematch_runtime::pattern::{Kind, Var};
+use ematch_runtime::pattern::{Kind, Spelt, Var};
 use proc_macro2::{Ident, Span};
 
 use super::Lowering;
@@ -12,7 +12,7 @@ use super::variables::{Attribute, Meaning, Op};
 use crate::ast::{self, AttributeShape, AttributeTerm, OpTerm};
 use crate::errors::bail;
 use crate::language;
-use crate::natives::{Computation, Spelt, Step};
+use crate::natives::{Computation, Step};
 use crate::vocabulary::KnownOp;
 
 /// Named attributes, as a `pdl.operation` lists them.
@@ -71,7 +71,7 @@ impl Lowering<'_, '_> {
     ) -> syn::Result<Option<Attribute>> {
         let span = term.span;
         let attribute = match (slot.fixed(term)?, &term.shape) {
-            (Some(fixed), _) => self.fixed_attribute(fixed, span),
+            (Some(fixed), _) => self.admitted_attribute(fixed, slot, span)?,
             (_, AttributeShape::Wildcard) if term.name.is_none() && slot.property.is_some() => {
                 return Ok(None);
             }
@@ -90,8 +90,7 @@ impl Lowering<'_, '_> {
             (_, AttributeShape::Flags { cases, .. }) => {
                 let (flags, _) = slot.flags(cases, span)?;
                 let (op, property) = op.zip(slot.property).expect("flags have a description");
-                let (op, property) = (op.name.clone(), property.name.clone());
-                self.tested_attribute(Spelt::Has { op, property, flags }, span)
+                self.tested_attribute(Spelt::Has(&op.name, &property.name, flags), span)
             }
             (_, AttributeShape::Computed(_)) => {
                 bail!(span, "a computed attribute cannot be matched; bind it, and use a guard")
@@ -131,7 +130,7 @@ impl Lowering<'_, '_> {
     }
 
     /// Any attribute that a shared native accepts.
-    fn tested_attribute(&mut self, native: Spelt, span: Span) -> Attribute {
+    fn tested_attribute(&mut self, native: Spelt<'_>, span: Span) -> Attribute {
         let attribute = self.any_attribute(span);
         self.constrain(native, vec![attribute.var], None, span);
         attribute
@@ -144,6 +143,23 @@ impl Lowering<'_, '_> {
             None => {
                 bail!(term.span, "expected a whole attribute: `1 : i32`, a string or `attr(\"…\")`")
             }
+        }
+    }
+
+    /// A fixed attribute, unless no valid op has it there: the rule would never match, or would
+    /// create an op that does not verify.
+    fn admitted_attribute(
+        &mut self,
+        value: ir::Attribute,
+        slot: Slot<'_>,
+        span: Span,
+    ) -> syn::Result<Attribute> {
+        let value = self.vocabulary.dialects.normalize(&value).unwrap_or(value);
+        match slot.property.filter(|property| !property.kind.admits(&value)) {
+            Some(Property { name, kind, .. }) => {
+                bail!(span, "`{name}` cannot be `{value}`; expected {kind}")
+            }
+            None => Ok(self.fixed_attribute(value, span)),
         }
     }
 
@@ -201,12 +217,12 @@ impl Lowering<'_, '_> {
             bail!(name.span(), "an attribute can be named only on the left");
         }
         let attribute = match (slot.fixed(term)?, &term.shape) {
-            (Some(fixed), _) => self.fixed_attribute(fixed, span),
+            (Some(fixed), _) => self.admitted_attribute(fixed, slot, span)?,
             (_, AttributeShape::Word(name) | AttributeShape::Typed(name, _)) => {
                 self.copy_attribute(name, slot)?
             }
             (_, AttributeShape::Number(number)) if result.is_none() || slot.payload.is_some() => {
-                self.fixed_attribute(plain_number(*number, span)?, span)
+                self.admitted_attribute(plain_number(*number, span)?, slot, span)?
             }
             (_, AttributeShape::Number(number)) => {
                 return Ok(self.compute(Computation::Literal(*number), slot, result));

@@ -3,7 +3,7 @@
 use ematch_runtime::hash::HashSet;
 use ematch_runtime::ir::Trait;
 use ematch_runtime::pattern::pdl::{Operation, Statement};
-use ematch_runtime::pattern::{Kind, Var};
+use ematch_runtime::pattern::{Kind, Spelt, Var};
 use proc_macro2::{Ident, Span};
 
 use super::Lowering;
@@ -11,7 +11,6 @@ use super::types::Origin;
 use super::variables::{Meaning, Op, Value};
 use crate::ast::{self, OpName, OpTerm, Shape, Term, TypeShape, TypeTerm};
 use crate::errors::bail;
-use crate::natives::Spelt;
 use crate::vocabulary::{KnownOp, List};
 
 impl Lowering<'_, '_> {
@@ -107,7 +106,7 @@ impl Lowering<'_, '_> {
         self.push(term.span, Statement::Operation(op.var, operation));
         lacked
             .into_iter()
-            .for_each(|name| self.constrain(Spelt::Lacks(name), vec![op.var], None, term.span));
+            .for_each(|name| self.constrain(Spelt::Lacks(&name), vec![op.var], None, term.span));
         Ok(op)
     }
 

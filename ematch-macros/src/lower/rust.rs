@@ -3,7 +3,7 @@
 
 use ematch_runtime::ir::Name;
 use ematch_runtime::pattern::pdl::Statement;
-use ematch_runtime::pattern::{Call, Spanned, Var, Vars};
+use ematch_runtime::pattern::{Call, Spanned, Spelt, Var, Vars};
 use proc_macro2::Span;
 use syn::{BinOp, Block, Expr};
 
@@ -11,7 +11,7 @@ use super::variables::{Meaning, Op, Variable};
 use super::{Lowering, Side};
 use crate::errors::bail;
 use crate::mentions::Mentions;
-use crate::natives::{Binding, Body, NativeFn, Role, RuleFn, Spelt, Step, is_constant};
+use crate::natives::{Binding, Body, NativeFn, Role, RuleFn, Step, is_constant};
 
 /// Cuts a guard at each `&&`, so that `let` can chain in any edition.
 pub fn conditions(guard: &Expr) -> Vec<Expr> {
@@ -91,14 +91,13 @@ impl Lowering<'_, '_> {
     /// Adds a constraint that holds no Rust, so that the printed rule loads anywhere.
     pub(super) fn constrain(
         &mut self,
-        native: Spelt,
+        native: Spelt<'_>,
         arguments: Vec<Var>,
         result: Option<Var>,
         span: Span,
     ) {
-        let (name, pure) = (native.name(), !matches!(native, Spelt::Lacks(_)));
-        let native = NativeFn { pure, body: Body::Spelt(native) };
-        self.shared.natives.add(Role::Constraint, name.clone(), native);
+        let name = Name::from(native.to_string());
+        self.shared.natives.add(Role::Constraint, name.clone(), NativeFn::spelt(native));
         let call = Call { name, arguments, results: result.into_iter().collect() };
         self.push_to(Side::Left, span, Statement::Constraint { call, negated: false });
     }

@@ -43,7 +43,9 @@ impl<'a> Slot<'a> {
     /// The type that a number must have here, if that does not depend on the op.
     pub fn number_type(self) -> Option<Type> {
         match self.property.map(|property| &property.kind) {
-            Some(PropertyKind::Integer(ty) | PropertyKind::Natural(ty)) => Some(ty.clone()),
+            Some(
+                PropertyKind::Integer(ty) | PropertyKind::Natural(ty) | PropertyKind::Float(ty),
+            ) => Some(ty.clone()),
             Some(PropertyKind::Bool) => Some(Type::integer(1)),
             _ => self.payload?.number_type(),
         }
@@ -141,7 +143,11 @@ impl<'a> Slot<'a> {
 }
 
 fn number_at(number: Number, ty: &Type, span: Span) -> syn::Result<ir::Attribute> {
-    let float = |value: f64| ir::AttributeKind::Float(value.to_bits().into(), ty.clone());
+    let unfit = format!("this attribute is of type `{ty}`, which cannot hold this number");
+    // Reading it rounds it as MLIR does. These digits tell any two `f64` apart.
+    let float = |value: f64| {
+        format!("{value:.17e} : {ty}").parse().map_err(|_| syn::Error::new(span, &unfit))
+    };
     let fits =
         |value: i128, width: u32| width >= 127 || (-(1 << width) / 2..1 << width).contains(&value);
     Ok(match (number, ty.integer_width()) {
@@ -149,19 +155,13 @@ fn number_at(number: Number, ty: &Type, span: Span) -> syn::Result<ir::Attribute
             ir::Attribute::integer(value, ty.clone())
         }
         (Number::Bool(value), Some(1)) => ir::Attribute::bool(value),
-        // The only float type that a description can fix is that of an `f64` payload.
-        (Number::Integer(value), None) => ir::Attribute::new(float(value as f64)),
-        (Number::Float(value), None) => ir::Attribute::new(float(value)),
-        _ => bail!(span, "this attribute is of type `{ty}`, which cannot hold this number"),
+        (Number::Integer(value), None) => float(value as f64)?,
+        (Number::Float(value), None) => float(value)?,
+        _ => bail!(span, "{unfit}"),
     })
 }
 
 /// A number at the type that MLIR gives it by default.
 pub fn plain_number(number: Number, span: Span) -> syn::Result<ir::Attribute> {
-    let ty = match number {
-        Number::Integer(_) => Type::integer(64),
-        Number::Float(_) => Type::float(ir::FloatKind::F64),
-        Number::Bool(_) => Type::integer(1),
-    };
-    number_at(number, &ty, span)
+    number_at(number, &number.default_type(), span)
 }

@@ -1,9 +1,7 @@
 //! Calls of the functions that an `include` binds, checked against the file as the crate is built.
 
 use super::{Kind, Outcome};
-use crate::interp::{
-    Callable, Context, Item, Items, NativeKind, Natives, Returned, Verdict, WithContext,
-};
+use crate::interp::{Call, Callable, NativeKind, Natives, Returned, Verdict, WithContext, invoke};
 use crate::ir::Error;
 
 /// The shape of a function that takes `COUNT` arguments from a pattern.
@@ -38,29 +36,25 @@ pub const fn code(kinds: &[Kind]) -> u128 {
     }
 }
 
-type Call<'a, 'cx> = (&'a mut Context<'cx>, &'a [Item], &'a mut Items);
-
 impl<const COUNT: usize, const ARGUMENTS: u128, const RESULTS: u128>
     Called<COUNT, ARGUMENTS, RESULTS>
 {
     /// Calls a constraint.
     pub fn constraint<M: Takes<COUNT>, F: Callable<M, Output: Verdict>>(
         function: F,
-        (cx, arguments, results): Call<'_, '_>,
+        call: Call<'_, '_>,
     ) -> Outcome {
         const { Self::check(F::KINDS, F::Output::KINDS) };
-        let Some(output) = function.call(cx, arguments) else { return Ok(false) };
-        output.deliver(cx.first_type(arguments), results)
+        invoke(&function, Verdict::deliver, call)
     }
 
     /// Calls a rewrite.
     pub fn rewrite<M: Takes<COUNT>, F: Callable<M, Output: Returned>>(
         function: F,
-        (cx, arguments, results): Call<'_, '_>,
+        call: Call<'_, '_>,
     ) -> Outcome {
         const { Self::check(F::KINDS, F::Output::KINDS) };
-        let Some(output) = function.call(cx, arguments) else { return Ok(false) };
-        output.deliver(cx.first_type(arguments), results)
+        invoke(&function, Returned::deliver, call)
     }
 
     const fn check(arguments: &[Kind], results: &[Kind]) {
@@ -86,7 +80,6 @@ pub fn call_built_in(
     let Some(own) = native.signature().filter(|&own| own != kinds) else {
         return native.call(cx, arguments, results);
     };
-    let list = |kinds: &[Kind]| kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(", ");
-    let signature = |(arguments, results)| format!("({}) -> ({})", list(arguments), list(results));
+    let signature = |(takes, gives)| format!("{} -> {}", Kind::list(takes), Kind::list(gives));
     Err(Error::new(format!("it is {}, but is called as {}", signature(own), signature(kinds))))
 }

@@ -16,13 +16,13 @@ pub use natives::{
 pub use search::{Search, get, item};
 pub use table::{Cache, Compiled, File, GeneratedMatcher, NativeEntry, RuleEntry, Table, part};
 
-pub use crate::interp::spelt::{Literal, Spelt, infer_type};
+pub use crate::interp::spelt::infer_type;
 pub use crate::interp::{
     AnyAnalysis, Context, Item, Items, NativeKind, Op, OpSignature, Ops, Parts, Payload, Rules,
     Side, Types, Value, Values,
 };
 pub use crate::ir::{Attribute, Error, Type};
-pub use crate::pattern::Kind;
+pub use crate::pattern::{Kind, Literal, Spelt};
 
 /// What a compiled plan uses.
 pub mod plan {

@@ -4,7 +4,7 @@ use super::{Kind, Outcome};
 use crate::eval::Scalar;
 use crate::interp::spelt::{as_type, number_type};
 use crate::interp::{Context, FromItem, IntoItem, Item, Op, Side, Value};
-use crate::ir::{Attribute, AttributeKind, Error, Type};
+use crate::ir::{Attribute, Error, Type};
 
 /// Runs the body of a native, in which `?` on an `Option` gives up the match.
 #[inline]
@@ -51,10 +51,7 @@ impl<T: FromItem> Bindable for T {
                 "an attribute cannot be bound as a value, an op or a range"
             )
         };
-        match (T::KIND, attribute.kind()) {
-            (Kind::Type, AttributeKind::Type(ty)) => T::from_item(&Item::Type(ty.clone())),
-            _ => T::from_attribute(attribute),
-        }
+        T::from_attribute(attribute)
     }
 }
 

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::{Compiled, GeneratedMatcher, Table};
 use crate::interp::{
     Context, Creation, FromItem, Host, IntoItem, Item, Items, Match, Op, Ops, Side, Types, Value,
-    Values,
+    Values, failure_of,
 };
 use crate::ir::{Attribute, Error, Name, Type};
 use crate::pattern::RewriterId;
@@ -64,8 +64,7 @@ impl<'a> Search<'a> {
     }
 
     pub(super) fn rewrite(&mut self, rule: RewriterId, inputs: &[Item]) -> Result<bool, Error> {
-        let outcome = (self.table.matcher.rewrite)(self, rule.0, inputs);
-        outcome.map_err(|error| self.table.rule(rule.index()).blame(error))
+        (self.table.matcher.rewrite)(self, rule.0, inputs)
     }
 }
 
@@ -167,11 +166,7 @@ impl Search<'_> {
         let mut results = Items::new();
         let outcome = self.set.call(native, &mut Context::new(self.host), arguments, &mut results);
         let name = self.table.natives[native].1;
-        let failed = |error: Error| match error.line_and_column() {
-            Some(_) => error,
-            None => Error::new(format!("native '{name}' failed: {}", error.message())),
-        };
-        Ok(outcome.map_err(failed)?.then_some(results))
+        Ok(outcome.map_err(|error| failure_of(name, error))?.then_some(results))
     }
 
     /// Offers a match to the host, and rewrites it if the host says so.

@@ -95,7 +95,7 @@ impl Table {
         self.cache.constants.get_or_init(|| Constants::new(self.matcher))
     }
 
-    pub(super) fn rule(&self, index: usize) -> RuleInfo {
+    fn rule(&self, index: usize) -> RuleInfo {
         let RuleEntry(name, benefit, file, line, column) = self.rules[index];
         RuleInfo { name: name.into(), benefit, file: file.into(), line, column, source: None }
     }

@@ -114,7 +114,13 @@ impl Driver<'_> {
         let mut site = Site { editor: &mut self.editor, root, interrupt, search, changes: None };
         for (part, matcher) in self.matchers.iter_mut().enumerate() {
             site.search.part = part;
-            matcher.search(&mut site, op_handle(root))?;
+            // The matcher of compiled rules has no file to point at, and no one rule to blame.
+            let at_root = |error: Error, module: &Module| match error.line_and_column() {
+                Some(_) => error,
+                None => module.error_at(root, error.message()),
+            };
+            let outcome = matcher.search(&mut site, op_handle(root));
+            outcome.map_err(|error| at_root(error, site.editor.module))?;
         }
         // A search that was cut short may have missed a better match.
         Ok(if site.should_stop() { None } else { site.search.best })

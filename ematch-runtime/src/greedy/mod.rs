@@ -46,6 +46,7 @@ use crate::ir::{Error, Module, OpId};
 /// # Ok::<(), ematch_runtime::ir::Error>(())
 /// ```
 #[derive(Clone, Copy)]
+#[must_use]
 pub struct Greedy<'a> {
     rules: &'a dyn Rules,
     max_rewrites: Option<usize>,
@@ -72,25 +73,25 @@ impl<'a> Greedy<'a> {
     /// Sets how many rewrites it takes to conclude that the rules never converge. By default that
     /// is 250,000, and 20 more for each op. Creating an op counts as a further rewrite for each 16
     /// of its operands and results.
-    #[must_use]
     pub fn max_rewrites(self, limit: usize) -> Self {
         Self { max_rewrites: Some(limit), ..self }
     }
 
     /// Sets whether ops are folded. They are by default.
-    #[must_use]
     pub fn fold(self, fold: bool) -> Self {
         Self { fold, ..self }
     }
 
     /// Stops the run, between two rewrites, once this flag is set.
-    #[must_use]
     pub fn interrupt(self, flag: &'a AtomicBool) -> Self {
         Self { interrupt: Some(flag), ..self }
     }
 
-    /// Rewrites a module, and verifies the result. After an error, or a panic in a native, the
-    /// module is as it was.
+    /// Rewrites a module, and verifies the result.
+    ///
+    /// # Errors
+    /// If a rule is faulty or calls an unknown native, a native fails, the rules do not converge, or
+    /// the result does not verify. The module is then as it was, as it is after a panic in a native.
     pub fn run(&self, module: &mut Module) -> Result<GreedyReport, Error> {
         let mut copy = module.clone();
         let report = self.run_within(&mut copy, module.root())?;
@@ -100,8 +101,11 @@ impl<'a> Greedy<'a> {
     }
 
     /// Rewrites what an isolated op holds, with no verification and no way back.
-    #[doc(hidden)]
-    pub fn run_within(&self, module: &mut Module, scope: OpId) -> Result<GreedyReport, Error> {
+    pub(crate) fn run_within(
+        &self,
+        module: &mut Module,
+        scope: OpId,
+    ) -> Result<GreedyReport, Error> {
         driver::run(self, module, scope)
     }
 }

@@ -100,8 +100,7 @@ impl<'a, Fact> Node<'a, Fact> {
         self.operands
     }
 
-    #[doc(hidden)]
-    pub fn properties(&self) -> &'a Dictionary {
+    pub(crate) fn properties(&self) -> &'a Dictionary {
         self.op.properties
     }
 }

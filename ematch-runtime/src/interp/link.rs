@@ -4,7 +4,7 @@ use super::bytecode::Bytecode;
 use super::{Matcher, Native, NativeKind, Part};
 use crate::ir::{Diagnostic, Dialects, Error, Span};
 use crate::pattern::pipeline::{self, Target};
-use crate::pattern::{Call, Kind, RewriterId, Var, Vars};
+use crate::pattern::{Call, Kind, RewriterId, Vars};
 use crate::suggest::did_you_mean;
 
 /// What rules are linked for. It decides which ops they may use.
@@ -82,14 +82,13 @@ pub fn find_native<'a>(
     let name = &call.name;
     let native = part.native(kind, name).ok_or_else(|| unknown(part, kind, name, span))?;
     let Some((arguments, results)) = native.signature() else { return Ok(native) };
-    let kinds = |list: &[Var]| list.iter().map(|&var| vars[var]).collect::<Vec<_>>();
     let sides = [
-        ("takes", arguments, "passes", kinds(&call.arguments)),
-        ("returns", results, "expects", kinds(&call.results)),
+        ("takes", arguments, "passes", vars.kinds(&call.arguments)),
+        ("returns", results, "expects", vars.kinds(&call.results)),
     ];
     for (declares, declared, uses, used) in sides {
         if declared != used {
-            let (declared, used) = (list(declared), list(&used));
+            let (declared, used) = (Kind::list(declared), Kind::list(&used));
             let message =
                 format!("native {kind} '{name}' {declares} {declared}, but the call {uses} {used}");
             return Err(Diagnostic::error(span, message));
@@ -110,8 +109,4 @@ fn unknown(part: &dyn Part, kind: NativeKind, name: &str, span: Span) -> Diagnos
         None => String::new(),
     };
     Diagnostic::error(span, format!("unknown native {kind} '{name}'{hint}"))
-}
-
-fn list(kinds: &[Kind]) -> String {
-    format!("({})", kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(", "))
 }

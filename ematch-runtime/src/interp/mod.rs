@@ -18,9 +18,9 @@ pub use host::{Creation, Host, Match, Matcher, Op, Ops, Side, Types, Value, Valu
 pub use item::{Item, Items};
 pub use language::OpSignature;
 pub use link::{Linked, Purpose, find_native};
+pub(crate) use natives::{Call, WithContext, failure_of, invoke, spelt};
 pub use natives::{
     Callable, Context, FromItem, IntoItem, Native, NativeKind, Natives, Returned, Verdict,
 };
-pub(crate) use natives::{WithContext, spelt};
 pub use patterns::Patterns;
 pub use rules::{Part, Parts, RuleInfo, Rules};

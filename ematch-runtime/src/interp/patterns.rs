@@ -12,6 +12,18 @@ use crate::pattern::{pipeline, read, rewriter_names};
 ///
 /// They may call the built-in natives, and those given to [`Patterns::with_natives`]. A name that
 /// is neither is an error when the rules are run. The set is cheap to clone.
+///
+/// ```
+/// # use ematch_runtime::interp::{Patterns, Rules};
+/// let rules = Patterns::parse(
+///     r#"pdl.pattern @no_markers : benefit(1) {
+///       %op = operation "debug.marker"
+///       rewrite %op { erase %op }
+///     }"#,
+/// )?;
+/// assert_eq!(rules.rule_names(), ["no_markers"]);
+/// # Ok::<(), ematch_runtime::ir::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Patterns {
     tree: Arc<pipeline::Patterns>,
@@ -22,21 +34,30 @@ pub struct Patterns {
 
 impl Patterns {
     /// Reads the patterns at the top level of a text.
+    ///
+    /// # Errors
+    /// If the text is no valid MLIR, and as for [`from_module`](Self::from_module).
     pub fn parse(text: &str) -> Result<Self, Error> {
         Self::from_module(&Module::parse(text)?)
     }
 
     /// Reads the patterns at the top level of a file.
+    ///
+    /// # Errors
+    /// If the file cannot be read, and as for [`parse`](Self::parse).
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::load_with(path.as_ref(), &Dialects::default())
     }
 
     /// Reads the patterns at the top level of a module, which may have dialects of its own.
+    ///
+    /// # Errors
+    /// If the module mixes the three forms, has ops but no rules, or has a rule that is ill-formed.
     pub fn from_module(module: &Module) -> Result<Self, Error> {
         Self::from_submodule(module, module.root())
     }
 
-    /// Lets the patterns call these functions too.
+    /// Lets the patterns call these functions too. Each hides an earlier one of its name.
     #[must_use]
     pub fn with_natives(self, natives: Natives) -> Self {
         Self { natives: self.natives.and(natives), ..self }
@@ -47,8 +68,7 @@ impl Patterns {
         self.tree.benefits().is_empty()
     }
 
-    #[doc(hidden)]
-    pub fn load_with(path: &Path, dialects: &Dialects) -> Result<Self, Error> {
+    pub(crate) fn load_with(path: &Path, dialects: &Dialects) -> Result<Self, Error> {
         let name = path.display();
         let text = std::fs::read_to_string(path).map_err(|cause| {
             Error::new(format!("failed to parse patterns file: {name}: {cause}"))
@@ -57,17 +77,11 @@ impl Patterns {
     }
 
     /// Reads the patterns that stand directly in the `builtin.module` op `holder`.
-    #[doc(hidden)]
-    pub fn from_submodule(module: &Module, holder: OpId) -> Result<Self, Error> {
+    pub(crate) fn from_submodule(module: &Module, holder: OpId) -> Result<Self, Error> {
         let source = module.source().clone();
         let tree = read::patterns(module, holder).map_err(|fault| source.error(fault))?;
-        Ok(Self::from_tree(tree, source, module.dialects().clone()))
-    }
-
-    /// Rules that are typed already. Their spans refer to `source`.
-    #[doc(hidden)]
-    pub fn from_tree(tree: pipeline::Patterns, source: Source, dialects: Dialects) -> Self {
-        Self { tree: Arc::new(tree), source, dialects, natives: Natives::built_in().clone() }
+        let (dialects, natives) = (module.dialects().clone(), Natives::built_in().clone());
+        Ok(Self { tree: Arc::new(tree), source, dialects, natives })
     }
 }
 
@@ -82,16 +96,12 @@ struct Loaded<'a>(&'a Patterns);
 
 impl Part for Loaded<'_> {
     fn rules(&self) -> Vec<RuleInfo> {
-        let text = self.0.source.text();
-        let line_ends = text.match_indices('\n').map(|(at, _)| at + 1);
-        let line_starts: Vec<usize> = [0].into_iter().chain(line_ends).collect();
         let file = Name::from(self.0.source.name());
         let describe = |(name, benefit, span): (Name, u16, Span)| {
-            let offset = span.offset().unwrap_or(0);
-            let line = line_starts.partition_point(|&start| start <= offset);
-            let column = (offset - line_starts[line - 1] + 1) as u32;
+            let (line, column) = self.0.source.line_and_column(span).unwrap_or((1, 1));
+            let (line, column) = (line as u32, column as u32);
             let source = Some((self.0.source.clone(), span));
-            RuleInfo { name, benefit, file: file.clone(), line: line as u32, column, source }
+            RuleInfo { name, benefit, file: file.clone(), line, column, source }
         };
         headings(&self.0.tree).into_iter().map(describe).collect()
     }

@@ -12,7 +12,23 @@ use crate::pattern::{rewriter_names, write};
 
 /// A set of rewrite rules: one that `patterns!` compiled, or loaded [`Patterns`](super::Patterns).
 ///
-/// Tuples, slices and vectors of sets are sets too, as are references and boxes.
+/// Tuples of up to eight sets are sets too, as are arrays, slices, vectors and options of sets, and
+/// a reference, `Box` or `Arc` of one. Only ematch and its macro implement this trait.
+///
+/// ```
+/// # use ematch_runtime::interp::{Patterns, Rules};
+/// let erase = |name: &str| {
+///     Patterns::parse(&format!(
+///         r#"pdl.pattern @{name} : benefit(1) {{
+///           %op = operation "debug.{name}"
+///           rewrite %op {{ erase %op }}
+///         }}"#
+///     ))
+/// };
+/// let rules = (erase("marker")?, vec![erase("probe")?, erase("trace")?]);
+/// assert_eq!(rules.rule_names(), ["marker", "probe", "trace"]);
+/// # Ok::<(), ematch_runtime::ir::Error>(())
+/// ```
 pub trait Rules: Sync {
     /// Appends the parts of the set.
     #[doc(hidden)]
@@ -41,7 +57,8 @@ pub trait Rules: Sync {
     /// The rules as `pdl` text. Their Rust appears as calls of natives, which
     /// [`Natives::of`](super::Natives::of) supplies.
     ///
-    /// It fails for a set that was loaded from `match` or `pdl_interp`.
+    /// # Errors
+    /// If a part of the set was loaded from `match` or `pdl_interp`.
     fn to_pdl(&self) -> Result<String, Error> {
         let (parts, mut patterns) = (self.parts(), Vec::new());
         let aliases = aliases(&parts);
@@ -142,48 +159,6 @@ impl RuleInfo {
             Some((source, span)) => source.error(Diagnostic::error(*span, message + ")")),
             None => Error::new(format!("{message} at {file}:{line}:{column})")),
         }
-    }
-}
-
-impl<P: Part + ?Sized> Part for &P {
-    fn rules(&self) -> Vec<RuleInfo> {
-        P::rules(self)
-    }
-
-    fn source(&self) -> Result<Cow<'_, pipeline::Patterns>, Error> {
-        P::source(self)
-    }
-
-    fn locate(&self, diagnostic: Diagnostic) -> Error {
-        P::locate(self, diagnostic)
-    }
-
-    fn dialects(&self) -> Option<Dialects> {
-        P::dialects(self)
-    }
-
-    fn language(&self) -> &'static [OpSignature] {
-        P::language(self)
-    }
-
-    fn native(&self, kind: NativeKind, name: &str) -> Option<Native<'_>> {
-        P::native(self, kind, name)
-    }
-
-    fn native_names(&self, kind: NativeKind) -> Vec<Name> {
-        P::native_names(self, kind)
-    }
-
-    fn analyses(&self) -> Vec<AnyAnalysis> {
-        P::analyses(self)
-    }
-
-    fn compiled_plan(&self) -> Option<&'static dyn Any> {
-        P::compiled_plan(self)
-    }
-
-    fn compiled(&self, target: Target) -> Option<Box<dyn Matcher + '_>> {
-        P::compiled(self, target)
     }
 }
 

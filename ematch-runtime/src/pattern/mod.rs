@@ -22,6 +22,7 @@ pub mod plan;
 mod range_members;
 pub mod read;
 mod sink;
+mod spelt;
 mod survey;
 mod symbols;
 mod vars;
@@ -40,8 +41,9 @@ pub use instruction::{
 pub use lift::lift;
 pub use payload::Payload;
 pub use sink::sink_class_helpers;
+pub use spelt::{Literal, Spelt};
 pub use symbols::{Symbols, symbol_name};
-pub use vars::{Kind, Var, Vars};
+pub use vars::{Kind, Signature, Var, Vars};
 
 /// How deeply a pattern may nest ops, and a matcher scopes. The stages recurse no deeper, which
 /// fits a stack of 2 MiB without optimisation. For an e-graph, each operand that a pattern follows

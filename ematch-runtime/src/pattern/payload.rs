@@ -20,6 +20,10 @@ pub enum Payload {
 }
 
 impl Payload {
+    /// Every payload, in order of declaration.
+    pub const ALL: [Self; 6] =
+        [Self::Integer, Self::Float, Self::Bool, Self::String, Self::Type, Self::Attribute];
+
     /// The type, as a declaration writes it.
     pub fn rust_name(self) -> &'static str {
         match self {

@@ -116,23 +116,12 @@ impl Statement {
     }
 }
 
-/// The name of the constraint that its one argument, an op, has no attribute of this name. `pdl`
-/// has no other way to say so, and `patterns!` needs it for flags such as `exact`.
-pub fn lacks_constraint(attribute: &str) -> Name {
-    format!("lacks({attribute})").into()
-}
-
-/// The attribute that a call of a [`lacks_constraint`] is about.
+/// The attribute that a call of a [`Spelt::Lacks`](super::Spelt::Lacks) is about.
 pub fn lacked_attribute(call: &Call) -> Option<&str> {
     call.name.strip_prefix("lacks(")?.strip_suffix(')')
 }
 
-/// The name of the constraint that an attribute is this number, at whatever type.
-pub fn number_constraint(number: impl std::fmt::Display) -> Name {
-    format!("is({number})").into()
-}
-
-/// The number that a call of a [`number_constraint`] tests for.
+/// The number that a call of a [`Spelt::Is`](super::Spelt::Is) tests for.
 pub fn tested_number(call: &Call) -> Option<&str> {
     call.name.strip_prefix("is(")?.strip_suffix(')')
 }

@@ -90,7 +90,7 @@ impl Kind {
     }
 
     /// Kinds as an error shows them: `(!pdl.value, !pdl.type)`.
-    pub(super) fn list(kinds: &[Self]) -> String {
+    pub fn list(kinds: &[Self]) -> String {
         format!("({})", kinds.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
     }
 
@@ -106,6 +106,9 @@ impl fmt::Display for Kind {
         write!(f, "!{}", self.spelling())
     }
 }
+
+/// The kinds of a native's arguments, and those of its results.
+pub type Signature = (&'static [Kind], &'static [Kind]);
 
 /// The kind of each variable: `vars[var]`. It may list variables that nothing defines any more.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,12 +1,10 @@
-//! Rust functions called from loaded patterns.
-
-use std::panic::{AssertUnwindSafe, catch_unwind};
+//! Rust functions called from loaded patterns, under the greedy driver.
 
 use ematch::natives::{Context, FromItem, IntoItem, Op, Value};
-use ematch::{Attribute, Error, Greedy, Module, Natives, Patterns, Type};
+use ematch::{Attribute, Error, Natives, Patterns, Type};
 use snapbox::{assert_data_eq, str};
 
-use crate::support::rewritten;
+use crate::support::{apply, rewritten};
 
 /// Replaces `t.in {n}` by `t.out {n = compute(n)}` where `accept(n)`.
 const COMPUTE: &str = r#"pdl.pattern @compute : benefit(1) {
@@ -85,23 +83,6 @@ fn an_error_ends_the_run_and_points_at_the_call() {
 }
 
 #[test]
-fn a_native_that_fails_or_panics_leaves_the_module_as_it_was() {
-    let failing = Natives::new().rewrite("compute", |n: i64| u8::try_from(n));
-    let panicking = Natives::new().rewrite("compute", |n: i64| u8::try_from(n).unwrap());
-    for natives in [failing, panicking] {
-        let natives = natives.constraint("accept", |_: Attribute| true);
-        let rules = Patterns::parse(COMPUTE).unwrap().with_natives(natives);
-        // The last op is rewritten first, and with success.
-        let program = r#""t.in"() {n = -1} : () -> ()  "t.in"() {n = 1} : () -> ()"#;
-        let mut module = Module::parse(program).unwrap();
-        let before = module.to_string();
-        let outcome = catch_unwind(AssertUnwindSafe(|| Greedy::new(&rules).run(&mut module)));
-        assert!(!matches!(outcome, Ok(Ok(_))));
-        assert_eq!(module.to_string(), before);
-    }
-}
-
-#[test]
 fn calls_are_checked_against_the_function_before_anything_runs() {
     let with_value = Natives::new().rewrite("compute", |_: Value| 1);
     assert_data_eq!(
@@ -126,6 +107,19 @@ fn calls_are_checked_against_the_function_before_anything_runs() {
     assert_data_eq!(
         compute(constraint, &[]),
         str!["7:10: error: unknown native rewrite 'compute'; it is registered as a constraint"]
+    );
+}
+
+#[test]
+fn a_constraint_that_spells_its_meaning_is_checked_too() {
+    let pattern = r#"pdl.pattern : benefit(1) { %op = operation "t.a"
+      apply_native_constraint "is(0)"(%op : !pdl.operation)
+      rewrite %op { erase %op } }"#;
+    assert_data_eq!(
+        apply(pattern, ""),
+        str![
+            "2:7: error: native constraint 'is(0)' takes (!pdl.attribute), but the call passes (!pdl.operation)"
+        ]
     );
 }
 
@@ -201,42 +195,14 @@ fn an_attribute_converts_only_if_nothing_is_lost() {
 }
 
 #[test]
+fn a_type_attribute_converts_to_its_type() {
+    assert_eq!((read::<Type>("i8"), read::<Type>("1 : i8")), (Some(Type::integer(8)), None));
+}
+
+#[test]
 fn a_number_is_wrapped_or_rounded_to_its_type() {
     assert_eq!(write(257, "i8").as_deref(), Some("1 : i8"));
     assert_eq!(write(3, "f32").as_deref(), Some("3.000000e+00 : f32"));
     assert_eq!(write(2049.0, "f16").as_deref(), Some("2.048000e+03 : f16"));
     assert_eq!((write(1.5, "i32"), write(1, "none")), (None, None));
-}
-
-#[test]
-fn a_native_that_panics_leaves_the_files_of_a_command_as_they_were() {
-    let text = r#"
-        module @patterns {
-          pdl.pattern : benefit(1) {
-            %old = type
-            %op = operation "arith.constant" -> (%old : !pdl.type)
-            rewrite %op {
-              %t = apply_native_rewrite "panics" : !pdl.type
-              %new = operation "t.new" -> (%t : !pdl.type)
-              replace %op with %new
-            }
-          }
-        }
-        module @ir {
-          func.func @f() -> f32 {
-            %0 = arith.constant 1.0 : f32
-            return %0 : f32
-          }
-        }"#;
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("in.mlir"), text).unwrap();
-    let output = std::process::Command::new(env!("CARGO_BIN_EXE_opt_with_natives"))
-        .args(["in.mlir", "-o", "in.mlir", "--ematch-optimize=report=page.html"])
-        .current_dir(folder.path())
-        .output()
-        .unwrap();
-    assert_eq!(output.status.code(), Some(101));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("a native has a bug"));
-    assert_eq!(std::fs::read_to_string(folder.path().join("in.mlir")).unwrap(), text);
-    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
 }

@@ -18,11 +18,12 @@ pub(crate) struct Both {
 }
 
 /// The analyses of a set, which pdl cannot name.
+#[derive(Clone)]
 struct Analyses(Vec<AnyAnalysis>);
 
 impl Rules for Analyses {
     fn collect_parts<'a>(&'a self, parts: &mut Parts<'a>) {
-        parts.push(Box::new(self));
+        parts.push(Box::new(self.clone()));
     }
 }
 

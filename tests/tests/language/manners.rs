@@ -77,3 +77,15 @@ fn another_macro_can_write_the_rules() {
     Both::of(Set(1)).rewrites(CALL, "10 : i8");
     Both::of(Set(0)).keeps(CALL);
 }
+
+#[test]
+fn a_path_may_start_with_colons() {
+    ematch::patterns! {
+        struct Set;
+        use ::ematch::library::Library;
+        analysis ::ematch::analysis::KnownBits;
+        include ::core::concat!("tests/language/files/", "printed.mlir") {}
+        next: toy.f(n: ::core::primitive::u8) => { n + 1 };
+    }
+    Both::of(Set).rewrites(CALL, "5 : i8");
+}

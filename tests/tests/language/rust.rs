@@ -2,7 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use ematch::{Attribute, Error, Greedy, Type};
+use ematch::{Attribute, Error, Greedy, Optimizer, Type};
+use snapbox::assert_data_eq;
 
 use crate::check::{Both, parse};
 
@@ -177,6 +178,34 @@ fn an_error_in_rust_ends_the_run_and_names_the_rule() {
         refuse: toy.f(x) => rust { Err(Error::new("not today"))?; x };
     }
     let mut module = parse(r#"%a: i8; %0 = "toy.f"(%a) : (i8) -> i8"#, &Set);
-    let error = Greedy::new(&Set).run(&mut module).unwrap_err().to_string();
-    assert!(error.contains("not today") && error.contains("refuse"), "{error}");
+    let greedy = Greedy::new(&Set).run(&mut module).unwrap_err();
+    let saturating = Optimizer::new(&Set).run(&mut module).unwrap_err();
+    for error in [greedy, saturating] {
+        assert_data_eq!(
+            error.message(),
+            "native 'Set::refuse' failed: not today (in rule 'refuse' at [..]rust.rs:[..]:9)"
+        );
+        assert_eq!(error.message().matches("in rule").count(), 1, "{error}");
+    }
+}
+
+#[test]
+fn rust_cannot_create_an_op_without_a_name() {
+    ematch::patterns! {
+        struct Set;
+        nameless: toy.f(x) -> t => rust { cx.create("", &[x], &[], &[t])? };
+    }
+    let mut module = parse(r#"%a: i8; %0 = "toy.f"(%a) : (i8) -> i8"#, &Set);
+    let error = Greedy::new(&Set).run(&mut module).unwrap_err();
+    assert!(error.message().contains("an op to create must have a name"), "{error}");
+}
+
+#[test]
+fn a_format_string_mentions_its_widths() {
+    ematch::patterns! {
+        struct Set;
+        pad: toy.f(x) { n: u8, width: usize } => toy.g(x) { text = { format!("{n:0width$}") } };
+    }
+    let program = r#"%a: i8; %0 = "toy.f"(%a) {n = 7, width = 3} : (i8) -> i8"#;
+    Both::of(Set).rewrites(program, r#"g(a) {text = "007"}"#);
 }

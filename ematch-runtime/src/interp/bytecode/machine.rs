@@ -4,7 +4,7 @@ use super::Bytecode;
 use super::code::{ALL, Address, Cases, Change, Code, Condition, Entry, Fetch, Row, Template};
 use super::registers::{MAX_RANGE, Register, Registers, Slot};
 use crate::interp::{
-    Context, Creation, Host, Item, Items, Match, Matcher, Op, Ops, Side, Types, Values,
+    Context, Creation, Host, Item, Items, Match, Matcher, Op, Ops, Side, Types, Values, failure_of,
 };
 use crate::ir::{Attribute, Diagnostic, Error, Name};
 use crate::pattern::{Kind, RewriterId};
@@ -231,14 +231,10 @@ impl<'a> Machine<'a> {
     fn call(&mut self, host: &mut dyn Host, call: Row) -> Result<bool, Error> {
         let call = &self.code.tables.calls[call as usize];
         let (name, mut results) = (&call.name, Items::new());
-        let failed = |error: Error| match error.line_and_column() {
-            Some(_) => error,
-            None => Error::new(format!("native '{name}' failed: {}", error.message())),
-        };
         self.items.clear();
         self.items.extend(call.arguments.iter().map(|&register| self.registers.get(register)));
-        let succeeded =
-            call.native.call(&mut Context::new(host), &self.items, &mut results).map_err(failed)?;
+        let outcome = call.native.call(&mut Context::new(host), &self.items, &mut results);
+        let succeeded = outcome.map_err(|error| failure_of(name, error))?;
         if !succeeded {
             results = call.results.iter().map(|_| Item::Null).collect();
         }

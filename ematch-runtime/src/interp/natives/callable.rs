@@ -9,7 +9,7 @@ use crate::pattern::Kind;
 
 /// A function of up to eight [`FromItem`] parameters, after an optional `&mut Context`.
 ///
-/// `Marker` tells the shapes apart, and is always inferred.
+/// `Marker` tells the shapes apart, and is always inferred. Only ematch implements this trait.
 pub trait Callable<Marker>: Send + Sync {
     /// What the function returns.
     type Output;
@@ -20,6 +20,19 @@ pub trait Callable<Marker>: Send + Sync {
     /// Gives `None` if an argument does not convert.
     #[doc(hidden)]
     fn call(&self, cx: &mut Context<'_>, arguments: &[Item]) -> Option<Self::Output>;
+}
+
+/// The context of a call, its arguments, and the list that its results are appended to.
+pub(crate) type Call<'a, 'cx> = (&'a mut Context<'cx>, &'a [Item], &'a mut Items);
+
+/// Calls a function, and has `deliver` append what it returns. `false` means no match.
+pub(crate) fn invoke<M, F: Callable<M>>(
+    function: &F,
+    deliver: impl FnOnce(F::Output, Option<&Type>, &mut Items) -> Result<bool, Error>,
+    (cx, arguments, results): Call<'_, '_>,
+) -> Result<bool, Error> {
+    let Some(output) = function.call(cx, arguments) else { return Ok(false) };
+    deliver(output, cx.first_type(arguments), results)
 }
 
 /// Marks a function whose first parameter is the context.
@@ -69,6 +82,8 @@ callable!(a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H);
 
 /// What a rewrite can return: `()`, an [`IntoItem`], a tuple of up to four, or any of these in an
 /// `Option` or a `Result`.
+///
+/// Only ematch implements this trait.
 pub trait Returned {
     #[doc(hidden)]
     const KINDS: &'static [Kind];
@@ -128,6 +143,8 @@ impl<T: Returned, E: Display + 'static> Returned for Result<T, E> {
 }
 
 /// What a constraint can return: a `bool`, an `Option` of its results, or either in a `Result`.
+///
+/// Only ematch implements this trait.
 pub trait Verdict {
     #[doc(hidden)]
     const KINDS: &'static [Kind];

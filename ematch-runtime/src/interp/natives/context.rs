@@ -7,19 +7,28 @@ use crate::ir::{Attribute, Dialects, Error, Name, Trait, Type};
 
 /// The program that a native was called on: an e-graph, or a module under the greedy driver.
 ///
-/// Only a rewrite that is called from a rule's right-hand side may change the program.
+/// Only a rewrite that is called from a rule's right-hand side may change the program. A
+/// [`Value`] or [`Op`] that was kept from an earlier call makes any method panic or answer wrongly.
+///
+/// ```
+/// # use ematch_runtime::{interp::{Context, Natives, Op, Value}, ir::Error};
+/// fn expand_square(cx: &mut Context, root: Op, x: Value) -> Result<(), Error> {
+///     let product = cx.create_inferred("arith.mulf", &[x, x], &[])?;
+///     cx.replace(root, &cx.results(product))
+/// }
+///
+/// let natives = Natives::new().rewrite("expand_square", expand_square);
+/// ```
 pub struct Context<'a> {
     host: &'a mut dyn Host,
 }
 
 impl<'a> Context<'a> {
-    #[doc(hidden)]
-    pub fn new(host: &'a mut dyn Host) -> Self {
+    pub(crate) fn new(host: &'a mut dyn Host) -> Self {
         Self { host }
     }
 
-    #[doc(hidden)]
-    pub fn host(&mut self) -> &mut dyn Host {
+    pub(crate) fn host(&mut self) -> &mut dyn Host {
         self.host
     }
 
@@ -85,6 +94,9 @@ impl<'a> Context<'a> {
     }
 
     /// Creates an op at the root of the match.
+    ///
+    /// # Errors
+    /// Outside a rule's right-hand side, if the name is empty, and if an operand has been erased.
     pub fn create(
         &mut self,
         name: &str,
@@ -96,6 +108,9 @@ impl<'a> Context<'a> {
     }
 
     /// Creates an op whose result types follow from its operands and attributes.
+    ///
+    /// # Errors
+    /// As for [`create`](Self::create), and if the op's description does not give its types.
     pub fn create_inferred(
         &mut self,
         name: &str,
@@ -106,16 +121,26 @@ impl<'a> Context<'a> {
     }
 
     /// Puts values in the place of an op's results. In an e-graph they are united instead.
+    ///
+    /// # Errors
+    /// Outside a rule's right-hand side, if the op or a value has been erased, and unless there is
+    /// one value for each result. In an e-graph, also if their types differ.
     pub fn replace(&mut self, op: Op, values: &[Value]) -> Result<(), Error> {
         self.host.replace(op, values)
     }
 
     /// Erases an op that has no uses. In an e-graph it stays.
+    ///
+    /// # Errors
+    /// Outside a rule's right-hand side. In a module, also if the op is used or has been erased.
     pub fn erase(&mut self, op: Op) -> Result<(), Error> {
         self.host.erase(op)
     }
 
     /// States that two values are equal. In a module, `right` takes over the uses of `left`.
+    ///
+    /// # Errors
+    /// Outside a rule's right-hand side, if their types differ, and if one has been erased.
     pub fn union(&mut self, left: Value, right: Value) -> Result<(), Error> {
         self.host.union(left, right)
     }
@@ -137,6 +162,9 @@ impl<'a> Context<'a> {
         attributes: &[(&str, Attribute)],
         result_types: Option<&[Type]>,
     ) -> Result<Op, Error> {
+        if name.is_empty() {
+            return Err(Error::new("an op to create must have a name"));
+        }
         let named = |(name, value): &(&str, Attribute)| (Name::from(*name), value.clone());
         let attributes: Vec<_> = attributes.iter().map(named).collect();
         let name = &name.into();

@@ -1,7 +1,7 @@
 //! Between pdl handles and Rust values. Numbers are in the module beside this one.
 
 use crate::interp::{Item, Op, Value};
-use crate::ir::{Attribute, Type};
+use crate::ir::{Attribute, AttributeKind, Type};
 use crate::pattern::Kind;
 
 /// A Rust type that a native can take.
@@ -9,7 +9,7 @@ use crate::pattern::Kind;
 /// | Handle | Rust types |
 /// | --- | --- |
 /// | `!pdl.value`, `!pdl.operation`, `!pdl.type` | [`Value`], [`Op`], [`Type`] |
-/// | `!pdl.attribute` | [`Attribute`], any integer, `BigInt`, `bool`, `f32`, `f64`, `String` |
+/// | `!pdl.attribute` | [`Attribute`], any integer, `Int`, `Float`, `bool`, `f32`, `f64`, `String` |
 /// | `!pdl.range<…>` | a `Vec` of [`Value`], [`Op`], [`Type`] or [`Attribute`] |
 ///
 /// An integer converts if it fits. A signless one is read as unsigned for an unsigned Rust type, so
@@ -47,6 +47,8 @@ pub trait FromItem: Sized {
 /// wraps to an integer type and a float is rounded to a float type; a vector type gives a splat. An
 /// integer becomes a float only if that is exact. In any other case the rule does not match. With
 /// no typed argument an integer is an `i64`, and a float keeps its format.
+///
+/// Only ematch implements this trait.
 pub trait IntoItem: Sized {
     #[doc(hidden)]
     const KIND: Kind;
@@ -68,9 +70,10 @@ macro_rules! handle {
     ($ty:ty, $one:ident, $many:ident) => {
         handle!(@ $ty, $one, Clone::clone);
         handle!(@ Vec<$ty>, $many, |range: &[$ty]| range.to_vec());
-        handle!(@ smallvec::SmallVec<[$ty; 4]>, $many, Clone::clone);
+        handle!(@ #[doc(hidden)] smallvec::SmallVec<[$ty; 4]>, $many, Clone::clone);
     };
-    (@ $ty:ty, $kind:ident, $copy:expr) => {
+    (@ $(#[$hidden:meta])? $ty:ty, $kind:ident, $copy:expr) => {
+        $(#[$hidden])?
         impl FromItem for $ty {
             const KIND: Kind = Kind::$kind;
 
@@ -80,10 +83,14 @@ macro_rules! handle {
             }
 
             fn from_attribute(attribute: &Attribute) -> Option<Self> {
-                Self::from_item(&Item::Attribute(attribute.clone()))
+                Self::from_item(&match (Kind::$kind, attribute.kind()) {
+                    (Kind::Type, AttributeKind::Type(ty)) => Item::Type(ty.clone()),
+                    _ => Item::Attribute(attribute.clone()),
+                })
             }
         }
 
+        $(#[$hidden])?
         impl IntoItem for $ty {
             const KIND: Kind = Kind::$kind;
 

@@ -14,7 +14,7 @@ pub(crate) mod spelt;
 use std::fmt;
 use std::sync::Arc;
 
-pub(crate) use callable::WithContext;
+pub(crate) use callable::{Call, WithContext, invoke};
 pub use callable::{Callable, Returned, Verdict};
 pub use context::Context;
 pub use convert::{FromItem, IntoItem};
@@ -23,7 +23,7 @@ use super::aliases::aliases;
 use super::{Item, Items, Rules};
 use crate::hash::IndexMap;
 use crate::ir::{Error, Name, Type};
-use crate::pattern::Kind;
+use crate::pattern::{Kind, Signature};
 
 /// The two name spaces of natives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,7 +50,7 @@ type Function<'a> =
 #[derive(Clone)]
 pub struct Native<'a> {
     function: Arc<Function<'a>>,
-    signature: Option<(Vec<Kind>, Vec<Kind>)>,
+    signature: Option<Signature>,
     pure: bool,
 }
 
@@ -78,25 +78,24 @@ impl<'a> Native<'a> {
     }
 
     /// A constraint, from a typed function.
-    pub fn constraint<M, F: Callable<M, Output: Verdict + 'a> + 'a>(function: F) -> Self {
-        Self::typed(function, F::Output::KINDS.to_vec(), Verdict::deliver)
+    fn constraint<M, F: Callable<M, Output: Verdict + 'a> + 'a>(function: F) -> Self {
+        Self::typed(function, F::Output::KINDS, Verdict::deliver)
     }
 
     /// A rewrite, from a typed function.
-    pub fn rewrite<M, F: Callable<M, Output: Returned + 'a> + 'a>(function: F) -> Self {
-        Self::typed(function, F::Output::KINDS.to_vec(), Returned::deliver)
+    fn rewrite<M, F: Callable<M, Output: Returned + 'a> + 'a>(function: F) -> Self {
+        Self::typed(function, F::Output::KINDS, Returned::deliver)
     }
 
     fn typed<M, F: Callable<M> + 'a>(
         function: F,
-        results: Vec<Kind>,
+        results: &'static [Kind],
         deliver: impl Fn(F::Output, Option<&Type>, &mut Items) -> Result<bool, Error> + Send + Sync + 'a,
     ) -> Self {
         let native = Self::untyped(move |cx, arguments, results| {
-            let Some(output) = function.call(cx, arguments) else { return Ok(false) };
-            deliver(output, cx.first_type(arguments), results)
+            invoke(&function, &deliver, (cx, arguments, results))
         });
-        Self { signature: Some((F::KINDS.to_vec(), results)), ..native }
+        Self { signature: Some((F::KINDS, results)), ..native }
     }
 
     /// Runs the function, which appends to `results`. `false` means no match.
@@ -115,8 +114,16 @@ impl<'a> Native<'a> {
     }
 
     /// The kinds of the arguments and of the results, unless it is untyped.
-    pub fn signature(&self) -> Option<(&[Kind], &[Kind])> {
-        self.signature.as_ref().map(|(arguments, results)| (&arguments[..], &results[..]))
+    pub fn signature(&self) -> Option<Signature> {
+        self.signature
+    }
+}
+
+/// Names the native in an error that it gave, unless that has a place already.
+pub(crate) fn failure_of(native: &str, error: Error) -> Error {
+    match error.line_and_column() {
+        Some(_) => error,
+        None => Error::new(format!("native '{native}' failed: {}", error.message())),
     }
 }
 
@@ -133,6 +140,7 @@ impl<'a> Native<'a> {
 ///     .rewrite("log2", |n: u64| n.checked_ilog2());
 /// ```
 #[derive(Clone, Default)]
+#[must_use]
 pub struct Natives {
     constraints: IndexMap<Name, Native<'static>>,
     rewrites: IndexMap<Name, Native<'static>>,
@@ -164,7 +172,6 @@ impl Natives {
 
     /// Adds a constraint. It returns a `bool`, or an `Option` of its results, or either in a
     /// `Result` whose error ends the run.
-    #[must_use]
     pub fn constraint<M, F>(self, name: &str, function: F) -> Self
     where
         F: Callable<M, Output: Verdict + 'static> + 'static,
@@ -174,7 +181,6 @@ impl Natives {
 
     /// Adds a rewrite. It returns nothing, a result, or a tuple of results. These may be in an
     /// `Option`, whose `None` gives the match up, or in a `Result`, whose error ends the run.
-    #[must_use]
     pub fn rewrite<M, F>(self, name: &str, function: F) -> Self
     where
         F: Callable<M, Output: Returned + 'static> + 'static,
@@ -183,16 +189,13 @@ impl Natives {
     }
 
     /// Adds all of `other`. Of two functions with one name, the later stays.
-    #[must_use]
     pub fn and(mut self, other: Self) -> Self {
         self.constraints.extend(other.constraints);
         self.rewrites.extend(other.rewrites);
         self
     }
 
-    #[doc(hidden)]
-    #[must_use]
-    pub fn with(mut self, kind: NativeKind, name: &str, native: Native<'static>) -> Self {
+    fn with(mut self, kind: NativeKind, name: &str, native: Native<'static>) -> Self {
         match kind {
             NativeKind::Constraint => self.constraints.insert(name.into(), native),
             NativeKind::Rewrite => self.rewrites.insert(name.into(), native),
@@ -200,13 +203,11 @@ impl Natives {
         self
     }
 
-    #[doc(hidden)]
-    pub fn get(&self, kind: NativeKind, name: &str) -> Option<&Native<'static>> {
+    pub(crate) fn get(&self, kind: NativeKind, name: &str) -> Option<&Native<'static>> {
         self.table(kind).get(name)
     }
 
-    #[doc(hidden)]
-    pub fn names(&self, kind: NativeKind) -> impl Iterator<Item = &Name> {
+    pub(super) fn names(&self, kind: NativeKind) -> impl Iterator<Item = &Name> {
         self.table(kind).keys()
     }
 

@@ -26,7 +26,7 @@ macro_rules! number {
     )*};
 }
 
-number!(i8, i16, i32, i64, i128, isize, BigInt => |it| read_integer(it, true), write_integer);
+number!(i8, i16, i32, i64, i128, isize => |it| read_integer(it, true), write_integer);
 number!(u8, u16, u32, u64, u128, usize => |it| read_integer(it, false), write_integer);
 number!(bool => read_bool, |value, _| Some(Attribute::bool(value)));
 number!(f32 => |it| Some(read_float(it, Format::F32)? as f32), |x, ty| write_float(x, ty, Format::F32));

@@ -1,27 +1,12 @@
-//! The natives that `patterns!` needs for what `pdl` cannot say, such as a number of any width.
-//!
-//! Each has its parameters in its name, as in `is(0)`, so a printed rule without Rust loads anywhere.
+//! What the constraints compute whose names say what they do, such as `is(0)`.
 
 use super::{Context, Native, NativeKind};
 use crate::eval::{Float, Int, Scalar, ScalarType};
 use crate::interp::{Item, Items};
-use crate::ir::{Attribute, Dictionary, FloatKind, PropertyKind, Type, TypeKind};
-
-/// A number as a rule writes it, with no type.
-#[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
-pub enum Literal {
-    Integer(i128),
-    Float(f64),
-    Bool(bool),
-}
+use crate::ir::{Attribute, Dictionary, PropertyKind, Type, TypeKind};
+use crate::pattern::{Literal, Spelt};
 
 impl Literal {
-    fn parse(text: &str) -> Option<Self> {
-        let integer = text.parse().map(Self::Integer).ok();
-        integer.or(text.parse().map(Self::Bool).ok()).or(text.parse().map(Self::Float).ok())
-    }
-
     /// The number at a type that holds it exactly.
     fn at(self, ty: ScalarType) -> Option<Scalar> {
         match (self, ty) {
@@ -36,11 +21,7 @@ impl Literal {
 
     /// The number as a constant of a type, or of MLIR's default type for it.
     pub fn attribute(self, ty: Option<&Type>) -> Option<Item> {
-        let ty = number_type(ty).cloned().unwrap_or_else(|| match self {
-            Self::Integer(_) => Type::integer(64),
-            Self::Float(_) => Type::float(FloatKind::F64),
-            Self::Bool(_) => Type::integer(1),
-        });
+        let ty = number_type(ty).cloned().unwrap_or_else(|| self.default_type());
         self.at(ScalarType::of(&ty)?)?.to_attribute(&ty).map(Item::Attribute)
     }
 }
@@ -57,37 +38,7 @@ pub fn infer_type(cx: &Context<'_>, op: &str, operands: &[&Type], index: usize) 
     results.into_iter().nth(index)
 }
 
-/// A constraint whose name says what it does.
-#[derive(Clone, Copy, Debug)]
-pub enum Spelt<'a> {
-    /// `is(0)`: an attribute is this number, or a splat of it.
-    Is(Literal),
-    /// `has(arith.addf, fastmath, 2)`: an attribute, this property of this op, has these flags.
-    Has(&'a str, &'a str, u64),
-    /// `lacks(isExact)`: an op has no such attribute.
-    Lacks(&'a str),
-    /// `number(0)`: gives this number at a type.
-    Number(Literal),
-    /// `infer(arith.cmpi, 0)`: gives the type of this result from those of the operands.
-    Infer(&'a str, usize),
-    /// `same()`: two types are the same.
-    Same,
-}
-
-impl<'a> Spelt<'a> {
-    fn parse(name: &'a str) -> Option<Self> {
-        let (function, parameters) = name.strip_suffix(')')?.split_once('(')?;
-        Some(match (function, &parameters.split(", ").collect::<Vec<_>>()[..]) {
-            ("is", [number]) => Self::Is(Literal::parse(number)?),
-            ("has", [op, property, flags]) => Self::Has(op, property, flags.parse().ok()?),
-            ("lacks", _) => Self::Lacks(parameters),
-            ("number", [number]) => Self::Number(Literal::parse(number)?),
-            ("infer", [op, index]) => Self::Infer(op, index.parse().ok()?),
-            ("same", [""]) => Self::Same,
-            _ => return None,
-        })
-    }
-
+impl Spelt<'_> {
     /// Whether it holds for these arguments. If so, it has appended its result.
     pub fn holds(self, cx: &Context<'_>, arguments: &[Item], results: &mut Items) -> bool {
         let mut give = |result: Option<Item>| result.map(|item| results.push(item)).is_some();
@@ -126,9 +77,9 @@ fn flags_of(cx: &Context<'_>, op: &str, property: &str, attribute: &Attribute) -
 /// The native that a name spells, if it spells one.
 pub(crate) fn native(kind: NativeKind, name: &str) -> Option<Native<'static>> {
     let spelt = Spelt::parse(name).filter(|_| kind == NativeKind::Constraint)?;
-    let (pure, name) = (!matches!(spelt, Spelt::Lacks(_)), name.to_owned());
+    let (pure, signature, name) = (spelt.is_pure(), spelt.signature(), name.to_owned());
     let native = Native::untyped(move |cx, arguments, results| {
         Ok(Spelt::parse(&name).is_some_and(|spelt| spelt.holds(cx, arguments, results)))
     });
-    Some(native.with_purity(pure))
+    Some(Native { signature, pure, ..native })
 }
