@@ -1,6 +1,6 @@
 //! The types that each op of `arith` and `math` accepts, in a form that can be enumerated.
 
-use crate::eval::{Operation, ScalarType, is_index};
+use crate::eval::{Operation, is_index};
 use crate::ir::{Dictionary, Signedness, Type, TypeKind};
 
 /// A set of element types.
@@ -104,7 +104,7 @@ fn same_shape(a: &Type, b: &Type) -> bool {
 }
 
 fn width(ty: &Type) -> Option<u32> {
-    ScalarType::of(ty).map(ScalarType::width)
+    ty.element_type().bit_width()
 }
 
 fn narrower(a: &Type, b: &Type) -> bool {

@@ -2,7 +2,7 @@
 
 use ematch_runtime::eval::NARROW_INDEX;
 
-use super::guards::{Amount, bits, is_exact, width};
+use super::guards::{Amount, float_width, is_exact, is_lossless, width};
 use crate::Int;
 use crate::analysis::{ConstantFolding, Pruning};
 
@@ -60,11 +60,15 @@ crate::patterns! {
     for cast in [arith.sitofp, arith.uitofp] {
         float_of_extui: cast(arith.extui(x)) => arith.uitofp(x);
     }
-    extf_twice:    arith.extf(arith.extf(x)) => arith.extf(x);
-    truncf_undoes: arith.truncf(arith.extf(x)) => x;
-    truncf_flagged: arith.truncf(arith.extf(x) { fastmath = _f }) { fastmath = _g } => x;
-    truncf_more:   arith.truncf(arith.extf(x -> from)) -> to if bits(&from) > bits(&to) => arith.truncf(x);
-    truncf_less:   arith.truncf(arith.extf(x -> from)) -> to if bits(&from) < bits(&to) => arith.extf(x);
+    extf_twice:    arith.extf(arith.extf(x -> from) -> wide) if is_lossless(&from, &wide) => arith.extf(x);
+    truncf_undoes: arith.truncf(arith.extf(x -> from) -> wide) if is_lossless(&from, &wide) => x;
+    truncf_flagged: arith.truncf(arith.extf(x -> from) { fastmath = _f } -> wide) { fastmath = _g }
+        if is_lossless(&from, &wide) => x;
+    truncf_more: arith.truncf(arith.extf(x -> from) -> wide) -> to
+        if is_lossless(&from, &wide) && float_width(&from) > float_width(&to) => arith.truncf(x);
+    truncf_less: arith.truncf(arith.extf(x -> from) -> wide) -> to
+        if is_lossless(&from, &wide) && is_lossless(&from, &to) && float_width(&from) < float_width(&to)
+        => arith.extf(x);
     for cast in [arith.sitofp, arith.uitofp] {
         float_of_small: (arith.truncf | arith.extf)(cast(x -> from) -> to) if is_exact(&from, &to) => cast(x);
     }

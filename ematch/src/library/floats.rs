@@ -7,7 +7,7 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 
 use ematch_runtime::eval::{FastMath, FloatPredicate as Predicate};
 
-use super::guards::{is_exact, width};
+use super::guards::{is_exact, is_lossless, width};
 use super::mixed_comparisons::as_integers;
 use crate::analysis::{ConstantFolding, Pruning};
 use crate::{Float, Int};
@@ -67,7 +67,8 @@ crate::patterns! {
     cmpf_not: arith.xori(arith.cmpf(a, b) { predicate = p: Predicate, fastmath }, -1)
         => arith.cmpf(a, b) { predicate = { p.negated() }, fastmath };
     cmpf_negs: arith.cmpf(arith.negf(a), arith.negf(b)) { predicate } => arith.cmpf(b, a) { predicate };
-    cmpf_extf: arith.cmpf(arith.extf(a -> t), arith.extf(b -> t)) { predicate } => arith.cmpf(a, b) { predicate };
+    cmpf_extf: arith.cmpf(arith.extf(a -> t) -> wide, arith.extf(b -> t)) { predicate }
+        if is_lossless(&t, &wide) => arith.cmpf(a, b) { predicate };
     for (cast, signed) in [(arith.sitofp, true), (arith.uitofp, false)] {
         cmpf_of_integer: arith.cmpf(cast(x -> from) -> to, c: Float) { predicate = p: Predicate }
             if is_exact(&from, &to) && let Some((q, bound)) = as_integers(p, c, width(&from), signed)

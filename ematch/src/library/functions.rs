@@ -1,5 +1,6 @@
 //! The `math` dialect: the identities that do not depend on how a maths library rounds.
 
+use super::guards::keeps_whole;
 use crate::analysis::{ConstantFolding, Pruning};
 use crate::{Float, Int};
 
@@ -39,7 +40,7 @@ crate::patterns! {
     // A whole number is not rounded again.
     for round in [math.floor, math.ceil, math.trunc, math.round, math.roundeven] {
         round_twice: round(once @ round(_)) => once;
-        round_integer: round(whole @ (arith.sitofp | arith.uitofp)(_)) => whole;
+        round_integer: round(whole @ (arith.sitofp | arith.uitofp)(_)) -> t if keeps_whole(&t) => whole;
     }
 
     powf_zero:  math.powf(_, 0.0) => 1.0;

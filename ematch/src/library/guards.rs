@@ -4,6 +4,7 @@
 //! plain [`Int`] serves for that. The types here bind the constants that are safe for more.
 
 use ematch_runtime::eval::{NARROW_INDEX, ScalarType, is_index};
+use ematch_runtime::ir::FloatKind;
 
 use crate::natives::FromItem;
 use crate::{Attribute, Float, Int, Type};
@@ -73,15 +74,28 @@ pub(super) fn same_shape(a: &Type, b: &Type) -> bool {
     a.with_element_type(b.element_type().clone()) == *b
 }
 
-/// The width of the lanes of an integer or float type.
-pub(super) fn bits(ty: &Type) -> Option<u32> {
-    ScalarType::of(ty).map(ScalarType::width)
+/// The width of a float type's lanes, or 0 for any other type.
+pub(super) fn float_width(ty: &Type) -> u32 {
+    ty.element_type().float_kind().map_or(0, FloatKind::width)
+}
+
+/// Whether an `extf` is sure to keep every value. It asks only for more bits, and among the small
+/// formats those may still mean less range or less precision.
+pub(super) fn is_lossless(from: &Type, to: &Type) -> bool {
+    let kinds = [from, to].map(|ty| ty.element_type().float_kind());
+    float_width(to) >= 16 && kinds != [Some(FloatKind::F8E8M0FNU), Some(FloatKind::F16)]
+}
+
+/// Whether a float type rounds every integer to a whole number or an infinity. A small format may
+/// not: the greatest `f6E2M3FN` is 7.5.
+pub(super) fn keeps_whole(ty: &Type) -> bool {
+    float_width(ty) >= 16
 }
 
 /// Whether a float type holds every signed and unsigned value of an integer type.
 pub(super) fn is_exact(integer: &Type, float: &Type) -> bool {
     let Some(ScalarType::Float(format)) = ScalarType::of(float) else { return false };
     let greatest = 2f64.powf(width(integer).into()) - 1.0;
-    width(integer) <= format.precision().min(f64::MANTISSA_DIGITS)
+    (1..=format.precision().min(f64::MANTISSA_DIGITS)).contains(&width(integer))
         && Float::from_f64(format, greatest).is(greatest)
 }

@@ -8,7 +8,7 @@ use crate::{Float, Int};
 
 /// The predicate and the bound that test an integer as `predicate` and `bound` test its float.
 ///
-/// The conversion must be exact, and `width` at most 53.
+/// The conversion must be exact, and `width` from 1 to 53.
 pub(super) fn as_integers(
     predicate: FloatPredicate,
     bound: Float,

@@ -109,6 +109,71 @@ fn a_block_reuses_what_dominates_it_and_nothing_else() {
     );
 }
 
+/// An `extf` of `%x`, and then a second conversion.
+fn through(from: &str, wide: &str, second: &str, to: &str) -> String {
+    format!(
+        "func.func @f(%x: {from}) -> {to} {{
+           %wide = arith.extf %x : {from} to {wide}
+           %r = arith.{second} %wide : {wide} to {to}
+           return %r : {to}
+         }}"
+    )
+}
+
+#[test]
+fn two_float_conversions_become_one_in_the_direction_of_their_widths() {
+    for (from, cast, to) in
+        [("tf32", "truncf", "f16"), ("f16", "extf", "tf32"), ("f8E5M2", "extf", "f16")]
+    {
+        let direct = format!(
+            "func.func @f(%x: {from}) -> {to} {{
+               %r = arith.{cast} %x : {from} to {to}
+               return %r : {to}
+             }}"
+        );
+        assert_becomes(&through(from, "f32", "truncf", to), &direct);
+    }
+}
+
+#[test]
+fn a_float_extension_that_loses_values_stays() {
+    for text in [
+        through("f8E8M0FNU", "f16", "truncf", "f8E8M0FNU"),
+        through("f8E8M0FNU", "f16", "extf", "f32"),
+        through("f6E2M3FN", "f8E5M2", "truncf", "f6E2M3FN"),
+        "func.func @f(%x: f8E8M0FNU, %y: f8E8M0FNU) -> i1 {
+           %a = arith.extf %x : f8E8M0FNU to f16
+           %b = arith.extf %y : f8E8M0FNU to f16
+           %r = arith.cmpf oeq, %a, %b : f16
+           return %r : i1
+         }"
+        .into(),
+    ] {
+        assert_becomes(&text, &text);
+    }
+}
+
+#[test]
+fn an_integer_that_saturates_a_small_float_is_still_rounded() {
+    let text = "func.func @f(%x: i8) -> f6E2M3FN {
+        %float = arith.sitofp %x : i8 to f6E2M3FN
+        %r = math.floor %float : f6E2M3FN
+        return %r : f6E2M3FN
+      }";
+    assert_becomes(text, text);
+}
+
+#[test]
+fn a_comparison_of_an_integer_without_bits_stays() {
+    let text = "func.func @f(%x: i0) -> i1 {
+        %bound = arith.constant 1.5 : f32
+        %float = arith.sitofp %x : i0 to f32
+        %r = arith.cmpf olt, %float, %bound : f32
+        return %r : i1
+      }";
+    assert_becomes(text, text);
+}
+
 #[test]
 fn two_loads_stay_two() {
     let text = "func.func @f(%m: memref<i32>, %x: i32) -> i32 {
