@@ -13,12 +13,14 @@ use crate::egraph::{ClassId, Graph, HeadId, Heads};
 use crate::interp::{Analysis, AnyAnalysis, Rules};
 use crate::ir::{Error, Type};
 use crate::pattern::plan::fold_operands;
-use crate::saturate::{Analyses, Engine, Goal, Limits, Optimizer, Report, Subject, Threads};
+use crate::saturate::{Analyses, Engine, Goal, Limits, Optimizer, Report, Subject};
 use crate::search::Observer;
 
 /// An e-graph of terms in a language that `patterns!` declared.
 ///
 /// Congruence and the facts of analyses are restored by each call that changes it.
+///
+/// The manual's page "Coming from egg" has a whole program.
 ///
 /// # Panics
 /// A method may panic if it is given the [`Id`] of another e-graph.
@@ -201,7 +203,7 @@ impl EGraph {
         run.goal = goal.or(run.goal);
         self.run_analyses(run.analyses.iter().copied());
         let subject = Subject { results, observer, ..Subject::default() };
-        let threads = Threads::new(settings.threads.unwrap_or(1));
+        let threads = optimizer.new_threads();
         let mut engine = Engine::new(&rules, &run, &threads, &mut self.heads)?;
         let report =
             engine.saturate((&mut self.graph, &mut self.heads, &mut self.analyses), subject);

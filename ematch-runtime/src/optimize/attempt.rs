@@ -25,6 +25,14 @@ const BATCH_NODES: usize = 1 << 14;
 /// A smaller batch is not worth starting threads for.
 const SOLO_NODES: usize = 1 << 9;
 
+/// What the attempts of one run share.
+#[derive(Clone, Copy)]
+pub(super) struct Run<'a, 'r> {
+    pub(super) optimizer: &'a Optimizer<'r>,
+    pub(super) costs: &'a Costs,
+    pub(super) threads: &'a Threads,
+}
+
 pub(super) struct Attempt {
     pub(super) output: Module,
     pub(super) report: Report,
@@ -45,8 +53,7 @@ impl Attempt {
     /// Optimises what the ops in `programs` hold, in a copy of `input`. The last attempt fails if
     /// the rules prove two different constants equal.
     pub(super) fn new(
-        optimizer: &Optimizer<'_>,
-        costs: &Costs,
+        Run { optimizer, costs, threads }: Run<'_, '_>,
         input: &Module,
         programs: &[OpId],
         is_last: bool,
@@ -54,10 +61,9 @@ impl Attempt {
         let (rulebook, settings) = optimizer.parts()?;
         let recording = if is_last || settings.explains { Recording::On } else { Recording::Off };
         let mut saturated =
-            optimizer.saturate_blocks(input, programs, default_limits(), recording)?;
+            optimizer.saturate_blocks(input, programs, default_limits(), recording, threads)?;
         let named = NamedOps::new(rulebook);
         let improver = Improver { original: input, costs, in_rules: &|name| named.contains(name) };
-        let threads = Threads::new(settings.threads.unwrap_or(1));
         let (mut output, mut verdicts, mut explanations) = (input.clone(), Vec::new(), Vec::new());
         for batch in batches(input, &saturated) {
             for &graph in batch.iter().flat_map(|function| &function.graphs) {

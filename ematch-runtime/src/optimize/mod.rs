@@ -7,7 +7,7 @@ mod attempt;
 mod named_ops;
 mod outcome;
 
-use attempt::Attempt;
+use attempt::{Attempt, Run};
 pub use outcome::Outcome;
 
 use crate::equivalence::{Class, Graph, select};
@@ -25,7 +25,7 @@ impl Optimizer<'_> {
 
     /// Saturates each function and replaces it by the cheapest form found, if that is cheaper.
     ///
-    /// The result does all that the input did: the manual's page `docs/correctness.md` says what
+    /// The result does all that the input did: the manual's page "Correctness" says what
     /// rules must obey for that. Unless told otherwise it uses back-off, and stops after 30
     /// iterations or at 10,000 e-nodes and 8 more for each of the function's own. A run that is
     /// stopped early still gives the best program so far.
@@ -43,11 +43,12 @@ impl Optimizer<'_> {
         let costs = self.costs.as_ref().unwrap_or(&default_costs);
         let plain = without_graphs(module, program)?;
         let input = plain.as_ref().unwrap_or(module);
-        let mut attempt = Attempt::new(self, costs, input, &[program], false)?;
+        let run = Run { optimizer: self, costs, threads: &self.new_threads() };
+        let mut attempt = Attempt::new(run, input, &[program], false)?;
         let is_doubtful = |(_, verdict): &&(OpId, Verdict)| matches!(verdict, Verdict::Doubtful(_));
         let doubtful: Vec<_> = attempt.verdicts.iter().filter(is_doubtful).map(|it| it.0).collect();
         if !doubtful.is_empty() {
-            self.retry(costs, &mut attempt, &doubtful)?;
+            retry(run, &mut attempt, &doubtful)?;
         }
         let Attempt { output, report, verdicts, mut explanations } = attempt;
         explanations.sort_by_key(|&(span, _)| span);
@@ -56,38 +57,39 @@ impl Optimizer<'_> {
         *module = output;
         Ok(Outcome::new(totals, &verdicts, report, explanations))
     }
+}
 
-    fn retry(&self, costs: &Costs, first: &mut Attempt, functions: &[OpId]) -> Result<(), Error> {
-        let module = &mut first.output;
-        // A mark of our own, so that the user's pins stay.
-        let mark = Attribute::string("retry");
-        // A function within one that was restored has a new id. Within a doubtful one, it has its
-        // turn with that one.
-        let doubtful: HashSet<_> =
-            functions.iter().copied().filter(|&it| module.contains(it)).collect();
-        let is_outermost = |&op: &OpId| {
-            let mut around = std::iter::successors(module.parent(op), |&op| module.parent(op));
-            !around.any(|op| doubtful.contains(&op))
-        };
-        let functions = functions.iter().copied().filter(|it| doubtful.contains(it));
-        let functions: Vec<_> = functions.filter(is_outermost).collect();
-        for op in Vec::from_iter(functions.iter().flat_map(|&it| module.pre_order(it))) {
-            if module[op].regions().is_empty() && module.effects(op) == Effects::MayTrap {
-                module[op].attributes.insert(PINNED, mark.clone());
-            }
+/// Gives the functions in doubt a second attempt, with the ops that may trap pinned.
+fn retry(run: Run<'_, '_>, first: &mut Attempt, functions: &[OpId]) -> Result<(), Error> {
+    let module = &mut first.output;
+    // A mark of our own, so that the user's pins stay.
+    let mark = Attribute::string("retry");
+    // A function within one that was restored has a new id. Within a doubtful one, it has its
+    // turn with that one.
+    let doubtful: HashSet<_> =
+        functions.iter().copied().filter(|&it| module.contains(it)).collect();
+    let is_outermost = |&op: &OpId| {
+        let mut around = std::iter::successors(module.parent(op), |&op| module.parent(op));
+        !around.any(|op| doubtful.contains(&op))
+    };
+    let functions = functions.iter().copied().filter(|it| doubtful.contains(it));
+    let functions: Vec<_> = functions.filter(is_outermost).collect();
+    for op in Vec::from_iter(functions.iter().flat_map(|&it| module.pre_order(it))) {
+        if module[op].regions().is_empty() && module.effects(op) == Effects::MayTrap {
+            module[op].attributes.insert(PINNED, mark.clone());
         }
-        let Attempt { mut output, verdicts, explanations, .. } =
-            Attempt::new(self, costs, module, &functions, true)?;
-        for op in output.pre_order(output.root()) {
-            if output[op].attributes.get(PINNED) == Some(&mark) {
-                output[op].attributes.remove(PINNED);
-            }
-        }
-        first.output = output;
-        first.verdicts.extend(verdicts);
-        first.explanations.extend(explanations);
-        Ok(())
     }
+    let Attempt { mut output, verdicts, explanations, .. } =
+        Attempt::new(run, module, &functions, true)?;
+    for op in output.pre_order(output.root()) {
+        if output[op].attributes.get(PINNED) == Some(&mark) {
+            output[op].attributes.remove(PINNED);
+        }
+    }
+    first.output = output;
+    first.verdicts.extend(verdicts);
+    first.explanations.extend(explanations);
+    Ok(())
 }
 
 /// The program without its graphs, if it has any. They must hold no choice, as after

@@ -14,7 +14,7 @@ pub struct Outcome {
     costs: [u64; 2],
     functions: usize,
     improved: usize,
-    given_up: usize,
+    skipped: usize,
     saturation: Report,
     explanations: Vec<Explanation>,
 }
@@ -29,8 +29,8 @@ impl Outcome {
         let last: HashMap<_, _> = verdicts.iter().map(|(function, it)| (function, it)).collect();
         let count = |wanted: Verdict| last.values().filter(|&&it| *it == wanted).count();
         let (functions, improved) = (last.len(), count(Verdict::Improved));
-        let given_up = functions - improved - count(Verdict::NoGain);
-        Self { costs, functions, improved, given_up, saturation, explanations }
+        let skipped = functions - improved - count(Verdict::NoGain);
+        Self { costs, functions, improved, skipped, saturation, explanations }
     }
 
     /// What the input cost.
@@ -55,7 +55,7 @@ impl Outcome {
 
     /// How many are as they were because no other form was sure to be safe.
     pub fn skipped_functions(&self) -> usize {
-        self.given_up
+        self.skipped
     }
 
     /// How each e-graph grew, and why it stopped.
@@ -73,7 +73,7 @@ impl Outcome {
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { costs: [before, after], functions, improved, given_up, saturation, .. } = self;
+        let Self { costs: [before, after], functions, improved, skipped, saturation, .. } = self;
         if after < before {
             write!(f, "cost {before} -> {after}")?;
         } else {
@@ -82,8 +82,8 @@ impl fmt::Display for Outcome {
         if *functions > 1 && *improved > 0 {
             write!(f, " in {improved} of {functions} functions")?;
         }
-        if *given_up > 0 {
-            write!(f, "; {given_up} left alone for want of a safe choice")?;
+        if *skipped > 0 {
+            write!(f, "; {skipped} left alone for want of a safe choice")?;
         }
         write!(f, "; {saturation}")
     }

@@ -179,7 +179,8 @@ impl<'r> Optimizer<'r> {
     /// # Errors
     /// If a rule is faulty, calls an unknown native, or unites values of different types.
     pub fn saturate(&self, module: &Module) -> Result<Saturated, Error> {
-        self.saturate_blocks(module, &[module.root()], Limits::SATURATE, self.recording())
+        let (programs, threads) = ([module.root()], self.new_threads());
+        self.saturate_blocks(module, &programs, Limits::SATURATE, self.recording(), &threads)
     }
 
     /// Like [`saturate`](Self::saturate), and stores the e-graphs in the module as ops of the
@@ -198,7 +199,8 @@ impl<'r> Optimizer<'r> {
         program: OpId,
         defaults: Limits,
     ) -> Result<Saturated, Error> {
-        self.saturate_units(module, &[program], Scoping::Graphs, defaults, self.recording())
+        let (recording, threads) = (self.recording(), self.new_threads());
+        self.saturate_units(module, &[program], Scoping::Graphs, defaults, recording, &threads)
     }
 
     /// Saturates the functions within some ops, of which none holds another.
@@ -208,8 +210,14 @@ impl<'r> Optimizer<'r> {
         programs: &[OpId],
         defaults: Limits,
         recording: Recording,
+        threads: &Threads,
     ) -> Result<Saturated, Error> {
-        self.saturate_units(module, programs, Scoping::Blocks, defaults, recording)
+        self.saturate_units(module, programs, Scoping::Blocks, defaults, recording, threads)
+    }
+
+    /// The threads for one run.
+    pub(crate) fn new_threads(&self) -> Threads {
+        Threads::new(self.settings.threads.unwrap_or(1))
     }
 
     /// The planned rules and the settings, to drive an [`Engine`](super::Engine) with.
@@ -225,11 +233,11 @@ impl<'r> Optimizer<'r> {
         scoping: Scoping,
         defaults: Limits,
         recording: Recording,
+        threads: &Threads,
     ) -> Result<Saturated, Error> {
         let (rulebook, settings) = self.parts()?;
         let (rules, run) =
             (&rulebook.link(module.dialects())?, &settings.start(rulebook, defaults)?);
-        let threads = &Threads::new(settings.threads.unwrap_or(1));
         let mut saturated =
             Job { module, scoping, recording, rules, run, threads }.saturate(programs)?;
         let opaque = saturated.units.iter().flat_map(|(_, unit)| &unit.imported.opaque_ops);
