@@ -2,9 +2,9 @@
 
 use super::flags;
 use super::identity::{Identities, Key};
-use crate::eval::{Int, NARROW_INDEX, Operation};
+use crate::eval::{self, Int, NARROW_INDEX, Operation};
 use crate::extract::unit::is_constant;
-use crate::ir::{Effects, Module, Name, OpId, Type, ValueId};
+use crate::ir::{Effects, Module, Name, OpId, ValueId};
 
 const SHIFTS: [&str; 3] = ["arith.shli", "arith.shrsi", "arith.shrui"];
 const SELECTS: [&str; 2] = ["arith.select", "llvm.select"];
@@ -90,5 +90,5 @@ impl Behaviours<'_> {
 }
 
 pub(super) fn is_index(module: &Module, value: ValueId) -> bool {
-    *module.type_of(value).element_type() == Type::index()
+    eval::is_index(module.type_of(value))
 }

@@ -25,10 +25,10 @@ pub(super) struct Identities {
     classes: EClasses,
     /// The e-classes of the original's values that saturation merged away.
     merged: HashMap<ValueId, ValueId>,
-    /// For an e-class that holds a constant, the number and its op.
-    numbers: HashMap<ValueId, (Scalar, OpId)>,
-    /// Two different constants of one e-class.
-    pub(super) clash: Option<[OpId; 2]>,
+    /// For an e-class that holds a constant, the number.
+    numbers: HashMap<ValueId, Scalar>,
+    /// Whether some e-class holds two different constants.
+    pub(super) has_clash: bool,
     /// For an e-class that holds `xori(c, true)`, that of `c`. No chain of them is a cycle.
     negated: HashMap<ValueId, ValueId>,
     /// Filled when the first op turns out to have been merged away.
@@ -41,11 +41,8 @@ impl Identities {
         for op in unit.ops().filter(|&op| is_constant(module, op)) {
             let number = module[op].attribute("value").and_then(Scalar::from_attribute);
             if let (Some(number), &[result]) = (number, module[op].results()) {
-                let (first, other) =
-                    this.numbers.entry(this.class(result)).or_insert((number.clone(), op));
-                if differ(first, &number) {
-                    this.clash.get_or_insert([*other, op]);
-                }
+                let first = this.numbers.entry(this.class(result)).or_insert(number.clone());
+                this.has_clash |= differ(first, &number);
             }
         }
         for op in unit.ops().filter(|&op| module[op].name == "arith.xori") {
@@ -78,7 +75,7 @@ impl Identities {
 
     /// What a value is in every lane, unless it is poison.
     pub(super) fn number(&self, value: ValueId) -> Option<&Scalar> {
-        self.numbers.get(&self.class(value)).map(|(number, _)| number)
+        self.numbers.get(&self.class(value))
     }
 
     /// The same, for an integer.

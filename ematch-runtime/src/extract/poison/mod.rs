@@ -35,7 +35,7 @@ use crate::ir::Module;
 pub(crate) enum Doubt {
     /// A division always traps, and anything follows from its result.
     AlwaysTraps,
-    /// These different constants are in one e-class.
+    /// Two different constants are in one e-class.
     Constants,
 }
 
@@ -62,7 +62,7 @@ impl PoisonGuard {
         in_rules: InRules<'_>,
     ) -> Result<Self, Doubt> {
         let identities = Identities::new(saturated, unit);
-        if identities.clash.is_some() {
+        if identities.has_clash {
             return Err(Doubt::Constants);
         }
         let mut anchored = unit.sites.iter().filter(|site| site.placement == Placement::Anchored);
