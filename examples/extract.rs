@@ -51,9 +51,9 @@ fn extract(file: &str, method: &str, seconds: u64) -> Result<f64, Error> {
                 Ilp::default().time_limit(Duration::from_secs(seconds)).solve(graph, roots);
             eprintln!(
                 "{}",
-                if outcome.is_optimal { "proved optimal" } else { "not proved optimal" }
+                if outcome.is_optimal() { "proved optimal" } else { "not proved optimal" }
             );
-            outcome.selection
+            outcome.into_selection()
         }
         _ => return Err(Error::new(USAGE)),
     };

@@ -78,7 +78,10 @@ impl<'a> RuleChecker<'a> {
         self
     }
 
-    /// Judges every rule. It is an error if one calls a native that does not exist.
+    /// Judges every rule. A wrong one is no error: the report lists it.
+    ///
+    /// # Errors
+    /// If a rule calls a native that does not exist, or that fails.
     pub fn run(&self) -> Result<CheckReport, Error> {
         let mut checked = Vec::new();
         let parts = self.rules.parts();

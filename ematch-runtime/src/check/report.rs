@@ -78,7 +78,10 @@ impl CheckReport {
         self.rules.iter().filter(|rule| matches!(rule.judgement, Judgement::Unjudged(_)))
     }
 
-    /// Panics with the report if a rule is wrong. For use in a test.
+    /// Fails a test if a rule is wrong.
+    ///
+    /// # Panics
+    /// If a rule is wrong, with the report as the message.
     #[track_caller]
     pub fn assert_none_wrong(&self) {
         assert!(self.wrong().next().is_none(), "\n{self}");

@@ -83,7 +83,7 @@ pub struct Step {
 }
 
 /// Why a [`Step`] may be taken.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Reason {
     /// The rule with this name, which is written there.
@@ -99,7 +99,7 @@ pub enum Reason {
 }
 
 /// A place in a file. It prints as `file:line:column`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Origin {
     pub(super) file: Name,
     pub(super) line: u32,

@@ -64,6 +64,7 @@ impl Costs {
     }
 
     /// Sets the cost of an op (`arith.muli`), of a dialect (`math.*`) or of all other ops (`*`).
+    /// Narrower entries stay, and still come first.
     #[must_use]
     pub fn with(mut self, name: &str, cost: u64) -> Self {
         self.set(name, Some(cost));
@@ -71,7 +72,10 @@ impl Costs {
     }
 
     /// Adds the entries of a cost file: a JSON object from names to costs. Each wins over all older
-    /// entries for the ops that it covers. Errors show `file_name`.
+    /// entries for the ops that it covers. A cost of -1 is unknown.
+    ///
+    /// # Errors
+    /// If the text is no such object, or names an op twice. The error shows `file_name`.
     pub fn with_json(mut self, file_name: &str, text: &str) -> Result<Self, Error> {
         let source = Source::new(file_name, text.strip_prefix('\u{feff}').unwrap_or(text));
         let mut json = serde_json::Deserializer::from_str(source.text());

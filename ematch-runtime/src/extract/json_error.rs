@@ -12,3 +12,11 @@ pub(super) fn json_error(source: &Source, error: &serde_json::Error) -> Error {
     let kind = if error.is_data() { "" } else { "invalid JSON: " };
     source.error(Diagnostic::error(Span::at(offset), format!("{kind}{message}")))
 }
+
+/// An error at the first place where an object has this key. Parsed JSON keeps no places.
+pub(super) fn error_at_key(source: &Source, key: &str, message: String) -> Error {
+    let (text, quoted) = (source.text(), serde_json::Value::from(key).to_string());
+    let mut places = text.match_indices(&quoted).map(|(offset, _)| offset);
+    let place = places.find(|offset| text[offset + quoted.len()..].trim_start().starts_with(':'));
+    source.error(Diagnostic::error(Span::at(place.unwrap_or(0)), message))
+}

@@ -40,9 +40,9 @@ pub fn select_ilp(
         let shares = if proofs.total + 1 < functions { 2 } else { 1 };
         let ilp = ilp.time_limit(time_limit.saturating_sub(started.elapsed()) / shares);
         let outcome = ilp.solve_from(&model.graph, &model.roots, start);
-        proofs.proved += usize::from(outcome.is_optimal);
+        proofs.proved += usize::from(outcome.is_optimal());
         proofs.total += 1;
-        outcome.selection
+        outcome.into_selection()
     })?;
     Ok(proofs)
 }

@@ -1,12 +1,13 @@
 //! Terms as immutable trees whose branches may be shared.
 
 use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use super::read::{Parsed, read};
 use super::symbols::{Symbol, Symbols};
 use crate::egraph::{ClassId, Head, TypeId};
-use crate::hash::{HashMap, HashSet};
+use crate::hash::{FixedState, HashMap, HashSet};
 use crate::interp::{FromItem, OpSignature, Rules};
 use crate::ir::{Attribute, Error, Type};
 
@@ -183,6 +184,15 @@ impl PartialEq for Term {
 }
 
 impl Eq for Term {}
+
+impl Hash for Term {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.fold(|term, operands: &[u64]| match &term.0.label {
+            Label::Op(head, _) => FixedState::default().hash_one((head, operands)),
+            Label::Class(id) => FixedState::default().hash_one(id),
+        }));
+    }
+}
 
 impl Drop for Node {
     fn drop(&mut self) {

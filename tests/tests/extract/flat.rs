@@ -79,7 +79,7 @@ fn ilp_finds_the_cheapest_dag_of_all() {
         // From the trees, so that the solver has work to do.
         let ilp = Ilp::default().warm_start(seed % 2 == 0);
         let outcome = ilp.solve_from(&graph, &roots, trees);
-        assert_eq!((cost(&outcome.selection), outcome.is_optimal), (least, true), "seed {seed}");
+        assert_eq!((cost(outcome.selection()), outcome.is_optimal()), (least, true), "seed {seed}");
     }
     assert!(with_gap >= 20, "only {with_gap} graphs gain from sharing");
 }
@@ -93,5 +93,5 @@ fn ilp_without_time_keeps_its_start_and_claims_no_proof() {
     graph.add_node(class, 2, []);
     graph.add_node(class, 1, [leaf]);
     let outcome = Ilp::default().time_limit(std::time::Duration::ZERO).solve(&graph, &[class]);
-    assert_eq!((outcome.selection.dag_cost(&graph, &[class]), outcome.is_optimal), (2, false));
+    assert_eq!((outcome.selection().dag_cost(&graph, &[class]), outcome.is_optimal()), (2, false));
 }

@@ -51,8 +51,8 @@ fn ilp_proves_the_optimum() {
     for Case { name, problem, optimum, .. } in cases() {
         if problem.graph().node_count() <= most_nodes {
             let outcome = Ilp::default().solve(problem.graph(), problem.roots());
-            let cost = problem.dag_cost(&outcome.selection).unwrap();
-            assert!((cost - optimum).abs() < TOLERANCE && outcome.is_optimal, "{name}: {cost}");
+            let cost = problem.dag_cost(outcome.selection()).unwrap();
+            assert!((cost - optimum).abs() < TOLERANCE && outcome.is_optimal(), "{name}: {cost}");
         }
     }
 }

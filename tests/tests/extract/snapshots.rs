@@ -40,13 +40,14 @@ fn faults_in_json_are_errors() {
             r#"{{"root_eclasses": ["{root}"], "nodes": {{"n": {{"op": "+", "eclass": "c", {node}}}}}}}"#
         )
     };
-    for (text, message) in [
-        (graph(r#""children": ["m"]"#, "c"), "the child 'm', which is no node"),
-        (graph(r#""cost": -1"#, "c"), "must be at least 0"),
-        (graph(r#""cost": 1"#, "d"), "the root 'd' is the class of no node"),
-        (graph(r#""cost": "#, "c"), "expected value"),
+    for (text, column, message) in [
+        (graph(r#""children": ["m"]"#, "c"), 36, "the child 'm', which is no node"),
+        (graph(r#""cost": -1"#, "c"), 36, "must be at least 0"),
+        (graph(r#""cost": 1"#, "d"), 2, "the root 'd' is the class of no node"),
+        (graph(r#""cost": "#, "c"), 76, "expected value"),
     ] {
         let error = Snapshot::from_json("f.json", &text).unwrap_err();
         assert!(error.message().contains(message), "{error}");
+        assert_eq!(error.line_and_column(), Some((1, column)), "{error}");
     }
 }

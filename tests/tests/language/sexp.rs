@@ -98,3 +98,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn equal_terms_hash_alike_however_they_are_shared() {
+    let x = Atoms::word("x");
+    let parse = |text| Term::parse(&Atoms, text).unwrap();
+    let terms = [Atoms::r#if(&x, &x, &x), parse("(if x x x)"), parse("(if x x y)")];
+    assert_eq!(std::collections::HashSet::from(terms).len(), 2);
+}

@@ -52,6 +52,21 @@ pub(crate) enum Role {
 ///
 /// Nodes may be added in any order. Among equally cheap members of a class, the extractors prefer
 /// a constant, and then the one added first.
+///
+/// ```
+/// # use ematch_runtime::extract::flat::{Graph, Selection, Trees};
+/// let mut graph = Graph::default();
+/// let [shared, root] = [graph.add_class(), graph.add_class()];
+/// graph.add_node(shared, 10, []);
+/// let alone = graph.add_node(root, 15, []);
+/// let twice = graph.add_node(root, 1, [shared, shared]);
+///
+/// assert_eq!(Trees::new(&graph).selection().node(root), Some(alone));
+/// assert_eq!(Selection::sharing(&graph, &[root]).node(root), Some(twice));
+/// ```
+///
+/// # Panics
+/// Its methods and the extractors may panic on an id that is not of this graph.
 #[derive(Clone, Debug, Default)]
 pub struct Graph {
     class_count: usize,

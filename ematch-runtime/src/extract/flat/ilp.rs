@@ -23,7 +23,7 @@ const PATIENCE: u64 = 8;
 const LONGEST_LIMIT: Duration = Duration::from_secs(1 << 30);
 
 /// The settings of an exact search. It uses HiGHS with the feature `highs`, and else microlp.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ilp {
     time_limit: Duration,
     warm_start: bool,
@@ -31,12 +31,27 @@ pub struct Ilp {
 
 /// The best selection that an [`Ilp`] found.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
+#[must_use]
 pub struct IlpOutcome {
-    /// It never costs more than that of [`Selection::sharing`].
-    pub selection: Selection,
-    /// Whether it is proved that none costs less.
-    pub is_optimal: bool,
+    selection: Selection,
+    is_optimal: bool,
+}
+
+impl IlpOutcome {
+    /// The selection. It never costs more than the one that the search started from.
+    pub fn selection(&self) -> &Selection {
+        &self.selection
+    }
+
+    /// The same as [`selection`](Self::selection), by value.
+    pub fn into_selection(self) -> Selection {
+        self.selection
+    }
+
+    /// Whether it is proved that no selection costs less.
+    pub fn is_optimal(&self) -> bool {
+        self.is_optimal
+    }
 }
 
 impl Default for Ilp {
@@ -58,14 +73,15 @@ impl Ilp {
         Self { warm_start, ..self }
     }
 
-    /// Searches for the selection that makes the roots cheapest.
+    /// Searches for the selection that makes the roots cheapest, from that of
+    /// [`Selection::sharing`]. A root that holds no finite term is left out.
     pub fn solve(self, graph: &Graph, roots: &[ClassId]) -> IlpOutcome {
         let deadline = Instant::now() + self.time_limit;
         let best = Selection::sharing(graph, roots);
         self.improve(graph, roots, best, deadline)
     }
 
-    /// Searches from a given selection, whose cost bounds the result's.
+    /// Searches from a given selection of the same graph, whose cost bounds the result's.
     pub fn solve_from(self, graph: &Graph, roots: &[ClassId], start: Selection) -> IlpOutcome {
         self.improve(graph, roots, start, Instant::now() + self.time_limit)
     }

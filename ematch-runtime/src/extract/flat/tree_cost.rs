@@ -11,7 +11,7 @@ const EXACT_BITS: u32 = 64 + DIGITS;
 ///
 /// Above, its upper half is a floating-point count of units of 2^64, and its lower half sums the
 /// small costs that were added since. So `huge + 2` is still less than `huge + 6`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TreeCost(u128);
 
 impl TreeCost {

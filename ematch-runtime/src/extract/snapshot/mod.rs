@@ -6,8 +6,8 @@ mod from_module;
 use egraph_serialize::EGraph;
 
 use super::Costs;
-use super::flat::{self, ClassId, Role};
-use super::json_error::json_error;
+use super::flat::{self, ClassId, NodeId, Role};
+use super::json_error::{error_at_key, json_error};
 use crate::hash::IndexSet;
 use crate::ir::{Error, Module, Source};
 
@@ -24,9 +24,13 @@ const MAX_COST: f64 = (1u64 << 53) as f64;
 ///     "x":     {"op": "x",  "eclass": "x", "cost": 1},
 ///     "twice": {"op": "*2", "eclass": "r", "cost": 2.5, "children": ["x"]},
 ///     "sum":   {"op": "+",  "eclass": "r", "cost": 2,   "children": ["x", "x"]}}}"#;
-/// let problem = Snapshot::from_json("double.json", json)?.to_problem();
+/// let snapshot = Snapshot::from_json("double.json", json)?;
+/// let problem = snapshot.to_problem();
 /// let selection = Selection::sharing(problem.graph(), problem.roots());
 /// assert_eq!(problem.dag_cost(&selection), Some(3.0));
+///
+/// let root = selection.node(problem.roots()[0]).expect("the root holds a term");
+/// assert_eq!((snapshot.node_name(root), snapshot.label(root)), (Some("sum"), Some("+")));
 /// # Ok::<(), ematch_runtime::ir::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -50,11 +54,15 @@ impl Snapshot {
         Self(from_module::write(module, costs))
     }
 
-    /// Reads JSON. Errors show `file_name`.
+    /// Reads JSON.
+    ///
+    /// # Errors
+    /// If the text is no such e-graph, names a node or a class that it lacks, or has a cost below 0
+    /// or from 2^53 up. The error shows `file_name`.
     pub fn from_json(file_name: &str, text: &str) -> Result<Self, Error> {
         let source = Source::new(file_name, text.strip_prefix('\u{feff}').unwrap_or(text));
         let egraph = serde_json::from_str(source.text()).map_err(|it| json_error(&source, &it))?;
-        check(&egraph).map_err(|fault| Error::new(format!("{file_name}: {fault}")))?;
+        check(&egraph).map_err(|(key, message)| error_at_key(&source, &key, message))?;
         Ok(Self(egraph))
     }
 
@@ -66,6 +74,16 @@ impl Snapshot {
     /// The snapshot in Graphviz's DOT language, with a box around each class.
     pub fn to_dot(&self) -> String {
         dot::Dot(&self.0).to_string()
+    }
+
+    /// The key that a node of [`to_problem`](Self::to_problem) has in the JSON.
+    pub fn node_name(&self, node: NodeId) -> Option<&str> {
+        Some(self.0.nodes.get_index(node.index())?.0.as_ref())
+    }
+
+    /// The label of a node of [`to_problem`](Self::to_problem): its op, without operands.
+    pub fn label(&self, node: NodeId) -> Option<&str> {
+        Some(&self.0.nodes.get_index(node.index())?.1.op)
     }
 
     /// What the extractors need. A subsumed node is never chosen.
@@ -105,17 +123,22 @@ impl Problem {
     }
 }
 
-fn check(egraph: &EGraph) -> Result<(), String> {
+/// A fault is the key under which it stands in the JSON, and a message.
+fn check(egraph: &EGraph) -> Result<(), (String, String)> {
     for (id, node) in &egraph.nodes {
         if let Some(child) = node.children.iter().find(|&it| !egraph.nodes.contains_key(it)) {
-            return Err(format!("node '{id}' has the child '{child}', which is no node"));
+            let message = format!("node '{id}' has the child '{child}', which is no node");
+            return Err((id.to_string(), message));
         }
         if !(0.0..MAX_COST).contains(&node.cost.into_inner()) {
-            return Err(format!("the cost of node '{id}' must be at least 0 and under 2^53"));
+            let message = format!("the cost of node '{id}' must be at least 0 and under 2^53");
+            return Err((id.to_string(), message));
         }
     }
     match egraph.root_eclasses.iter().find(|&root| !egraph.classes().contains_key(root)) {
-        Some(root) => Err(format!("the root '{root}' is the class of no node")),
+        Some(root) => {
+            Err(("root_eclasses".into(), format!("the root '{root}' is the class of no node")))
+        }
         None => Ok(()),
     }
 }
