@@ -8,7 +8,7 @@ use super::named_ops::NamedOps;
 use crate::explain::Explanation;
 use crate::extract::{Costs, Doubt, Improver, Verdict};
 use crate::hash::IndexMap;
-use crate::ir::{Error, Module, OpId, Span};
+use crate::ir::{Error, Module, OpId};
 use crate::saturate::{
     Backoff, Limits, OldProperties, Optimizer, Recording, Report, Saturated, Threads,
 };
@@ -38,8 +38,8 @@ pub(super) struct Attempt {
     pub(super) report: Report,
     /// What became of each function. A later entry overrides an earlier one.
     pub(super) verdicts: Vec<(OpId, Verdict)>,
-    /// If they were asked for: why each function that changed is what it was, and where it stands.
-    pub(super) explanations: Vec<(Span, Explanation)>,
+    /// If they were asked for: why each function that changed is what it was.
+    pub(super) explanations: Vec<(OpId, Explanation)>,
 }
 
 /// An isolated op, and the numbers of the e-graphs in it.
@@ -90,13 +90,16 @@ impl Attempt {
                     (Verdict::Improved, Some(old)) => {
                         let new =
                             graphs.filter_map(|it| saturated.explain_changes(it, (&output, &old)));
-                        explanations.extend(new.map(|it| (input[function.op].span, it)));
+                        explanations.extend(new.map(|it| (function.op, it)));
                     }
                     _ => {}
                 }
                 verdicts.push((function.op, verdict));
             }
         }
+        // Restoring a function also undoes those within it, and gives them new ids.
+        verdicts.retain(|&(function, _)| output.contains(function));
+        explanations.retain(|&(function, _)| output.contains(function));
         Ok(Self { output, report: saturated.into_report(), verdicts, explanations })
     }
 }

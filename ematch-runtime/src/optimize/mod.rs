@@ -12,7 +12,6 @@ pub use outcome::Outcome;
 
 use crate::equivalence::{Class, Graph, select};
 use crate::extract::{Costs, Graphs, Verdict, extract};
-use crate::hash::HashSet;
 use crate::ir::{Attribute, Effects, Error, Module, OpId, PINNED};
 use crate::saturate::Optimizer;
 
@@ -51,7 +50,7 @@ impl Optimizer<'_> {
             retry(run, &mut attempt, &doubtful)?;
         }
         let Attempt { output, report, verdicts, mut explanations } = attempt;
-        explanations.sort_by_key(|&(span, _)| span);
+        explanations.sort_by_key(|&(function, _)| output[function].span);
         let explanations = explanations.into_iter().map(|(_, it)| it).collect();
         let totals = [input, &output].map(|module| costs.total_within(module, program));
         *module = output;
@@ -59,28 +58,19 @@ impl Optimizer<'_> {
     }
 }
 
-/// Gives the functions in doubt a second attempt, with the ops that may trap pinned.
+/// Gives the functions in doubt a second attempt, with the ops that may trap pinned. None of them
+/// holds another: one within has its turn with the one around it.
 fn retry(run: Run<'_, '_>, first: &mut Attempt, functions: &[OpId]) -> Result<(), Error> {
     let module = &mut first.output;
     // A mark of our own, so that the user's pins stay.
     let mark = Attribute::string("retry");
-    // A function within one that was restored has a new id. Within a doubtful one, it has its
-    // turn with that one.
-    let doubtful: HashSet<_> =
-        functions.iter().copied().filter(|&it| module.contains(it)).collect();
-    let is_outermost = |&op: &OpId| {
-        let mut around = std::iter::successors(module.parent(op), |&op| module.parent(op));
-        !around.any(|op| doubtful.contains(&op))
-    };
-    let functions = functions.iter().copied().filter(|it| doubtful.contains(it));
-    let functions: Vec<_> = functions.filter(is_outermost).collect();
     for op in Vec::from_iter(functions.iter().flat_map(|&it| module.pre_order(it))) {
         if module[op].regions().is_empty() && module.effects(op) == Effects::MayTrap {
             module[op].attributes.insert(PINNED, mark.clone());
         }
     }
     let Attempt { mut output, verdicts, explanations, .. } =
-        Attempt::new(run, module, &functions, true)?;
+        Attempt::new(run, module, functions, true)?;
     for op in output.pre_order(output.root()) {
         if output[op].attributes.get(PINNED) == Some(&mark) {
             output[op].attributes.remove(PINNED);

@@ -175,6 +175,21 @@ fn a_comparison_of_an_integer_without_bits_stays() {
 }
 
 #[test]
+fn a_function_within_one_that_gets_a_second_attempt_counts_once() {
+    let text = format!(
+        "func.func @outer(%a: i32) -> i32 {{
+           builtin.module {{ {SCALE} }}
+           %zero = arith.constant 0 : i32
+           %trap = arith.divui %a, %zero : i32
+           return %trap : i32
+         }}"
+    );
+    let mut module = Module::parse(&text).unwrap();
+    let outcome = Optimizer::new(&Library).explain(true).run(&mut module).unwrap();
+    assert_eq!((outcome.functions(), outcome.explanations().len()), (2, 1));
+}
+
+#[test]
 fn two_loads_stay_two() {
     let text = "func.func @f(%m: memref<i32>, %x: i32) -> i32 {
         %before = memref.load %m[] : memref<i32>
