@@ -8,7 +8,7 @@ use serde::de::{self, Deserializer as _, MapAccess, Visitor};
 use super::json_error::json_error;
 use crate::equivalence::{CLASS, GRAPH, YIELD};
 use crate::hash::{HashMap, HashSet};
-use crate::ir::{Attribute, AttributeKind, Error, Module, Name, OpId, Source, Trait};
+use crate::ir::{Attribute, AttributeKind, Diagnostic, Error, Module, Name, OpId, Source, Trait};
 
 /// The name under which an op holds its cost, unless another is given.
 pub const COST_ATTRIBUTE: &str = "equivalence.cost";
@@ -109,6 +109,18 @@ impl Costs {
     pub(crate) fn total_within(&self, module: &Module, op: OpId) -> u64 {
         let costs = module.pre_order(op).into_iter().map(|op| self.counted(module, op));
         costs.fold(0, u64::saturating_add)
+    }
+
+    /// A warning on the first op that has something else in the place of its cost attribute.
+    pub(crate) fn ignored_attribute(&self, module: &Module) -> Option<Error> {
+        module.pre_order(module.root()).into_iter().find_map(|op| {
+            module[op].attribute(&self.attribute).filter(|it| cost_attribute(it).is_none())?;
+            let message = format!(
+                "'{}' is ignored here, as it is no #equivalence.cost<N> with a whole number N",
+                self.attribute
+            );
+            Some(module.source().error(Diagnostic::warning(module[op].span, message)))
+        })
     }
 
     /// What an op adds to the cost of a program.

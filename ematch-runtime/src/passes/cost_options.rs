@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::{Options, Pass, PassOption};
+use super::{Context, Options, Pass, PassOption};
 use crate::extract::{COST_ATTRIBUTE, Costs};
-use crate::ir::Error;
+use crate::ir::{Error, Module};
 
 const DEFAULT_COST: PassOption<i64> = PassOption::new(
     "default-cost",
@@ -21,7 +21,12 @@ pub(super) fn declare(pass: Pass) -> Pass {
 }
 
 /// The costs that the options give. `table` prices the other ops, unless there is a default cost.
-pub(super) fn read(options: &Options, table: Costs) -> Result<Costs, Error> {
+pub(super) fn read(
+    options: &Options,
+    table: Costs,
+    module: &Module,
+    context: &mut Context,
+) -> Result<Costs, Error> {
     let costs = match options.get(&DEFAULT_COST) {
         -1 => table,
         cost @ 0.. => Costs::empty().with("*", cost.unsigned_abs()),
@@ -31,6 +36,9 @@ pub(super) fn read(options: &Options, table: Costs) -> Result<Costs, Error> {
         }
     };
     let costs = costs.with_attribute_name(&options.get(&ATTRIBUTE_NAME));
+    if let Some(warning) = costs.ignored_attribute(module) {
+        context.report(warning);
+    }
     let Some(path) = options.get(&COST_FILE) else { return Ok(costs) };
     let name = path.display().to_string();
     let text = std::fs::read_to_string(&path)

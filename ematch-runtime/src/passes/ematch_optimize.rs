@@ -29,7 +29,7 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
     inputs.remove_patterns(module);
     let steering = Steering::read(options, module, context)?;
     let mut optimizer = Optimizer::new(&inputs.rules)
-        .costs(cost_options::read(options, Costs::default())?)
+        .costs(cost_options::read(options, Costs::default(), module, context)?)
         .max_iterations(options.get(&MAX_ITERS));
     if let Some(nodes) = options.get(&MAX_NODES) {
         optimizer = optimizer.max_nodes(limit(nodes));

@@ -23,7 +23,8 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
     if graphs(module).is_empty() {
         context.warn("the program has no graph to export; run equivalence-insert-graph first");
     }
-    let snapshot = Snapshot::of(module, &cost_options::read(options, Costs::default())?);
+    let costs = cost_options::read(options, Costs::default(), module, context)?;
+    let snapshot = Snapshot::of(module, &costs);
     let dot = dot.map(|path| (path, snapshot.to_dot()));
     let json = json.map(|path| (path, snapshot.to_json()));
     dot.into_iter().chain(json).for_each(|(path, text)| context.write_file(path, text));

@@ -9,6 +9,7 @@ pub(super) fn pass() -> Pass {
     cost_options::declare(Pass::new("equivalence-select-dag", summary, run))
 }
 
-fn run(module: &mut Module, options: &Options, _: &mut Context) -> Result<(), Error> {
-    select_dag(module, &cost_options::read(options, Costs::default())?)
+fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<(), Error> {
+    let costs = cost_options::read(options, Costs::default(), module, context)?;
+    select_dag(module, &costs)
 }

@@ -9,6 +9,7 @@ pub(super) fn pass() -> Pass {
     cost_options::declare(Pass::new("equivalence-select-greedy", summary, run))
 }
 
-fn run(module: &mut Module, options: &Options, _: &mut Context) -> Result<(), Error> {
-    select_greedy(module, &cost_options::read(options, Costs::empty())?)
+fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<(), Error> {
+    let costs = cost_options::read(options, Costs::empty(), module, context)?;
+    select_greedy(module, &costs)
 }

@@ -25,7 +25,7 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
         Error::new(format!("option 'time-limit' must be a number of seconds, but is {seconds}"))
     })?;
     let ilp = Ilp::default().warm_start(options.get(&WARM_START));
-    let costs = cost_options::read(options, Costs::empty())?;
+    let costs = cost_options::read(options, Costs::empty(), module, context)?;
     match select_ilp(module, &costs, ilp, time_limit)? {
         Proofs { total: 0, .. } => {}
         Proofs { proved, total } if proved == total => {
