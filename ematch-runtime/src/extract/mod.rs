@@ -9,6 +9,7 @@ pub mod flat;
 mod apply;
 mod costs;
 mod e_classes;
+mod id_map;
 mod improvement;
 mod json_error;
 mod model;

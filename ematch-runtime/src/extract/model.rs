@@ -10,9 +10,10 @@ use smallvec::SmallVec;
 
 use super::Costs;
 use super::flat::{self, ClassId, NodeId, Role, Selection, Trees};
+use super::id_map::IdMap;
 use super::unit::{Placement, Site, Unit, is_constant};
 use crate::equivalence::{Class, Graph};
-use crate::hash::{HashMap, IndexMap};
+use crate::hash::IndexMap;
 use crate::ir::{BlockId, Module, OpId, ValueId};
 
 /// An op with an attribute of this name is never chosen where sharing counts.
@@ -51,7 +52,7 @@ pub(super) struct Model {
     pub(super) yielded: Vec<ClassId>,
     /// Each class op, and the class of its result.
     pub(super) classes: Vec<(OpId, ClassId)>,
-    values: HashMap<ValueId, ClassId>,
+    values: IdMap<ValueId, ClassId>,
     meanings: Vec<Meaning>,
     /// For each node of a class op, the number of its operand.
     operand_numbers: Vec<u32>,
@@ -79,7 +80,7 @@ impl Model {
 
     /// The class of a value that some op uses, other than as a member.
     pub(super) fn class(&self, value: ValueId) -> ClassId {
-        self.values[&value]
+        self.values[value]
     }
 
     /// The cheapest trees, unless some root has none.
@@ -112,19 +113,19 @@ struct Builder<'m> {
     unpriced: Unpriced,
     model: Model,
     /// How often each value is used, and whether the last of those uses is as a member.
-    uses: HashMap<ValueId, (u32, bool)>,
+    uses: IdMap<ValueId, (u32, bool)>,
     /// An entry for each op that becomes a node.
-    orders: HashMap<OpId, Order>,
+    orders: IdMap<OpId, Order>,
     last_steps: IndexMap<BlockId, ClassId>,
 }
 
 impl<'m> Builder<'m> {
     fn new(module: &'m Module, unit: &Unit, costs: &'m Costs, unpriced: Unpriced) -> Self {
-        let mut uses = HashMap::<_, (u32, bool)>::default();
+        let mut uses = IdMap::<_, (u32, bool)>::default();
         for op in unit.ops() {
             let is_class = Class::of(module, op).is_some();
             for &operand in &module[op].operands {
-                let entry = uses.entry(operand).or_default();
+                let entry = uses.entry(operand).get_or_insert_default();
                 *entry = (entry.0 + 1, is_class);
             }
         }
@@ -150,7 +151,7 @@ impl<'m> Builder<'m> {
                 let step = self.model.graph.add_class();
                 self.last_steps.insert(site.block, step);
                 order.step = Some(step);
-            } else if let [result] = op.results() {
+            } else if let &[result] = op.results() {
                 order.is_member = self.uses.get(result) == Some(&(1, true));
             }
             self.orders.insert(site.op, order);
@@ -168,7 +169,7 @@ impl<'m> Builder<'m> {
                 let root = self.class_of(operand);
                 self.model.roots.push(root);
             }
-        } else if self.orders.get(&site.op).is_some_and(|order| !order.is_member) {
+        } else if self.orders.get(site.op).is_some_and(|order| !order.is_member) {
             self.add_op_with_results(site.op);
         }
     }
@@ -181,7 +182,7 @@ impl<'m> Builder<'m> {
         for (number, value) in leader.into_iter().chain(class.members().iter().copied().enumerate())
         {
             let op = self.module.defining_op(value);
-            let node = match op.filter(|op| self.orders.get(op).is_some_and(|it| it.is_member)) {
+            let node = match op.filter(|&op| self.orders.get(op).is_some_and(|it| it.is_member)) {
                 Some(op) => self.add_op(id, op),
                 None => self.add_same(id, value),
             };
@@ -199,7 +200,7 @@ impl<'m> Builder<'m> {
         for (number, &value) in graph.yielded().iter().enumerate() {
             let class = self.class_of(value);
             self.model.yielded.push(class);
-            if results.get(number).is_none_or(|result| !self.uses.contains_key(result)) {
+            if results.get(number).is_none_or(|&result| !self.uses.contains(result)) {
                 self.model.roots.push(class);
             }
         }
@@ -223,7 +224,7 @@ impl<'m> Builder<'m> {
             let projection = self.class_of(result);
             self.add_node(projection, Meaning::Result(result), 0, &[class]);
         }
-        if let Some(step) = self.orders[&op].step {
+        if let Some(step) = self.orders[op].step {
             let node = self.add_node(step, Meaning::Step(op), 0, &[class]);
             self.model.graph.set_role(node, Role::Step);
         }
@@ -233,10 +234,10 @@ impl<'m> Builder<'m> {
         let module = self.module;
         let mut children: SmallVec<[ClassId; 4]> =
             module[op].operands.iter().map(|&operand| self.class_of(operand)).collect();
-        children.extend_from_slice(&self.orders[&op].after);
+        children.extend_from_slice(&self.orders[op].after);
         let cost = self.costs.of(module, op);
         let node = self.add_node(class, Meaning::Op(op), cost.unwrap_or(0), &children);
-        let is_optional = self.orders[&op].step.is_none();
+        let is_optional = self.orders[op].step.is_none();
         let is_unwanted = || cost.is_none() || module[op].attribute(PRUNED).is_some();
         let role = match self.unpriced {
             Unpriced::Spreads if cost.is_none() => Role::Unpriced,
@@ -259,14 +260,14 @@ impl<'m> Builder<'m> {
     }
 
     fn class_of(&mut self, value: ValueId) -> ClassId {
-        if let Some(&class) = self.model.values.get(&value) {
+        if let Some(&class) = self.model.values.get(value) {
             return class;
         }
         let class = self.model.graph.add_class();
         self.model.values.insert(value, class);
         let module = self.module;
         let is_modelled = |op| {
-            self.orders.contains_key(&op)
+            self.orders.contains(op)
                 || Class::of(module, op).is_some()
                 || Graph::of(module, op).is_some()
         };

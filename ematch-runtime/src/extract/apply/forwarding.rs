@@ -1,15 +1,20 @@
 //! Values that stand for others, which may in turn stand for others.
 
-use crate::hash::HashMap;
+use crate::extract::id_map::IdMap;
 use crate::ir::{Error, Module, OpId, ValueId};
 
 #[derive(Debug, Default)]
-pub(super) struct Forwarding(HashMap<ValueId, ValueId>);
+pub(super) struct Forwarding {
+    targets: IdMap<ValueId, ValueId>,
+    /// How many values stand for others. A longer chain is a cycle.
+    count: usize,
+}
 
 impl Forwarding {
     /// Makes an op's result stand for a value.
     pub(super) fn insert(&mut self, result: ValueId, value: ValueId) {
-        self.0.insert(result, value);
+        self.targets.insert(result, value);
+        self.count += 1;
     }
 
     /// Replaces each operand of these ops by the value at the end of its chain.
@@ -32,14 +37,14 @@ impl Forwarding {
 
     /// Follows a chain and shortens it. Gives nothing if it has no end.
     fn resolve(&mut self, start: ValueId) -> Option<ValueId> {
-        let chain = std::iter::successors(Some(start), |value| self.0.get(value).copied());
-        let (length, end) = chain.take(self.0.len() + 2).enumerate().last()?;
-        if length > self.0.len() {
+        let chain = std::iter::successors(Some(start), |&value| self.targets.get(value).copied());
+        let (length, end) = chain.take(self.count + 2).enumerate().last()?;
+        if length > self.count {
             return None;
         }
         let mut value = start;
         for _ in 1..length {
-            value = self.0.insert(value, end)?;
+            value = self.targets.insert(value, end)?;
         }
         Some(end)
     }

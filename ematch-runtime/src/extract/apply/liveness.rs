@@ -4,23 +4,24 @@
 
 use super::Graphs;
 use crate::equivalence::{Class, Graph, YIELD};
+use crate::extract::id_map::IdSet;
 use crate::extract::unit::{Placement, Unit, is_isolated};
-use crate::hash::{HashMap, HashSet};
+use crate::hash::HashMap;
 use crate::ir::{Definition, Module, OpId, ValueId};
 
 #[derive(Debug, Default)]
 pub(super) struct Liveness {
-    pub(super) live: HashSet<OpId>,
+    pub(super) live: IdSet<OpId>,
     /// The graphs that still hold a class, or that were not to be removed.
-    pub(super) kept_graphs: HashSet<OpId>,
+    pub(super) kept_graphs: IdSet<OpId>,
 }
 
 impl Liveness {
     /// `used` holds the ops that had a use before extraction. Outside graphs, only they may die.
-    pub(super) fn new(module: &Module, unit: &Unit, used: &HashSet<OpId>, graphs: Graphs) -> Self {
+    pub(super) fn new(module: &Module, unit: &Unit, used: &IdSet<OpId>, graphs: Graphs) -> Self {
         let mut pinned = HashMap::<_, Vec<OpId>>::default();
         for site in &unit.sites {
-            let was_dead = site.placement == Placement::Outside && !used.contains(&site.op);
+            let was_dead = site.placement == Placement::Outside && !used.contains(site.op);
             let is_chosen = Class::of(module, site.op).and_then(Class::selected).is_some();
             if (!site.is_removable || was_dead) && !is_chosen {
                 pinned.entry(module.parent(site.op)).or_default().push(site.op);
@@ -43,7 +44,7 @@ struct Marker<'m> {
     ops: Vec<OpId>,
     values: Vec<ValueId>,
     /// Those that are known to be needed.
-    graph_results: HashSet<ValueId>,
+    graph_results: IdSet<ValueId>,
 }
 
 impl Marker<'_> {

@@ -11,9 +11,9 @@ use forwarding::Forwarding;
 use liveness::Liveness;
 
 use super::costs::{COST_ATTRIBUTE, cost_attribute};
+use super::id_map::{IdMap, IdSet};
 use super::unit::{Placement, Unit};
 use crate::equivalence::{Class, Graph, set_operands};
-use crate::hash::{HashMap, HashSet};
 use crate::ir::{Attribute, CREATED, Error, Module, Name, OpId, Position};
 
 /// What becomes of a graph that has no class left.
@@ -49,25 +49,26 @@ pub fn extract(module: &mut Module, graphs: Graphs) -> Result<(), Error> {
 
 pub(super) fn extract_unit(module: &mut Module, unit: &Unit, graphs: Graphs) -> Result<(), Error> {
     let operands = unit.ops().flat_map(|op| &module[op].operands);
-    let used: HashSet<OpId> = operands.filter_map(|&value| module.defining_op(value)).collect();
+    let used: IdSet<OpId> = operands.filter_map(|&value| module.defining_op(value)).collect();
     chosen_members(module, unit)?.apply(module, unit.ops())?;
     let Liveness { live, kept_graphs } = Liveness::new(module, unit, &used, graphs);
-    let is_removed = |op: &OpId| Graph::of(module, *op).is_some() && !kept_graphs.contains(op);
-    let removed: Vec<OpId> = unit.ops().filter(|op| live.contains(op)).filter(is_removed).collect();
-    let live_ops = unit.ops().filter(|op| live.contains(op));
+    let is_removed = |&op: &OpId| Graph::of(module, op).is_some() && !kept_graphs.contains(op);
+    let removed: Vec<OpId> =
+        unit.ops().filter(|&op| live.contains(op)).filter(is_removed).collect();
+    let live_ops = unit.ops().filter(|&op| live.contains(op));
     yielded_values(module, &removed)?.apply(module, live_ops)?;
     for site in &unit.sites {
-        if !live.contains(&site.op) {
+        if !live.contains(site.op) {
             module.erase(site.op);
         } else if Class::of(module, site.op).is_some() {
             demote_extracted_leader(module, site.op);
         }
     }
-    let placements: HashMap<_, _> = unit.sites.iter().map(|it| (it.op, it.placement)).collect();
+    let placements: IdMap<_, _> = unit.sites.iter().map(|it| (it.op, it.placement)).collect();
     removed.into_iter().try_for_each(|graph| inline(module, graph, &placements))?;
     // While a choice is open, an op that a rule created may yet have to go.
     if !unit.ops().any(|op| module.contains(op) && Class::of(module, op).is_some()) {
-        for op in unit.ops().filter(|op| live.contains(op)) {
+        for op in unit.ops().filter(|&op| live.contains(op)) {
             if module.contains(op) && module[op].attributes.get(CREATED).is_some() {
                 module[op].attributes.remove(CREATED);
             }
@@ -128,11 +129,7 @@ fn strip_costs(module: &mut Module, op: OpId) {
 }
 
 /// Replaces a graph, whose results have no use left, by its contents.
-fn inline(
-    module: &mut Module,
-    op: OpId,
-    placements: &HashMap<OpId, Placement>,
-) -> Result<(), Error> {
+fn inline(module: &mut Module, op: OpId, placements: &IdMap<OpId, Placement>) -> Result<(), Error> {
     let graph = Graph::of(module, op).expect("only graphs are inlined");
     let terminator = graph.terminator();
     let mut ops: Vec<_> = module.ops(graph.body()).filter(|&op| Some(op) != terminator).collect();

@@ -3,8 +3,8 @@
 //! Ops keep their textual order, except that what an op waits for moves up to just before it.
 
 use crate::extract::flat::Lists;
+use crate::extract::id_map::IdMap;
 use crate::extract::unit::Placement;
-use crate::hash::HashMap;
 use crate::ir::{Error, Module, OpId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,7 +17,7 @@ enum State {
 pub(super) fn in_running_order(
     module: &Module,
     ops: &[OpId],
-    placements: &HashMap<OpId, Placement>,
+    placements: &IdMap<OpId, Placement>,
 ) -> Result<Vec<OpId>, Error> {
     let awaited = awaited_ops(module, ops, placements);
     let mut states = vec![State::Unseen; ops.len()];
@@ -42,19 +42,15 @@ pub(super) fn in_running_order(
 }
 
 /// For each op, the numbers of those that must run before it.
-fn awaited_ops(
-    module: &Module,
-    ops: &[OpId],
-    placements: &HashMap<OpId, Placement>,
-) -> Lists<usize> {
-    let numbers: HashMap<OpId, usize> = ops.iter().copied().zip(0..).collect();
+fn awaited_ops(module: &Module, ops: &[OpId], placements: &IdMap<OpId, Placement>) -> Lists<usize> {
+    let numbers: IdMap<OpId, usize> = ops.iter().copied().zip(0..).collect();
     let mut awaited = Lists::default();
     let mut last_chained = None;
     for (number, &op) in ops.iter().enumerate() {
-        let placement = placements[&op];
+        let placement = placements[op];
         let inner = module.children(op).flat_map(|child| module.pre_order(child));
         let operands = std::iter::once(op).chain(inner).flat_map(|user| &module[user].operands);
-        let definitions = operands.filter_map(|&value| numbers.get(&module.defining_op(value)?));
+        let definitions = operands.filter_map(|&value| numbers.get(module.defining_op(value)?));
         let anchor = last_chained.filter(|_| placement != Placement::Free);
         awaited.push(anchor.into_iter().chain(definitions.copied()));
         if placement == Placement::Chained {
