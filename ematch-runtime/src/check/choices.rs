@@ -12,7 +12,7 @@ pub(super) struct Open {
     pub(super) cases: Option<Vec<Attribute>>,
 }
 
-/// A flag that a matched op may carry although the rule does not say so.
+/// A flag or a predicate that a matched op may carry although the rule does not say so.
 #[derive(Clone)]
 pub(super) struct Unmentioned {
     pub(super) op: Var,
@@ -75,12 +75,14 @@ fn matched_ops(pattern: &Pattern) -> impl Iterator<Item = (Var, &str, &[(Name, V
     })
 }
 
-/// The optional properties that change what an op computes.
+/// The properties that change what an op computes.
 fn flags_of(op: &str) -> &'static [&'static str] {
     let (dialect, mnemonic) = op.split_once('.').unwrap_or_default();
     match mnemonic {
         "addi" | "subi" | "muli" | "shli" | "trunci" => &["overflowFlags"],
         "divsi" | "divui" | "shrsi" | "shrui" => &["isExact"],
+        "cmpi" => &["predicate"],
+        "cmpf" => &["predicate", "fastmath"],
         "truncf" => &["fastmath", "roundingmode"],
         "absi" | "ctlz" | "cttz" | "ctpop" | "ipowi" => &[],
         _ if dialect == "math" || mnemonic.ends_with('f') => &["fastmath"],

@@ -244,7 +244,7 @@ impl<'a> Judge<'a> {
         }
         if !self.standard.flags_named {
             text.push_str(
-                "\n  The rule does not mention this flag, so it matches ops that have it.",
+                "\n  The rule does not mention this attribute, so it matches ops that have it.",
             );
         }
         text

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::interp::RuleInfo;
+use crate::ir::{Diagnostic, Error, Source, Span};
 
 /// What the checker says of one rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,6 +37,28 @@ impl CheckedRule {
     /// What the checker says of it.
     pub fn judgement(&self) -> &Judgement {
         &self.judgement
+    }
+
+    /// An error if the rule is wrong, and a warning if it was not judged.
+    pub(crate) fn diagnostic(&self) -> Option<Error> {
+        let RuleInfo { name, file, line, column, source, .. } = &self.rule;
+        let (source, span, rule) = match source.clone() {
+            Some((source, span)) => (source, span, format!("rule '{name}'")),
+            // A compiled rule has no text to point into.
+            None => {
+                let rule = format!("rule '{name}' at {file}:{line}:{column}");
+                (Source::new("", ""), Span::UNKNOWN, rule)
+            }
+        };
+        Some(source.error(match &self.judgement {
+            Judgement::Holds => return None,
+            Judgement::Wrong(example) => {
+                Diagnostic::error(span, format!("{rule} is wrong")).with_note(span, example)
+            }
+            Judgement::Unjudged(reason) => {
+                Diagnostic::warning(span, format!("{rule} was not judged: {reason}"))
+            }
+        }))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::rule_inputs::submodule;
 use super::{Context, Options, Pass, PassOption};
-use crate::check::RuleChecker;
+use crate::check::{CheckedRule, RuleChecker};
 use crate::interp::{Patterns, Rules};
 use crate::ir::{Error, Module};
 
@@ -25,8 +25,8 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
     }
     let report =
         RuleChecker::new(&rules).cases(options.get(&CASES)).strict(options.get(&STRICT)).run()?;
-    report.wrong().for_each(|rule| context.report(Error::new(rule.to_string())));
-    report.unjudged().for_each(|rule| context.warn(rule.to_string()));
+    let faults = report.wrong().chain(report.unjudged()).filter_map(CheckedRule::diagnostic);
+    faults.for_each(|fault| context.report(fault));
     if report.wrong().next().is_some() {
         return Err(Error::new(report.summary()));
     }

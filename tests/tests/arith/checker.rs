@@ -143,11 +143,30 @@ any_flags: %2 is poison, but %3 is 7
   %1 = -8 : i4
   %2 = arith.addi %0, %1 overflow<nsw> : i4  // poison
   %3 = arith.addi %1, %0 : i4  // 7
-  The rule does not mention this flag, so it matches ops that have it.
+  The rule does not mention this attribute, so it matches ops that have it.
 addf_zero: %2 is 0.0, but %0 is -0.0
   %0 = -0.0 : f32
   %1 = arith.constant 0.000000e+00 : f32
   %2 = arith.addf %0, %1 : f32  // 0.0
+
+"#]]
+    );
+}
+
+#[test]
+fn tries_each_predicate_that_a_rule_does_not_mention() {
+    ematch::patterns! {
+        struct AnyPredicate;
+        never: arith.cmpi(x, x) { .. } => 0;
+    }
+    assert_data_eq!(
+        findings(&check(&AnyPredicate)),
+        str![[r#"
+never: %1 is true, but %2 is false
+  %0 = 0 : i4
+  %1 = arith.cmpi %0, %0 {eq} : i1  // true
+  %2 = arith.constant false
+  The rule does not mention this attribute, so it matches ops that have it.
 
 "#]]
     );
