@@ -22,6 +22,9 @@ pub const MAX_DESCRIPTION_PARTS: usize = 128;
 /// The most cases of an enum in a description.
 pub const MAX_ENUM_CASES: usize = 1024;
 
+/// The most parts of a type constraint in a description, with every name in it written out.
+pub const MAX_CONSTRAINT_SIZE: usize = 200;
+
 /// How many bytes the aliases and dense constants of a text of this length may expand to.
 pub const fn max_expansion(text_length: usize) -> usize {
     text_length.saturating_mul(64).saturating_add(256 << 20)

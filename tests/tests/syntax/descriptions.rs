@@ -51,6 +51,29 @@ fn a_file_may_add_to_a_built_in_dialect() {
 }
 
 #[test]
+fn a_case_may_use_the_top_bit_of_its_storage() {
+    for (definition, case, stored) in [
+        ("enum E: i1 { no, yes }", "yes", "true"),
+        ("enum E: i8 { high = 200 }", "high", "-56 : i8"),
+        ("flags E: i64 { low = 1, top = 0x8000000000000000 }", "low, top", "-9223372036854775807"),
+    ] {
+        let op = "op a properties p: E format $p attr-dict";
+        let dialects = load(&format!("version 1 dialect my {definition} {op}")).unwrap();
+        let module = parse(&format!("my.a {case}"), &dialects).unwrap();
+        assert_eq!(module.to_string(), format!("module {{\n  my.a {case}\n}}\n"));
+        assert!(print(&module, &[GENERIC]).contains(&format!("p = {stored}")));
+    }
+}
+
+#[test]
+fn flags_have_one_spelling_in_any_storage_and_at_any_depth() {
+    let dialects = load("version 1 dialect my flags Mode: #my<mode> { x = 1, y }").unwrap();
+    let op = r#""t.a"() {a = #my<mode y,x>, b = {c = #arith.overflow<nuw,nsw>}} : () -> ()"#;
+    let printed = parse(op, &dialects).unwrap().to_string();
+    assert!(printed.contains("{a = #my<mode x, y>, b = {c = #arith.overflow<nsw, nuw>}}"));
+}
+
+#[test]
 fn line_ends_and_a_byte_order_mark_change_nothing() {
     for line_end in ["\r\n", "\r"] {
         let circt = load(&format!("\u{feff}{}", CIRCT.replace('\n', line_end))).unwrap();
@@ -74,6 +97,7 @@ fn faulty_descriptions_are_refused() {
         ("op a operands x?: i1 format ($x)? attr-dict", "needs an anchor"),
         ("op a operands x: i1 format custom<Callee>($x) attr-dict", "'Callee' takes"),
         ("enum E: i64 { a, a }", "'a' is a case already"),
+        ("enum E: i1 { a, b, c }", "a case must fit in 1 bits"),
     ] {
         let error = load(&format!("version 1 dialect my\n{text}")).unwrap_err();
         assert!(error.message().contains(message), "{error}");

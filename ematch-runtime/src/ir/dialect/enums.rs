@@ -1,5 +1,7 @@
 //! Enums and sets of flags.
 
+use num_bigint::Sign;
+
 use crate::ir::{Attribute, AttributeKind, Name, Type};
 
 /// An enum, or a set of flags.
@@ -52,7 +54,13 @@ impl Enum {
     pub fn value(&self, attribute: &Attribute) -> Option<u64> {
         match (&self.storage, attribute.kind()) {
             (Storage::Integer(ty), AttributeKind::Integer(value, found)) if ty == found => {
-                u64::try_from(value).ok().filter(|&value| self.admits(value))
+                // A case is unsigned, but a signless attribute whose top bit is set is negative.
+                let width = ty.integer_width().filter(|_| value.sign() == Sign::Minus);
+                let value = match width {
+                    Some(width @ ..=64) => u64::try_from(value + (1_i128 << width)).ok(),
+                    _ => u64::try_from(value).ok(),
+                };
+                value.filter(|&value| self.admits(value))
             }
             (Storage::Dialect(mnemonic), AttributeKind::Dialect(text, None)) => {
                 let body = text.strip_prefix(mnemonic.as_str())?;
@@ -87,6 +95,17 @@ impl Enum {
         match &self.storage {
             Storage::Integer(_) | Storage::Tagged(_) => None,
             Storage::Dialect(mnemonic) => Some(mnemonic),
+        }
+    }
+
+    /// Whether a dialect's attribute with this text is meant to hold one of the cases.
+    pub(super) fn is_stored_as(&self, text: &str) -> bool {
+        match &self.storage {
+            Storage::Integer(_) => false,
+            Storage::Dialect(mnemonic) => {
+                text.strip_prefix(mnemonic.as_str()).is_some_and(|rest| rest.starts_with('<'))
+            }
+            Storage::Tagged(opening) => text.starts_with(opening.as_str()),
         }
     }
 

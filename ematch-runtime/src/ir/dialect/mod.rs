@@ -195,14 +195,19 @@ impl Dialects {
                     items.iter().map(|item| self.normalize(item)).collect::<Result<_, _>>()?;
                 (normal != *items).then(|| Attribute::array(normal))
             }
+            AttributeKind::Dictionary(entries) => {
+                let normal =
+                    entries.iter().map(|(name, it)| Ok((name.clone(), self.normalize(it)?)));
+                let normal = normal.collect::<Result<Dictionary, String>>()?;
+                (normal != *entries).then(|| Attribute::new(AttributeKind::Dictionary(normal)))
+            }
             _ => None,
         };
         Ok(normal.unwrap_or_else(|| attribute.clone()))
     }
 
     fn enum_spelled(&self, text: &str) -> Option<&Arc<Enum>> {
-        let (mnemonic, _) = text.split_once('<')?;
-        let dialect = self.dialect(mnemonic.split_once('.')?.0)?;
-        dialect.enums.values().find(|cases| cases.mnemonic() == Some(mnemonic))
+        let dialect = self.dialect(text.split_once(['.', '<'])?.0)?;
+        dialect.enums.values().find(|cases| cases.is_stored_as(text))
     }
 }

@@ -5,12 +5,9 @@ use std::sync::Arc;
 use super::Loader;
 use crate::ir::dialect::constraint::{TYPE_CLASSES, TypeConstraint};
 use crate::ir::dialect::enums::Storage;
-use crate::ir::limits::MAX_ENUM_CASES;
+use crate::ir::limits::{MAX_CONSTRAINT_SIZE, MAX_ENUM_CASES};
 use crate::ir::text::Parsed;
 use crate::ir::{Diagnostic, Enum, Name, PropertyKind, Type, TypeKind};
-
-/// The most parts that a constraint may have, with every name in it written out.
-const MAX_CONSTRAINT_SIZE: usize = 200;
 
 impl Loader<'_> {
     /// Reads `Name = constraint`.
@@ -120,9 +117,13 @@ impl Loader<'_> {
             true => self.attribute_storage()?,
             false => Storage::Integer(self.integer_type()?),
         };
+        let width = match &storage {
+            Storage::Integer(ty) => ty.integer_width().unwrap_or_default().min(u64::BITS),
+            Storage::Dialect(_) | Storage::Tagged(_) => u64::BITS,
+        };
         let mut cases = Vec::new();
         self.reader.expect("{")?;
-        self.commas(|this| this.case(&mut cases, is_flags))?;
+        self.commas(|this| this.case(&mut cases, is_flags, width))?;
         self.reader.expect("}")?;
         let separator = if is_flags { Some(self.separator()?) } else { None };
         self.dialect.enums.insert(name, Arc::new(Enum { cases, storage, separator }));
@@ -140,7 +141,7 @@ impl Loader<'_> {
     }
 
     /// Reads a case. Without a value it takes the next number, or as a flag the next bit.
-    fn case(&mut self, cases: &mut Vec<(Name, u64)>, is_flag: bool) -> Parsed<()> {
+    fn case(&mut self, cases: &mut Vec<(Name, u64)>, is_flag: bool, width: u32) -> Parsed<()> {
         let (span, name) = self.word("the name of a case")?;
         if cases.iter().any(|case| case.0 == name) {
             return Err(Diagnostic::error(span, format!("'{name}' is a case already")));
@@ -158,7 +159,8 @@ impl Loader<'_> {
             false if is_flag => next.and_then(u64::checked_next_power_of_two),
             false => next,
         };
-        let value = value.ok_or_else(|| Diagnostic::error(span, "a case must fit in 64 bits"))?;
+        let too_wide = || Diagnostic::error(span, format!("a case must fit in {width} bits"));
+        let value = value.filter(|value| value.unbounded_shr(width) == 0).ok_or_else(too_wide)?;
         cases.push((name.into(), value));
         Ok(())
     }
