@@ -95,8 +95,9 @@ fn cases(op: &str, property: &str) -> Option<Vec<Attribute>> {
     let keywords = |name: &str, cases: &[&str]| {
         cases.iter().map(|case| Attribute::dialect(&format!("arith.{name}<{case}>"))).collect()
     };
-    let numbers =
-        |count, width| (0..count).map(|n| Attribute::integer(n, Type::integer(width))).collect();
+    let numbers = |count, width| {
+        (0..count).map(|n| Attribute::integer(n as u64, Type::integer(width))).collect()
+    };
     Some(match (op, property) {
         ("arith.cmpi", "predicate") => numbers(IntPredicate::ALL.len(), 64),
         ("arith.cmpf", "predicate") => numbers(FloatPredicate::ALL.len(), 64),

@@ -107,7 +107,7 @@ impl<'m> Class<'m> {
 pub fn select(module: &mut Module, class: OpId, member: Option<usize>) {
     let properties = &mut module[class].properties;
     match member {
-        Some(index) => properties.insert(SELECTED, Attribute::integer(index, Type::integer(64))),
+        Some(index) => properties.insert(SELECTED, Attribute::from(index as i64)),
         None => drop(properties.remove(SELECTED)),
     }
 }

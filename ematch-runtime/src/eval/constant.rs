@@ -5,6 +5,7 @@ use std::fmt;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Float, Format, Int};
+use crate::ir::limits::MAX_ELEMENT_WIDTH;
 use crate::ir::{Attribute, AttributeKind, Type, TypeKind};
 
 /// An integer or a float: a constant, or one lane of a vector.
@@ -163,18 +164,22 @@ pub fn lanes(attribute: &Attribute) -> Option<SmallVec<[Scalar; 1]>> {
     }
 }
 
-/// The constant with these lanes, or with this one lane throughout.
+/// The constant with these lanes, or with this one lane throughout. There is none that is so wide
+/// that the reader would refuse its text.
 pub(super) fn from_lanes(lanes: &[Scalar], ty: &Type) -> Option<Attribute> {
     let (lane_type, element) = (ScalarType::of(ty)?, ty.element_type());
     let attribute = |lane: &Scalar| match lane {
         _ if lane.ty() != lane_type => None,
-        Scalar::Int(int) => Some(Attribute::integer(int.signed(), element.clone())),
+        Scalar::Int(int) => Some(int.signed())
+            .filter(|value| value.bits() <= MAX_ELEMENT_WIDTH.into())
+            .map(|value| Attribute::big_integer(value, element.clone())),
         Scalar::Float(float) => {
             Some(Attribute::new(AttributeKind::Float(float.to_bits(), element.clone())))
         }
     };
     match lanes {
         [lane] if element == ty => attribute(lane),
+        _ if lane_type.width() > MAX_ELEMENT_WIDTH => None,
         _ => {
             Attribute::dense(&lanes.iter().map(attribute).collect::<Option<Vec<_>>>()?, ty.clone())
         }

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::constant::{from_lanes, lanes};
 use super::{Operation, Outcome, Scalar, ScalarType, Status};
+use crate::ir::limits::MAX_ELEMENT_WIDTH;
 use crate::ir::{Attribute, Dictionary, Type, TypeKind};
 
 /// The width of `index` on the targets where it is not 64.
@@ -18,7 +19,7 @@ pub enum Folded {
     Poison,
     /// The op traps.
     Trap,
-    /// The op is not known or is ill-typed, or its result depends on the target.
+    /// The op is not known, is ill-typed or is too wide, or its result depends on the target.
     Unknown,
 }
 
@@ -58,8 +59,13 @@ fn fold_lanes(
     operands: &[Attribute],
     results: &[Type],
 ) -> Option<(Status, SmallVec<[Attribute; 2]>)> {
-    let inputs: Vec<_> = operands.iter().map(lanes).collect::<Option<_>>()?;
     let types: Vec<&Type> = operands.iter().filter_map(Attribute::ty).collect();
+    // Dividing and printing take time quadratic in the width.
+    let is_too_wide = |ty: &Type| ty.element_type().integer_width() > Some(MAX_ELEMENT_WIDTH);
+    if types.iter().copied().chain(results).any(is_too_wide) {
+        return None;
+    }
+    let inputs: Vec<_> = operands.iter().map(lanes).collect::<Option<_>>()?;
     let mut outputs = vec![Vec::new(); results.len()];
     let mut status = Status::Defined;
     for lane in 0..inputs.iter().map(SmallVec::len).max()? {

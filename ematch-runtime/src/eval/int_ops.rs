@@ -154,7 +154,7 @@ impl IntOp {
                 let product = double(sign, a) * double(sign, b);
                 pair(a * b, product.shr_unsigned(a.width()).resize_unsigned(a.width()))
             }
-            Self::Power => power(a, b),
+            Self::Power => power(a, b)?,
         })
     }
 }
@@ -189,14 +189,16 @@ fn divide(sign: Sign, part: Part, exact: bool, a: &Int, b: &Int) -> Outcome {
     Outcome::defined(value).mark(Status::Poison, exact && inexact).mark(Status::Trap, traps)
 }
 
-/// A negative exponent gives `1 / base^-exponent`, rounded towards zero.
-fn power(base: &Int, exponent: &Int) -> Outcome {
+/// A negative exponent gives `1 / base^-exponent`, rounded towards zero. Each bit of the exponent
+/// costs a product, so one of more than 128 bits gives nothing.
+fn power(base: &Int, exponent: &Int) -> Option<Outcome> {
     if exponent.is_negative() && !base.abs().is_one() {
-        return Outcome::defined(base.with_value(0)).mark(Status::Trap, base.is_zero());
+        return Some(Outcome::defined(base.with_value(0)).mark(Status::Trap, base.is_zero()));
     }
-    let bits = (0..exponent.width() - exponent.leading_zeros()).rev();
-    Outcome::defined(bits.fold(base.with_value(1), |power, bit| {
+    let count = exponent.abs().to_u128()?;
+    let bits = (0..u128::BITS - count.leading_zeros()).rev();
+    Some(Outcome::defined(bits.fold(base.with_value(1), |power, bit| {
         let square = &power * &power;
-        if exponent.bit(bit) { square * base } else { square }
-    }))
+        if count >> bit & 1 == 1 { square * base } else { square }
+    })))
 }

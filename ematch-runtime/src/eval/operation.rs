@@ -110,7 +110,8 @@ impl Operation {
 
     /// Runs the op on defined operands. `result` is the type of its first result.
     ///
-    /// Gives nothing if the op is ill-typed, or if its result depends on a maths library.
+    /// Gives nothing if the op is ill-typed, if its result depends on a maths library, or for
+    /// a power whose exponent has more than 128 bits.
     pub fn apply(&self, operands: &[Scalar], result: ScalarType) -> Option<Outcome> {
         let outcome = match (self.kind, operands) {
             (Kind::Int(op), _) => op.apply(self.flags, operands, result)?,

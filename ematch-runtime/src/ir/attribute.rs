@@ -72,9 +72,12 @@ impl Attribute {
         Self::new(AttributeKind::Unit)
     }
 
-    /// An integer, wrapped to the width of its type.
-    pub fn integer(value: impl Into<BigInt>, ty: Type) -> Self {
-        let mut value = value.into();
+    /// An integer, wrapped to the width of its type, which must be an integer type or `index`.
+    pub fn integer(value: impl Into<i128>, ty: Type) -> Self {
+        Self::big_integer(value.into().into(), ty)
+    }
+
+    pub(crate) fn big_integer(mut value: BigInt, ty: Type) -> Self {
         if let Some(width) = ty.integer_width().map(u64::from) {
             let unsigned = ty.is_unsigned();
             if value.bits() >= width || (unsigned && value < BigInt::ZERO) {

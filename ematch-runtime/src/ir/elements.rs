@@ -72,7 +72,7 @@ impl<'t> Layout<'t> {
     /// The integer or float in these bytes.
     pub(super) fn decode(self, scalar: &[u8]) -> Attribute {
         if self.scalar.float_kind().is_none() {
-            return Attribute::integer(
+            return Attribute::big_integer(
                 BigInt::from_bytes_le(Sign::Plus, scalar),
                 self.scalar.clone(),
             );

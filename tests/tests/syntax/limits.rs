@@ -1,9 +1,10 @@
 //! Input at a limit works on a small stack, and input past it is refused.
 
-use ematch_runtime::ir::Module;
+use ematch_runtime::eval::{Folded, fold};
 use ematch_runtime::ir::limits::{
     MAX_ELEMENT_WIDTH, MAX_IMPLIED_RESULTS, MAX_INTEGER_DIGITS, MAX_NESTING,
 };
+use ematch_runtime::ir::{Module, Type};
 
 use crate::{DEBUG_INFO, GENERIC, print};
 
@@ -166,4 +167,17 @@ fn a_long_chain_of_blocks() {
     let link = |n: usize| format!("    cf.br ^bb{0}\n  ^bb{0}:  // pred: ^bb{n}\n", n + 1);
     let blocks: String = (0..30_000).map(link).collect();
     on_a_small_stack(format!("module {{\n  func.func @f() {{\n{blocks}    return\n  }}\n}}\n"));
+}
+
+#[test]
+fn folding_stops_at_what_can_be_read_back_and_computed_soon() {
+    let folds = |op: &str, [left, right]: [&str; 2], width: u32| {
+        let operands = [left, right].map(|it| format!("{it} : i{width}").parse().unwrap());
+        let folded = fold(op, &Default::default(), &operands, &[Type::integer(width)]);
+        matches!(folded, Folded::Values(_))
+    };
+    assert!(folds("arith.shli", ["1", "65535"], MAX_ELEMENT_WIDTH));
+    assert!(!folds("arith.shli", ["1", "65535"], MAX_ELEMENT_WIDTH + 1));
+    assert!(folds("math.ipowi", ["3", &format!("0x{}", "F".repeat(32))], 256));
+    assert!(!folds("math.ipowi", ["3", &format!("0x{}", "F".repeat(33))], 256));
 }

@@ -60,7 +60,7 @@ impl Natives {
         let float = FloatPredicate::ALL.map(|(keyword, _)| keyword);
         for ((op, name), keywords) in named("arith.cmpi arith.cmpf").zip([&integer[..], &float]) {
             for (number, keyword) in keywords.iter().enumerate() {
-                let predicate = Attribute::integer(number, Type::integer(64));
+                let predicate = Attribute::from(number as i64);
                 self = self.constraint(&format!("{name}_{keyword}"), move |a, b| {
                     compare(op, predicate.clone(), a, b) == Some(Attribute::bool(true))
                 });

@@ -189,7 +189,7 @@ impl Import<'_> {
                 if self.keeps_duplicates {
                     head.attributes.insert(
                         "equivalence.position",
-                        Attribute::integer(position, Type::index()),
+                        Attribute::integer(position as u64, Type::index()),
                     );
                 }
                 self.heads.intern(Head::Op(head))
