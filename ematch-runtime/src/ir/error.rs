@@ -102,6 +102,7 @@ impl Source {
     pub fn line_and_column(&self, span: Span) -> Option<(usize, usize)> {
         let offset = span.offset().filter(|&offset| offset <= self.text().len())?;
         let starts = self.line_starts();
+        let offset = offset.max(starts[0]);
         let line = starts.partition_point(|&start| start <= offset);
         Some((line, offset - starts[line - 1] + 1))
     }
@@ -109,7 +110,8 @@ impl Source {
     fn line_starts(&self) -> &[usize] {
         self.0.line_starts.get_or_init(|| {
             let after_breaks = self.text().match_indices('\n').map(|(offset, _)| offset + 1);
-            [0].into_iter().chain(after_breaks).collect()
+            let first = if self.text().starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
+            [first].into_iter().chain(after_breaks).collect()
         })
     }
 
@@ -190,7 +192,7 @@ fn write_excerpt(f: &mut fmt::Formatter<'_>, line: &str, offset: usize) -> fmt::
     let (before, after) = line.split_at(boundary.unwrap_or(0));
     let before = match before.char_indices().nth_back(REACH) {
         Some((cut, _)) => format!("...{}", &before[cut..]),
-        None => before.trim_start_matches('\u{feff}').to_owned(),
+        None => before.to_owned(),
     };
     let after = match after.char_indices().nth(REACH) {
         Some((cut, _)) => format!("{}...", &after[..cut]),

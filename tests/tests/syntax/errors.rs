@@ -56,3 +56,9 @@ fn looking_ahead_for_an_alias_steps_over_any_character() {
         assert!(Module::parse(&text).unwrap_err().line_and_column().is_some(), "{odd}");
     }
 }
+
+#[test]
+fn a_byte_order_mark_takes_no_column() {
+    let error = |text| Module::parse(text).unwrap_err().to_string();
+    assert_eq!(error("\u{feff}  nonsense"), error("  nonsense"));
+}

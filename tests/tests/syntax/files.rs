@@ -142,3 +142,8 @@ fn faulty_aliases_are_refused() {
         assert_eq!(Module::parse(input).unwrap_err().message(), message);
     }
 }
+
+#[test]
+fn a_module_that_is_not_written_stands_before_the_first_line() {
+    assert_eq!(reprint("", &[DEBUG_INFO]), "module {\n} loc(#loc)\n#loc = loc(\"<input>\":0:0)\n");
+}

@@ -133,7 +133,9 @@ fn results_that_a_type_implies() {
         format!("func.func @f(%v: vector<{count}xi8>) {{ {op} return }}")
     };
     assert!(Module::parse(&spread(MAX_IMPLIED_RESULTS)).is_ok());
-    assert!(refusal(&spread(1 << 40)).contains("the type of elements"));
+    for count in [MAX_IMPLIED_RESULTS + 1, 1 << 40] {
+        assert!(refusal(&spread(count)).contains(&format!("the limit of {MAX_IMPLIED_RESULTS}")));
+    }
 }
 
 fn on_a_small_stack(text: String) {

@@ -118,6 +118,19 @@ impl<'a> Typing<'a> {
         }
     }
 
+    /// After [`Self::infer`], a rule that should have given a list of types and could not.
+    pub fn failed_list_rule(&self) -> Option<&'a TypeRule> {
+        self.description.type_rules.iter().find(|rule| match rule.relation {
+            Relation::Derived { target, function, source, .. } => {
+                matches!(function.mapping, Mapping::List(_))
+                    && self.groups[self.position(target)].types.is_none()
+                    && source.kind != SlotKind::Property
+                    && !self.types(source).is_empty()
+            }
+            Relation::Same(_) => false,
+        })
+    }
+
     /// Whether a rule added anything; `None` if what it starts from is unknown.
     fn apply(&mut self, relation: &Relation, properties: &Dictionary) -> Option<bool> {
         match *relation {

@@ -249,6 +249,9 @@ impl<'a> OpParser<'_, 'a> {
         self.settle_attributes(&mut new)?;
         self.typing.infer(&new.properties);
         let operands = self.typed_operands()?;
+        if let Some(rule) = self.typing.failed_list_rule() {
+            return Err(self.error(rule.complaint(description)));
+        }
         for slot in description.slots(SlotKind::Result) {
             if self.types(slot).is_empty() && description.group(slot).arity == Arity::One {
                 return Err(self.no_type(slot));

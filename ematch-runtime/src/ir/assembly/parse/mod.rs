@@ -75,6 +75,9 @@ impl<'a> Parser<'a> {
         let only = module.first_op(body).filter(|&op| module[op].next().is_none());
         if let Some(op) = only.filter(|&op| module[op].name == "builtin.module") {
             module.set_root(op);
+        } else {
+            // As in MLIR, a module that is not written stands before the first line.
+            module[root].location = Some(Attribute::file_location(self.file_name, 0, 0));
         }
         module.resources = self.reader.take_resources();
         Ok(module)
