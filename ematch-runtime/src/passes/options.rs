@@ -138,11 +138,11 @@ impl Options {
         self.0.iter().any(|(name, _)| *name == option.name)
     }
 
-    /// The files that the options name for writing.
+    /// The files that the options of one type name.
     #[doc(hidden)]
-    pub fn output_paths(&self, declared: &[Declaration]) -> Vec<PathBuf> {
-        let outputs = declared.iter().filter(|option| option.kind == OutputPath::KIND);
-        let paths = outputs.map(|option| self.text(option.name, option.default));
+    pub fn paths<T: OptionValue>(&self, declared: &[Declaration]) -> Vec<PathBuf> {
+        let of_type = declared.iter().filter(|option| option.kind == T::KIND);
+        let paths = of_type.map(|option| self.text(option.name, option.default));
         paths.filter(|path| !path.is_empty()).map(PathBuf::from).collect()
     }
 

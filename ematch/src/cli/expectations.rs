@@ -58,7 +58,9 @@ impl<'a> Expectations<'a> {
             };
             let pattern = pattern(group(4), !group(2).is_empty())
                 .map_err(|fault| source.error(Diagnostic::error(comment, fault)))?;
-            let line = target.and_then(|index| lines.get(index)).map(|(line, _)| line.clone());
+            // No message points at a line that is not there.
+            let line = target.and_then(|index| lines.get(index)).map_or(0..0, |it| it.0.clone());
+            let line = (group(3) != "unknown").then_some(line);
             let (kind, text) = (group(1), group(4));
             expected.push(Expectation { kind, line, text, pattern, comment, is_met: false });
         }

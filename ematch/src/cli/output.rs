@@ -73,27 +73,37 @@ fn check(path: &Path) -> Result<(), Stop> {
     usable.map_err(|error| failure(path, &error))
 }
 
-/// The same for the files that passes write, none of which may replace the input or the output.
-pub(super) fn check_side_files(
-    paths: &[PathBuf],
-    taken: [&Option<PathBuf>; 2],
-) -> Result<(), Stop> {
-    let place = |path: &Path| {
-        let path = follow_links(path).ok().filter(|it| it.is_file() || !it.exists())?;
-        let place = folder_of(&path).canonicalize().ok()?.join(path.file_name()?);
-        (!is_descriptor(&path)).then_some(place)
-    };
-    let mut places: Vec<_> = taken.into_iter().flatten().filter_map(|path| place(path)).collect();
+/// The same for the files that passes write, none of which may replace one in `taken`.
+pub(super) fn check_side_files(paths: &[PathBuf], taken: &[PathBuf]) -> Result<(), Stop> {
+    let mut places: Vec<_> = taken.iter().filter_map(|path| regular_place(path)).collect();
     for path in paths {
         check(path)?;
-        let Some(place) = place(path) else { continue };
+        let Some(place) = regular_place(path) else { continue };
         if places.contains(&place) {
-            let cause = io::Error::other("the command has another use for this file");
-            return Err(failure(path, &cause));
+            return Err(refusal(path, "the command has another use for this file"));
         }
         places.push(place);
     }
     Ok(())
+}
+
+/// Refuses a file that a pass would write anew for each part of a split input.
+pub(super) fn check_shared_by_parts(paths: &[PathBuf]) -> Result<(), Stop> {
+    match paths.iter().find(|path| regular_place(path).is_some()) {
+        Some(path) => Err(refusal(path, "each part of the split input would replace it")),
+        None => Ok(()),
+    }
+}
+
+/// The one name of a regular file, which need not exist yet.
+fn regular_place(path: &Path) -> Option<PathBuf> {
+    let path = follow_links(path).ok().filter(|it| it.is_file() || !it.exists())?;
+    let place = folder_of(&path).canonicalize().ok()?.join(path.file_name()?);
+    (!is_descriptor(&path)).then_some(place)
+}
+
+fn refusal(path: &Path, cause: &str) -> Stop {
+    failure(path, &io::Error::other(cause))
 }
 
 pub(super) fn to_stdout(text: &str) -> Result<(), Stop> {

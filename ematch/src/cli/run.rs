@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::thread;
 
 use ematch_runtime::ir::{Error, Module, Severity, Source};
@@ -12,16 +13,22 @@ use super::expectations::Expectations;
 use super::output::{self, Output};
 use super::pipeline::Step;
 use super::timing::{Row, Timing};
-use super::{Context, Stop, input, interrupt, progress, to_stderr};
+use super::{Context, OptionValue, OutputPath, Stop, input, interrupt, progress, to_stderr};
 
 pub(super) fn run(arguments: &Arguments, mut context: Context) -> Result<(), Stop> {
     let timing = Timing::start();
     configure(&mut context, arguments)?;
     let mut output = Output::new(arguments.output.as_deref())?;
-    let declared = |step: &Step| step.options.output_paths(step.pass.declared_options());
-    let side_files: Vec<_> = arguments.steps.iter().flat_map(declared).collect();
-    output::check_side_files(&side_files, [&arguments.input, &arguments.output])?;
+    let side_files = option_paths::<OutputPath>(arguments);
+    let mut taken = option_paths::<PathBuf>(arguments);
+    taken.extend_from_slice(&arguments.dialect_files);
+    taken.extend(arguments.input.iter().chain(&arguments.output).cloned());
+    output::check_side_files(&side_files, &taken)?;
     let source = input::read(arguments.input.as_deref())?;
+    let parts = input::parts(source.text(), arguments.split_marker.as_deref());
+    if parts.len() > 1 {
+        output::check_shared_by_parts(&side_files)?;
+    }
     // Until now there was nothing to keep, so Ctrl-C just ended the process.
     if !arguments.steps.is_empty() {
         interrupt::set_on_ctrl_c(context.interrupt.clone());
@@ -29,7 +36,6 @@ pub(super) fn run(arguments: &Arguments, mut context: Context) -> Result<(), Sto
 
     let mut run = Run { arguments, context, timing, messages: Vec::new() };
     let mut all_passed = true;
-    let parts = input::parts(source.text(), arguments.split_marker.as_deref());
     for (index, part) in parts.into_iter().enumerate() {
         if index > 0 {
             output.write(format!("{SPLIT_MARKER}\n"))?;
@@ -43,6 +49,12 @@ pub(super) fn run(arguments: &Arguments, mut context: Context) -> Result<(), Sto
         to_stderr(run.timing);
     }
     if all_passed { Ok(()) } else { Err(Stop::Reported) }
+}
+
+/// The files that the passes' options of one type name.
+fn option_paths<T: OptionValue>(arguments: &Arguments) -> Vec<PathBuf> {
+    let paths = |step: &Step| step.options.paths::<T>(step.pass.declared_options());
+    arguments.steps.iter().flat_map(paths).collect()
 }
 
 fn configure(context: &mut Context, arguments: &Arguments) -> Result<(), Error> {

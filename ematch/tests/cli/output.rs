@@ -97,3 +97,22 @@ error: cannot write '<stdout>': No space left on device (os error 28)
 "#]]
     );
 }
+
+#[test]
+fn a_pass_never_replaces_what_the_command_reads_or_what_another_part_wrote() {
+    let script = "
+        echo 'version 1 dialect my' >my.dialect; echo '{}' >costs
+        ematch-opt in.mlir -equivalence-export='cost-file=costs json=costs'
+        ematch-opt in.mlir -dialect my.dialect -equivalence-export=dot=my.dialect
+        echo '// -----' | ematch-opt -split-input-file -equivalence-export=dot=graph";
+    assert_data_eq!(
+        run(script),
+        str![[r#"
+error: cannot write 'costs': the command has another use for this file
+error: cannot write 'my.dialect': the command has another use for this file
+error: cannot write 'graph': each part of the split input would replace it
+[status 1]
+
+"#]]
+    );
+}
