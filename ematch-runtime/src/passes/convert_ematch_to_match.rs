@@ -9,7 +9,8 @@ pub(super) fn pass() -> Pass {
     Pass::new("convert-ematch-to-match", summary, run)
 }
 
-fn run(module: &mut Module, _: &Options, _: &mut Context) -> Result<(), Error> {
+fn run(module: &mut Module, _: &Options, context: &mut Context) -> Result<(), Error> {
+    lowering::warn_of_pdl(module, context);
     let on_matcher = |matcher: &mut _| {
         convert_ematch_in_matcher(matcher);
         Ok(())

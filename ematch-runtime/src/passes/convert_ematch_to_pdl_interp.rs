@@ -3,7 +3,8 @@
 //! An op and its call have the same operands, results and successors, so the op is only renamed.
 //! That keeps whatever else the author of a matcher put on it.
 
-use super::{Context, Options, Pass, lowering};
+use super::input::submodule;
+use super::{Context, Options, Pass};
 use crate::ir::{Attribute, Error, Module, OpId};
 use crate::pattern::natives::{ARE_EQUIVALENT, REWRITES};
 
@@ -13,7 +14,7 @@ pub(super) fn pass() -> Pass {
 }
 
 fn run(module: &mut Module, _: &Options, context: &mut Context) -> Result<(), Error> {
-    match lowering::patterns_submodule(module) {
+    match submodule(module, "patterns") {
         Some(patterns) => lower(module, patterns),
         None => {
             context.warn("convert-ematch-to-pdl-interp did nothing: there is no @patterns module")

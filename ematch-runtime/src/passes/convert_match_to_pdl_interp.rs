@@ -9,6 +9,7 @@ pub(super) fn pass() -> Pass {
 }
 
 fn run(module: &mut Module, _: &Options, context: &mut Context) -> Result<(), Error> {
+    lowering::warn_of_pdl(module, context);
     let root = module.root();
     let matcher_ops = lowering::top_level_ops(module, "match.matcher", context);
     let rewriter_ops = read::descendants_named(module, root, "match.rewriter");

@@ -1,6 +1,6 @@
 //! `-ematch-check-patterns`.
 
-use super::rule_inputs::submodule;
+use super::input::submodule;
 use super::{Context, Options, Pass, PassOption};
 use crate::check::{CheckedRule, RuleChecker};
 use crate::interp::{Patterns, Rules};

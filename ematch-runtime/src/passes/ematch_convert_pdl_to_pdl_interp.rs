@@ -1,5 +1,6 @@
 //! `-ematch-convert-pdl-to-pdl-interp`.
 
+use super::input::submodule;
 use super::{Context, Options, Pass, lowering};
 use crate::ir::{Error, Module, OpId};
 use crate::pattern::pipeline::{self, Target};
@@ -14,7 +15,7 @@ pub(super) fn pass() -> Pass {
 }
 
 fn run(module: &mut Module, _: &Options, _: &mut Context) -> Result<(), Error> {
-    lower(module, lowering::patterns_submodule(module).unwrap_or(module.root()))
+    lower(module, submodule(module, "patterns").unwrap_or(module.root()))
 }
 
 /// Replaces the `pdl.pattern` ops directly in `holder` by `@matcher` and `@rewriters`.

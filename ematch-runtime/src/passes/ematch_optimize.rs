@@ -1,7 +1,8 @@
 //! `-ematch-optimize`.
 
+use super::input::submodule;
 use super::insight_options::{self, Insight};
-use super::rule_inputs::{PATTERNS_FILE, RuleInputs, submodule};
+use super::rule_inputs::{PATTERNS_FILE, RuleInputs};
 use super::saturation_options::{self, Steering, limit};
 use super::{Context, Options, Pass, PassOption, cost_options};
 use crate::extract::Costs;

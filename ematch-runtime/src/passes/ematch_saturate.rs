@@ -1,5 +1,6 @@
 //! `-ematch-saturate`.
 
+use super::input::NO_GRAPH;
 use super::insight_options::{self, Insight};
 use super::rule_inputs::{PATTERNS_FILE, RuleInputs};
 use super::saturation_options::{self, Steering, limit};
@@ -22,9 +23,6 @@ const CHECK_CONSTANTS: PassOption<bool> = PassOption::new(
     "false",
     "Fail, and explain how, if two different constants become equal",
 );
-
-pub(super) const NO_GRAPH: &str =
-    "the program has no equivalence.graph; run --equivalence-insert-graph first";
 
 pub(super) fn pass() -> Pass {
     let pass = Pass::new("ematch-saturate", "Run equality saturation on the program's graphs", run);

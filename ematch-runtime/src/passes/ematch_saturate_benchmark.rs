@@ -3,7 +3,8 @@
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use super::ematch_saturate::{MAX_ITERS, MAX_NODES, NO_GRAPH};
+use super::ematch_saturate::{MAX_ITERS, MAX_NODES};
+use super::input::NO_GRAPH;
 use super::rule_inputs::{PATTERNS_FILE, RuleInputs};
 use super::saturation_options::limit;
 use super::{Context, Options, Pass, PassOption};

@@ -8,7 +8,8 @@ pub(super) fn pass() -> Pass {
     Pass::new("ematchify", "Make matchers and rewriters work on e-classes", run)
 }
 
-fn run(module: &mut Module, _: &Options, _: &mut Context) -> Result<(), Error> {
+fn run(module: &mut Module, _: &Options, context: &mut Context) -> Result<(), Error> {
+    lowering::warn_of_pdl(module, context);
     lowering::located(module, |module| {
         lowering::transform_in_place(module, ematchify_matcher, ematchify_rewriter)
     })

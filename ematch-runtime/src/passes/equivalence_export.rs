@@ -1,7 +1,7 @@
 //! `-equivalence-export`.
 
+use super::input::warn_without_graph;
 use super::{Context, Options, OutputPath, Pass, PassOption, cost_options};
-use crate::equivalence::graphs;
 use crate::extract::{Costs, Snapshot};
 use crate::ir::{Error, Module};
 
@@ -20,9 +20,7 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
     if dot.is_none() && json.is_none() {
         return Err(Error::new("pass 'equivalence-export' needs dot=FILE or json=FILE"));
     }
-    if graphs(module).is_empty() {
-        context.warn("the program has no graph to export; run equivalence-insert-graph first");
-    }
+    warn_without_graph(module, context);
     let costs = cost_options::read(options, Costs::default(), module, context)?;
     let snapshot = Snapshot::of(module, &costs);
     let dot = dot.map(|path| (path, snapshot.to_dot()));

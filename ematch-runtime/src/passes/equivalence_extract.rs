@@ -1,5 +1,6 @@
 //! `-equivalence-extract`.
 
+use super::input::warn_without_graph;
 use super::{Context, Options, Pass, PassOption};
 use crate::equivalence::graphs;
 use crate::extract::{Graphs, extract};
@@ -14,6 +15,7 @@ pub(super) fn pass() -> Pass {
 }
 
 fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<(), Error> {
+    warn_without_graph(module, context);
     if !options.get(&REMOVE_GRAPHS) {
         return extract(module, Graphs::Keep);
     }

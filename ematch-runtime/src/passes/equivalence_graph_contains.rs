@@ -1,10 +1,9 @@
 //! `-equivalence-graph-contains`.
 
-use super::ematch_saturate::NO_GRAPH;
+use super::input::warn_without_graph;
 use super::rule_inputs::{PATTERNS_FILE, RuleInputs};
 use super::saturation_options::limit;
 use super::{Context, Options, Pass, PassOption};
-use crate::equivalence::graphs;
 use crate::ir::{Error, Module};
 use crate::saturate::{Containment, containment};
 
@@ -26,9 +25,7 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
     let visits = limit(options.get(&MAX_SEARCH));
     let (mut answers, warnings) = containment(module, inputs.program, &inputs.rules, visits)?;
     warnings.into_iter().for_each(|warning| context.warn(warning));
-    if graphs(module).is_empty() {
-        context.warn(NO_GRAPH);
-    }
+    warn_without_graph(module, context);
     answers.sort_by(|a, b| a.name.cmp(&b.name));
     context.print_line("Pattern containment results:");
     for Containment { name, matches, is_contained } in answers {

@@ -1,5 +1,6 @@
 //! `-equivalence-graph-size`.
 
+use super::input::warn_without_graph;
 use super::{Context, Options, Pass};
 use crate::equivalence::{GraphSize, graph_sizes};
 use crate::ir::{Error, Module};
@@ -9,6 +10,7 @@ pub(super) fn pass() -> Pass {
 }
 
 fn run(module: &mut Module, _: &Options, context: &mut Context) -> Result<(), Error> {
+    warn_without_graph(module, context);
     for GraphSize { classes, nodes } in graph_sizes(module) {
         context.print_line(format!("Graph has {classes} e-classes and {nodes} e-nodes."));
     }

@@ -1,5 +1,6 @@
 //! `-equivalence-select-dag`.
 
+use super::input::warn_without_graph;
 use super::{Context, Options, Pass, cost_options};
 use crate::extract::{Costs, select_dag};
 use crate::ir::{Error, Module};
@@ -10,6 +11,7 @@ pub(super) fn pass() -> Pass {
 }
 
 fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<(), Error> {
+    warn_without_graph(module, context);
     let costs = cost_options::read(options, Costs::default(), module, context)?;
     select_dag(module, &costs)
 }

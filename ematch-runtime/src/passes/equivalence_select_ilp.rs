@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use super::input::warn_without_graph;
+use super::options::Seconds;
 use super::{Context, Options, Pass, PassOption, cost_options};
 use crate::extract::flat::Ilp;
 use crate::extract::{Costs, Proofs, select_ilp};
@@ -9,8 +11,11 @@ use crate::ir::{Error, Module};
 
 const WARM_START: PassOption<bool> =
     PassOption::new("warm-start", "true", "Start the solver from the best selection so far");
-const TIME_LIMIT: PassOption<f64> =
-    PassOption::new("time-limit", "60", "Seconds after which the best selection so far is taken");
+const TIME_LIMIT: PassOption<Seconds> = PassOption::new(
+    "time-limit",
+    "60",
+    "Seconds after which the best selection so far is taken; 0 is no limit",
+);
 
 pub(super) fn pass() -> Pass {
     let summary = "Choose the members that are cheapest together, by integer linear programming";
@@ -20,10 +25,8 @@ pub(super) fn pass() -> Pass {
 }
 
 fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<(), Error> {
-    let seconds = options.get(&TIME_LIMIT);
-    let time_limit = Duration::try_from_secs_f64(seconds).map_err(|_| {
-        Error::new(format!("option 'time-limit' must be a number of seconds, but is {seconds}"))
-    })?;
+    warn_without_graph(module, context);
+    let time_limit = options.get(&TIME_LIMIT).0.unwrap_or(Duration::MAX);
     let ilp = Ilp::default().warm_start(options.get(&WARM_START));
     let costs = cost_options::read(options, Costs::empty(), module, context)?;
     match select_ilp(module, &costs, ilp, time_limit)? {

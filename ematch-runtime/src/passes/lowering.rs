@@ -1,6 +1,7 @@
 //! What the passes that lower patterns share: finding their ops, and putting new ones in place.
 
 use super::Context;
+use super::input::submodule;
 use crate::hash::HashSet;
 use crate::ir::{Diagnostic, Error, Module, OpId, Position};
 use crate::pattern::matcher::{Matcher, Rewriter};
@@ -16,15 +17,17 @@ pub(super) fn located(
     lower(module).map_err(|fault| module.source().error(fault))
 }
 
-/// `module @patterns`, if the outermost module holds it.
-pub(super) fn patterns_submodule(module: &Module) -> Option<OpId> {
-    let submodules = read::children_named(module, module.root(), "builtin.module");
-    submodules.into_iter().find(|&op| symbol_name(module, op) == Some("patterns"))
+/// Warns that a pass on matchers comes too early, if the input has only `pdl` patterns.
+pub(super) fn warn_of_pdl(module: &Module, context: &mut Context) {
+    let named = |name| read::descendants_named(module, module.root(), name);
+    if !named("pdl.pattern").is_empty() && named("match.matcher").is_empty() {
+        context.warn("the input has patterns but no matcher; run --convert-pdl-to-match first");
+    }
 }
 
 /// The ops of this name directly in the outermost module. Warns of those in `@patterns`.
 pub(super) fn top_level_ops(module: &Module, name: &str, context: &mut Context) -> Vec<OpId> {
-    let nested = patterns_submodule(module).map(|it| read::children_named(module, it, name));
+    let nested = submodule(module, "patterns").map(|it| read::children_named(module, it, name));
     if let Some(&op) = nested.unwrap_or_default().first() {
         let message = "this pass lowers only the outermost module, so @patterns is left as it is";
         context.report(module.source().error(Diagnostic::warning(module[op].span, message)));

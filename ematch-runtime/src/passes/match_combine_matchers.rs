@@ -19,6 +19,7 @@ pub(super) fn pass() -> Pass {
 }
 
 fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<(), Error> {
+    lowering::warn_of_pdl(module, context);
     let options = CombineOptions {
         group_by_root: options.get(&GROUP_BY_ROOT),
         defer_loops: options.get(&DEFER_LOOPS),

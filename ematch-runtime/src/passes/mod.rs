@@ -5,6 +5,7 @@
 
 mod context;
 mod cost_options;
+mod input;
 mod insight_options;
 mod lowering;
 mod options;

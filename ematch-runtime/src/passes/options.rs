@@ -4,6 +4,7 @@
 
 use std::marker::PhantomData;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use crate::suggest::did_you_mean;
 
@@ -65,6 +66,21 @@ impl OptionValue for OutputPath {
 impl From<OutputPath> for PathBuf {
     fn from(path: OutputPath) -> Self {
         path.0
+    }
+}
+
+/// A time limit, which is none if it is written as 0.
+pub(super) struct Seconds(pub Option<Duration>);
+
+impl OptionValue for Seconds {
+    const KIND: &'static str = "seconds";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let limit = text.parse().ok().and_then(|seconds| {
+            let time = Duration::try_from_secs_f64(seconds).ok()?;
+            Some(Self((seconds > 0.0).then_some(time)))
+        });
+        limit.ok_or_else(|| "a number of seconds that is not negative".into())
     }
 }
 

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::input::submodule;
 use super::{Context, Options, PassOption};
 use crate::interp::{Patterns, Rules};
-use crate::ir::{Attribute, Error, Module, OpId};
+use crate::ir::{Error, Module, OpId};
 
 pub(super) const PATTERNS_FILE: PassOption<Option<PathBuf>> =
     PassOption::new("patterns-file", "", "A file of patterns; the whole input is then the program");
@@ -58,14 +59,6 @@ impl RuleInputs {
             module.erase(holder);
         }
     }
-}
-
-/// The module of this name that stands directly in the outermost one.
-pub(super) fn submodule(module: &Module, name: &str) -> Option<OpId> {
-    module.children(module.root()).find(|&op| {
-        module[op].name == "builtin.module"
-            && module[op].attribute("sym_name").and_then(Attribute::as_str) == Some(name)
-    })
 }
 
 fn missing(module: &Module, what: &str) -> Error {

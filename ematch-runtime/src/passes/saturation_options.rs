@@ -4,9 +4,9 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::Duration;
 
-use super::{Context, OptionValue, Options, Pass, PassOption, Progress};
+use super::options::Seconds;
+use super::{Context, Options, Pass, PassOption, Progress};
 use crate::interp::Patterns;
 use crate::ir::{Error, Module};
 use crate::saturate::{Backoff, Goal, Optimizer};
@@ -51,17 +51,6 @@ const GOAL_FILE: PassOption<Option<PathBuf>> = PassOption::new(
     "",
     "Stop a function once a pattern of this file matches a result",
 );
-
-struct Seconds(Duration);
-
-impl OptionValue for Seconds {
-    const KIND: &'static str = "seconds";
-
-    fn parse(text: &str) -> Result<Self, String> {
-        let seconds = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
-        seconds.map(Self).ok_or_else(|| "a number of seconds that is not negative".into())
-    }
-}
 
 /// Lets a pass take these options. It declares `max-iters` and `max-nodes` itself.
 pub(super) fn declare(pass: Pass) -> Pass {
@@ -116,8 +105,7 @@ impl<'o> Steering<'o> {
         if let Some(visits) = options.get(&MAX_SEARCH) {
             optimizer = optimizer.max_search(limit(visits));
         }
-        let Seconds(time) = options.get(&TIME_LIMIT);
-        if !time.is_zero() {
+        if let Seconds(Some(time)) = options.get(&TIME_LIMIT) {
             optimizer = optimizer.time_limit(time);
         }
         let is_tuned = options.is_set(&MATCH_LIMIT) || options.is_set(&BAN_LENGTH);
