@@ -74,6 +74,13 @@ impl Format {
 ///
 /// The operators round to nearest, ties to even, and panic if the formats differ. `==` compares
 /// bits, so `0.0` is not `-0.0`; [`compare`](Self::compare) is IEEE's comparison.
+///
+/// ```
+/// # use ematch_runtime::eval::Float;
+/// let four = Float::from(4.0_f32);
+/// assert_eq!(four.exact_inverse(), Some(four.with_value(0.25)));
+/// assert!((four - four).is(0.0) && !(four - four).is(-0.0));
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Float {
     format: Format,
@@ -168,6 +175,9 @@ impl Float {
     }
 
     /// IEEE's comparison: the zeros are equal, and a NaN is unordered.
+    ///
+    /// # Panics
+    /// If the formats differ.
     pub fn compare(self, other: Self) -> Option<Ordering> {
         self.assert_same_format(other);
         with_format!(self.format, F => F::from_bits(self.bits).partial_cmp(&F::from_bits(other.bits)))

@@ -6,7 +6,8 @@ use num_traits::ToPrimitive;
 use super::shared::Shared;
 use super::{AffineMap, Dictionary, Elements, IntegerSet, Location, Name, Type};
 
-/// A constant. Attributes compare by type and bits, and are cheap to clone.
+/// A constant. Attributes compare by type and bits, and are cheap to clone. Any attribute can be
+/// parsed from its text.
 ///
 /// ```
 /// # use ematch_runtime::ir::{Attribute, Type};
@@ -15,7 +16,7 @@ use super::{AffineMap, Dictionary, Elements, IntegerSet, Location, Name, Type};
 /// assert_eq!(all_ones.to_string(), "-1 : i8");
 /// # Ok::<(), ematch_runtime::ir::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Attribute(pub(super) Shared<AttributeKind>);
 
 /// What an [`Attribute`] is made of.
@@ -107,6 +108,7 @@ impl Attribute {
     }
 
     /// `array<i32: …>`, the form of segment sizes.
+    #[doc(hidden)]
     pub fn i32_array(elements: impl IntoIterator<Item = i32>) -> Self {
         Self::dense_array(Type::integer(32), elements.into_iter().map(i128::from).collect())
     }
@@ -116,17 +118,20 @@ impl Attribute {
     }
 
     /// A dialect's attribute, from the text after the `#`.
+    #[doc(hidden)]
     pub fn dialect(text: &str) -> Self {
         Self::new(AttributeKind::Dialect(text.into(), None))
     }
 
     /// `loc("file":line:column)`.
+    #[doc(hidden)]
     pub fn file_location(file: &str, line: u32, column: u32) -> Self {
         let (start, end) = ((line, column), (line, column));
         Self::new(AttributeKind::Location(Location::File { file: file.into(), start, end }))
     }
 
     /// `loc(unknown)`.
+    #[doc(hidden)]
     pub fn unknown_location() -> Self {
         Self::new(AttributeKind::Location(Location::Unknown))
     }
@@ -155,7 +160,8 @@ impl Attribute {
         matches!(self.kind(), AttributeKind::Location(_))
     }
 
-    /// The value of an integer that fits in 64 signed bits.
+    /// The value of an integer that fits in 64 signed bits. Unless its type is unsigned it is read
+    /// as signed, so `true` is -1.
     pub fn as_i64(&self) -> Option<i64> {
         match self.kind() {
             AttributeKind::Integer(value, _) => value.to_i64(),

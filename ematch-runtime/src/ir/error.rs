@@ -142,7 +142,7 @@ impl Error {
         &self.0.0.message
     }
 
-    /// The line and column, both counted from 1.
+    /// The line and column, both counted from 1. As in MLIR, the column counts bytes.
     pub fn line_and_column(&self) -> Option<(usize, usize)> {
         self.0.1.as_ref()?.line_and_column(self.0.0.span)
     }
@@ -152,7 +152,7 @@ impl Error {
         &self.0.0
     }
 
-    #[doc(hidden)]
+    /// The file that [`line_and_column`](Self::line_and_column) is a place in.
     pub fn file(&self) -> Option<&Source> {
         self.0.1.as_ref()
     }

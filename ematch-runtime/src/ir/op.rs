@@ -49,11 +49,6 @@ impl Op {
         self.control.as_ref().map_or(&[], |control| &control.successors)
     }
 
-    /// The blocks that the op may branch to, for changing.
-    pub fn successors_mut(&mut self) -> &mut Vec<BlockId> {
-        &mut self.control.get_or_insert_default().successors
-    }
-
     /// The property with this name, or else the discardable attribute.
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.properties.get(name).or_else(|| self.attributes.get(name))

@@ -8,6 +8,9 @@ const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
 
 impl Source {
     /// Reads a file, which must be UTF-8 text.
+    ///
+    /// # Errors
+    /// If it cannot be read, or is MLIR bytecode or in another encoding.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let name = path.as_ref().display().to_string();
         match std::fs::read(path) {

@@ -3,7 +3,8 @@
 use super::shared::Shared;
 use super::{Attribute, FloatKind};
 
-/// The type of a value. Types compare by structure and are cheap to clone.
+/// The type of a value. Types compare by structure and are cheap to clone. Any type can be parsed
+/// from its text.
 ///
 /// ```
 /// # use ematch_runtime::ir::Type;
@@ -11,7 +12,7 @@ use super::{Attribute, FloatKind};
 /// assert_eq!(vector.with_element_type(Type::integer(1)).to_string(), "vector<4xi1>");
 /// # Ok::<(), ematch_runtime::ir::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Type(pub(super) Shared<TypeKind>);
 
 /// What a [`Type`] is made of.
@@ -144,6 +145,7 @@ impl Type {
     }
 
     /// A dialect's type, from the text after the `!`.
+    #[doc(hidden)]
     pub fn dialect(text: &str) -> Self {
         Self::new(TypeKind::Dialect(text.into()))
     }

@@ -70,6 +70,16 @@ impl Default for Context {
 }
 
 impl Context {
+    /// The most threads that the pass may use, as `--threads` says.
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    /// The flag that Ctrl-C sets, for `Optimizer::interrupt` or for a loop of the pass's own.
+    pub fn interrupt(&self) -> Arc<AtomicBool> {
+        self.interrupt.clone()
+    }
+
     /// Writes a line to standard output, ahead of the module.
     pub fn print_line(&mut self, line: impl AsRef<str>) {
         self.output.push_str(line.as_ref());
@@ -77,8 +87,8 @@ impl Context {
     }
 
     /// Writes a file as `-o` does: whole, and only once the whole run has succeeded.
-    pub fn write_file(&mut self, path: impl Into<PathBuf>, text: String) {
-        self.files.push((path.into(), text));
+    pub fn write_file(&mut self, path: impl Into<PathBuf>, text: impl Into<String>) {
+        self.files.push((path.into(), text.into()));
     }
 
     /// Writes a warning to standard error.

@@ -24,8 +24,7 @@ pub(super) fn pass() -> Pass {
 }
 
 fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<(), Error> {
-    let (inputs, interrupt) =
-        (RuleInputs::find(module, options, context)?, context.interrupt.clone());
+    let (inputs, interrupt) = (RuleInputs::find(module, options, context)?, context.interrupt());
     let mut optimizer = Optimizer::new(&inputs.rules)
         .max_iterations(options.get(&MAX_ITERS))
         .max_nodes(limit(options.get(&MAX_NODES)))

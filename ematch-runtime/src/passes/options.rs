@@ -3,7 +3,7 @@
 //! Values are checked when they are read from text, so a pass cannot fail to get one.
 
 use std::marker::PhantomData;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::suggest::did_you_mean;
@@ -13,7 +13,10 @@ pub trait OptionValue: Sized {
     /// What `--help` calls a value of the type.
     const KIND: &'static str;
 
-    /// Reads a value, or says what was expected: "a whole number".
+    /// Reads a value.
+    ///
+    /// # Errors
+    /// What was expected, such as "a whole number".
     fn parse(text: &str) -> Result<Self, String>;
 }
 
@@ -52,7 +55,7 @@ from_str_values! {
 
 /// The path of a file that a pass writes. `ematch-opt` refuses one that is sure to fail before it
 /// runs any pass.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct OutputPath(PathBuf);
 
 impl OptionValue for OutputPath {
@@ -60,6 +63,12 @@ impl OptionValue for OutputPath {
 
     fn parse(text: &str) -> Result<Self, String> {
         Ok(Self(text.into()))
+    }
+}
+
+impl AsRef<Path> for OutputPath {
+    fn as_ref(&self) -> &Path {
+        &self.0
     }
 }
 

@@ -11,6 +11,7 @@ type Work = dyn Fn(&mut Module, &Options, &mut Context) -> Result<(), Error> + S
 
 /// A named step of an `ematch-opt` pipeline.
 #[derive(Clone)]
+#[must_use]
 pub struct Pass {
     name: &'static str,
     summary: &'static str,
@@ -32,7 +33,6 @@ impl Pass {
     ///
     /// # Panics
     /// If the option's default is no value of its type.
-    #[must_use]
     pub fn option<T: OptionValue>(mut self, option: &PassOption<T>) -> Self {
         self.options.push(option.declaration());
         self
@@ -54,12 +54,18 @@ impl Pass {
     }
 
     /// Reads options as the command line has them: `max-iters=3 eager-rewrite`.
+    ///
+    /// # Errors
+    /// If the pass has no such option, or a value is not of its type.
     pub fn parse_options(&self, text: &str) -> Result<Options, Error> {
         Options::parse(text, &self.options)
             .map_err(|fault| Error::new(format!("pass '{}': {fault}", self.name)))
     }
 
-    /// Runs the pass. After an error the module may be partly changed.
+    /// Runs the pass.
+    ///
+    /// # Errors
+    /// If the pass fails. The module may then be partly changed.
     pub fn run(
         &self,
         module: &mut Module,

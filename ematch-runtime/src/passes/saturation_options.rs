@@ -89,7 +89,7 @@ impl<'o> Steering<'o> {
         if goal.is_some() && options.get(&UNTIL_EQUAL) {
             return Err(Error::new("give either goal-file or until-equal, not both"));
         }
-        Ok(Self { options, goal, interrupt: context.interrupt.clone() })
+        Ok(Self { options, goal, interrupt: context.interrupt() })
     }
 
     pub(super) fn apply<'r>(
@@ -98,7 +98,7 @@ impl<'o> Steering<'o> {
         context: &Context,
     ) -> Optimizer<'r> {
         let options = self.options;
-        optimizer = (optimizer.threads(context.threads).interrupt(&self.interrupt))
+        optimizer = (optimizer.threads(context.threads()).interrupt(&self.interrupt))
             .max_memory(limit(options.get(&MAX_MEMORY)).saturating_mul(1 << 20));
         optimizer = options.get(&ENABLE).into_iter().fold(optimizer, Optimizer::enable);
         optimizer = options.get(&DISABLE).into_iter().fold(optimizer, Optimizer::disable);

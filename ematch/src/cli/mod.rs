@@ -112,6 +112,7 @@ impl Driver {
     }
 
     /// Does what the process's arguments say. The code is 0 on success and 1 on any failure.
+    #[must_use = "return it from `main`, or a failure ends with the status 0"]
     pub fn main(mut self) -> ExitCode {
         self.passes.sort_by_key(Pass::name);
         let command = command::command(self.name, self.version, &self.passes);

@@ -31,7 +31,7 @@ pub(super) fn run(arguments: &Arguments, mut context: Context) -> Result<(), Sto
     }
     // Until now there was nothing to keep, so Ctrl-C just ended the process.
     if !arguments.steps.is_empty() {
-        interrupt::set_on_ctrl_c(context.interrupt.clone());
+        interrupt::set_on_ctrl_c(context.interrupt());
     }
 
     let mut run = Run { arguments, context, timing, messages: Vec::new() };

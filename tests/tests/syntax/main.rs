@@ -25,7 +25,7 @@ fn print(module: &Module, options: &[&str]) -> String {
 }
 
 fn reprint(text: &str, options: &[&str]) -> String {
-    print(&Module::parse(text).unwrap(), options)
+    print(&text.parse().unwrap(), options)
 }
 
 const GENERIC: &str = "--mlir-print-op-generic";

@@ -10,6 +10,7 @@ mod print;
 
 use std::fmt;
 use std::ops::Range;
+use std::str::FromStr;
 
 pub(super) use directives::{Directive, directives};
 pub(super) use namers::{NAMERS, Namer};
@@ -17,7 +18,15 @@ pub(super) use namers::{NAMERS, Namer};
 use super::{Dialects, Error, Module, Source};
 
 /// How [`Module::print`] writes a module.
-#[derive(Clone, Debug, Default)]
+///
+/// ```
+/// # use ematch_runtime::ir::{Module, PrintOptions};
+/// let mut options = PrintOptions::default();
+/// options.generic = true;
+/// assert!(Module::parse("")?.print(&options).starts_with("\"builtin.module\"()"));
+/// # Ok::<(), ematch_runtime::ir::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PrintOptions {
     /// Write every op in the generic form.
@@ -31,6 +40,10 @@ pub struct PrintOptions {
 impl Module {
     /// Reads and verifies MLIR text in the built-in dialects.
     ///
+    /// # Errors
+    /// At the first fault in the text, or where it passes a limit.
+    ///
+    /// # Examples
     /// ```
     /// # use ematch_runtime::ir::Module;
     /// let module = Module::parse("%seven = arith.constant 7 : i32")?;
@@ -41,7 +54,10 @@ impl Module {
         Self::parse_with(Source::new("<input>", text), &Dialects::default())
     }
 
-    /// Reads and verifies a file.
+    /// Reads and verifies a file, in these dialects.
+    ///
+    /// # Errors
+    /// As for [`parse`](Self::parse).
     pub fn parse_with(source: Source, dialects: &Dialects) -> Result<Self, Error> {
         let range = 0..source.text().len();
         Self::parse_range(source, range, dialects)
@@ -70,8 +86,17 @@ impl Module {
     }
 
     /// The module as MLIR text, ending in a newline.
+    #[must_use]
     pub fn print(&self, options: &PrintOptions) -> String {
         print::module(self, options)
+    }
+}
+
+impl FromStr for Module {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::parse(text)
     }
 }
 

@@ -76,7 +76,8 @@ struct Dialect {
 impl Dialects {
     /// Adds what a description file says. It may add ops to a dialect that is known already.
     ///
-    /// After an error nothing of the file has been added.
+    /// # Errors
+    /// At the first fault in the file, of which nothing has then been added.
     pub fn load(&mut self, source: Source) -> Result<(), Error> {
         let dialects = read::file(source.text(), self).map_err(|fault| source.error(fault))?;
         Arc::make_mut(&mut self.0).dialects.extend(dialects);

@@ -18,7 +18,10 @@ use super::{Diagnostic, Error, Module};
 type Verdict = Result<(), Diagnostic>;
 
 impl Module {
-    /// Checks that the module is valid, and reports its first fault.
+    /// Checks that the module is valid.
+    ///
+    /// # Errors
+    /// At its first fault.
     pub fn verify(&self) -> Result<(), Error> {
         verify(self).map_err(|fault| self.source().error(fault))
     }
