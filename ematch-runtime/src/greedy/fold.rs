@@ -77,6 +77,7 @@ fn evaluate(module: &Module, op: OpId) -> Option<SmallVec<[Fold; 2]>> {
     let mut properties = op.properties.clone();
     properties.remove("overflowFlags");
     properties.remove("fastmath");
+    properties.remove("isExact");
     let values = eval::fold_to_any(&op.name, &properties, &operands, &types)?;
     Some(values.into_iter().map(Fold::Constant).collect())
 }

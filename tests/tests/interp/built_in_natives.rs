@@ -64,6 +64,16 @@ fn there_is_no_match_without_one_certain_result() {
 }
 
 #[test]
+fn a_cast_needs_types_that_its_op_takes() {
+    assert_eq!(value("trunci", &["257 : i16", "type i8"]), "1 : i8");
+    assert_eq!(value("index_cast", &["-1 : i8", "type index"]), "-1 : index");
+    assert_eq!(value("extsi", &["257 : i16", "type i8"]), "no match");
+    assert_eq!(value("truncf", &["1.0 : f32", "type f64"]), "no match");
+    assert_eq!(value("extui", &["1 : i8", "type index"]), "no match");
+    assert_eq!(value("index_cast", &["1 : i8", "type i16"]), "no match");
+}
+
+#[test]
 fn comparisons_are_tests_and_functions() {
     assert!(holds("cmpi_slt", &["-1 : i8", "0 : i8"]));
     assert!(!holds("cmpi_ult", &["-1 : i8", "0 : i8"]));

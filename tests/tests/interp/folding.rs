@@ -44,6 +44,18 @@ module {
 }
 
 #[test]
+fn the_plain_result_stands_for_the_poison_of_a_flag() {
+    let program = "func.func @f() -> (i8, i8) {
+      %most = arith.constant 127 : i8
+      %two = arith.constant 2 : i8
+      %sum = arith.addi %most, %two overflow<nsw> : i8
+      %half = arith.divui %most, %two exact : i8
+      return %sum, %half : i8, i8
+    }";
+    assert!(apply("", program).contains("return %c-127_i8, %c63_i8"));
+}
+
+#[test]
 fn folding_can_be_turned_off() {
     let mut module = Module::parse(PROGRAM).unwrap();
     let before = module.to_string();

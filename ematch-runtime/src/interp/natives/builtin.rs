@@ -6,7 +6,9 @@
 use std::sync::LazyLock;
 
 use super::{Callable, Natives};
-use crate::eval::{Float, FloatPredicate, Folded, Int, IntPredicate, Scalar, ScalarType, fold};
+use crate::eval::{
+    Float, FloatPredicate, Folded, Int, IntPredicate, Scalar, ScalarType, fold, is_index,
+};
 use crate::ir::{Attribute, Dictionary, Type};
 
 /// Ops whose native has the name after the dot, by what the native takes.
@@ -50,7 +52,9 @@ impl Natives {
             });
         }
         for (op, name) in named(CASTS) {
-            self = self.function(name, move |a: Attribute, to: Type| plain(op, &[a], &to));
+            self = self.function(name, move |a: Attribute, to: Type| {
+                can_cast(name, a.ty()?, &to).then(|| plain(op, &[a], &to))?
+            });
         }
         self
     }
@@ -109,6 +113,18 @@ impl Natives {
 /// Each op of a list, and its name without the dialect.
 fn named(ops: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
     ops.split_whitespace().filter_map(|op| Some((op, op.split_once('.')?.1)))
+}
+
+/// Whether the op would verify, in what evaluating it takes for granted.
+fn can_cast(name: &str, from: &Type, to: &Type) -> bool {
+    let [from_width, to_width] = [from, to].map(|ty| ScalarType::of(ty).map(ScalarType::width));
+    match name {
+        "index_cast" | "index_castui" => is_index(from) != is_index(to),
+        _ if is_index(from) || is_index(to) => false,
+        "extsi" | "extui" | "extf" => from_width < to_width,
+        "trunci" | "truncf" => from_width > to_width,
+        _ => true,
+    }
 }
 
 fn common_type(a: &Attribute, b: &Attribute) -> Option<Type> {
