@@ -98,3 +98,13 @@ in.mlir:1:4: error: invalid regex: found open group without closing ')'
 "#]]
     );
 }
+
+#[test]
+fn a_line_past_the_end_is_not_the_unknown_place() {
+    let run = |place: &str| {
+        Shell::with_input(format!("// expected-warning @{place} {{{{no equivalence.graph}}}}"))
+            .run("ematch-opt in.mlir -equivalence-extract -verify-diagnostics -o /dev/null")
+    };
+    assert_eq!(run("unknown"), "");
+    assert!(run("+9").contains("was not produced"));
+}
