@@ -7,7 +7,7 @@ use super::editor::Editor;
 use super::fold::fold;
 use super::host::{Changes, Choice, Search, Site, op_handle, op_id};
 use super::{Greedy, GreedyReport};
-use crate::interp::{Host, Linked, Matcher, Parts, Purpose, RuleInfo};
+use crate::interp::{Linked, Matcher, Parts, Purpose, RuleInfo};
 use crate::ir::{Attribute, AttributeKind, Error, Location, Module, OpId};
 use crate::pattern::RewriterId;
 
@@ -15,6 +15,9 @@ use crate::pattern::RewriterId;
 const MAX_ROUNDS: usize = 10;
 const BASE_REWRITES: usize = 250_000;
 const REWRITES_PER_OP: usize = 20;
+/// A pattern with many roots can take exponential time at one op.
+const BASE_STEPS: usize = 1_000_000;
+const STEPS_PER_OP: usize = 20;
 /// Ever wider ops must use up the budget too, before they use up the memory.
 const VALUES_PER_REWRITE: usize = 16;
 /// Along a chain of rewrites, fused locations would otherwise grow quadratically.
@@ -29,12 +32,13 @@ pub(super) fn run(
     let linked = parts.iter().map(|part| Linked::new(&**part, Purpose::Greedy, module.dialects()));
     let linked = linked.collect::<Result<Vec<_>, _>>()?;
     let editor = Editor::new(module, scope);
-    let default_limit = || BASE_REWRITES + REWRITES_PER_OP * editor.ops().len();
+    let size = editor.ops().len();
     let mut driver = Driver {
         options,
         parts: &parts,
         matchers: linked.iter().map(Linked::matcher).collect(),
-        limit: options.max_rewrites.unwrap_or_else(default_limit),
+        limit: options.max_rewrites.unwrap_or(BASE_REWRITES + REWRITES_PER_OP * size),
+        max_steps: BASE_STEPS + STEPS_PER_OP * size,
         spent: 0,
         last_rule: None,
         report: GreedyReport::default(),
@@ -55,6 +59,8 @@ struct Driver<'a> {
     editor: Editor<'a>,
     limit: usize,
     spent: usize,
+    /// The most steps of the search at one op.
+    max_steps: usize,
     last_rule: Option<(usize, RewriterId)>,
     report: GreedyReport,
 }
@@ -111,6 +117,7 @@ impl Driver<'_> {
 
     fn best_match(&mut self, root: OpId, search: Search) -> Result<Option<Choice>, Error> {
         let interrupt = self.options.interrupt;
+        let search = Search { steps_left: Some(self.max_steps), ..search };
         let mut site = Site { editor: &mut self.editor, root, interrupt, search, changes: None };
         for (part, matcher) in self.matchers.iter_mut().enumerate() {
             site.search.part = part;
@@ -122,8 +129,13 @@ impl Driver<'_> {
             let outcome = matcher.search(&mut site, op_handle(root));
             outcome.map_err(|error| at_root(error, site.editor.module))?;
         }
+        if site.search.steps_left.is_none() {
+            let message = format!("matching this op takes more than {} steps", self.max_steps);
+            return Err(site.editor.module.error_at(root, message));
+        }
         // A search that was cut short may have missed a better match.
-        Ok(if site.should_stop() { None } else { site.search.best })
+        let is_interrupted = interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed));
+        Ok(site.search.best.filter(|_| !is_interrupted))
     }
 
     /// Runs a match's rewriter. If that comes to nothing, takes back the ops that it created.

@@ -31,6 +31,8 @@ pub(super) struct Search {
     /// This match and all better ones have been tried, and gave up.
     pub(super) tried: Option<Rank>,
     pub(super) found: usize,
+    /// How many more times the matchers' loops may go round. It is `None` once they tried to go on.
+    pub(super) steps_left: Option<usize>,
     pub(super) best: Option<Choice>,
 }
 
@@ -202,7 +204,7 @@ impl Host for Site<'_, '_> {
     }
 
     fn record_match(&mut self, found: Match<'_>) -> bool {
-        let Search { part, tried, found: count, best } = &mut self.search;
+        let Search { part, tried, found: count, best, .. } = &mut self.search;
         let rank = (Reverse(found.benefit), *count);
         *count += 1;
         if Some(rank) > *tried && best.as_ref().is_none_or(|best| rank < best.rank) {
@@ -213,6 +215,8 @@ impl Host for Site<'_, '_> {
     }
 
     fn should_stop(&mut self) -> bool {
-        self.interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed))
+        self.search.steps_left = self.search.steps_left.and_then(|left| left.checked_sub(1));
+        self.search.steps_left.is_none()
+            || self.interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed))
     }
 }

@@ -128,6 +128,22 @@ fn rules_that_undo_each_other_are_an_error() {
 }
 
 #[test]
+fn a_search_that_runs_away_is_an_error() {
+    let roots = (0..8).map(|it| format!("%op{it} = operation \"t.use\"(%x : !pdl.value)\n"));
+    let others: Vec<_> = (1..8).map(|it| format!("erase %op{it}")).collect();
+    let rule = format!(
+        "pdl.pattern : benefit(1) {{ %x = operand {} rewrite %op0 {{ {} }} }}",
+        roots.collect::<String>(),
+        others.join("\n")
+    );
+    let program = format!("%x = {A}\n{}", "\"t.use\"(%x) : (i32) -> ()\n".repeat(30));
+    assert_data_eq!(
+        apply(&rule, &program),
+        str!["31:1: error: matching this op takes more than 1000620 steps"]
+    );
+}
+
+#[test]
 fn a_rule_that_leaves_its_match_in_place_is_an_error() {
     let rules = interp(ALWAYS, r#"%new = pdl_interp.create_operation "t.extra""#);
     assert_data_eq!(
