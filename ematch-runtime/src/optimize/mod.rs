@@ -30,14 +30,22 @@ impl Optimizer<'_> {
     /// stopped early still gives the best program so far.
     ///
     /// # Errors
-    /// As for [`saturate`](Self::saturate), if the rules prove two different constants equal, and
-    /// if the module holds an e-graph with choices already. The module is then as it was.
+    /// As for [`saturate`](Self::saturate), if the rules prove two different constants equal or
+    /// lead to a program that does not verify, and if the module holds an e-graph with choices
+    /// already. The module is then as it was.
     pub fn run(&self, module: &mut Module) -> Result<Outcome, Error> {
-        self.run_on(module, module.root())
+        let (output, outcome) = self.optimized(module, module.root())?;
+        output.verify()?;
+        *module = output;
+        Ok(outcome)
     }
 
-    /// Optimises only what `program` holds.
-    pub(crate) fn run_on(&self, module: &mut Module, program: OpId) -> Result<Outcome, Error> {
+    /// A copy of a module in which what `program` holds is optimised. It is not verified.
+    pub(crate) fn optimized(
+        &self,
+        module: &Module,
+        program: OpId,
+    ) -> Result<(Module, Outcome), Error> {
         let default_costs = Costs::default();
         let costs = self.costs.as_ref().unwrap_or(&default_costs);
         let plain = without_graphs(module, program)?;
@@ -53,8 +61,7 @@ impl Optimizer<'_> {
         explanations.sort_by_key(|&(function, _)| output[function].span);
         let explanations = explanations.into_iter().map(|(_, it)| it).collect();
         let totals = [input, &output].map(|module| costs.total_within(module, program));
-        *module = output;
-        Ok(Outcome::new(totals, &verdicts, report, explanations))
+        Ok((output, Outcome::new(totals, &verdicts, report, explanations)))
     }
 }
 

@@ -36,8 +36,9 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
         optimizer = optimizer.max_nodes(limit(nodes));
     }
     let insight = Insight::new(options, module);
-    let outcome =
-        insight.apply(steering.apply(optimizer, context)).run_on(module, inputs.program)?;
+    let (output, outcome) =
+        insight.apply(steering.apply(optimizer, context)).optimized(module, inputs.program)?;
+    *module = output;
     if outcome.functions() == 0 {
         context.warn("ematch-optimize: the program has no function with a body to optimise");
     } else {

@@ -187,9 +187,15 @@ impl<'r> Optimizer<'r> {
     /// `equivalence` dialect.
     ///
     /// # Errors
-    /// As for [`saturate`](Self::saturate). The module is then as it was.
+    /// As for [`saturate`](Self::saturate), and if a rule created an op that does not verify. The
+    /// module is then as it was.
     pub fn saturate_in_place(&self, module: &mut Module) -> Result<Report, Error> {
-        Ok(self.saturate(module)?.export(module))
+        let saturated = self.saturate(module)?;
+        let mut output = module.clone();
+        let report = saturated.export(&mut output);
+        output.verify()?;
+        *module = output;
+        Ok(report)
     }
 
     /// Saturates only the `equivalence.graph` ops within `program`.

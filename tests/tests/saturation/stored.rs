@@ -1,6 +1,6 @@
 //! E-graphs as MLIR: what saturation reads and writes.
 
-use ematch::{Module, Optimizer};
+use ematch::{Module, Optimizer, Patterns};
 use snapbox::{assert_data_eq, str};
 
 ematch::patterns! {
@@ -213,4 +213,32 @@ fn a_class_of_nothing_but_classes_is_an_error() {
     let error = Optimizer::new(&Algebra).saturate(&Module::parse(text).unwrap()).unwrap_err();
     assert_eq!(error.message(), "this class holds only classes that hold no value");
     assert_eq!(error.line_and_column(), Some((2, 12)));
+}
+
+#[test]
+fn a_rule_that_creates_an_invalid_op_is_an_error() {
+    let rule = r#"pdl.pattern : benefit(1) {
+      %t = type
+      %x = operand
+      %old = operation "arith.divf"(%x, %x : !pdl.value, !pdl.value) -> (%t : !pdl.type)
+      rewrite %old {
+        %new = operation "arith.addi"(%x, %x : !pdl.value, !pdl.value) -> (%t : !pdl.type)
+        replace %old with %new
+      }
+    }"#;
+    let text = "func.func @f(%x: f32) -> f32 {
+      %0 = arith.divf %x, %x : f32
+      return %0 : f32
+    }";
+    let (rule, mut module) = (Patterns::parse(rule).unwrap(), Module::parse(text).unwrap());
+    let (optimizer, before) = (Optimizer::new(&rule), module.to_string());
+    let errors = [
+        optimizer.saturate_in_place(&mut module).unwrap_err(),
+        optimizer.run(&mut module).unwrap_err(),
+    ];
+    for error in errors {
+        assert!(error.message().starts_with("'arith.addi' op"), "{error}");
+        assert_eq!(error.line_and_column().map(|(line, _)| line), Some(2));
+    }
+    assert_eq!(module.to_string(), before);
 }
