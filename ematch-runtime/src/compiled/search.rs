@@ -174,6 +174,7 @@ impl Search<'_> {
         let rule = RewriterId(rule);
         if self.host.record_match(Match { rule, benefit, ops: self.root.as_slice(), inputs }) {
             self.rewrite(rule, inputs)?;
+            self.host.end_rewrite();
         }
         Ok(())
     }

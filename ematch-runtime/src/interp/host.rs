@@ -145,6 +145,9 @@ pub trait Host {
     /// among matches keeps the inputs, says no, and calls [`Matcher::rewrite`] later.
     fn record_match(&mut self, found: Match<'_>) -> bool;
 
+    /// The rewriter that [`record_match`](Self::record_match) asked for has ended without an error.
+    fn end_rewrite(&mut self) {}
+
     /// Whether to abandon the search. Loops ask once per element, so it must be cheap.
     fn should_stop(&mut self) -> bool {
         false

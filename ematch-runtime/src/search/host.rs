@@ -78,10 +78,12 @@ impl<'a> Search<'a> {
         self.each_root(roots, |search, root, position| {
             if search.heads().op(root.head).is_some() {
                 search.general_root = position;
-                if let Err(error) = matcher.search(search, node_op(position)) {
-                    search.fail(error);
+                match matcher.search(search, node_op(position)) {
+                    Ok(()) => {}
+                    Err(error) if search.is_rewriting => search.fail(error),
+                    // Rules share the matcher's tests, so there is no one rule to blame.
+                    Err(error) => search.abort(error),
                 }
-                search.is_rewriting = false;
             }
         });
     }
@@ -307,6 +309,10 @@ impl Host for Search<'_> {
                 false => self.begin(rule, None, &[root]),
             };
         self.is_rewriting
+    }
+
+    fn end_rewrite(&mut self) {
+        self.is_rewriting = false;
     }
 
     fn should_stop(&mut self) -> bool {

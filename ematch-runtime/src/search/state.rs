@@ -201,8 +201,12 @@ impl<'a> Search<'a> {
     /// Ends the search with an error, which is blamed on the rule that is being applied.
     #[cold]
     pub fn fail(&mut self, error: Error) {
-        let blame = |error| self.inputs.rules[self.rule].blame(error);
-        self.error = self.error.take().or_else(|| Some(blame(error)));
+        self.abort(self.inputs.rules[self.rule].blame(error));
+    }
+
+    /// Ends the search with an error, unless it has one.
+    pub(super) fn abort(&mut self, error: Error) {
+        self.error.get_or_insert(error);
         self.stop();
     }
 

@@ -1,5 +1,8 @@
 //! Natives under saturation, where values are classes.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use ematch::natives::{Context, Op, Value};
 use ematch::{Attribute, Error, Natives};
 use snapbox::{assert_data_eq, str};
@@ -96,6 +99,39 @@ fn a_constraint_may_not_change_the_e_graph() {
         saturate_with(natives, COMPUTE, INPUTS),
         str![
             "1:20: error: native 'reject' failed: only the right-hand side of a rule may change the e-graph (in rule 'compute')"
+        ]
+    );
+}
+
+#[test]
+fn a_constraint_may_not_change_the_e_graph_after_a_rewriter_at_its_root() {
+    let rule = |name: &str| {
+        format!(
+            r#"pdl.pattern @{name} : benefit(1) {{
+              %all = operands
+              %t = type
+              %op = operation "t.use"(%all : !pdl.range<value>) -> (%t : !pdl.type)
+              apply_native_constraint "{name}"(%op : !pdl.operation)
+              rewrite %op with "note"
+            }}"#
+        )
+    };
+    // Whichever is asked second comes after the other's rewriter.
+    let has_rewritten = Arc::new(AtomicBool::new(false));
+    let flag = has_rewritten.clone();
+    let meddle = move |cx: &mut Context, _: Op| match flag.load(Ordering::Relaxed) {
+        true => cx.create("t.extra", &[], &[], &[]).map(|_| true),
+        false => Ok(true),
+    };
+    let natives = Natives::new()
+        .rewrite("note", move |_: Op| has_rewritten.store(true, Ordering::Relaxed))
+        .constraint("one", meddle.clone())
+        .constraint("other", meddle);
+    let error = saturate_with(natives, &(rule("one") + &rule("other")), INPUTS);
+    assert_data_eq!(
+        error,
+        str![
+            "11:15: error: native 'other' failed: only the right-hand side of a rule may change the e-graph[..]"
         ]
     );
 }

@@ -258,6 +258,7 @@ impl<'a> Machine<'a> {
             Match { rule: record.rule, benefit: record.benefit, ops: &ops, inputs: &inputs };
         if host.record_match(found) {
             self.rewrite(host, record.rule, &inputs)?;
+            host.end_rewrite();
         }
         self.items = inputs;
         Ok(())
