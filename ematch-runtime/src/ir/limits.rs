@@ -1,13 +1,20 @@
 //! The limits on input. Past one of them, the reader refuses with an error.
 
 /// How deep regions, types and attributes may nest, all counted together.
-pub const MAX_NESTING: usize = 200;
+pub const MAX_NESTING: usize = 220;
+
+/// How deep regions may nest in a valid module. Passes add levels, so the verifier checks it, and
+/// it leaves room for types and attributes: what a pass prints can then be read again.
+pub const MAX_REGION_DEPTH: usize = 200;
 
 /// The widest integer type, which is MLIR's.
 pub const MAX_INTEGER_WIDTH: u32 = (1 << 24) - 1;
 
 /// The most digits in one integer literal. Reading one takes time quadratic in its length.
 pub const MAX_INTEGER_DIGITS: usize = 100_000;
+
+/// The most digits in a hexadecimal one, which must still be read when it is printed in decimal.
+pub const MAX_HEXADECIMAL_DIGITS: usize = 80_000;
 
 /// The widest element of a `dense` or `sparse` attribute.
 pub const MAX_ELEMENT_WIDTH: u32 = 1 << 16;

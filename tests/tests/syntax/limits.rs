@@ -2,7 +2,8 @@
 
 use ematch_runtime::eval::{Folded, fold};
 use ematch_runtime::ir::limits::{
-    MAX_ELEMENT_WIDTH, MAX_IMPLIED_RESULTS, MAX_INTEGER_DIGITS, MAX_NESTING,
+    MAX_ELEMENT_WIDTH, MAX_HEXADECIMAL_DIGITS, MAX_IMPLIED_RESULTS, MAX_INTEGER_DIGITS,
+    MAX_NESTING, MAX_REGION_DEPTH,
 };
 use ematch_runtime::ir::{Module, Type};
 
@@ -18,7 +19,11 @@ fn refusal(text: &str) -> String {
 
 /// Checks that almost `MAX_NESTING` levels work on a 2 MiB stack, and that far more are refused.
 fn assert_nesting_is_limited(text: impl Fn(usize) -> String) {
-    let (deep, too_deep) = (text(MAX_NESTING - 5), text(10_000));
+    assert_depth_works(MAX_NESTING - 5, text);
+}
+
+fn assert_depth_works(depth: usize, text: impl Fn(usize) -> String) {
+    let (deep, too_deep) = (text(depth), text(10_000));
     let work = move || {
         let module = Module::parse(&deep).unwrap();
         for options in [&[][..], &[GENERIC, DEBUG_INFO]] {
@@ -77,7 +82,8 @@ fn nested_regions() {
         ["scf.if %c {\n", "", "}\n"],
         ["scf.for %i# = %n to %n step %n {\n", "", "}\n"],
     ] {
-        assert_nesting_is_limited(|depth| {
+        // The module and the function are two levels.
+        let text = |depth| {
             let body = nest(depth, pieces);
             let named =
                 body.split('#').enumerate().map(|(number, piece)| format!("{number}{piece}"));
@@ -85,7 +91,10 @@ fn nested_regions() {
                 "func.func @f(%c: i1, %n: index) {{\n{} return }}",
                 &named.collect::<String>()[1..]
             )
-        });
+        };
+        assert_depth_works(MAX_REGION_DEPTH - 2, text);
+        let refusal = refusal(&text(MAX_REGION_DEPTH - 1));
+        assert!(refusal.ends_with("nests regions deeper than the limit of 200"), "{refusal}");
     }
 }
 
@@ -113,9 +122,12 @@ fn aliases_that_double_in_size() {
 
 #[test]
 fn long_integers_and_wide_elements() {
-    let integer = |digits| op_with(&format!("0x{} : i1000000", "F".repeat(digits)));
-    assert!(Module::parse(&integer(MAX_INTEGER_DIGITS)).is_ok());
-    assert!(refusal(&integer(MAX_INTEGER_DIGITS + 1)).starts_with("integer literal is longer"));
+    for (prefix, limit) in [("", MAX_INTEGER_DIGITS), ("0x", MAX_HEXADECIMAL_DIGITS)] {
+        let integer = |digits| op_with(&format!("{prefix}{} : i1000000", "9".repeat(digits)));
+        assert!(Module::parse(&integer(limit)).is_ok());
+        assert!(refusal(&integer(limit + 1)).starts_with("integer literal is longer"));
+    }
+    assert!(MAX_HEXADECIMAL_DIGITS as f64 * 16_f64.log10() < MAX_INTEGER_DIGITS as f64);
 
     let dense =
         |count, width| op_with(&format!("dense<{:?}> : tensor<{count}xi{width}>", vec![1; count]));

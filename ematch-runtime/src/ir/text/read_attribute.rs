@@ -5,7 +5,7 @@ use num_bigint::{BigInt, BigUint};
 use super::literal::{Form, Number};
 use super::reader::{Parsed, Reader};
 use crate::hash::HashSet;
-use crate::ir::limits::MAX_INTEGER_DIGITS;
+use crate::ir::limits::{MAX_HEXADECIMAL_DIGITS, MAX_INTEGER_DIGITS};
 use crate::ir::{
     Attribute, AttributeKind, Diagnostic, Dictionary, FloatKind, Name, Signedness, Span, Type,
     TypeKind,
@@ -30,6 +30,8 @@ const KEYWORDS: [&str; 12] = [
 impl Number<'_> {
     /// The integer or float of this type that the literal stands for.
     pub(super) fn with_type(self, ty: &Type) -> Parsed<AttributeKind> {
+        let is_hexadecimal = self.form == Form::Hexadecimal;
+        let limit = if is_hexadecimal { MAX_HEXADECIMAL_DIGITS } else { MAX_INTEGER_DIGITS };
         let kind = match (ty.float_kind(), ty.integer_width()) {
             (Some(kind), _) => {
                 self.to_float(kind).map(|bits| AttributeKind::Float(bits, ty.clone()))
@@ -37,10 +39,8 @@ impl Number<'_> {
             _ if self.form == Form::Float => {
                 Err("floating point value not valid for specified type")
             }
-            _ if self.digits.len() > MAX_INTEGER_DIGITS => {
-                let message = format!(
-                    "integer literal is longer than the limit of {MAX_INTEGER_DIGITS} digits"
-                );
+            _ if self.digits.len() > limit => {
+                let message = format!("integer literal is longer than the limit of {limit} digits");
                 return Err(Diagnostic::error(self.span, message));
             }
             (_, Some(width)) => self

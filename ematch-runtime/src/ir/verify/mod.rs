@@ -12,6 +12,7 @@ pub(super) use checks::{Check, checks};
 use symbols::Symbols;
 
 use super::dialect::view::{OpView, op_error};
+use super::limits::MAX_REGION_DEPTH;
 use super::{Diagnostic, Error, Module};
 
 /// Nothing, or the fault that was found.
@@ -34,6 +35,11 @@ fn verify(module: &Module) -> Verdict {
         let op = &module[id];
         if let Some(number) = op.operands.iter().position(|&it| !module.contains_value(it)) {
             return Err(op_error(op, format_args!("operand #{number} has been erased")));
+        }
+        let mut ancestors = std::iter::successors(Some(id), |&op| module.parent(op));
+        if !op.regions().is_empty() && ancestors.nth(MAX_REGION_DEPTH).is_some() {
+            let message = format_args!("nests regions deeper than the limit of {MAX_REGION_DEPTH}");
+            return Err(op_error(op, message));
         }
         structure::control_flow(module, id)?;
         match module.dialects().op(&op.name) {
