@@ -22,6 +22,8 @@ pub struct Extractor<'g, Cost> {
 
 impl EGraph {
     /// The term of a class whose ops have the least sum of declared costs.
+    ///
+    /// Each call reads the whole e-graph. For many classes, ask one [`extractor`](Self::extractor).
     pub fn extract(&self, id: Id) -> Term {
         let sum = |node: &ENode<'_>, operands: &[u64]| {
             operands.iter().fold(node.cost(), |sum, &cost| sum.saturating_add(cost))
