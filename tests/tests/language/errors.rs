@@ -15,8 +15,15 @@ fn each_mistake_gives_its_message() {
 }
 
 #[test]
+#[ignore = "these messages are rustc's, and differ between its versions"]
+fn each_mistake_in_rust_is_reported_on_its_token() {
+    trybuild::TestCases::new().compile_fail("tests/language/type_errors/*.rs");
+}
+
+#[test]
 fn no_mistake_gives_a_second_message() {
-    let files = fs::read_dir("tests/language/errors").unwrap().map(|file| file.unwrap().path());
+    let folders = ["errors", "type_errors"].map(|it| fs::read_dir(format!("tests/language/{it}")));
+    let files = folders.into_iter().flat_map(Result::unwrap).map(|file| file.unwrap().path());
     let messages: Vec<_> = files.filter(|it| it.extension().unwrap() == "stderr").collect();
     assert!(messages.len() >= 30);
     for path in messages {
