@@ -2,22 +2,30 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::Once;
+
+fn assert_errors(folder: &str) {
+    // The cases are built as a crate in this folder, so their includes are relative to it.
+    let files = Path::new(env!("CARGO_TARGET_TMPDIR")).join("../tests/trybuild/ematch-tests/files");
+    static COPY: Once = Once::new();
+    COPY.call_once(|| {
+        fs::create_dir_all(&files).unwrap();
+        for file in fs::read_dir("tests/language/files").unwrap().map(Result::unwrap) {
+            let _ = fs::copy(file.path(), files.join(file.file_name())).unwrap();
+        }
+    });
+    trybuild::TestCases::new().compile_fail(format!("tests/language/{folder}/*.rs"));
+}
 
 #[test]
 fn each_mistake_gives_its_message() {
-    // The cases are built as a crate in this folder, so their includes are relative to it.
-    let files = Path::new(env!("CARGO_TARGET_TMPDIR")).join("../tests/trybuild/ematch-tests/files");
-    fs::create_dir_all(&files).unwrap();
-    for file in fs::read_dir("tests/language/files").unwrap().map(Result::unwrap) {
-        let _ = fs::copy(file.path(), files.join(file.file_name())).unwrap();
-    }
-    trybuild::TestCases::new().compile_fail("tests/language/errors/*.rs");
+    assert_errors("errors");
 }
 
 #[test]
 #[ignore = "these messages are rustc's, and differ between its versions"]
 fn each_mistake_in_rust_is_reported_on_its_token() {
-    trybuild::TestCases::new().compile_fail("tests/language/type_errors/*.rs");
+    assert_errors("type_errors");
 }
 
 #[test]
