@@ -42,6 +42,43 @@ fn a_description_gives_effects_and_result_types() {
 }
 
 #[test]
+fn an_optional_last_part_does_not_take_the_next_line() {
+    let description = "version 1
+dialect my
+op values
+  operands all*: i32
+  format attr-dict $all
+op text
+  properties text?: string
+  format attr-dict ($text^)?
+op jump
+  traits terminator
+  successors to*
+  format attr-dict $to";
+    let dialects = load(description).unwrap();
+    let text = r#"module {
+  func.func @f(%arg0: i32) {
+    vector.print
+    %0:2 = "t.pair"() : () -> (i32, i32)
+    my.values
+    %sum, %overflow = arith.addui_extended %arg0, %arg0 : i32, i1
+    my.text
+    "t.use"(%0#1, %sum) : (i32, i32) -> ()
+    my.jump
+  ^bb1:  // no predecessors
+    return
+  }
+}
+"#;
+    let printed = parse(text, &dialects).unwrap().to_string();
+    assert_eq!(printed.replace(" \n", "\n").trim_end(), text.trim_end());
+
+    let broken = "func.func @f(%x: i32) { my.values\n %x, %x my.text\n \"a\" return }";
+    let printed = parse(broken, &dialects).unwrap().to_string();
+    assert!(printed.contains("my.values %arg0, %arg0\n    my.text \"a\"\n"), "{printed}");
+}
+
+#[test]
 fn a_file_may_add_to_a_built_in_dialect() {
     let more = load(
         "version 1 dialect llvm op fence\n properties ordering: Ordering\n format $ordering attr-dict",

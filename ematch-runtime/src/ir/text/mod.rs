@@ -13,6 +13,7 @@ mod read_type;
 mod reader;
 mod resources;
 mod standalone;
+mod statement;
 mod write_affine;
 mod write_attribute;
 mod write_elements;

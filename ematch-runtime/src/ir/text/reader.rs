@@ -108,6 +108,11 @@ impl<'a> Reader<'a> {
         &self.text[mark.token..self.place.previous_end.max(mark.token)]
     }
 
+    /// Whether the next token is the first of its line.
+    pub(super) fn starts_line(&self) -> bool {
+        self.text[self.place.previous_end..self.place.token].contains(['\n', '\r'])
+    }
+
     /// Consumes a token of this many bytes, and returns it.
     pub fn advance(&mut self, length: usize) -> &'a str {
         let (bytes, start) = (self.text.as_bytes(), self.place.token);

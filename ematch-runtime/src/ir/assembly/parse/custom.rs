@@ -82,6 +82,7 @@ impl OpParser<'_, '_> {
     /// Whether the first element of an optional group comes next.
     fn at_element(&mut self, element: &Element) -> bool {
         match element {
+            _ if self.reader().at_statement() => false,
             Element::Keyword(word) => self.reader().at_keyword(word),
             Element::Punctuation(mark) => self.reader().at(mark),
             Element::Group(slot) => self.at_group(*slot),

@@ -168,7 +168,8 @@ impl<'p, 'a> OpParser<'p, 'a> {
     /// Reads as many operands, regions or successors as a group may have, with commas between.
     pub fn group(&mut self, slot: Slot) -> Parsed<()> {
         let arity = self.description.group(slot).arity;
-        let mut more = arity == Arity::One || self.at_group(slot);
+        let mut more =
+            arity == Arity::One || (self.at_group(slot) && !self.reader().at_statement());
         while more {
             match slot.kind {
                 SlotKind::Region => self.region(slot),
