@@ -6,6 +6,19 @@
 use super::{Attribute, AttributeKind, Type, TypeKind};
 
 const CONTAINERS: [&str; 3] = ["array", "func", "struct"];
+const OTHERS: [&str; 9] =
+    ["label", "metadata", "ppc_fp128", "ptr", "target", "token", "vec", "void", "x86_amx"];
+
+/// Whether a text is one of the dialect's types without its prefix. Any other keeps the prefix,
+/// or `!llvm.i8` would become `i8`.
+fn is_unprefixed(text: &str) -> bool {
+    let name = &text[..token_length(text)];
+    CONTAINERS.contains(&name) || OTHERS.contains(&name)
+}
+
+fn without_prefix(text: &str) -> &str {
+    text.strip_prefix("!llvm.").filter(|rest| is_unprefixed(rest)).unwrap_or(text)
+}
 
 /// The length of the string, word or other character that a text begins with.
 fn token_length(text: &str) -> usize {
@@ -51,13 +64,19 @@ pub(super) fn respelled(text: &str) -> Option<String> {
             b'<' if !CONTAINERS.contains(&previous) => group_length(rest),
             _ => token_length(rest),
         };
-        let token = rest[..length].strip_prefix("!llvm.").unwrap_or(&rest[..length]);
+        let token = without_prefix(&rest[..length]);
         let is_spaced = matches!(previous, "," | "x")
             || token == "x"
             || (token == "(" && !matches!(previous, "<" | "("))
             || (previous.ends_with(char::is_alphanumeric)
                 && token.starts_with(char::is_alphanumeric));
-        out.extend([if is_spaced { " " } else { "" }, token]);
+        out.push_str(if is_spaced { " " } else { "" });
+        // `vector` is the one built-in type with parameters that these may hold.
+        if previous == "vector" && !token.contains('"') {
+            out.extend(token.split_whitespace());
+        } else {
+            out.push_str(token);
+        }
         (previous, rest) = (token, rest[length..].trim_start());
     }
     Some(out)
@@ -88,12 +107,12 @@ fn list(text: &str) -> Option<Vec<&str>> {
 }
 
 fn read_nested(text: &str) -> Option<Type> {
-    text.parse().or_else(|_| format!("!llvm.{text}").parse()).ok()
+    let prefix = if is_unprefixed(text) { "!llvm." } else { "" };
+    format!("{prefix}{text}").parse().ok()
 }
 
 fn write_nested(ty: &Type) -> String {
-    let text = ty.to_string();
-    text.strip_prefix("!llvm.").map(str::to_owned).unwrap_or(text)
+    without_prefix(&ty.to_string()).to_owned()
 }
 
 /// `!llvm.array<length x i8>`.
@@ -133,7 +152,7 @@ pub(super) struct Signature {
 }
 
 impl Signature {
-    /// The signature that a type attribute holds.
+    /// The signature that a type attribute holds, if custom syntax can give that very type.
     pub fn of(attribute: &Attribute) -> Option<Self> {
         let AttributeKind::Type(ty) = attribute.kind() else { return None };
         let [_, inputs] = split(body(ty, "func")?, ' ').collect::<Vec<_>>()[..] else {
@@ -141,17 +160,16 @@ impl Signature {
         };
         let mut inputs = list(inputs)?;
         let is_variadic = inputs.pop_if(|last| *last == "...").is_some();
-        Some(Self {
-            inputs: inputs.into_iter().map(read_nested).collect::<Option<_>>()?,
-            results: results(attribute)?,
-            is_variadic,
-        })
+        let inputs = inputs.into_iter().map(read_nested).collect::<Option<_>>()?;
+        Some(Self { inputs, results: results(attribute)?, is_variadic })
+            .filter(|it| it.to_type() == *ty)
     }
 
     pub fn to_type(&self) -> Type {
         let result = self.results.first().map_or("void".into(), write_nested);
         let more = self.is_variadic.then(|| "...".into());
         let inputs: Vec<_> = self.inputs.iter().map(write_nested).chain(more).collect();
-        Type::dialect(&format!("llvm.func<{result} ({})>", inputs.join(", ")))
+        let text = format!("llvm.func<{result} ({})>", inputs.join(", "));
+        Type::dialect(&respelled(&text).expect("a function type holds others"))
     }
 }

@@ -10,6 +10,7 @@ mod files;
 mod fixtures;
 mod invalid;
 mod limits;
+mod llvm_types;
 mod mlir_opt;
 mod mutation;
 
