@@ -20,6 +20,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     (options.debug_info, options.generic) = (false, true);
     let (custom, generic) = (module.to_string(), module.print(&options));
     let (from_custom, from_generic) = (reread(&custom), reread(&generic));
+    // As in MLIR, `b + (a + c)` is printed without its parentheses, and then read as `a + b + c`.
+    if generic.lines().any(|line| line.contains("affine_") && line.contains(['+', '*'])) {
+        return;
+    }
     assert_eq!(from_generic.print(&options), generic);
     assert_eq!(from_generic.to_string(), custom);
     assert_eq!(from_custom.to_string(), custom);

@@ -77,6 +77,11 @@ fn gcd(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 
+/// A folded constant, unless it overflowed. So does the least `i64`, which cannot be written.
+fn literal(value: Option<i64>) -> Option<Expr> {
+    value.filter(|&value| value != i64::MIN).map(Constant)
+}
+
 impl Expr {
     /// `self operator right`, simplified.
     pub(super) fn apply(&self, operator: Operator, right: &Self) -> Self {
@@ -159,7 +164,7 @@ impl Expr {
 
     fn simplify_sum(&self, right: &Self) -> Option<Self> {
         match (self, right) {
-            (Constant(a), Constant(b)) => return a.checked_add(*b).map(Constant),
+            (Constant(a), Constant(b)) => return literal(a.checked_add(*b)),
             (Constant(_), _) => return Some(right.apply(Add, self)),
             (_, Constant(0)) => return Some(self.clone()),
             _ if self.is_symbolic() && !right.is_symbolic() => return Some(right.apply(Add, self)),
@@ -167,12 +172,12 @@ impl Expr {
         }
         let offset = self.split_constant(Add);
         if let (Some((rest, a)), Constant(b)) = (offset, right) {
-            return Some(rest.apply(Add, &Constant(a.checked_add(*b)?)));
+            return Some(rest.apply(Add, &literal(a.checked_add(*b))?));
         }
         let (first, a) = self.split_constant(Mul).unwrap_or((self, 1));
         let (second, b) = right.split_constant(Mul).unwrap_or((right, 1));
         if first == second {
-            return Some(first.apply(Mul, &Constant(a.checked_add(b)?)));
+            return Some(first.apply(Mul, &literal(a.checked_add(b))?));
         }
         if let Some((rest, constant)) = offset {
             // Only a sum of constants that overflowed has a constant on the left.
@@ -201,13 +206,13 @@ impl Expr {
 
     fn simplify_product(&self, right: &Self) -> Option<Self> {
         match (self, right) {
-            (Constant(a), Constant(b)) => a.checked_mul(*b).map(Constant),
+            (Constant(a), Constant(b)) => literal(a.checked_mul(*b)),
             _ if !self.is_symbolic() && !right.is_symbolic() => None,
             _ if self.constant().is_some() || !right.is_symbolic() => Some(right.apply(Mul, self)),
             (_, Constant(1)) => Some(self.clone()),
             (_, Constant(0)) => Some(Constant(0)),
             _ => match (self.split_constant(Mul)?, right) {
-                ((rest, a), Constant(b)) => Some(rest.apply(Mul, &Constant(a.checked_mul(*b)?))),
+                ((rest, a), Constant(b)) => Some(rest.apply(Mul, &literal(a.checked_mul(*b))?)),
                 ((Constant(_), _), _) => None,
                 ((rest, a), _) => Some(rest.apply(Mul, right).apply(Mul, &Constant(a))),
             },

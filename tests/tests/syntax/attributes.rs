@@ -158,6 +158,21 @@ fn a_wide_float_that_a_decimal_would_change_stays_hexadecimal() {
 }
 
 #[test]
+fn affine_constants_do_not_fold_to_a_number_that_cannot_be_read() {
+    let (most, half) = (i64::MAX, 1_i64 << 62);
+    for expression in [
+        format!("-{most} - 1"),
+        format!("d0 - {most} - 1"),
+        format!("d0 * -{most} - d0"),
+        format!("-{half} * 2"),
+        format!("(d0 * -{half}) * 2"),
+    ] {
+        let text = format!("affine_map<(d0) -> ({expression})>");
+        assert_eq!(reprint(&text), text);
+    }
+}
+
+#[test]
 fn faults_are_reported_where_they_are() {
     for &(text, column, message) in REFUSED {
         let error = text.parse::<Attribute>().unwrap_err();
