@@ -20,9 +20,12 @@ fn without_prefix(text: &str) -> &str {
     text.strip_prefix("!llvm.").filter(|rest| is_unprefixed(rest)).unwrap_or(text)
 }
 
+fn is_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "_.$!".contains(c)
+}
+
 /// The length of the string, word or other character that a text begins with.
 fn token_length(text: &str) -> usize {
-    let is_word = |c: char| c.is_ascii_alphanumeric() || "_.$!".contains(c);
     let mut escaped = false;
     let mut closes = |c: char| {
         let is_quote = !escaped && c == '"';
@@ -53,6 +56,9 @@ fn group_length(text: &str) -> usize {
 }
 
 /// The text of a dialect's type in MLIR's spelling, if it is an `llvm` type that holds others.
+///
+/// One with other marks than these types have is left as written, since dropping a space between
+/// two marks could make a third.
 pub(super) fn respelled(text: &str) -> Option<String> {
     let mut rest = text.strip_prefix("llvm.")?;
     CONTAINERS.contains(&rest.split_once('<')?.0).then_some(())?;
@@ -65,14 +71,14 @@ pub(super) fn respelled(text: &str) -> Option<String> {
             _ => token_length(rest),
         };
         let token = without_prefix(&rest[..length]);
+        token.starts_with(|c| is_word(c) || "<>(),\"".contains(c)).then_some(())?;
         let is_spaced = matches!(previous, "," | "x")
             || token == "x"
             || (token == "(" && !matches!(previous, "<" | "("))
-            || (previous.ends_with(char::is_alphanumeric)
-                && token.starts_with(char::is_alphanumeric));
+            || (previous.ends_with(is_word) && token.starts_with(is_word));
         out.push_str(if is_spaced { " " } else { "" });
         // `vector` is the one built-in type with parameters that these may hold.
-        if previous == "vector" && !token.contains('"') {
+        if previous == "vector" && is_plain_vector(token) {
             out.extend(token.split_whitespace());
         } else {
             out.push_str(token);
@@ -80,6 +86,11 @@ pub(super) fn respelled(text: &str) -> Option<String> {
         (previous, rest) = (token, rest[length..].trim_start());
     }
     Some(out)
+}
+
+fn is_plain_vector(parameters: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "<>[] ".contains(c);
+    parameters.split("!llvm.ptr").all(|piece| piece.chars().all(is_plain))
 }
 
 /// The pieces of a text between separators that no bracket encloses.
@@ -170,6 +181,6 @@ impl Signature {
         let more = self.is_variadic.then(|| "...".into());
         let inputs: Vec<_> = self.inputs.iter().map(write_nested).chain(more).collect();
         let text = format!("llvm.func<{result} ({})>", inputs.join(", "));
-        Type::dialect(&respelled(&text).expect("a function type holds others"))
+        Type::dialect(&respelled(&text).unwrap_or(text))
     }
 }

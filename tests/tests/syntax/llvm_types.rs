@@ -15,6 +15,14 @@ fn a_nested_type_has_one_spelling() {
 }
 
 #[test]
+fn no_two_marks_are_joined() {
+    for fields in ["vector< = i32>", "array<b - >", "! tuple", "vector<! tuple>", "a / / b"] {
+        let text = format!("!llvm.struct<({fields})>");
+        assert_eq!(text.parse::<Type>().unwrap().to_string(), text);
+    }
+}
+
+#[test]
 fn a_function_with_odd_types_is_read_back_from_both_forms() {
     for signature in ["() -> !llvm.", "(!llvm.i8, !llvm.x, !llvm....)", "((i32) -> i32)"] {
         let module = Module::parse(&format!("llvm.func @f{signature}")).unwrap();
