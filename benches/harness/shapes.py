@@ -66,9 +66,9 @@ def functions(size: int) -> Iterator[str]:
 
 def operands(size: int) -> Iterator[str]:
     """One op with that many operands."""
-    yield "func.func @f(%x: i32) {"
+    yield f"func.func @f(%x: i32) -> tensor<{size}xi32> {{"
     yield f"  %0 = tensor.from_elements {', '.join(['%x'] * size)} : tensor<{size}xi32>"
-    yield "  return\n}"
+    yield f"  return %0 : tensor<{size}xi32>\n}}"
 
 
 SHAPES: dict[str, Callable[[int], Iterator[str]]] = {
