@@ -5,9 +5,9 @@ use std::path::Path;
 use std::sync::Once;
 
 fn assert_errors(folder: &str) {
+    static COPY: Once = Once::new();
     // The cases are built as a crate in this folder, so their includes are relative to it.
     let files = Path::new(env!("CARGO_TARGET_TMPDIR")).join("../tests/trybuild/ematch-tests/files");
-    static COPY: Once = Once::new();
     COPY.call_once(|| {
         fs::create_dir_all(&files).unwrap();
         for file in fs::read_dir("tests/language/files").unwrap().map(Result::unwrap) {
