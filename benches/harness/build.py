@@ -57,6 +57,14 @@ def binary(folder: Path, profile: str, name: str, *flags: str, target: Path) -> 
     return target / profile / name
 
 
+def ematch_opt(given: Path | None) -> Path:
+    """The command that `--opt` names, or else a release build of it."""
+    if given:
+        return given
+    cargo(ROOT, "build", "--release", "-p", "ematch")
+    return SCRATCH.parent / "release/ematch-opt"
+
+
 def peer(name: str) -> Path:
     return binary(ROOT / "benches", "lto", name, f"--features={name}", target=SCRATCH / "peers")
 
