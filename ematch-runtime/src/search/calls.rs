@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{Id, Search, Store, create_head, host};
 use crate::egraph::{AttributeId, ClassId, HeadId, Heads, TypeId};
 use crate::hash::HashMap;
-use crate::interp::{Context, Item, Items};
+use crate::interp::{Context, Item, Items, failure_of};
 use crate::ir::{Error, Type};
 use crate::pattern::plan::{Site, Sort, Source, Tables, Template, TemplateResult};
 
@@ -182,11 +182,9 @@ impl Search<'_> {
         let mut items = Items::new();
         let outcome = native.call(&mut Context::new(self), &arguments, &mut items);
         let Store::Exclusive(heads, memos, _) = &mut self.store else { return false };
-        let failed = |error: Error| match error.line_and_column() {
-            None if site.span.offset().is_some() => {
-                Error::new(format!("native '{}' failed: {}", site.name, error.message()))
-            }
-            _ => error,
+        let failed = |error| match site.span.offset() {
+            Some(_) => failure_of(&site.name, error),
+            None => error,
         };
         let outcome = outcome.map_err(failed).and_then(|succeeded| {
             succeeded.then(|| intern_results(site, items, heads, results)).transpose()
