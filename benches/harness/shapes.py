@@ -84,7 +84,10 @@ SHAPES: dict[str, Callable[[int], Iterator[str]]] = {
 
 def measure(command: list[str], stderr: int | None = None) -> tuple[float, float]:
     """The seconds of CPU time, user and system, and the peak memory in MiB."""
-    _, status, usage = os.wait4(subprocess.Popen(command, stderr=stderr).pid, 0)
+    # A Popen that is dropped reaps a child that has already ended, and its usage is then lost.
+    process = subprocess.Popen(command, stderr=stderr)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
     if status:
         raise BenchError(f"{' '.join(command)} failed")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
