@@ -5,33 +5,44 @@
 
 #[cfg(feature = "engine")]
 mod ablation;
+pub mod error;
 pub mod hash;
 pub mod suggest;
+
+/// All that the macro needs of the e-graph: how it groups nodes and lays out their operands.
+#[cfg(not(feature = "engine"))]
+pub mod egraph {
+    mod kind;
+    mod layout;
+
+    pub use kind::{JoinKey, Kind};
+    pub use layout::{Side, fold_operands, path_to_operand};
+}
+
+#[cfg(feature = "engine")]
+pub mod egraph;
+
+#[cfg(feature = "engine")]
+pub mod extract;
 
 pub mod ir;
 
 pub mod pattern;
 
 #[cfg(feature = "engine")]
-pub mod eval;
+pub mod arith;
 
 #[cfg(feature = "engine")]
-pub mod egraph;
+pub mod rules;
 
 #[cfg(feature = "engine")]
-pub mod interp;
-
-#[cfg(feature = "engine")]
-pub mod search;
-
-#[cfg(feature = "engine")]
-pub mod explain;
-
-#[cfg(feature = "engine")]
-pub mod compiled;
+pub mod engine;
 
 #[cfg(feature = "engine")]
 pub mod analyses;
+
+#[cfg(feature = "engine")]
+pub mod explain;
 
 #[cfg(feature = "engine")]
 pub mod check;
@@ -40,22 +51,13 @@ pub mod check;
 pub mod greedy;
 
 #[cfg(feature = "engine")]
-pub mod equivalence;
+pub mod program;
 
 #[cfg(feature = "engine")]
-pub mod extract;
-
-#[cfg(feature = "engine")]
-pub mod saturate;
-
-#[cfg(feature = "engine")]
-pub mod optimize;
+pub mod optimizer;
 
 #[cfg(feature = "engine")]
 pub mod language;
-
-#[cfg(feature = "engine")]
-mod page;
 
 #[cfg(feature = "engine")]
 pub mod passes;

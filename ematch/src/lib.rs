@@ -35,24 +35,27 @@ pub mod library;
 #[cfg(any(doc, doctest))]
 pub mod manual;
 
+pub use ematch_runtime::arith::{Float, Int};
 pub use ematch_runtime::check::{CheckReport, CheckedRule, Judgement, RuleChecker};
-pub use ematch_runtime::eval::{Float, Int};
-pub use ematch_runtime::extract::Costs;
+pub use ematch_runtime::engine::{
+    Backoff, Goal, GraphReport, Iteration, Progress, Report, RuleReport, Stop,
+};
 pub use ematch_runtime::greedy::{Greedy, GreedyReport};
-pub use ematch_runtime::interp::{Natives, Patterns, Rules};
 pub use ematch_runtime::ir::{
     Attribute, Dialects, Dimension, Error, Module, PrintOptions, Source, Type,
 };
 pub use ematch_runtime::language::{EGraph, ENode, Extractor, Id, Match, Term};
-pub use ematch_runtime::optimize::Outcome;
-pub use ematch_runtime::saturate::{
-    Backoff, Goal, GraphReport, Iteration, Optimizer, Progress, Report, RuleReport, Saturated, Stop,
-};
+pub use ematch_runtime::optimizer::Optimizer;
+pub use ematch_runtime::optimizer::Outcome;
+pub use ematch_runtime::program::Saturated;
+pub use ematch_runtime::program::extraction::Costs;
+pub use ematch_runtime::rules::{Natives, Patterns, Rules};
 
 /// Facts about e-classes that saturation keeps up to date.
 pub mod analysis {
-    pub use ematch_runtime::analyses::{Bits, ConstantFolding, KnownBits, Pruning};
-    pub use ematch_runtime::interp::{Analysis, Class, Node};
+    pub use ematch_runtime::analyses::{Bits, ConstantFolding, KnownBits};
+    pub use ematch_runtime::engine::Pruning;
+    pub use ematch_runtime::rules::{Analysis, Class, Node};
 }
 
 /// Why two values are equal.
@@ -62,7 +65,7 @@ pub mod explain {
 
 /// The extractors, on any e-graph, and e-graphs as JSON and DOT.
 pub mod extract {
-    pub use ematch_runtime::extract::flat::{
+    pub use ematch_runtime::extract::{
         ClassId, Graph, Ilp, IlpOutcome, NodeId, Selection, TreeCost, Trees,
     };
     pub use ematch_runtime::extract::{Problem, Snapshot};
@@ -70,7 +73,7 @@ pub mod extract {
 
 /// What Rust functions that rules call can take, return and do.
 pub mod natives {
-    pub use ematch_runtime::interp::{
+    pub use ematch_runtime::rules::{
         Callable, Context, FromItem, IntoItem, Op, Returned, Value, Verdict,
     };
 }
@@ -105,6 +108,6 @@ macro_rules! patterns {
 #[doc(hidden)]
 pub mod __private {
     pub use ematch_macros::patterns;
-    pub use ematch_runtime::compiled::*;
+    pub use ematch_runtime::engine::compiled::*;
     pub use ematch_runtime::language::{Term, declared_term};
 }

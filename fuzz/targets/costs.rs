@@ -6,8 +6,8 @@ mod pipeline;
 
 use std::sync::LazyLock;
 
-use ematch_runtime::extract::Costs;
 use ematch_runtime::ir::Module;
+use ematch_runtime::program::extraction::Costs;
 
 const GRAPH: &str = "
     func.func @f(%x: i32) -> i32 {

@@ -3,9 +3,10 @@
 //! Node `k` of a match is `nk`, and `newest` is the latest stamp among the nodes so far. Loops are
 //! never inlined into each other, which keeps the compiler's time in step with the number of rules.
 
+use ematch_runtime::egraph::Side;
 use ematch_runtime::pattern::matcher::Program;
 use ematch_runtime::pattern::plan::{
-    Action, Argument, Class, Condition, Loop, Operand, Plan, ROUNDS, Rewrite, Side, Step, Term,
+    Action, Argument, Class, Condition, Loop, Operand, Plan, ROUNDS, Rewrite, Step, Term,
 };
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};

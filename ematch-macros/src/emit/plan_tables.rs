@@ -1,8 +1,8 @@
 //! The tables of a plan as constant data.
 
+use ematch_runtime::egraph::{JoinKey, Kind, Side};
 use ematch_runtime::pattern::plan::{
-    Edge, Filling, JoinKey, Kind, PlannedRule, Shape, Side, Site, Slot, Sort, Source, Tables,
-    Template, TemplateResult,
+    Edge, Filling, PlannedRule, Shape, Site, Slot, Sort, Source, Tables, Template, TemplateResult,
 };
 use proc_macro2::TokenStream;
 use quote::quote;

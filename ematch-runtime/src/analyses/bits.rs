@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::eval::{Int, NARROW_INDEX, ScalarType, is_index};
+use crate::arith::{Int, NARROW_INDEX, ScalarType, is_index};
 use crate::ir::Type;
 
 /// The bits of an integer that are known to be 0, and those that are known to be 1.

@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
-use crate::eval::{Folded, fold};
-use crate::interp::{Analysis, Class, Node};
+use crate::arith::{Folded, fold};
 use crate::ir::{Attribute, Type};
+use crate::rules::{Analysis, Class, Node};
 
 /// Runs the ops of `arith` and `math` whose operands are constants, and adds each result to its
 /// class as an `arith.constant`. The fact is that constant's value.

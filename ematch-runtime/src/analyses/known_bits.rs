@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use super::Bits;
 use super::transfer::transfer;
-use crate::eval::{Int, NARROW_INDEX, Scalar, lanes};
-use crate::interp::{Analysis, Class, Node};
+use crate::arith::{Int, NARROW_INDEX, Scalar, lanes};
 use crate::ir::Type;
+use crate::rules::{Analysis, Class, Node};
 
 /// Follows single bits through the integer ops of `arith` and `math`. The fact is a [`Bits`].
 ///

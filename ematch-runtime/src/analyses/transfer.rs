@@ -3,8 +3,8 @@
 use std::cmp::Ordering::{Equal, Greater, Less};
 
 use super::Bits;
-use crate::eval::{Int, IntPredicate};
-use crate::interp::Node;
+use crate::arith::{Int, IntPredicate};
+use crate::rules::Node;
 
 /// `width` is that of the result. Gives nothing for an op that is not known or is ill-typed.
 pub(super) fn transfer(node: &Node<'_, Bits>, operands: &[&Bits], width: u32) -> Option<Bits> {

@@ -1,6 +1,6 @@
 //! The attributes that a rule leaves open: those it binds, and the flags it does not mention.
 
-use crate::eval::{FloatPredicate, IntPredicate};
+use crate::arith::{FloatPredicate, IntPredicate};
 use crate::ir::{Attribute, Name, Type};
 use crate::pattern::Var;
 use crate::pattern::pdl::{Pattern, Statement};

@@ -6,15 +6,15 @@ use super::Stop;
 use super::choices::Unmentioned;
 use super::terms::Terms;
 use super::typing::Typing;
-use crate::eval::Scalar;
+use crate::arith::Scalar;
 use crate::hash::HashMap;
-use crate::interp::{
-    AnyAnalysis, Context, Creation, Host, Item, Items, Native, NativeKind, Op, Part, Types, Values,
-    find_native,
-};
 use crate::ir::{Attribute, Dialects, Error, Name, Type};
 use crate::pattern::pdl::{Operation, Pattern, Replacement, Statement};
 use crate::pattern::{Call, Var};
+use crate::rules::{
+    AnyAnalysis, Context, Creation, Host, Item, Items, Native, NativeKind, Op, Part, Types, Values,
+    find_native,
+};
 
 /// A pattern with its natives resolved.
 pub(super) struct Rule<'a> {

@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Stop;
 use super::signature::Signature;
 use super::terms::{Node, Terms};
-use crate::eval::{Operation, Scalar, ScalarType, Status, is_index};
+use crate::arith::{Operation, Scalar, ScalarType, Status, is_index};
 use crate::ir::Type;
 
 /// What a value is on some inputs.

@@ -19,9 +19,9 @@ mod typing;
 
 pub use report::{CheckReport, CheckedRule, Judgement};
 
-use crate::interp::Rules;
 use crate::ir::Error;
 use crate::pattern::pipeline::Patterns;
+use crate::rules::Rules;
 
 /// Looks for counter-examples to rules on `arith` and `math`, guards and natives included.
 ///
@@ -29,7 +29,8 @@ use crate::pattern::pipeline::Patterns;
 /// passes is well tested, not proved. The values are the same in every run.
 ///
 /// ```
-/// # use ematch_runtime::{check::RuleChecker, interp::Patterns};
+/// # use ematch_runtime::check::RuleChecker;
+/// # use ematch_runtime::rules::Patterns;
 /// let rules = Patterns::parse(r#"
 ///   pdl.pattern @div_self : benefit(1) {
 ///     %t = type : i8

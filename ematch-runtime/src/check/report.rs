@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::interp::RuleInfo;
 use crate::ir::{Diagnostic, Error, Source, Span};
+use crate::rules::RuleInfo;
 
 /// What the checker says of one rule.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::eval::{Float, Format, Int, Scalar, ScalarType};
+use crate::arith::{Float, Format, Int, Scalar, ScalarType};
 use crate::hash::IndexSet;
 
 /// Tuples of indices below these sizes: all of them in order if there are at most `limit`, or else

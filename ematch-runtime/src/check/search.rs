@@ -8,12 +8,12 @@ use super::judge::{Judge, Standard};
 use super::samples::{Samples, inputs, tuples};
 use super::typing::{Slots, Typing, signature_of};
 use super::{Judgement, Settings, Stop};
-use crate::eval::{Float, Int, NARROW_INDEX, Scalar, ScalarType, is_index};
+use crate::arith::{Float, Int, NARROW_INDEX, Scalar, ScalarType, is_index};
 use crate::hash::HashMap;
-use crate::interp::{AnyAnalysis, Part};
 use crate::ir::{Attribute, Error};
 use crate::pattern::Var;
 use crate::pattern::pdl::{Pattern, Statement, tested_number};
+use crate::rules::{AnyAnalysis, Part};
 
 /// No type and no choice of attributes gets fewer cases than this.
 const MIN_CASES: usize = 16;

@@ -1,6 +1,6 @@
 //! The types that each op of `arith` and `math` accepts, in a form that can be enumerated.
 
-use crate::eval::{Operation, is_index};
+use crate::arith::{Operation, is_index};
 use crate::ir::{Dictionary, Signedness, Type, TypeKind};
 
 /// A set of element types.

@@ -6,8 +6,8 @@ use std::any::{Any, TypeId};
 use std::cell::Cell;
 use std::ops::Range;
 
-use crate::interp::{Creation, Description, Facts, Host, Match, Op, Ops, Side, Value, Values};
 use crate::ir::{Attribute, Dialects, Dictionary, Error, Name, Type};
+use crate::rules::{Creation, Description, Facts, Host, Match, Op, Ops, Side, Value, Values};
 
 /// An op. Its operands are defined before it.
 pub(super) struct Node {
@@ -90,7 +90,7 @@ impl<'a> Terms<'a> {
 }
 
 fn show_attribute(node: &Node, name: &str, value: &Attribute) -> String {
-    use crate::eval::{FloatPredicate, IntPredicate};
+    use crate::arith::{FloatPredicate, IntPredicate};
     let case = value.as_i64().and_then(|case| usize::try_from(case).ok()).unwrap_or(usize::MAX);
     let keyword = match (node.name.as_str(), name) {
         ("arith.cmpi", "predicate") => IntPredicate::ALL.get(case).map(|entry| entry.1),

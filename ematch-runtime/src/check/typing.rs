@@ -8,7 +8,7 @@ use fastrand::Rng;
 use super::Stop;
 use super::samples::tuples;
 use super::signature::{Class, Signature};
-use crate::eval::ScalarType;
+use crate::arith::ScalarType;
 use crate::hash::IndexSet;
 use crate::ir::{Container, Dimension, FloatKind, Shaped, Type, TypeKind};
 use crate::pattern::pdl::{Operation, Pattern, Statement};

@@ -7,10 +7,9 @@
 use super::hash_cons::{HashCons, Key};
 use super::union_find::UnionFind;
 use super::uses::Uses;
-use super::{ClassId, HeadId, NodeId, Places, Stamp};
+use super::{ClassId, HeadId, NodeId, Places, Side, Stamp, fold_operands, path_to_operand};
 use crate::ablation::Technique;
 use crate::hash::{HashMap, HashSet};
-use crate::pattern::plan::{Side, fold_operands, path_to_operand};
 
 /// An e-node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -45,7 +45,7 @@ impl HeadId {
     /// The head of a node that was found to repeat another.
     pub(super) const DEAD: Self = Self(u32::MAX);
 
-    pub(super) fn new(index: usize, hidden: bool) -> Self {
+    pub(crate) fn new(index: usize, hidden: bool) -> Self {
         Self(u32::try_from(index * 2).expect("limits keep ids within 32 bits") | u32::from(hidden))
     }
 

@@ -5,12 +5,12 @@
 
 use std::ops::Range;
 
+use super::HeadTable;
 use super::graph::operand;
 use super::join::Joins;
 use super::order::bottom_up;
-use super::{ClassId, Graph, HeadId, Heads, NodeId, Stamp, TypeId};
+use super::{ClassId, Graph, HeadId, Kind, NodeId, Side, Stamp, TypeId};
 use crate::ablation::Technique;
-use crate::pattern::plan::{Kind, Side};
 
 /// Changes are few when there is less than one for this many nodes.
 const NODES_PER_CHANGE: usize = 8;
@@ -38,7 +38,7 @@ impl Entry {
     };
 
     #[inline]
-    fn new(graph: &Graph, heads: &Heads, id: NodeId) -> Self {
+    fn new(graph: &Graph, heads: &HeadTable, id: NodeId) -> Self {
         let node = &graph.nodes[id.index()];
         let stamp_and_kind =
             graph.stamps[id.index()] << 8 | u32::from(graph.shown_kind(node, heads).0);
@@ -133,7 +133,7 @@ impl Index {
     }
 
     /// Takes the next snapshot of a rebuilt graph. It may renumber what the graph allows.
-    pub fn update(&mut self, graph: &mut Graph, heads: &Heads) -> Changed {
+    pub fn update(&mut self, graph: &mut Graph, heads: &HeadTable) -> Changed {
         debug_assert!(graph.pending.is_empty(), "a snapshot needs a rebuilt graph");
         let first = self.stamp == 0;
         self.stamp = self.next_stamp();
@@ -173,7 +173,7 @@ impl Index {
     }
 
     /// A counting sort by class.
-    fn sort_anew(&mut self, graph: &Graph, heads: &Heads) {
+    fn sort_anew(&mut self, graph: &Graph, heads: &HeadTable) {
         self.cursors.clear();
         self.cursors.resize(graph.classes.len(), 0);
         for node in &graph.nodes {
@@ -202,7 +202,7 @@ impl Index {
     }
 
     /// Writes again the classes that gained, lost or changed a node. Returns the changed nodes.
-    fn patch(&mut self, graph: &mut Graph, heads: &Heads) -> Vec<NodeId> {
+    fn patch(&mut self, graph: &mut Graph, heads: &HeadTable) -> Vec<NodeId> {
         self.spans.resize(graph.classes.len(), Span::default());
         let changes = &graph.changes;
         let mut classes: Vec<ClassId> =
@@ -245,11 +245,11 @@ impl Index {
 
     /// Sorts the nodes of one class, and describes them.
     #[inline]
-    fn finish(&mut self, positions: Range<usize>, heads: &Heads) -> Span {
+    fn finish(&mut self, positions: Range<usize>, heads: &HeadTable) -> Span {
         let entries = &mut self.entries[positions.clone()];
         let Some(first) = entries.first() else { return Span::default() };
         let first_bound = self.bounds.len() as u32;
-        let mut span = Span { kinds: 0, first_bound, newest: 0, ty: heads.type_of(first.head) };
+        let mut span = Span { kinds: 0, first_bound, newest: 0, ty: heads[first.head].ty };
         for entry in entries.iter() {
             span.kinds |= entry.kind().bit();
             span.newest = span.newest.max(entry.stamp());
@@ -299,7 +299,7 @@ impl Index {
     }
 
     /// A live node as this snapshot shows it, until the graph changes again.
-    pub fn entry(graph: &Graph, heads: &Heads, node: NodeId) -> Entry {
+    pub fn entry(graph: &Graph, heads: &HeadTable, node: NodeId) -> Entry {
         Entry::new(graph, heads, node)
     }
 

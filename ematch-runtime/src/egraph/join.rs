@@ -7,9 +7,8 @@ use std::sync::OnceLock;
 
 use elsa::sync::FrozenMap;
 
-use super::{ClassId, Entry, Index};
+use super::{ClassId, Entry, Index, JoinKey, Kind, Side};
 use crate::ablation::Technique;
-use crate::pattern::plan::{JoinKey, Kind, Side};
 
 /// Scanning fewer nodes than this is faster than a table.
 const SMALL_GROUP: usize = 24;

@@ -2,16 +2,19 @@
 //!
 //! A [`Graph`] takes new nodes and unions at any time, and restores congruence in
 //! [`Graph::rebuild`]. An [`Index`] is a snapshot of a rebuilt graph, so a search never sees what
-//! its own matches add. Both refer to a table of [`Heads`], which many graphs may share.
+//! its own matches add. Here a head is only a number: a [`HeadTable`], which many graphs may share,
+//! holds the little that the index must know about it.
 
 mod compact;
 mod frozen;
 mod graph;
 mod hash_cons;
-mod head;
+mod head_table;
 mod ids;
 mod index;
 mod join;
+mod kind;
+mod layout;
 mod order;
 mod places;
 mod pruning;
@@ -22,7 +25,9 @@ mod uses;
 pub use frozen::Frozen;
 pub use graph::{Graph, Journal, Node};
 pub use hash_cons::Key;
-pub use head::{Head, Heads, OpHead};
+pub use head_table::{HeadSummary, HeadTable};
 pub use ids::{AttributeId, ClassId, HeadId, NodeId, Stamp, TypeId};
 pub use index::{Changed, Entry, Index};
+pub use kind::{JoinKey, Kind};
+pub use layout::{Side, fold_operands, path_to_operand};
 pub use places::{Place, Places, ScopeId, Scopes};

@@ -1,9 +1,8 @@
 //! Nodes that a snapshot shows under a kind that no plan looks at: the other members of a
 //! constant's class, and those that have their own class as an operand.
 
-use super::{ClassId, Graph, Heads, Node};
-use crate::ir::Trait;
-use crate::pattern::plan::Kind;
+use super::HeadTable;
+use super::{ClassId, Graph, Kind, Node};
 
 impl Graph {
     /// Sets whether snapshots prune.
@@ -12,13 +11,13 @@ impl Graph {
     }
 
     /// Finds the classes that hold a constant, for a snapshot that is written anew.
-    pub(super) fn find_constants(&mut self, heads: &Heads) {
+    pub(super) fn find_constants(&mut self, heads: &HeadTable) {
         self.constant_classes.iter_mut().for_each(Vec::clear);
         self.mark_constants(heads, 0);
     }
 
     /// Like [`find_constants`](Self::find_constants), from what changed since the last snapshot.
-    pub(super) fn follow_constants(&mut self, heads: &Heads) {
+    pub(super) fn follow_constants(&mut self, heads: &HeadTable) {
         self.mark_constants(heads, self.changes.first_node.index());
         let Some(constants) = &mut self.constant_classes else { return };
         for &loser in &self.changes.losers {
@@ -26,28 +25,26 @@ impl Graph {
         }
     }
 
-    fn mark_constants(&mut self, heads: &Heads, first_node: usize) {
+    fn mark_constants(&mut self, heads: &HeadTable, first_node: usize) {
         let Some(constants) = &mut self.constant_classes else { return };
         constants.resize(self.classes.len(), false);
         let nodes = self.nodes[first_node..].iter();
         for node in nodes.filter(|node| node.is_live() && node.children[0] == ClassId::NONE) {
-            let op = heads.get(node.head).as_op();
-            constants[self.classes.find(node.class).index()] |=
-                op.is_some_and(|op| heads.dialects().has_trait(&op.name, Trait::Constant));
+            constants[self.classes.find(node.class).index()] |= heads[node.head].is_constant;
         }
     }
 
     #[inline]
-    pub(super) fn shown_kind(&self, node: &Node, heads: &Heads) -> Kind {
+    pub(super) fn shown_kind(&self, node: &Node, heads: &HeadTable) -> Kind {
         match &self.constant_classes {
             Some(constants) if self.is_pruned(node, constants, heads) => Kind::OTHER,
-            _ => heads.kind(node.head),
+            _ => heads[node.head].kind,
         }
     }
 
-    fn is_pruned(&self, node: &Node, constants: &[bool], heads: &Heads) -> bool {
+    fn is_pruned(&self, node: &Node, constants: &[bool], heads: &HeadTable) -> bool {
         let class = self.find(node.class);
-        let count = heads.get(node.head).as_op().map_or(0, |op| op.operands);
+        let count = heads[node.head].operands;
         self.operands(node.children, count).any(|it| it == class || constants[class.index()])
     }
 }

@@ -1,8 +1,7 @@
 //! The users of each class, as linked lists that are made only when someone needs them.
 
 use super::union_find::UnionFind;
-use super::{ClassId, Node, NodeId};
-use crate::pattern::plan::Side;
+use super::{ClassId, Node, NodeId, Side};
 
 const END: u32 = u32::MAX;
 

@@ -9,8 +9,8 @@ use super::closure::{Cause, TermId};
 use super::lemmas::{Lemmas, Link, Why};
 use super::proofs::{Claim, Proofs};
 use super::{Chain, Explanation, Origin, Reason, Step, symbols};
-use crate::egraph::Heads;
-use crate::interp::RuleInfo;
+use crate::engine::Heads;
+use crate::rules::RuleInfo;
 
 /// A step is at most this many operands below the term of its chain.
 const MAX_DEPTH: usize = 6;

@@ -1,7 +1,8 @@
 //! Which nodes are numbers, and which numbers cannot be equal.
 
-use crate::egraph::{HeadId, Heads};
-use crate::eval::Scalar;
+use crate::arith::Scalar;
+use crate::egraph::HeadId;
+use crate::engine::Heads;
 use crate::ir::Trait;
 
 /// The number that a constant is, in every lane.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use crate::egraph::OpHead;
+use crate::engine::OpHead;
 use crate::ir::{Attribute, Name, Source, Span, Type};
 
 /// Why some values of one function, or two terms, are equal. It prints as text for people.
@@ -15,7 +15,10 @@ use crate::ir::{Attribute, Name, Source, Span, Type};
 /// shared or deep. A term is given by its index in [`terms`](Self::terms).
 ///
 /// ```
-/// # use ematch_runtime::{explain::Reason, interp::Patterns, ir::{Error, Module}, saturate::Optimizer};
+/// # use ematch_runtime::explain::Reason;
+/// # use ematch_runtime::rules::Patterns;
+/// # use ematch_runtime::ir::{Error, Module};
+/// # use ematch_runtime::optimizer::Optimizer;
 /// let rules = Patterns::parse(r#"
 ///     pdl.pattern @same : benefit(1) {
 ///       %t = type

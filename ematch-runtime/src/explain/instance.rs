@@ -6,7 +6,8 @@
 use super::closure::{Shape, TermId};
 use super::proofs::Proofs;
 use super::trace::Seen;
-use crate::egraph::{ClassId, HeadId, Heads};
+use crate::egraph::{ClassId, HeadId};
+use crate::engine::Heads;
 use crate::hash::HashMap;
 
 /// Below this depth, which only a matcher written by hand reaches, a match is not looked into.

@@ -11,11 +11,11 @@ use super::instance::Instance;
 use super::lemmas::Lemmas;
 use super::trace::{Done, Seen, Trace};
 use super::{Explanation, chains};
-use crate::egraph::{ClassId, Head, HeadId, Heads, NodeId};
-use crate::interp::RuleInfo;
+use crate::egraph::{ClassId, HeadId, NodeId, fold_operands};
+use crate::engine::search::Step;
+use crate::engine::{Head, Heads};
 use crate::ir::Span;
-use crate::pattern::plan::fold_operands;
-use crate::search::Step;
+use crate::rules::RuleInfo;
 
 /// What to explain: words for the reader, and two equal terms.
 pub(crate) type Claim = (String, [TermId; 2]);

@@ -8,7 +8,8 @@ use super::explanation::Symbol;
 use super::proofs::Proofs;
 use super::trace::{Leaf, Program};
 use super::{Chain, Explanation, Origin, Term};
-use crate::egraph::{Head, HeadId, Heads, OpHead};
+use crate::egraph::HeadId;
+use crate::engine::{Head, Heads, OpHead};
 use crate::hash::HashMap;
 use crate::ir::{Attribute, Dialects, PropertyKind, Trait};
 

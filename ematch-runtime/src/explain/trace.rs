@@ -5,11 +5,12 @@
 use std::collections::VecDeque;
 
 use super::constants::{differ, number};
-use crate::egraph::{ClassId, Entry, Graph, HeadId, Heads, NodeId};
+use crate::egraph::{ClassId, Entry, Graph, HeadId, NodeId, Side};
+use crate::engine::Heads;
+use crate::engine::search::{Addition, Observer, Step};
 use crate::hash::HashMap;
 use crate::ir::{Name, Source, Span};
-use crate::pattern::plan::{PlannedRule, Side};
-use crate::search::{Addition, Observer, Step};
+use crate::pattern::plan::PlannedRule;
 
 /// What explanations say about the program that a graph came from.
 #[derive(Clone, Debug)]

@@ -1,8 +1,8 @@
 //! Errors in JSON files, in the form of all others.
 
-use crate::ir::{Diagnostic, Error, Source, Span};
+use crate::error::{Diagnostic, Error, Source, Span};
 
-pub(super) fn json_error(source: &Source, error: &serde_json::Error) -> Error {
+pub(crate) fn json_error(source: &Source, error: &serde_json::Error) -> Error {
     let text = source.text();
     let lines_before = text.split_inclusive('\n').take(error.line().saturating_sub(1));
     let offset = lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1);

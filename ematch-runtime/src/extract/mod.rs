@@ -1,28 +1,27 @@
-//! Choosing the cheapest program that an e-graph holds, and turning the e-graph into it.
+//! Extraction on a flat e-graph: dense ids in arrays, and nothing of the IR.
 //!
-//! [`flat`] has the algorithms, on a graph that knows nothing of the IR. `model` turns the
-//! `equivalence` ops of a function into such a graph, `select` writes the choices back, and `apply`
-//! carries them out. `improvement` does all three, under the eye of `poison`.
+//! Every extractor returns a [`Selection`] without a cycle, and none recurses.
 
-pub mod flat;
-
-mod apply;
-mod costs;
-mod e_classes;
-mod id_map;
-mod improvement;
+mod candidates;
+mod dag;
+mod descent;
+mod graph;
+mod ilp;
 mod json_error;
-mod model;
-mod poison;
-mod select;
-mod sharing;
+mod lists;
+mod selection;
+mod small_trees;
 mod snapshot;
-mod unit;
+mod tree;
+mod tree_cost;
 
-pub use apply::{Graphs, extract};
-pub use costs::{COST_ATTRIBUTE, Costs};
-pub(crate) use improvement::{Improver, Verdict};
-pub(crate) use poison::Doubt;
-pub use select::{select_constants, select_greedy};
-pub use sharing::{Proofs, select_dag, select_ilp};
+pub(crate) use graph::Role;
+pub use graph::{ClassId, Graph, NodeId};
+pub use ilp::{Ilp, IlpOutcome};
+pub(crate) use json_error::json_error;
+pub(crate) use lists::Lists;
+pub use selection::Selection;
+pub(crate) use small_trees::{Offer, SmallTrees};
 pub use snapshot::{Problem, Snapshot};
+pub use tree::Trees;
+pub use tree_cost::TreeCost;

@@ -7,9 +7,9 @@ use super::editor::Editor;
 use super::fold::fold;
 use super::host::{Changes, Choice, Search, Site, op_handle, op_id};
 use super::{Greedy, GreedyReport};
-use crate::interp::{Linked, Matcher, Parts, Purpose, RuleInfo};
 use crate::ir::{Attribute, AttributeKind, Error, Location, Module, OpId};
 use crate::pattern::RewriterId;
+use crate::rules::{Linked, Matcher, Parts, Purpose, RuleInfo};
 
 /// MLIR's limit. Within a round rewrites cascade, so rules that converge need few rounds.
 const MAX_ROUNDS: usize = 10;

@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use super::constants::is_constant;
 use super::editor::Editor;
 use super::uses::Use;
-use crate::eval::{self, Int, Scalar, ScalarType};
+use crate::arith::{self, Int, Scalar, ScalarType};
 use crate::ir::{Attribute, Error, Module, NewOp, OpId, Trait, ValueId};
 
 /// What a result folds to.
@@ -78,7 +78,7 @@ fn evaluate(module: &Module, op: OpId) -> Option<SmallVec<[Fold; 2]>> {
     properties.remove("overflowFlags");
     properties.remove("fastmath");
     properties.remove("isExact");
-    let values = eval::fold_to_any(&op.name, &properties, &operands, &types)?;
+    let values = arith::fold_to_any(&op.name, &properties, &operands, &types)?;
     Some(values.into_iter().map(Fold::Constant).collect())
 }
 

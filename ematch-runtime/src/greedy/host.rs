@@ -7,9 +7,9 @@ use slotmap::{Key, KeyData};
 use smallvec::SmallVec;
 
 use super::editor::Editor;
-use crate::interp::{Creation, Host, Item, Match, Op, Ops, Side, Value};
 use crate::ir::{Attribute, Definition, Dialects, Error, Name, NewOp, OpId, Type, ValueId};
 use crate::pattern::RewriterId;
+use crate::rules::{Creation, Host, Item, Match, Op, Ops, Side, Value};
 
 /// Orders the matches at a root, best first: by benefit, then in the order found.
 pub(super) type Rank = (Reverse<u16>, usize);

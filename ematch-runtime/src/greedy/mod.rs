@@ -14,8 +14,8 @@ mod worklist;
 use std::fmt;
 use std::sync::atomic::AtomicBool;
 
-use crate::interp::Rules;
 use crate::ir::{Error, Module, OpId};
+use crate::rules::Rules;
 
 /// Applies rules to a module in place, each match replacing what it matched.
 ///
@@ -23,7 +23,9 @@ use crate::ir::{Error, Module, OpId};
 /// are merged, and `arith` and `math` ops are folded before rules see them.
 ///
 /// ```
-/// # use ematch_runtime::{greedy::Greedy, interp::Patterns, ir::Module};
+/// # use ematch_runtime::greedy::Greedy;
+/// # use ematch_runtime::rules::Patterns;
+/// # use ematch_runtime::ir::Module;
 /// let rules = Patterns::parse(
 ///     r#"pdl.pattern @double_negation : benefit(1) {
 ///       %x = operand

@@ -10,7 +10,6 @@ mod dialect;
 mod dictionary;
 mod dominance;
 mod elements;
-mod error;
 mod float;
 pub mod limits;
 mod llvm_types;
@@ -28,6 +27,7 @@ mod types;
 mod verify;
 mod walk;
 
+pub use crate::error::{Diagnostic, Error, Severity, Source, Span};
 pub use affine::{AffineMap, IntegerSet};
 pub use assembly::PrintOptions;
 pub use attribute::{Attribute, AttributeKind};
@@ -38,7 +38,6 @@ pub use dialect::{
 pub use dictionary::Dictionary;
 pub use dominance::Dominance;
 pub use elements::Elements;
-pub use error::{Diagnostic, Error, Severity, Source, Span};
 pub use float::FloatKind;
 pub use location::Location;
 pub use module::{BlockId, Definition, Module, OpId, Position, RegionId, ValueId};

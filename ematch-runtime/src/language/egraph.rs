@@ -9,12 +9,12 @@ use smallvec::SmallVec;
 use super::nodes::Members;
 use super::symbols::Symbols;
 use super::term::{Id, Label, Term};
-use crate::egraph::{ClassId, Graph, HeadId, Heads};
-use crate::interp::{Analysis, AnyAnalysis, Rules};
+use crate::egraph::{ClassId, Graph, HeadId, fold_operands};
+use crate::engine::search::Observer;
+use crate::engine::{Analyses, Engine, Goal, Heads, Limits, Report, Subject};
 use crate::ir::{Error, Type};
-use crate::pattern::plan::fold_operands;
-use crate::saturate::{Analyses, Engine, Goal, Limits, Optimizer, Report, Subject};
-use crate::search::Observer;
+use crate::optimizer::Optimizer;
+use crate::rules::{Analysis, AnyAnalysis, Rules};
 
 /// An e-graph of terms in a language that `patterns!` declared.
 ///

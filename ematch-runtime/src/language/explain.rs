@@ -2,10 +2,11 @@
 
 use super::EGraph;
 use super::term::{Id, Label, Term};
-use crate::egraph::{ClassId, Head, OpHead};
+use crate::egraph::ClassId;
+use crate::engine::{Goal, Head, OpHead};
 use crate::explain::{Explanation, Program, Proofs, Recorder};
 use crate::ir::Error;
-use crate::saturate::{Goal, Optimizer};
+use crate::optimizer::Optimizer;
 
 impl EGraph {
     /// Proves two terms equal with the optimizer's rules, and tells how. It is `None` if no proof

@@ -10,7 +10,7 @@ use std::fmt;
 use super::term::{Id, Term};
 use super::{EGraph, ENode};
 use crate::egraph::NodeId;
-use crate::extract::flat::Lists;
+use crate::extract::Lists;
 use crate::hash::HashMap;
 
 /// The cheapest term of each class of an [`EGraph`].

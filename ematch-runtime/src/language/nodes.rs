@@ -7,10 +7,11 @@ use smallvec::SmallVec;
 use super::EGraph;
 use super::symbols::Symbol;
 use super::term::{Id, Label, Term, name_of};
-use crate::egraph::{ClassId, Head, HeadId, NodeId, TypeId};
-use crate::extract::flat::Lists;
-use crate::interp::FromItem;
+use crate::egraph::{ClassId, HeadId, NodeId, TypeId};
+use crate::engine::Head;
+use crate::extract::Lists;
 use crate::ir::Type;
+use crate::rules::FromItem;
 
 /// The nodes of each class, oldest first.
 pub(super) struct Members(Lists<NodeId>);

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 
 use super::symbols::{Symbol, Symbols, Word};
-use crate::interp::Payload;
 use crate::ir::{Attribute, Diagnostic, Error, Source, Span};
+use crate::rules::Payload;
 use crate::suggest::did_you_mean;
 
 /// A payload, or the name of a variable in its place.

@@ -10,8 +10,8 @@ use super::symbols::Symbol;
 use super::term::Id;
 use super::{EGraph, ENode};
 use crate::hash::IndexMap;
-use crate::interp::FromItem;
 use crate::ir::{Attribute, Error};
+use crate::rules::FromItem;
 
 /// One way in which a pattern occurs in an [`EGraph`].
 ///

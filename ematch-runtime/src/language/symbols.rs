@@ -1,9 +1,9 @@
 //! The declared ops, and which of them a word of an s-expression stands for.
 
-use crate::egraph::{Head, OpHead};
+use crate::engine::{Head, OpHead};
 use crate::hash::IndexMap;
-use crate::interp::{OpSignature, Payload, Rules};
 use crate::ir::{Attribute, Dictionary};
+use crate::rules::{OpSignature, Payload, Rules};
 
 /// A declared op, and the others of its rule set, which decide how it is written.
 #[derive(Clone, Copy, Debug)]

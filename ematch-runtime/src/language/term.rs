@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use super::read::{Parsed, read};
 use super::symbols::{Symbol, Symbols};
-use crate::egraph::{ClassId, Head, TypeId};
+use crate::egraph::{ClassId, TypeId};
+use crate::engine::Head;
 use crate::hash::{FixedState, HashMap, HashSet};
-use crate::interp::{FromItem, OpSignature, Rules};
 use crate::ir::{Attribute, Error, Type};
+use crate::rules::{FromItem, OpSignature, Rules};
 
 /// An e-class of one [`EGraph`](super::EGraph). It stays valid as the e-graph grows.
 ///

@@ -5,9 +5,9 @@ use std::fmt::{self, Write};
 use super::read::is_delimiter;
 use super::symbols::{Symbol, Word};
 use super::term::{Label, Term};
-use crate::egraph::{Head, OpHead};
-use crate::interp::{FromItem, Payload};
+use crate::engine::{Head, OpHead};
 use crate::ir::Attribute;
+use crate::rules::{FromItem, Payload};
 
 impl fmt::Display for Term {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

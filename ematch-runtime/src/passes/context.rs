@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use crate::interp::{Natives, Rules};
 use crate::ir::{Diagnostic, Dialects, Error, Severity, Source, Span};
+use crate::rules::{Natives, Rules};
 
 /// How far a long pass has come.
 #[doc(hidden)]

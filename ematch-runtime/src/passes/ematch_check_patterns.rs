@@ -3,8 +3,8 @@
 use super::input::submodule;
 use super::{Context, Options, Pass, PassOption};
 use crate::check::{CheckedRule, RuleChecker};
-use crate::interp::{Patterns, Rules};
 use crate::ir::{Error, Module};
+use crate::rules::{Patterns, Rules};
 
 const CASES: PassOption<usize> =
     PassOption::new("cases", "100000", "About how many cases to try for each rule");

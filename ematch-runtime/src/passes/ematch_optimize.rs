@@ -5,9 +5,9 @@ use super::insight_options::{self, Insight};
 use super::rule_inputs::{PATTERNS_FILE, RuleInputs};
 use super::saturation_options::{self, Steering, limit};
 use super::{Context, Options, Pass, PassOption, cost_options};
-use crate::extract::Costs;
 use crate::ir::{Error, Module};
-use crate::saturate::Optimizer;
+use crate::optimizer::Optimizer;
+use crate::program::extraction::Costs;
 
 const MAX_ITERS: PassOption<usize> = PassOption::new("max-iters", "30", "The most iterations");
 const MAX_NODES: PassOption<Option<usize>> = PassOption::new(

@@ -5,9 +5,10 @@ use super::insight_options::{self, Insight};
 use super::rule_inputs::{PATTERNS_FILE, RuleInputs};
 use super::saturation_options::{self, Steering, limit};
 use super::{Context, Options, Pass, PassOption};
-use crate::equivalence::restore_invariants;
+use crate::engine::{Limits, Stop};
 use crate::ir::{Error, Module};
-use crate::saturate::{Limits, Optimizer, Stop};
+use crate::optimizer::Optimizer;
+use crate::program::stored::restore_invariants;
 
 pub(super) const MAX_ITERS: PassOption<usize> =
     PassOption::new("max-iters", "4", "The most iterations");

@@ -7,10 +7,13 @@ use super::ematch_saturate::{MAX_ITERS, MAX_NODES};
 use super::input::NO_GRAPH;
 use super::rule_inputs::{PATTERNS_FILE, RuleInputs};
 use super::saturation_options::limit;
-use super::{Context, Options, Pass, PassOption};
-use super::{convert_ematch_to_pdl_interp, ematch_convert_pdl_to_pdl_interp};
+use super::{
+    Context, Options, Pass, PassOption, convert_ematch_to_pdl_interp,
+    ematch_convert_pdl_to_pdl_interp,
+};
+use crate::engine::{Limits, Timings};
 use crate::ir::{Error, Module};
-use crate::saturate::{Limits, Optimizer, Timings};
+use crate::optimizer::Optimizer;
 
 const NUM_RUNS: PassOption<usize> = PassOption::new("num-runs", "10", "How often to saturate");
 const PHASES: [&str; 6] = ["import", "index", "search+apply", "rebuild", "export", "total"];

@@ -2,9 +2,9 @@
 
 use super::input::warn_without_graph;
 use super::{Context, Options, Pass, PassOption};
-use crate::equivalence::graphs;
-use crate::extract::{Graphs, extract};
 use crate::ir::{Diagnostic, Error, Module};
+use crate::program::extraction::{Graphs, extract};
+use crate::program::stored::graphs;
 
 const REMOVE_GRAPHS: PassOption<bool> =
     PassOption::new("remove-graphs", "false", "Replace each graph without a class by its ops");

@@ -5,7 +5,7 @@ use super::rule_inputs::{PATTERNS_FILE, RuleInputs};
 use super::saturation_options::limit;
 use super::{Context, Options, Pass, PassOption};
 use crate::ir::{Error, Module};
-use crate::saturate::{Containment, containment};
+use crate::program::{Containment, containment};
 
 const MAX_SEARCH: PassOption<usize> = PassOption::new(
     "max-search",

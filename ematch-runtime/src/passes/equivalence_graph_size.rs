@@ -2,8 +2,8 @@
 
 use super::input::warn_without_graph;
 use super::{Context, Options, Pass};
-use crate::equivalence::{GraphSize, graph_sizes};
 use crate::ir::{Error, Module};
+use crate::program::stored::{GraphSize, graph_sizes};
 
 pub(super) fn pass() -> Pass {
     Pass::new("equivalence-graph-size", "Print how many e-classes and e-nodes each graph has", run)

@@ -1,7 +1,7 @@
 //! `-equivalence-insert-graph`.
 
 use super::Pass;
-use crate::equivalence::insert_graphs;
+use crate::program::stored::insert_graphs;
 
 pub(super) fn pass() -> Pass {
     let summary = "Move the ops of each block of each function into a graph";

@@ -1,7 +1,7 @@
 //! `-equivalence-restore-invariants`.
 
 use super::Pass;
-use crate::equivalence::restore_invariants;
+use crate::program::stored::restore_invariants;
 
 pub(super) fn pass() -> Pass {
     let summary = "Bring classes into normal form, and erase unused pure ops";

@@ -2,8 +2,8 @@
 
 use super::input::warn_without_graph;
 use super::{Context, Options, Pass, cost_options};
-use crate::extract::{Costs, select_dag};
 use crate::ir::{Error, Module};
+use crate::program::extraction::{Costs, select_dag};
 
 pub(super) fn pass() -> Pass {
     let summary = "Choose members that are cheap together, counting a shared op once";

@@ -2,8 +2,8 @@
 
 use super::input::warn_without_graph;
 use super::{Context, Options, Pass, cost_options};
-use crate::extract::{Costs, select_greedy};
 use crate::ir::{Error, Module};
+use crate::program::extraction::{Costs, select_greedy};
 
 pub(super) fn pass() -> Pass {
     let summary = "Choose the member of each class whose tree is cheapest";

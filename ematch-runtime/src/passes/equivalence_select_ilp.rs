@@ -5,9 +5,9 @@ use std::time::Duration;
 use super::input::warn_without_graph;
 use super::options::Seconds;
 use super::{Context, Options, Pass, PassOption, cost_options};
-use crate::extract::flat::Ilp;
-use crate::extract::{Costs, Proofs, select_ilp};
+use crate::extract::Ilp;
 use crate::ir::{Error, Module};
+use crate::program::extraction::{Costs, Proofs, select_ilp};
 
 const WARM_START: PassOption<bool> =
     PassOption::new("warm-start", "true", "Start the solver from the best selection so far");

@@ -1,8 +1,8 @@
 //! Finding the parts of an input that passes work on, and saying when there are none.
 
 use super::Context;
-use crate::equivalence::{CLASS, GRAPH};
 use crate::ir::{Attribute, Module, OpId};
+use crate::program::stored::{CLASS, GRAPH};
 
 pub(super) const NO_GRAPH: &str =
     "the program has no equivalence.graph; run --equivalence-insert-graph first";

@@ -2,11 +2,12 @@
 
 use std::fmt::Display;
 
+use super::page::Page;
 use super::{Context, Options, OutputPath, Pass, PassOption};
+use crate::engine::Report;
 use crate::explain::Explanation;
 use crate::ir::Module;
-use crate::page::Page;
-use crate::saturate::{Optimizer, Report};
+use crate::optimizer::Optimizer;
 
 const STATS_FILE: PassOption<Option<OutputPath>> = PassOption::new(
     "stats-file",

@@ -9,6 +9,7 @@ mod input;
 mod insight_options;
 mod lowering;
 mod options;
+mod page;
 mod pass;
 mod rule_inputs;
 mod saturation_options;

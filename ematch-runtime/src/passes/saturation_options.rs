@@ -7,9 +7,10 @@ use std::sync::atomic::AtomicBool;
 
 use super::options::Seconds;
 use super::{Context, Options, Pass, PassOption, Progress};
-use crate::interp::Patterns;
+use crate::engine::{Backoff, Goal};
 use crate::ir::{Error, Module};
-use crate::saturate::{Backoff, Goal, Optimizer};
+use crate::optimizer::Optimizer;
+use crate::rules::Patterns;
 
 const MAX_MEMORY: PassOption<usize> = PassOption::new(
     "max-memory",

@@ -1,6 +1,6 @@
 //! Conversions. A rule applies only where its right side has the type of its left.
 
-use ematch_runtime::eval::NARROW_INDEX;
+use ematch_runtime::arith::NARROW_INDEX;
 
 use super::guards::{Amount, float_width, is_exact, is_lossless, width};
 use crate::Int;

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use ematch_runtime::eval::IntPredicate as Predicate;
+use ematch_runtime::arith::IntPredicate as Predicate;
 
 use super::guards::{Fixed, width};
 use crate::Int;

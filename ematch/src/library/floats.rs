@@ -5,7 +5,7 @@
 
 use std::cmp::Ordering::{Equal, Greater, Less};
 
-use ematch_runtime::eval::{FastMath, FloatPredicate as Predicate};
+use ematch_runtime::arith::{FastMath, FloatPredicate as Predicate};
 
 use super::guards::{is_exact, is_lossless, width};
 use super::mixed_comparisons::as_integers;

@@ -3,7 +3,7 @@
 //! `index` has 32 bits on some targets. Wrapping arithmetic on its constants holds there too, so a
 //! plain [`Int`] serves for that. The types here bind the constants that are safe for more.
 
-use ematch_runtime::eval::{NARROW_INDEX, ScalarType, is_index};
+use ematch_runtime::arith::{NARROW_INDEX, ScalarType, is_index};
 use ematch_runtime::ir::FloatKind;
 
 use crate::natives::FromItem;

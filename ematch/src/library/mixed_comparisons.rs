@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering::{Equal, Greater, Less};
 
-use ematch_runtime::eval::{FloatPredicate, IntPredicate};
+use ematch_runtime::arith::{FloatPredicate, IntPredicate};
 
 use crate::{Float, Int};
 

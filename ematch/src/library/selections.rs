@@ -3,7 +3,7 @@
 //! A `select` hides the poison of the operand that it does not choose, so no rule here turns one
 //! into an op that reads both, unless its condition reads both already.
 
-use ematch_runtime::eval::IntPredicate as Predicate;
+use ematch_runtime::arith::IntPredicate as Predicate;
 
 use super::guards::{Fixed, Portable, same_shape, width};
 use crate::Int;

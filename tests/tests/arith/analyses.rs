@@ -2,9 +2,9 @@
 
 use ematch::analysis::{Bits, ConstantFolding, KnownBits};
 use ematch::{Attribute, Int, Module, Optimizer, Type};
-use ematch_runtime::eval::{IntPredicate, Operation, Scalar, ScalarType};
-use ematch_runtime::interp::{AnyAnalysis, Description, Facts};
+use ematch_runtime::arith::{IntPredicate, Operation, Scalar, ScalarType};
 use ematch_runtime::ir::Dictionary;
+use ematch_runtime::rules::{AnyAnalysis, Description, Facts};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use ematch::{Attribute, Module};
-use ematch_runtime::eval::{FloatPredicate, Folded, IntPredicate, fold};
+use ematch_runtime::arith::{FloatPredicate, Folded, IntPredicate, fold};
 use ematch_runtime::ir::OpId;
 
 use crate::mlir::mlir_opt;

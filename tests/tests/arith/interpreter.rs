@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use ematch::Module;
-use ematch_runtime::eval::{Int, Operation, Scalar, ScalarType, Status, lanes};
+use ematch_runtime::arith::{Int, Operation, Scalar, ScalarType, Status, lanes};
 use ematch_runtime::ir::{AttributeKind, BlockId, OpId, RegionId, ValueId};
 
 /// The lanes of a value, of which `None` is poison. A memref is its offset in the memory.

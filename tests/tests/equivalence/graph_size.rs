@@ -1,5 +1,5 @@
 use ematch::Module;
-use ematch_runtime::equivalence::graph_sizes;
+use ematch_runtime::program::stored::graph_sizes;
 
 fn classes_and_nodes(text: &str) -> Vec<(usize, usize)> {
     graph_sizes(&Module::parse(text).unwrap()).iter().map(|it| (it.classes, it.nodes)).collect()

@@ -1,4 +1,4 @@
-use ematch_runtime::equivalence::insert_graphs;
+use ematch_runtime::program::stored::insert_graphs;
 use snapbox::{assert_data_eq, str};
 
 use crate::{after, assert_unchanged};

@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use ematch_runtime::equivalence::restore_invariants;
+use ematch_runtime::program::stored::restore_invariants;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};

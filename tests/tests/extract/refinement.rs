@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use ematch::library::Library;
 use ematch::{Costs, Dialects, Int, Module, Optimizer};
-use ematch_runtime::eval::{Operation, Scalar, ScalarType, Status};
+use ematch_runtime::arith::{Operation, Scalar, ScalarType, Status};
 use ematch_runtime::ir::Source;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
@@ -218,9 +218,9 @@ fn selection_without_the_original_does_spread_poison() {
     let is_miscompiled = |seed| {
         let (old, costs, mut random) = case(seed);
         let mut new = old.clone();
-        ematch_runtime::equivalence::insert_graphs(&mut new);
+        ematch_runtime::program::stored::insert_graphs(&mut new);
         Optimizer::new(&rules).max_nodes(300).saturate_in_place(&mut new).unwrap();
-        ematch_runtime::extract::select_dag(&mut new, &costs).unwrap();
+        ematch_runtime::program::extraction::select_dag(&mut new, &costs).unwrap();
         crate::run(&mut new, &[crate::EXTRACT]).unwrap();
         counterexample(&old, &new, &mut random).is_some()
     };

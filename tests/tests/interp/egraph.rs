@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use ematch::{Attribute, Module, Type};
-use ematch_runtime::equivalence::{Class, GRAPH, YIELD};
 use ematch_runtime::ir::{Definition, Name, OpId, ValueId};
+use ematch_runtime::program::stored::{Class, GRAPH, YIELD};
 
 pub type ClassId = usize;
 

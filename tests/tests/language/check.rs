@@ -7,9 +7,9 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use ematch::{EGraph, Error, Greedy, Module, Natives, Optimizer, Patterns, Rules};
-use ematch_runtime::interp::{AnyAnalysis, Part, Parts, RuleInfo};
 use ematch_runtime::ir::{Definition, NewOp, Position, Source, Span, ValueId};
 use ematch_runtime::pattern::pipeline;
+use ematch_runtime::rules::{AnyAnalysis, Part, Parts, RuleInfo};
 
 /// A rule set, both compiled and printed to pdl and loaded.
 pub(crate) struct Both {

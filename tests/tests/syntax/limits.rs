@@ -1,6 +1,6 @@
 //! Input at a limit works on a small stack, and input past it is refused.
 
-use ematch_runtime::eval::{Folded, fold};
+use ematch_runtime::arith::{Folded, fold};
 use ematch_runtime::ir::limits::{
     MAX_ELEMENT_WIDTH, MAX_HEXADECIMAL_DIGITS, MAX_IMPLIED_RESULTS, MAX_INTEGER_DIGITS,
     MAX_NESTING, MAX_REGION_DEPTH,

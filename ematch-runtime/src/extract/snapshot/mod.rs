@@ -1,15 +1,13 @@
 //! E-graphs in the JSON of `egraph-serialize`, which visualisers and extraction benchmarks read.
 
 mod dot;
-mod from_module;
 
 use egraph_serialize::EGraph;
 
-use super::Costs;
-use super::flat::{self, ClassId, NodeId, Role};
 use super::json_error::{error_at_key, json_error};
+use super::{ClassId, Graph, NodeId, Role, Selection};
+use crate::error::{Error, Source};
 use crate::hash::IndexSet;
-use crate::ir::{Error, Module, Source};
 
 /// Costs are made whole by moving the decimal point by at most this many places.
 const MAX_DECIMALS: i32 = 9;
@@ -19,7 +17,7 @@ const MAX_COST: f64 = (1u64 << 53) as f64;
 /// An e-graph with a label and a cost for each node, to draw or to exchange with other tools.
 ///
 /// ```
-/// # use ematch_runtime::extract::{Snapshot, flat::Selection};
+/// # use ematch_runtime::extract::{Selection, Snapshot};
 /// let json = r#"{"root_eclasses": ["r"], "nodes": {
 ///     "x":     {"op": "x",  "eclass": "x", "cost": 1},
 ///     "twice": {"op": "*2", "eclass": "r", "cost": 2.5, "children": ["x"]},
@@ -39,21 +37,13 @@ pub struct Snapshot(pub(crate) EGraph);
 /// A [`Snapshot`] in the form that the extractors read. Nodes are numbered in the snapshot's order.
 #[derive(Clone, Debug)]
 pub struct Problem {
-    graph: flat::Graph,
+    graph: Graph,
     roots: Vec<ClassId>,
     /// The factor that made the costs whole.
     scale: f64,
 }
 
 impl Snapshot {
-    /// The graphs of a module, with classes that `leader` links made one.
-    ///
-    /// The roots are what the graphs yield and the ops that must run.
-    /// Scope and the order of effects are left out.
-    pub fn of(module: &Module, costs: &Costs) -> Self {
-        Self(from_module::write(module, costs))
-    }
-
     /// Reads JSON.
     ///
     /// # Errors
@@ -92,7 +82,7 @@ impl Snapshot {
         let classes: IndexSet<_> = nodes.values().map(|node| &node.eclass).collect();
         let id = |class| ClassId::new(classes.get_index_of(class).expect("every class has a node"));
         let scale = scale(nodes.values().map(|node| node.cost.into_inner()));
-        let mut graph = flat::Graph::with_classes(classes.len());
+        let mut graph = Graph::with_classes(classes.len());
         for node in nodes.values() {
             let cost = (node.cost.into_inner() * scale).round() as u64;
             let children = node.children.iter().map(|child| id(&nodes[child].eclass));
@@ -107,7 +97,7 @@ impl Snapshot {
 
 impl Problem {
     /// The graph, with its costs scaled to whole numbers.
-    pub fn graph(&self) -> &flat::Graph {
+    pub fn graph(&self) -> &Graph {
         &self.graph
     }
 
@@ -117,7 +107,7 @@ impl Problem {
     }
 
     /// What the roots cost in the snapshot's units, unless one of them holds no finite term.
-    pub fn dag_cost(&self, selection: &flat::Selection) -> Option<f64> {
+    pub fn dag_cost(&self, selection: &Selection) -> Option<f64> {
         let is_complete = self.roots.iter().all(|&root| selection.node(root).is_some());
         is_complete.then(|| selection.dag_cost(&self.graph, &self.roots) as f64 / self.scale)
     }

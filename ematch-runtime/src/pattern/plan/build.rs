@@ -6,10 +6,10 @@ use super::order::Order;
 use super::query::{Creation, Effect, Input, NativeCall, Query, Scalar, Value};
 use super::scalars::Scalars;
 use super::{
-    Action, Argument, Class, Condition, Edge, Filling, JoinKey, Kind, Loop, Operand, Plan,
-    PlannedRule, Rewrite, Root, Shape, Site, Slot, Sort, Source, Step, Tables, Template,
-    TemplateResult, Term, fold_operands,
+    Action, Argument, Class, Condition, Edge, Filling, Loop, Operand, Plan, PlannedRule, Rewrite,
+    Root, Shape, Site, Slot, Sort, Source, Step, Tables, Template, TemplateResult, Term,
 };
+use crate::egraph::{JoinKey, Kind, fold_operands};
 use crate::hash::{IndexMap, IndexSet};
 use crate::ir::{Attribute, Span};
 

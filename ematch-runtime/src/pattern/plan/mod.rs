@@ -9,8 +9,6 @@
 //! The others stay with the general matcher.
 
 mod build;
-mod kind;
-mod layout;
 mod order;
 mod query;
 mod read;
@@ -20,13 +18,10 @@ mod static_tables;
 mod tables;
 mod tree;
 
-pub use kind::Kind;
-pub use layout::{Side, fold_operands, path_to_operand};
 pub use read::{MAX_ACTIONS, MAX_NODES};
 pub use static_tables::StaticTables;
 pub use tables::{
-    Edge, Filling, JoinKey, PlannedRule, Shape, Site, Slot, Sort, Source, Tables, Template,
-    TemplateResult,
+    Edge, Filling, PlannedRule, Shape, Site, Slot, Sort, Source, Tables, Template, TemplateResult,
 };
 pub use tree::{
     Action, Argument, Class, Condition, Loop, Operand, ROUNDS, Rewrite, Root, Step, Term,

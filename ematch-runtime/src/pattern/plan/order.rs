@@ -3,8 +3,9 @@
 //! A search goes down from the root, so a node can be visited once its parent has been. Of those
 //! that can, the next is the one that is likely to leave the fewest partial matches.
 
+use super::Class;
 use super::query::{Place, Query};
-use super::{Class, JoinKey, Kind, Side, path_to_operand};
+use crate::egraph::{JoinKey, Kind, Side, path_to_operand};
 use crate::hash::HashMap;
 
 /// A node of the pattern: an atom, or a pair node under one.

@@ -1,9 +1,9 @@
 //! A plan's tables as constant data, which is what generated code holds.
 
 use super::{
-    Edge, Filling, JoinKey, Kind, PlannedRule, Shape, Side, Site, Slot, Sort, Source, Tables,
-    Template, TemplateResult,
+    Edge, Filling, PlannedRule, Shape, Site, Slot, Sort, Source, Tables, Template, TemplateResult,
 };
+use crate::egraph::{JoinKey, Kind, Side};
 use crate::ir::Span;
 use crate::pattern::RewriterId;
 

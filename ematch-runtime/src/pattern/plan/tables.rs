@@ -1,6 +1,6 @@
 //! What a plan's steps refer to by number.
 
-use super::{Kind, Side};
+use crate::egraph::{JoinKey, Kind, Side};
 use crate::ir::{Attribute, Name, Span};
 use crate::pattern::RewriterId;
 
@@ -113,17 +113,6 @@ pub struct Site {
     pub results: Vec<Sort>,
     /// Its first call, if the rules come from a file.
     pub span: Span,
-}
-
-/// A way from a node of some kind to a class below it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct JoinKey {
-    /// The kind of the node.
-    pub kind: Kind,
-    /// The children to follow, and the kind of node to find in each.
-    pub path: Vec<(Side, Kind)>,
-    /// The child of the last node, or `None` for both.
-    pub side: Option<Side>,
 }
 
 /// One way to match a rule.

@@ -3,7 +3,7 @@
 //! Nodes are numbered by the depth of their loop, the root being 0, and the results of calls and
 //! the created heads by their order on the path. So equal steps of two rules are shared.
 
-use super::{Kind, Side};
+use crate::egraph::{Kind, Side};
 
 /// An iteration searches in this many rounds.
 ///

@@ -20,7 +20,7 @@ impl Writer {
     }
 
     pub fn float_predicate(&mut self) -> &'static str {
-        self.pick(&ematch_runtime::eval::FloatPredicate::ALL).0
+        self.pick(&ematch_runtime::arith::FloatPredicate::ALL).0
     }
 
     pub fn float_constant(&mut self, ty: Ty) -> Value {

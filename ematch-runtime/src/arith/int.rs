@@ -1,0 +1,332 @@
+//! Integers of any width.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
+
+/// An integer of a fixed width, as `arith` sees it: bits that each method reads as signed or
+/// unsigned.
+///
+/// The operators `+ - * & | ^ !` wrap, and take another `Int` or an `i64` on the right. An `Int`
+/// equals an `i64` that is its signed or its unsigned reading. Widths up to 128 never allocate.
+///
+/// Operators and methods on two `Int`s panic if the widths differ.
+///
+/// ```
+/// # use ematch_runtime::arith::Int;
+/// let n = Int::new(8, 128);
+/// assert!(n == -128 && n == 128);
+/// assert_eq!(n.exact_log2(), Some(7));
+/// assert!((&n + &n).is_zero());
+/// ```
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Int {
+    width: u32,
+    bits: Bits,
+}
+
+/// The unsigned reading. The width alone decides the variant.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Bits {
+    Inline(u128),
+    Big(BigInt),
+}
+
+impl Int {
+    /// `value`, wrapped to `width` bits.
+    pub fn new(width: u32, value: i128) -> Self {
+        match width {
+            0..=128 => Self::inline(width, value.cast_unsigned()),
+            _ => Self::from_big(width, &value.into()),
+        }
+    }
+
+    /// `value`, wrapped to `width` bits.
+    pub fn from_u128(width: u32, value: u128) -> Self {
+        match width {
+            0..=128 => Self::inline(width, value),
+            _ => Self::from_big(width, &value.into()),
+        }
+    }
+
+    fn inline(width: u32, value: u128) -> Self {
+        let mask = u128::MAX.unbounded_shr(128 - width);
+        Self { width, bits: Bits::Inline(value & mask) }
+    }
+
+    pub(crate) fn from_big(width: u32, value: &BigInt) -> Self {
+        if let (0..=128, Some(value)) = (width, value.to_i128()) {
+            return Self::new(width, value);
+        }
+        let wrapped: BigInt = value & ((BigInt::from(1) << width) - 1);
+        match (width, wrapped.to_u128()) {
+            (0..=128, Some(value)) => Self::inline(width, value),
+            _ => Self { width, bits: Bits::Big(wrapped) },
+        }
+    }
+
+    /// Another value at this one's width.
+    #[must_use]
+    pub fn with_value(&self, value: impl Into<i128>) -> Self {
+        Self::new(self.width, value.into())
+    }
+
+    /// The integer whose lowest `count` bits are set.
+    pub fn low_mask(width: u32, count: u32) -> Self {
+        !Self::new(width, -1).shl(count)
+    }
+
+    /// The least signed integer: the sign bit alone.
+    pub fn signed_min(width: u32) -> Self {
+        Self::new(width, 1).shl(width.saturating_sub(1))
+    }
+
+    /// The greatest signed integer.
+    pub fn signed_max(width: u32) -> Self {
+        !Self::signed_min(width)
+    }
+
+    /// The number of bits.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// The unsigned reading, if it fits.
+    pub fn to_u128(&self) -> Option<u128> {
+        match &self.bits {
+            Bits::Inline(bits) => Some(*bits),
+            Bits::Big(bits) => bits.to_u128(),
+        }
+    }
+
+    /// The signed reading, if it fits.
+    pub fn to_i128(&self) -> Option<i128> {
+        match self.bits {
+            Bits::Inline(bits) => {
+                let spare = 128 - self.width;
+                Some(bits.unbounded_shl(spare).cast_signed().unbounded_shr(spare))
+            }
+            Bits::Big(_) => self.signed().to_i128(),
+        }
+    }
+
+    /// The unsigned reading, if it fits.
+    pub fn to_u64(&self) -> Option<u64> {
+        self.to_u128()?.try_into().ok()
+    }
+
+    /// The signed reading, if it fits.
+    pub fn to_i64(&self) -> Option<i64> {
+        self.to_i128()?.try_into().ok()
+    }
+
+    /// The unsigned reading, if it is less than the width, so that a shift by it is defined.
+    pub fn shift_amount(&self) -> Option<u32> {
+        u32::try_from(self.to_u128()?).ok().filter(|&amount| amount < self.width)
+    }
+
+    pub(crate) fn unsigned(&self) -> BigInt {
+        match &self.bits {
+            Bits::Inline(bits) => (*bits).into(),
+            Bits::Big(bits) => bits.clone(),
+        }
+    }
+
+    pub(crate) fn signed(&self) -> BigInt {
+        self.unsigned() - (BigInt::from(u8::from(self.is_negative())) << self.width)
+    }
+
+    /// Whether a bit is set. Bit 0 is the lowest.
+    pub fn bit(&self, index: u32) -> bool {
+        match &self.bits {
+            Bits::Inline(bits) => bits.unbounded_shr(index) & 1 == 1,
+            Bits::Big(bits) => bits.bit(index.into()),
+        }
+    }
+
+    /// Whether no bit is set.
+    pub fn is_zero(&self) -> bool {
+        self.to_u128() == Some(0)
+    }
+
+    /// Whether the lowest bit alone is set.
+    pub fn is_one(&self) -> bool {
+        self.to_u128() == Some(1)
+    }
+
+    /// Whether every bit is set: the signed -1.
+    pub fn is_all_ones(&self) -> bool {
+        self.count_ones() == self.width
+    }
+
+    /// Whether the sign bit is set.
+    pub fn is_negative(&self) -> bool {
+        self.bit(self.width.saturating_sub(1))
+    }
+
+    /// Whether the sign bit alone is set.
+    pub fn is_signed_min(&self) -> bool {
+        self.is_negative() && self.is_power_of_two()
+    }
+
+    /// Whether all but the sign bit are set.
+    pub fn is_signed_max(&self) -> bool {
+        (!self).is_signed_min()
+    }
+
+    /// Whether exactly one bit is set.
+    pub fn is_power_of_two(&self) -> bool {
+        self.count_ones() == 1
+    }
+
+    /// The exponent of a power of two.
+    pub fn exact_log2(&self) -> Option<u32> {
+        self.is_power_of_two().then(|| self.trailing_zeros())
+    }
+
+    /// The number of set bits.
+    pub fn count_ones(&self) -> u32 {
+        match &self.bits {
+            Bits::Inline(bits) => bits.count_ones(),
+            Bits::Big(bits) => bits.iter_u64_digits().map(u64::count_ones).sum(),
+        }
+    }
+
+    /// The number of clear bits above the highest set one.
+    pub fn leading_zeros(&self) -> u32 {
+        match &self.bits {
+            Bits::Inline(bits) => bits.leading_zeros() - (128 - self.width),
+            Bits::Big(bits) => self.width - bits.bits() as u32,
+        }
+    }
+
+    /// The number of clear bits below the lowest set one.
+    pub fn trailing_zeros(&self) -> u32 {
+        match &self.bits {
+            Bits::Inline(bits) => bits.trailing_zeros().min(self.width),
+            Bits::Big(bits) => bits.trailing_zeros().map_or(self.width, |count| count as u32),
+        }
+    }
+
+    /// Compares the unsigned readings.
+    pub fn cmp_unsigned(&self, other: &Self) -> Ordering {
+        self.assert_same_width(other);
+        match (&self.bits, &other.bits) {
+            (Bits::Inline(left), Bits::Inline(right)) => left.cmp(right),
+            _ => self.unsigned().cmp(&other.unsigned()),
+        }
+    }
+
+    /// Compares the signed readings.
+    pub fn cmp_signed(&self, other: &Self) -> Ordering {
+        other.is_negative().cmp(&self.is_negative()).then(self.cmp_unsigned(other))
+    }
+
+    /// At another width: truncated, or extended with zeros.
+    #[must_use]
+    pub fn resize_unsigned(&self, width: u32) -> Self {
+        match self.to_u128() {
+            Some(value) => Self::from_u128(width, value),
+            None => Self::from_big(width, &self.unsigned()),
+        }
+    }
+
+    /// At another width: truncated, or extended with the sign bit.
+    #[must_use]
+    pub fn resize_signed(&self, width: u32) -> Self {
+        match self.to_i128() {
+            Some(value) => Self::new(width, value),
+            None => Self::from_big(width, &self.signed()),
+        }
+    }
+
+    /// Shifts left. The width or more gives zero.
+    #[must_use]
+    pub fn shl(&self, amount: u32) -> Self {
+        match &self.bits {
+            Bits::Inline(bits) => Self::inline(self.width, bits.unbounded_shl(amount)),
+            Bits::Big(bits) => Self::from_big(self.width, &(bits << amount.min(self.width))),
+        }
+    }
+
+    /// Shifts right, filling with zeros. The width or more gives zero.
+    #[must_use]
+    pub fn shr_unsigned(&self, amount: u32) -> Self {
+        match &self.bits {
+            Bits::Inline(bits) => Self::inline(self.width, bits.unbounded_shr(amount)),
+            Bits::Big(bits) => Self::from_big(self.width, &(bits >> amount)),
+        }
+    }
+
+    /// Shifts right, filling with the sign bit.
+    #[must_use]
+    pub fn shr_signed(&self, amount: u32) -> Self {
+        if self.is_negative() { !(!self).shr_unsigned(amount) } else { self.shr_unsigned(amount) }
+    }
+
+    /// The magnitude of the signed reading, to be read as unsigned.
+    #[must_use]
+    pub fn abs(&self) -> Self {
+        if self.is_negative() { -self } else { self.clone() }
+    }
+
+    /// The unsigned quotient and remainder, unless the divisor is zero.
+    pub fn div_rem_unsigned(&self, divisor: &Self) -> Option<(Self, Self)> {
+        (!divisor.is_zero()).then(|| {
+            let quotient = self.combine(divisor, |a, b| a / b, |a, b| a / b);
+            (quotient, self.combine(divisor, |a, b| a % b, |a, b| a % b))
+        })
+    }
+
+    /// The signed quotient, rounded towards zero and wrapped, and the remainder, unless the
+    /// divisor is zero.
+    pub fn div_rem_signed(&self, divisor: &Self) -> Option<(Self, Self)> {
+        let (quotient, remainder) = self.abs().div_rem_unsigned(&divisor.abs())?;
+        Some((
+            if self.is_negative() == divisor.is_negative() { quotient } else { -quotient },
+            if self.is_negative() { -remainder } else { remainder },
+        ))
+    }
+
+    /// Applies an operation to the unsigned readings, and wraps the result.
+    pub(super) fn combine(
+        &self,
+        other: &Self,
+        inline: impl FnOnce(u128, u128) -> u128,
+        big: impl FnOnce(BigInt, BigInt) -> BigInt,
+    ) -> Self {
+        self.assert_same_width(other);
+        match (&self.bits, &other.bits) {
+            (Bits::Inline(left), Bits::Inline(right)) => {
+                Self::inline(self.width, inline(*left, *right))
+            }
+            _ => Self::from_big(self.width, &big(self.unsigned(), other.unsigned())),
+        }
+    }
+
+    fn assert_same_width(&self, other: &Self) {
+        assert_eq!(self.width, other.width, "the two integers must have one width");
+    }
+}
+
+/// An `i1`.
+impl From<bool> for Int {
+    fn from(value: bool) -> Self {
+        Self::inline(1, value.into())
+    }
+}
+
+/// The signed reading; for an `i1`, `true` or `false`.
+impl fmt::Display for Int {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.width == 1 { self.is_one().fmt(f) } else { self.signed().fmt(f) }
+    }
+}
+
+impl fmt::Debug for Int {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self} : i{}", self.width)
+    }
+}

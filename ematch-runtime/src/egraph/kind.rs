@@ -1,0 +1,44 @@
+//! The byte by which the e-graph's index groups nodes, and the keys of its joins.
+
+use super::Side;
+
+/// A hash of an op's name and operand count, the same at build time and at run time.
+///
+/// Two ops may share a kind. That costs a little search and no correctness, since every node that a
+/// pattern visits is also tested against its shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Kind(pub u8);
+
+impl Kind {
+    /// The nodes that hold the operands of an op with more than two.
+    pub const PAIR: Self = Self(0);
+    /// The nodes that no plan looks at: leaves, and ops with several results.
+    pub const OTHER: Self = Self(1);
+
+    /// The kind of an op with one result.
+    pub fn of(name: &str, operands: usize) -> Self {
+        let fnv = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+        let hash = name.bytes().fold(0x811c_9dc5, fnv) >> 8;
+        // Most tests ask whether a class holds a constant, so ops without operands keep bits of
+        // their own in the mask of a class.
+        let bit = if operands == 0 { 2 + hash % 4 } else { 6 + hash % 58 };
+        Self((bit + 64 * (hash / 64 % 4)) as u8)
+    }
+
+    /// This kind's bit in the mask of a class.
+    #[inline]
+    pub const fn bit(self) -> u64 {
+        1 << (self.0 % 64)
+    }
+}
+
+/// A way from a node of some kind to a class below it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct JoinKey {
+    /// The kind of the node.
+    pub kind: Kind,
+    /// The children to follow, and the kind of node to find in each.
+    pub path: Vec<(Side, Kind)>,
+    /// The child of the last node, or `None` for both.
+    pub side: Option<Side>,
+}

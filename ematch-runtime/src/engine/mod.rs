@@ -1,0 +1,29 @@
+//! Equality saturation of one e-graph: the loop of search, apply and rebuild, and what steers it.
+//!
+//! [`Heads`] gives ops their numbers. An [`Engine`] runs the rules of a [`Rulebook`] under some
+//! [`Settings`], through [`search`]. Generated code is written against [`compiled`].
+
+mod analyses;
+pub mod compiled;
+mod head;
+mod iteration;
+mod pruning;
+pub(crate) mod query;
+pub(crate) mod report;
+pub(crate) mod rulebook;
+pub(crate) mod saturate;
+mod schedule;
+pub mod search;
+pub(crate) mod settings;
+mod threads;
+mod waves;
+
+pub use analyses::Analyses;
+pub use head::{Head, Heads, OpHead};
+pub use pruning::Pruning;
+pub use report::{GraphReport, Iteration, Report, RuleReport, Timings};
+pub use rulebook::{LinkedRules, Rulebook};
+pub use saturate::{Engine, Subject};
+pub use search::Stop;
+pub use settings::{Backoff, Goal, Limits, Progress, Run, Settings};
+pub use threads::Threads;

@@ -1,0 +1,44 @@
+//! The head of an op that a rule creates.
+
+use crate::egraph::HeadId;
+use crate::engine::{Head, Heads, OpHead};
+use crate::ir::{Attribute, CREATED, Effects, Error, Name, Type};
+
+/// Interns the head of an op. Without `results`, they are inferred from `operand_types`.
+pub fn create_head(
+    heads: &mut Heads,
+    (name, operands): (&Name, usize),
+    attributes: &[(Name, Attribute)],
+    results: Result<&[Type], &[Type]>,
+) -> Result<HeadId, Error> {
+    let dialects = heads.dialects();
+    let (properties, mut attributes) = dialects.split_attributes(name, attributes);
+    let results = match results {
+        Ok(results) => results.into(),
+        Err(operands) => {
+            dialects.infer_results(name, operands, &properties).map(Into::into).ok_or_else(
+                || Error::new(format!("cannot infer the result types of a new '{name}' op")),
+            )?
+        }
+    };
+    let described = dialects.op(name);
+    if described.is_none() && dialects.is_complete(name.dialect()) {
+        return Err(Error::new(format!("cannot create '{name}': its dialect has no such op")));
+    }
+    if described.is_some_and(|op| op.has_control()) {
+        return Err(Error::new(format!(
+            "cannot create '{name}', which needs regions or successors"
+        )));
+    }
+    if dialects.effects(name) == Effects::Ordered {
+        if described.is_some() {
+            return Err(Error::new(format!(
+                "cannot add '{name}' to an e-graph, since it has effects; \
+                 if it has none here, say so with --assume-pure={name}"
+            )));
+        }
+        attributes.insert(CREATED, Attribute::unit());
+    }
+    let op = OpHead { name: name.clone(), operands, properties, attributes, results };
+    Ok(heads.intern(Head::Op(op)))
+}

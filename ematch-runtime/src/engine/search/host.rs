@@ -1,0 +1,345 @@
+//! The e-graph as a [`Host`], for natives and for the rules that no plan covers.
+//!
+//! A value is a class, a member of a class with several, or a result of an op that the running
+//! rewriter has created. The only member of a class is the class itself, as in the stored form,
+//! where such a value needs no class op. Nodes that the root's scope cannot see do not appear.
+
+use std::any::{Any, TypeId};
+
+use smallvec::SmallVec;
+
+use super::calls::different_types;
+use super::{BANNED, Search, Store, create_head};
+use crate::egraph::{ClassId, Entry, HeadId, fold_operands};
+use crate::engine::{Head, OpHead};
+use crate::hash::IndexSet;
+use crate::ir::{Attribute, Dialects, Error, Name, Type};
+use crate::rules::{Creation, Host, Match, Matcher, Op, Ops, Side, Types, Value, Values};
+
+/// An op that the running rewriter has created.
+pub(super) struct Created {
+    head: HeadId,
+    operands: Values,
+    results: SmallVec<[ClassId; 1]>,
+}
+
+/// What the bits of a [`Value`] or an [`Op`] mean.
+#[derive(Clone, Copy)]
+enum Handle {
+    Class(ClassId),
+    /// The node at a position of the snapshot.
+    Node(usize),
+    /// A created op, and the number of its result.
+    Created(usize, usize),
+}
+
+impl Handle {
+    fn bits(self) -> u64 {
+        match self {
+            Self::Class(class) => class.0.into(),
+            Self::Node(position) => 1 << 62 | position as u64,
+            Self::Created(op, result) => 2 << 62 | (result as u64) << 32 | op as u64,
+        }
+    }
+
+    fn of(bits: u64) -> Self {
+        match bits >> 62 {
+            0 => Self::Class(ClassId(bits as u32)),
+            1 => Self::Node(bits as u32 as usize),
+            _ => Self::Created(bits as u32 as usize, (bits << 2 >> 34) as usize),
+        }
+    }
+}
+
+pub(super) fn class_value(class: ClassId) -> Value {
+    Value::from_bits(Handle::Class(class).bits())
+}
+
+fn node_op(position: usize) -> Op {
+    Op::from_bits(Handle::Node(position).bits())
+}
+
+impl<'a> Search<'a> {
+    /// Runs a general matcher on every op of the snapshot.
+    pub fn run_general(&mut self, matcher: &mut dyn Matcher) {
+        self.run_general_at(matcher, self.index.all_positions());
+    }
+
+    /// Tallies the matches at some positions of the snapshot, and applies none. The search stops
+    /// when a rule has had its allowance.
+    pub fn count_general(&mut self, matcher: &mut dyn Matcher, roots: &[usize]) {
+        self.is_counting = true;
+        self.run_general_at(matcher, roots.iter().copied());
+    }
+
+    fn run_general_at(&mut self, matcher: &mut dyn Matcher, roots: impl Iterator<Item = usize>) {
+        let index = self.index;
+        let roots = roots.map(|position| (index.at(position), position));
+        self.each_root(roots, |search, root, position| {
+            if search.heads().op(root.head).is_some() {
+                search.general_root = position;
+                match matcher.search(search, node_op(position)) {
+                    Ok(()) => {}
+                    Err(error) if search.is_rewriting => search.fail(error),
+                    // Rules share the matcher's tests, so there is no one rule to blame.
+                    Err(error) => search.abort(error),
+                }
+            }
+        });
+    }
+
+    fn class(&self, value: Value) -> ClassId {
+        match Handle::of(value.bits()) {
+            Handle::Class(class) => class,
+            Handle::Node(position) => self.index.at(position).class,
+            Handle::Created(op, result) => self.created[op].results[result],
+        }
+    }
+
+    fn op_head(&self, op: Op) -> &OpHead {
+        let head = match Handle::of(op.bits()) {
+            Handle::Created(op, _) => self.created[op].head,
+            Handle::Node(position) => self.index.at(position).head,
+            Handle::Class(_) => unreachable!("a class is no op"),
+        };
+        self.heads().op(head).expect("only the node of an op is handed out as one")
+    }
+
+    fn sees(&self, entry: &Entry) -> bool {
+        let ready = self.ready_of(entry);
+        self.ready.set(self.ready.get().max(ready.unwrap_or(0)));
+        ready.is_some()
+    }
+
+    fn member(&self, position: usize) -> Value {
+        let class = self.index.at(position).class;
+        let is_alone = self.index.positions(class).len() == 1;
+        if is_alone { class_value(class) } else { Value::from_bits(Handle::Node(position).bits()) }
+    }
+
+    fn result(&self, position: usize, index: usize) -> Option<Value> {
+        let entry = self.index.at(position);
+        if !entry.head.is_hidden() {
+            return (index == 0).then(|| self.member(position));
+        }
+        let is_wanted = |&user: &usize| matches!(self.heads().get(self.index.at(user).head), Head::Projection(it, _) if *it == index);
+        self.index.users(entry.class).find(is_wanted).map(|user| self.member(user))
+    }
+
+    /// The nodes of the root and of some more ops, with their pair nodes and their results.
+    fn matched_nodes(&self, ops: &[Op]) -> Vec<&'a Entry> {
+        let (index, mut positions) = (self.index, IndexSet::default());
+        let others = ops.iter().filter_map(|op| match Handle::of(op.bits()) {
+            Handle::Node(position) => Some(position),
+            Handle::Class(_) | Handle::Created(..) => None,
+        });
+        for op in [self.general_root].into_iter().chain(others) {
+            let mut stack = vec![op];
+            while let Some(position) = stack.pop() {
+                positions.insert(position);
+                let children = index.at(position).children.into_iter().rev();
+                let firsts = children.filter_map(|child| index.positions(child).next());
+                stack.extend(firsts.filter(|&first| index.at(first).head == HeadId::PAIR));
+            }
+            if index.at(op).head.is_hidden() {
+                positions.extend(index.users(index.at(op).class));
+            }
+        }
+        positions.into_iter().map(|position| index.at(position)).collect()
+    }
+
+    fn require_rewriting(&self) -> Result<(), Error> {
+        let message = "only the right-hand side of a rule may change the e-graph";
+        if self.is_rewriting { Ok(()) } else { Err(Error::new(message)) }
+    }
+}
+
+impl Host for Search<'_> {
+    fn dialects(&self) -> &Dialects {
+        self.heads().dialects()
+    }
+
+    fn name(&self, op: Op) -> &Name {
+        &self.op_head(op).name
+    }
+
+    fn count(&self, op: Op, side: Side) -> usize {
+        match side {
+            Side::Operands => self.op_head(op).operands,
+            Side::Results => self.op_head(op).results.len(),
+        }
+    }
+
+    fn value(&self, op: Op, side: Side, index: usize) -> Option<Value> {
+        let count = Some(self.count(op, side)).filter(|&count| index < count)?;
+        match (Handle::of(op.bits()), side) {
+            (Handle::Node(position), Side::Operands) => {
+                Some(class_value(self.index.operand(self.index.at(position), index, count)))
+            }
+            (Handle::Node(position), Side::Results) => self.result(position, index),
+            (Handle::Created(op, _), Side::Operands) => Some(self.created[op].operands[index]),
+            (Handle::Created(op, _), Side::Results) => {
+                Some(Value::from_bits(Handle::Created(op, index).bits()))
+            }
+            (Handle::Class(_), _) => None,
+        }
+    }
+
+    fn attribute(&self, op: Op, name: &str) -> Option<&Attribute> {
+        self.op_head(op).attribute(name)
+    }
+
+    /// For a class, that of its oldest member.
+    fn defining_op(&self, value: Value) -> Option<Op> {
+        let position = match Handle::of(value.bits()) {
+            Handle::Created(op, _) => return Some(Op::from_bits(Handle::Created(op, 0).bits())),
+            Handle::Node(position) => position,
+            Handle::Class(class) => (self.index.positions(class))
+                .filter(|&position| self.sees(self.index.at(position)))
+                .min_by_key(|&position| self.index.at(position).node)?,
+        };
+        let entry = self.index.at(position);
+        match self.heads().get(entry.head) {
+            Head::Op(_) => Some(node_op(position)),
+            Head::Projection(..) => Some(node_op(self.index.positions(entry.left()).start)),
+            Head::Pair | Head::Leaf(_) => None,
+        }
+    }
+
+    fn users(&self, value: Value, users: &mut Ops) {
+        if matches!(Handle::of(value.bits()), Handle::Created(..)) {
+            return;
+        }
+        let mut classes: SmallVec<[ClassId; 4]> = [self.class(value)].into_iter().collect();
+        while let Some(class) = classes.pop() {
+            for position in self.index.users(class) {
+                let entry = self.index.at(position);
+                if entry.head == HeadId::PAIR {
+                    classes.push(entry.class);
+                } else if self.sees(entry) {
+                    users.push(node_op(position));
+                }
+            }
+        }
+    }
+
+    fn type_of(&self, value: Value) -> &Type {
+        match Handle::of(value.bits()) {
+            Handle::Created(op, result) => {
+                &self.op_head(Op::from_bits(Handle::Created(op, 0).bits())).results[result]
+            }
+            _ => self.heads().ty(self.index.type_of(self.class(value))),
+        }
+    }
+
+    fn is_argument(&self, value: Value, index: u32) -> bool {
+        let leaf = self.inputs.arguments.get(index as usize).copied().flatten();
+        let graph = self.applier().map(|applier| applier.graph());
+        leaf.zip(graph).is_some_and(|(leaf, graph)| graph.class_of(leaf) == self.class(value))
+    }
+
+    fn create(&mut self, new: Creation<'_>) -> Result<Op, Error> {
+        self.require_rewriting()?;
+        let operand_types: Types = match new.result_types {
+            Some(_) => Types::new(),
+            None => new.operands.iter().map(|&it| Host::type_of(self, it).clone()).collect(),
+        };
+        let Store::Exclusive(heads, ..) = &mut self.store else {
+            unreachable!("a search that shares its store runs no rewriter")
+        };
+        let results = new.result_types.ok_or(&operand_types[..]);
+        let head = create_head(heads, (new.name, new.operands.len()), new.attributes, results)?;
+        let types = heads.op(head).filter(|_| head.is_hidden()).map(|op| op.results.clone());
+        let projections: Option<Vec<HeadId>> = types.map(|types| {
+            types
+                .into_iter()
+                .enumerate()
+                .map(|(index, ty)| heads.intern(Head::Projection(index, ty)))
+                .collect()
+        });
+
+        let operands: SmallVec<[ClassId; 4]> =
+            new.operands.iter().map(|&it| self.class(it)).collect();
+        let mut pair = |[left, right]: [_; 2]| self.add(HeadId::PAIR, left, right, ClassId::NONE);
+        let [left, right] = fold_operands(&operands, ClassId::NONE, &mut pair);
+        let class = self.add(head, left, right, ClassId::NONE);
+        let project = |head| self.add(head, class, ClassId::NONE, ClassId::NONE);
+        let results =
+            projections.map_or([class].into(), |it| it.into_iter().map(project).collect());
+        self.created.push(Created { head, operands: new.operands.into(), results });
+        Ok(Op::from_bits(Handle::Created(self.created.len() - 1, 0).bits()))
+    }
+
+    fn union(&mut self, left: Value, right: Value) -> Result<(), Error> {
+        self.require_rewriting()?;
+        let types = [left, right].map(|value| Host::type_of(self, value));
+        if types[0] != types[1] {
+            return Err(different_types(types[0], types[1]));
+        }
+        Search::union(self, [self.class(left), self.class(right)]);
+        Ok(())
+    }
+
+    fn replace(&mut self, op: Op, values: &[Value]) -> Result<(), Error> {
+        let host: &mut dyn Host = self;
+        host.union_all(&host.values(op, Side::Results), values)
+    }
+
+    fn erase(&mut self, _: Op) -> Result<(), Error> {
+        self.require_rewriting()
+    }
+
+    fn record_match(&mut self, found: Match<'_>) -> bool {
+        let (rule, root) = (found.rule.index(), self.index.at(self.general_root));
+        if self.is_counting {
+            let tally = &mut self.agenda.tallies[rule];
+            tally.matches += 1;
+            if tally.allowance == Some(tally.matches) {
+                self.stop();
+            }
+            return false;
+        }
+        self.created.clear();
+        let tally = &self.agenda.tallies[rule];
+        let is_wanted = !self.inputs.covered[rule] && tally.since != BANNED && !tally.was_cut;
+        let is_observed = self.applier().is_some_and(|applier| applier.observer.is_some());
+        self.is_rewriting = is_wanted
+            && match is_observed {
+                true => self.begin(rule, None, &self.matched_nodes(found.ops)),
+                false => self.begin(rule, None, &[root]),
+            };
+        self.is_rewriting
+    }
+
+    fn end_rewrite(&mut self) {
+        self.is_rewriting = false;
+    }
+
+    fn should_stop(&mut self) -> bool {
+        self.burn(1);
+        self.has_stopped
+    }
+
+    fn class_values(&self, value: Value, members: &mut Values) {
+        let Handle::Class(class) = Handle::of(value.bits()) else { return members.push(value) };
+        let visible = self.index.positions(class).filter(|&it| self.sees(self.index.at(it)));
+        members.extend(visible.map(|position| self.member(position)));
+    }
+
+    fn class_result(&self, value: Value) -> Value {
+        match Handle::of(value.bits()) {
+            Handle::Node(position) => class_value(self.index.at(position).class),
+            _ => value,
+        }
+    }
+
+    /// Every step that takes a value takes a class too, so a class represents itself.
+    fn representative(&self, value: Value) -> Value {
+        value
+    }
+
+    fn analysis(&self, analysis: TypeId, value: Value) -> Option<&dyn Any> {
+        let facts = self.inputs.facts.iter().find(|facts| facts.id() == analysis)?;
+        facts.get(self.class(value).index())
+    }
+}

@@ -1,0 +1,108 @@
+//! What a plan asks about heads, worked out once for each head.
+
+use super::Id;
+use crate::egraph::HeadId;
+use crate::engine::{Heads, OpHead};
+use crate::hash::HashMap;
+use crate::ir::{Attribute, AttributeKind, Name};
+use crate::pattern::plan::{Filling, Slot, Sort, Tables};
+
+/// For each head a row: the id in each slot, and then a bit for each shape.
+#[derive(Debug)]
+pub struct Rows {
+    words: Vec<u32>,
+    width: usize,
+    slots: usize,
+    pub(super) constants: Vec<Id>,
+    shapes_by_name: HashMap<Name, Vec<usize>>,
+}
+
+impl Id {
+    const MISSING: Self = Self(u32::MAX);
+
+    pub(super) fn intern(heads: &mut Heads, sort: Sort, constant: &Attribute) -> Self {
+        match (sort, constant.kind()) {
+            (Sort::Type, AttributeKind::Type(ty)) => Self(heads.intern_type(ty.clone()).0),
+            _ => Self(heads.intern_attribute(constant.clone()).0),
+        }
+    }
+}
+
+impl Rows {
+    /// Rows for no head yet.
+    pub fn new(tables: &Tables, heads: &mut Heads) -> Self {
+        let mut shapes_by_name: HashMap<Name, Vec<usize>> = HashMap::default();
+        for (number, shape) in tables.shapes.iter().enumerate() {
+            shapes_by_name.entry(shape.name.clone()).or_default().push(number);
+        }
+        let constants = tables.constants.iter().map(|(sort, it)| Id::intern(heads, *sort, it));
+        Self {
+            words: Vec::new(),
+            width: tables.slots.len() + tables.shapes.len() / 32 + 1,
+            slots: tables.slots.len(),
+            constants: constants.collect(),
+            shapes_by_name,
+        }
+    }
+
+    /// Adds the rows of the heads that have none.
+    pub fn extend(&mut self, tables: &Tables, heads: &mut Heads) {
+        let known = self.words.len() / self.width;
+        let new: Vec<Option<OpHead>> = (heads.since(known))
+            .map(|head| head.as_op().filter(|op| op.results.len() == 1).cloned())
+            .collect();
+        for op in new {
+            let start = self.words.len();
+            self.words.resize(start + self.width, 0);
+            let Some(op) = op else { continue };
+            let Some(shapes) = self.shapes_by_name.get(&op.name) else { continue };
+            let (slots, bits) = self.words[start..].split_at_mut(self.slots);
+            for (word, slot) in slots.iter_mut().zip(&tables.slots) {
+                *word = read(&op, slot, heads).unwrap_or(Id::MISSING).0;
+            }
+            for &number in shapes {
+                let shape = &tables.shapes[number];
+                let is_filled = |&(slot, filling): &(usize, Filling)| match filling {
+                    Filling::Nothing => Id(slots[slot]) == Id::MISSING,
+                    Filling::Anything => Id(slots[slot]) != Id::MISSING,
+                    Filling::Constant(constant) => Id(slots[slot]) == self.constants[constant],
+                };
+                if shape.operands == op.operands && shape.slots.iter().all(is_filled) {
+                    bits[number / 32] |= 1 << (number % 32);
+                }
+            }
+        }
+    }
+}
+
+fn read(op: &OpHead, slot: &Slot, heads: &mut Heads) -> Option<Id> {
+    Some(Id(match slot {
+        Slot::ResultType => heads.intern_type(op.results[0].clone()).0,
+        Slot::Attribute(name) => heads.intern_attribute(op.attribute(name)?.clone()).0,
+        Slot::AttributeType(name) => heads.intern_type(op.attribute(name)?.ty()?.clone()).0,
+    }))
+}
+
+/// [`Rows`] without the indirection, for the inner loops.
+#[derive(Clone, Copy)]
+pub(super) struct RowsView<'a> {
+    words: &'a [u32],
+    width: usize,
+    slots: usize,
+}
+
+impl<'a> RowsView<'a> {
+    pub(super) fn new(rows: &'a Rows) -> Self {
+        Self { words: &rows.words, width: rows.width, slots: rows.slots }
+    }
+
+    #[inline]
+    pub(super) fn slot(&self, head: HeadId, slot: usize) -> Id {
+        Id(self.words[head.index() * self.width + slot])
+    }
+
+    #[inline]
+    pub(super) fn has_shape(&self, head: HeadId, shape: usize) -> bool {
+        self.words[head.index() * self.width + self.slots + shape / 32] & (1 << (shape % 32)) != 0
+    }
+}

@@ -1,0 +1,166 @@
+//! The steps that a plan is made of: the instruction set of generated code.
+//!
+//! The cheap test that usually fails is inlined and the rest is a call, which keeps a set of
+//! hundreds of rules quick to compile.
+
+use super::{BANNED, Search, Step, Store};
+use crate::egraph::{ClassId, Entry, HeadId, Kind, Stamp};
+use crate::pattern::plan::{ROUNDS, StaticTables};
+
+/// A type or an attribute, interned.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Id(pub(super) u32);
+
+impl From<ClassId> for Id {
+    /// A class as the argument of a native.
+    #[inline]
+    fn from(class: ClassId) -> Self {
+        Self(class.0)
+    }
+}
+
+/// Finds and applies the matches at a root.
+pub type CompiledRound = for<'a> fn(&mut Search<'a>, &'a Entry);
+
+/// A plan as generated code.
+#[derive(Clone, Copy, Debug)]
+pub struct CompiledPlan {
+    /// The plan's tables.
+    pub tables: &'static StaticTables,
+    /// The search of each round, if it has rules.
+    pub rounds: [Option<CompiledRound>; ROUNDS],
+}
+
+impl<'a> Search<'a> {
+    /// Stands for the stamp of a partial match that further loops may still make new.
+    pub const OPEN: Stamp = BANNED - 1;
+
+    /// Whether a node has a shape.
+    #[inline]
+    pub fn has_shape(&self, node: &Entry, shape: usize) -> bool {
+        self.rows.has_shape(node.head, shape)
+    }
+
+    /// What a slot of a node's head holds.
+    #[inline]
+    pub fn slot(&self, node: &Entry, slot: usize) -> Id {
+        self.rows.slot(node.head, slot)
+    }
+
+    /// The constant with this number.
+    #[inline]
+    pub fn constant(&self, constant: usize) -> Id {
+        self.inputs.rows.constants[constant]
+    }
+
+    /// The type of a class.
+    #[inline]
+    pub fn type_of(&self, class: ClassId) -> Id {
+        Id(self.index.type_of(class).0)
+    }
+
+    /// The result type of a head.
+    pub fn type_of_head(&self, head: HeadId) -> Id {
+        Id(self.heads().type_of(head).0)
+    }
+
+    /// The bits of the kinds of a class's nodes.
+    #[inline]
+    pub fn kinds(&self, class: ClassId) -> u64 {
+        self.index.kinds(class)
+    }
+
+    /// Whether a class may have a node of a kind.
+    #[inline]
+    pub fn holds(&self, class: ClassId, kind: Kind) -> bool {
+        self.kinds(class) & kind.bit() != 0
+    }
+
+    /// The nodes for a loop to visit. `newest` is the latest stamp of the nodes around it.
+    #[inline(never)]
+    pub fn members(&mut self, id: usize, class: ClassId, kind: Kind, newest: Stamp) -> &'a [Entry] {
+        if newest.max(self.index.newest(class)) < self.agenda.floors[id] {
+            return &[];
+        }
+        let members = self.index.members_of_kind(class, kind);
+        self.burn(members.len());
+        members
+    }
+
+    /// Like [`members`](Self::members), for a loop that a join key narrows.
+    #[inline(never)]
+    pub fn probe(
+        &mut self,
+        (id, key): (usize, usize),
+        class: ClassId,
+        wanted: [ClassId; 2],
+        newest: Stamp,
+    ) -> &'a [Entry] {
+        if newest.max(self.index.newest(class)) < self.agenda.floors[id] {
+            return &[];
+        }
+        let key = &self.inputs.tables.keys[key];
+        let members = self.index.narrow(self.index.members_of_kind(class, key.kind), key, wanted);
+        self.burn(members.len());
+        members
+    }
+
+    /// Whether a planned rule has yet to see a match whose latest stamp is `newest`.
+    #[inline]
+    pub fn is_new(&self, planned: usize, newest: Stamp) -> bool {
+        newest >= self.agenda.since[planned]
+    }
+
+    /// Whether to apply a planned rule to a new match of these nodes.
+    #[inline]
+    pub fn accept(&mut self, planned: usize, nodes: &[&Entry]) -> bool {
+        self.planned = planned;
+        self.is_direct || self.begin_planned(nodes)
+    }
+
+    #[inline(never)]
+    fn begin_planned(&mut self, nodes: &[&Entry]) -> bool {
+        self.begin(self.inputs.tables.rules[self.planned].rule.index(), Some(self.planned), nodes)
+    }
+
+    /// Adds a node to the class `into`, or to one of its own. The class that it returns is good
+    /// for the rest of this right-hand side.
+    #[inline(never)]
+    pub fn add(&mut self, head: HeadId, left: ClassId, right: ClassId, into: ClassId) -> ClassId {
+        if self.is_direct {
+            return self.add_now(head, left, right, into);
+        }
+        self.log.steps.push(Step { head, children: [left, right], into, root: self.root });
+        Step::result(self.log.steps.len() - 1)
+    }
+
+    #[inline(never)]
+    fn add_now(&mut self, head: HeadId, left: ClassId, right: ClassId, into: ClassId) -> ClassId {
+        let Store::Exclusive(.., applier) = &mut self.store else {
+            unreachable!("only a search that has the graph to itself is direct")
+        };
+        let step = Step { head, children: [left, right], into, root: self.root };
+        let class = applier.perform_now(step, self.origin);
+        if applier.is_check_due() {
+            self.check();
+        }
+        class
+    }
+
+    #[cold]
+    fn check(&mut self) {
+        if let Store::Exclusive(.., applier) = &mut self.store {
+            let must_stop = applier.check();
+            self.is_direct = !applier.graph().is_large();
+            if must_stop {
+                self.stop();
+            }
+        }
+    }
+
+    /// Unites two classes.
+    #[inline]
+    pub fn union(&mut self, classes: [ClassId; 2]) {
+        self.add(Step::UNION, classes[0], classes[1], ClassId::NONE);
+    }
+}

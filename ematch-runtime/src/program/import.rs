@@ -1,0 +1,383 @@
+//! Adding the ops of a unit to an e-graph.
+//!
+//! An op without effects or regions becomes a node. The results of any other, and the values that
+//! come from outside all scopes, become leaves. Class ops become unions, and the results of a
+//! transparent graph dissolve into what it yields.
+
+use slotmap::SecondaryMap;
+use smallvec::SmallVec;
+
+use super::outline::{Outline, Role, Scope, Site};
+use super::ready;
+use super::stored::{self, Class};
+use crate::egraph::{ClassId, Graph, HeadId, NodeId, Place, ScopeId};
+use crate::engine::{Head, Heads, OpHead};
+use crate::hash::{HashMap, IndexSet};
+use crate::ir::{
+    Attribute, BlockId, Definition, Effects, Error, Module, Name, OpId, Type, ValueId,
+};
+
+/// An operand of an op that is no node.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Use {
+    pub(super) position: u32,
+    pub(super) operand: u32,
+    /// The scope from which the class is seen.
+    pub(super) scope: ScopeId,
+    pub(super) class: ClassId,
+}
+
+/// How a unit relates to its graph. No id in it is ever renumbered.
+#[derive(Clone, Debug)]
+pub(crate) struct Imported {
+    pub(crate) outline: Outline,
+    /// In order of position and operand.
+    pub(super) uses: Vec<Use>,
+    /// The position and the class of each class op.
+    pub(super) class_ops: Vec<(u32, ClassId)>,
+    /// The value of each leaf, in order of node.
+    pub(super) leaves: Vec<(NodeId, ValueId)>,
+    /// How many nodes came from the program.
+    pub(super) node_bound: usize,
+    /// The leaf of each argument of the owner that is used.
+    pub(crate) arguments: Vec<Option<NodeId>>,
+    pub(crate) opaque_ops: IndexSet<OpaqueOp>,
+}
+
+/// A sort of op that stands in a scope and is no node.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct OpaqueOp {
+    pub(crate) name: Name,
+    /// Whether that is only because nothing says that it is pure.
+    pub(crate) is_unknown: bool,
+}
+
+impl Imported {
+    /// The classes that the scopes yield.
+    pub(crate) fn yielded(&self) -> impl Iterator<Item = ClassId> + Clone {
+        let ends = |it: &&Use| self.outline.sites[it.position as usize].role == Role::End;
+        self.uses.iter().filter(ends).map(|it| it.class)
+    }
+
+    /// The classes that the first scope yields.
+    pub(crate) fn results(&self) -> impl Iterator<Item = ClassId> + Clone {
+        let end = self.outline.scopes[0].end;
+        self.uses.iter().filter(move |it| it.position == end).map(|it| it.class)
+    }
+}
+
+/// Imports the units of one module, one after another.
+#[derive(Default)]
+pub(crate) struct Importer {
+    classes: SecondaryMap<ValueId, ClassId>,
+    /// Whether equal ops stay different nodes. Such a graph is only for searching.
+    pub(crate) keeps_duplicates: bool,
+}
+
+impl Importer {
+    /// Fills an empty graph. `rules_may_trap` says whether a rule can create an op that may trap,
+    /// whose place among the effects must then be known.
+    pub(crate) fn import(
+        &mut self,
+        module: &Module,
+        outline: Outline,
+        (graph, heads): (&mut Graph, &mut Heads),
+        rules_may_trap: bool,
+    ) -> Result<Imported, Error> {
+        let scopes = outline.scopes.iter().zip(0..).map(|(it, id)| (it.block, ScopeId(id)));
+        let scope_of = if outline.scopes.len() > 1 { scopes.collect() } else { HashMap::default() };
+        let unit = Imported {
+            outline,
+            uses: Vec::new(),
+            class_ops: Vec::new(),
+            leaves: Vec::new(),
+            node_bound: 0,
+            arguments: Vec::new(),
+            opaque_ops: IndexSet::default(),
+        };
+        let mut import = Import {
+            module,
+            graph,
+            heads,
+            classes: &mut self.classes,
+            keeps_duplicates: self.keeps_duplicates,
+            unit,
+            scope_of,
+            outer_leaves: HashMap::default(),
+            occurrences: Vec::new(),
+            has_effects: false,
+        };
+        import.graph.reserve(import.unit.outline.sites.len());
+        (0..import.unit.outline.sites.len() as u32).for_each(|position| import.site(position));
+        import.check_class_ops()?;
+        if import.has_scopes() || (import.has_effects && rules_may_trap) {
+            import.add_places();
+        }
+        import.unit.node_bound = import.graph.node_bound();
+        Ok(import.unit)
+    }
+}
+
+/// Where a node stands in the program.
+#[derive(Clone, Copy)]
+enum Occurrence {
+    At(u32),
+    /// It is a value from outside, which a scope uses.
+    Outside(ScopeId),
+}
+
+struct Import<'a> {
+    module: &'a Module,
+    graph: &'a mut Graph,
+    heads: &'a mut Heads,
+    classes: &'a mut SecondaryMap<ValueId, ClassId>,
+    keeps_duplicates: bool,
+    unit: Imported,
+    /// The scope of each block that is one. It is empty if there is only one.
+    scope_of: HashMap<BlockId, ScopeId>,
+    /// With several scopes: the leaf of each value from outside.
+    outer_leaves: HashMap<ValueId, NodeId>,
+    occurrences: Vec<(NodeId, Occurrence)>,
+    has_effects: bool,
+}
+
+impl Import<'_> {
+    fn has_scopes(&self) -> bool {
+        !self.scope_of.is_empty()
+    }
+
+    fn scope_of_block(&self, block: BlockId) -> Option<ScopeId> {
+        let is_first = block == self.unit.outline.scopes[0].block;
+        if is_first { Some(ScopeId(0)) } else { self.scope_of.get(&block).copied() }
+    }
+
+    /// The scope in which an op defines a value.
+    fn home(&self, value: ValueId) -> Option<ScopeId> {
+        let op = self.module.defining_op(value)?;
+        self.module[op].next()?;
+        self.scope_of_block(self.module[op].block()?)
+    }
+
+    fn site(&mut self, position: u32) {
+        let (module, Site { op, scope, role, .. }) =
+            (self.module, self.unit.outline.sites[position as usize]);
+        let Some(scope) = scope else { return self.add_uses(position, None) };
+        if role == Role::End {
+            return self.add_uses(position, Some(scope));
+        }
+        let role = if let Some(head) = self.head(op, position) {
+            self.add_node(position, scope, head);
+            Role::Node
+        } else if let Some(class) = Class::of(module, op) {
+            self.add_class(position, scope, class);
+            Role::Class
+        } else {
+            self.add_opaque(position, scope);
+            Role::Opaque
+        };
+        self.unit.outline.sites[position as usize].role = role;
+    }
+
+    /// The head of an op that can be a node.
+    fn head(&mut self, id: OpId, position: u32) -> Option<HeadId> {
+        let (module, op) = (self.module, &self.module[id]);
+        if !op.regions().is_empty() || !op.successors().is_empty() || op.results().is_empty() {
+            return None;
+        }
+        self.heads.find_op(module, op).or_else(|| {
+            (op.name != stored::CLASS && module.effects(id) != Effects::Ordered).then(|| {
+                let mut head = OpHead::of(module, op);
+                if self.keeps_duplicates {
+                    head.attributes.insert(
+                        "equivalence.position",
+                        Attribute::integer(position as u64, Type::index()),
+                    );
+                }
+                self.heads.intern(Head::Op(head))
+            })
+        })
+    }
+
+    fn add_node(&mut self, position: u32, scope: ScopeId, head: HeadId) {
+        let (module, op) =
+            (self.module, &self.module[self.unit.outline.sites[position as usize].op]);
+        let operands: SmallVec<[ClassId; 4]> =
+            op.operands.iter().map(|&operand| self.class_of(operand, scope)).collect();
+        if let &[result] = op.results() {
+            return self.define(result, position, |graph, into| {
+                graph.add_op(head, &operands, into, position)
+            });
+        }
+        let (node, tuple) = self.graph.add_op(head, &operands, ClassId::NONE, position);
+        self.occurrences.push((node, Occurrence::At(position)));
+        for (index, &result) in op.results().iter().enumerate() {
+            let head = self.heads.intern(Head::Projection(index, module.type_of(result).clone()));
+            self.define(result, position, |graph, into| {
+                graph.add(head, [tuple, ClassId::NONE], into, position)
+            });
+        }
+    }
+
+    /// Adds the node of a value, to the class that an earlier use has made for it if there is one.
+    fn define(
+        &mut self,
+        value: ValueId,
+        position: u32,
+        add: impl FnOnce(&mut Graph, ClassId) -> (NodeId, ClassId),
+    ) {
+        let (node, class) = add(self.graph, self.classes.get(value).copied().unwrap_or_default());
+        self.classes.insert(value, class);
+        self.occurrences.push((node, Occurrence::At(position)));
+    }
+
+    fn add_class(&mut self, position: u32, scope: ScopeId, class: Class<'_>) {
+        let operands = &self.module[class.op()].operands;
+        let first = self.class_of(operands[0], scope);
+        for &operand in &operands[1..] {
+            let other = self.class_of(operand, scope);
+            self.graph.union(first, other);
+        }
+        if let Some(promised) = self.classes.insert(class.result(), first) {
+            self.graph.union(first, promised);
+        }
+        self.unit.class_ops.push((position, first));
+    }
+
+    fn add_opaque(&mut self, position: u32, scope: ScopeId) {
+        let (module, op) =
+            (self.module, &self.module[self.unit.outline.sites[position as usize].op]);
+        self.has_effects = true;
+        self.add_uses(position, Some(scope));
+        let is_plain = op.regions().is_empty() && !op.results().is_empty();
+        let is_unknown = is_plain && module.dialects().op(&op.name).is_none();
+        self.unit.opaque_ops.insert(OpaqueOp { name: op.name.clone(), is_unknown });
+        for &result in op.results() {
+            let head = self.heads.intern(Head::Leaf(module.type_of(result).clone()));
+            self.unit.leaves.push((NodeId::at(self.graph.node_bound()), result));
+            self.define(result, position, |graph, into| graph.add_leaf(head, into, position));
+        }
+    }
+
+    /// An op outside all scopes is concerned only with the values that a scope defines.
+    fn add_uses(&mut self, position: u32, scope: Option<ScopeId>) {
+        let op = &self.module[self.unit.outline.sites[position as usize].op];
+        for (&value, operand) in op.operands.iter().zip(0..) {
+            if let Some(scope) = scope.or_else(|| self.home(value)) {
+                let class = self.class_of(value, scope);
+                self.unit.uses.push(Use { position, operand, scope, class });
+            }
+        }
+    }
+
+    #[inline]
+    fn class_of(&mut self, value: ValueId, user: ScopeId) -> ClassId {
+        match self.classes.get(value) {
+            Some(&class) => class,
+            None => self.meet(value, user),
+        }
+    }
+
+    /// The class of a value that no op has defined so far.
+    fn meet(&mut self, value: ValueId, user: ScopeId) -> ClassId {
+        if let Some(class) = self.dissolve(value, user) {
+            return class;
+        }
+        if self.home(value).is_some() {
+            let promised = self.graph.add_class();
+            self.classes.insert(value, promised);
+            return promised;
+        }
+        let leaf = self.outer_leaves.get(&value).copied();
+        let leaf = leaf.unwrap_or_else(|| self.add_outer_leaf(value, user));
+        self.occurrences.push((leaf, Occurrence::Outside(user)));
+        if self.has_scopes() {
+            self.outer_leaves.insert(value, leaf);
+        } else {
+            self.classes.insert(value, self.graph.class_of(leaf));
+        }
+        self.graph.class_of(leaf)
+    }
+
+    /// The class that a result of a graph around `user` stands for: what that graph yields.
+    fn dissolve(&self, value: ValueId, user: ScopeId) -> Option<ClassId> {
+        let Definition::Result(op, index) = self.module.definition(value) else { return None };
+        let graph = stored::Graph::of(self.module, op)?;
+        let (outline, scope) = (&self.unit.outline, self.scope_of_block(graph.body())?);
+        let Scope { end, is_transparent, .. } = outline.scopes[scope.index()];
+        let dominates = is_transparent
+            && end < outline.scopes[user.index()].start
+            && outline.tree.encloses(scope, user);
+        let uses = &self.unit.uses;
+        dominates.then(|| uses[uses.partition_point(|it| it.position < end) + index as usize].class)
+    }
+
+    fn add_outer_leaf(&mut self, value: ValueId, user: ScopeId) -> NodeId {
+        let head = self.heads.intern(Head::Leaf(self.module.type_of(value).clone()));
+        let origin = self.unit.outline.scopes[user.index()].start;
+        let (leaf, _) = self.graph.add_leaf(head, ClassId::NONE, origin);
+        self.unit.leaves.push((leaf, value));
+        if let Definition::Argument(block, index) = self.module.definition(value)
+            && self.module.body(self.unit.outline.owner) == Some(block)
+        {
+            let arguments = &mut self.unit.arguments;
+            arguments.resize(arguments.len().max(index as usize + 1), None);
+            arguments[index as usize] = Some(leaf);
+        }
+        leaf
+    }
+
+    /// Every class op must lead to a value that is no class.
+    fn check_class_ops(&self) -> Result<(), Error> {
+        let module = self.module;
+        let is_class =
+            |&it: &ValueId| Class::defining(module, it).is_some() && self.home(it).is_some();
+        let ops = self.unit.class_ops.iter().map(|it| self.unit.outline.sites[it.0 as usize].op);
+        let mut hollow: IndexSet<OpId> =
+            ops.filter(|&op| module[op].operands.iter().all(is_class)).collect();
+        let mut users = HashMap::<OpId, Vec<OpId>>::default();
+        for &op in &hollow {
+            for operand in module[op].operands.iter().filter_map(|&it| module.defining_op(it)) {
+                users.entry(operand).or_default().push(op);
+            }
+        }
+        let mut grounded: Vec<_> =
+            users.keys().filter(|&op| !hollow.contains(op)).copied().collect();
+        while let Some(op) = grounded.pop() {
+            let users = users.remove(&op).unwrap_or_default();
+            grounded.extend(users.into_iter().filter(|user| hollow.swap_remove(user)));
+        }
+        match hollow.into_iter().min_by_key(|&op| module[op].span.offset()) {
+            Some(op) => {
+                Err(module.error_at(op, "this class holds only classes that hold no value"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn add_places(&mut self) {
+        let outline = &self.unit.outline;
+        let is_anchored =
+            |node| self.graph.node(node).is_some_and(|it| self.heads.is_anchored(it.head));
+        let mut anchored = vec![false; outline.sites.len()];
+        for &(node, occurrence) in &self.occurrences {
+            if let Occurrence::At(position) = occurrence {
+                anchored[position as usize] |= is_anchored(node);
+            }
+        }
+        let ready = ready::positions(self.module, outline, &anchored);
+        self.graph.track_places(outline.tree.clone());
+        for &(node, occurrence) in &self.occurrences {
+            let place = match occurrence {
+                Occurrence::At(position) => Place {
+                    scope: outline.sites[position as usize].scope.expect("a node is in a scope"),
+                    position,
+                    ready: ready[position as usize],
+                    original: true,
+                    anchored: anchored[position as usize],
+                },
+                Occurrence::Outside(scope) => outline.tree.entry(scope),
+            };
+            self.graph.add_place(node, place);
+        }
+    }
+}
