@@ -7,10 +7,10 @@ use fastrand::Rng;
 
 use super::Stop;
 use super::samples::tuples;
-use super::signature::{Class, Signature};
+use super::signature::Signature;
 use crate::arith::ScalarType;
 use crate::hash::IndexSet;
-use crate::ir::{Container, Dimension, FloatKind, Shaped, Type, TypeKind};
+use crate::ir::{Container, Dimension, FloatKind, Shaped, Type, TypeKind, ValueGroup};
 use crate::pattern::pdl::{Operation, Pattern, Statement};
 use crate::pattern::{Kind, Var};
 
@@ -28,7 +28,8 @@ struct SlotInfo {
     /// A lower slot that this one equals.
     joined: Option<Slot>,
     fixed: Option<Type>,
-    classes: Vec<Class>,
+    /// The operands and results that have this type, each with its constraint.
+    groups: Vec<&'static ValueGroup>,
 }
 
 /// The slots of a pattern.
@@ -92,8 +93,8 @@ impl<'a> Slots<'a> {
 
     fn add_op(&mut self, var: Var, op: &Operation) -> Result<(), Stop> {
         let signature = signature_of(op)?;
-        let types = signature.classes.map(|class| self.fresh(None, vec![class]));
-        let [operands, results] = [signature.operands, signature.results]
+        let types: Vec<_> = signature.sets.iter().map(|it| self.fresh(None, it.clone())).collect();
+        let [operands, results] = [&signature.operands, &signature.results]
             .map(|uses| uses.iter().map(|&which| types[which]).collect::<Vec<_>>());
         self.bind(&op.operands, &operands)?;
         self.bind(&op.types, &results)?;
@@ -142,8 +143,8 @@ impl<'a> Slots<'a> {
         self.of_var[var.index()] = Some(slots);
     }
 
-    fn fresh(&mut self, fixed: Option<Type>, classes: Vec<Class>) -> Slot {
-        self.slots.push(SlotInfo { joined: None, fixed, classes });
+    fn fresh(&mut self, fixed: Option<Type>, groups: Vec<&'static ValueGroup>) -> Slot {
+        self.slots.push(SlotInfo { joined: None, fixed, groups });
         self.slots.len() - 1
     }
 
@@ -162,7 +163,7 @@ impl<'a> Slots<'a> {
         let link = SlotInfo { joined: Some(a.min(b)), ..SlotInfo::default() };
         let absorbed = std::mem::replace(&mut self.slots[a.max(b)], link);
         let kept = &mut self.slots[a.min(b)];
-        kept.classes.extend(absorbed.classes);
+        kept.groups.extend(absorbed.groups);
         match absorbed.fixed {
             Some(ty) if *kept.fixed.get_or_insert(ty.clone()) != ty => Err(no_match()),
             _ => Ok(()),
@@ -213,8 +214,8 @@ impl<'a> Slots<'a> {
     }
 
     fn domain(&self, root: Slot, universe: &IndexSet<Type>) -> Vec<Type> {
-        let SlotInfo { fixed, classes, .. } = &self.slots[root];
-        let allowed = |ty: &&Type| classes.iter().all(|class| class.contains(ty));
+        let SlotInfo { fixed, groups, .. } = &self.slots[root];
+        let allowed = |ty: &&Type| groups.iter().all(|group| group.admits(ty));
         match fixed {
             Some(ty) => vec![ty.clone()],
             None => universe.iter().filter(allowed).cloned().collect(),

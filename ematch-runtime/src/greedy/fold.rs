@@ -74,10 +74,7 @@ fn evaluate(module: &Module, op: OpId) -> Option<SmallVec<[Fold; 2]>> {
     let operands = operands.collect::<Option<Vec<_>>>().filter(|it| !it.is_empty())?;
     let types: Vec<_> = op.results().iter().map(|&it| module.type_of(it).clone()).collect();
     // What the flags forbid gives poison, for which the plain result may stand.
-    let mut properties = op.properties.clone();
-    properties.remove("overflowFlags");
-    properties.remove("fastmath");
-    properties.remove("isExact");
+    let properties = module.dialects().op(&op.name)?.without_poison_flags(&op.properties);
     let values = arith::fold_to_any(&op.name, &properties, &operands, &types)?;
     Some(values.into_iter().map(Fold::Constant).collect())
 }

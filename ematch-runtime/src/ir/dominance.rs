@@ -20,7 +20,7 @@ pub struct Dominance {
 impl Dominance {
     /// Works out the dominators of a region's blocks.
     pub fn new(module: &Module, region: RegionId) -> Self {
-        let search = Search::new(module, region);
+        let search = DepthFirstOrder::new(module, region);
         let semi = search.semidominators();
         let mut immediate = search.parents;
         for block in 1..immediate.len() {
@@ -58,13 +58,13 @@ impl Dominance {
 
 /// A depth-first search of the control flow.
 #[derive(Default)]
-struct Search {
+struct DepthFirstOrder {
     blocks: IndexSet<BlockId>,
     parents: Vec<usize>,
     predecessors: Vec<Vec<usize>>,
 }
 
-impl Search {
+impl DepthFirstOrder {
     fn new(module: &Module, region: RegionId) -> Self {
         let mut search = Self::default();
         let mut edges = Vec::from_iter(module.blocks(region).first().map(|&entry| (0, entry)));

@@ -8,10 +8,10 @@ use super::{Attribute, AttributeKind, Type, TypeKind};
 
 /// The data of a `dense` attribute.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Elements(pub(super) Storage);
+pub struct Elements(pub(super) ElementStorage);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Storage {
+pub(super) enum ElementStorage {
     /// Numbers, laid out as [`Layout`] says.
     Bytes(Box<[u8]>),
     Strings(Vec<Box<[u8]>>),
@@ -19,7 +19,7 @@ pub(super) enum Storage {
 
 /// How numbers are stored: each in whole little-endian bytes, whose spare bits are zero.
 #[derive(Clone, Copy)]
-pub(super) struct Layout<'t> {
+pub(super) struct ElementLayout<'t> {
     /// The integer or float type of a number.
     pub(super) scalar: &'t Type,
     pub(super) width: u32,
@@ -27,7 +27,7 @@ pub(super) struct Layout<'t> {
     pub(super) complex: bool,
 }
 
-impl<'t> Layout<'t> {
+impl<'t> ElementLayout<'t> {
     /// The layout of elements of this type, unless they are strings.
     pub(super) fn of(element: &'t Type) -> Option<Self> {
         let (scalar, complex) = match element.kind() {
@@ -83,19 +83,19 @@ impl<'t> Layout<'t> {
 }
 
 impl Elements {
-    pub(super) fn numbers(mut bytes: Vec<u8>, layout: Layout<'_>) -> Self {
+    pub(super) fn numbers(mut bytes: Vec<u8>, layout: ElementLayout<'_>) -> Self {
         let size = layout.element_size();
         if bytes.chunks(size).all(|element| *element == bytes[..size]) {
             bytes.truncate(size);
         }
-        Self(Storage::Bytes(bytes.into()))
+        Self(ElementStorage::Bytes(bytes.into()))
     }
 
     pub(super) fn strings(mut strings: Vec<Box<[u8]>>) -> Self {
         if strings.iter().all(|string| *string == strings[0]) {
             strings.truncate(1);
         }
-        Self(Storage::Strings(strings))
+        Self(ElementStorage::Strings(strings))
     }
 }
 
@@ -109,7 +109,7 @@ impl Attribute {
     /// that fills it. It gives nothing if their number or type does not fit `ty`.
     pub fn dense(elements: &[Attribute], ty: Type) -> Option<Self> {
         let count = ty.as_shaped()?.element_count()?;
-        let layout = Layout::of(ty.element_type()).filter(|layout| !layout.complex)?;
+        let layout = ElementLayout::of(ty.element_type()).filter(|layout| !layout.complex)?;
         let typed = elements.iter().all(|element| element.ty() == Some(layout.scalar));
         if !typed || (elements.len() != 1 && elements.len() as u64 != count) {
             return None;
@@ -135,10 +135,10 @@ impl Attribute {
         Some((0..count).map(move |index| layout.decode(&bytes[index * stride..][..size])))
     }
 
-    fn dense_numbers(&self) -> Option<(&[u8], Layout<'_>)> {
-        let AttributeKind::Dense(Elements(Storage::Bytes(bytes)), ty) = self.kind() else {
+    fn dense_numbers(&self) -> Option<(&[u8], ElementLayout<'_>)> {
+        let AttributeKind::Dense(Elements(ElementStorage::Bytes(bytes)), ty) = self.kind() else {
             return None;
         };
-        Some((bytes, Layout::of(ty.element_type()).filter(|layout| !layout.complex)?))
+        Some((bytes, ElementLayout::of(ty.element_type()).filter(|layout| !layout.complex)?))
     }
 }

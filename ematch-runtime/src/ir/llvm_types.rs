@@ -155,14 +155,14 @@ pub(super) fn results(attribute: &Attribute) -> Option<Vec<Type>> {
 }
 
 /// What `!llvm.func<…>` says.
-pub(super) struct Signature {
+pub(super) struct LlvmFunctionType {
     pub inputs: Vec<Type>,
     /// One type, or none for `void`.
     pub results: Vec<Type>,
     pub is_variadic: bool,
 }
 
-impl Signature {
+impl LlvmFunctionType {
     /// The signature that a type attribute holds, if custom syntax can give that very type.
     pub fn of(attribute: &Attribute) -> Option<Self> {
         let AttributeKind::Type(ty) = attribute.kind() else { return None };

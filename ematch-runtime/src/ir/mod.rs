@@ -32,8 +32,8 @@ pub use affine::{AffineMap, IntegerSet};
 pub use assembly::PrintOptions;
 pub use attribute::{Attribute, AttributeKind};
 pub use dialect::{
-    Arity, CREATED, Dialects, Effects, Enum, OpDescription, PINNED, Property, PropertyKind, Trait,
-    ValueGroup,
+    Arithmetic, Arity, CREATED, Dialects, Effects, Enum, OpDescription, PINNED, Poison, Property,
+    PropertyKind, RegionRole, Requirement, Trait, ValueGroup,
 };
 pub use dictionary::Dictionary;
 pub use dominance::Dominance;

@@ -133,6 +133,12 @@ fn faulty_descriptions_are_refused() {
         ("op a operands x: i1 format $x", "a format needs `attr-dict`"),
         ("op a operands x?: i1 format ($x)? attr-dict", "needs an anchor"),
         ("op a operands x: i1 format custom<Callee>($x) attr-dict", "'Callee' takes"),
+        ("amend a effects pure", "'my.a' is not described above"),
+        ("op a computes llvm.add", "'llvm.add' is no op of `arith` or `math`"),
+        ("op a computes arith.addi", "do not fit those of 'arith.addi'"),
+        ("op a poison select", "this rule needs 3 operands"),
+        ("op a properties p: i64 poison_flags p", "a poison flag is optional"),
+        ("op a operands x: i1 runs x: loop", "'x' is no region"),
         ("enum E: i64 { a, a }", "'a' is a case already"),
         ("enum E: i1 { a, b, c }", "a case must fit in 1 bits"),
     ] {

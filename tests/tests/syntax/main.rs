@@ -5,6 +5,7 @@ mod attributes;
 mod descriptions;
 mod effects;
 mod errors;
+mod facts;
 mod fidelity;
 mod files;
 mod fixtures;

@@ -7,12 +7,13 @@ use smallvec::SmallVec;
 
 use super::constraint::TypeConstraint;
 use super::effects::EffectRule;
+use super::facts::Facts;
 use super::format::Format;
 use super::inference::TypeRule;
 use super::{PropertyKind, Trait};
 use crate::ir::assembly::Namer;
 use crate::ir::verify::Check;
-use crate::ir::{Attribute, AttributeKind, Dictionary, Name};
+use crate::ir::{Attribute, AttributeKind, Dictionary, Name, Type};
 
 /// How many things a group holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +34,14 @@ pub struct ValueGroup {
     /// How many it holds.
     pub arity: Arity,
     pub(in crate::ir) constraint: TypeConstraint,
+}
+
+#[doc(hidden)]
+impl ValueGroup {
+    /// Whether a type meets the constraint of this group of operands or results.
+    pub fn admits(&self, ty: &Type) -> bool {
+        self.constraint.admits(ty)
+    }
 }
 
 /// An inherent attribute.
@@ -106,6 +115,7 @@ pub struct OpDescription {
     pub(in crate::ir) result_names: ResultNames,
     pub(in crate::ir) format: Option<Arc<Format>>,
     pub(super) effects: EffectRule,
+    pub(super) facts: Facts,
     traits: u32,
 }
 
@@ -127,6 +137,7 @@ impl OpDescription {
             result_names: ResultNames::Default,
             format: None,
             effects: EffectRule::Always(super::Effects::Ordered),
+            facts: Facts::default(),
             traits: 0,
         }
     }
@@ -134,7 +145,10 @@ impl OpDescription {
     /// How many things the description lists, which bounds the work of copying and using it.
     pub(super) fn part_count(&self) -> usize {
         let groups = [&self.operands, &self.results, &self.regions, &self.successors];
-        let rules = self.type_rules.len() + self.checks.len() + self.parents.len();
+        let rules = self.type_rules.len()
+            + self.checks.len()
+            + self.parents.len()
+            + self.facts.part_count();
         groups.map(Vec::len).iter().sum::<usize>() + self.properties.len() + rules
     }
 

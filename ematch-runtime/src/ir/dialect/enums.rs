@@ -8,14 +8,14 @@ use crate::ir::{Attribute, AttributeKind, Name, Type};
 #[derive(Clone, Debug)]
 pub struct Enum {
     pub(super) cases: Vec<(Name, u64)>,
-    pub(super) storage: Storage,
+    pub(super) storage: EnumStorage,
     /// What stands between two flags. An enum has none.
     pub(super) separator: Option<String>,
 }
 
 /// The attribute that holds a case.
 #[derive(Clone, Debug)]
-pub(super) enum Storage {
+pub(super) enum EnumStorage {
     /// `2 : i64`.
     Integer(Type),
     /// `#arith.overflow<nsw>`, for the mnemonic `arith.overflow`.
@@ -44,16 +44,18 @@ impl Enum {
     pub fn attribute_for(&self, value: u64) -> Option<Attribute> {
         let spelling = self.spelling(value)?;
         Some(match &self.storage {
-            Storage::Integer(ty) => Attribute::integer(value, ty.clone()),
-            Storage::Dialect(mnemonic) => Attribute::dialect(&format!("{mnemonic}<{spelling}>")),
-            Storage::Tagged(opening) => Attribute::dialect(&format!("{opening}{spelling}>")),
+            EnumStorage::Integer(ty) => Attribute::integer(value, ty.clone()),
+            EnumStorage::Dialect(mnemonic) => {
+                Attribute::dialect(&format!("{mnemonic}<{spelling}>"))
+            }
+            EnumStorage::Tagged(opening) => Attribute::dialect(&format!("{opening}{spelling}>")),
         })
     }
 
     /// The value of the case, or the bits of the flags, that an attribute stands for.
     pub fn value(&self, attribute: &Attribute) -> Option<u64> {
         match (&self.storage, attribute.kind()) {
-            (Storage::Integer(ty), AttributeKind::Integer(value, found)) if ty == found => {
+            (EnumStorage::Integer(ty), AttributeKind::Integer(value, found)) if ty == found => {
                 // A case is unsigned, but a signless attribute whose top bit is set is negative.
                 let width = ty.integer_width().filter(|_| value.sign() == Sign::Minus);
                 let value = match width {
@@ -62,11 +64,11 @@ impl Enum {
                 };
                 value.filter(|&value| self.admits(value))
             }
-            (Storage::Dialect(mnemonic), AttributeKind::Dialect(text, None)) => {
+            (EnumStorage::Dialect(mnemonic), AttributeKind::Dialect(text, None)) => {
                 let body = text.strip_prefix(mnemonic.as_str())?;
                 self.value_of(body.strip_prefix('<')?.strip_suffix('>')?)
             }
-            (Storage::Tagged(opening), AttributeKind::Dialect(text, None)) => {
+            (EnumStorage::Tagged(opening), AttributeKind::Dialect(text, None)) => {
                 self.value_of(text.strip_prefix(opening.as_str())?.strip_suffix('>')?)
             }
             _ => None,
@@ -93,19 +95,19 @@ impl Enum {
 
     pub(in crate::ir) fn mnemonic(&self) -> Option<&str> {
         match &self.storage {
-            Storage::Integer(_) | Storage::Tagged(_) => None,
-            Storage::Dialect(mnemonic) => Some(mnemonic),
+            EnumStorage::Integer(_) | EnumStorage::Tagged(_) => None,
+            EnumStorage::Dialect(mnemonic) => Some(mnemonic),
         }
     }
 
     /// Whether a dialect's attribute with this text is meant to hold one of the cases.
     pub(super) fn is_stored_as(&self, text: &str) -> bool {
         match &self.storage {
-            Storage::Integer(_) => false,
-            Storage::Dialect(mnemonic) => {
+            EnumStorage::Integer(_) => false,
+            EnumStorage::Dialect(mnemonic) => {
                 text.strip_prefix(mnemonic.as_str()).is_some_and(|rest| rest.starts_with('<'))
             }
-            Storage::Tagged(opening) => text.starts_with(opening.as_str()),
+            EnumStorage::Tagged(opening) => text.starts_with(opening.as_str()),
         }
     }
 

@@ -52,12 +52,12 @@ impl Known {
 }
 
 /// What is known of the types of an op's operands and results.
-pub(in crate::ir) struct Typing<'a> {
+pub(in crate::ir) struct OpTyping<'a> {
     description: &'a OpDescription,
     groups: SmallVec<[Known; 4]>,
 }
 
-impl<'a> Typing<'a> {
+impl<'a> OpTyping<'a> {
     pub fn new(description: &'a OpDescription) -> Self {
         let mut groups = SmallVec::new();
         for group in description.operands.iter().chain(&description.results) {
@@ -191,7 +191,7 @@ impl OpDescription {
         properties: &Dictionary,
     ) -> Option<Vec<Type>> {
         let ranges = self.ranges(SlotKind::Operand, operands.len(), properties).ok()?;
-        let mut typing = Typing::new(self);
+        let mut typing = OpTyping::new(self);
         for (slot, range) in self.slots(SlotKind::Operand).zip(ranges) {
             typing.group(slot).types = Some(operands[range].into());
         }

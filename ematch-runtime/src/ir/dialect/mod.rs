@@ -3,11 +3,13 @@
 //! Every dialect, built in or not, is read from a description file. A built-in one is read when
 //! it is first asked for, once per process.
 
+mod arithmetic;
 mod builtin;
 mod constraint;
 mod description;
 mod effects;
 mod enums;
+mod facts;
 pub(super) mod format;
 pub(super) mod inference;
 mod read;
@@ -17,12 +19,14 @@ pub(super) mod view;
 
 use std::sync::Arc;
 
+pub use arithmetic::Arithmetic;
 pub use constraint::PropertyKind;
 use constraint::TypeConstraint;
 pub use description::{Arity, OpDescription, Property, ValueGroup};
 pub(super) use description::{ResultNames, Slot, SlotKind, divide};
 pub use effects::{CREATED, Effects, PINNED};
 pub use enums::Enum;
+pub use facts::{Poison, RegionRole, Requirement};
 pub use traits::Trait;
 
 use super::{Attribute, AttributeKind, Dictionary, Error, Name, Source, Type};
@@ -71,6 +75,9 @@ struct Dialect {
     classes: HashMap<Name, OpDescription>,
     types: HashMap<Name, TypeConstraint>,
     enums: IndexMap<Name, Arc<Enum>>,
+    /// The statements that may not be repeated, such as `("class", "Binary")`. Those of an incomplete
+    /// built-in dialect are not among them: a user's file may replace what it defines.
+    defined: HashSet<(&'static str, Name)>,
 }
 
 impl Dialects {

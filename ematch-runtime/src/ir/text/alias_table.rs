@@ -37,10 +37,10 @@ type Fragment = (String, Vec<(usize, Hole)>);
 
 /// The aliases, in the order visited.
 #[derive(Default)]
-pub(super) struct AliasTable(IndexMap<Attribute, Alias>);
+pub(super) struct AliasTable(IndexMap<Attribute, PrintedAlias>);
 
 #[derive(Default)]
-struct Alias {
+struct PrintedAlias {
     name: String,
     definition: Fragment,
     /// One more than the depth of the deepest alias in the definition.
@@ -125,7 +125,7 @@ impl Writer {
         if let Some(alias) = self.aliases.0.get(attribute).filter(|alias| alias.early || !early) {
             return alias.depth;
         }
-        let (index, _) = self.aliases.0.insert_full(attribute.clone(), Alias::default());
+        let (index, _) = self.aliases.0.insert_full(attribute.clone(), PrintedAlias::default());
         let definition = self.definition(|writer| writer.spell_out(attribute));
         let mut depth = 1;
         for (_, hole) in &definition.1 {
@@ -133,7 +133,7 @@ impl Writer {
                 depth = depth.max(1 + self.define(inner, early));
             }
         }
-        self.aliases.0[index] = Alias { name: String::new(), definition, depth, early };
+        self.aliases.0[index] = PrintedAlias { name: String::new(), definition, depth, early };
         depth
     }
 

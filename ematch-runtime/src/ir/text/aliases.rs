@@ -13,7 +13,7 @@ use crate::ir::{Attribute, Diagnostic, Span};
 #[derive(Default)]
 pub(super) struct Aliases<'a> {
     /// The aliases, by their names with the sigil.
-    defined: HashMap<&'a str, Alias>,
+    defined: HashMap<&'a str, DefinedAlias>,
     /// The bytes that the uses of aliases will take when printed.
     expansion: usize,
     /// The bytes held by dense constants, and by aliases expanded in the text of dialects.
@@ -23,7 +23,7 @@ pub(super) struct Aliases<'a> {
     pub(super) resources: Resources,
 }
 
-struct Alias {
+struct DefinedAlias {
     /// The value, which for a type alias is a type attribute.
     value: Attribute,
     depth: usize,
@@ -80,7 +80,9 @@ impl<'a> Reader<'a> {
         if value.is_location() {
             self.aliases.expansion = before;
         }
-        self.aliases.defined.insert(name, Alias { value, depth, size, start, end: self.mark() });
+        self.aliases
+            .defined
+            .insert(name, DefinedAlias { value, depth, size, start, end: self.mark() });
         Ok(())
     }
 
@@ -95,7 +97,7 @@ impl<'a> Reader<'a> {
 
     /// The value for one use of an alias, if it is defined.
     pub(super) fn resolve_alias(&mut self, span: Span, name: &str) -> Parsed<Option<Attribute>> {
-        let Some(Alias { value, depth, size, .. }) = self.aliases.defined.get(name) else {
+        let Some(DefinedAlias { value, depth, size, .. }) = self.aliases.defined.get(name) else {
             return Ok(None);
         };
         let (value, depth, size) = (value.clone(), *depth, *size);

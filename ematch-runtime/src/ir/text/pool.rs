@@ -6,7 +6,7 @@ use crate::ir::shared::Interner;
 use crate::ir::{Attribute, AttributeKind, Dictionary, Name, Type, TypeKind};
 
 #[derive(Default)]
-pub(super) struct Pool<'a> {
+pub(super) struct TextPool<'a> {
     names: HashSet<Name>,
     types: Interner<TypeKind>,
     attributes: Interner<AttributeKind>,

@@ -6,7 +6,7 @@ use num_traits::ToPrimitive;
 
 use super::literal::{Form, Number, decode_hex};
 use super::reader::{Parsed, Reader};
-use crate::ir::elements::Layout;
+use crate::ir::elements::ElementLayout;
 use crate::ir::limits::MAX_ELEMENT_WIDTH;
 use crate::ir::{
     Attribute, AttributeKind, Container, Diagnostic, Dimension, Elements, Shaped, Span, Type,
@@ -15,21 +15,21 @@ use crate::ir::{
 
 /// Nested lists of elements, as written. Their type comes after them.
 #[derive(Default)]
-struct Literal<'a> {
-    scalars: Vec<Scalar<'a>>,
+struct ElementsLiteral<'a> {
+    scalars: Vec<ScalarLiteral<'a>>,
     /// How many of the elements are pairs, `(1, 2)`.
     pairs: usize,
     /// The lengths of the lists, innermost first. It is empty for a lone element.
     lengths: Vec<u64>,
 }
 
-enum Scalar<'a> {
+enum ScalarLiteral<'a> {
     Number(Number<'a>),
     Bool(Span, bool),
     String(Span, Cow<'a, [u8]>),
 }
 
-impl Scalar<'_> {
+impl ScalarLiteral<'_> {
     fn with_type(&self, ty: &Type) -> Parsed<AttributeKind> {
         match *self {
             Self::Number(number) if number.form == Form::Float && ty.float_kind().is_none() => {
@@ -63,7 +63,7 @@ fn sizes(ty: &Type) -> Vec<u64> {
 }
 
 /// The bytes in `"0x…"`, which hold all of `count` elements or the one that fills them.
-fn unpack(text: &[u8], layout: Layout<'_>, count: u64) -> Result<Vec<u8>, &'static str> {
+fn unpack(text: &[u8], layout: ElementLayout<'_>, count: u64) -> Result<Vec<u8>, &'static str> {
     const WRONG_SIZE: &str = "elements hex data size is invalid for provided type";
     let mut bytes =
         decode_hex(text).ok_or("expected string containing hex digits starting with `0x`")?;
@@ -83,14 +83,14 @@ fn unpack(text: &[u8], layout: Layout<'_>, count: u64) -> Result<Vec<u8>, &'stat
     Ok(bytes)
 }
 
-impl Literal<'_> {
+impl ElementsLiteral<'_> {
     fn shape(&self) -> Vec<u64> {
         self.lengths.iter().rev().copied().collect()
     }
 
     fn strings(self, span: Span) -> Parsed<Elements> {
         let strings = self.scalars.into_iter().map(|scalar| match scalar {
-            Scalar::String(_, bytes) if self.pairs == 0 => Ok(bytes.into()),
+            ScalarLiteral::String(_, bytes) if self.pairs == 0 => Ok(bytes.into()),
             _ => Err(Diagnostic::error(span, "expected string elements for this element type")),
         });
         strings.collect::<Parsed<_>>().map(Elements::strings)
@@ -169,8 +169,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn parse_literal(&mut self) -> Parsed<Literal<'a>> {
-        let mut literal = Literal::default();
+    fn parse_literal(&mut self) -> Parsed<ElementsLiteral<'a>> {
+        let mut literal = ElementsLiteral::default();
         if !self.at(">") {
             literal.lengths = self.parse_item(&mut literal)?;
         }
@@ -178,7 +178,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads an element or a list, and gives the lengths of its lists, innermost first.
-    fn parse_item(&mut self, literal: &mut Literal<'a>) -> Parsed<Vec<u64>> {
+    fn parse_item(&mut self, literal: &mut ElementsLiteral<'a>) -> Parsed<Vec<u64>> {
         if !self.at("[") {
             return self.parse_element(literal).map(|()| Vec::new());
         }
@@ -198,7 +198,7 @@ impl<'a> Reader<'a> {
         Ok(lengths)
     }
 
-    fn parse_element(&mut self, literal: &mut Literal<'a>) -> Parsed<()> {
+    fn parse_element(&mut self, literal: &mut ElementsLiteral<'a>) -> Parsed<()> {
         let pair = self.eat("(");
         literal.scalars.push(self.parse_scalar()?);
         if pair {
@@ -210,18 +210,25 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn parse_scalar(&mut self) -> Parsed<Scalar<'a>> {
+    fn parse_scalar(&mut self) -> Parsed<ScalarLiteral<'a>> {
         let span = self.span();
         if self.at("\"") {
-            return Ok(Scalar::String(span, self.parse_bytes()?));
+            return Ok(ScalarLiteral::String(span, self.parse_bytes()?));
         }
         match ["false", "true"].into_iter().find(|word| self.eat_keyword(word)) {
-            Some(word) => Ok(Scalar::Bool(span, word == "true")),
-            None => self.parse_number("element literal of primitive type").map(Scalar::Number),
+            Some(word) => Ok(ScalarLiteral::Bool(span, word == "true")),
+            None => {
+                self.parse_number("element literal of primitive type").map(ScalarLiteral::Number)
+            }
         }
     }
 
-    fn build_dense(&mut self, span: Span, literal: Literal<'_>, ty: Type) -> Parsed<AttributeKind> {
+    fn build_dense(
+        &mut self,
+        span: Span,
+        literal: ElementsLiteral<'_>,
+        ty: Type,
+    ) -> Parsed<AttributeKind> {
         let (written, wanted) = (literal.shape(), sizes(&ty));
         let count = ty.as_shaped().and_then(Shaped::element_count).unwrap_or(u64::MAX);
         if !written.is_empty() && written != wanted {
@@ -234,7 +241,7 @@ impl<'a> Reader<'a> {
             let message = format!("parsed zero elements, but type ('{ty}') expected at least 1");
             return Err(Diagnostic::error(span, message));
         }
-        let elements = match Layout::of(ty.element_type()) {
+        let elements = match ElementLayout::of(ty.element_type()) {
             Some(layout) => Elements::numbers(self.encode(span, &literal, layout, count)?, layout),
             None => literal.strings(span)?,
         };
@@ -244,15 +251,17 @@ impl<'a> Reader<'a> {
     fn encode(
         &mut self,
         span: Span,
-        literal: &Literal<'_>,
-        layout: Layout<'_>,
+        literal: &ElementsLiteral<'_>,
+        layout: ElementLayout<'_>,
         count: u64,
     ) -> Parsed<Vec<u8>> {
         if layout.width > MAX_ELEMENT_WIDTH {
             let message = format!("elements are wider than the limit of {MAX_ELEMENT_WIDTH} bits");
             return Err(Diagnostic::error(span, message));
         }
-        if let ([Scalar::String(span, text)], []) = (&literal.scalars[..], &literal.lengths[..]) {
+        if let ([ScalarLiteral::String(span, text)], []) =
+            (&literal.scalars[..], &literal.lengths[..])
+        {
             return unpack(text, layout, count)
                 .map_err(|message| Diagnostic::error(*span, message));
         }
@@ -272,8 +281,8 @@ impl<'a> Reader<'a> {
     fn build_sparse(
         &mut self,
         span: Span,
-        mut indices: Literal<'_>,
-        values: Literal<'_>,
+        mut indices: ElementsLiteral<'_>,
+        values: ElementsLiteral<'_>,
         ty: Type,
     ) -> Parsed<AttributeKind> {
         let bounds = sizes(&ty);
@@ -295,8 +304,11 @@ impl<'a> Reader<'a> {
         }
         let indices =
             Attribute::new(self.build_dense(span, indices, tensor(shape, Type::integer(64)))?);
-        let values =
-            if count == 0 && values.lengths.is_empty() { Literal::default() } else { values };
+        let values = if count == 0 && values.lengths.is_empty() {
+            ElementsLiteral::default()
+        } else {
+            values
+        };
         let values = self.build_dense(span, values, tensor([count], ty.element_type().clone()))?;
         let outside = |(index, &bound): (Attribute, &u64)| {
             index.as_i64().is_none_or(|index| index as u64 >= bound)

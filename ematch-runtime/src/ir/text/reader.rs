@@ -5,7 +5,7 @@
 //! consumes a token if it is there, and `expect…` and `parse…` fail if it is not.
 
 use super::aliases::Aliases;
-use super::pool::Pool;
+use super::pool::TextPool;
 use crate::ir::limits::MAX_NESTING;
 use crate::ir::{Diagnostic, Name, Span};
 
@@ -20,7 +20,7 @@ pub struct Reader<'a> {
     /// The greatest depth reached, which tells how deep an alias is.
     deepest: usize,
     pub(super) aliases: Aliases<'a>,
-    pub(super) pool: Pool<'a>,
+    pub(super) pool: TextPool<'a>,
 }
 
 /// A position that a [`Reader`] can return to.
@@ -63,7 +63,7 @@ impl<'a> Reader<'a> {
             depth: 0,
             deepest: 0,
             aliases: Aliases::default(),
-            pool: Pool::default(),
+            pool: TextPool::default(),
         };
         reader.advance(text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len());
         reader

@@ -9,11 +9,11 @@ use crate::ir::{Diagnostic, Name};
 const SECTIONS: [&str; 2] = ["dialect_resources", "external_resources"];
 
 /// Values by key, each as the text to print.
-type Group = IndexMap<Name, String>;
+type ResourceGroup = IndexMap<Name, String>;
 
 /// The contents of a file's trailer: for each section, its groups by name.
 #[derive(Clone, Debug, Default)]
-pub struct Resources([IndexMap<Name, Group>; 2]);
+pub struct Resources([IndexMap<Name, ResourceGroup>; 2]);
 
 impl Reader<'_> {
     pub(super) fn parse_trailer(&mut self) -> Parsed<()> {

@@ -1,7 +1,7 @@
 //! Prints the attributes that hold many numbers: `array`, `dense`, `sparse` and `dense_resource`.
 
 use super::Writer;
-use crate::ir::elements::{Layout, Storage};
+use crate::ir::elements::{ElementLayout, ElementStorage};
 use crate::ir::{Attribute, AttributeKind, Elements, Name, Shaped, Type};
 
 /// The most numbers that MLIR prints as a list. More are printed as one hexadecimal string.
@@ -56,12 +56,13 @@ impl Writer {
 
     fn elements(&mut self, elements: &Elements, ty: &Type) {
         let bytes = match &elements.0 {
-            Storage::Strings(strings) => {
+            ElementStorage::Strings(strings) => {
                 return self.nest(ty, strings.iter(), |writer, text| writer.string(text));
             }
-            Storage::Bytes(bytes) => bytes,
+            ElementStorage::Bytes(bytes) => bytes,
         };
-        let layout = Layout::of(ty.element_type()).expect("only numbers are stored as bytes");
+        let layout =
+            ElementLayout::of(ty.element_type()).expect("only numbers are stored as bytes");
         let numbers = bytes.chunks(layout.element_size());
         if numbers.len() <= LONGEST_LIST {
             self.nest(ty, numbers, |writer, element| writer.element(element, layout));
@@ -96,7 +97,7 @@ impl Writer {
         });
     }
 
-    fn element(&mut self, bytes: &[u8], layout: Layout<'_>) {
+    fn element(&mut self, bytes: &[u8], layout: ElementLayout<'_>) {
         if !layout.complex {
             return self.scalar(bytes, layout);
         }
@@ -108,7 +109,7 @@ impl Writer {
         self.push(")");
     }
 
-    fn scalar(&mut self, bytes: &[u8], layout: Layout<'_>) {
+    fn scalar(&mut self, bytes: &[u8], layout: ElementLayout<'_>) {
         if layout.width == 1 {
             self.boolean(bytes[0] != 0)
         } else {

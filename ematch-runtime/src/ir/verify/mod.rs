@@ -4,6 +4,7 @@
 //! description, then the checks that descriptions name, then the visibility of every operand.
 
 mod checks;
+mod single_op;
 mod structure;
 mod symbols;
 mod visibility;

@@ -37,17 +37,24 @@ pub(super) fn control_flow(module: &Module, id: OpId) -> Verdict {
 pub(super) fn described(view: &OpView<'_>) -> Verdict {
     let description = view.description;
     view.check_properties()?;
+    types(view)?;
+    placement(view)?;
+    for slot in description.slots(SlotKind::Region) {
+        let may_be_empty = description.group(slot).arity == Arity::Optional;
+        view.regions(slot).iter().try_for_each(|&it| region(view, it, may_be_empty))?;
+    }
+    Ok(())
+}
+
+/// Checks the types of operands and results, one by one and against each other.
+pub(super) fn types(view: &OpView<'_>) -> Verdict {
+    let description = view.description;
     value_types(view)?;
     if let Some(broken) = description.type_rules.iter().find(|rule| !rule.holds(view)) {
         return Err(view.error(broken.complaint(description)));
     }
     if description.has_trait(Trait::Elementwise) {
         elementwise(view)?;
-    }
-    placement(view)?;
-    for slot in description.slots(SlotKind::Region) {
-        let may_be_empty = description.group(slot).arity == Arity::Optional;
-        view.regions(slot).iter().try_for_each(|&it| region(view, it, may_be_empty))?;
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use crate::ir::{
     BlockId, Definition, Diagnostic, Dominance, Module, OpId, RegionId, Trait, ValueId,
 };
 
-struct Visibility<'a> {
+struct VisibilityCheck<'a> {
     module: &'a Module,
     /// Each op's place in the text.
     places: SecondaryMap<OpId, u32>,
@@ -22,7 +22,7 @@ struct Visibility<'a> {
 pub(super) fn check(module: &Module, order: &[OpId]) -> Verdict {
     let (places, isolators, dominance) =
         (order.iter().copied().zip(0..).collect(), SecondaryMap::new(), HashMap::default());
-    let mut visibility = Visibility { module, places, isolators, dominance };
+    let mut visibility = VisibilityCheck { module, places, isolators, dominance };
     for &id in order {
         let op = &module[id];
         for (number, &operand) in op.operands.iter().enumerate() {
@@ -35,7 +35,7 @@ pub(super) fn check(module: &Module, order: &[OpId]) -> Verdict {
     Ok(())
 }
 
-impl Visibility<'_> {
+impl VisibilityCheck<'_> {
     fn enter(&mut self, id: OpId) {
         let (module, op) = (self.module, &self.module[id]);
         let around = op.block().filter(|_| !module.dialects().has_trait(&op.name, Trait::Isolated));

@@ -9,7 +9,7 @@ use super::{Directive, OpParser, OpPrinter};
 use crate::ir::dialect::Slot;
 use crate::ir::dialect::SlotKind::{Operand, Property, Region, Result};
 use crate::ir::dialect::format::Style;
-use crate::ir::llvm_types::{self, Signature};
+use crate::ir::llvm_types::{self, LlvmFunctionType};
 use crate::ir::text::Parsed;
 use crate::ir::{Attribute, AttributeKind, Type};
 
@@ -79,14 +79,14 @@ fn parse_signature(op: &mut OpParser<'_, '_>, slots: &[Slot]) -> Parsed<()> {
     if results.len() > 1 {
         return Err(op.error("failed to construct function type: expected zero or one result"));
     }
-    op.set_property(slots[0], Signature { inputs, results, is_variadic }.to_type().into());
+    op.set_property(slots[0], LlvmFunctionType { inputs, results, is_variadic }.to_type().into());
     fill_default(op, slots[4]);
     Ok(())
 }
 
 fn print_signature(op: &mut OpPrinter<'_, '_>, slots: &[Slot]) {
     let view = op.view;
-    let Some(signature) = view.property(slots[0]).and_then(Signature::of) else { return };
+    let Some(signature) = view.property(slots[0]).and_then(LlvmFunctionType::of) else { return };
     op.push("(");
     print_parameters(op, &signature.inputs, view.property(slots[1]), slots[3]);
     if signature.is_variadic {

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::{Argument, Operands, Parser, Use};
-use crate::ir::dialect::inference::{TypeList, Typing};
+use super::{Argument, Operands, Parser, ValueUse};
+use crate::ir::dialect::inference::{OpTyping, TypeList};
 use crate::ir::dialect::{Slot, SlotKind};
 use crate::ir::text::{Parsed, Reader};
 use crate::ir::{
@@ -20,10 +20,10 @@ pub(in crate::ir::assembly) struct OpParser<'p, 'a> {
     pub description: &'a OpDescription,
     span: Span,
     /// Each operand, region and successor comes with the number of its group.
-    operands: SmallVec<[(usize, Use<'a>); 4]>,
+    operands: SmallVec<[(usize, ValueUse<'a>); 4]>,
     regions: Vec<(usize, RegionId)>,
     successors: Vec<(usize, BlockId)>,
-    typing: Typing<'a>,
+    typing: OpTyping<'a>,
     /// The properties that the syntax spells out, and any other attributes that it does.
     spelled: Vec<(Name, Attribute)>,
     dictionary: Dictionary,
@@ -47,7 +47,7 @@ impl<'p, 'a> OpParser<'p, 'a> {
             operands: SmallVec::new(),
             regions: Vec::new(),
             successors: Vec::new(),
-            typing: Typing::new(description),
+            typing: OpTyping::new(description),
             spelled: Vec::new(),
             dictionary: Dictionary::default(),
             arguments: Vec::new(),

@@ -1,6 +1,6 @@
 //! Reading the generic form: `"name"(operands)[successors] <{…}> (regions) {…} : type`.
 
-use super::{Operands, Parser, Use};
+use super::{Operands, Parser, ValueUse};
 use crate::ir::text::Parsed;
 use crate::ir::{BlockId, Diagnostic, NewOp, OpDescription, OpId, Span, Trait, TypeKind};
 
@@ -27,7 +27,7 @@ impl<'a> Parser<'a> {
         Ok(NewOp::new(self.reader.name(name), span))
     }
 
-    fn before_regions(&mut self, new: &mut NewOp) -> Parsed<Vec<Use<'a>>> {
+    fn before_regions(&mut self, new: &mut NewOp) -> Parsed<Vec<ValueUse<'a>>> {
         if !self.reader.at("(") {
             return Err(self.reader.expected("'(' to start operand list"));
         }
@@ -50,7 +50,7 @@ impl<'a> Parser<'a> {
         block: BlockId,
         mut new: NewOp,
         description: Option<&OpDescription>,
-        operands: &[Use<'a>],
+        operands: &[ValueUse<'a>],
     ) -> Parsed<OpId> {
         new.attributes = self.dictionary()?;
         self.reader.expect_in(":", "followed by operation type")?;

@@ -11,8 +11,8 @@ use std::ops::Range;
 pub(super) use draft::OpParser;
 pub(super) use region::Argument;
 use region::Labels;
-pub(super) use scope::Use;
-use scope::Values;
+use scope::ValueNames;
+pub(super) use scope::ValueUse;
 use smallvec::SmallVec;
 
 use crate::ir::text::{Parsed, Reader};
@@ -22,7 +22,7 @@ use crate::ir::{
 };
 
 /// The operands of an op that is being read, with the types that its text gives them.
-type Operands<'a> = SmallVec<[(Use<'a>, Type); 2]>;
+type Operands<'a> = SmallVec<[(ValueUse<'a>, Type); 2]>;
 
 /// `%name` or `%name:count` before an op's `=`.
 struct ResultName<'a> {
@@ -36,7 +36,7 @@ struct Parser<'a> {
     file_name: &'a str,
     dialects: &'a Dialects,
     module: Module,
-    values: Values<'a>,
+    values: ValueNames<'a>,
     /// The block names of the innermost region.
     labels: Labels<'a>,
     /// The dialect of op names that have no dot.
@@ -51,7 +51,7 @@ pub(super) fn file(source: &Source, range: Range<usize>, dialects: &Dialects) ->
         file_name: source.name(),
         dialects,
         module: Module::empty(dialects.clone(), source.clone()),
-        values: Values::new(range.len()),
+        values: ValueNames::new(range.len()),
         labels: Labels::default(),
         default_dialect: "builtin",
     };
@@ -137,7 +137,7 @@ impl<'a> Parser<'a> {
         &mut self,
         block: BlockId,
         mut new: NewOp,
-        operands: &[(Use<'a>, Type)],
+        operands: &[(ValueUse<'a>, Type)],
     ) -> Parsed<OpId> {
         new.location = self.reader.parse_optional_location()?;
         let op = self.module.insert(Position::End(block), new);
@@ -147,9 +147,9 @@ impl<'a> Parser<'a> {
         Ok(op)
     }
 
-    fn operand(&mut self) -> Parsed<Use<'a>> {
+    fn operand(&mut self) -> Parsed<ValueUse<'a>> {
         let span = self.reader.span();
-        self.reader.parse_value_use().map(|(name, index)| Use { name, index, span })
+        self.reader.parse_value_use().map(|(name, index)| ValueUse { name, index, span })
     }
 
     fn ty(&mut self) -> Parsed<Type> {

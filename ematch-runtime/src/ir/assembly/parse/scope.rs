@@ -9,7 +9,7 @@ use crate::ir::{Definition, Diagnostic, Module, OpId, Span, Type, ValueId};
 
 /// `%name` or `%name#index`.
 #[derive(Clone, Copy)]
-pub(in crate::ir::assembly) struct Use<'a> {
+pub(in crate::ir::assembly) struct ValueUse<'a> {
     pub name: &'a str,
     pub index: u32,
     pub span: Span,
@@ -17,7 +17,7 @@ pub(in crate::ir::assembly) struct Use<'a> {
 
 /// The values that one name stands for: `count` results of one op, or an argument.
 #[derive(Clone, Copy)]
-struct Binding {
+struct ValueBinding {
     first: ValueId,
     count: u32,
     span: Span,
@@ -25,29 +25,29 @@ struct Binding {
 
 /// A use that waits for its definition.
 struct Forward<'a> {
-    operand: Use<'a>,
+    operand: ValueUse<'a>,
     ty: Type,
     user: OpId,
     position: usize,
 }
 
-pub(super) struct Values<'a> {
+pub(super) struct ValueNames<'a> {
     /// Most names are small numbers, which need no hashing.
-    numbered: Vec<Option<Binding>>,
+    numbered: Vec<Option<ValueBinding>>,
     numbers_in_order: Vec<usize>,
     number_limit: usize,
-    named: IndexMap<&'a str, Binding>,
+    named: IndexMap<&'a str, ValueBinding>,
     waiting: IndexMap<&'a str, Vec<Forward<'a>>>,
 }
 
 /// The names that were visible when a region began.
 #[derive(Clone, Copy)]
-pub(super) struct Scope {
+pub(super) struct NameScope {
     numbered: usize,
     named: usize,
 }
 
-impl<'a> Values<'a> {
+impl<'a> ValueNames<'a> {
     /// The table of numbers stays in proportion to `text_length`.
     pub fn new(text_length: usize) -> Self {
         Self {
@@ -59,11 +59,11 @@ impl<'a> Values<'a> {
         }
     }
 
-    pub fn enter(&self) -> Scope {
-        Scope { numbered: self.numbers_in_order.len(), named: self.named.len() }
+    pub fn enter(&self) -> NameScope {
+        NameScope { numbered: self.numbers_in_order.len(), named: self.named.len() }
     }
 
-    pub fn leave(&mut self, scope: Scope) {
+    pub fn leave(&mut self, scope: NameScope) {
         for number in self.numbers_in_order.drain(scope.numbered..) {
             self.numbered[number] = None;
         }
@@ -77,7 +77,7 @@ impl<'a> Values<'a> {
         is_plain.then(|| name.parse().ok())?.filter(|&number| number < self.number_limit)
     }
 
-    fn get(&self, name: &str) -> Option<Binding> {
+    fn get(&self, name: &str) -> Option<ValueBinding> {
         match self.number(name) {
             Some(number) => *self.numbered.get(number)?,
             None => self.named.get(name).copied(),
@@ -93,7 +93,7 @@ impl<'a> Values<'a> {
         first: ValueId,
         count: u32,
     ) -> Parsed<()> {
-        let binding = Binding { first, count, span };
+        let binding = ValueBinding { first, count, span };
         let earlier = match self.number(name) {
             Some(number) => {
                 self.numbered.resize(self.numbered.len().max(number + 1), None);
@@ -118,7 +118,7 @@ impl<'a> Values<'a> {
         &mut self,
         module: &mut Module,
         user: OpId,
-        operand: Use<'a>,
+        operand: ValueUse<'a>,
         ty: &Type,
     ) -> Parsed<()> {
         let value = match self.get(operand.name) {
@@ -143,15 +143,15 @@ impl<'a> Values<'a> {
     pub fn check_defined(&self, from: usize) -> Parsed<()> {
         let uses = self.waiting.values().flatten().map(|forward| forward.operand);
         let first = uses.filter(|it| it.span >= Span::at(from)).min_by_key(|it| it.span);
-        first.map_or(Ok(()), |Use { name, span, .. }| {
+        first.map_or(Ok(()), |ValueUse { name, span, .. }| {
             Err(Diagnostic::error(span, format!("use of undeclared SSA value name '%{name}'")))
         })
     }
 }
 
-impl Binding {
-    fn value(self, module: &Module, operand: Use<'_>, expected: &Type) -> Parsed<ValueId> {
-        let Use { name, index, span } = operand;
+impl ValueBinding {
+    fn value(self, module: &Module, operand: ValueUse<'_>, expected: &Type) -> Parsed<ValueId> {
+        let ValueUse { name, index, span } = operand;
         if index >= self.count {
             let message =
                 format!("reference to invalid result number: '%{name}' has {}", self.count);

@@ -12,7 +12,7 @@ use crate::ir::text::Writer;
 use crate::ir::{BlockId, Module, OpId, RegionId, ValueId};
 
 #[derive(Clone, Copy)]
-enum Label {
+enum ValueLabel {
     /// `%7`.
     Number(u32),
     /// `%arg7`.
@@ -23,7 +23,7 @@ enum Label {
 
 #[derive(Clone, Copy)]
 struct ValueName {
-    label: Label,
+    label: ValueLabel,
     /// The value's place among the results that share the label, and how many do.
     index: u32,
     count: u32,
@@ -72,13 +72,13 @@ impl Names {
         numbering.names
     }
 
-    fn write_label(&self, out: &mut Writer, label: Label) {
+    fn write_label(&self, out: &mut Writer, label: ValueLabel) {
         match label {
-            Label::Number(number) | Label::Argument(number) => {
-                out.push(if matches!(label, Label::Number(_)) { "%" } else { "%arg" });
+            ValueLabel::Number(number) | ValueLabel::Argument(number) => {
+                out.push(if matches!(label, ValueLabel::Number(_)) { "%" } else { "%arg" });
                 out.number(number.into());
             }
-            Label::Word(word) => {
+            ValueLabel::Word(word) => {
                 out.push("%");
                 out.push(&self.words[word as usize]);
             }
@@ -132,7 +132,7 @@ impl Numbering<'_> {
             self.names.blocks.insert(block, number as u32);
             for &argument in module.arguments(block) {
                 let label = match number {
-                    0 => Label::Argument(take_next(&mut self.next.argument)),
+                    0 => ValueLabel::Argument(take_next(&mut self.next.argument)),
                     _ => self.number(),
                 };
                 self.assign(&[argument], label);
@@ -176,12 +176,12 @@ impl Numbering<'_> {
         Some(())
     }
 
-    fn number(&mut self) -> Label {
-        Label::Number(take_next(&mut self.next.value))
+    fn number(&mut self) -> ValueLabel {
+        ValueLabel::Number(take_next(&mut self.next.value))
     }
 
     /// The label `word`, or `word_N` if that is taken.
-    fn word(&mut self, word: String) -> Label {
+    fn word(&mut self, word: String) -> ValueLabel {
         let like_argument = word.strip_prefix("arg").is_some_and(|it| it.parse::<u32>().is_ok());
         let stem = self.names.words.insert_full(word).0;
         let mut place = stem;
@@ -189,10 +189,10 @@ impl Numbering<'_> {
             let suffix = take_next(&mut self.next.conflict);
             place = self.names.words.insert_full(format!("{}_{suffix}", self.names.words[stem])).0;
         }
-        Label::Word(place as u32)
+        ValueLabel::Word(place as u32)
     }
 
-    fn assign(&mut self, values: &[ValueId], label: Label) {
+    fn assign(&mut self, values: &[ValueId], label: ValueLabel) {
         for (index, &value) in (0..).zip(values) {
             self.names.values.insert(value, ValueName { label, index, count: values.len() as u32 });
         }

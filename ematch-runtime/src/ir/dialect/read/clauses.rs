@@ -26,6 +26,11 @@ const CLAUSES: &[(&str, (Clause, bool))] = &[
     ("properties", (|this, op| this.property(op), true)),
     ("traits", (|this, op| this.one_trait(op), true)),
     ("effects", (|this, op| this.effects(op), false)),
+    ("computes", (|this, op| this.computes(op), false)),
+    ("poison", (|this, op| this.poison(op), false)),
+    ("poison_flags", (|this, op| this.poison_flag(op), true)),
+    ("runs", (|this, op| this.region_role(op), true)),
+    ("keeps", (|this, op| this.requirement(op), true)),
     ("types", (|this, op| this.type_rule(op), true)),
     ("verify", (|this, op| this.check(op), true)),
     ("parent", (|this, op| this.op_name().map(|name| op.parents.push(name)), true)),
@@ -96,7 +101,7 @@ impl Loader<'_> {
             op.defaults.insert(name.clone(), default.clone());
         }
         let optional = arity == Arity::Optional || matches!(kind, PropertyKind::Unit);
-        op.properties.push(Property { name, kind, optional, default });
+        op.add_property(Property { name, kind, optional, default });
         Ok(())
     }
 

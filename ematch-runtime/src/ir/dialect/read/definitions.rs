@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Loader;
 use crate::ir::dialect::constraint::{TYPE_CLASSES, TypeConstraint};
-use crate::ir::dialect::enums::Storage;
+use crate::ir::dialect::enums::EnumStorage;
 use crate::ir::limits::{MAX_CONSTRAINT_SIZE, MAX_ENUM_CASES};
 use crate::ir::text::Parsed;
 use crate::ir::{Diagnostic, Enum, Name, PropertyKind, Type, TypeKind};
@@ -12,7 +12,7 @@ use crate::ir::{Diagnostic, Enum, Name, PropertyKind, Type, TypeKind};
 impl Loader<'_> {
     /// Reads `Name = constraint`.
     pub(super) fn type_definition(&mut self) -> Parsed<()> {
-        let name = self.new_name(|dialect, name| dialect.types.contains_key(name))?;
+        let name = self.new_name("type")?;
         self.reader.expect("=")?;
         let constraint = self.constraint()?;
         self.dialect.types.insert(name, constraint);
@@ -111,15 +111,15 @@ impl Loader<'_> {
 
     /// Reads `Name: storage { case, case = 4 }`, and for flags `separator ", "`.
     pub(super) fn enum_definition(&mut self, is_flags: bool) -> Parsed<()> {
-        let name = self.new_name(|dialect, name| dialect.enums.contains_key(name))?;
+        let name = self.new_name("enum")?;
         self.reader.expect(":")?;
         let storage = match self.reader.eat("#") {
             true => self.attribute_storage()?,
-            false => Storage::Integer(self.integer_type()?),
+            false => EnumStorage::Integer(self.integer_type()?),
         };
         let width = match &storage {
-            Storage::Integer(ty) => ty.integer_width().unwrap_or_default().min(u64::BITS),
-            Storage::Dialect(_) | Storage::Tagged(_) => u64::BITS,
+            EnumStorage::Integer(ty) => ty.integer_width().unwrap_or_default().min(u64::BITS),
+            EnumStorage::Dialect(_) | EnumStorage::Tagged(_) => u64::BITS,
         };
         let mut cases = Vec::new();
         self.reader.expect("{")?;
@@ -131,13 +131,13 @@ impl Loader<'_> {
     }
 
     /// Reads `dialect.name` or `dialect<name>`.
-    fn attribute_storage(&mut self) -> Parsed<Storage> {
+    fn attribute_storage(&mut self) -> Parsed<EnumStorage> {
         let (_, name) = self.word("the name of an attribute")?;
         if !self.reader.eat("<") {
-            return Ok(Storage::Dialect(name.into()));
+            return Ok(EnumStorage::Dialect(name.into()));
         }
         let (_, tag) = self.word("the name of an attribute")?;
-        self.reader.expect(">").map(|()| Storage::Tagged(format!("{name}<{tag} ").into()))
+        self.reader.expect(">").map(|()| EnumStorage::Tagged(format!("{name}<{tag} ").into()))
     }
 
     /// Reads a case. Without a value it takes the next number, or as a flag the next bit.

@@ -16,7 +16,7 @@ impl Loader<'_> {
         let (span, end) = (self.reader.span(), self.format_end());
         let format = Format { elements: Vec::new(), spelled: Vec::new(), typed: Vec::new() };
         let spacing = Spacing { wanted: true, after_punctuation: false };
-        let mut builder = Builder { loader: self, op, format, spacing, has_attributes: false };
+        let mut builder = FormatReader { loader: self, op, format, spacing, has_attributes: false };
         let mut elements = Vec::new();
         while builder.loader.reader.offset() < end {
             builder.element(&mut elements)?;
@@ -66,7 +66,7 @@ impl Spacing {
     }
 }
 
-struct Builder<'l, 'a> {
+struct FormatReader<'l, 'a> {
     loader: &'l mut Loader<'a>,
     op: &'l OpDescription,
     format: Format,
@@ -74,7 +74,7 @@ struct Builder<'l, 'a> {
     has_attributes: bool,
 }
 
-impl Builder<'_, '_> {
+impl FormatReader<'_, '_> {
     fn eat(&mut self, token: &str) -> bool {
         self.loader.reader.eat(token)
     }

@@ -4,6 +4,7 @@
 
 mod clauses;
 mod definitions;
+mod facts;
 mod format;
 
 use super::{Dialect, Dialects, OpDescription, Property};
@@ -15,7 +16,7 @@ use crate::ir::{Diagnostic, Name, Span};
 const VERSION: u32 = 1;
 
 /// The words that begin a statement.
-const STATEMENTS: [&str; 6] = ["dialect", "type", "enum", "flags", "class", "op"];
+const STATEMENTS: [&str; 7] = ["dialect", "type", "enum", "flags", "class", "op", "amend"];
 
 /// Reads a user's file. A dialect that is known already is extended.
 pub(super) fn file(text: &str, known: &Dialects) -> Parsed<IndexMap<Name, Dialect>> {
@@ -24,8 +25,12 @@ pub(super) fn file(text: &str, known: &Dialects) -> Parsed<IndexMap<Name, Dialec
 
 /// Reads the file of a built-in dialect.
 pub(super) fn built_in(text: &str, known: &Dialects) -> Parsed<Dialect> {
-    let mut dialects = Loader::new(text, known).read(|_| None)?;
-    Ok(dialects.pop().expect("a file describes a dialect").1)
+    let mut dialects = Loader { is_built_in: true, ..Loader::new(text, known) }.read(|_| None)?;
+    let mut dialect = dialects.pop().expect("a file describes a dialect").1;
+    if !dialect.complete {
+        dialect.defined.clear();
+    }
+    Ok(dialect)
 }
 
 struct Loader<'a> {
@@ -35,12 +40,13 @@ struct Loader<'a> {
     /// The dialect being described, and its name.
     dialect: Dialect,
     name: &'a str,
+    is_built_in: bool,
 }
 
 impl<'a> Loader<'a> {
     fn new(text: &'a str, known: &'a Dialects) -> Self {
         let (reader, finished) = (Reader::new(text), IndexMap::default());
-        Self { reader, known, finished, dialect: Dialect::default(), name: "" }
+        Self { reader, known, finished, dialect: Dialect::default(), name: "", is_built_in: false }
     }
 
     fn read(mut self, base: impl Fn(&str) -> Option<Dialect>) -> Parsed<IndexMap<Name, Dialect>> {
@@ -86,12 +92,13 @@ impl<'a> Loader<'a> {
             "enum" => self.enum_definition(false),
             "flags" => self.enum_definition(true),
             "class" => self.class(),
+            "amend" => self.amendment(),
             _ => self.ops(),
         }
     }
 
     fn class(&mut self) -> Parsed<()> {
-        let name = self.new_name(|dialect, name| dialect.classes.contains_key(name))?;
+        let name = self.new_name("class")?;
         let class = self.body()?;
         self.dialect.classes.insert(name, class);
         Ok(())
@@ -103,13 +110,46 @@ impl<'a> Loader<'a> {
         clauses::complete(&mut shared).map_err(|fault| Diagnostic::error(names[0].0, fault))?;
         for (span, name) in names {
             let name = Name::from(format!("{}.{name}", self.name));
-            if self.dialect.op_numbers.insert(name.clone(), self.dialect.ops.len()).is_some() {
+            if !self.dialect.defined.insert(("op", name.clone())) {
                 return Err(Diagnostic::error(span, format!("'{name}' is described already")));
             }
             self.count_copy(span, &shared)?;
             let mut op = shared.clone();
-            op.name = name;
-            self.dialect.ops.push(op);
+            op.name = name.clone();
+            let ops = &mut self.dialect.ops;
+            match *self.dialect.op_numbers.entry(name).or_insert(ops.len()) {
+                number if number < ops.len() => ops[number] = op,
+                _ => ops.push(op),
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads `a, b CLAUSES`, or `* CLAUSES` for all the dialect's ops so far. The clauses are read
+    /// once for each op, since a name in them means another part of each.
+    fn amendment(&mut self) -> Parsed<()> {
+        let span = self.reader.span();
+        let numbers = if self.reader.eat("*") && !self.dialect.ops.is_empty() {
+            (0..self.dialect.ops.len()).collect()
+        } else {
+            self.commas(|this| {
+                let (span, name) = this.word("the name of an op")?;
+                let name = format!("{}.{name}", this.name);
+                let unknown =
+                    || Diagnostic::error(span, format!("'{name}' is not described above"));
+                this.dialect.op_numbers.get(name.as_str()).copied().ok_or_else(unknown)
+            })?
+        };
+        let start = self.reader.mark();
+        for number in numbers {
+            self.reader.rewind(start);
+            let placeholder = OpDescription::new(self.dialect.ops[number].name.clone());
+            let mut op = std::mem::replace(&mut self.dialect.ops[number], placeholder);
+            self.clauses(&mut op)?;
+            self.count_copy(span, &op)?;
+            clauses::complete(&mut op)
+                .map_err(|fault| Diagnostic::error(span, format!("'{}': {fault}", op.name)))?;
+            self.dialect.ops[number] = op;
         }
         Ok(())
     }
@@ -125,10 +165,15 @@ impl<'a> Loader<'a> {
         } else {
             OpDescription::new(self.name.into())
         };
-        while !self.reader.at_end() && !STATEMENTS.iter().any(|word| self.reader.at_keyword(word)) {
-            self.clause(&mut op)?;
-        }
+        self.clauses(&mut op)?;
         Ok(op)
+    }
+
+    fn clauses(&mut self, op: &mut OpDescription) -> Parsed<()> {
+        while !self.reader.at_end() && !STATEMENTS.iter().any(|word| self.reader.at_keyword(word)) {
+            self.clause(op)?;
+        }
+        Ok(())
     }
 
     /// Counts a copy of a description against the limit on expansion.
@@ -150,12 +195,12 @@ impl<'a> Loader<'a> {
     }
 
     /// Reads the name that a statement defines.
-    fn new_name(&mut self, is_taken: impl Fn(&Dialect, &str) -> bool) -> Parsed<Name> {
+    fn new_name(&mut self, statement: &'static str) -> Parsed<Name> {
         let (span, name) = self.word("a name")?;
         if name.contains('.') || !name.starts_with(char::is_uppercase) {
             return Err(Diagnostic::error(span, "this name must be capitalised, and have no dot"));
         }
-        if is_taken(&self.dialect, name) {
+        if !self.dialect.defined.insert((statement, name.into())) {
             return Err(Diagnostic::error(span, format!("'{name}' is defined already")));
         }
         Ok(name.into())

@@ -4,7 +4,7 @@ use super::control::require_types;
 use super::function::parameter_attributes;
 use super::{Check, OpView, Verdict};
 use crate::ir::Attribute;
-use crate::ir::llvm_types::{self, Signature};
+use crate::ir::llvm_types::{self, LlvmFunctionType};
 
 pub(super) const CHECKS: &[Check] = &[
     Check { name: "LlvmSignature", run: |op, _| signature(op) },
@@ -14,11 +14,11 @@ pub(super) const CHECKS: &[Check] = &[
 ];
 
 fn signature(op: &OpView<'_>) -> Verdict {
-    let Signature { inputs, results, .. } = op
+    let LlvmFunctionType { inputs, results, .. } = op
         .op
         .properties
         .get("function_type")
-        .and_then(Signature::of)
+        .and_then(LlvmFunctionType::of)
         .ok_or_else(|| op.error("requires 'function_type' to be an LLVM function type"))?;
     parameter_attributes(op, inputs.len(), results.len())?;
     let Some(entry) = op.module.body(op.id) else { return Ok(()) };

@@ -1,0 +1,67 @@
+//! Checking an op that stands in no program, such as one that a rule is about to create.
+
+use std::sync::LazyLock;
+
+use super::{Symbols, Verdict, structure};
+use crate::ir::dialect::view::OpView;
+use crate::ir::{
+    AttributeKind, Dialects, Dictionary, Module, NewOp, OpDescription, Source, Span, Type,
+};
+
+#[doc(hidden)]
+impl Dialects {
+    /// Verifies an op without regions against its description, if it has one. What depends on the
+    /// op's place, such as its parent or a symbol that it refers to, is not checked.
+    ///
+    /// # Errors
+    /// With the verifier's message.
+    pub fn check_op(
+        &self,
+        name: &str,
+        operands: &[Type],
+        results: &[Type],
+        properties: &Dictionary,
+    ) -> Result<(), String> {
+        let Some(op) = self.op(name) else { return Ok(()) };
+        self.check_alone(op, operands, results, Some(properties)).map_err(|fault| fault.message)
+    }
+
+    /// Whether an op is described, and admits these types whatever its properties are.
+    pub fn admits_types(&self, name: &str, operands: &[Type], results: &[Type]) -> bool {
+        self.op(name).is_some_and(|op| self.check_alone(op, operands, results, None).is_ok())
+    }
+
+    fn check_alone(
+        &self,
+        description: &OpDescription,
+        operands: &[Type],
+        results: &[Type],
+        properties: Option<&Dictionary>,
+    ) -> Verdict {
+        static NO_SOURCE: LazyLock<Source> = LazyLock::new(|| Source::new("", ""));
+        let mut module = Module::empty(self.clone(), NO_SOURCE.clone());
+        let block = module.body(module.root()).expect("an empty module has a block");
+        let op = NewOp {
+            operands: operands.iter().map(|ty| module.add_argument(block, ty.clone())).collect(),
+            result_types: results.into(),
+            properties: properties.cloned().unwrap_or_default(),
+            ..NewOp::new(description.name.clone(), Span::at(0))
+        };
+        let op = module.create_op(op);
+        let view = OpView::new(&module, op, description)?;
+        if properties.is_some() {
+            view.check_properties()?;
+        }
+        structure::types(&view)?;
+        if view
+            .op
+            .properties
+            .iter()
+            .any(|(_, value)| matches!(value.kind(), AttributeKind::Symbol(_)))
+        {
+            return Ok(());
+        }
+        let symbols = Symbols::new(&module, &[])?;
+        description.checks.iter().try_for_each(|check| (check.run)(&view, &symbols))
+    }
+}
