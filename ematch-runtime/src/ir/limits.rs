@@ -4,7 +4,7 @@
 pub const MAX_NESTING: usize = 220;
 
 /// How deep regions may nest in a valid module. Passes add levels, so the verifier checks it, and
-/// it leaves room for types and attributes: what a pass prints can then be read again.
+/// it leaves room for types and attributes: the output of a pass can then be parsed again.
 pub const MAX_REGION_DEPTH: usize = 200;
 
 /// The widest integer type, which is MLIR's.

@@ -57,8 +57,8 @@ fn group_length(text: &str) -> usize {
 
 /// The text of a dialect's type in MLIR's spelling, if it is an `llvm` type that holds others.
 ///
-/// One with other marks than these types have is left as written, since dropping a space between
-/// two marks could make a third.
+/// A type with unexpected punctuation is left as written, since dropping a space between two
+/// punctuation characters could form another token.
 pub(super) fn respelled(text: &str) -> Option<String> {
     let mut rest = text.strip_prefix("llvm.")?;
     CONTAINERS.contains(&rest.split_once('<')?.0).then_some(())?;
@@ -154,7 +154,7 @@ pub(super) fn results(attribute: &Attribute) -> Option<Vec<Type>> {
     }
 }
 
-/// What `!llvm.func<…>` says.
+/// The parts of `!llvm.func<…>`.
 pub(super) struct LlvmFunctionType {
     pub inputs: Vec<Type>,
     /// One type, or none for `void`.

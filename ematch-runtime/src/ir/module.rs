@@ -1,7 +1,7 @@
 //! The mutable IR: arenas of ops, blocks, regions and values.
 //!
 //! A value does not list its uses. Passes replace values in bulk, with one walk, so reading a file
-//! pays nothing for lists that few passes need. Whoever erases an op must see to its users.
+//! pays nothing for lists that few passes need. A caller that erases an op must update its users.
 
 use std::ops::{Index, IndexMut};
 
@@ -81,7 +81,7 @@ pub struct Module {
     pub(super) resources: Resources,
 }
 
-/// Structure. These methods serve ematch's own layers and are no promise to users.
+/// Structure. These methods serve ematch's own layers and are not a stable API.
 #[doc(hidden)]
 impl Module {
     /// A module with one empty block. Spans refer to `source`.

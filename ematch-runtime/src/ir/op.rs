@@ -1,4 +1,4 @@
-//! An operation, in a module and before it joins one.
+//! An operation in a module, and the parts from which one is created.
 
 use smallvec::SmallVec;
 
@@ -26,7 +26,7 @@ pub struct Op {
     pub(super) next: Option<OpId>,
 }
 
-/// What most ops lack.
+/// Regions and successors. They are boxed because most ops have neither.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Control {
     pub(super) regions: Vec<RegionId>,

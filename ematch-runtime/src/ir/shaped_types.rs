@@ -3,7 +3,7 @@
 use super::affine::Expr;
 use super::{Attribute, AttributeKind, Container, Dimension, Shaped, Type, TypeKind};
 
-/// What stands for an operand in a dense array of this type that mixes operands and constants.
+/// The sentinel that marks a dynamic entry in a dense array of this element type.
 pub(super) fn dynamic_marker(ty: &Type) -> i128 {
     i128::MIN >> (128 - ty.integer_width().unwrap_or(64).clamp(1, 128))
 }

@@ -51,9 +51,9 @@ impl<T: fmt::Debug> fmt::Debug for Shared<T> {
     }
 }
 
-/// The values made so far, so that equal ones share one allocation.
+/// Interns values, so that equal ones share one allocation.
 ///
-/// It is keyed by hash alone. Of two values that collide, the later just goes unshared.
+/// It is keyed by hash alone. A value whose hash collides with that of another is not shared.
 pub(super) struct Interner<T>(HashMap<u64, Shared<T>>);
 
 impl<T> Default for Interner<T> {

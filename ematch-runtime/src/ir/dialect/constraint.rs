@@ -166,7 +166,7 @@ impl PropertyKind {
     }
 }
 
-/// The words of MLIR's verifier for this kind.
+/// Describes the kind in the wording of MLIR's verifier.
 impl fmt::Display for PropertyKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let integer = |ty: &Type| match ty.kind() {

@@ -75,7 +75,7 @@ pub(in crate::ir) struct Slot {
     pub index: usize,
 }
 
-/// What the printer calls an op's results.
+/// How the printer names an op's results.
 #[derive(Clone, Debug)]
 pub(in crate::ir) enum ResultNames {
     /// Numbers, or the names of the groups if there are several.

@@ -56,7 +56,7 @@ impl Dialects {
     }
 }
 
-/// Whether an op is part of a program's frame, which must stay whatever it computes.
+/// Whether an op is a terminator, a function or a symbol table, which must stay even if unused.
 fn is_structure(op: &OpDescription) -> bool {
     [Trait::Terminator, Trait::Function, Trait::SymbolTable].iter().any(|&it| op.has_trait(it))
 }

@@ -1,6 +1,6 @@
 //! How the types of an op's parts follow from one another.
 //!
-//! One set of rules serves three ends: the parser fills in the types that custom syntax leaves
+//! One set of rules has three uses: the parser fills in the types that custom syntax leaves
 //! out, a rewrite infers the results of an op that it creates, and the verifier checks them.
 
 use std::sync::Arc;
@@ -18,7 +18,7 @@ pub(in crate::ir) type TypeList = SmallVec<[Type; 1]>;
 #[derive(Clone, Debug)]
 pub(in crate::ir) struct TypeRule {
     pub relation: Relation,
-    /// What the verifier says of an op that breaks the rule.
+    /// The verifier's message for an op that breaks the rule.
     pub message: Option<Arc<str>>,
 }
 
@@ -266,7 +266,7 @@ impl TypeRule {
         }
     }
 
-    /// What the verifier says of an op that breaks the rule.
+    /// The verifier's message for an op that breaks the rule.
     pub fn complaint(&self, op: &OpDescription) -> String {
         match (&self.message, &self.relation) {
             (Some(message), _) => format!("failed to verify that {message}"),

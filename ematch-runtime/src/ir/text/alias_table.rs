@@ -1,4 +1,4 @@
-//! Aliases on the way out: `#map`, `#set`, `#loc`, `#distinct` and `!tuple`.
+//! Printing aliases: `#map`, `#set`, `#loc`, `#distinct` and `!tuple`.
 //!
 //! MLIR numbers aliases by depth, and then in the order in which it visits them, so no name is
 //! known before the whole file is printed. Each use therefore leaves a hole in the text, which
@@ -15,7 +15,7 @@ use crate::ir::{Attribute, AttributeKind, TypeKind};
 pub(super) enum Mode {
     /// It leaves a hole and defines an alias.
     Aliases,
-    /// It leaves a hole, for an alias only if one is defined on other grounds.
+    /// It leaves a hole, which gets an alias only if another use defines one.
     Unvisited,
     /// It prints it in place.
     Local,
@@ -49,7 +49,7 @@ struct PrintedAlias {
     early: bool,
 }
 
-/// What the aliases of such an attribute are called, if it gets one.
+/// The prefix of this attribute's alias, such as `#map`, if it gets an alias.
 fn stem(attribute: &Attribute) -> Option<&'static str> {
     match attribute.kind() {
         AttributeKind::AffineMap(_) => Some("#map"),

@@ -1,4 +1,4 @@
-//! Aliases on the way in: `#name = …` and `!name = …`.
+//! Reading aliases: `#name = …` and `!name = …`.
 //!
 //! A use of an alias is replaced by its value. It counts towards the limits as if the value were
 //! written out, so a few lines cannot stand for something too deep or too large to print.
@@ -9,7 +9,7 @@ use crate::hash::HashMap;
 use crate::ir::limits::max_expansion;
 use crate::ir::{Attribute, Diagnostic, Span};
 
-/// What a file defines outside its ops.
+/// The aliases and resources that a file defines.
 #[derive(Default)]
 pub(super) struct Aliases<'a> {
     /// The aliases, by their names with the sigil.

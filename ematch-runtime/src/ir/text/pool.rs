@@ -1,4 +1,4 @@
-//! What a reader has built, kept so that equal things share one allocation.
+//! Interning of names, types and attributes while a file is read.
 
 use super::reader::Reader;
 use crate::hash::{HashMap, HashSet};

@@ -9,7 +9,7 @@ use super::pool::TextPool;
 use crate::ir::limits::MAX_NESTING;
 use crate::ir::{Diagnostic, Name, Span};
 
-/// What was read, or why it could not be.
+/// The result of parsing.
 pub type Parsed<T> = Result<T, Diagnostic>;
 
 /// A position in MLIR text, and the aliases that the text has defined.
@@ -144,7 +144,7 @@ impl<'a> Reader<'a> {
         self.naming_odd_character(Diagnostic::error(Span::at(offset), format!("expected {what}")))
     }
 
-    /// Says what comes next if no token begins with it, since it may be invisible.
+    /// Adds a note that names the next character if it is not printable ASCII, since it may be invisible.
     fn naming_odd_character(&self, error: Diagnostic) -> Diagnostic {
         let note = match self.rest().chars().next() {
             Some('\u{1b}') => {

@@ -33,7 +33,7 @@ impl Writer {
         }
     }
 
-    /// Appends an attribute, without its type if that is `i64` or `f64` and goes without saying.
+    /// Appends an attribute, without its type if that is the default, `i64` or `f64`.
     pub fn attribute_without_default_type(&mut self, attribute: &Attribute) {
         match attribute.kind() {
             AttributeKind::Integer(value, ty)

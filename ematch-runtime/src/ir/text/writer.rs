@@ -7,11 +7,11 @@ use super::reader::{continues_identifier, starts_identifier};
 use crate::hash::IndexSet;
 use crate::ir::{Attribute, Name};
 
-/// MLIR text in the making. `write!` works on it, and cannot fail.
+/// An output buffer for MLIR text. `write!` works on it, and cannot fail.
 pub struct Writer {
     pub(super) text: String,
     pub(super) mode: Mode,
-    /// What belongs at these offsets in the text, once the aliases have their names.
+    /// Placeholders at offsets in the text, which are filled once the aliases have been named.
     pub(super) holes: Vec<(usize, Hole)>,
     pub(super) aliases: AliasTable,
     /// The `distinct` attributes, which are numbered anew in the order printed.
@@ -46,7 +46,7 @@ impl Writer {
         self.text.push_str(text);
     }
 
-    /// Serves `write!`.
+    /// Lets `write!` append to the buffer without returning a `Result`.
     pub fn write_fmt(&mut self, arguments: fmt::Arguments<'_>) {
         fmt::Write::write_fmt(&mut self.text, arguments).expect("a string takes any text");
     }
@@ -106,7 +106,7 @@ impl Writer {
         }
     }
 
-    /// Appends a bare identifier, or a string if the name is none.
+    /// Appends a bare identifier, or a quoted string if the name is not a valid identifier.
     pub fn name(&mut self, name: &str) {
         if name.bytes().next().is_some_and(starts_identifier)
             && name.bytes().all(continues_identifier)

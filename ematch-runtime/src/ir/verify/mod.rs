@@ -16,7 +16,7 @@ use super::dialect::view::{OpView, op_error};
 use super::limits::MAX_REGION_DEPTH;
 use super::{Diagnostic, Error, Module};
 
-/// Nothing, or the fault that was found.
+/// The result of a check.
 type Verdict = Result<(), Diagnostic>;
 
 impl Module {

@@ -17,7 +17,7 @@ pub(super) fn unregistered(module: &Module, op: &Op) -> Verdict {
     Err(Diagnostic::error(op.span, message))
 }
 
-/// What holds of the successors of any op.
+/// Checks an op's successors, whether or not it has a description.
 pub(super) fn control_flow(module: &Module, id: OpId) -> Verdict {
     let op = &module[id];
     let region = op.block().filter(|_| !op.successors().is_empty()).map(|it| module.region_of(it));

@@ -11,7 +11,8 @@ use crate::ir::{
     RegionId, Span, Trait, Type,
 };
 
-/// What a result costs, which counts as expansion since its type may be implied.
+/// The memory that one result takes. It counts against the limit on expansion, because a short type
+/// can imply many results.
 const BYTES_PER_RESULT: usize = 64;
 
 /// The parser, and the parts of one op that it has read. Parts may be given in any order.
@@ -29,7 +30,7 @@ pub(in crate::ir::assembly) struct OpParser<'p, 'a> {
     dictionary: Dictionary,
     /// The arguments that the entry block of the next region gets.
     pub arguments: Vec<Argument<'a>>,
-    /// What a directive wants done once all of the op has been read.
+    /// A callback that a directive can set, which runs once the whole op has been read.
     pub afterwards: Option<fn(&mut OpParser<'_, '_>)>,
 }
 

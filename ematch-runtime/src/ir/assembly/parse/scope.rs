@@ -23,7 +23,7 @@ struct ValueBinding {
     span: Span,
 }
 
-/// A use that waits for its definition.
+/// A forward reference: a use of a value that is not defined yet.
 struct Forward<'a> {
     operand: ValueUse<'a>,
     ty: Type,

@@ -48,7 +48,7 @@ struct Numbering<'a> {
     generic: bool,
     names: Names,
     next: Counters,
-    /// The words in use in this region and those around it.
+    /// The named labels that are in use in this region and the enclosing ones.
     taken: IndexSet<usize>,
 }
 
