@@ -10,7 +10,7 @@ mod language;
 mod link;
 mod natives;
 mod patterns;
-mod rules;
+mod rule_set;
 
 pub use crate::pattern::Payload;
 pub use analysis::{Addition, Analysis, AnyAnalysis, Class, Description, Facts, Node};
@@ -23,4 +23,4 @@ pub use natives::{
     Callable, Context, FromItem, IntoItem, Native, NativeKind, Natives, Returned, Verdict,
 };
 pub use patterns::Patterns;
-pub use rules::{Part, Parts, RuleInfo, Rules};
+pub use rule_set::{Part, Parts, RuleInfo, Rules};
