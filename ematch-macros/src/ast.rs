@@ -64,14 +64,14 @@ pub struct Rule {
 
 #[allow(clippy::large_enum_variant, reason = "a rule is boxed as a whole")]
 pub enum Form {
-    Short { left: Term, guard: Option<Expr>, both_ways: bool, right: Replacement },
+    Short { left: RuleTerm, guard: Option<Expr>, both_ways: bool, right: Replacement },
     Long(Body),
 }
 
 /// The right-hand side of a short rule.
 #[derive(Clone)]
 pub enum Replacement {
-    Term(Term),
+    Term(RuleTerm),
     Rust(syn::Block),
 }
 
@@ -94,17 +94,17 @@ pub enum Statement {
     /// `let a: Attribute = 1 : i32;`
     Attribute(Ident, AttributeTerm),
     /// `let op = term;`
-    Match(Ident, Term),
+    Match(Ident, RuleTerm),
 }
 
 /// A statement inside `rewrite`.
 #[derive(Clone)]
 pub enum Action {
-    Create(Ident, Term),
-    Replace(Ident, Vec<Term>),
+    Create(Ident, RuleTerm),
+    Replace(Ident, Vec<RuleTerm>),
     /// `replace` with what a block of Rust gives.
     ReplaceInRust(Ident, syn::Block),
-    Union(Term, Term),
+    Union(RuleTerm, RuleTerm),
     Erase(Ident),
     Rust(syn::Block),
 }
@@ -136,21 +136,21 @@ impl Kind {
 
 /// `name @ shape -> results`
 #[derive(Clone)]
-pub struct Term {
+pub struct RuleTerm {
     pub span: Span,
     pub name: Option<Ident>,
-    pub shape: Shape,
+    pub shape: TermForm,
     pub results: Option<Vec<TypeTerm>>,
 }
 
-impl Term {
-    pub fn new(span: Span, shape: Shape) -> Self {
+impl RuleTerm {
+    pub fn new(span: Span, shape: TermForm) -> Self {
         Self { span, name: None, shape, results: None }
     }
 }
 
 #[derive(Clone)]
-pub enum Shape {
+pub enum TermForm {
     Wildcard,
     Variable(Ident),
     /// `op.0`
@@ -160,14 +160,14 @@ pub enum Shape {
     /// `0`, `n: u64` or `{ n + 1 }`
     Constant(Box<AttributeTerm>),
     Op(OpTerm),
-    Either(Vec<Term>),
+    Either(Vec<RuleTerm>),
 }
 
 #[derive(Clone)]
 pub struct OpTerm {
     /// `None` for `_`, any op.
     pub name: Option<OpName>,
-    pub operands: Vec<Term>,
+    pub operands: Vec<RuleTerm>,
     pub attributes: Vec<(LitStr, AttributeTerm)>,
     /// The `..` that accepts any flags.
     pub any_flags: Option<Span>,

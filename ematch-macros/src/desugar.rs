@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, Span};
 
-use crate::ast::{Action, Body, Form, OpTerm, Replacement, Rule, Shape, Statement, Term};
+use crate::ast::{Action, Body, Form, OpTerm, Replacement, Rule, RuleTerm, Statement, TermForm};
 use crate::errors::bail;
 
 /// How many patterns the alternatives of one rule may multiply to.
@@ -49,7 +49,7 @@ pub fn rule(rule: &Rule) -> syn::Result<Vec<Plain>> {
 /// The variable for the root of a short rule. Rules and their Rust have no reason to mention it.
 const ROOT: &str = "__root";
 
-fn long_form(left: &Term, guard: Option<&syn::Expr>, right: &Replacement) -> Body {
+fn long_form(left: &RuleTerm, guard: Option<&syn::Expr>, right: &Replacement) -> Body {
     let root = Ident::new(ROOT, left.span);
     let action = match right {
         Replacement::Term(term) => Action::Replace(root.clone(), vec![term.clone()]),
@@ -82,9 +82,9 @@ fn alternatives(name: &str, reversed: bool, body: &Body) -> syn::Result<Vec<Plai
 }
 
 /// The terms without `|` that a term stands for.
-pub fn choices(term: &Term) -> syn::Result<Vec<Term>> {
+pub fn choices(term: &RuleTerm) -> syn::Result<Vec<RuleTerm>> {
     match &term.shape {
-        Shape::Either(terms) => {
+        TermForm::Either(terms) => {
             let mut all = Vec::new();
             for inner in terms {
                 for choice in choices(inner)? {
@@ -93,9 +93,9 @@ pub fn choices(term: &Term) -> syn::Result<Vec<Term>> {
             }
             check_count(all.len(), term.span).map(|()| all)
         }
-        Shape::Op(op) => {
-            let with_operands = |operands| Term {
-                shape: Shape::Op(OpTerm { operands, ..op.clone() }),
+        TermForm::Op(op) => {
+            let with_operands = |operands| RuleTerm {
+                shape: TermForm::Op(OpTerm { operands, ..op.clone() }),
                 ..term.clone()
             };
             let all = product(op.operands.iter().map(choices), term.span)?;
@@ -106,7 +106,7 @@ pub fn choices(term: &Term) -> syn::Result<Vec<Term>> {
 }
 
 /// Moves the name and the type around parentheses to the term inside them.
-pub fn inherit(outer: &Term, mut inner: Term) -> syn::Result<Term> {
+pub fn inherit(outer: &RuleTerm, mut inner: RuleTerm) -> syn::Result<RuleTerm> {
     if (outer.name.is_some() && inner.name.is_some())
         || (outer.results.is_some() && inner.results.is_some())
     {

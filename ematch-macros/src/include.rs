@@ -10,7 +10,7 @@ use crate::ast::Include;
 use crate::errors::bail;
 use crate::files::{File, error_in};
 use crate::mentions::Mentions;
-use crate::natives::{Body, Bound, NativeFn, Natives, Role, is_constant};
+use crate::natives::{Bound, FnBody, NativeFn, Natives, Role, is_constant};
 use crate::vocabulary::hint;
 
 /// The patterns of an included file. Their spans are offsets into it.
@@ -49,7 +49,7 @@ pub fn bind_natives(
         };
         let binding = include.bindings.iter().find(|(bound, _)| *name == bound.value().as_str());
         let function = binding.map(|(_, function)| function.clone());
-        if let Some(NativeFn { body: Body::Bound(earlier), .. }) = natives.get(role, name) {
+        if let Some(NativeFn { body: FnBody::Bound(earlier), .. }) = natives.get(role, name) {
             if (&earlier.arguments, &earlier.results) != (&arguments, &results) {
                 return Err(fault(format!(
                     "the native `{name}` was first called with other kinds of arguments or results"
@@ -77,16 +77,16 @@ pub fn bind_natives(
         let pure = arguments.iter().chain(&results).all(|&kind| is_constant(kind))
             && (role == Role::Constraint || !results.is_empty())
             && Mentions::of(&function).get("self").is_none();
-        let body = Body::Bound(Bound { function, arguments, results });
+        let body = FnBody::Bound(Bound { function, arguments, results });
         natives.add(role, name.clone(), NativeFn { pure, body });
     }
     Ok(())
 }
 
-type Called<'a> = (Role, &'a Call, &'a Pattern, Span);
+type CallAt<'a> = (Role, &'a Call, &'a Pattern, Span);
 
 /// The calls of a pattern, but for those of the `ematch` dialect, which are steps of the engine.
-fn calls(pattern: &Pattern) -> impl Iterator<Item = Called<'_>> {
+fn calls(pattern: &Pattern) -> impl Iterator<Item = CallAt<'_>> {
     pattern.matching.iter().chain(&pattern.rewrite).filter_map(move |statement| {
         let (role, call) = match &statement.node {
             Statement::Constraint { call, .. } if call.name != engine::ARE_EQUIVALENT => {
@@ -101,7 +101,7 @@ fn calls(pattern: &Pattern) -> impl Iterator<Item = Called<'_>> {
     })
 }
 
-fn check_bindings(include: &Include, calls: &[Called<'_>], natives: &Natives) -> syn::Result<()> {
+fn check_bindings(include: &Include, calls: &[CallAt<'_>], natives: &Natives) -> syn::Result<()> {
     let called = || calls.iter().map(|(_, call, ..)| call.name.as_str());
     for (index, (written, _)) in include.bindings.iter().enumerate() {
         let name = written.value();

@@ -50,11 +50,11 @@ pub fn method(number: usize) -> Ident {
 pub struct NativeFn {
     /// Whether it is a function of attributes and types alone, so that its answers may be kept.
     pub pure: bool,
-    pub body: Body,
+    pub body: FnBody,
 }
 
-pub enum Body {
-    /// A constraint that holds no Rust: the [`Spelt`] that its name spells.
+pub enum FnBody {
+    /// A built-in constraint such as `is(0)`, whose name says what it tests: see [`Spelt`].
     Spelt,
     /// The guard of a rule and all that it computes, or a `rust` block.
     Rule(RuleFn),
@@ -64,12 +64,12 @@ pub enum Body {
 
 impl NativeFn {
     pub fn spelt(spelt: Spelt<'_>) -> Self {
-        Self { pure: spelt.is_pure(), body: Body::Spelt }
+        Self { pure: spelt.is_pure(), body: FnBody::Spelt }
     }
 
-    /// Whether loaded rules have this native too, without being given it.
+    /// Whether this is one of the built-in natives, which loaded rules can call too.
     pub fn is_built_in(&self) -> bool {
-        matches!(self.body, Body::Spelt | Body::Bound(Bound { function: None, .. }))
+        matches!(self.body, FnBody::Spelt | FnBody::Bound(Bound { function: None, .. }))
     }
 }
 
@@ -85,14 +85,14 @@ pub struct Bound {
 #[derive(Default)]
 pub struct RuleFn {
     pub arguments: Vec<Var>,
-    pub bindings: Vec<Binding>,
+    pub bindings: Vec<FnBinding>,
     /// The guard, cut at each `&&`.
     pub conditions: Vec<Expr>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<FnStep>,
 }
 
 /// A variable of the rule as its Rust sees it.
-pub struct Binding {
+pub struct FnBinding {
     pub name: Ident,
     /// Its place among the arguments.
     pub argument: usize,
@@ -102,7 +102,7 @@ pub struct Binding {
 }
 
 /// What a [`RuleFn`] does once its guard holds. A step's types are arguments or earlier results.
-pub enum Step {
+pub enum FnStep {
     Type(Var, Block),
     /// The type of result `index` of an op with operands of these types.
     InferType {
@@ -130,7 +130,7 @@ pub enum Computation {
     Rust(Block),
 }
 
-impl Step {
+impl FnStep {
     /// The variable that the step gives to the pattern.
     pub fn result(&self) -> Option<Var> {
         match self {
@@ -151,7 +151,7 @@ impl Step {
         }
     }
 
-    /// The step as a constraint of its own, unless it has Rust or nothing to take.
+    /// The step as a built-in constraint and its arguments, if it needs none of the user's Rust.
     pub fn spelt(&self) -> Option<(Spelt<'_>, Vec<Var>)> {
         match self {
             Self::InferType { op, operands, index, .. } if !operands.is_empty() => {

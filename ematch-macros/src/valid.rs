@@ -11,7 +11,7 @@ use crate::ast::{Include, Item, Language, Rule, RuleSet};
 use crate::errors::{Errors, bail};
 use crate::files::{File, error_in};
 use crate::language::{self, DeclaredOp};
-use crate::lower::{self, Shared, Tokens};
+use crate::lower::{self, Common, Tokens};
 use crate::natives::Natives;
 use crate::vocabulary::Vocabulary;
 use crate::{desugar, include};
@@ -22,7 +22,7 @@ pub struct Lowered {
     /// One pattern for each rule, in order.
     pub patterns: Vec<Pattern>,
     /// Where each pattern came from.
-    pub origins: Vec<Origin>,
+    pub origins: Vec<RuleOrigin>,
     pub natives: Natives,
     /// The text of the patterns, in order.
     pub sources: Vec<File>,
@@ -31,7 +31,7 @@ pub struct Lowered {
 }
 
 /// Where a pattern was written, and so what its spans mean.
-pub enum Origin {
+pub enum RuleOrigin {
     /// In the macro, with this name and these doc comments.
     Macro(Span, Vec<syn::Attribute>),
     Included(LitStr, Source),
@@ -41,10 +41,10 @@ impl Lowered {
     /// Points a diagnostic about one pattern at its token, or at its place in its file.
     pub fn error(&self, pattern: usize, fault: Diagnostic) -> syn::Error {
         match &self.origins[pattern] {
-            Origin::Macro(name, _) => {
+            RuleOrigin::Macro(name, _) => {
                 syn::Error::new(self.tokens.span(fault.span).unwrap_or(*name), fault.message)
             }
-            Origin::Included(path, source) => error_in(path, &source.error(fault)),
+            RuleOrigin::Included(path, source) => error_in(path, &source.error(fault)),
         }
     }
 }
@@ -60,8 +60,8 @@ pub fn lower(set: &RuleSet, errors: &mut Errors) -> Lowered {
     }
     let name = set.declaration.ident.to_string();
     let (natives, tokens) = Default::default();
-    let mut rules = Rules {
-        shared: Shared { set: name, vocabulary: &vocabulary, natives, tokens },
+    let mut rules = SetLowering {
+        shared: Common { set: name, vocabulary: &vocabulary, natives, tokens },
         names: HashSet::default(),
         patterns: Vec::new(),
         origins: Vec::new(),
@@ -78,7 +78,8 @@ pub fn lower(set: &RuleSet, errors: &mut Errors) -> Lowered {
     }
     errors.extend(declarations);
     rules.write_source();
-    let Rules { shared: Shared { natives, tokens, .. }, patterns, origins, sources, .. } = rules;
+    let SetLowering { shared: Common { natives, tokens, .. }, patterns, origins, sources, .. } =
+        rules;
     Lowered { vocabulary, patterns, origins, natives, sources, dialects, tokens }
 }
 
@@ -131,17 +132,17 @@ fn declare_language(language: &Language, vocabulary: &mut Vocabulary) -> syn::Re
 }
 
 /// The rules so far.
-struct Rules<'a> {
-    shared: Shared<'a>,
+struct SetLowering<'a> {
+    shared: Common<'a>,
     names: HashSet<ir::Name>,
     patterns: Vec<Pattern>,
-    origins: Vec<Origin>,
+    origins: Vec<RuleOrigin>,
     sources: Vec<File>,
     /// How many of the patterns the sources cover.
     written: usize,
 }
 
-impl Rules<'_> {
+impl SetLowering<'_> {
     fn rule(&mut self, rule: &Rule) -> syn::Result<()> {
         let span = rule.name.span();
         if i16::try_from(rule.benefit).is_err() {
@@ -153,7 +154,7 @@ impl Rules<'_> {
         for plain in desugar::rule(rule)? {
             let pattern = lower::rule(&plain, span, &mut self.shared)?;
             self.patterns.push(Pattern { benefit: rule.benefit, ..pattern });
-            self.origins.push(Origin::Macro(span, rule.docs.clone()));
+            self.origins.push(RuleOrigin::Macro(span, rule.docs.clone()));
         }
         Ok(())
     }
@@ -164,7 +165,7 @@ impl Rules<'_> {
         include::bind_natives(include, &file, &patterns, &mut self.shared.natives)?;
         self.write_source();
         for pattern in patterns {
-            self.origins.push(Origin::Included(include.path.clone(), file.source.clone()));
+            self.origins.push(RuleOrigin::Included(include.path.clone(), file.source.clone()));
             self.patterns.push(pattern);
         }
         self.written = self.patterns.len();

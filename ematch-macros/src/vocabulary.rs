@@ -7,8 +7,7 @@ use syn::LitStr;
 
 use crate::ast::{AttributeShape, OpName};
 use crate::errors::{at_name, bail};
-use crate::language;
-use crate::language::{DeclaredOp, Payload};
+use crate::language::{self, DeclaredOp, Payload};
 
 /// The built-in dialects, and those that the set brings.
 #[derive(Default)]
@@ -74,9 +73,8 @@ impl Vocabulary {
 
     /// The declared op without operands or payload that a lone word names.
     pub fn nullary(&self, word: &str) -> Option<&DeclaredOp> {
-        self.declared
-            .iter()
-            .find(|op| op.short_name == word && op.is_leaf() && op.payload.is_empty())
+        let named = self.declared.iter().find(|op| op.short_name == word);
+        named.filter(|op| op.is_leaf() && op.payload.is_empty())
     }
 
     /// The op and the attribute that a bare constant stands for.

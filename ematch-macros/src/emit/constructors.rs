@@ -5,8 +5,7 @@ use quote::{format_ident, quote};
 
 use super::table::signature;
 use crate::ast::{Item, OpDeclaration, RuleSet};
-use crate::language;
-use crate::language::{DeclaredOp, Payload};
+use crate::language::{self, DeclaredOp, Payload};
 
 /// The functions, for as many of the set's ops as were declared without a mistake.
 pub fn constructors(set: &RuleSet, declared: &[DeclaredOp]) -> TokenStream {

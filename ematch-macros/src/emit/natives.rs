@@ -13,23 +13,25 @@ use super::{receiver, runtime};
 use crate::ast::Number;
 use crate::language;
 use crate::mentions::Mentions;
-use crate::natives::{Binding, Body, Bound, Computation, Natives, Role, RuleFn, Step, method};
+use crate::natives::{
+    Bound, Computation, FnBinding, FnBody, FnStep, Natives, Role, RuleFn, method,
+};
 
 pub fn methods(natives: &Natives) -> TokenStream {
     let methods = natives.iter().enumerate().map(|(number, (role, name, native))| {
         let mut mentions = Mentions::default();
         let body = match &native.body {
-            Body::Spelt => {
+            FnBody::Spelt => {
                 let native = spelt(Spelt::parse(name).expect("it was named by its spelling"));
                 quote!(::core::result::Result::Ok(
                     __ematch::Spelt::#native.holds(__cx, __arguments, __results)
                 ))
             }
-            Body::Rule(function) => {
+            FnBody::Rule(function) => {
                 mentions = function.mentions();
                 rule(function, role, &mentions)
             }
-            Body::Bound(native) => {
+            FnBody::Bound(native) => {
                 mentions.add(&native.function);
                 bound(native, role, name)
             }
@@ -112,7 +114,7 @@ fn rule(function: &RuleFn, role: Role, mentions: &Mentions) -> TokenStream {
     if role == Role::Constraint {
         let results = function.steps.iter().filter_map(|step| {
             let result = local(step.result()?);
-            let is_type = !matches!(step, Step::Attribute { .. });
+            let is_type = !matches!(step, FnStep::Attribute { .. });
             Some(if is_type { quote!(__ematch::Item::Type(#result)) } else { quote!(#result) })
         });
         body.extend(quote! {
@@ -127,8 +129,8 @@ fn rule(function: &RuleFn, role: Role, mentions: &Mentions) -> TokenStream {
     quote!(__ematch::attempt(|| { #cx #(#bindings)* #body }))
 }
 
-fn binding(binding: &Binding) -> TokenStream {
-    let Binding { name, argument, kind, rust_type } = binding;
+fn binding(binding: &FnBinding) -> TokenStream {
+    let FnBinding { name, argument, kind, rust_type } = binding;
     let arguments = quote!(__arguments);
     if let Some(ty) = rust_type {
         let runtime = runtime(ty.span());
@@ -149,7 +151,7 @@ fn local(var: Var) -> Ident {
     format_ident!("__v{}", var.index())
 }
 
-fn step(step: &Step, function: &RuleFn, mentions: &Mentions) -> TokenStream {
+fn step(step: &FnStep, function: &RuleFn, mentions: &Mentions) -> TokenStream {
     // An expression of type `&Type`.
     let ty = |var: &Var| match function.arguments.iter().position(|argument| argument == var) {
         Some(index) => quote!(__ematch::type_argument(__arguments, #index)?),
@@ -159,12 +161,12 @@ fn step(step: &Step, function: &RuleFn, mentions: &Mentions) -> TokenStream {
         }
     };
     let value = match step {
-        Step::Type(_, block) => around(block, "computed_type", &quote!()),
-        Step::InferType { op, operands, index, .. } => {
+        FnStep::Type(_, block) => around(block, "computed_type", &quote!()),
+        FnStep::InferType { op, operands, index, .. } => {
             let (op, operands) = (op.as_str(), operands.iter().map(ty));
             quote!(__ematch::infer_type(&*__cx, #op, &[#(#operands),*], #index))
         }
-        Step::Attribute { value, ty: number_type, of_constant, payload, .. } => {
+        FnStep::Attribute { value, ty: number_type, of_constant, payload, .. } => {
             let ty = match number_type.as_ref().map(ty) {
                 Some(ty) => quote!(::core::option::Option::Some(#ty)),
                 None => quote!(::core::option::Option::None),
@@ -183,11 +185,11 @@ fn step(step: &Step, function: &RuleFn, mentions: &Mentions) -> TokenStream {
                 }
             }
         }
-        Step::SameType(left, right) => {
+        FnStep::SameType(left, right) => {
             let (left, right) = (ty(left), ty(right));
             return quote!(if #left != #right { return ::core::option::Option::None; });
         }
-        Step::Run(block, replaced) => return run(block, *replaced, mentions),
+        FnStep::Run(block, replaced) => return run(block, *replaced, mentions),
     };
     let result = step.result().map(local);
     quote!(let #result = #value?;)

@@ -10,7 +10,7 @@ use super::natives::native_kind;
 use crate::ast::{Item, RuleSet};
 use crate::files::File;
 use crate::language::DeclaredOp;
-use crate::valid::{Lowered, Origin};
+use crate::valid::{Lowered, RuleOrigin};
 
 pub fn table(set: &RuleSet, lowered: &Lowered) -> TokenStream {
     let analyses = set.items.iter().filter_map(|item| match item {
@@ -42,11 +42,11 @@ pub fn table(set: &RuleSet, lowered: &Lowered) -> TokenStream {
 }
 
 fn rules(lowered: &Lowered) -> Vec<TokenStream> {
-    let entry = |((pattern, origin), name): ((&Pattern, &Origin), Name)| {
+    let entry = |((pattern, origin), name): ((&Pattern, &RuleOrigin), Name)| {
         let name = name.as_str();
         let (file, line, column) = match origin {
-            Origin::Macro(span, _) => place(*span),
-            Origin::Included(_, source) => {
+            RuleOrigin::Macro(span, _) => place(*span),
+            RuleOrigin::Included(_, source) => {
                 let (line, column) = source.line_and_column(pattern.span).unwrap_or((1, 1));
                 (source.name().to_owned(), line, column)
             }

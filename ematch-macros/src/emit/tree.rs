@@ -11,7 +11,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::steps::{Constants, Steps, declare, items, variable};
-use crate::valid::{Lowered, Origin};
+use crate::valid::{Lowered, RuleOrigin};
 
 /// The items of the matcher's module, of which `MATCHER` is the entry. It leaves out the rules
 /// that the plan covers.
@@ -143,8 +143,8 @@ impl Tree<'_> {
     fn rewriter(&mut self, (number, rewriter): (usize, &Rewriter)) -> TokenStream {
         let (name, title) = (format_ident!("rewrite_{number}"), format!(" `{}`", rewriter.name));
         let docs = match &self.lowered.origins[number] {
-            Origin::Macro(_, docs) => &docs[..],
-            Origin::Included(..) => &[],
+            RuleOrigin::Macro(_, docs) => &docs[..],
+            RuleOrigin::Included(..) => &[],
         };
         let arguments = rewriter.arguments.iter().map(|&var| declare(var, &rewriter.vars));
         let indices = 0..rewriter.arguments.len();

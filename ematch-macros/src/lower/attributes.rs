@@ -6,13 +6,13 @@ use ematch_runtime::pattern::{Kind, Spelt, Var};
 use proc_macro2::{Ident, Span};
 
 use super::Lowering;
-use super::slot::{Slot, plain_number};
-use super::types::Origin;
+use super::slot::{AttrSlot, plain_number};
+use super::types::TypeOrigin;
 use super::variables::{Attribute, Meaning, Op};
 use crate::ast::{self, AttributeShape, AttributeTerm, OpTerm};
 use crate::errors::bail;
 use crate::language;
-use crate::natives::{Computation, Step};
+use crate::natives::{Computation, FnStep};
 use crate::vocabulary::KnownOp;
 
 /// Named attributes, as a `pdl.operation` lists them.
@@ -29,7 +29,7 @@ impl Lowering<'_, '_> {
     ) -> syn::Result<(Named, Vec<Name>)> {
         let (mut named, mut lacked) = (Named::new(), Vec::new());
         for (name, written) in &term.attributes {
-            let slot = Slot::new(known, name)?;
+            let slot = AttrSlot::new(known, name)?;
             if slot.is_absent(written) {
                 lacked.push(name.value().into());
             } else if let Some(attribute) = self.match_attribute(written, slot, known)? {
@@ -59,14 +59,14 @@ impl Lowering<'_, '_> {
     }
 
     fn has_matched_type(&self, attribute: &Attribute) -> bool {
-        matches!(self.types.origin(attribute.ty), Some(Origin::Matched))
+        matches!(self.types.origin(attribute.ty), Some(TypeOrigin::Matched))
     }
 
-    /// The attribute that a term matches, or `None` if even its absence will do.
+    /// The attribute that a term matches, or `None` for a wildcard that needs no test at all.
     fn match_attribute(
         &mut self,
         term: &AttributeTerm,
-        slot: Slot<'_>,
+        slot: AttrSlot<'_>,
         op: Option<&KnownOp<'_>>,
     ) -> syn::Result<Option<Attribute>> {
         let span = term.span;
@@ -103,7 +103,7 @@ impl Lowering<'_, '_> {
         Ok(Some(attribute))
     }
 
-    fn match_word(&mut self, name: &Ident, slot: Slot<'_>) -> syn::Result<Attribute> {
+    fn match_word(&mut self, name: &Ident, slot: AttrSlot<'_>) -> syn::Result<Attribute> {
         match self.variables.mention(name) {
             Some(Meaning::Attribute(attribute)) => slot.admit(name, attribute),
             Some(other) => Err(other.mismatch(name, ast::Kind::Attribute)),
@@ -124,12 +124,12 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn any_attribute(&mut self, span: Span) -> Attribute {
-        let (var, ty) = (self.var(Kind::Attribute), self.sourced_type(Origin::Matched));
+        let (var, ty) = (self.var(Kind::Attribute), self.sourced_type(TypeOrigin::Matched));
         self.push(span, Statement::Attribute(var, Some(ty)));
         Attribute::new(var, ty)
     }
 
-    /// Any attribute that a shared native accepts.
+    /// Matches any attribute for which a built-in constraint holds.
     fn tested_attribute(&mut self, native: Spelt<'_>, span: Span) -> Attribute {
         let attribute = self.any_attribute(span);
         self.constrain(native, vec![attribute.var], None, span);
@@ -138,7 +138,7 @@ impl Lowering<'_, '_> {
 
     /// The right side of `let a: Attribute = …;`.
     pub(super) fn fixed_attribute_term(&mut self, term: &AttributeTerm) -> syn::Result<Attribute> {
-        match Slot::default().fixed(term)? {
+        match AttrSlot::default().fixed(term)? {
             Some(fixed) => Ok(self.fixed_attribute(fixed, term.span)),
             None => {
                 bail!(term.span, "expected a whole attribute: `1 : i32`, a string or `attr(\"…\")`")
@@ -151,7 +151,7 @@ impl Lowering<'_, '_> {
     fn admitted_attribute(
         &mut self,
         value: ir::Attribute,
-        slot: Slot<'_>,
+        slot: AttrSlot<'_>,
         span: Span,
     ) -> syn::Result<Attribute> {
         let value = self.vocabulary.dialects.normalize(&value).unwrap_or(value);
@@ -166,7 +166,7 @@ impl Lowering<'_, '_> {
     fn fixed_attribute(&mut self, value: ir::Attribute, span: Span) -> Attribute {
         let value = self.vocabulary.dialects.normalize(&value).unwrap_or(value);
         let ty = match value.ty() {
-            Some(ty) => self.sourced_type(Origin::Fixed(ty.clone())),
+            Some(ty) => self.sourced_type(TypeOrigin::Fixed(ty.clone())),
             None => self.open_type(),
         };
         let var = self.var(Kind::Attribute);
@@ -189,7 +189,7 @@ impl Lowering<'_, '_> {
         let result = result.filter(|_| term.operands.is_empty());
         let mut named = Named::new();
         for (name, written) in &term.attributes {
-            let slot = Slot::new(Some(known), name)?;
+            let slot = AttrSlot::new(Some(known), name)?;
             if !slot.is_absent(written) {
                 named.push((name.value().into(), self.create_attribute(written, slot, result)?));
             }
@@ -209,7 +209,7 @@ impl Lowering<'_, '_> {
     fn create_attribute(
         &mut self,
         term: &AttributeTerm,
-        slot: Slot<'_>,
+        slot: AttrSlot<'_>,
         result: Option<Var>,
     ) -> syn::Result<Var> {
         let span = term.span;
@@ -238,7 +238,7 @@ impl Lowering<'_, '_> {
         Ok(attribute.var)
     }
 
-    fn copy_attribute(&mut self, name: &Ident, slot: Slot<'_>) -> syn::Result<Attribute> {
+    fn copy_attribute(&mut self, name: &Ident, slot: AttrSlot<'_>) -> syn::Result<Attribute> {
         match self.variables.mention(name) {
             Some(Meaning::Attribute(attribute)) => slot.admit(name, attribute),
             Some(other) => Err(other.mismatch(name, ast::Kind::Attribute)),
@@ -250,14 +250,14 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn compute(&mut self, value: Computation, slot: Slot<'_>, result_type: Option<Var>) -> Var {
+    fn compute(&mut self, value: Computation, slot: AttrSlot<'_>, result_ty: Option<Var>) -> Var {
         let ty = match slot.number_type() {
-            Some(ty) => Some(self.sourced_type(Origin::Fixed(ty))),
-            None => result_type.filter(|_| slot.payload.is_none()),
+            Some(ty) => Some(self.sourced_type(TypeOrigin::Fixed(ty))),
+            None => result_ty.filter(|_| slot.payload.is_none()),
         };
         let result = self.var(Kind::Attribute);
-        let Slot { of_constant, payload, .. } = slot;
-        self.steps.push(Step::Attribute { result, value, ty, of_constant, payload });
+        let AttrSlot { of_constant, payload, .. } = slot;
+        self.steps.push(FnStep::Attribute { result, value, ty, of_constant, payload });
         result
     }
 }

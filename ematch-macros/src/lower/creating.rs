@@ -6,19 +6,19 @@ use ematch_runtime::pattern::{Kind, Var};
 use proc_macro2::{Ident, Span};
 
 use super::Lowering;
-use super::types::Origin;
+use super::types::TypeOrigin;
 use super::variables::{Meaning, Op, Value};
 use crate::ast::{
-    self, Action, AttributeShape, AttributeTerm, Number, OpTerm, Shape, Term, TypeShape,
+    self, Action, AttributeShape, AttributeTerm, Number, OpTerm, RuleTerm, TermForm, TypeShape,
 };
 use crate::desugar::inherit;
 use crate::errors::bail;
 use crate::language;
-use crate::natives::Step;
+use crate::natives::FnStep;
 use crate::vocabulary::{KnownOp, List, count};
 
-/// An op that the rule creates, for as long as its result types may be open.
-pub struct Created<'v> {
+/// An op that the rule creates, kept until its result types have been inferred.
+pub struct CreatedOp<'v> {
     known: KnownOp<'v>,
     span: Span,
     /// The types of its operands, unless it has a range.
@@ -67,7 +67,7 @@ impl Lowering<'_, '_> {
         Ok(())
     }
 
-    fn replace(&mut self, name: &Ident, terms: &[Term]) -> syn::Result<()> {
+    fn replace(&mut self, name: &Ident, terms: &[RuleTerm]) -> syn::Result<()> {
         let old = self.variables.op(name)?;
         let span = terms.first().map_or(name.span(), |term| term.span);
         let whole = match terms {
@@ -95,8 +95,8 @@ impl Lowering<'_, '_> {
     }
 
     /// The op that a term creates or names, all of whose results replace those of another.
-    fn replacing_op(&mut self, term: &Term) -> syn::Result<Option<Op>> {
-        if let (Shape::Variable(name), None, None) = (&term.shape, &term.name, &term.results)
+    fn replacing_op(&mut self, term: &RuleTerm) -> syn::Result<Option<Op>> {
+        if let (TermForm::Variable(name), None, None) = (&term.shape, &term.name, &term.results)
             && let Some(Meaning::Op(op)) = self.variables.mention(name)
         {
             return Ok(Some(op));
@@ -104,10 +104,10 @@ impl Lowering<'_, '_> {
         self.create_if_op(term)
     }
 
-    fn create_values(&mut self, terms: &[Term]) -> syn::Result<ValueList> {
+    fn create_values(&mut self, terms: &[RuleTerm]) -> syn::Result<ValueList> {
         let mut list = ValueList::default();
         for term in terms {
-            if let Shape::Rest(Some(name)) = &term.shape {
+            if let TermForm::Rest(Some(name)) = &term.shape {
                 let meaning = self.variables.require(name)?;
                 list.vars.push(self.as_range(name, meaning)?);
                 list.ranges += 1;
@@ -120,12 +120,12 @@ impl Lowering<'_, '_> {
         Ok(list)
     }
 
-    fn create_value(&mut self, term: &Term) -> syn::Result<Value> {
+    fn create_value(&mut self, term: &RuleTerm) -> syn::Result<Value> {
         if let Some(op) = self.create_if_op(term)? {
             return self.only_result(&op, term.span);
         }
         let value = match &term.shape {
-            Shape::Variable(name) => match self.variables.require(name)? {
+            TermForm::Variable(name) => match self.variables.require(name)? {
                 Meaning::Attribute(attribute) if attribute.holder.is_none() => {
                     // The type chooses the atom.
                     let shape = match attribute.payload.and_then(language::rust_type) {
@@ -133,33 +133,33 @@ impl Lowering<'_, '_> {
                         None => AttributeShape::Word(name.clone()),
                     };
                     let constant = AttributeTerm { span: term.span, name: None, shape };
-                    let shape = Shape::Constant(Box::new(constant));
-                    return self.create_value(&Term { shape, ..term.clone() });
+                    let shape = TermForm::Constant(Box::new(constant));
+                    return self.create_value(&RuleTerm { shape, ..term.clone() });
                 }
                 meaning => self.as_value(name, meaning)?,
             },
-            Shape::Result(op, index) => {
+            TermForm::Result(op, index) => {
                 let op = self.variables.op(op)?;
                 self.result(&op, *index, term.span)?
             }
-            Shape::Either(terms) => match &terms[..] {
+            TermForm::Either(terms) => match &terms[..] {
                 [only] => return self.create_value(&inherit(term, only.clone())?),
                 _ => bail!(term.span, "alternatives can be matched, but not created"),
             },
-            Shape::Rest(Some(_)) => bail!(term.span, "expected one value, not a range"),
+            TermForm::Rest(Some(_)) => bail!(term.span, "expected one value, not a range"),
             _ => bail!(term.span, "a wildcard has no value to use on the right; give it a name"),
         };
         self.annotate(term, value)
     }
 
-    fn create_if_op(&mut self, term: &Term) -> syn::Result<Option<Op>> {
+    fn create_if_op(&mut self, term: &RuleTerm) -> syn::Result<Option<Op>> {
         let Some(op_term) = self.as_op(term)? else { return Ok(None) };
         let op = self.create_op(term, &op_term)?;
         self.name_result(term, &op)?;
         Ok(Some(op))
     }
 
-    fn create_op(&mut self, term: &Term, op_term: &OpTerm) -> syn::Result<Op> {
+    fn create_op(&mut self, term: &RuleTerm, op_term: &OpTerm) -> syn::Result<Op> {
         let span = term.span;
         let Some(name) = &op_term.name else { bail!(span, "an op to create needs a name") };
         let known = self.vocabulary.op(name)?;
@@ -187,7 +187,7 @@ impl Lowering<'_, '_> {
         let is_bool = |(_, term): &(_, AttributeTerm)| {
             matches!(term.shape, AttributeShape::Number(Number::Bool(_)))
         };
-        self.created.push(Created {
+        self.created.push(CreatedOp {
             is_bool: known.is_constant && op_term.attributes.iter().any(is_bool),
             operands: operands
                 .types
@@ -203,7 +203,7 @@ impl Lowering<'_, '_> {
 
     fn create_results(
         &mut self,
-        term: &Term,
+        term: &RuleTerm,
         known: &KnownOp<'_>,
         op: &mut Op,
     ) -> syn::Result<Vec<Var>> {
@@ -230,7 +230,7 @@ impl Lowering<'_, '_> {
         Ok(types)
     }
 
-    /// Finds a source for each result type that nothing has fixed.
+    /// Infers each result type of a created op that the rule does not state.
     pub(super) fn settle_types(&mut self, root: &Op) -> syn::Result<()> {
         let created = std::mem::take(&mut self.created);
         for op in &created {
@@ -238,12 +238,12 @@ impl Lowering<'_, '_> {
                 if self.types.source(ty).is_some() {
                     continue;
                 }
-                let takes_any_type = |op: &Created<'_>| op.known.typed_description().is_none();
+                let takes_any_type = |op: &CreatedOp<'_>| op.known.typed_description().is_none();
                 let mut users =
                     created.iter().filter(|it| it.operands.iter().flatten().any(|&t| t == ty));
                 let source = match (self.infer(op, index), &root.types[..]) {
                     (Some(inferred), _) => inferred,
-                    _ if op.is_bool => self.sourced_type(Origin::Fixed(Type::integer(1))),
+                    _ if op.is_bool => self.sourced_type(TypeOrigin::Fixed(Type::integer(1))),
                     (_, &[root]) if takes_any_type(op) || users.any(takes_any_type) => root,
                     _ => bail!(
                         op.span,
@@ -258,7 +258,7 @@ impl Lowering<'_, '_> {
     }
 
     /// A result's type as the dialect works it out from the operands, such as that of a comparison.
-    fn infer(&mut self, op: &Created<'_>, index: usize) -> Option<Var> {
+    fn infer(&mut self, op: &CreatedOp<'_>, index: usize) -> Option<Var> {
         let properties = &op.known.typed_description()?.properties;
         let may_need_property = properties
             .iter()
@@ -268,8 +268,8 @@ impl Lowering<'_, '_> {
         }
         let operands = op.operands.as_ref()?.iter().map(|&ty| self.types.source(ty));
         let operands = operands.collect::<Option<_>>()?;
-        let result = self.sourced_type(Origin::Computed);
-        self.steps.push(Step::InferType { result, op: op.known.name.clone(), operands, index });
+        let result = self.sourced_type(TypeOrigin::Computed);
+        self.steps.push(FnStep::InferType { result, op: op.known.name.clone(), operands, index });
         Some(result)
     }
 }

@@ -1,11 +1,11 @@
-//! Puts each type's source in its place, and keeps only the type variables that matter.
+//! Replaces each type variable by the one that supplies its value, and drops the unused ones.
 
 use ematch_runtime::hash::IndexMap;
 use ematch_runtime::pattern::pdl::{Pattern, Statement};
 use ematch_runtime::pattern::{Kind, Spanned, Var};
 
 use super::Lowering;
-use super::types::Origin;
+use super::types::TypeOrigin;
 
 impl Lowering<'_, '_> {
     pub(super) fn finish(self) -> Pattern {
@@ -24,7 +24,7 @@ impl Lowering<'_, '_> {
             if let Statement::Operand(_, ty) | Statement::Attribute(_, ty) = &mut statement.node
                 && let Some(var) = *ty
                 && uses.get(&var) == Some(&1)
-                && matches!(types.origin(var), Some(Origin::Matched))
+                && matches!(types.origin(var), Some(TypeOrigin::Matched))
             {
                 *ty = None;
                 uses[&var] = 0;
@@ -32,9 +32,9 @@ impl Lowering<'_, '_> {
         }
         let definitions = uses.iter().filter(|(_, uses)| **uses > 0).filter_map(|(&var, _)| {
             let fixed = match types.origin(var) {
-                Some(Origin::Computed) => return None,
-                Some(Origin::Fixed(ty)) => Some(ty.clone()),
-                Some(Origin::Matched) | None => None,
+                Some(TypeOrigin::Computed) => return None,
+                Some(TypeOrigin::Fixed(ty)) => Some(ty.clone()),
+                Some(TypeOrigin::Matched) | None => None,
             };
             Some(Spanned::new(Statement::Type(var, fixed), pattern.span))
         });

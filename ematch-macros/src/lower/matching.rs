@@ -7,9 +7,9 @@ use ematch_runtime::pattern::{Kind, Spelt, Var};
 use proc_macro2::{Ident, Span};
 
 use super::Lowering;
-use super::types::Origin;
+use super::types::TypeOrigin;
 use super::variables::{Meaning, Op, Value};
-use crate::ast::{self, OpName, OpTerm, Shape, Term, TypeShape, TypeTerm};
+use crate::ast::{self, OpName, OpTerm, RuleTerm, TermForm, TypeShape, TypeTerm};
 use crate::errors::bail;
 use crate::vocabulary::{KnownOp, List};
 
@@ -67,14 +67,14 @@ impl Lowering<'_, '_> {
     }
 
     /// The op that a term is, or is short for.
-    pub(super) fn as_op(&self, term: &Term) -> syn::Result<Option<OpTerm>> {
+    pub(super) fn as_op(&self, term: &RuleTerm) -> syn::Result<Option<OpTerm>> {
         let (text, attributes) = match &term.shape {
-            Shape::Op(op) => return Ok(Some(op.clone())),
-            Shape::Constant(constant) => {
+            TermForm::Op(op) => return Ok(Some(op.clone())),
+            TermForm::Constant(constant) => {
                 let (op, attribute) = self.vocabulary.constant_op(&constant.shape, term.span)?;
                 (op, vec![(syn::LitStr::new(&attribute, term.span), (**constant).clone())])
             }
-            Shape::Variable(word) => match self.vocabulary.nullary(&word.to_string()) {
+            TermForm::Variable(word) => match self.vocabulary.nullary(&word.to_string()) {
                 Some(op) => (op.name.clone(), Vec::new()),
                 None => return Ok(None),
             },
@@ -85,13 +85,13 @@ impl Lowering<'_, '_> {
     }
 
     /// Binds the `name @` of an op's term.
-    pub(super) fn name_result(&mut self, term: &Term, op: &Op) -> syn::Result<()> {
+    pub(super) fn name_result(&mut self, term: &RuleTerm, op: &Op) -> syn::Result<()> {
         let Some(name) = &term.name else { return Ok(()) };
         let value = self.only_result(op, term.span)?;
         self.variables.bind(name, Meaning::Value(value)).map(drop)
     }
 
-    fn match_op(&mut self, term: &Term, op_term: &OpTerm) -> syn::Result<Op> {
+    fn match_op(&mut self, term: &RuleTerm, op_term: &OpTerm) -> syn::Result<Op> {
         let known = op_term.name.as_ref().map(|name| self.vocabulary.op(name)).transpose()?;
         let known = known.as_ref();
         let mut op = Op { var: self.var(Kind::Operation), types: Vec::new(), open: false };
@@ -104,21 +104,21 @@ impl Lowering<'_, '_> {
         let name = known.map(|known| known.name.clone());
         let operation = Operation { name, operands, attributes, types };
         self.push(term.span, Statement::Operation(op.var, operation));
-        lacked
-            .into_iter()
-            .for_each(|name| self.constrain(Spelt::Lacks(&name), vec![op.var], None, term.span));
+        for name in lacked {
+            self.constrain(Spelt::Lacks(&name), vec![op.var], None, term.span);
+        }
         Ok(op)
     }
 
     fn match_results(
         &mut self,
-        term: &Term,
+        term: &RuleTerm,
         known: Option<&KnownOp<'_>>,
         op: &mut Op,
     ) -> syn::Result<Vec<Var>> {
         let Some(written) = &term.results else {
             let count = known.map_or(1, KnownOp::usual_result_count);
-            op.types = (0..count).map(|_| self.sourced_type(Origin::Matched)).collect();
+            op.types = (0..count).map(|_| self.sourced_type(TypeOrigin::Matched)).collect();
             return Ok(op.types.clone());
         };
         let mut types = Vec::new();
@@ -129,7 +129,7 @@ impl Lowering<'_, '_> {
                 op.open = true;
                 types.push(self.match_type_range(result)?);
             } else {
-                let ty = self.sourced_type(Origin::Matched);
+                let ty = self.sourced_type(TypeOrigin::Matched);
                 self.constrain_type(ty, result)?;
                 types.push(ty);
                 op.types.push(ty);
@@ -159,7 +159,7 @@ impl Lowering<'_, '_> {
                     "a range takes all the remaining operands, so it must come last"
                 );
             }
-            if let Shape::Rest(name) = &operand.shape {
+            if let TermForm::Rest(name) = &operand.shape {
                 ranges += 1;
                 operands.push(self.match_range(operand, name.as_ref())?);
             } else {
@@ -174,14 +174,14 @@ impl Lowering<'_, '_> {
         Ok((operands, types))
     }
 
-    fn match_value(&mut self, term: &Term) -> syn::Result<Value> {
+    fn match_value(&mut self, term: &RuleTerm) -> syn::Result<Value> {
         if let Some(op_term) = self.as_op(term)? {
             let op = self.match_op(term, &op_term)?;
             self.name_result(term, &op)?;
             return self.only_result(&op, term.span);
         }
         let value = match &term.shape {
-            Shape::Variable(name) => match self.variables.mention(name) {
+            TermForm::Variable(name) => match self.variables.mention(name) {
                 Some(meaning) => self.as_value(name, meaning)?,
                 None => {
                     let value = self.any_value(term.span);
@@ -189,7 +189,7 @@ impl Lowering<'_, '_> {
                     value
                 }
             },
-            Shape::Result(op, index) => {
+            TermForm::Result(op, index) => {
                 let op = self.variables.op(op)?;
                 self.result(&op, *index, term.span)?
             }
@@ -211,7 +211,7 @@ impl Lowering<'_, '_> {
     }
 
     /// Applies the `name @` and the `-> type` of a term that is no op.
-    pub(super) fn annotate(&mut self, term: &Term, value: Value) -> syn::Result<Value> {
+    pub(super) fn annotate(&mut self, term: &RuleTerm, value: Value) -> syn::Result<Value> {
         match (term.results.as_deref(), value.ty) {
             (None, _) => {}
             (Some([written]), Some(ty)) => self.constrain_type(ty, written)?,
@@ -224,7 +224,7 @@ impl Lowering<'_, '_> {
         Ok(value)
     }
 
-    fn match_range(&mut self, term: &Term, name: Option<&Ident>) -> syn::Result<Var> {
+    fn match_range(&mut self, term: &RuleTerm, name: Option<&Ident>) -> syn::Result<Var> {
         if let Some(name) = &term.name {
             bail!(name.span(), "a range is named after its dots: `..{name}`");
         }
@@ -273,7 +273,7 @@ impl Lowering<'_, '_> {
     }
 
     fn any_value(&mut self, span: Span) -> Value {
-        let (var, ty) = (self.var(Kind::Value), Some(self.sourced_type(Origin::Matched)));
+        let (var, ty) = (self.var(Kind::Value), Some(self.sourced_type(TypeOrigin::Matched)));
         self.push(span, Statement::Operand(var, ty));
         Value { var, ty }
     }

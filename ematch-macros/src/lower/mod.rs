@@ -23,7 +23,7 @@ use self::types::Types;
 use self::variables::{Op, Value, Variables};
 use crate::desugar::Plain;
 use crate::errors::bail;
-use crate::natives::{Natives, Step};
+use crate::natives::{FnStep, Natives};
 use crate::vocabulary::{Vocabulary, count};
 
 /// The tokens that the spans of lowered patterns stand for.
@@ -42,7 +42,7 @@ impl Tokens {
 }
 
 /// What the rules of a set share.
-pub struct Shared<'a> {
+pub struct Common<'a> {
     /// The name of the set, which the names of its natives start with.
     pub set: String,
     pub vocabulary: &'a Vocabulary,
@@ -51,14 +51,14 @@ pub struct Shared<'a> {
 }
 
 /// Lowers a rule that is written at `span`.
-pub fn rule(rule: &Plain, span: Span, shared: &mut Shared<'_>) -> syn::Result<Pattern> {
+pub fn rule(rule: &Plain, span: Span, shared: &mut Common<'_>) -> syn::Result<Pattern> {
     let pattern = Pattern::new(Some(rule.name.as_str().into()), shared.tokens.number(span));
     let lowering = Lowering {
         native_name: format!("{}::{}", shared.set, rule.name).into(),
         vocabulary: shared.vocabulary,
         shared,
         pattern,
-        side: Side::Left,
+        side: RuleSide::Left,
         variables: Variables::default(),
         types: Types::default(),
         results: HashMap::default(),
@@ -74,18 +74,18 @@ pub fn rule(rule: &Plain, span: Span, shared: &mut Shared<'_>) -> syn::Result<Pa
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Side {
+enum RuleSide {
     Left,
     Right,
 }
 
 struct Lowering<'a, 'v> {
-    shared: &'a mut Shared<'v>,
+    shared: &'a mut Common<'v>,
     vocabulary: &'v Vocabulary,
     native_name: Name,
     pattern: Pattern,
     /// The part of the pattern that statements go to.
-    side: Side,
+    side: RuleSide,
     variables: Variables,
     types: Types,
     /// The `pdl.result` of each op and index that has one.
@@ -93,11 +93,11 @@ struct Lowering<'a, 'v> {
     /// The op of each `let` on the left.
     matched: Vec<(syn::Ident, Var)>,
     /// The ops of the right side, operands first.
-    created: Vec<creating::Created<'v>>,
+    created: Vec<creating::CreatedOp<'v>>,
     /// The guard, cut at each `&&`.
     conditions: Vec<syn::Expr>,
     /// What the rule's native computes.
-    steps: Vec<Step>,
+    steps: Vec<FnStep>,
 }
 
 impl Lowering<'_, '_> {
@@ -109,7 +109,7 @@ impl Lowering<'_, '_> {
         self.variables.check_bound()?;
         self.conditions = body.guards.iter().flat_map(rust::conditions).collect();
 
-        self.side = Side::Right;
+        self.side = RuleSide::Right;
         self.variables.close_left_side();
         body.actions.iter().try_for_each(|action| self.action(action))?;
         self.settle_types(&root)?;
@@ -127,11 +127,11 @@ impl Lowering<'_, '_> {
         self.push_to(self.side, span, statement);
     }
 
-    fn push_to(&mut self, side: Side, span: Span, statement: Statement) {
+    fn push_to(&mut self, side: RuleSide, span: Span, statement: Statement) {
         let statement = Spanned::new(statement, self.shared.tokens.number(span));
         match side {
-            Side::Left => self.pattern.matching.push(statement),
-            Side::Right => self.pattern.rewrite.push(statement),
+            RuleSide::Left => self.pattern.matching.push(statement),
+            RuleSide::Right => self.pattern.rewrite.push(statement),
         }
     }
 
@@ -154,11 +154,8 @@ impl Lowering<'_, '_> {
     /// The result of an op that is used as a value.
     fn only_result(&mut self, op: &Op, span: Span) -> syn::Result<Value> {
         if op.open || op.types.len() != 1 {
-            let has = if op.open {
-                "any number of results".into()
-            } else {
-                count(op.types.len(), "result")
-            };
+            let listed = count(op.types.len(), "result");
+            let has = if op.open { "any number of results" } else { &listed };
             bail!(
                 span,
                 "this op has {has}, so it is no single value; name it with `let`, and use `op.0` or `..op`"

@@ -8,10 +8,10 @@ use proc_macro2::Span;
 use syn::{BinOp, Block, Expr};
 
 use super::variables::{Meaning, Op, Variable};
-use super::{Lowering, Side};
+use super::{Lowering, RuleSide};
 use crate::errors::bail;
 use crate::mentions::Mentions;
-use crate::natives::{Binding, Body, NativeFn, Role, RuleFn, Step, is_constant};
+use crate::natives::{FnBinding, FnBody, FnStep, NativeFn, Role, RuleFn, is_constant};
 
 /// Cuts a guard at each `&&`, so that `let` can chain in any edition.
 pub fn conditions(guard: &Expr) -> Vec<Expr> {
@@ -37,7 +37,7 @@ impl RuleFn {
     pub fn mentions(&self) -> Mentions {
         let mut mentions = Mentions::default();
         self.conditions.iter().for_each(|condition| mentions.add(condition));
-        self.steps.iter().filter_map(Step::block).for_each(|block| mentions.add(block));
+        self.steps.iter().filter_map(FnStep::block).for_each(|block| mentions.add(block));
         mentions
     }
 }
@@ -47,11 +47,11 @@ impl Lowering<'_, '_> {
     pub(super) fn call_rule_native(&mut self, root: &Op, span: Span) -> syn::Result<()> {
         let mut steps = std::mem::take(&mut self.steps);
         // Attributes take their types from the other steps, and nothing depends on them.
-        steps.sort_by_key(|step| matches!(step, Step::Attribute { .. }));
-        let results: Vec<Var> = steps.iter().filter_map(Step::result).collect();
+        steps.sort_by_key(|step| matches!(step, FnStep::Attribute { .. }));
+        let results: Vec<Var> = steps.iter().filter_map(FnStep::result).collect();
         let conditions = std::mem::take(&mut self.conditions);
         let mut function = RuleFn { conditions, ..RuleFn::default() };
-        for ty in steps.iter_mut().flat_map(Step::types_mut) {
+        for ty in steps.iter_mut().flat_map(FnStep::types_mut) {
             if self.types.source(*ty).is_none() {
                 bail!(span, "a type of this rule is not bound by the left-hand side");
             }
@@ -69,7 +69,8 @@ impl Lowering<'_, '_> {
         }
         if function.conditions.is_empty()
             && function.bindings.is_empty()
-            && let Some(calls) = function.steps.iter().map(Step::spelt).collect::<Option<Vec<_>>>()
+            && let Some(calls) =
+                function.steps.iter().map(FnStep::spelt).collect::<Option<Vec<_>>>()
         {
             for ((native, arguments), step) in calls.into_iter().zip(&function.steps) {
                 self.constrain(native, arguments, step.result(), span);
@@ -84,7 +85,7 @@ impl Lowering<'_, '_> {
             && ["self", "cx"].iter().all(|name| mentions.get(name).is_none());
         let call = self.add_native(Role::Constraint, self.native_name.clone(), function, pure);
         let call = Call { results, ..call };
-        self.push_to(Side::Left, span, Statement::Constraint { call, negated: false });
+        self.push_to(RuleSide::Left, span, Statement::Constraint { call, negated: false });
         Ok(())
     }
 
@@ -99,7 +100,7 @@ impl Lowering<'_, '_> {
         let name = Name::from(native.to_string());
         self.shared.natives.add(Role::Constraint, name.clone(), NativeFn::spelt(native));
         let call = Call { name, arguments, results: result.into_iter().collect() };
-        self.push_to(Side::Left, span, Statement::Constraint { call, negated: false });
+        self.push_to(RuleSide::Left, span, Statement::Constraint { call, negated: false });
     }
 
     /// Adds the rewrite that runs a `rust` block, whose value may replace an op.
@@ -111,7 +112,7 @@ impl Lowering<'_, '_> {
         let needed = self.conditions.iter().rposition(binds_wanted).map_or(0, |last| last + 1);
         function.conditions = self.conditions[..needed].to_vec();
         let replaced = replaced.map(|op| function.argument(op));
-        function.steps.push(Step::Run(block.clone(), replaced));
+        function.steps.push(FnStep::Run(block.clone(), replaced));
         let mentions = function.mentions();
         for variable in self.variables.all_mut() {
             bind(&mut function, variable, None, &self.pattern.vars, &mentions, false);
@@ -127,7 +128,11 @@ impl Lowering<'_, '_> {
 
     fn add_native(&mut self, role: Role, name: Name, function: RuleFn, pure: bool) -> Call {
         let arguments = function.arguments.clone();
-        self.shared.natives.add(role, name.clone(), NativeFn { pure, body: Body::Rule(function) });
+        self.shared.natives.add(
+            role,
+            name.clone(),
+            NativeFn { pure, body: FnBody::Rule(function) },
+        );
         Call { name, arguments, results: Vec::new() }
     }
 }
@@ -150,6 +155,6 @@ fn bind(
             _ => None,
         };
         let (name, argument) = (variable.name.clone(), function.argument(var));
-        function.bindings.push(Binding { name, argument, kind: kinds[var], rust_type });
+        function.bindings.push(FnBinding { name, argument, kind: kinds[var], rust_type });
     }
 }

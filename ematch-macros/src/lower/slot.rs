@@ -9,20 +9,19 @@ use syn::ext::IdentExt;
 use super::variables::Attribute;
 use crate::ast::{AttributeShape, AttributeTerm, Number};
 use crate::errors::bail;
-use crate::language;
-use crate::language::Payload;
+use crate::language::{self, Payload};
 use crate::vocabulary::{KnownOp, hint};
 
 /// What is known about one attribute of one op.
 #[derive(Clone, Copy, Default)]
-pub struct Slot<'a> {
+pub struct AttrSlot<'a> {
     pub property: Option<&'a Property>,
     pub payload: Option<Payload>,
     /// Whether it is the value of a constant op, and so has the type of the result.
     pub of_constant: bool,
 }
 
-impl<'a> Slot<'a> {
+impl<'a> AttrSlot<'a> {
     pub fn new(op: Option<&KnownOp<'a>>, name: &LitStr) -> syn::Result<Self> {
         let Some(op) = op else { return Ok(Self::default()) };
         let (property, name) = (op.property(name)?, name.value());

@@ -11,14 +11,14 @@ use ematch_runtime::pattern::{Kind, Var};
 use proc_macro2::Span;
 
 use super::variables::Meaning;
-use super::{Lowering, Side};
+use super::{Lowering, RuleSide};
 use crate::ast::{self, TypeShape, TypeTerm};
 use crate::errors::bail;
-use crate::natives::Step;
+use crate::natives::FnStep;
 
 /// How a source gets its value.
 #[derive(Clone)]
-pub enum Origin {
+pub enum TypeOrigin {
     Matched,
     Fixed(Type),
     /// From the rule's native.
@@ -27,19 +27,19 @@ pub enum Origin {
 
 #[derive(Default)]
 pub struct Types {
-    classes: Forest,
+    classes: VarClasses,
     /// The source of each class, by its root.
     sources: HashMap<Var, Var>,
     /// Sources that the pattern tests for equality by using one variable for them.
-    shared: Forest,
-    origins: IndexMap<Var, Origin>,
+    shared: VarClasses,
+    origins: IndexMap<Var, TypeOrigin>,
 }
 
 /// A union-find whose roots are the earliest variables. It is as small as one rule.
 #[derive(Default)]
-struct Forest(HashMap<Var, Var>);
+struct VarClasses(HashMap<Var, Var>);
 
-impl Forest {
+impl VarClasses {
     fn find(&self, mut var: Var) -> Var {
         while let Some(&parent) = self.0.get(&var) {
             var = parent;
@@ -57,7 +57,7 @@ impl Forest {
 }
 
 impl Types {
-    fn add_source(&mut self, var: Var, origin: Origin) {
+    fn add_source(&mut self, var: Var, origin: TypeOrigin) {
         self.origins.insert(var, origin);
         self.sources.insert(var, var);
     }
@@ -76,14 +76,14 @@ impl Types {
         }
     }
 
-    pub fn origin(&self, var: Var) -> Option<&Origin> {
+    pub fn origin(&self, var: Var) -> Option<&TypeOrigin> {
         self.origins.get(&var)
     }
 
     /// Joins two classes without a test. The earlier source stays, which favours the root's type.
     pub fn assume_equal(&mut self, left: Var, right: Var) {
         let sources = [left, right].map(|var| self.sources.remove(&self.classes.find(var)));
-        let is_computed = |var: &Var| matches!(self.origins[var], Origin::Computed);
+        let is_computed = |var: &Var| matches!(self.origins[var], TypeOrigin::Computed);
         let source = sources.into_iter().flatten().min_by_key(|var| (is_computed(var), *var));
         let root = self.classes.union(left, right);
         self.sources.extend(source.map(|source| (root, source)));
@@ -96,7 +96,7 @@ impl Lowering<'_, '_> {
         self.var(Kind::Type)
     }
 
-    pub(super) fn sourced_type(&mut self, origin: Origin) -> Var {
+    pub(super) fn sourced_type(&mut self, origin: TypeOrigin) -> Var {
         let var = self.var(Kind::Type);
         self.types.add_source(var, origin);
         var
@@ -108,18 +108,18 @@ impl Lowering<'_, '_> {
             && left != right
         {
             let origin = match (&self.types.origins[&left], &self.types.origins[&right]) {
-                (Origin::Computed, _) | (_, Origin::Computed) => None,
-                (Origin::Fixed(left), Origin::Fixed(right)) if left != right => {
+                (TypeOrigin::Computed, _) | (_, TypeOrigin::Computed) => None,
+                (TypeOrigin::Fixed(left), TypeOrigin::Fixed(right)) if left != right => {
                     bail!(span, "this would need a type to be both `{left}` and `{right}`")
                 }
-                (fixed @ Origin::Fixed(_), _) | (_, fixed) => Some(fixed.clone()),
+                (fixed @ TypeOrigin::Fixed(_), _) | (_, fixed) => Some(fixed.clone()),
             };
             match origin {
                 Some(origin) => {
                     let root = self.types.shared.union(left, right);
                     self.types.origins.insert(root, origin);
                 }
-                None => self.steps.push(Step::SameType(left, right)),
+                None => self.steps.push(FnStep::SameType(left, right)),
             }
         }
         self.types.assume_equal(left, right);
@@ -150,8 +150,8 @@ impl Lowering<'_, '_> {
     /// Equates two types that every valid op of some kind has equal.
     pub(super) fn tie(&mut self, left: Var, right: Var, span: Span) -> syn::Result<()> {
         match self.side {
-            Side::Left => self.types.assume_equal(left, right),
-            Side::Right => self.require_equal(left, right, span)?,
+            RuleSide::Left => self.types.assume_equal(left, right),
+            RuleSide::Right => self.require_equal(left, right, span)?,
         }
         Ok(())
     }
@@ -170,17 +170,17 @@ impl Lowering<'_, '_> {
             TypeShape::Wildcard => return Ok(None),
             TypeShape::Word(word) => self.type_word(word)?,
             TypeShape::Text(text) => match text.parse() {
-                Ok(ty) => self.sourced_type(Origin::Fixed(ty)),
+                Ok(ty) => self.sourced_type(TypeOrigin::Fixed(ty)),
                 Err(error) => bail!(term.span, "this is no MLIR type: {}", error.message()),
             },
             TypeShape::Of(name) => self.type_of(name)?,
             TypeShape::Rest(_) => bail!(term.span, "expected one type, not a range"),
-            TypeShape::Computed(_) if self.side == Side::Left => {
+            TypeShape::Computed(_) if self.side == RuleSide::Left => {
                 bail!(term.span, "a computed type cannot be matched; bind it, and use a guard")
             }
             TypeShape::Computed(block) => {
-                let ty = self.sourced_type(Origin::Computed);
-                self.steps.push(Step::Type(ty, block.clone()));
+                let ty = self.sourced_type(TypeOrigin::Computed);
+                self.steps.push(FnStep::Type(ty, block.clone()));
                 ty
             }
         }))
@@ -193,9 +193,9 @@ impl Lowering<'_, '_> {
             None => {}
         }
         if let Ok(ty) = word.to_string().parse() {
-            return Ok(self.sourced_type(Origin::Fixed(ty)));
+            return Ok(self.sourced_type(TypeOrigin::Fixed(ty)));
         }
-        if self.side == Side::Right {
+        if self.side == RuleSide::Right {
             return Err(self.variables.unbound(word));
         }
         let ty = self.open_type();

@@ -99,7 +99,7 @@ pub struct Variable {
     /// Whether the match gives it a value. One that is only declared so far has none.
     bound: bool,
     pub used: bool,
-    /// What else the word may have been meant as.
+    /// A suggestion for the error if it is never used, such as a similar case of an enum.
     pub hint: String,
 }
 
@@ -126,7 +126,7 @@ impl Variables {
         self.bind(name, meaning).map(|variable| variable.bound = false)
     }
 
-    /// The meaning of a variable that has one. The mention binds it, or else is a use.
+    /// Looks a variable up. The first mention of a declared one binds it, and any other uses it.
     pub fn mention(&mut self, name: &Ident) -> Option<Meaning> {
         let variable = self.all.get_mut(&name.to_string())?;
         variable.used |= variable.bound;

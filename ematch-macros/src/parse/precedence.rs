@@ -6,7 +6,7 @@
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use syn::Expr;
 
-/// The tokens of an expression, in parentheses if what is `next` or before could split it.
+/// An expression in parentheses, or `None` if no operator beside it could bind more tightly.
 pub fn whole(tokens: TokenStream, next: Option<&TokenTree>) -> Option<TokenTree> {
     let expression: Expr = syn::parse2(tokens.clone()).ok()?;
     let is_loose = match expression {

@@ -24,13 +24,10 @@ pub fn for_loop(input: ParseStream, errors: &mut Errors) -> syn::Result<Vec<Item
     input.parse::<Token![in]>()?;
     let (rows, body);
     bracketed!(rows in input);
-    let rows =
-        list(
-            &rows,
-            |input| {
-                if is_tuple { row(input, variables.len()) } else { Ok(vec![cell(input)?]) }
-            },
-        )?;
+    let rows = list(&rows, |input| match is_tuple {
+        true => row(input, variables.len()),
+        false => Ok(vec![cell(input)?]),
+    })?;
     braced!(body in input);
     let body: TokenStream = body.parse()?;
 
@@ -62,7 +59,7 @@ fn row(input: ParseStream, width: usize) -> syn::Result<Vec<TokenStream>> {
     Ok(cells)
 }
 
-/// The tokens up to the next comma.
+/// Parses one value of a row: the tokens up to the next comma.
 fn cell(input: ParseStream) -> syn::Result<TokenStream> {
     let mut tokens = TokenStream::new();
     while !input.is_empty() && !input.peek(Token![,]) {

@@ -10,7 +10,8 @@ use super::attribute::attribute_term;
 use super::term::{term, type_term};
 use super::{keyword, list};
 use crate::ast::{
-    Action, Body, Form, Kind, OpTerm, Replacement, Shape, Statement, Term, TypeShape, TypeTerm,
+    Action, Body, Form, Kind, OpTerm, Replacement, RuleTerm, Statement, TermForm, TypeShape,
+    TypeTerm,
 };
 use crate::errors::bail;
 
@@ -157,11 +158,11 @@ fn kind(input: ParseStream) -> syn::Result<Kind> {
 }
 
 /// `_(..) -> (..)`
-fn any_op(span: Span) -> Term {
-    let operands = vec![Term::new(span, Shape::Rest(None))];
+fn any_op(span: Span) -> RuleTerm {
+    let operands = vec![RuleTerm::new(span, TermForm::Rest(None))];
     let op = OpTerm { name: None, operands, attributes: Vec::new(), any_flags: None };
     let results = Some(vec![TypeTerm { span, shape: TypeShape::Rest(None) }]);
-    Term { results, ..Term::new(span, Shape::Op(op)) }
+    RuleTerm { results, ..RuleTerm::new(span, TermForm::Op(op)) }
 }
 
 fn action(input: ParseStream) -> syn::Result<Action> {

@@ -8,18 +8,18 @@ use syn::{Lit, LitInt, LitStr, Token, braced, parenthesized};
 
 use super::attribute::{attribute_list, attribute_term, binder};
 use super::list;
-use crate::ast::{OpName, OpTerm, Shape, Term, TypeShape, TypeTerm};
+use crate::ast::{OpName, OpTerm, RuleTerm, TermForm, TypeShape, TypeTerm};
 use crate::desugar;
 use crate::errors::bail;
 
 /// How deep terms may nest. Every later stage recurses on them.
 const MAX_DEPTH: usize = 64;
 
-pub fn term(input: ParseStream) -> syn::Result<Term> {
+pub fn term(input: ParseStream) -> syn::Result<RuleTerm> {
     alternatives(input, 0)
 }
 
-fn alternatives(input: ParseStream, depth: usize) -> syn::Result<Term> {
+fn alternatives(input: ParseStream, depth: usize) -> syn::Result<RuleTerm> {
     if depth > MAX_DEPTH {
         bail!(input.span(), "terms nest at most {MAX_DEPTH} deep");
     }
@@ -32,55 +32,55 @@ fn alternatives(input: ParseStream, depth: usize) -> syn::Result<Term> {
     while input.parse::<Option<Token![|]>>()?.is_some() {
         terms.push(single(input, depth)?);
     }
-    Ok(Term::new(span, Shape::Either(terms)))
+    Ok(RuleTerm::new(span, TermForm::Either(terms)))
 }
 
-fn single(input: ParseStream, depth: usize) -> syn::Result<Term> {
+fn single(input: ParseStream, depth: usize) -> syn::Result<RuleTerm> {
     let name = binder(input)?;
     let span = input.span();
     let shape = shape(input, depth)?;
     let results = input.parse::<Option<Token![->]>>()?.map(|_| results(input)).transpose()?;
     // Errors about an op point at its name, not at its dialect.
     let span = match &shape {
-        Shape::Op(OpTerm { name: Some(name), .. }) => name.ends.1,
+        TermForm::Op(OpTerm { name: Some(name), .. }) => name.ends.1,
         _ => span,
     };
-    Ok(Term { span, name, shape, results })
+    Ok(RuleTerm { span, name, shape, results })
 }
 
-fn shape(input: ParseStream, depth: usize) -> syn::Result<Shape> {
+fn shape(input: ParseStream, depth: usize) -> syn::Result<TermForm> {
     let has_body = input.peek2(Paren) || input.peek2(Brace);
     let is_number = input.peek(Token![-]) || (input.peek(Lit) && !input.peek(LitStr));
     let is_typed = input.peek(syn::Ident) && input.peek2(Token![:]);
     if input.parse::<Option<Token![..]>>()?.is_some() {
-        Ok(Shape::Rest(input.parse()?))
+        Ok(TermForm::Rest(input.parse()?))
     } else if input.parse::<Option<Token![_]>>()?.is_some() {
-        Ok(if has_body { Shape::Op(op_body(input, None, depth)?) } else { Shape::Wildcard })
+        Ok(if has_body { TermForm::Op(op_body(input, None, depth)?) } else { TermForm::Wildcard })
     } else if input.peek(Paren) {
         in_parentheses(input, depth)
     } else if is_number || is_typed || input.peek(Brace) || (input.peek(LitStr) && !has_body) {
-        Ok(Shape::Constant(Box::new(attribute_term(input)?)))
+        Ok(TermForm::Constant(Box::new(attribute_term(input)?)))
     } else if input.peek(syn::Ident) && input.peek2(Token![.]) && input.peek3(LitInt) {
         let op = input.parse()?;
         input.parse::<Token![.]>()?;
-        Ok(Shape::Result(op, input.parse::<LitInt>()?.base10_parse()?))
+        Ok(TermForm::Result(op, input.parse::<LitInt>()?.base10_parse()?))
     } else if input.peek(syn::Ident) && !has_body && !input.peek2(Token![.]) {
-        Ok(Shape::Variable(input.parse()?))
+        Ok(TermForm::Variable(input.parse()?))
     } else if input.peek(Ident::peek_any) || input.peek(LitStr) {
         let name = op_name(input)?;
-        Ok(Shape::Op(op_body(input, Some(name), depth)?))
+        Ok(TermForm::Op(op_body(input, Some(name), depth)?))
     } else {
         Err(input.error("expected an op, a variable or a constant"))
     }
 }
 
 /// `(a | b)(operands)`, or a term in parentheses.
-fn in_parentheses(input: ParseStream, depth: usize) -> syn::Result<Shape> {
+fn in_parentheses(input: ParseStream, depth: usize) -> syn::Result<TermForm> {
     let inside;
     let span = parenthesized!(inside in input).span.join();
     if !input.peek(Paren) {
         let term = alternatives(&inside, depth + 1)?;
-        return Ok(Shape::Either(vec![term]));
+        return Ok(TermForm::Either(vec![term]));
     }
     let mut names = vec![op_name(&inside)?];
     while !inside.is_empty() {
@@ -89,9 +89,9 @@ fn in_parentheses(input: ParseStream, depth: usize) -> syn::Result<Shape> {
     }
     let body = op_body(input, None, depth)?;
     let with_name = |name: OpName| {
-        Term::new(name.ends.1, Shape::Op(OpTerm { name: Some(name), ..body.clone() }))
+        RuleTerm::new(name.ends.1, TermForm::Op(OpTerm { name: Some(name), ..body.clone() }))
     };
-    let term = Term::new(span, Shape::Either(names.into_iter().map(with_name).collect()));
+    let term = RuleTerm::new(span, TermForm::Either(names.into_iter().map(with_name).collect()));
     // Each name has a copy of the operands, so unchecked nesting would take exponential memory.
     desugar::choices(&term)?;
     Ok(term.shape)

@@ -23,7 +23,7 @@ pub(super) fn explanation(
     heads: &Heads,
 ) -> Explanation {
     let uses = lemmas.all.values().map(|lemma| lemma.uses).collect();
-    let mut layout = Layout { proofs, lemmas, rules, uses, ready: Vec::new() };
+    let mut layout = ChainLayout { proofs, lemmas, rules, uses, ready: Vec::new() };
     let mut chains = Vec::new();
     for ((claim, ends), link) in claims.into_iter().zip(&lemmas.claims) {
         chains.push(layout.chain(Some(claim), ends, link.as_slice()));
@@ -43,17 +43,17 @@ pub(super) fn explanation(
     Explanation { function: proofs.trace.program.function.clone(), terms, chains, separator: ", " }
 }
 
-struct Layout<'a> {
+struct ChainLayout<'a> {
     proofs: &'a Proofs<'a>,
     lemmas: &'a Lemmas,
     rules: &'a [RuleInfo],
     /// How many uses of each lemma are yet to be written.
     uses: Vec<usize>,
-    /// The lemmas that need a chain, and that nothing is left to cite.
+    /// The lemmas that need a chain of their own, once all their uses have been written.
     ready: Vec<usize>,
 }
 
-impl Layout<'_> {
+impl ChainLayout<'_> {
     /// The terms of the chain are the closure's, and its lemmas are numbered as in `lemmas`.
     fn chain(&mut self, claim: Option<String>, ends: [TermId; 2], links: &[Link]) -> Chain {
         let (mut steps, mut path) = (Vec::new(), SmallVec::<[u32; 4]>::new());

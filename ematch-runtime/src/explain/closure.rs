@@ -25,7 +25,7 @@ impl TermId {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Shape {
+pub(super) enum TermShape {
     /// Laid out as a node is, with pairs for more than two operands.
     Node(HeadId, [TermId; 2]),
     Leaf(HeadId, NodeId),
@@ -46,16 +46,16 @@ pub(super) enum Cause {
 
 /// Leads from a term toward the root of its tree.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Edge {
+pub(super) struct ProofEdge {
     pub(super) to: TermId,
     pub(super) cause: Cause,
     /// Whether the cause was given the two terms the other way round.
     pub(super) is_backward: bool,
 }
 
-/// What is kept of a class at its representative.
+/// The data of a class, stored at the index of its representative term.
 #[derive(Debug)]
-struct Class {
+struct TermClass {
     size: u32,
     constant: TermId,
     /// The terms in `signatures` that have a child in the class.
@@ -64,13 +64,13 @@ struct Class {
 
 #[derive(Debug, Default)]
 pub(super) struct Closure {
-    shapes: IndexSet<Shape>,
+    shapes: IndexSet<TermShape>,
     /// A union-find by size.
     parents: Vec<TermId>,
-    classes: Vec<Class>,
+    classes: Vec<TermClass>,
     /// One term for each head and pair of classes.
     signatures: HashMap<(HeadId, [TermId; 2]), TermId>,
-    pub(super) edges: Vec<Option<Edge>>,
+    pub(super) edges: Vec<Option<ProofEdge>>,
     /// The pairs of constants that came into one class, in order.
     pub(super) meetings: Vec<[TermId; 2]>,
 }
@@ -78,28 +78,28 @@ pub(super) struct Closure {
 impl Closure {
     pub(super) fn new() -> Self {
         let mut closure = Self::default();
-        closure.add(Shape::Promised(ClassId::NONE), || false);
+        closure.add(TermShape::Promised(ClassId::NONE), || false);
         closure
     }
 
-    pub(super) fn shape(&self, term: TermId) -> Shape {
+    pub(super) fn shape(&self, term: TermId) -> TermShape {
         self.shapes[term.index()]
     }
 
     pub(super) fn children(&self, term: TermId) -> [TermId; 2] {
         match self.shape(term) {
-            Shape::Node(_, children) => children,
-            Shape::Leaf(..) | Shape::Promised(_) => [TermId::NONE; 2],
+            TermShape::Node(_, children) => children,
+            TermShape::Leaf(..) | TermShape::Promised(_) => [TermId::NONE; 2],
         }
     }
 
-    /// The children of a term, with pairs opened.
+    /// The operands of a term: its children, with each pair node replaced by what it holds.
     pub(super) fn operands(&self, term: TermId) -> SmallVec<[TermId; 4]> {
         let mut operands = SmallVec::new();
         let mut stack: SmallVec<[_; 8]> = self.children(term).into_iter().rev().collect();
         while let Some(child) = stack.pop() {
             match self.shape(child) {
-                Shape::Node(HeadId::PAIR, [left, right]) => stack.extend([right, left]),
+                TermShape::Node(HeadId::PAIR, [left, right]) => stack.extend([right, left]),
                 _ => operands.extend((child != TermId::NONE).then_some(child)),
             }
         }
@@ -119,7 +119,7 @@ impl Closure {
     }
 
     /// Finds or adds a term.
-    pub(super) fn add(&mut self, shape: Shape, is_constant: impl FnOnce() -> bool) -> TermId {
+    pub(super) fn add(&mut self, shape: TermShape, is_constant: impl FnOnce() -> bool) -> TermId {
         let (index, is_new) = self.shapes.insert_full(shape);
         let term = TermId(u32::try_from(index).expect("memory ends before ids do"));
         if !is_new {
@@ -127,7 +127,7 @@ impl Closure {
         }
         let constant = if is_constant() { term } else { TermId::NONE };
         self.parents.push(term);
-        self.classes.push(Class { size: 1, constant, users: SmallVec::new() });
+        self.classes.push(TermClass { size: 1, constant, users: SmallVec::new() });
         self.edges.push(None);
         match self.twin(term) {
             Some(twin) => self.merge([term, twin], Cause::Congruence),
@@ -141,9 +141,9 @@ impl Closure {
         term
     }
 
-    /// Another term with the signature that this one has now. If there is none, it is filed.
+    /// Finds another term congruent to this one, or else enters this one in `signatures`.
     fn twin(&mut self, term: TermId) -> Option<TermId> {
-        let Shape::Node(head, children) = self.shape(term) else { return None };
+        let TermShape::Node(head, children) = self.shape(term) else { return None };
         let signature = (head, children.map(|child| self.find(child)));
         Some(*self.signatures.entry(signature).or_insert(term)).filter(|&twin| twin != term)
     }
@@ -162,7 +162,7 @@ impl Closure {
             if is_backward {
                 (near, far, loser, winner) = (far, near, winner, loser);
             }
-            self.hang(near, Edge { to: far, cause, is_backward });
+            self.hang(near, ProofEdge { to: far, cause, is_backward });
             for user in self.absorb(winner, loser) {
                 match self.twin(user) {
                     Some(twin) => queue.push(([user, twin], Cause::Congruence)),
@@ -172,17 +172,17 @@ impl Closure {
         }
     }
 
-    /// Makes a term the root of its tree, and then gives it an edge.
-    fn hang(&mut self, mut term: TermId, mut edge: Edge) {
+    /// Reverses the edges from a term to its tree's root, then links the term by a new edge.
+    fn hang(&mut self, mut term: TermId, mut edge: ProofEdge) {
         while let Some(old) = self.edges[term.index()].replace(edge) {
-            (edge, term) = (Edge { to: term, is_backward: !old.is_backward, ..old }, old.to);
+            (edge, term) = (ProofEdge { to: term, is_backward: !old.is_backward, ..old }, old.to);
         }
     }
 
-    /// Returns the loser's users.
+    /// Merges the loser's class into the winner's, and returns the terms that use the loser.
     fn absorb(&mut self, winner: TermId, loser: TermId) -> SmallVec<[TermId; 4]> {
         self.parents[loser.index()] = winner;
-        let Class { size, constant, .. } = self.classes[loser.index()];
+        let TermClass { size, constant, .. } = self.classes[loser.index()];
         let class = &mut self.classes[winner.index()];
         class.size += size;
         if class.constant == TermId::NONE {

@@ -51,13 +51,13 @@ pub struct Explanation {
 /// An op on other terms, one result of such an op, or a value that rules do not look into.
 #[derive(Clone, Debug)]
 pub struct Term {
-    pub(super) symbol: Arc<Symbol>,
+    pub(super) symbol: Arc<TermLabel>,
     pub(super) operands: SmallVec<[usize; 2]>,
 }
 
 /// A term without its operands.
 #[derive(Clone, Debug)]
-pub(super) struct Symbol {
+pub(super) struct TermLabel {
     pub(super) name: String,
     pub(super) op: Option<OpHead>,
     pub(super) ty: Option<Type>,
@@ -149,7 +149,7 @@ impl Term {
     }
 }
 
-impl Symbol {
+impl TermLabel {
     /// A symbol that prints as its name.
     pub(super) fn named(name: String) -> Self {
         Self { before: name.clone(), name, op: None, ty: None, after: String::new(), meaning: None }

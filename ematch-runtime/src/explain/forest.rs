@@ -1,25 +1,25 @@
 //! Paths in the closure's trees.
 //!
 //! Many long paths may overlap, and walking each would take quadratic time. So a long one is cut
-//! into a logarithmic number of leaps that all paths share. Each term has one leap, to an ancestor
-//! 2^k - 1 edges up, and that leap is an edge followed by two shorter ones.
+//! into a logarithmic number of *leaps* (skew-binary jump pointers). A term's leap goes
+//! 2^k - 1 edges up, and consists of one edge and two shorter leaps, so paths share them.
 
-use super::closure::{Edge, TermId};
+use super::closure::{ProofEdge, TermId};
 
 /// A path of up to this many edges is walked edge by edge.
 const SHORT: u32 = 32;
 
 /// A part of a path: two terms, and the edge between them unless they are a leap apart.
-pub(super) type Stretch = ([TermId; 2], Option<Edge>);
+pub(super) type Stretch = ([TermId; 2], Option<ProofEdge>);
 
-pub(super) struct Forest<'c> {
-    edges: &'c [Option<Edge>],
+pub(super) struct ProofForest<'c> {
+    edges: &'c [Option<ProofEdge>],
     /// The depth of each term and the end of its leap, once a path has needed them.
     heights: Vec<Option<(u32, TermId)>>,
 }
 
-impl<'c> Forest<'c> {
-    pub(super) fn new(edges: &'c [Option<Edge>]) -> Self {
+impl<'c> ProofForest<'c> {
+    pub(super) fn new(edges: &'c [Option<ProofEdge>]) -> Self {
         Self { edges, heights: vec![None; edges.len()] }
     }
 
@@ -32,7 +32,7 @@ impl<'c> Forest<'c> {
         if is_short { self.climb(ends, false) } else { leaping }
     }
 
-    /// Climbs from both ends until they meet.
+    /// Walks from both ends toward the root, up to their lowest common ancestor.
     fn climb(&self, mut ends: [TermId; 2], may_leap: bool) -> Vec<Stretch> {
         let mut halves: [Vec<Stretch>; 2] = [Vec::new(), Vec::new()];
         while ends[0] != ends[1] {
@@ -53,7 +53,8 @@ impl<'c> Forest<'c> {
         }
         let [mut path, descent] = halves;
         path.extend(descent.into_iter().rev().map(|([lower, upper], edge)| {
-            let reversed = |edge: Edge| Edge { to: lower, is_backward: !edge.is_backward, ..edge };
+            let reversed =
+                |it: ProofEdge| ProofEdge { to: lower, is_backward: !it.is_backward, ..it };
             ([upper, lower], edge.map(reversed))
         }));
         path

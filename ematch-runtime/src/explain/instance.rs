@@ -3,9 +3,9 @@
 //! A match binds classes, and a proof needs terms. Each class that is a variable gets one term for
 //! the whole match: the operand that the node above it was made with, which keeps proofs direct.
 
-use super::closure::{Shape, TermId};
+use super::closure::{TermId, TermShape};
 use super::proofs::Proofs;
-use super::trace::Seen;
+use super::trace::TracedNode;
 use crate::egraph::{ClassId, HeadId};
 use crate::engine::Heads;
 use crate::hash::HashMap;
@@ -14,7 +14,7 @@ use crate::hash::HashMap;
 const MAX_DEPTH: usize = 512;
 
 #[derive(Clone, Copy, Default)]
-struct Slot {
+struct MatchedSlot {
     /// The matched nodes under it.
     below: [Option<usize>; 2],
     is_started: bool,
@@ -23,22 +23,22 @@ struct Slot {
     next: Option<usize>,
 }
 
-/// One match at a time. It is kept for its memory.
+/// Rebuilds the left-hand side of one match. It is reused across matches to save allocations.
 #[derive(Default)]
 pub(super) struct Instance<'t> {
-    nodes: &'t [Seen],
+    nodes: &'t [TracedNode],
     is_planned: bool,
-    slots: Vec<Slot>,
+    slots: Vec<MatchedSlot>,
     /// The first matched node of each class.
     members: HashMap<ClassId, usize>,
     variables: HashMap<ClassId, TermId>,
 }
 
 impl<'t> Instance<'t> {
-    /// Turns to a match, whose root is the first node, and adds its left-hand side.
+    /// Starts on a match, whose root is the first node, and adds the term of its left-hand side.
     pub(super) fn start(
         &mut self,
-        (nodes, is_planned): (&'t [Seen], bool),
+        (nodes, is_planned): (&'t [TracedNode], bool),
         proofs: &mut Proofs<'_>,
         heads: &Heads,
     ) {
@@ -50,7 +50,7 @@ impl<'t> Instance<'t> {
         self.members.clear();
         self.variables.clear();
         self.slots.clear();
-        self.slots.resize(nodes.len(), Slot::default());
+        self.slots.resize(nodes.len(), MatchedSlot::default());
         for (index, node) in nodes.iter().enumerate().rev() {
             self.slots[index].next = self.members.insert(node.class, index);
             if let Some((parent, side)) = node.parent {
@@ -92,7 +92,7 @@ impl<'t> Instance<'t> {
         std::iter::successors(self.members.get(&class).copied(), |&index| self.slots[index].next)
     }
 
-    /// The term of a matched node of a class, unless each is still waiting for its operands.
+    /// The term of a matched node in a class. `None` if all are being built, as on a cycle.
     fn member(
         &mut self,
         class: ClassId,
@@ -100,7 +100,7 @@ impl<'t> Instance<'t> {
         proofs: &mut Proofs<'_>,
         heads: &Heads,
     ) -> Option<TermId> {
-        let is_free = |slot: Slot| slot.term.is_some() || (!slot.is_started && depth < MAX_DEPTH);
+        let is_free = |it: MatchedSlot| it.term.is_some() || (!it.is_started && depth < MAX_DEPTH);
         let member = self.members_of(class).find(|&index| is_free(self.slots[index]))?;
         Some(self.node(member, depth, proofs, heads))
     }
@@ -116,7 +116,7 @@ impl<'t> Instance<'t> {
             return term;
         }
         self.slots[index].is_started = true;
-        let Seen { node, head, children, .. } = self.nodes[index];
+        let TracedNode { node, head, children, .. } = self.nodes[index];
         let mut terms = proofs.closure.children(proofs.node(node));
         for side in (0..2).filter(|&side| children[side] != ClassId::NONE) {
             terms[side] = match self.below(index, side, depth) {
@@ -124,7 +124,7 @@ impl<'t> Instance<'t> {
                 None => self.variable(children[side], terms[side], depth + 1, proofs, heads),
             };
         }
-        let term = proofs.add(Shape::Node(head, terms), heads);
+        let term = proofs.add(TermShape::Node(head, terms), heads);
         self.slots[index].term = Some(term);
         term
     }

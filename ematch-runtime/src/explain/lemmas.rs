@@ -1,14 +1,14 @@
 //! The equalities that some claims rest on, each proved once.
 
 use super::closure::{Cause, Closure, TermId};
-use super::forest::{Forest, Stretch};
+use super::forest::{ProofForest, Stretch};
 use crate::hash::IndexMap;
 
-/// One move of a proof.
+/// One step of a proof.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Link {
     pub(super) why: Why,
-    /// Whether it runs against what it cites.
+    /// Whether it uses the merge or lemma from right to left.
     pub(super) is_backward: bool,
 }
 
@@ -27,10 +27,10 @@ pub(super) struct Lemma {
     pub(super) uses: usize,
 }
 
-/// No lemma rests on itself.
+/// The lemmas that the claims need. Their citations have no cycle.
 #[derive(Default)]
 pub(super) struct Lemmas {
-    /// Each under the terms that it leads from and to.
+    /// Each lemma, keyed by the two terms that it proves equal.
     pub(super) all: IndexMap<[TermId; 2], Lemma>,
     /// The link that proves each claim, unless its two terms are one.
     pub(super) claims: Vec<Option<Link>>,
@@ -38,7 +38,7 @@ pub(super) struct Lemmas {
 
 impl Lemmas {
     pub(super) fn new(closure: &Closure, claims: impl Iterator<Item = [TermId; 2]>) -> Self {
-        let (mut lemmas, mut forest) = (Self::default(), Forest::new(&closure.edges));
+        let (mut lemmas, mut forest) = (Self::default(), ProofForest::new(&closure.edges));
         lemmas.claims = claims.map(|ends| lemmas.cite(ends, None)).collect();
         let mut next = 0;
         while let Some((&ends, _)) = lemmas.all.get_index(next) {
@@ -63,12 +63,12 @@ impl Lemmas {
         &mut self,
         ends: [TermId; 2],
         closure: &Closure,
-        forest: &mut Forest<'_>,
+        forest: &mut ProofForest<'_>,
     ) -> Vec<Link> {
         let mut links = Vec::new();
         let is_congruence =
             |(_, edge): &Stretch| edge.is_some_and(|edge| edge.cause == Cause::Congruence);
-        // Congruences in a row only pass through whichever terms the closure had filed.
+        // Consecutive congruences become one: the terms between them add nothing to the proof.
         for run in forest.path(ends).chunk_by(|a, b| is_congruence(a) && is_congruence(b)) {
             let [from, to] = [run[0].0[0], run[run.len() - 1].0[1]];
             match run[0].1 {

@@ -5,11 +5,11 @@
 
 use smallvec::SmallVec;
 
-use super::closure::{Cause, Closure, Shape, TermId};
+use super::closure::{Cause, Closure, TermId, TermShape};
 use super::constants::{differ, number};
 use super::instance::Instance;
 use super::lemmas::Lemmas;
-use super::trace::{Done, Seen, Trace};
+use super::trace::{Done, Trace, TracedNode};
 use super::{Explanation, chains};
 use crate::egraph::{ClassId, HeadId, NodeId, fold_operands};
 use crate::engine::search::Step;
@@ -68,7 +68,7 @@ impl<'t> Proofs<'t> {
         proofs
     }
 
-    /// The term that a node was made as.
+    /// The term of a node, with the operands that it had when it was added.
     pub(crate) fn node(&self, node: NodeId) -> TermId {
         self.nodes[node.index()]
     }
@@ -76,16 +76,16 @@ impl<'t> Proofs<'t> {
     /// The term that a class was made for. For a value of the program, that is what it computes.
     pub(crate) fn class(&mut self, class: ClassId) -> TermId {
         if *entry(&mut self.classes, class.index()) == TermId::NONE {
-            self.classes[class.index()] = self.closure.add(Shape::Promised(class), || false);
+            self.classes[class.index()] = self.closure.add(TermShape::Promised(class), || false);
         }
         self.classes[class.index()]
     }
 
     /// The term with this head and these operands.
     pub(crate) fn op(&mut self, head: HeadId, operands: &[TermId], heads: &Heads) -> TermId {
-        let mut pair = |children| self.add(Shape::Node(HeadId::PAIR, children), heads);
+        let mut pair = |children| self.add(TermShape::Node(HeadId::PAIR, children), heads);
         let children = fold_operands(operands, TermId::NONE, &mut pair);
-        self.add(Shape::Node(head, children), heads)
+        self.add(TermShape::Node(head, children), heads)
     }
 
     /// Learns that extraction replaced an op by the same op without its flags.
@@ -93,7 +93,7 @@ impl<'t> Proofs<'t> {
         self.closure.merge(terms, Cause::DroppedFlags);
     }
 
-    /// One term for all that are equal.
+    /// The canonical term of a term's class.
     pub(crate) fn representative(&self, term: TermId) -> TermId {
         self.closure.find(term)
     }
@@ -101,8 +101,8 @@ impl<'t> Proofs<'t> {
     /// The first two different constants that came into one class.
     pub(crate) fn clash(&self, heads: &Heads) -> Option<[(TermId, HeadId); 2]> {
         let with_head = |term| match self.closure.shape(term) {
-            Shape::Node(head, _) => (term, head),
-            Shape::Leaf(..) | Shape::Promised(_) => unreachable!("a constant is an op"),
+            TermShape::Node(head, _) => (term, head),
+            TermShape::Leaf(..) | TermShape::Promised(_) => unreachable!("a constant is an op"),
         };
         let mut meetings = self.closure.meetings.iter().map(|terms| terms.map(with_head));
         meetings.find(|[one, other]| differ(heads, [one.1, other.1]))
@@ -119,9 +119,9 @@ impl<'t> Proofs<'t> {
         chains::explanation(self, &lemmas, claims, rules, heads)
     }
 
-    pub(super) fn add(&mut self, shape: Shape, heads: &Heads) -> TermId {
+    pub(super) fn add(&mut self, shape: TermShape, heads: &Heads) -> TermId {
         let is_constant = || match shape {
-            Shape::Node(head, [TermId::NONE, _]) => number(heads, head).is_some(),
+            TermShape::Node(head, [TermId::NONE, _]) => number(heads, head).is_some(),
             _ => false,
         };
         self.closure.add(shape, is_constant)
@@ -131,10 +131,10 @@ impl<'t> Proofs<'t> {
         if class == ClassId::NONE { TermId::NONE } else { self.class(class) }
     }
 
-    fn import_node(&mut self, seen: &Seen, heads: &Heads) {
+    fn import_node(&mut self, seen: &TracedNode, heads: &Heads) {
         let shape = match heads.get(seen.head) {
-            Head::Leaf(_) => Shape::Leaf(seen.head, seen.node),
-            _ => Shape::Node(seen.head, seen.children.map(|child| self.child(child))),
+            Head::Leaf(_) => TermShape::Leaf(seen.head, seen.node),
+            _ => TermShape::Node(seen.head, seen.children.map(|child| self.child(child))),
         };
         let term = self.add(shape, heads);
         settle(&mut self.nodes, seen.node.index(), term);
@@ -142,7 +142,7 @@ impl<'t> Proofs<'t> {
         self.closure.merge([promised, term], Cause::Program(Span::UNKNOWN));
     }
 
-    /// A class that has no term yet is only another name for the other one.
+    /// Replays a union of the input. A class with no term yet takes that of the other class.
     fn import_union(&mut self, mut classes: [ClassId; 2]) {
         let span = self.trace.program.class_ops.get(&classes[0]).copied();
         if *entry(&mut self.classes, classes[0].index()) == TermId::NONE {
@@ -174,7 +174,7 @@ impl<'t> Proofs<'t> {
                 continue;
             }
             let children = step.children.map(|child| term(self, child, false).0);
-            let new = self.add(Shape::Node(step.head, children), heads);
+            let new = self.add(TermShape::Node(step.head, children), heads);
             if step.into != ClassId::NONE {
                 let (old, _) = term(self, step.into, true);
                 self.closure.merge([old, new], cause);
@@ -193,7 +193,7 @@ impl<'t> Proofs<'t> {
             Some(node) => self.node(node),
             None => self.class(addition.class),
         };
-        if let Shape::Node(head, _) = self.closure.shape(old) {
+        if let TermShape::Node(head, _) = self.closure.shape(old) {
             let mut operands = self.closure.operands(old);
             operands.iter_mut().for_each(|it| *it = self.closure.constant(*it).unwrap_or(*it));
             old = self.op(head, &operands, heads);

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use super::closure::{Shape, TermId};
-use super::explanation::Symbol;
+use super::closure::{TermId, TermShape};
+use super::explanation::TermLabel;
 use super::proofs::Proofs;
 use super::trace::{Leaf, Program};
 use super::{Chain, Explanation, Origin, Term};
@@ -13,7 +13,7 @@ use crate::engine::{Head, Heads, OpHead};
 use crate::hash::HashMap;
 use crate::ir::{Attribute, Dialects, PropertyKind, Trait};
 
-/// Returns the terms, and has the chains refer to those.
+/// Copies out the terms that the chains mention, and renumbers the chains to refer to the copies.
 pub(super) fn export(proofs: &Proofs<'_>, heads: &Heads, chains: &mut [Chain]) -> Vec<Term> {
     let closure = &proofs.closure;
     let mut is_needed = vec![false; closure.edges.len()];
@@ -26,7 +26,7 @@ pub(super) fn export(proofs: &Proofs<'_>, heads: &Heads, chains: &mut [Chain]) -
     }
 
     let (mut terms, mut numbers) = (Vec::new(), vec![0; is_needed.len()]);
-    let (mut symbols, mut unnamed) = (HashMap::<HeadId, Arc<Symbol>>::default(), 0);
+    let (mut symbols, mut unnamed) = (HashMap::<HeadId, Arc<TermLabel>>::default(), 0);
     let mut fresh_name = || {
         unnamed += 1;
         format!("%v{unnamed}")
@@ -34,17 +34,17 @@ pub(super) fn export(proofs: &Proofs<'_>, heads: &Heads, chains: &mut [Chain]) -
     for term in (1..is_needed.len()).filter(|&term| is_needed[term]) {
         let id = TermId(term as u32);
         let symbol = match closure.shape(id) {
-            Shape::Node(head, _) => {
+            TermShape::Node(head, _) => {
                 symbols.entry(head).or_insert_with(|| Arc::new(of_head(head, heads))).clone()
             }
-            Shape::Leaf(head, node) => {
+            TermShape::Leaf(head, node) => {
                 let program = &proofs.trace.program;
                 let symbol = of_leaf(&program.leaves[&node], program, &mut fresh_name);
-                Arc::new(Symbol { ty: heads.get(head).value_type().cloned(), ..symbol })
+                Arc::new(TermLabel { ty: heads.get(head).value_type().cloned(), ..symbol })
             }
-            Shape::Promised(_) => {
+            TermShape::Promised(_) => {
                 let meaning = "a value that the program uses before it defines it".to_owned();
-                Arc::new(Symbol { meaning: Some(meaning), ..Symbol::named(fresh_name()) })
+                Arc::new(TermLabel { meaning: Some(meaning), ..TermLabel::named(fresh_name()) })
             }
         };
         let operands = closure.operands(id).into_iter().map(|it| numbers[it.index()]).collect();
@@ -71,7 +71,7 @@ impl Explanation {
                 // Keeping the old symbol keeps its address from being used again.
                 (
                     term.symbol.clone(),
-                    Arc::new(Symbol { before, after, ..Symbol::clone(&term.symbol) }),
+                    Arc::new(TermLabel { before, after, ..TermLabel::clone(&term.symbol) }),
                 )
             });
             term.symbol = symbol.clone();
@@ -86,18 +86,18 @@ fn for_each_term(chains: &mut [Chain], mut visit: impl FnMut(&mut usize)) {
     }
 }
 
-fn of_leaf(leaf: &Leaf, program: &Program, fresh_name: &mut impl FnMut() -> String) -> Symbol {
+fn of_leaf(leaf: &Leaf, program: &Program, fresh_name: &mut impl FnMut() -> String) -> TermLabel {
     let (what, op, span) = match leaf {
-        Leaf::Argument(index) => return Symbol::named(format!("%arg{index}")),
+        Leaf::Argument(index) => return TermLabel::named(format!("%arg{index}")),
         Leaf::BlockArgument(index, op, span) => (format!("argument {index} of a block"), op, span),
         Leaf::Result(index, op, span) => (format!("result {index}"), op, span),
     };
     let place = Origin::of(&program.source, *span).map(|origin| format!(" at {origin}"));
     let meaning = format!("{what} of {}{}", op.as_str(), place.unwrap_or_default());
-    Symbol { meaning: Some(meaning), ..Symbol::named(fresh_name()) }
+    TermLabel { meaning: Some(meaning), ..TermLabel::named(fresh_name()) }
 }
 
-fn of_head(head: HeadId, heads: &Heads) -> Symbol {
+fn of_head(head: HeadId, heads: &Heads) -> TermLabel {
     let (head, dialects) = (heads.get(head), heads.dialects());
     let symbol = match head {
         Head::Op(op) => {
@@ -105,15 +105,16 @@ fn of_head(head: HeadId, heads: &Heads) -> Symbol {
                 Some(literal) => (literal, String::new()),
                 None => (format!("{}(", op.name.as_str()), format!("){}", details(op, dialects))),
             };
-            Symbol { op: Some(op.clone()), before, after, ..Symbol::named(op.name.to_string()) }
+            let named = TermLabel::named(op.name.to_string());
+            TermLabel { op: Some(op.clone()), before, after, ..named }
         }
         Head::Projection(index, _) => {
             let (before, after) = (String::new(), format!(".{index}"));
-            Symbol { before, after, ..Symbol::named(format!(".{index}")) }
+            TermLabel { before, after, ..TermLabel::named(format!(".{index}")) }
         }
         Head::Pair | Head::Leaf(_) => unreachable!("pairs are opened, and leaves are no nodes"),
     };
-    Symbol { ty: head.value_type().cloned(), ..symbol }
+    TermLabel { ty: head.value_type().cloned(), ..symbol }
 }
 
 /// The value of a constant, without its type.

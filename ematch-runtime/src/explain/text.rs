@@ -20,7 +20,7 @@ const MANY_OPERANDS: usize = 8;
 
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut printer = Printer::new(self);
+        let mut printer = ProofPrinter::new(self);
         for (number, chain) in self.chains.iter().enumerate() {
             let title = match (&chain.claim, self.function()) {
                 (Some(claim), Some(function)) => format!("in @{function}, {claim}:"),
@@ -50,12 +50,12 @@ fn line(f: &mut fmt::Formatter<'_>, is_first: bool, text: &str) -> fmt::Result {
 }
 
 /// A term in the middle of a chain, which need not be among the explanation's.
-struct Tree {
+struct OpenTerm {
     term: usize,
-    operands: Vec<Tree>,
+    operands: Vec<OpenTerm>,
 }
 
-struct Printer<'e> {
+struct ProofPrinter<'e> {
     explanation: &'e Explanation,
     claims: usize,
     /// How long each term is in full.
@@ -64,7 +64,7 @@ struct Printer<'e> {
     named: IndexSet<usize>,
 }
 
-impl<'e> Printer<'e> {
+impl<'e> ProofPrinter<'e> {
     fn new(explanation: &'e Explanation) -> Self {
         let mut widths = Vec::<usize>::with_capacity(explanation.terms.len());
         for term in &explanation.terms {
@@ -95,7 +95,7 @@ impl<'e> Printer<'e> {
     /// One row for the start and one for each step, if every term is short.
     fn whole_terms(&self, chain: &Chain) -> Option<Vec<(String, String)>> {
         let tree = |term: usize| (self.widths[term] <= LINE).then(|| self.tree(term));
-        let row = |sign: &str, tree: &Tree| {
+        let row = |sign: &str, tree: &OpenTerm| {
             let text = self.tree_text(tree);
             (text.len() <= LINE).then(|| format!("{sign} {text}"))
         };
@@ -110,12 +110,12 @@ impl<'e> Printer<'e> {
         Some(rows)
     }
 
-    fn tree(&self, term: usize) -> Tree {
+    fn tree(&self, term: usize) -> OpenTerm {
         let operands = &self.explanation.terms[term].operands;
-        Tree { term, operands: operands.iter().map(|&operand| self.tree(operand)).collect() }
+        OpenTerm { term, operands: operands.iter().map(|&operand| self.tree(operand)).collect() }
     }
 
-    fn tree_text(&self, tree: &Tree) -> String {
+    fn tree_text(&self, tree: &OpenTerm) -> String {
         self.around(tree.term, tree.operands.iter().map(|it| self.tree_text(it)).collect())
     }
 
@@ -135,11 +135,8 @@ impl<'e> Printer<'e> {
             let to = self.opened(step.to(), depth, &left);
             let mut reason = self.reason(step);
             for (position, operand) in step.path.iter().enumerate() {
-                let _ = write!(
-                    reason,
-                    "{}{operand}",
-                    if position == 0 { ", in operand " } else { "." }
-                );
+                let separator = if position == 0 { ", in operand " } else { "." };
+                let _ = write!(reason, "{separator}{operand}");
             }
             rows.push((format!("  {from} = {to}"), reason));
         }

@@ -41,9 +41,9 @@ pub(crate) enum Leaf {
     Result(u32, Name, Span),
 }
 
-/// A node, as the program or a match had it.
+/// A copy of a node, taken when it was imported or matched.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Seen {
+pub(super) struct TracedNode {
     pub(super) node: NodeId,
     pub(super) head: HeadId,
     pub(super) class: ClassId,
@@ -65,14 +65,14 @@ pub(super) struct Application {
     pub(super) steps: u32,
 }
 
-/// All that made a graph what it is, but for congruence.
+/// Every change to a graph in order, except the unions that follow by congruence.
 #[derive(Clone, Debug)]
 pub(crate) struct Trace {
     pub(super) program: Program,
-    pub(super) imported: Vec<Seen>,
+    pub(super) imported: Vec<TracedNode>,
     pub(super) imported_unions: Vec<[ClassId; 2]>,
     pub(super) applications: Vec<Application>,
-    pub(super) nodes: Vec<Seen>,
+    pub(super) nodes: Vec<TracedNode>,
     pub(super) steps: Vec<Done>,
     /// What analyses added, each with the number of applications before it.
     pub(super) additions: Vec<(usize, Addition)>,
@@ -83,8 +83,8 @@ pub(crate) struct Recorder {
     trace: Trace,
     /// The matches that are yet to be applied, and their nodes.
     waiting: VecDeque<Application>,
-    waiting_nodes: VecDeque<Seen>,
-    /// The graph's effort after the last match. A match that leaves it alone is not kept.
+    waiting_nodes: VecDeque<TracedNode>,
+    /// [`Graph::effort`] after the last match. A match that changes nothing is not recorded.
     effort: usize,
     watch: Option<ConstantWatch>,
 }
@@ -94,7 +94,7 @@ impl Recorder {
     pub(crate) fn new(program: Program, graph: &Graph, stops_at_clash: bool) -> Self {
         let imported = graph.nodes().map(|(node, it)| {
             let class = graph.class_of(node);
-            Seen { node, head: it.head, class, children: it.children, parent: None }
+            TracedNode { node, head: it.head, class, children: it.children, parent: None }
         });
         let trace = Trace {
             program,
@@ -130,7 +130,7 @@ impl Observer for Recorder {
             let link = planned.zip(index.checked_sub(1)).map(|(it, index)| it.nodes[index]);
             let small = |parent| u8::try_from(parent).expect("a planned rule has few nodes");
             let parent = link.map(|(_, parent, side)| (small(parent), side));
-            self.waiting_nodes.push_back(Seen { node, head, class, children, parent });
+            self.waiting_nodes.push_back(TracedNode { node, head, class, children, parent });
         }
         let (rule, is_planned, nodes) = (rule as u32, planned.is_some(), nodes.len() as u32);
         self.waiting.push_back(Application { rule, is_planned, nodes, steps: 0 });

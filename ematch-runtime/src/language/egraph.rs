@@ -123,7 +123,7 @@ impl EGraph {
         })
     }
 
-    /// States that two classes are equal, and tells whether that is news.
+    /// States that two classes are equal, and tells whether they were apart.
     ///
     /// # Errors
     /// If their types differ.
@@ -132,12 +132,12 @@ impl EGraph {
             let (left, right) = (self.type_of(left), self.type_of(right));
             return Err(Error::new(format!("cannot unite terms of types '{left}' and '{right}'")));
         }
-        let is_news = !self.are_equal(left, right);
-        if is_news {
+        let were_apart = !self.are_equal(left, right);
+        if were_apart {
             self.graph.union(self.find(left).class, self.find(right).class);
             self.rebuild()?;
         }
-        Ok(is_news)
+        Ok(were_apart)
     }
 
     /// The one id that stands for a class until the e-graph next changes.
@@ -212,7 +212,7 @@ impl EGraph {
         Ok(Report::new(vec![report?], engine.rule_reports().to_vec()))
     }
 
-    /// With a new analysis among these, all start afresh at the next rebuild.
+    /// Adds analyses. If one is new, the next rebuild recomputes the facts of all of them.
     fn run_analyses(&mut self, wanted: impl Iterator<Item = AnyAnalysis>) {
         for analysis in wanted {
             if self.running.iter().all(|running| running.id() != analysis.id()) {

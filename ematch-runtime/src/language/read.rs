@@ -10,18 +10,18 @@ use crate::rules::Payload;
 use crate::suggest::did_you_mean;
 
 /// A payload, or the name of a variable in its place.
-pub(super) type Slot = Result<Attribute, String>;
+pub(super) type PayloadSlot = Result<Attribute, String>;
 
 /// One node of an s-expression.
-pub(super) enum Parsed {
+pub(super) enum Sexp {
     /// An op, its payload, and the places of its operands among the earlier nodes.
-    Op(Symbol, Vec<Slot>, SmallVec<[usize; 2]>),
+    Op(Symbol, Vec<PayloadSlot>, SmallVec<[usize; 2]>),
     Variable(String),
 }
 
 /// The nodes of the one term or pattern in a text. The outermost comes last.
-pub(super) fn read(symbols: &Symbols, text: &str, is_pattern: bool) -> Result<Vec<Parsed>, Error> {
-    let mut reader = Reader { symbols, text, offset: 0, is_pattern, nodes: Vec::new() };
+pub(super) fn read(symbols: &Symbols, text: &str, is_pattern: bool) -> Result<Vec<Sexp>, Error> {
+    let mut reader = SexpReader { symbols, text, offset: 0, is_pattern, nodes: Vec::new() };
     match reader.whole() {
         Ok(()) => Ok(reader.nodes),
         Err(fault) => Err(Source::new("<term>", text).error(fault)),
@@ -29,20 +29,20 @@ pub(super) fn read(symbols: &Symbols, text: &str, is_pattern: bool) -> Result<Ve
 }
 
 /// What stands in a list. A word has no meaning until the list's length has chosen the op.
-enum Item<'t> {
+enum Token<'t> {
     Word(Cow<'t, str>, bool),
     Node(usize),
 }
 
 /// An item, and the offset at which it starts.
-type Placed<'t> = (usize, Item<'t>);
+type TokenAt<'t> = (usize, Token<'t>);
 
-struct Reader<'t> {
+struct SexpReader<'t> {
     symbols: &'t Symbols,
     text: &'t str,
     offset: usize,
     is_pattern: bool,
-    nodes: Vec<Parsed>,
+    nodes: Vec<Sexp>,
 }
 
 fn fault(offset: usize, message: impl Into<String>) -> Diagnostic {
@@ -54,10 +54,10 @@ pub(super) fn is_delimiter(c: char) -> bool {
     c.is_whitespace() || "();\"".contains(c)
 }
 
-impl<'t> Reader<'t> {
+impl<'t> SexpReader<'t> {
     fn whole(&mut self) -> Result<(), Diagnostic> {
         // For each open list, its offset and where its items start.
-        let (mut open, mut items): (Vec<(usize, usize)>, Vec<Placed<'t>>) = Default::default();
+        let (mut open, mut items): (Vec<(usize, usize)>, Vec<TokenAt<'t>>) = Default::default();
         while let Some(next) = self.peek() {
             let start = self.offset;
             match next {
@@ -66,7 +66,7 @@ impl<'t> Reader<'t> {
                     self.offset += 1;
                     let node = self.list(start, &items[first..])?;
                     items.truncate(first);
-                    items.push((start, Item::Node(node)));
+                    items.push((start, Token::Node(node)));
                 }
                 _ if open.is_empty() && !items.is_empty() => {
                     return Err(fault(start, "expected the end of the text after the term"));
@@ -75,11 +75,11 @@ impl<'t> Reader<'t> {
                     self.offset += 1;
                     open.push((start, items.len()));
                 }
-                '"' => items.push((start, Item::Word(self.quoted()?.into(), true))),
+                '"' => items.push((start, Token::Word(self.quoted()?.into(), true))),
                 _ => {
                     let rest = &self.text[start..];
                     self.offset += rest.find(is_delimiter).unwrap_or(rest.len());
-                    items.push((start, Item::Word(self.text[start..self.offset].into(), false)));
+                    items.push((start, Token::Word(self.text[start..self.offset].into(), false)));
                 }
             }
         }
@@ -116,8 +116,8 @@ impl<'t> Reader<'t> {
         Err(fault(self.offset, "this '\"' is never closed"))
     }
 
-    fn list(&mut self, start: usize, items: &[Placed<'t>]) -> Result<usize, Diagnostic> {
-        let [(at, Item::Word(word, false)), rest @ ..] = items else {
+    fn list(&mut self, start: usize, items: &[TokenAt<'t>]) -> Result<usize, Diagnostic> {
+        let [(at, Token::Word(word, false)), rest @ ..] = items else {
             return Err(fault(start, "expected the symbol of an op after '('"));
         };
         let symbol = self.symbol(word, rest.len()).map_err(|message| fault(*at, message))?;
@@ -125,7 +125,7 @@ impl<'t> Reader<'t> {
         let payload = payload.iter().zip(symbol.op.payload).map(|(item, it)| self.slot(item, it.1));
         let payload = payload.collect::<Result<_, _>>()?;
         let operands = operands.iter().map(|item| self.operand(item)).collect::<Result<_, _>>()?;
-        self.nodes.push(Parsed::Op(symbol, payload, operands));
+        self.nodes.push(Sexp::Op(symbol, payload, operands));
         Ok(self.nodes.len() - 1)
     }
 
@@ -151,9 +151,9 @@ impl<'t> Reader<'t> {
         }
     }
 
-    fn slot(&self, (at, item): &Placed<'t>, kind: Payload) -> Result<Slot, Diagnostic> {
+    fn slot(&self, (at, item): &TokenAt<'t>, kind: Payload) -> Result<PayloadSlot, Diagnostic> {
         let expected = || fault(*at, format!("expected a payload of type {}", kind.rust_name()));
-        let Item::Word(text, is_quoted) = item else { return Err(expected()) };
+        let Token::Word(text, is_quoted) = item else { return Err(expected()) };
         let word = Word { text, is_quoted: *is_quoted };
         match self.variable(*at, word)? {
             Some(name) => Ok(Err(name)),
@@ -161,22 +161,18 @@ impl<'t> Reader<'t> {
         }
     }
 
-    fn operand(&mut self, (at, item): &Placed<'t>) -> Result<usize, Diagnostic> {
+    fn operand(&mut self, (at, item): &TokenAt<'t>) -> Result<usize, Diagnostic> {
         let word = match item {
-            Item::Node(place) => return Ok(*place),
-            Item::Word(text, is_quoted) => Word { text, is_quoted: *is_quoted },
+            Token::Node(place) => return Ok(*place),
+            Token::Word(text, is_quoted) => Word { text, is_quoted: *is_quoted },
         };
+        let text = word.text;
         let node = match (self.variable(*at, word)?, word.leaf(self.symbols.iter())) {
-            (Some(name), _) => Parsed::Variable(name),
+            (Some(name), _) => Sexp::Variable(name),
             (_, Some((symbol, payload))) => {
-                Parsed::Op(symbol, payload.into_iter().map(Ok).collect(), SmallVec::new())
+                Sexp::Op(symbol, payload.into_iter().map(Ok).collect(), SmallVec::new())
             }
-            _ => {
-                return Err(fault(
-                    *at,
-                    format!("no atom of the language can hold '{}'", word.text),
-                ));
-            }
+            _ => return Err(fault(*at, format!("no atom of the language can hold '{text}'"))),
         };
         self.nodes.push(node);
         Ok(self.nodes.len() - 1)

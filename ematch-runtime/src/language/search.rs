@@ -5,7 +5,7 @@
 
 use std::ops::Index;
 
-use super::read::{Parsed, Slot, read};
+use super::read::{PayloadSlot, Sexp, read};
 use super::symbols::Symbol;
 use super::term::Id;
 use super::{EGraph, ENode};
@@ -19,11 +19,11 @@ use crate::rules::FromItem;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Match {
     class: Id,
-    bindings: Vec<(String, Binding)>,
+    bindings: Vec<(String, Bound)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Binding {
+enum Bound {
     Class(Id),
     Payload(Attribute),
 }
@@ -37,12 +37,12 @@ impl Match {
     /// The payload that a variable stands for, if it converts to `T`.
     pub fn payload<T: FromItem>(&self, variable: &str) -> Option<T> {
         match self.binding(variable)? {
-            Binding::Payload(attribute) => T::from_attribute(attribute),
-            Binding::Class(_) => None,
+            Bound::Payload(attribute) => T::from_attribute(attribute),
+            Bound::Class(_) => None,
         }
     }
 
-    fn binding(&self, variable: &str) -> Option<&Binding> {
+    fn binding(&self, variable: &str) -> Option<&Bound> {
         let name = variable.strip_prefix('?').unwrap_or(variable);
         self.bindings.iter().find(|(it, _)| it == name).map(|(_, binding)| binding)
     }
@@ -53,7 +53,7 @@ impl Index<&str> for Match {
 
     fn index(&self, variable: &str) -> &Id {
         match self.binding(variable) {
-            Some(Binding::Class(id)) => id,
+            Some(Bound::Class(id)) => id,
             _ => panic!("the pattern has no operand named '{variable}'"),
         }
     }
@@ -67,25 +67,24 @@ impl EGraph {
     /// If the text is not one pattern of the language.
     pub fn search(&self, pattern: &str) -> Result<Vec<Match>, Error> {
         let nodes = read(&self.symbols, pattern, true)?;
-        let mut search =
-            Search { egraph: self, nodes: &nodes, classes: Vec::new(), bound: IndexMap::default() };
-        let mut found = Vec::new();
+        let (classes, bound, mut found) = Default::default();
+        let mut search = Backtracker { egraph: self, nodes: &nodes, classes, bound };
         self.classes().for_each(|class| search.run(class, &mut found));
         Ok(found)
     }
 }
 
-struct Search<'a> {
+struct Backtracker<'a> {
     egraph: &'a EGraph,
     /// Each comes after its operands, so they are tried from the last.
-    nodes: &'a [Parsed],
+    nodes: &'a [Sexp],
     /// The class that each node must match in.
     classes: Vec<Id>,
     /// For each variable, the node and the slot that bind it, and what they last bound.
-    bound: IndexMap<&'a str, ((usize, usize), Binding)>,
+    bound: IndexMap<&'a str, ((usize, usize), Bound)>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> Backtracker<'a> {
     fn run(&mut self, root: Id, found: &mut Vec<Match>) {
         self.classes.resize(self.nodes.len(), root);
         self.classes[self.nodes.len() - 1] = root;
@@ -108,14 +107,14 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Whether this choice for a node matches, unless it has no more choices.
+    /// Tries the candidate with this number for a pattern node. `None` means that none is left.
     fn choose(&mut self, place: usize, choice: usize) -> Option<bool> {
         let class = self.classes[place];
         match &self.nodes[place] {
-            Parsed::Variable(name) => {
-                (choice == 0).then(|| self.bind(name, (place, 0), Binding::Class(class)))
+            Sexp::Variable(name) => {
+                (choice == 0).then(|| self.bind(name, (place, 0), Bound::Class(class)))
             }
-            Parsed::Op(symbol, payload, operands) => {
+            Sexp::Op(symbol, payload, operands) => {
                 let node = self.egraph.node(*self.egraph.members_of(class.class).get(choice)?);
                 for (&operand, &class) in operands.iter().zip(node.operands()) {
                     self.classes[operand] = class;
@@ -133,7 +132,7 @@ impl<'a> Search<'a> {
         node: &ENode<'_>,
         place: usize,
         symbol: Symbol,
-        payload: &'a [Slot],
+        payload: &'a [PayloadSlot],
     ) -> bool {
         let Some(op) = node.head().as_op().filter(|op| op.name == symbol.op.name) else {
             return false;
@@ -141,12 +140,12 @@ impl<'a> Search<'a> {
         payload.iter().zip(symbol.op.payload).enumerate().all(|(index, (slot, (name, _)))| {
             op.attribute(name).is_some_and(|attribute| match slot {
                 Ok(wanted) => wanted == attribute,
-                Err(name) => self.bind(name, (place, index), Binding::Payload(attribute.clone())),
+                Err(name) => self.bind(name, (place, index), Bound::Payload(attribute.clone())),
             })
         })
     }
 
-    fn bind(&mut self, name: &'a str, slot: (usize, usize), value: Binding) -> bool {
+    fn bind(&mut self, name: &'a str, slot: (usize, usize), value: Bound) -> bool {
         match self.bound.get(name) {
             Some((binder, bound)) if *binder != slot => *bound == value,
             _ => {

@@ -28,7 +28,7 @@ impl Symbol {
         })
     }
 
-    /// Whether so many words and terms can follow the symbol.
+    /// Whether the op takes this many arguments, counting payloads and operands.
     pub(super) fn takes(self, items: usize) -> bool {
         let least = self.op.payload.len() + self.op.operands;
         items == least || (items > least && self.op.variadic)

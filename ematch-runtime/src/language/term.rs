@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use super::read::{Parsed, read};
+use super::read::{Sexp, read};
 use super::symbols::{Symbol, Symbols};
 use crate::egraph::{ClassId, TypeId};
 use crate::engine::Head;
@@ -32,9 +32,9 @@ impl fmt::Debug for Id {
 /// Build one with the function that the rule set has for each op, or [`parse`](Self::parse) it. An
 /// [`Id`] converts to a term, so that a new term can stand on classes that exist. Cloning is cheap.
 #[derive(Clone)]
-pub struct Term(pub(super) Arc<Node>);
+pub struct Term(pub(super) Arc<TermNode>);
 
-pub(super) struct Node {
+pub(super) struct TermNode {
     pub(super) label: Label,
     operands: Vec<Term>,
 }
@@ -45,7 +45,7 @@ pub(super) enum Label {
     Class(Id),
 }
 
-/// The term of the op with this place in a language.
+/// Builds a term of the op at `index` in a language. Generated constructors call it.
 #[doc(hidden)]
 pub fn declared_term(
     language: &'static [OpSignature],
@@ -59,7 +59,7 @@ pub fn declared_term(
 
 impl Term {
     pub(super) fn new(label: Label, operands: Vec<Self>) -> Self {
-        Self(Arc::new(Node { label, operands }))
+        Self(Arc::new(TermNode { label, operands }))
     }
 
     /// Reads an s-expression in the language of a rule set.
@@ -73,7 +73,7 @@ impl Term {
     pub(super) fn parse_in(symbols: &Symbols, text: &str) -> Result<Self, Error> {
         let mut done: Vec<Self> = Vec::new();
         for parsed in read(symbols, text, false)? {
-            let Parsed::Op(symbol, payload, places) = parsed else { unreachable!("no pattern") };
+            let Sexp::Op(symbol, payload, places) = parsed else { unreachable!("no pattern") };
             let head = symbol.head(payload.into_iter().filter_map(Result::ok), places.len());
             let operands = places.into_iter().map(|place| done[place].clone()).collect();
             done.push(Self::new(Label::Op(head, Some(symbol)), operands));
@@ -123,7 +123,7 @@ impl Term {
     /// Computes a value for the term from those of its operands, without recursion. A branch that
     /// is shared is visited once.
     pub fn fold<T: Clone>(&self, mut visit: impl FnMut(&Self, &[T]) -> T) -> T {
-        let mut shared: HashMap<*const Node, T> = HashMap::default();
+        let mut shared: HashMap<*const TermNode, T> = HashMap::default();
         let (mut pending, mut values) = (vec![(self, false)], Vec::new());
         while let Some((term, has_operands)) = pending.pop() {
             let address = Arc::as_ptr(&term.0);
@@ -146,7 +146,7 @@ impl Term {
     }
 }
 
-/// One result of an op with several is a term above that op.
+/// The op's name, or `result` for the projection of one result of an op with several.
 pub(super) fn name_of(head: &Head) -> &str {
     head.as_op().map_or("result", |op| &op.name)
 }
@@ -195,7 +195,7 @@ impl Hash for Term {
     }
 }
 
-impl Drop for Node {
+impl Drop for TermNode {
     fn drop(&mut self) {
         while let Some(Term(operand)) = self.operands.pop() {
             if let Some(mut node) = Arc::into_inner(operand) {
