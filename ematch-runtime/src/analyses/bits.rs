@@ -55,7 +55,7 @@ impl Bits {
         Self::new(!&value, value)
     }
 
-    /// Those of a value that is no greater than `bound`, as an unsigned number.
+    /// The known bits of a value that is no greater than `bound`, as an unsigned number.
     pub(super) fn at_most(bound: &Int) -> Self {
         let width = bound.width();
         Self::new(!Int::low_mask(width, width - bound.leading_zeros()), Int::new(width, 0))
@@ -70,12 +70,12 @@ impl Bits {
         !&self.zeros
     }
 
-    /// Those of a value of which both hold.
+    /// Combines two facts that both hold of one value.
     pub(super) fn both(&self, other: &Self) -> Self {
         Self { zeros: &self.zeros | &other.zeros, ones: &self.ones | &other.ones, ..*self }
     }
 
-    /// Those of a value of which one or the other holds.
+    /// The bits on which two facts agree, for a value that satisfies either.
     pub(super) fn either(&self, other: &Self) -> Self {
         Self { zeros: &self.zeros & &other.zeros, ones: &self.ones & &other.ones, ..*self }
     }
@@ -84,7 +84,7 @@ impl Bits {
         Self::new(self.ones.clone(), self.zeros.clone())
     }
 
-    /// Moves the bits about. Any that `change` makes up are unknown.
+    /// Applies a shift or a resize to both masks. Zeros that `change` fills in are unknown bits.
     pub(super) fn map(&self, change: impl Fn(&Int) -> Int) -> Self {
         Self::new(change(&self.zeros), change(&self.ones))
     }

@@ -24,12 +24,12 @@ use num_traits::ToPrimitive;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Int {
     width: u32,
-    bits: Bits,
+    bits: Storage,
 }
 
 /// The unsigned reading. The width alone decides the variant.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Bits {
+enum Storage {
     Inline(u128),
     Big(BigInt),
 }
@@ -53,7 +53,7 @@ impl Int {
 
     fn inline(width: u32, value: u128) -> Self {
         let mask = u128::MAX.unbounded_shr(128 - width);
-        Self { width, bits: Bits::Inline(value & mask) }
+        Self { width, bits: Storage::Inline(value & mask) }
     }
 
     pub(crate) fn from_big(width: u32, value: &BigInt) -> Self {
@@ -63,7 +63,7 @@ impl Int {
         let wrapped: BigInt = value & ((BigInt::from(1) << width) - 1);
         match (width, wrapped.to_u128()) {
             (0..=128, Some(value)) => Self::inline(width, value),
-            _ => Self { width, bits: Bits::Big(wrapped) },
+            _ => Self { width, bits: Storage::Big(wrapped) },
         }
     }
 
@@ -96,19 +96,19 @@ impl Int {
     /// The unsigned reading, if it fits.
     pub fn to_u128(&self) -> Option<u128> {
         match &self.bits {
-            Bits::Inline(bits) => Some(*bits),
-            Bits::Big(bits) => bits.to_u128(),
+            Storage::Inline(bits) => Some(*bits),
+            Storage::Big(bits) => bits.to_u128(),
         }
     }
 
     /// The signed reading, if it fits.
     pub fn to_i128(&self) -> Option<i128> {
         match self.bits {
-            Bits::Inline(bits) => {
+            Storage::Inline(bits) => {
                 let spare = 128 - self.width;
                 Some(bits.unbounded_shl(spare).cast_signed().unbounded_shr(spare))
             }
-            Bits::Big(_) => self.signed().to_i128(),
+            Storage::Big(_) => self.signed().to_i128(),
         }
     }
 
@@ -129,8 +129,8 @@ impl Int {
 
     pub(crate) fn unsigned(&self) -> BigInt {
         match &self.bits {
-            Bits::Inline(bits) => (*bits).into(),
-            Bits::Big(bits) => bits.clone(),
+            Storage::Inline(bits) => (*bits).into(),
+            Storage::Big(bits) => bits.clone(),
         }
     }
 
@@ -141,8 +141,8 @@ impl Int {
     /// Whether a bit is set. Bit 0 is the lowest.
     pub fn bit(&self, index: u32) -> bool {
         match &self.bits {
-            Bits::Inline(bits) => bits.unbounded_shr(index) & 1 == 1,
-            Bits::Big(bits) => bits.bit(index.into()),
+            Storage::Inline(bits) => bits.unbounded_shr(index) & 1 == 1,
+            Storage::Big(bits) => bits.bit(index.into()),
         }
     }
 
@@ -189,24 +189,24 @@ impl Int {
     /// The number of set bits.
     pub fn count_ones(&self) -> u32 {
         match &self.bits {
-            Bits::Inline(bits) => bits.count_ones(),
-            Bits::Big(bits) => bits.iter_u64_digits().map(u64::count_ones).sum(),
+            Storage::Inline(bits) => bits.count_ones(),
+            Storage::Big(bits) => bits.iter_u64_digits().map(u64::count_ones).sum(),
         }
     }
 
     /// The number of clear bits above the highest set one.
     pub fn leading_zeros(&self) -> u32 {
         match &self.bits {
-            Bits::Inline(bits) => bits.leading_zeros() - (128 - self.width),
-            Bits::Big(bits) => self.width - bits.bits() as u32,
+            Storage::Inline(bits) => bits.leading_zeros() - (128 - self.width),
+            Storage::Big(bits) => self.width - bits.bits() as u32,
         }
     }
 
     /// The number of clear bits below the lowest set one.
     pub fn trailing_zeros(&self) -> u32 {
         match &self.bits {
-            Bits::Inline(bits) => bits.trailing_zeros().min(self.width),
-            Bits::Big(bits) => bits.trailing_zeros().map_or(self.width, |count| count as u32),
+            Storage::Inline(bits) => bits.trailing_zeros().min(self.width),
+            Storage::Big(bits) => bits.trailing_zeros().map_or(self.width, |count| count as u32),
         }
     }
 
@@ -214,7 +214,7 @@ impl Int {
     pub fn cmp_unsigned(&self, other: &Self) -> Ordering {
         self.assert_same_width(other);
         match (&self.bits, &other.bits) {
-            (Bits::Inline(left), Bits::Inline(right)) => left.cmp(right),
+            (Storage::Inline(left), Storage::Inline(right)) => left.cmp(right),
             _ => self.unsigned().cmp(&other.unsigned()),
         }
     }
@@ -246,8 +246,8 @@ impl Int {
     #[must_use]
     pub fn shl(&self, amount: u32) -> Self {
         match &self.bits {
-            Bits::Inline(bits) => Self::inline(self.width, bits.unbounded_shl(amount)),
-            Bits::Big(bits) => Self::from_big(self.width, &(bits << amount.min(self.width))),
+            Storage::Inline(bits) => Self::inline(self.width, bits.unbounded_shl(amount)),
+            Storage::Big(bits) => Self::from_big(self.width, &(bits << amount.min(self.width))),
         }
     }
 
@@ -255,8 +255,8 @@ impl Int {
     #[must_use]
     pub fn shr_unsigned(&self, amount: u32) -> Self {
         match &self.bits {
-            Bits::Inline(bits) => Self::inline(self.width, bits.unbounded_shr(amount)),
-            Bits::Big(bits) => Self::from_big(self.width, &(bits >> amount)),
+            Storage::Inline(bits) => Self::inline(self.width, bits.unbounded_shr(amount)),
+            Storage::Big(bits) => Self::from_big(self.width, &(bits >> amount)),
         }
     }
 
@@ -299,7 +299,7 @@ impl Int {
     ) -> Self {
         self.assert_same_width(other);
         match (&self.bits, &other.bits) {
-            (Bits::Inline(left), Bits::Inline(right)) => {
+            (Storage::Inline(left), Storage::Inline(right)) => {
                 Self::inline(self.width, inline(*left, *right))
             }
             _ => Self::from_big(self.width, &big(self.unsigned(), other.unsigned())),

@@ -35,7 +35,7 @@ impl Sign {
 
 /// Which part of a division an op gives.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Part {
+pub(super) enum DivisionResult {
     Truncated,
     Ceiling,
     Floor,
@@ -48,7 +48,7 @@ pub(super) enum IntOp {
     Binary(fn(&Int, &Int) -> Int),
     /// A binary op with overflow flags.
     Wrapping(fn(&Int, &Int) -> Int),
-    Divide(Sign, Part),
+    Divide(Sign, DivisionResult),
     ShiftLeft,
     ShiftRight(Sign),
     /// The first operand if the predicate holds, or else the second.
@@ -69,13 +69,13 @@ impl IntOp {
             "arith.andi" => Self::Binary(|a, b| a & b),
             "arith.ori" => Self::Binary(|a, b| a | b),
             "arith.xori" => Self::Binary(|a, b| a ^ b),
-            "arith.divsi" => Self::Divide(Signed, Part::Truncated),
-            "arith.divui" => Self::Divide(Unsigned, Part::Truncated),
-            "arith.ceildivsi" => Self::Divide(Signed, Part::Ceiling),
-            "arith.ceildivui" => Self::Divide(Unsigned, Part::Ceiling),
-            "arith.floordivsi" => Self::Divide(Signed, Part::Floor),
-            "arith.remsi" => Self::Divide(Signed, Part::Remainder),
-            "arith.remui" => Self::Divide(Unsigned, Part::Remainder),
+            "arith.divsi" => Self::Divide(Signed, DivisionResult::Truncated),
+            "arith.divui" => Self::Divide(Unsigned, DivisionResult::Truncated),
+            "arith.ceildivsi" => Self::Divide(Signed, DivisionResult::Ceiling),
+            "arith.ceildivui" => Self::Divide(Unsigned, DivisionResult::Ceiling),
+            "arith.floordivsi" => Self::Divide(Signed, DivisionResult::Floor),
+            "arith.remsi" => Self::Divide(Signed, DivisionResult::Remainder),
+            "arith.remui" => Self::Divide(Unsigned, DivisionResult::Remainder),
             "arith.shli" => Self::ShiftLeft,
             "arith.shrsi" => Self::ShiftRight(Signed),
             "arith.shrui" => Self::ShiftRight(Unsigned),
@@ -171,7 +171,7 @@ fn shift(amount: &Int, by: impl FnOnce(u32) -> (Int, bool)) -> Outcome {
     Outcome::defined(value).mark(Status::Poison, broken || in_range.is_none())
 }
 
-fn divide(sign: Sign, part: Part, exact: bool, a: &Int, b: &Int) -> Outcome {
+fn divide(sign: Sign, part: DivisionResult, exact: bool, a: &Int, b: &Int) -> Outcome {
     let parts = match sign {
         Signed => a.div_rem_signed(b),
         Unsigned => a.div_rem_unsigned(b),
@@ -181,10 +181,10 @@ fn divide(sign: Sign, part: Part, exact: bool, a: &Int, b: &Int) -> Outcome {
     let inexact = !traps && !remainder.is_zero();
     let negative = sign == Signed && a.is_negative() != b.is_negative();
     let value = match part {
-        Part::Remainder => remainder,
-        Part::Ceiling if inexact && !negative => quotient + 1,
-        Part::Floor if inexact && negative => quotient - 1,
-        Part::Truncated | Part::Ceiling | Part::Floor => quotient,
+        DivisionResult::Remainder => remainder,
+        DivisionResult::Ceiling if inexact && !negative => quotient + 1,
+        DivisionResult::Floor if inexact && negative => quotient - 1,
+        DivisionResult::Truncated | DivisionResult::Ceiling | DivisionResult::Floor => quotient,
     };
     Outcome::defined(value).mark(Status::Poison, exact && inexact).mark(Status::Trap, traps)
 }

@@ -38,7 +38,7 @@ impl Outcome {
         Self { values: smallvec![value.into()], status: Status::Defined }
     }
 
-    /// Worsens the status if a condition holds.
+    /// Raises the status to at least `status` if the condition holds.
     pub(super) fn mark(mut self, status: Status, condition: bool) -> Self {
         if condition {
             self.status = self.status.max(status);
@@ -48,7 +48,7 @@ impl Outcome {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Kind {
+enum OperationKind {
     Int(IntOp),
     Float(FloatOp),
     Select,
@@ -58,7 +58,7 @@ enum Kind {
 /// An op of `arith` or `math` other than a constant.
 #[derive(Clone, Copy, Debug)]
 pub struct Operation {
-    kind: Kind,
+    kind: OperationKind,
     flags: Flags,
 }
 
@@ -66,11 +66,11 @@ impl Operation {
     /// The op with this name and these properties, if its semantics is known.
     pub fn decode(name: &str, properties: &Dictionary) -> Option<Self> {
         let kind = match name {
-            "arith.select" => Kind::Select,
-            "arith.bitcast" => Kind::Bitcast,
+            "arith.select" => OperationKind::Select,
+            "arith.bitcast" => OperationKind::Bitcast,
             _ => IntOp::decode(name, properties)
-                .map(Kind::Int)
-                .or_else(|| FloatOp::decode(name, properties).map(Kind::Float))?,
+                .map(OperationKind::Int)
+                .or_else(|| FloatOp::decode(name, properties).map(OperationKind::Float))?,
         };
         Some(Self { kind, flags: Flags::from_properties(properties)? })
     }
@@ -84,28 +84,28 @@ impl Operation {
     pub fn arity(&self) -> usize {
         use FloatOp::{Classify, Convert, FromInt, Function, RoundToIntegral, SetSign, ToInt};
         match self.kind {
-            Kind::Bitcast
-            | Kind::Int(IntOp::Unary(_) | IntOp::Resize(_))
-            | Kind::Float(SetSign(_) | RoundToIntegral(_) | Function(_) | Classify(_))
-            | Kind::Float(Convert(_) | FromInt(_) | ToInt(_)) => 1,
-            Kind::Select | Kind::Float(FloatOp::Fma) => 3,
-            Kind::Int(_) | Kind::Float(_) => 2,
+            OperationKind::Bitcast
+            | OperationKind::Int(IntOp::Unary(_) | IntOp::Resize(_))
+            | OperationKind::Float(SetSign(_) | RoundToIntegral(_) | Function(_) | Classify(_))
+            | OperationKind::Float(Convert(_) | FromInt(_) | ToInt(_)) => 1,
+            OperationKind::Select | OperationKind::Float(FloatOp::Fma) => 3,
+            OperationKind::Int(_) | OperationKind::Float(_) => 2,
         }
     }
 
     /// Whether the op works on floats, or converts to or from them.
     pub fn is_float(&self) -> bool {
-        matches!(self.kind, Kind::Float(_))
+        matches!(self.kind, OperationKind::Float(_))
     }
 
     /// Whether this is a division, for which a divisor that is poison may be zero.
     pub fn may_trap(&self) -> bool {
-        matches!(self.kind, Kind::Int(IntOp::Divide(..)))
+        matches!(self.kind, OperationKind::Int(IntOp::Divide(..)))
     }
 
     /// Whether this is `arith.select`, which alone does not pass on the poison of every operand.
     pub fn is_select(&self) -> bool {
-        matches!(self.kind, Kind::Select)
+        matches!(self.kind, OperationKind::Select)
     }
 
     /// Runs the op on defined operands. `result` is the type of its first result.
@@ -114,12 +114,16 @@ impl Operation {
     /// a power whose exponent has more than 128 bits.
     pub fn apply(&self, operands: &[Scalar], result: ScalarType) -> Option<Outcome> {
         let outcome = match (self.kind, operands) {
-            (Kind::Int(op), _) => op.apply(self.flags, operands, result)?,
-            (Kind::Float(op), _) => float_ops::apply(op, self.flags.fastmath, operands, result)?,
-            (Kind::Select, [Scalar::Int(condition), yes, no]) if condition.width() == 1 => {
+            (OperationKind::Int(op), _) => op.apply(self.flags, operands, result)?,
+            (OperationKind::Float(op), _) => {
+                float_ops::apply(op, self.flags.fastmath, operands, result)?
+            }
+            (OperationKind::Select, [Scalar::Int(condition), yes, no])
+                if condition.width() == 1 =>
+            {
                 Outcome::defined(if condition.is_one() { yes } else { no }.clone())
             }
-            (Kind::Bitcast, [operand]) => Outcome::defined(operand.bitcast(result)?),
+            (OperationKind::Bitcast, [operand]) => Outcome::defined(operand.bitcast(result)?),
             _ => return None,
         };
         (outcome.values[0].ty() == result).then_some(outcome)

@@ -6,7 +6,7 @@ use crate::pattern::Var;
 use crate::pattern::pdl::{Pattern, Statement};
 
 /// An attribute that the match part binds without giving its value.
-pub(super) struct Open {
+pub(super) struct OpenAttribute {
     pub(super) var: Var,
     /// What it can be, or nothing for the value of a constant, which depends on its type.
     pub(super) cases: Option<Vec<Attribute>>,
@@ -14,13 +14,13 @@ pub(super) struct Open {
 
 /// A flag or a predicate that a matched op may carry although the rule does not say so.
 #[derive(Clone)]
-pub(super) struct Unmentioned {
+pub(super) struct UnmentionedFlag {
     pub(super) op: Var,
     pub(super) name: Name,
     pub(super) value: Attribute,
 }
 
-pub(super) fn open_attributes(pattern: &Pattern) -> Vec<Open> {
+pub(super) fn open_attributes(pattern: &Pattern) -> Vec<OpenAttribute> {
     let uses = |var: Var| {
         matched_ops(pattern).find_map(|(_, op, attributes)| {
             attributes.iter().find(|(_, used)| *used == var).map(|(name, _)| (op, name))
@@ -40,7 +40,7 @@ pub(super) fn open_attributes(pattern: &Pattern) -> Vec<Open> {
         }
         Some(cases)
     };
-    open.map(|var| Open { var, cases: cases_of(var) }).collect()
+    open.map(|var| OpenAttribute { var, cases: cases_of(var) }).collect()
 }
 
 /// Whether nothing uses an attribute but the one op that binds it.
@@ -55,13 +55,13 @@ fn is_dropped(pattern: &Pattern, var: Var) -> bool {
     uses.count() == 1
 }
 
-pub(super) fn unmentioned_flags(pattern: &Pattern) -> Vec<Unmentioned> {
+pub(super) fn unmentioned_flags(pattern: &Pattern) -> Vec<UnmentionedFlag> {
     let mut flags = Vec::new();
     for (op, op_name, attributes) in matched_ops(pattern) {
         for &name in flags_of(op_name) {
             if attributes.iter().all(|(mentioned, _)| mentioned != name) {
                 let values = cases(op_name, name).into_iter().flatten();
-                flags.extend(values.map(|value| Unmentioned { op, name: name.into(), value }));
+                flags.extend(values.map(|value| UnmentionedFlag { op, name: name.into(), value }));
             }
         }
     }

@@ -1,9 +1,9 @@
-//! Plays a pattern out: builds the ops that it would match, and runs its guards and its rewrite.
+//! Instantiates a pattern: builds the ops that it would match, and runs its guards and its rewrite.
 
 use std::cell::Cell;
 
 use super::Stop;
-use super::choices::Unmentioned;
+use super::choices::UnmentionedFlag;
 use super::terms::Terms;
 use super::typing::Typing;
 use crate::arith::Scalar;
@@ -17,7 +17,7 @@ use crate::rules::{
 };
 
 /// A pattern with its natives resolved.
-pub(super) struct Rule<'a> {
+pub(super) struct ResolvedRule<'a> {
     pub(super) pattern: &'a Pattern,
     dialects: Dialects,
     natives: HashMap<(NativeKind, Name), Native<'a>>,
@@ -27,15 +27,15 @@ pub(super) struct Rule<'a> {
 
 /// One way to fill in what a pattern leaves open.
 #[derive(Clone, Copy)]
-pub(super) struct Choice<'a> {
+pub(super) struct Instantiation<'a> {
     pub(super) typing: &'a Typing,
     pub(super) attributes: &'a [(Var, Attribute)],
-    pub(super) flag: Option<&'a Unmentioned>,
+    pub(super) flag: Option<&'a UnmentionedFlag>,
     /// The value of each variable, and whether the analyses know it, if they are to run.
     pub(super) inputs: Option<&'a [(Scalar, bool)]>,
 }
 
-impl<'a> Rule<'a> {
+impl<'a> ResolvedRule<'a> {
     pub(super) fn new(
         part: &'a dyn Part,
         pattern: &'a Pattern,
@@ -55,12 +55,12 @@ impl<'a> Rule<'a> {
         Ok(Self { pattern, dialects, natives, analyses, wants_facts: Cell::new(false) })
     }
 
-    /// Whether a native of the rule has ever asked for the fact of an analysis.
+    /// Whether a native of the rule has read an analysis fact in any instantiation so far.
     pub(super) fn wants_facts(&self) -> bool {
         self.wants_facts.get()
     }
 
-    /// The types of the values that the rule matches without looking into them.
+    /// The types of the rule's variables: the operands that it binds without matching an op.
     pub(super) fn variable_types<'t>(&self, typing: &'t Typing) -> impl Iterator<Item = &'t Type> {
         self.pattern.matching.iter().flat_map(|statement| match statement.node {
             Statement::Operand(var, _) => typing.of(var),
@@ -68,36 +68,40 @@ impl<'a> Rule<'a> {
         })
     }
 
-    /// Whether the guards that need no more than these types and attributes accept them.
-    pub(super) fn admits(&self, choice: Choice<'_>) -> Result<bool, Stop> {
+    /// Runs only the guards that read types and attributes. This rejects most instantiations before
+    /// any op is built.
+    pub(super) fn admits(&self, choice: Instantiation<'_>) -> Result<bool, Stop> {
         let needs_ops = |statement: &&Statement| {
             use Statement::{Operand, Operation, Result, Results};
             matches!(statement, Operand(..) | Operation(..) | Result(..) | Results(..))
         };
         let statements = self.pattern.matching.iter().map(|statement| &statement.node);
-        Player::new(self, choice).play(statements.filter(|it| !needs_ops(it)))
+        PatternEvaluator::new(self, choice).evaluate(statements.filter(|it| !needs_ops(it)))
     }
 
-    /// The program that the rule makes under a choice, and how many of its ops were matched.
+    /// The ops that the rule matches and then creates, and the number of matched ones. `None` if
+    /// a guard fails.
     pub(super) fn instantiate(
         &self,
-        choice: Choice<'_>,
+        choice: Instantiation<'_>,
     ) -> Result<Option<(Terms<'_>, usize)>, Stop> {
-        let mut player = Player::new(self, choice);
-        if !player.play(self.pattern.matching.iter().map(|statement| &statement.node))? {
+        let mut evaluator = PatternEvaluator::new(self, choice);
+        if !evaluator.evaluate(self.pattern.matching.iter().map(|statement| &statement.node))? {
             return Ok(None);
         }
-        let matched = player.terms.nodes.len();
-        player.rewriting = true;
-        let applies = player.play(self.pattern.rewrite.iter().map(|statement| &statement.node))?;
-        Ok(applies.then_some((player.terms, matched)))
+        let matched = evaluator.terms.nodes.len();
+        evaluator.rewriting = true;
+        let applies =
+            evaluator.evaluate(self.pattern.rewrite.iter().map(|statement| &statement.node))?;
+        Ok(applies.then_some((evaluator.terms, matched)))
     }
 }
 
-struct Player<'r, 'c> {
-    rule: &'r Rule<'r>,
-    choice: Choice<'c>,
-    /// The values of the variables that are still to come.
+/// Executes the statements of a pattern, creating the ops that a matcher would look for.
+struct PatternEvaluator<'r, 'c> {
+    rule: &'r ResolvedRule<'r>,
+    choice: Instantiation<'c>,
+    /// The inputs for the variables that are not bound yet.
     inputs: std::slice::Iter<'c, (Scalar, bool)>,
     rewriting: bool,
     terms: Terms<'r>,
@@ -105,8 +109,8 @@ struct Player<'r, 'c> {
     items: Vec<Item>,
 }
 
-impl<'r, 'c> Player<'r, 'c> {
-    fn new(rule: &'r Rule<'r>, choice: Choice<'c>) -> Self {
+impl<'r, 'c> PatternEvaluator<'r, 'c> {
+    fn new(rule: &'r ResolvedRule<'r>, choice: Instantiation<'c>) -> Self {
         let mut items = vec![Item::Null; rule.pattern.vars.len()];
         for (var, attribute) in choice.attributes {
             items[var.index()] = Item::Attribute(attribute.clone());
@@ -120,7 +124,10 @@ impl<'r, 'c> Player<'r, 'c> {
     }
 
     /// Gives `false` where the rule turns out not to apply.
-    fn play<'s>(&mut self, statements: impl Iterator<Item = &'s Statement>) -> Result<bool, Stop> {
+    fn evaluate<'s>(
+        &mut self,
+        statements: impl Iterator<Item = &'s Statement>,
+    ) -> Result<bool, Stop> {
         for statement in statements {
             if !self.step(statement)? {
                 return Ok(false);

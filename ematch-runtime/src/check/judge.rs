@@ -6,13 +6,13 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Stop;
 use super::signature::Signature;
-use super::terms::{Node, Terms};
+use super::terms::{TermOp, Terms};
 use crate::arith::{Operation, Scalar, ScalarType, Status, is_index};
 use crate::ir::Type;
 
-/// What a value is on some inputs.
+/// The result of evaluating one value of the program on concrete inputs.
 #[derive(Clone, Debug)]
-struct Lane {
+struct Evaluated {
     /// Defined, poison or a trap.
     status: Status,
     /// Each number that a defined value is permitted to be. Empty if that is not known.
@@ -23,7 +23,7 @@ struct Lane {
     broken_promise: bool,
 }
 
-impl Lane {
+impl Evaluated {
     fn defined(value: Scalar) -> Self {
         let permitted = smallvec![value.clone()];
         Self { status: Status::Defined, permitted, model: Some(value), broken_promise: false }
@@ -38,7 +38,7 @@ impl Lane {
     }
 }
 
-impl fmt::Display for Lane {
+impl fmt::Display for Evaluated {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut numbers: Vec<String> = self.permitted.iter().map(Scalar::to_string).collect();
         numbers.dedup();
@@ -55,14 +55,15 @@ fn same(a: &Scalar, b: &Scalar) -> bool {
     a == b || [a, b].iter().all(|it| it.as_float().is_some_and(|float| float.is_nan()))
 }
 
-enum Step {
+/// An op of the program, decoded for evaluation.
+enum Computation {
     Constant(Scalar),
     Apply(Operation, ScalarType),
 }
 
-/// How a program is judged.
+/// What the two sides must agree on.
 #[derive(Clone, Copy)]
-pub(super) struct Standard {
+pub(super) struct Criteria {
     pub(super) index_width: u32,
     pub(super) total_model: bool,
     /// Whether the rule names the flags of the matched ops, and so may rely on `fastmath`.
@@ -72,8 +73,8 @@ pub(super) struct Standard {
 /// A well-typed program, ready to run.
 pub(super) struct Judge<'a> {
     terms: &'a Terms<'a>,
-    standard: Standard,
-    steps: Vec<Step>,
+    criteria: Criteria,
+    steps: Vec<Computation>,
     /// The values that no op defines, and their types.
     pub(super) variables: Vec<(usize, ScalarType)>,
 }
@@ -83,9 +84,9 @@ impl<'a> Judge<'a> {
     pub(super) fn new(
         terms: &'a Terms,
         matched: usize,
-        standard: Standard,
+        criteria: Criteria,
     ) -> Result<Option<Self>, Stop> {
-        let mut judge = Self { terms, standard, steps: Vec::new(), variables: Vec::new() };
+        let mut judge = Self { terms, criteria, steps: Vec::new(), variables: Vec::new() };
         for (index, node) in terms.nodes.iter().enumerate() {
             match judge.step(node)? {
                 Some(step) => judge.steps.push(step),
@@ -107,7 +108,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn step(&self, node: &Node) -> Result<Option<Step>, Stop> {
+    fn step(&self, node: &TermOp) -> Result<Option<Computation>, Stop> {
         let unknown = || Stop::Unjudged(format!("what '{}' computes is not known", node.name));
         let results = self.terms.types(node.results.clone());
         let operands = self.terms.types(node.operands.iter().copied());
@@ -116,34 +117,36 @@ impl<'a> Judge<'a> {
         }
         let ty = self.scalar_type(&results[0])?;
         if !operands.is_empty() {
-            return Ok(
-                Operation::decode(&node.name, &node.attributes).map(|op| Step::Apply(op, ty))
-            );
+            return Ok(Operation::decode(&node.name, &node.attributes)
+                .map(|op| Computation::Apply(op, ty)));
         }
         let value = node.attributes.get("value").filter(|value| value.ty() == results.first());
         let Some(value) = value else { return Ok(None) };
         let no_number = || Stop::Unjudged(format!("{value} is neither a number nor a splat"));
-        Ok(Some(Step::Constant(match Scalar::from_attribute(value).ok_or_else(no_number)? {
-            Scalar::Int(int) => int.resize_signed(ty.width()).into(),
-            float => float,
-        })))
+        Ok(Some(Computation::Constant(
+            match Scalar::from_attribute(value).ok_or_else(no_number)? {
+                Scalar::Int(int) => int.resize_signed(ty.width()).into(),
+                float => float,
+            },
+        )))
     }
 
     fn scalar_type(&self, ty: &Type) -> Result<ScalarType, Stop> {
         if is_index(ty) {
-            return Ok(ScalarType::Int(self.standard.index_width));
+            return Ok(ScalarType::Int(self.criteria.index_width));
         }
         ScalarType::of(ty).ok_or_else(|| Stop::Unjudged(format!("'{ty}' cannot be computed with")))
     }
 
     /// The values of the constant ops.
     pub(super) fn constants(&self) -> Vec<Scalar> {
-        let value =
-            |step: &Step| if let Step::Constant(it) = step { Some(it.clone()) } else { None };
+        let value = |step: &Computation| {
+            if let Computation::Constant(it) = step { Some(it.clone()) } else { None }
+        };
         self.steps.iter().filter_map(value).collect()
     }
 
-    /// Tries one value for each variable. Gives the reason if that decides nothing.
+    /// Tries one value for each variable. Gives the reason if the case is inconclusive.
     pub(super) fn try_inputs(&self, inputs: Vec<Scalar>) -> Result<Option<&'static str>, Stop> {
         let lanes = self.run(inputs);
         let mut doubt = None;
@@ -153,7 +156,7 @@ impl<'a> Judge<'a> {
                 doubt = Some("its result depends on how the maths library rounds");
             } else if self.agree(left, right, new) {
                 self.compare_models(&lanes, old, new)?;
-            } else if self.any_flag(|op| op.flags().fastmath.inexact) && self.standard.flags_named {
+            } else if self.any_flag(|op| op.flags().fastmath.inexact) && self.criteria.flags_named {
                 doubt = Some("it is not exact, which its fastmath flags may permit");
             } else {
                 let claim = format!("%{old} is {left}, but %{new} is {right}");
@@ -163,15 +166,15 @@ impl<'a> Judge<'a> {
         Ok(doubt)
     }
 
-    fn agree(&self, left: &Lane, right: &Lane, replacement: usize) -> bool {
-        let named = self.standard.flags_named;
+    fn agree(&self, left: &Evaluated, right: &Evaluated, replacement: usize) -> bool {
+        let named = self.criteria.flags_named;
         match (left.status, right.status) {
             (Status::Defined, Status::Defined) => {
                 let sign_is_free = named && self.any_flag(|op| op.flags().fastmath.nsz);
                 right.is_within(left) && (sign_is_free || left.is_within(right))
             }
-            // A flagged op could come to stand in for another op, but not for its own operand or
-            // for a constant.
+            // Equating a poison op with another op could make selection use the poison one for
+            // both. That cannot happen when the replacement is an operand or a constant.
             (Status::Poison, Status::Defined) => {
                 let node = self.terms.values[replacement].1;
                 named
@@ -182,9 +185,9 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn compare_models(&self, lanes: &[Lane], old: usize, new: usize) -> Result<(), Stop> {
+    fn compare_models(&self, lanes: &[Evaluated], old: usize, new: usize) -> Result<(), Stop> {
         match (&lanes[old].model, &lanes[new].model) {
-            (Some(left), Some(right)) if self.standard.total_model && !same(left, right) => {
+            (Some(left), Some(right)) if self.criteria.total_model && !same(left, right) => {
                 let claim = format!("in the total model %{old} is {left}, but %{new} is {right}");
                 let model = |value: usize| lanes[value].model.as_ref().map(Scalar::to_string);
                 Err(Stop::Wrong(self.listing(&claim, |value| model(value).unwrap_or_default())))
@@ -194,20 +197,20 @@ impl<'a> Judge<'a> {
     }
 
     fn any_flag(&self, test: impl Fn(&Operation) -> bool) -> bool {
-        self.steps.iter().any(|step| matches!(step, Step::Apply(op, _) if test(op)))
+        self.steps.iter().any(|step| matches!(step, Computation::Apply(op, _) if test(op)))
     }
 
-    fn run(&self, inputs: Vec<Scalar>) -> Vec<Lane> {
-        let mut lanes = vec![Lane::defined(false.into()); self.terms.values.len()];
+    fn run(&self, inputs: Vec<Scalar>) -> Vec<Evaluated> {
+        let mut lanes = vec![Evaluated::defined(false.into()); self.terms.values.len()];
         for (&(value, _), input) in self.variables.iter().zip(inputs) {
-            lanes[value] = Lane::defined(input);
+            lanes[value] = Evaluated::defined(input);
         }
         for (step, node) in self.steps.iter().zip(&self.terms.nodes) {
             for (which, result) in node.results.clone().enumerate() {
                 lanes[result] = match step {
-                    Step::Constant(value) => Lane::defined(value.clone()),
-                    Step::Apply(op, ty) => {
-                        let operands: SmallVec<[&Lane; 3]> =
+                    Computation::Constant(value) => Evaluated::defined(value.clone()),
+                    Computation::Apply(op, ty) => {
+                        let operands: SmallVec<[&Evaluated; 3]> =
                             node.operands.iter().map(|&it| &lanes[it]).collect();
                         apply(op, &operands, *ty, which)
                     }
@@ -221,7 +224,7 @@ impl<'a> Judge<'a> {
         Stop::Wrong(self.listing(claim, |_| String::new()))
     }
 
-    /// A claim, and then the program with what `value_of` says of each value.
+    /// Formats a counter-example: the claim, then the program annotated by `value_of`.
     fn listing(&self, claim: &str, value_of: impl Fn(usize) -> String) -> String {
         let mut text = claim.to_string();
         for (value, (ty, node)) in self.terms.values.iter().enumerate() {
@@ -239,10 +242,10 @@ impl<'a> Judge<'a> {
             write!(text, "\n  {}", line.trim_end_matches([' ', '/']))
                 .expect("a string takes any text");
         }
-        if self.standard.index_width != 64 {
+        if self.criteria.index_width != 64 {
             text.push_str("\n  where index has 32 bits");
         }
-        if !self.standard.flags_named {
+        if !self.criteria.flags_named {
             text.push_str(
                 "\n  The rule does not mention this attribute, so it matches ops that have it.",
             );
@@ -252,7 +255,7 @@ impl<'a> Judge<'a> {
 }
 
 /// Result number `which` of an op.
-fn apply(op: &Operation, operands: &[&Lane], ty: ScalarType, which: usize) -> Lane {
+fn apply(op: &Operation, operands: &[&Evaluated], ty: ScalarType, which: usize) -> Evaluated {
     let models: Option<SmallVec<[Scalar; 3]>> =
         operands.iter().map(|it| it.model.clone()).collect();
     let outcome = models.and_then(|it| op.apply(&it, ty));
@@ -260,11 +263,15 @@ fn apply(op: &Operation, operands: &[&Lane], ty: ScalarType, which: usize) -> La
         && !op.flags().fastmath.nsz
         && operands.iter().all(|it| it.permitted[..] == *it.model.as_slice());
     let model = match outcome.map(|mut it| it.values.swap_remove(which)) {
-        Some(value) if is_plain => return Lane::defined(value),
+        Some(value) if is_plain => return Evaluated::defined(value),
         model => model,
     };
-    let mut lane =
-        Lane { status: Status::Defined, permitted: SmallVec::new(), model, broken_promise: false };
+    let mut lane = Evaluated {
+        status: Status::Defined,
+        permitted: SmallVec::new(),
+        model,
+        broken_promise: false,
+    };
     // A select passes on every trap, but the poison of the chosen operand alone.
     let shielded = match operands[0].permitted[..] {
         [Scalar::Int(ref condition)] if op.is_select() => 1 + usize::from(condition.is_one()),
@@ -295,10 +302,10 @@ fn apply(op: &Operation, operands: &[&Lane], ty: ScalarType, which: usize) -> La
 /// Runs an op on every combination of what its defined operands are permitted to be.
 fn apply_to_permitted(
     op: &Operation,
-    operands: &[&Lane],
+    operands: &[&Evaluated],
     ty: ScalarType,
     which: usize,
-    lane: &mut Lane,
+    lane: &mut Evaluated,
 ) {
     let fastmath = op.flags().fastmath;
     let mut rows: SmallVec<[SmallVec<[Scalar; 3]>; 1]> = smallvec![SmallVec::new()];

@@ -1,8 +1,9 @@
 //! The rule checker: runs both sides of each `arith` and `math` rule and compares them.
 //!
 //! A rule is tried at many types (`typing`). At each, its constants and flags are chosen
-//! (`choices`), and the rule is played out to a small program (`instance`, `terms`), which is
-//! run on many inputs (`samples`, `judge`). `search` drives those loops.
+//! (`choices`), and the ops that the rule would match and create are built as a small program
+//! (`instance`, `terms`), which is run on many inputs (`samples`, `judge`). `search` drives those
+//! loops.
 //!
 //! An e-graph uses a rule in both directions, so the sides must be poison, or trap, on exactly the
 //! same inputs.
@@ -49,11 +50,11 @@ use crate::rules::Rules;
 #[derive(Clone, Copy)]
 pub struct RuleChecker<'a> {
     rules: &'a dyn Rules,
-    settings: Settings,
+    settings: CheckSettings,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Settings {
+struct CheckSettings {
     cases: usize,
     strict: bool,
 }
@@ -61,7 +62,7 @@ struct Settings {
 impl<'a> RuleChecker<'a> {
     /// A checker of these rules.
     pub fn new(rules: &'a dyn Rules) -> Self {
-        Self { rules, settings: Settings { cases: 100_000, strict: false } }
+        Self { rules, settings: CheckSettings { cases: 100_000, strict: false } }
     }
 
     /// About how many cases to try for each rule, over all its types. The default is 100,000.

@@ -29,7 +29,7 @@ fn product(sizes: impl Iterator<Item = usize>) -> usize {
 /// The values of one type that are most likely to break a rule.
 pub(super) struct Samples {
     ty: ScalarType,
-    /// The first [`CORNERS`] are the corners.
+    /// Boundary values. The first [`CORNERS`], such as 0, 1 and -1, are tried in every combination.
     edges: Vec<Scalar>,
 }
 

@@ -2,12 +2,12 @@
 
 use fastrand::Rng;
 
-use super::choices::{Open, Unmentioned, open_attributes, unmentioned_flags};
-use super::instance::{Choice, Rule};
-use super::judge::{Judge, Standard};
+use super::choices::{OpenAttribute, UnmentionedFlag, open_attributes, unmentioned_flags};
+use super::instance::{Instantiation, ResolvedRule};
+use super::judge::{Criteria, Judge};
 use super::samples::{Samples, inputs, tuples};
-use super::typing::{Slots, Typing, signature_of};
-use super::{Judgement, Settings, Stop};
+use super::typing::{TypeSlots, Typing, signature_of};
+use super::{CheckSettings, Judgement, Stop};
 use crate::arith::{Float, Int, NARROW_INDEX, Scalar, ScalarType, is_index};
 use crate::hash::HashMap;
 use crate::ir::{Attribute, Error};
@@ -15,7 +15,7 @@ use crate::pattern::Var;
 use crate::pattern::pdl::{Pattern, Statement, tested_number};
 use crate::rules::{AnyAnalysis, Part};
 
-/// No type and no choice of attributes gets fewer cases than this.
+/// The least number of cases for each combination of types and attributes.
 const MIN_CASES: usize = 16;
 /// The flags that a rule does not mention get one case for this many of the others.
 const FLAG_RATIO: usize = 4;
@@ -24,7 +24,7 @@ pub(super) fn check(
     part: &dyn Part,
     pattern: &Pattern,
     analyses: &[AnyAnalysis],
-    settings: Settings,
+    settings: CheckSettings,
 ) -> Result<Judgement, Error> {
     let literals =
         pattern.matching.iter().chain(&pattern.rewrite).filter_map(|it| match &it.node {
@@ -32,8 +32,8 @@ pub(super) fn check(
             Statement::Constraint { call, .. } => tested_number(call).and_then(parse_number),
             _ => None,
         });
-    let mut search = Search {
-        rule: &Rule::new(part, pattern, analyses)?,
+    let mut search = CounterexampleSearch {
+        rule: &ResolvedRule::new(part, pattern, analyses)?,
         open: open_attributes(pattern),
         strict: settings.strict,
         literals: literals.collect(),
@@ -59,22 +59,22 @@ fn parse_number(text: &str) -> Option<Scalar> {
     integer.or_else(|| text.parse::<f64>().ok().map(|it| Float::from(it).into()))
 }
 
-struct Search<'a> {
-    rule: &'a Rule<'a>,
-    open: Vec<Open>,
+struct CounterexampleSearch<'a> {
+    rule: &'a ResolvedRule<'a>,
+    open: Vec<OpenAttribute>,
     strict: bool,
     literals: Vec<Scalar>,
     samples: HashMap<ScalarType, Samples>,
     rng: Rng,
     /// How many cases have been run.
     tried: usize,
-    /// Why some case decided nothing.
+    /// Why some case was inconclusive, if one was.
     doubt: Option<&'static str>,
 }
 
 type Attributes = Vec<(Var, Attribute)>;
 
-impl Search<'_> {
+impl CounterexampleSearch<'_> {
     fn run(&mut self, cases: usize) -> Result<(), Stop> {
         let pattern = self.rule.pattern;
         for statement in &pattern.rewrite {
@@ -82,10 +82,10 @@ impl Search<'_> {
                 signature_of(op)?;
             }
         }
-        let typings = Slots::new(pattern)?.typings(self.strict, &mut self.rng)?;
+        let typings = TypeSlots::new(pattern)?.typings(self.strict, &mut self.rng)?;
         let mut choices = Vec::new();
         for (done, typing) in typings.iter().enumerate() {
-            // What the narrow types leave unused goes to the wider ones.
+            // Narrow types have few inputs, so the wider types get the rest of their budget.
             let share = cases.saturating_sub(self.tried) / (typings.len() - done);
             choices.push(self.attribute_choices(typing, share.max(MIN_CASES))?);
             self.try_choices(typing, &choices[done], None, share)?;
@@ -107,12 +107,13 @@ impl Search<'_> {
         limit: usize,
     ) -> Result<Vec<Attributes>, Stop> {
         let rule = self.rule;
-        let admits =
-            |attributes: &[_]| rule.admits(Choice { typing, attributes, flag: None, inputs: None });
+        let admits = |attributes: &[_]| {
+            rule.admits(Instantiation { typing, attributes, flag: None, inputs: None })
+        };
         if !admits(&[])? {
             return Ok(Vec::new());
         }
-        // Most guards look at one attribute, so sifting each alone leaves few combinations.
+        // Most guards read one attribute, so filter the values of each before combining them.
         let mut domains = Vec::new();
         for index in 0..self.open.len() {
             let mut domain = Vec::new();
@@ -137,7 +138,7 @@ impl Search<'_> {
     }
 
     fn candidates(&mut self, index: usize, typing: &Typing) -> Vec<Attribute> {
-        let Open { var, cases } = &self.open[index];
+        let OpenAttribute { var, cases } = &self.open[index];
         let constant_type = typing.of(*var).first().and_then(|ty| Some((ty, ScalarType::of(ty)?)));
         match (cases, constant_type) {
             (Some(cases), _) => cases.clone(),
@@ -160,7 +161,7 @@ impl Search<'_> {
         &mut self,
         typing: &Typing,
         choices: &[Attributes],
-        flag: Option<&Unmentioned>,
+        flag: Option<&UnmentionedFlag>,
         cases: usize,
     ) -> Result<(), Stop> {
         let mut choices: Vec<&Attributes> = choices.iter().collect();
@@ -170,13 +171,13 @@ impl Search<'_> {
             choices.truncate(affordable);
         }
         for attributes in &choices {
-            let choice = Choice { typing, attributes, flag, inputs: None };
+            let choice = Instantiation { typing, attributes, flag, inputs: None };
             self.try_choice(choice, (cases / choices.len()).max(MIN_CASES))?;
         }
         Ok(())
     }
 
-    fn try_choice(&mut self, choice: Choice<'_>, cases: usize) -> Result<(), Stop> {
+    fn try_choice(&mut self, choice: Instantiation<'_>, cases: usize) -> Result<(), Stop> {
         let instance = self.rule.instantiate(choice)?;
         if choice.inputs.is_none() && self.rule.wants_facts() {
             return self.try_with_facts(choice, cases);
@@ -185,8 +186,8 @@ impl Search<'_> {
         let narrow = self.strict && terms.values.iter().any(|(ty, _)| is_index(ty));
         for index_width in [64].into_iter().chain(narrow.then_some(NARROW_INDEX)) {
             let flags_named = choice.flag.is_none();
-            let standard = Standard { index_width, total_model: self.strict, flags_named };
-            let Some(judge) = Judge::new(&terms, matched, standard)? else { return Ok(()) };
+            let criteria = Criteria { index_width, total_model: self.strict, flags_named };
+            let Some(judge) = Judge::new(&terms, matched, criteria)? else { return Ok(()) };
             let types: Vec<ScalarType> = judge.variables.iter().map(|it| it.1).collect();
             let rows = match choice.inputs {
                 Some(row) => {
@@ -202,15 +203,15 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// Facts depend on the inputs, so the rule is played out anew for each.
-    fn try_with_facts(&mut self, choice: Choice<'_>, cases: usize) -> Result<(), Stop> {
+    /// Analysis facts depend on the inputs, so the rule is instantiated again for each input.
+    fn try_with_facts(&mut self, choice: Instantiation<'_>, cases: usize) -> Result<(), Stop> {
         let types = self.rule.variable_types(choice.typing).map(ScalarType::of);
         let Some(types) = types.collect::<Option<Vec<_>>>() else { return Ok(()) };
         let constants: Vec<Scalar> =
             choice.attributes.iter().filter_map(|it| Scalar::from_attribute(&it.1)).collect();
         for row in self.inputs(&types, &constants, cases) {
             let row: Vec<_> = row.into_iter().map(|it| (it, self.rng.u8(..4) > 0)).collect();
-            self.try_choice(Choice { inputs: Some(&row), ..choice }, 1)?;
+            self.try_choice(Instantiation { inputs: Some(&row), ..choice }, 1)?;
         }
         Ok(())
     }

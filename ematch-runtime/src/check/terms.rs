@@ -10,7 +10,7 @@ use crate::ir::{Attribute, Dialects, Dictionary, Error, Name, Type};
 use crate::rules::{Creation, Description, Facts, Host, Match, Op, Ops, Side, Value, Values};
 
 /// An op. Its operands are defined before it.
-pub(super) struct Node {
+pub(super) struct TermOp {
     pub(super) name: Name,
     pub(super) operands: Vec<usize>,
     pub(super) attributes: Dictionary,
@@ -21,10 +21,10 @@ pub(super) struct Terms<'a> {
     dialects: &'a Dialects,
     /// Each value's type, and the node that defines it unless it is a variable.
     pub(super) values: Vec<(Type, Option<usize>)>,
-    pub(super) nodes: Vec<Node>,
+    pub(super) nodes: Vec<TermOp>,
     /// What the rule says is equal: the replaced value, and its replacement.
     pub(super) equations: Vec<(usize, usize)>,
-    /// The analyses that follow the program as it is built.
+    /// The tables of the analyses, which are updated as each op is added.
     pub(super) facts: Vec<Box<dyn Facts>>,
     /// Set when a native asks for a fact.
     wants_facts: &'a Cell<bool>,
@@ -72,7 +72,7 @@ impl<'a> Terms<'a> {
     }
 
     /// A node as MLIR would write it, but for the types.
-    pub(super) fn show(&self, node: &Node) -> String {
+    pub(super) fn show(&self, node: &TermOp) -> String {
         let list = |values: &mut dyn Iterator<Item = usize>| {
             values.map(|value| format!("%{value}")).collect::<Vec<_>>().join(", ")
         };
@@ -84,12 +84,12 @@ impl<'a> Terms<'a> {
         words.join(" ")
     }
 
-    fn node(&self, op: Op) -> &Node {
+    fn node(&self, op: Op) -> &TermOp {
         &self.nodes[op.bits() as usize]
     }
 }
 
-fn show_attribute(node: &Node, name: &str, value: &Attribute) -> String {
+fn show_attribute(node: &TermOp, name: &str, value: &Attribute) -> String {
     use crate::arith::{FloatPredicate, IntPredicate};
     let case = value.as_i64().and_then(|case| usize::try_from(case).ok()).unwrap_or(usize::MAX);
     let keyword = match (node.name.as_str(), name) {
@@ -171,7 +171,7 @@ impl Host for Terms<'_> {
         if results.len() == 1 {
             self.learn(first, new.name, &attributes, &operands);
         }
-        self.nodes.push(Node { name: new.name.clone(), operands, attributes, results });
+        self.nodes.push(TermOp { name: new.name.clone(), operands, attributes, results });
         Ok(Op::from_bits(node as u64))
     }
 

@@ -33,7 +33,7 @@ struct SlotInfo {
 }
 
 /// The slots of a pattern.
-pub(super) struct Slots<'a> {
+pub(super) struct TypeSlots<'a> {
     pattern: &'a Pattern,
     slots: Vec<SlotInfo>,
     /// For each variable: the types that it is, or has. Those of an op are its results'.
@@ -50,7 +50,7 @@ impl Typing {
     }
 }
 
-impl<'a> Slots<'a> {
+impl<'a> TypeSlots<'a> {
     pub(super) fn new(pattern: &'a Pattern) -> Result<Self, Stop> {
         let of_var = vec![None; pattern.vars.len()];
         let mut this = Self { pattern, slots: Vec::new(), of_var, ops: Vec::new() };
@@ -106,7 +106,7 @@ impl<'a> Slots<'a> {
         Ok(())
     }
 
-    /// Joins a list of variables with slots. A range of unknown length takes what is spare.
+    /// Joins a list of variables with slots. A range of unknown length takes the remaining slots.
     fn bind(&mut self, vars: &[Var], wanted: &[Slot]) -> Result<(), Stop> {
         let is_open = |this: &Self, var: Var| {
             this.of_var[var.index()].is_none() && this.pattern.vars[var].is_range()
@@ -197,7 +197,8 @@ impl<'a> Slots<'a> {
         if typings.is_empty() { Err(no_match()) } else { Ok(typings) }
     }
 
-    /// The usual types, those that the rule names, and the usual ones in the shapes that it names.
+    /// The candidate types: the default scalars, the types that the rule names, and the default
+    /// scalars as elements of the shaped types that it names.
     fn universe(&self, vectors: bool) -> IndexSet<Type> {
         let scalars = WIDTHS.map(Type::integer).into_iter().chain([Type::index()]);
         let scalars: Vec<Type> = scalars.chain(FLOATS.map(Type::float)).collect();
