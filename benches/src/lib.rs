@@ -7,7 +7,7 @@ pub mod problem;
 
 /// The page's egg program is marked `ignore` for ematch's own tests. Here `--ignored` runs it.
 #[cfg(all(doctest, feature = "egg"))]
-#[doc = include_str!("../../docs/coming-from-egg.md")]
+#[doc = include_str!("../../ematch/manual/coming-from-egg.md")]
 struct ComingFromEgg;
 
 use std::path::PathBuf;

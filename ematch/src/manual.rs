@@ -1,7 +1,7 @@
 //! The manual's pages on `patterns!`. The others are in the repository's `docs` folder.
 
-// The files are links to `docs/`, which `cargo package` copies. A page's links to other pages are
-// defined here first, so that they lead to these modules.
+// These pages live in the crate, since a package holds no file from outside it. A page's links to
+// other pages are defined here first, so that they lead to these modules.
 
 /// [language]: crate::manual::language
 ///
@@ -32,41 +32,3 @@ pub mod coming_from_egg {}
 /// ```
 #[cfg(doctest)]
 struct NativeOfTheWrongKind;
-
-// These pages are here only to have their examples tested.
-
-#[cfg(doctest)]
-#[doc = include_str!("../manual/checking.md")]
-struct CheckingRules;
-
-#[cfg(doctest)]
-#[doc = include_str!("../manual/analyses.md")]
-struct Analyses;
-
-#[cfg(all(doctest, feature = "library"))]
-#[doc = include_str!("../manual/library.md")]
-struct BuiltInRules;
-
-#[cfg(doctest)]
-#[doc = include_str!("../manual/extraction.md")]
-struct Extraction;
-
-#[cfg(doctest)]
-#[doc = include_str!("../manual/explanations.md")]
-struct Explanations;
-
-#[cfg(doctest)]
-#[doc = include_str!("../manual/saturation.md")]
-struct Saturation;
-
-#[cfg(doctest)]
-#[doc = include_str!("../manual/greedy.md")]
-struct GreedyRewriting;
-
-#[cfg(all(doctest, feature = "cli"))]
-#[doc = include_str!("../manual/natives.md")]
-struct NativeFunctions;
-
-#[cfg(doctest)]
-#[doc = include_str!("../manual/front-page.md")]
-struct Readme;

@@ -1,4 +1,6 @@
 //! What the integration tests share.
 
+#[cfg(doctest)]
+mod manual;
 pub mod outside;
 pub mod random_pdl;

@@ -22,9 +22,11 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 #[test]
 fn every_example_prints_what_its_page_shows() {
-    let pages = entries(repository()).chain(entries(&repository().join("docs")));
+    let pages = ["", "docs", "ematch/manual"].map(|it| entries(&repository().join(it)));
     let mut stale = Vec::new();
-    for path in pages.filter(|path| path.extension().is_some_and(|it| it == "md")) {
+    for path in
+        pages.into_iter().flatten().filter(|path| path.extension().is_some_and(|it| it == "md"))
+    {
         let page = fs::read_to_string(&path).unwrap();
         match updated(&page) {
             fresh if fresh == page => {}
