@@ -142,9 +142,9 @@ fn canonicalize_does_no_better_on_them() {
 
 /// With `--nocapture` it prints the table of `docs/library.md`.
 #[test]
-#[ignore = "needs the MLIR tools and ../shared"]
-fn is_behind_on_no_shared_program() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/programs");
+#[ignore = "needs the MLIR tools"]
+fn is_behind_on_no_test_program() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("programs");
     let mut paths: Vec<_> = folder.read_dir().unwrap().map(|it| it.unwrap().path()).collect();
     paths.retain(|it| it.extension() == Some("mlir".as_ref()) && !it.ends_with("rules.mlir"));
     paths.sort();

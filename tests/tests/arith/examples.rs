@@ -69,15 +69,11 @@ fn the_checksum_stays_the_same() {
 }
 
 #[test]
-#[ignore = "needs the MLIR tools and ../shared"]
+#[ignore = "needs the MLIR tools and Python"]
 fn the_example_keeps_the_values_of_sha256() {
-    let (workloads, folder) = (root().join("../shared/workloads"), tempfile::tempdir().unwrap());
-    let mut convert = Command::new("python3");
-    convert
-        .arg(workloads.join("to_mlir.py"))
-        .arg(workloads.join("peephole"))
-        .arg("-o")
-        .arg(folder.path());
+    let folder = tempfile::tempdir().unwrap();
+    let mut convert = Command::new(root().join("benches/to-mlir"));
+    convert.arg(root().join("benches/workloads/peephole")).arg(folder.path());
     assert!(convert.status().unwrap().success());
     let file = folder.path().join("input.mlir");
     let (after, [cost_before, cost_after]) = optimize(&file);

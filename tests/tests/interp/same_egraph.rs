@@ -4,7 +4,7 @@ use ematch_tests::random_pdl::Problem;
 
 use crate::egraph::{EGraph, describe};
 use crate::oracle;
-use crate::support::{conformance_file, mlir_opt_each, run_passes, run_pure};
+use crate::support::{mlir_opt_each, run_passes, run_pure};
 
 const LOWER: &str = "ematch-convert-pdl-to-pdl-interp";
 const STAGES: [&str; 5] = [
@@ -77,9 +77,8 @@ fn from_pdl_from_every_printed_stage_and_from_bytecode() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
 fn from_pdl_and_from_bytecode_in_loops_and_branches() {
-    let folder = conformance_file("../programs");
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/programs");
     let read = |name: &str| std::fs::read_to_string(format!("{folder}/{name}.mlir")).unwrap();
     let pdl = run_passes(&[], &read("rules")).unwrap();
     let bytecode = tangled(&run_passes(&[LOWER], &pdl).unwrap());
