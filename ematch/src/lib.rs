@@ -47,8 +47,8 @@ pub use ematch_runtime::ir::{
 pub use ematch_runtime::language::{EGraph, ENode, Extractor, Id, Match, Term};
 pub use ematch_runtime::optimizer::Optimizer;
 pub use ematch_runtime::optimizer::Outcome;
+pub use ematch_runtime::program::Costs;
 pub use ematch_runtime::program::Saturated;
-pub use ematch_runtime::program::extraction::Costs;
 pub use ematch_runtime::rules::{Natives, Patterns, Rules};
 
 /// Facts about e-classes that saturation keeps up to date.

@@ -7,7 +7,7 @@ mod pipeline;
 use std::sync::LazyLock;
 
 use ematch_runtime::ir::Module;
-use ematch_runtime::program::extraction::Costs;
+use ematch_runtime::program::Costs;
 
 const GRAPH: &str = "
     func.func @f(%x: i32) -> i32 {

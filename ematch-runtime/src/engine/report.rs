@@ -18,7 +18,7 @@ const FORMAT_VERSION: u32 = 1;
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
     version: u32,
-    graphs: Vec<GraphReport>,
+    pub(crate) graphs: Vec<GraphReport>,
     rules: Vec<RuleReport>,
     #[serde(skip)]
     pub(crate) warnings: Vec<String>,
@@ -72,6 +72,12 @@ impl Report {
     pub fn new(graphs: Vec<GraphReport>, rules: Vec<RuleReport>) -> Self {
         let (warnings, timings) = Default::default();
         Self { version: FORMAT_VERSION, graphs, rules, warnings, timings }
+    }
+
+    /// Adds what one thread's rules did, and the time that it took.
+    pub(crate) fn add_totals(&mut self, rules: &[RuleReport], timings: Timings) {
+        self.rules.iter_mut().zip(rules).for_each(|(total, rule)| total.merge(rule));
+        self.timings += timings;
     }
 
     /// One report for each e-graph, in the order of the program.

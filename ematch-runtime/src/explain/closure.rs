@@ -17,7 +17,7 @@ pub(crate) struct TermId(pub(super) u32);
 
 impl TermId {
     /// The child that a term lacks.
-    pub(super) const NONE: Self = Self(0);
+    pub(crate) const NONE: Self = Self(0);
 
     pub(super) fn index(self) -> usize {
         self.0 as usize

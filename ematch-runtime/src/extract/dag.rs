@@ -1,18 +1,23 @@
 //! A cheap selection where a shared node counts once. Finding the cheapest is NP-hard.
 //!
-//! It starts from the cheapest trees and descends. To leave a local minimum it finds the cheapest
-//! trees again at other prices: what the program has is free, but for a few nodes that it must do
-//! without, and some others are free on trial, since one that pays only when shared is never worth
-//! it to its first user. The prices come from a fixed sequence, so every run gives the same result.
+//! It starts from the cheapest trees, and changes one class at a time while that gains. To escape a
+//! local minimum it finds the cheapest trees again at other prices. What the program has is free,
+//! except for a few nodes that are made expensive. Some other nodes are made cheap for the round,
+//! since one that pays only when shared is never worth it to its first user.
+//! The prices come from a fixed sequence, so every run gives the same result.
 
 use super::descent::Descent;
+use super::small_trees::MAX_SWEEPS;
 use super::{ClassId, Graph, Lists, NodeId, Role, Selection, TreeCost, Trees};
 
 /// All rounds together look at about this many nodes, so the time is linear in a large graph.
 const WORK: usize = 1 << 20;
 const MIN_ROUNDS: usize = 2;
+const MAX_COMPLETIONS: usize = 4;
 /// How many rounds in a row may gain nothing, unless the caller has less patience.
 const PATIENCE: u64 = 256;
+/// The same for a program that is one of many to be improved.
+const QUICK_PATIENCE: u64 = 2;
 /// A graph with few choices needs few rounds.
 const ROUNDS_PER_CHOICE: usize = 4;
 
@@ -24,30 +29,57 @@ impl Selection {
         Trees::new(graph).into_selection().improved(graph, roots, PATIENCE)
     }
 
-    /// A selection that costs no more than this one, and has favoured nodes where they tie.
-    pub(crate) fn preferring(
-        self,
-        graph: &Graph,
-        roots: &[ClassId],
-        is_favoured: impl Fn(NodeId) -> bool,
-    ) -> Self {
-        let mut descent = Descent::new(graph, roots, self);
-        descent.prefer(is_favoured);
-        descent.into_selection()
+    /// Improves on a program, whose nodes are given each after its children. It is much faster than
+    /// [`sharing`](Self::sharing), and needs every cost to be above zero.
+    pub(crate) fn improving(graph: &Graph, roots: &[ClassId], program: &[NodeId]) -> Self {
+        let mut familiar = Self(vec![None; graph.class_count()]);
+        for &node in program.iter().filter(|&&node| graph.role(node) != Role::Banned) {
+            if graph.children(node).iter().all(|&child| familiar.node(child).is_some()) {
+                familiar.0[graph.class(node).index()].get_or_insert(node);
+            }
+        }
+        let is_whole = roots.iter().all(|&root| familiar.node(root).is_some());
+        if is_whole && graph.node_count() == graph.class_count() {
+            return familiar;
+        }
+        let search = DagSearch { graph, roots, members: graph.members() };
+        let trees = Trees::new(graph).into_selection();
+        let starts = is_whole.then_some(familiar).into_iter().chain([trees]);
+        let ends = starts.map(|start| search.descend_with_completions(start));
+        let best = ends.min_by_key(Descent::cost).expect("there is a start");
+        search.shake_until_stuck(best, QUICK_PATIENCE)
     }
 
     /// A selection that costs less than this one, or else as much.
     pub(crate) fn improved(self, graph: &Graph, roots: &[ClassId], patience: u64) -> Self {
-        let members = graph.members();
+        let search = DagSearch { graph, roots, members: graph.members() };
+        search.shake_until_stuck(search.descend_from(self), patience)
+    }
+}
+
+struct DagSearch<'g> {
+    graph: &'g Graph,
+    roots: &'g [ClassId],
+    members: Lists<NodeId>,
+}
+
+impl<'g> DagSearch<'g> {
+    fn descend_from(&self, selection: Selection) -> Descent<'g> {
+        let mut descent = Descent::new(self.graph, self.roots, selection);
+        descent.descend(&self.members);
+        descent
+    }
+
+    /// Descends from other starts, until so many rounds in a row have gained nothing.
+    fn shake_until_stuck(&self, mut best: Descent<'g>, patience: u64) -> Selection {
+        let Self { graph, members, .. } = self;
         let choices = graph.classes().map(|it| members.get(it.index()).len().saturating_sub(1));
         let wanted = choices.sum::<usize>() * ROUNDS_PER_CHOICE;
         let rounds = wanted.min(MIN_ROUNDS.max(WORK / graph.node_count().max(1)));
-        let search = Search { graph, roots, members };
-        let mut best = search.descend_from(self);
         let (mut current, mut last_gain) = (None, 0);
         for round in 0..rounds as u64 {
             let from = current.as_ref().unwrap_or(&best);
-            let next = search.descend_from(search.shake(from, round));
+            let next = self.descend_from(self.shake(from, round));
             if next.cost() < best.cost() {
                 (best, current, last_gain) = (next, None, round);
             } else if round - last_gain >= patience {
@@ -58,19 +90,47 @@ impl Selection {
         }
         best.into_selection()
     }
-}
 
-struct Search<'g> {
-    graph: &'g Graph,
-    roots: &'g [ClassId],
-    members: Lists<NodeId>,
-}
+    /// Descends for as long as it pays to give the classes that are not needed new members.
+    fn descend_with_completions(&self, start: Selection) -> Descent<'g> {
+        let mut best = self.descend_from(self.completed(&start));
+        for _ in 1..MAX_COMPLETIONS {
+            let next = self.descend_from(self.completed(best.selection()));
+            if next.cost() >= best.cost() {
+                break;
+            }
+            best = next;
+        }
+        best
+    }
 
-impl<'g> Search<'g> {
-    fn descend_from(&self, selection: Selection) -> Descent<'g> {
-        let mut descent = Descent::new(self.graph, self.roots, selection);
-        descent.descend(&self.members);
-        descent
+    /// Keeps what the roots need, and gives each other class the tree that adds least to that.
+    fn completed(&self, selection: &Selection) -> Selection {
+        let graph = self.graph;
+        let (mut chosen, mut costs) =
+            (vec![None; graph.class_count()], vec![u64::MAX; graph.class_count()]);
+        for node in selection.needed(graph, self.roots) {
+            (chosen[graph.class(node).index()], costs[graph.class(node).index()]) = (Some(node), 0);
+        }
+        let open: Vec<_> =
+            graph.allowed_nodes().filter(|&it| costs[graph.class(it).index()] > 0).collect();
+        for _ in 0..MAX_SWEEPS {
+            let mut has_fallen = false;
+            for &node in &open {
+                let children = graph.children(node).iter().map(|child| costs[child.index()]);
+                let (class, cost) = (
+                    graph.class(node).index(),
+                    children.fold(graph.cost(node), u64::saturating_add),
+                );
+                if cost < costs[class] {
+                    (chosen[class], costs[class], has_fallen) = (Some(node), cost, true);
+                }
+            }
+            if !has_fallen {
+                break;
+            }
+        }
+        Selection(chosen)
     }
 
     /// The cheapest trees at the prices of a round. Round 0 only makes the program's nodes free.

@@ -49,6 +49,10 @@ impl<'g> Descent<'g> {
         self.cost
     }
 
+    pub(super) fn selection(&self) -> &Selection {
+        &self.selection
+    }
+
     pub(super) fn into_selection(self) -> Selection {
         self.selection
     }
@@ -66,7 +70,7 @@ impl<'g> Descent<'g> {
             for position in (0..self.order.len()).rev() {
                 let class = self.order[position];
                 if self.uses[class.index()] > 0 {
-                    members.get(class.index()).iter().for_each(|&node| self.try_member(node, 1));
+                    members.get(class.index()).iter().for_each(|&node| self.try_member(node));
                 }
             }
             if self.cost == before {
@@ -75,23 +79,8 @@ impl<'g> Descent<'g> {
         }
     }
 
-    /// Gives each needed class one of these members, where it has none and that costs no more.
-    pub(super) fn prefer(&mut self, is_favoured: impl Fn(NodeId) -> bool) {
-        let members = self.graph.members();
-        for position in (0..self.order.len()).rev() {
-            let class = self.order[position];
-            for &node in members.get(class.index()).iter().filter(|&&node| is_favoured(node)) {
-                if self.uses[class.index()] > 0
-                    && !self.selection.node(class).is_some_and(&is_favoured)
-                {
-                    self.try_member(node, 0);
-                }
-            }
-        }
-    }
-
-    /// Chooses a member of a needed class if that gains at least so much.
-    fn try_member(&mut self, node: NodeId, least_gain: u128) {
+    /// Chooses a member of a needed class if that gains.
+    fn try_member(&mut self, node: NodeId) {
         let class = self.graph.class(node);
         let Some(old) = self.selection.node(class).filter(|&old| old != node) else { return };
         self.gained.clear();
@@ -100,7 +89,7 @@ impl<'g> Descent<'g> {
         self.start_at(old);
         let freed = u128::from(self.graph.cost(old)) + added.map_or(0, |_| self.release(BUDGET));
         match added {
-            Some(added) if added + least_gain <= freed && self.make_room(class, node) => {
+            Some(added) if added < freed && self.make_room(class, node) => {
                 self.selection.0[class.index()] = Some(node);
                 self.cost = self.cost + added - freed - self.release(usize::MAX);
             }

@@ -108,6 +108,10 @@ impl Graph {
         self.set_role(node, Role::Constant);
     }
 
+    pub(crate) fn set_cost(&mut self, node: NodeId, cost: u64) {
+        self.costs[node.index()] = cost;
+    }
+
     pub(crate) fn set_role(&mut self, node: NodeId, role: Role) {
         self.roles[node.index()] = role;
     }

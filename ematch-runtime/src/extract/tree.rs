@@ -47,7 +47,7 @@ impl Trees {
     /// Finds the trees that are cheapest at other prices than the graph's.
     pub(super) fn with_prices(graph: &Graph, price: impl Fn(NodeId) -> TreeCost) -> Self {
         let costs = vec![TreeCost::INFINITE; graph.class_count()];
-        let mut search = Search { graph, price, costs };
+        let mut search = TreeSearch { graph, price, costs };
         if graph.has_steps() || (0..MAX_SWEEPS).all(|_| search.sweep()) {
             search.settle_cheapest_first();
         }
@@ -70,13 +70,13 @@ impl Trees {
     }
 }
 
-struct Search<'g, P> {
+struct TreeSearch<'g, P> {
     graph: &'g Graph,
     price: P,
     costs: Vec<TreeCost>,
 }
 
-impl<P: Fn(NodeId) -> TreeCost> Search<'_, P> {
+impl<P: Fn(NodeId) -> TreeCost> TreeSearch<'_, P> {
     #[inline]
     fn tree_cost(&self, node: NodeId) -> TreeCost {
         let children = self.graph.children(node).iter().map(|child| self.costs[child.index()]);

@@ -18,7 +18,6 @@ mod module;
 mod name;
 mod op;
 mod pdl_types;
-mod restore;
 mod shaped_types;
 mod shared;
 pub mod source_file;

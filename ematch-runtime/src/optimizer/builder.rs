@@ -8,8 +8,8 @@ use std::time::Duration;
 use crate::engine::settings::{Limits, Phase};
 use crate::engine::{Backoff, Goal, Progress, Report, Rulebook, Settings, Threads};
 use crate::ir::{Error, Module, OpId};
-use crate::program::extraction::Costs;
-use crate::program::units::Job;
+use crate::program::Costs;
+use crate::program::Job;
 use crate::program::{Recording, Saturated, Scoping, unmatchable};
 use crate::rules::{Analysis, AnyAnalysis, Rules};
 
@@ -203,8 +203,7 @@ impl<'r> Optimizer<'r> {
     /// # Errors
     /// If a rule is faulty, calls an unknown native, or unites values of different types.
     pub fn saturate(&self, module: &Module) -> Result<Saturated, Error> {
-        let (programs, threads) = ([module.root()], self.new_threads());
-        self.saturate_blocks(module, &programs, Limits::SATURATE, self.recording(), &threads)
+        self.saturate_units(module, module.root(), Scoping::Blocks, Limits::SATURATE)
     }
 
     /// Like [`saturate`](Self::saturate), and stores the e-graphs in the module as ops of the
@@ -229,20 +228,7 @@ impl<'r> Optimizer<'r> {
         program: OpId,
         defaults: Limits,
     ) -> Result<Saturated, Error> {
-        let (recording, threads) = (self.recording(), self.new_threads());
-        self.saturate_units(module, &[program], Scoping::Graphs, defaults, recording, &threads)
-    }
-
-    /// Saturates the functions within some ops, of which none holds another.
-    pub(crate) fn saturate_blocks(
-        &self,
-        module: &Module,
-        programs: &[OpId],
-        defaults: Limits,
-        recording: Recording,
-        threads: &Threads,
-    ) -> Result<Saturated, Error> {
-        self.saturate_units(module, programs, Scoping::Blocks, defaults, recording, threads)
+        self.saturate_units(module, program, Scoping::Graphs, defaults)
     }
 
     /// The threads for one run.
@@ -259,17 +245,16 @@ impl<'r> Optimizer<'r> {
     fn saturate_units(
         &self,
         module: &Module,
-        programs: &[OpId],
+        program: OpId,
         scoping: Scoping,
         defaults: Limits,
-        recording: Recording,
-        threads: &Threads,
     ) -> Result<Saturated, Error> {
+        let (recording, threads) = (self.recording(), &self.new_threads());
         let (rulebook, settings) = self.parts()?;
         let (rules, run) =
             (&rulebook.link(module.dialects())?, &settings.start(rulebook, defaults)?);
         let mut saturated =
-            Job { module, scoping, recording, rules, run, threads }.saturate(programs)?;
+            Job { module, scoping, recording, rules, run, threads }.saturate(&[program])?;
         let opaque = saturated.units.iter().flat_map(|(_, unit)| &unit.imported.opaque_ops);
         saturated.report.warnings.extend(unmatchable::warnings(opaque, || rulebook.matched_ops()));
         Ok(saturated)

@@ -1,20 +1,26 @@
-//! The whole pipeline, from a plain program to a cheaper one: [`Optimizer::run`].
-//!
-//! The input stays untouched as the measure of what is safe, while a copy is saturated and
-//! extracted. Functions whose e-graphs are in doubt get a second attempt, with their traps pinned.
+//! The way in for a Rust user with a module: [`Optimizer`], and the whole pipeline from a plain
+//! program to a cheaper one.
 
-mod attempt;
 mod builder;
 mod named_ops;
 mod outcome;
 
-use attempt::{Attempt, Run};
 pub use builder::Optimizer;
+use named_ops::NamedOps;
 pub use outcome::Outcome;
 
-use crate::ir::{Attribute, Effects, Error, Module, OpId, PINNED};
-use crate::program::extraction::{Costs, Graphs, Verdict, extract};
-use crate::program::stored::{Class, Graph, select};
+use crate::engine::{Backoff, Limits};
+use crate::hash::IndexMap;
+use crate::ir::{CREATED, Error, Module, OpId};
+use crate::program::optimize::Improver;
+use crate::program::stored::{dissolve_graphs, is_function};
+use crate::program::{Costs, Job, Recording, Scoping, Transaction, strip_costs, unmatchable};
+
+/// They grow with the function, or a rule that matches each op once would be banned in a large one.
+fn default_limits() -> Limits {
+    let backoff = Some(Backoff::default());
+    Limits { iterations: 30, nodes: 10_000, nodes_per_input: 8, backoff, matches_per_input: 1 }
+}
 
 impl Optimizer<'_> {
     /// Sets what [`run`](Self::run) minimises.
@@ -35,78 +41,72 @@ impl Optimizer<'_> {
     /// lead to a program that does not verify, and if the module holds an e-graph with choices
     /// already. The module is then as it was.
     pub fn run(&self, module: &mut Module) -> Result<Outcome, Error> {
-        let (output, outcome) = self.optimized(module, module.root())?;
-        output.verify()?;
-        *module = output;
-        Ok(outcome)
+        self.run_within(module, module.root(), Module::verify)
     }
 
-    /// A copy of a module in which what `program` holds is optimised. It is not verified.
-    pub(crate) fn optimized(
+    /// Optimises what `program` holds, and keeps the result if `check` accepts it.
+    pub(crate) fn run_within(
         &self,
-        module: &Module,
+        module: &mut Module,
         program: OpId,
-    ) -> Result<(Module, Outcome), Error> {
-        let default_costs = Costs::default();
-        let costs = self.costs.as_ref().unwrap_or(&default_costs);
-        let plain = without_graphs(module, program)?;
-        let input = plain.as_ref().unwrap_or(module);
-        let run = Run { optimizer: self, costs, threads: &self.new_threads() };
-        let mut attempt = Attempt::new(run, input, &[program], false)?;
-        let is_doubtful = |(_, verdict): &&(OpId, Verdict)| matches!(verdict, Verdict::Doubtful(_));
-        let doubtful: Vec<_> = attempt.verdicts.iter().filter(is_doubtful).map(|it| it.0).collect();
-        if !doubtful.is_empty() {
-            retry(run, &mut attempt, &doubtful)?;
+        check: impl FnOnce(&Module) -> Result<(), Error>,
+    ) -> Result<Outcome, Error> {
+        let mut transaction = Transaction::default();
+        let outcome = self.improve(module, program, &mut transaction);
+        match outcome.and_then(|outcome| check(module).map(|()| outcome)) {
+            Ok(outcome) => {
+                for op in transaction.created() {
+                    module[op].attributes.remove(CREATED);
+                    strip_costs(module, op);
+                }
+                transaction.commit(module);
+                Ok(outcome)
+            }
+            Err(error) => {
+                transaction.roll_back(module);
+                Err(error)
+            }
         }
-        let Attempt { output, report, verdicts, mut explanations } = attempt;
-        explanations.sort_by_key(|&(function, _)| output[function].span);
-        let explanations = explanations.into_iter().map(|(_, it)| it).collect();
-        let totals = [input, &output].map(|module| costs.total_within(module, program));
-        Ok((output, Outcome::new(totals, &verdicts, report, explanations)))
     }
-}
 
-/// Gives the functions in doubt a second attempt, with the ops that may trap pinned. None of them
-/// holds another: one within has its turn with the one around it.
-fn retry(run: Run<'_, '_>, first: &mut Attempt, functions: &[OpId]) -> Result<(), Error> {
-    let module = &mut first.output;
-    // A mark of our own, so that the user's pins stay.
-    let mark = Attribute::string("retry");
-    for op in Vec::from_iter(functions.iter().flat_map(|&it| module.pre_order(it))) {
-        if module[op].regions().is_empty() && module.effects(op) == Effects::MayTrap {
-            module[op].attributes.insert(PINNED, mark.clone());
-        }
-    }
-    let Attempt { mut output, verdicts, explanations, .. } =
-        Attempt::new(run, module, functions, true)?;
-    for op in output.pre_order(output.root()) {
-        if output[op].attributes.get(PINNED) == Some(&mark) {
-            output[op].attributes.remove(PINNED);
-        }
-    }
-    first.output = output;
-    first.verdicts.extend(verdicts);
-    first.explanations.extend(explanations);
-    Ok(())
-}
+    fn improve(
+        &self,
+        module: &mut Module,
+        program: OpId,
+        transaction: &mut Transaction,
+    ) -> Result<Outcome, Error> {
+        dissolve_graphs(module, program, transaction)?;
+        let costs = &self.costs.clone().unwrap_or_default();
+        let cost_before = costs.total_within(module, program);
+        let (rulebook, settings) = self.parts()?;
+        let (rules, run) =
+            (&rulebook.link(module.dialects())?, &settings.start(rulebook, default_limits())?);
+        let recording = if settings.explains { Recording::On } else { Recording::Off };
+        let (threads, named) = (&self.new_threads(), NamedOps::new(rulebook));
+        let job = Job { module, scoping: Scoping::Floating, recording, rules, run, threads };
+        let improver = Improver { job, costs, in_rules: &|name| named.contains(name) };
+        let (mut units, mut saturation) = improver.improve(&[program])?;
 
-/// The program without its graphs, if it has any. They must hold no choice, as after
-/// `equivalence-insert-graph`: of a saturated one, nobody knows which members are safe.
-fn without_graphs(module: &Module, program: OpId) -> Result<Option<Module>, Error> {
-    let mut ops = module.pre_order(program);
-    ops.retain(|&op| Graph::of(module, op).is_some() || Class::of(module, op).is_some());
-    if ops.is_empty() {
-        return Ok(None);
-    }
-    let mut plain = module.clone();
-    for class in ops.into_iter().filter(|&op| Class::of(module, op).is_some()) {
-        if module[class].operands.len() > 1 {
-            let message = "cannot optimise an e-graph that holds choices; give the plain program, \
-                           or use equivalence-select-dag and equivalence-extract";
-            return Err(module.error_at(class, message));
+        let opaque_ops = units.iter().flat_map(|unit| &unit.opaque_ops);
+        saturation.warnings.extend(unmatchable::warnings(opaque_ops, || rulebook.matched_ops()));
+        let explanations = units.iter_mut().filter_map(|unit| unit.explanation.take()).collect();
+        // For each function, whether it was improved and whether some part of it was abandoned.
+        let mut functions = IndexMap::<OpId, [bool; 2]>::default();
+        for unit in units.into_iter().rev() {
+            let mut ancestors = std::iter::successors(Some(unit.owner), |&op| module.parent(op));
+            let function = ancestors.find(|&op| is_function(module, op)).unwrap_or(unit.owner);
+            let [is_improved, is_abandoned] = functions.entry(function).or_default();
+            *is_improved |= unit.edit.is_some();
+            *is_abandoned |= unit.is_abandoned;
+            unit.edit.into_iter().for_each(|edit| edit.apply(module, transaction));
         }
-        select(&mut plain, class, Some(0));
+        Ok(Outcome {
+            costs: [cost_before, costs.total_within(module, program)],
+            functions: functions.len(),
+            improved: functions.values().filter(|it| it[0]).count(),
+            skipped: functions.values().filter(|it| it[1]).count(),
+            saturation,
+            explanations,
+        })
     }
-    extract(&mut plain, Graphs::Remove)?;
-    Ok(Some(plain))
 }

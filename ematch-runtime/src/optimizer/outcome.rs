@@ -4,35 +4,19 @@ use std::fmt;
 
 use crate::engine::Report;
 use crate::explain::Explanation;
-use crate::hash::HashMap;
-use crate::ir::OpId;
-use crate::program::extraction::Verdict;
 
 /// What [`Optimizer::run`](crate::optimizer::Optimizer::run) did. It prints as one line.
 #[derive(Clone, Debug)]
 pub struct Outcome {
-    costs: [u64; 2],
-    functions: usize,
-    improved: usize,
-    skipped: usize,
-    saturation: Report,
-    explanations: Vec<Explanation>,
+    pub(super) costs: [u64; 2],
+    pub(super) functions: usize,
+    pub(super) improved: usize,
+    pub(super) skipped: usize,
+    pub(super) saturation: Report,
+    pub(super) explanations: Vec<Explanation>,
 }
 
 impl Outcome {
-    pub(super) fn new(
-        costs: [u64; 2],
-        verdicts: &[(OpId, Verdict)],
-        saturation: Report,
-        explanations: Vec<Explanation>,
-    ) -> Self {
-        let last: HashMap<_, _> = verdicts.iter().map(|(function, it)| (function, it)).collect();
-        let count = |wanted: Verdict| last.values().filter(|&&it| *it == wanted).count();
-        let (functions, improved) = (last.len(), count(Verdict::Improved));
-        let skipped = functions - improved - count(Verdict::NoGain);
-        Self { costs, functions, improved, skipped, saturation, explanations }
-    }
-
     /// What the input cost.
     pub fn cost_before(&self) -> u64 {
         self.costs[0]
@@ -53,7 +37,8 @@ impl Outcome {
         self.improved
     }
 
-    /// How many are as they were because no other form was sure to be safe.
+    /// How many are as they were because what the rules proved about them could not be believed,
+    /// as when they create a division by zero.
     pub fn skipped_functions(&self) -> usize {
         self.skipped
     }
@@ -83,7 +68,7 @@ impl fmt::Display for Outcome {
             write!(f, " in {improved} of {functions} functions")?;
         }
         if *skipped > 0 {
-            write!(f, "; {skipped} left alone for want of a safe choice")?;
+            write!(f, "; {skipped} left alone, since the rules may have proved something false")?;
         }
         write!(f, "; {saturation}")
     }

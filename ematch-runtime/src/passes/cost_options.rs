@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Context, Options, Pass, PassOption};
 use crate::ir::{Error, Module};
-use crate::program::extraction::{COST_ATTRIBUTE, Costs};
+use crate::program::{COST_ATTRIBUTE, Costs};
 
 const DEFAULT_COST: PassOption<i64> = PassOption::new(
     "default-cost",

@@ -7,7 +7,7 @@ use super::saturation_options::{self, Steering, limit};
 use super::{Context, Options, Pass, PassOption, cost_options};
 use crate::ir::{Error, Module};
 use crate::optimizer::Optimizer;
-use crate::program::extraction::Costs;
+use crate::program::{Costs, strip_costs};
 
 const MAX_ITERS: PassOption<usize> = PassOption::new("max-iters", "30", "The most iterations");
 const MAX_NODES: PassOption<Option<usize>> = PassOption::new(
@@ -36,9 +36,13 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
         optimizer = optimizer.max_nodes(limit(nodes));
     }
     let insight = Insight::new(options, module);
-    let (output, outcome) =
-        insight.apply(steering.apply(optimizer, context)).optimized(module, inputs.program)?;
-    *module = output;
+    // The command verifies the module after each pass.
+    let outcome = insight.apply(steering.apply(optimizer, context)).run_within(
+        module,
+        inputs.program,
+        |_| Ok(()),
+    )?;
+    module.pre_order(inputs.program).into_iter().for_each(|op| strip_costs(module, op));
     if outcome.functions() == 0 {
         context.warn("ematch-optimize: the program has no function with a body to optimise");
     } else {

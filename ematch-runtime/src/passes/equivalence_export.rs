@@ -4,7 +4,7 @@ use super::input::warn_without_graph;
 use super::{Context, Options, OutputPath, Pass, PassOption, cost_options};
 use crate::extract::Snapshot;
 use crate::ir::{Error, Module};
-use crate::program::extraction::Costs;
+use crate::program::Costs;
 
 const DOT: PassOption<Option<OutputPath>> =
     PassOption::new("dot", "", "Write the e-graph to this file for Graphviz");

@@ -3,7 +3,7 @@
 use super::input::warn_without_graph;
 use super::{Context, Options, Pass, PassOption};
 use crate::ir::{Diagnostic, Error, Module};
-use crate::program::extraction::{Graphs, extract};
+use crate::program::stored::extraction::{Graphs, extract};
 use crate::program::stored::graphs;
 
 const REMOVE_GRAPHS: PassOption<bool> =

@@ -2,7 +2,7 @@
 
 use super::Pass;
 use super::input::warn_without_graph;
-use crate::program::extraction::select_constants;
+use crate::program::stored::extraction::select_constants;
 
 pub(super) fn pass() -> Pass {
     let summary = "Choose the constant of each class that has one and no choice yet";

@@ -3,7 +3,8 @@
 use super::input::warn_without_graph;
 use super::{Context, Options, Pass, cost_options};
 use crate::ir::{Error, Module};
-use crate::program::extraction::{Costs, select_dag};
+use crate::program::Costs;
+use crate::program::stored::extraction::select_dag;
 
 pub(super) fn pass() -> Pass {
     let summary = "Choose members that are cheap together, counting a shared op once";

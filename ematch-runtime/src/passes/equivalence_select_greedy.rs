@@ -3,7 +3,8 @@
 use super::input::warn_without_graph;
 use super::{Context, Options, Pass, cost_options};
 use crate::ir::{Error, Module};
-use crate::program::extraction::{Costs, select_greedy};
+use crate::program::Costs;
+use crate::program::stored::extraction::select_greedy;
 
 pub(super) fn pass() -> Pass {
     let summary = "Choose the member of each class whose tree is cheapest";

@@ -7,7 +7,8 @@ use super::options::Seconds;
 use super::{Context, Options, Pass, PassOption, cost_options};
 use crate::extract::Ilp;
 use crate::ir::{Error, Module};
-use crate::program::extraction::{Costs, Proofs, select_ilp};
+use crate::program::Costs;
+use crate::program::stored::extraction::{Proofs, select_ilp};
 
 const WARM_START: PassOption<bool> =
     PassOption::new("warm-start", "true", "Start the solver from the best selection so far");

@@ -1,6 +1,6 @@
 //! Explanations of what a saturation found.
 
-use super::{OldProperties, Saturated};
+use super::Saturated;
 use crate::engine::Heads;
 use crate::explain::{Explanation, Proofs, Trace};
 use crate::ir::{Attribute, Diagnostic, Error, Module, OpId};
@@ -39,26 +39,6 @@ impl Saturated {
             (!claims.is_empty()).then(|| proofs.explain(claims, &self.rules, &self.heads[*heads]))
         });
         explanations.collect()
-    }
-
-    /// Why what was extracted from a graph equals the input, if they differ.
-    pub(crate) fn explain_changes(
-        &mut self,
-        graph: usize,
-        extracted: (&Module, &OldProperties),
-    ) -> Option<Explanation> {
-        let (heads, unit) = &self.units[graph];
-        let heads = &mut self.heads[*heads];
-        let mut proofs = Proofs::replay(unit.trace.as_ref()?, heads);
-        let claims = unit.imported.changes(extracted, &mut proofs, heads);
-        (!claims.is_empty()).then(|| proofs.explain(claims, &self.rules, heads))
-    }
-
-    /// The error for a graph in which two different constants met.
-    pub(crate) fn clash(&self, graph: usize, module: &Module) -> Option<Error> {
-        let (heads, unit) = &self.units[graph];
-        let function = (module, unit.imported.outline.owner);
-        clash(unit.trace.as_ref()?, &self.rules, &self.heads[*heads], function)
     }
 }
 

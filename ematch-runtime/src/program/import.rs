@@ -7,21 +7,23 @@
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
-use super::outline::{Outline, Role, Scope, Site};
+use super::outline::{Outline, Role, Scope, Scoping, Site};
 use super::ready;
-use super::stored::{self, Class};
+use super::stored::{self, Class, is_function};
 use crate::egraph::{ClassId, Graph, HeadId, NodeId, Place, ScopeId};
 use crate::engine::{Head, Heads, OpHead};
-use crate::hash::{HashMap, IndexSet};
+use crate::hash::{HashMap, HashSet, IndexSet};
 use crate::ir::{
-    Attribute, BlockId, Definition, Effects, Error, Module, Name, OpId, Type, ValueId,
+    Attribute, BlockId, Definition, Effects, Error, Module, Name, OpId, Trait, Type, ValueId,
 };
 
-/// An operand of an op that is no node.
+/// A value that an op which is no node needs.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Use {
     pub(super) position: u32,
-    pub(super) operand: u32,
+    /// Its number, or `None` for a value that the op's regions capture.
+    pub(super) operand: Option<u32>,
+    pub(super) value: ValueId,
     /// The scope from which the class is seen.
     pub(super) scope: ScopeId,
     pub(super) class: ClassId,
@@ -31,6 +33,8 @@ pub(super) struct Use {
 #[derive(Clone, Debug)]
 pub(crate) struct Imported {
     pub(crate) outline: Outline,
+    /// The scope of each block that is one. It is empty if there is only one.
+    scope_of: HashMap<BlockId, ScopeId>,
     /// In order of position and operand.
     pub(super) uses: Vec<Use>,
     /// The position and the class of each class op.
@@ -39,7 +43,7 @@ pub(crate) struct Imported {
     pub(super) leaves: Vec<(NodeId, ValueId)>,
     /// How many nodes came from the program.
     pub(super) node_bound: usize,
-    /// The leaf of each argument of the owner that is used.
+    /// The leaf of each argument of the function that is used.
     pub(crate) arguments: Vec<Option<NodeId>>,
     pub(crate) opaque_ops: IndexSet<OpaqueOp>,
 }
@@ -53,6 +57,17 @@ pub(crate) struct OpaqueOp {
 }
 
 impl Imported {
+    pub(super) fn scope_of_block(&self, block: BlockId) -> Option<ScopeId> {
+        let is_first = block == self.outline.scopes[0].block;
+        if is_first { Some(ScopeId(0)) } else { self.scope_of.get(&block).copied() }
+    }
+
+    /// The numbers of the uses of the op at a position.
+    pub(super) fn uses_at(&self, position: u32) -> std::ops::Range<usize> {
+        let start = self.uses.partition_point(|it| it.position < position);
+        start..start + self.uses[start..].iter().take_while(|it| it.position == position).count()
+    }
+
     /// The classes that the scopes yield.
     pub(crate) fn yielded(&self) -> impl Iterator<Item = ClassId> + Clone {
         let ends = |it: &&Use| self.outline.sites[it.position as usize].role == Role::End;
@@ -70,11 +85,26 @@ impl Imported {
 #[derive(Default)]
 pub(crate) struct Importer {
     classes: SecondaryMap<ValueId, ClassId>,
+    /// The keys of `classes`.
+    values: Vec<ValueId>,
+    /// The ops that stay as they are although they could be nodes.
+    pub(super) pinned: HashSet<OpId>,
     /// Whether equal ops stay different nodes. Such a graph is only for searching.
     pub(crate) keeps_duplicates: bool,
 }
 
 impl Importer {
+    /// The class that a value of the last unit was imported into.
+    pub(super) fn class(&self, value: ValueId) -> ClassId {
+        self.classes[value]
+    }
+
+    /// Returns the class that the value had.
+    fn set_class(&mut self, value: ValueId, class: ClassId) -> Option<ClassId> {
+        self.values.push(value);
+        self.classes.insert(value, class)
+    }
+
     /// Fills an empty graph. `rules_may_trap` says whether a rule can create an op that may trap,
     /// whose place among the effects must then be known.
     pub(crate) fn import(
@@ -84,10 +114,15 @@ impl Importer {
         (graph, heads): (&mut Graph, &mut Heads),
         rules_may_trap: bool,
     ) -> Result<Imported, Error> {
+        // A unit may be imported again, and one inside it may use its values.
+        for value in self.values.drain(..) {
+            self.classes.remove(value);
+        }
         let scopes = outline.scopes.iter().zip(0..).map(|(it, id)| (it.block, ScopeId(id)));
         let scope_of = if outline.scopes.len() > 1 { scopes.collect() } else { HashMap::default() };
         let unit = Imported {
             outline,
+            scope_of,
             uses: Vec::new(),
             class_ops: Vec::new(),
             leaves: Vec::new(),
@@ -99,10 +134,8 @@ impl Importer {
             module,
             graph,
             heads,
-            classes: &mut self.classes,
-            keeps_duplicates: self.keeps_duplicates,
+            state: self,
             unit,
-            scope_of,
             outer_leaves: HashMap::default(),
             occurrences: Vec::new(),
             has_effects: false,
@@ -110,7 +143,7 @@ impl Importer {
         import.graph.reserve(import.unit.outline.sites.len());
         (0..import.unit.outline.sites.len() as u32).for_each(|position| import.site(position));
         import.check_class_ops()?;
-        if import.has_scopes() || (import.has_effects && rules_may_trap) {
+        if !import.floats() && (import.has_scopes() || (import.has_effects && rules_may_trap)) {
             import.add_places();
         }
         import.unit.node_bound = import.graph.node_bound();
@@ -130,11 +163,8 @@ struct Import<'a> {
     module: &'a Module,
     graph: &'a mut Graph,
     heads: &'a mut Heads,
-    classes: &'a mut SecondaryMap<ValueId, ClassId>,
-    keeps_duplicates: bool,
+    state: &'a mut Importer,
     unit: Imported,
-    /// The scope of each block that is one. It is empty if there is only one.
-    scope_of: HashMap<BlockId, ScopeId>,
     /// With several scopes: the leaf of each value from outside.
     outer_leaves: HashMap<ValueId, NodeId>,
     occurrences: Vec<(NodeId, Occurrence)>,
@@ -143,31 +173,35 @@ struct Import<'a> {
 
 impl Import<'_> {
     fn has_scopes(&self) -> bool {
-        !self.scope_of.is_empty()
+        !self.unit.scope_of.is_empty()
     }
 
-    fn scope_of_block(&self, block: BlockId) -> Option<ScopeId> {
-        let is_first = block == self.unit.outline.scopes[0].block;
-        if is_first { Some(ScopeId(0)) } else { self.scope_of.get(&block).copied() }
+    fn floats(&self) -> bool {
+        self.unit.outline.scoping == Scoping::Floating
     }
 
     /// The scope in which an op defines a value.
     fn home(&self, value: ValueId) -> Option<ScopeId> {
         let op = self.module.defining_op(value)?;
-        self.module[op].next()?;
-        self.scope_of_block(self.module[op].block()?)
+        if !self.floats() {
+            self.module[op].next()?;
+        }
+        self.unit.scope_of_block(self.module[op].block()?)
     }
 
     fn site(&mut self, position: u32) {
         let (module, Site { op, scope, role, .. }) =
             (self.module, self.unit.outline.sites[position as usize]);
         let Some(scope) = scope else { return self.add_uses(position, None) };
-        if role == Role::End {
+        if role == Role::End && !self.floats() {
             return self.add_uses(position, Some(scope));
+        }
+        if role != Role::Opaque {
+            return self.add_opaque(position, scope);
         }
         let role = if let Some(head) = self.head(op, position) {
             self.add_node(position, scope, head);
-            Role::Node
+            Role::Node(head)
         } else if let Some(class) = Class::of(module, op) {
             self.add_class(position, scope, class);
             Role::Class
@@ -184,17 +218,25 @@ impl Import<'_> {
         if !op.regions().is_empty() || !op.successors().is_empty() || op.results().is_empty() {
             return None;
         }
+        if self.state.pinned.contains(&id) {
+            return None;
+        }
         self.heads.find_op(module, op).or_else(|| {
-            (op.name != stored::CLASS && module.effects(id) != Effects::Ordered).then(|| {
-                let mut head = OpHead::of(module, op);
-                if self.keeps_duplicates {
-                    head.attributes.insert(
-                        "equivalence.position",
-                        Attribute::integer(position as u64, Type::index()),
-                    );
-                }
-                self.heads.intern(Head::Op(head))
-            })
+            // An op that needs a certain parent takes some of its meaning from it.
+            let stands_alone = module.dialects().op(&op.name).is_none_or(|it| {
+                !it.needs_parent() && it.undescribed_property(&op.properties).is_none()
+            });
+            (op.name != stored::CLASS && stands_alone && module.effects(id) != Effects::Ordered)
+                .then(|| {
+                    let mut head = OpHead::of(module, op);
+                    if self.state.keeps_duplicates {
+                        head.attributes.insert(
+                            "equivalence.position",
+                            Attribute::integer(position as u64, Type::index()),
+                        );
+                    }
+                    self.heads.intern(Head::Op(head))
+                })
         })
     }
 
@@ -225,8 +267,9 @@ impl Import<'_> {
         position: u32,
         add: impl FnOnce(&mut Graph, ClassId) -> (NodeId, ClassId),
     ) {
-        let (node, class) = add(self.graph, self.classes.get(value).copied().unwrap_or_default());
-        self.classes.insert(value, class);
+        let (node, class) =
+            add(self.graph, self.state.classes.get(value).copied().unwrap_or_default());
+        self.state.set_class(value, class);
         self.occurrences.push((node, Occurrence::At(position)));
     }
 
@@ -237,20 +280,22 @@ impl Import<'_> {
             let other = self.class_of(operand, scope);
             self.graph.union(first, other);
         }
-        if let Some(promised) = self.classes.insert(class.result(), first) {
+        if let Some(promised) = self.state.set_class(class.result(), first) {
             self.graph.union(first, promised);
         }
         self.unit.class_ops.push((position, first));
     }
 
     fn add_opaque(&mut self, position: u32, scope: ScopeId) {
-        let (module, op) =
-            (self.module, &self.module[self.unit.outline.sites[position as usize].op]);
+        let (module, site) = (self.module, self.unit.outline.sites[position as usize]);
+        let op = &module[site.op];
         self.has_effects = true;
         self.add_uses(position, Some(scope));
-        let is_plain = op.regions().is_empty() && !op.results().is_empty();
-        let is_unknown = is_plain && module.dialects().op(&op.name).is_none();
-        self.unit.opaque_ops.insert(OpaqueOp { name: op.name.clone(), is_unknown });
+        if site.role != Role::End {
+            let is_plain = op.regions().is_empty() && !op.results().is_empty();
+            let is_unknown = is_plain && module.dialects().op(&op.name).is_none();
+            self.unit.opaque_ops.insert(OpaqueOp { name: op.name.clone(), is_unknown });
+        }
         for &result in op.results() {
             let head = self.heads.intern(Head::Leaf(module.type_of(result).clone()));
             self.unit.leaves.push((NodeId::at(self.graph.node_bound()), result));
@@ -260,18 +305,22 @@ impl Import<'_> {
 
     /// An op outside all scopes is concerned only with the values that a scope defines.
     fn add_uses(&mut self, position: u32, scope: Option<ScopeId>) {
-        let op = &self.module[self.unit.outline.sites[position as usize].op];
-        for (&value, operand) in op.operands.iter().zip(0..) {
+        let (module, site) = (self.module, self.unit.outline.sites[position as usize]);
+        let operands =
+            module[site.op].operands.iter().zip(0..).map(|(&it, number)| (it, Some(number)));
+        let captured = (site.role == Role::Capturing).then(|| captured_values(module, site.op));
+        for (value, operand) in operands.chain(captured.into_iter().flatten().map(|it| (it, None)))
+        {
             if let Some(scope) = scope.or_else(|| self.home(value)) {
                 let class = self.class_of(value, scope);
-                self.unit.uses.push(Use { position, operand, scope, class });
+                self.unit.uses.push(Use { position, operand, value, scope, class });
             }
         }
     }
 
     #[inline]
     fn class_of(&mut self, value: ValueId, user: ScopeId) -> ClassId {
-        match self.classes.get(value) {
+        match self.state.classes.get(value) {
             Some(&class) => class,
             None => self.meet(value, user),
         }
@@ -284,16 +333,16 @@ impl Import<'_> {
         }
         if self.home(value).is_some() {
             let promised = self.graph.add_class();
-            self.classes.insert(value, promised);
+            self.state.set_class(value, promised);
             return promised;
         }
         let leaf = self.outer_leaves.get(&value).copied();
         let leaf = leaf.unwrap_or_else(|| self.add_outer_leaf(value, user));
         self.occurrences.push((leaf, Occurrence::Outside(user)));
-        if self.has_scopes() {
+        if self.has_scopes() && !self.floats() {
             self.outer_leaves.insert(value, leaf);
         } else {
-            self.classes.insert(value, self.graph.class_of(leaf));
+            self.state.set_class(value, self.graph.class_of(leaf));
         }
         self.graph.class_of(leaf)
     }
@@ -302,7 +351,7 @@ impl Import<'_> {
     fn dissolve(&self, value: ValueId, user: ScopeId) -> Option<ClassId> {
         let Definition::Result(op, index) = self.module.definition(value) else { return None };
         let graph = stored::Graph::of(self.module, op)?;
-        let (outline, scope) = (&self.unit.outline, self.scope_of_block(graph.body())?);
+        let (outline, scope) = (&self.unit.outline, self.unit.scope_of_block(graph.body())?);
         let Scope { end, is_transparent, .. } = outline.scopes[scope.index()];
         let dominates = is_transparent
             && end < outline.scopes[user.index()].start
@@ -316,14 +365,35 @@ impl Import<'_> {
         let origin = self.unit.outline.scopes[user.index()].start;
         let (leaf, _) = self.graph.add_leaf(head, ClassId::NONE, origin);
         self.unit.leaves.push((leaf, value));
+        if let Some(constant) = self.module.defining_op(value).filter(|_| self.floats()) {
+            self.copy_constant(constant, self.graph.class_of(leaf), origin);
+        }
         if let Definition::Argument(block, index) = self.module.definition(value)
-            && self.module.body(self.unit.outline.owner) == Some(block)
+            && self.module.body(self.function()) == Some(block)
         {
             let arguments = &mut self.unit.arguments;
             arguments.resize(arguments.len().max(index as usize + 1), None);
             arguments[index as usize] = Some(leaf);
         }
         leaf
+    }
+
+    /// Lets the rules see the value of a constant from outside the unit.
+    fn copy_constant(&mut self, op: OpId, class: ClassId, origin: u32) {
+        let is_constant = self.module.dialects().has_trait(&self.module[op].name, Trait::Constant);
+        if is_constant
+            && self.module[op].operands.is_empty()
+            && let Some(head) = self.head(op, origin)
+        {
+            self.graph.add_op(head, &[], class, origin);
+        }
+    }
+
+    /// The function that the unit is part of, or else the unit's owner.
+    fn function(&self) -> OpId {
+        let owner = self.unit.outline.owner;
+        let mut ancestors = std::iter::successors(Some(owner), |&op| self.module.parent(op));
+        ancestors.find(|&op| is_function(self.module, op)).unwrap_or(owner)
     }
 
     /// Every class op must lead to a value that is no class.
@@ -380,4 +450,15 @@ impl Import<'_> {
             self.graph.add_place(node, place);
         }
     }
+}
+
+/// The values from outside that an op's regions use, in order of first use.
+fn captured_values(module: &Module, op: OpId) -> IndexSet<ValueId> {
+    let ops = module.pre_order(op);
+    let blocks = ops.iter().flat_map(|&op| module[op].regions()).flat_map(|&it| module.blocks(it));
+    let arguments = blocks.flat_map(|&block| module.arguments(block));
+    let results = ops[1..].iter().flat_map(|&op| module[op].results());
+    let defined: HashSet<_> = arguments.chain(results).collect();
+    let operands = ops[1..].iter().flat_map(|&op| &module[op].operands);
+    operands.filter(|operand| !defined.contains(operand)).copied().collect()
 }

@@ -1,27 +1,31 @@
 //! Between a module and its e-graphs.
 //!
 //! A *unit* is what one isolated op holds, but for further isolated ops, and becomes one e-graph.
-//! Its [`Outline`] numbers its ops and finds its scopes, the [`Importer`] adds them to a graph, and
-//! [`export`] writes the saturated graph back as `equivalence` ops.
+//! Its `Outline` numbers its ops and finds its scopes, and the `Importer` adds them to a graph.
+//! After saturation there are two ways out: `optimize` selects a cheaper program and emits it, and
+//! [`stored`] writes the whole e-graph as `equivalence` ops.
 
 mod claims;
 mod contains;
+mod costs;
 mod explaining;
-mod export;
-pub mod extraction;
-mod groups;
 mod import;
+pub(crate) mod optimize;
 mod outline;
 mod ready;
 mod saturated;
 pub mod stored;
-pub(crate) mod units;
+mod transaction;
+mod units;
 pub(crate) mod unmatchable;
 
-pub(crate) use claims::OldProperties;
 pub use contains::{Containment, containment};
+pub(crate) use costs::strip_costs;
+pub use costs::{COST_ATTRIBUTE, Costs};
 pub(crate) use explaining::Recording;
-pub(super) use export::export;
-pub(super) use import::{Imported, Importer, OpaqueOp};
-pub(super) use outline::{Outline, Scoping};
+use import::{Imported, Importer, OpaqueOp};
+use outline::Outline;
+pub(crate) use outline::Scoping;
 pub use saturated::Saturated;
+pub(crate) use transaction::Transaction;
+pub(crate) use units::Job;

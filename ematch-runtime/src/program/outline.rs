@@ -4,9 +4,11 @@
 //! `equivalence.graph`. It encloses the graphs in it and, if it stands in an ordinary block, also
 //! those that it dominates, which can reach its values through its results.
 
-use super::stored::{Graph, has_graph, holds_patterns, is_function, runs_in_order};
-use crate::egraph::{ScopeId, Scopes};
-use crate::hash::{HashMap, HashSet};
+use super::stored::{
+    Boundary, Graph, defines_before_use, has_graph, holds_patterns, is_function, runs_in_order,
+};
+use crate::egraph::{HeadId, ScopeId, Scopes};
+use crate::hash::HashMap;
 use crate::ir::{BlockId, Dominance, Module, OpId, RegionId, Trait};
 
 /// What is a scope.
@@ -16,6 +18,9 @@ pub(crate) enum Scoping {
     Graphs,
     /// Each graph, and each block that `equivalence-insert-graph` would give one.
     Blocks,
+    /// Each block that can run, in a function or not. Nodes then belong to no scope: they *float*,
+    /// and are placed after selection.
+    Floating,
 }
 
 /// What an op is to the e-graph.
@@ -24,7 +29,9 @@ pub(super) enum Role {
     /// It stays as it is, but for its operands.
     Opaque,
     /// It is a node.
-    Node,
+    Node(HeadId),
+    /// It is opaque, and what it holds is no part of this unit, but may use its values.
+    Capturing,
     /// It is an `equivalence.class`.
     Class,
     /// It ends a scope.
@@ -49,8 +56,14 @@ pub(super) struct Scope {
     pub(super) block: BlockId,
     /// The position of its first op.
     pub(super) start: u32,
-    /// The position of its terminator.
+    /// The position of its last op.
     pub(super) end: u32,
+    /// The position after all that it dominates. A value that it defines is visible up to there.
+    pub(super) reach: u32,
+    /// The position of the op that holds it, unless that is the unit's owner.
+    pub(super) holder: Option<u32>,
+    /// Whether a definition must precede its uses, as it need not in a graph region.
+    pub(super) is_ordered: bool,
     /// Whether it encloses the scopes that it dominates.
     pub(super) is_transparent: bool,
 }
@@ -58,6 +71,7 @@ pub(super) struct Scope {
 #[derive(Clone, Debug)]
 pub(crate) struct Outline {
     pub(crate) owner: OpId,
+    pub(super) scoping: Scoping,
     pub(super) sites: Vec<Site>,
     pub(super) scopes: Vec<Scope>,
     pub(super) tree: Scopes,
@@ -69,42 +83,64 @@ impl Outline {
     pub(crate) fn new(module: &Module, owner: OpId, scoping: Scoping) -> Self {
         let outline = Self {
             owner,
+            scoping,
             sites: Vec::with_capacity(32),
             scopes: Vec::new(),
             tree: Scopes::default(),
             inner_units: Vec::new(),
         };
         let ancestors = std::iter::successors(Some(owner), |&op| module.parent(op));
-        let wraps = scoping == Scoping::Blocks && { ancestors }.any(|op| is_function(module, op));
-        let mut walk = Walk { module, wraps, outline, open: Vec::new() };
-        walk.regions(owner);
+        let wraps = match scoping {
+            Scoping::Graphs => false,
+            Scoping::Blocks => { ancestors }.any(|op| is_function(module, op)),
+            Scoping::Floating => true,
+        };
+        let mut walk = OutlineWalk { module, wraps, outline, holder: None, open: Vec::new() };
+        walk.regions(owner, None);
         walk.outline
     }
 
     pub(crate) fn has_scopes(&self) -> bool {
         !self.scopes.is_empty()
     }
+
+    /// The position after all that the point before an op dominates.
+    pub(super) fn reach(&self, position: u32) -> u32 {
+        self.scope_at(position).map_or(position, |scope| scope.reach)
+    }
+
+    /// The scope of the op at a position, unless that can never run.
+    pub(super) fn scope_at(&self, position: u32) -> Option<&Scope> {
+        Some(&self.scopes[self.sites[position as usize].scope?.index()])
+    }
 }
 
 /// It recurses into regions, whose nesting is limited, and nowhere else.
-struct Walk<'m> {
+struct OutlineWalk<'m> {
     module: &'m Module,
     /// Whether blocks are scopes.
     wraps: bool,
     outline: Outline,
+    /// The position of the op whose regions are being visited.
+    holder: Option<u32>,
     /// The scopes that enclose the current op, from the outside in.
     open: Vec<ScopeId>,
 }
 
-impl Walk<'_> {
+impl OutlineWalk<'_> {
     fn position(&self) -> u32 {
         self.outline.sites.len() as u32
     }
 
-    fn regions(&mut self, owner: OpId) {
+    fn floats(&self) -> bool {
+        self.outline.scoping == Scoping::Floating
+    }
+
+    fn regions(&mut self, owner: OpId, position: Option<u32>) {
         let (module, wraps, depth) = (self.module, self.wraps, self.open.len());
+        let outer = std::mem::replace(&mut self.holder, position);
         for &region in module[owner].regions() {
-            self.wraps = wraps && !has_graph(module, region);
+            self.wraps = wraps && (self.floats() || !has_graph(module, region));
             match *module.blocks(region) {
                 [] => {}
                 [block] => self.block(owner, block),
@@ -112,7 +148,7 @@ impl Walk<'_> {
             }
             self.close_down_to(depth);
         }
-        self.wraps = wraps;
+        (self.wraps, self.holder) = (wraps, outer);
     }
 
     fn blocks_by_dominance(&mut self, owner: OpId, region: RegionId) {
@@ -141,8 +177,12 @@ impl Walk<'_> {
     /// Leaves open the scopes that dominate the end of the block.
     fn block(&mut self, owner: OpId, block: BlockId) {
         let module = self.module;
-        if self.wraps && runs_in_order(module, owner, block) {
-            return self.scope(None, block, true);
+        let is_ordered = self.wraps && runs_in_order(module, owner, block);
+        if is_ordered || (self.wraps && self.floats() && module.first_op(block).is_some()) {
+            let id = self.scope(None, block, is_ordered);
+            let scope = &mut self.outline.scopes[id.index()];
+            scope.is_ordered = is_ordered || defines_before_use(module, owner, block);
+            return;
         }
         for op in module.ops(block) {
             self.op(op, None);
@@ -150,24 +190,30 @@ impl Walk<'_> {
     }
 
     /// Opens a scope and visits its ops.
-    fn scope(&mut self, graph: Option<OpId>, block: BlockId, is_transparent: bool) {
+    fn scope(&mut self, graph: Option<OpId>, block: BlockId, has_terminator: bool) -> ScopeId {
         let (module, start) = (self.module, self.position());
         let id = self.outline.tree.open(start);
-        self.outline.scopes.push(Scope { graph, block, start, end: start, is_transparent });
+        self.outline.scopes.push(Scope {
+            graph,
+            block,
+            start,
+            end: start,
+            reach: start,
+            holder: self.holder,
+            is_ordered: true,
+            is_transparent: true,
+        });
         self.open.push(id);
-        let last = module.last_op(block).expect("a scope has a terminator");
-        for op in module.ops(block).take_while(|&op| op != last) {
+        let mut end = start;
+        for op in module.ops(block) {
+            end = self.position();
             self.op(op, Some(id));
         }
-        let end = self.position();
         self.outline.scopes[id.index()].end = end;
-        self.outline.sites.push(Site {
-            op: last,
-            scope: Some(id),
-            after: end + 1,
-            role: Role::End,
-        });
-        self.inside(last);
+        if has_terminator && self.outline.sites[end as usize].role != Role::Capturing {
+            self.outline.sites[end as usize].role = Role::End;
+        }
+        id
     }
 
     fn op(&mut self, op: OpId, scope: Option<ScopeId>) {
@@ -176,7 +222,7 @@ impl Walk<'_> {
         if !self.module[op].regions().is_empty() {
             match Graph::of(self.module, op).filter(|graph| graph.terminator().is_some()) {
                 Some(graph) => self.graph(op, graph, scope.is_some()),
-                None => self.inside(op),
+                None => self.inside(op, position),
             }
             self.outline.sites[position as usize].after = self.position();
         }
@@ -190,37 +236,35 @@ impl Walk<'_> {
             && module.parent(op).is_some_and(|parent| {
                 !module.dialects().has_trait(&module[parent].name, Trait::GraphRegions)
             });
-        self.scope(Some(op), graph.body(), is_transparent);
+        let scope = self.scope(Some(op), graph.body(), true);
+        self.outline.scopes[scope.index()].is_transparent = is_transparent;
         if !is_transparent {
             self.close_down_to(depth);
         }
     }
 
-    fn inside(&mut self, op: OpId) {
-        if self.module[op].regions().is_empty() || holds_patterns(self.module, op) {
-        } else if may_be_isolated(self.module, op) {
+    fn inside(&mut self, op: OpId, position: u32) {
+        if holds_patterns(self.module, op) {
+            return;
+        }
+        let boundary = Boundary::of(self.module, op);
+        if matches!(boundary, Boundary::Isolated | Boundary::Closed) {
             self.outline.inner_units.push(op);
-        } else {
-            self.regions(op);
+        }
+        match boundary {
+            Boundary::Open => self.regions(op, Some(position)),
+            Boundary::Isolated => {}
+            Boundary::Closed | Boundary::Sealed => {
+                self.outline.sites[position as usize].role = Role::Capturing;
+            }
         }
     }
 
     fn close_down_to(&mut self, depth: usize) {
+        let position = self.position();
         for scope in self.open.drain(depth..) {
             self.outline.tree.close(scope);
+            self.outline.scopes[scope.index()].reach = position;
         }
     }
-}
-
-/// An op without a description is safe to enter only if its regions use outer values already.
-fn may_be_isolated(module: &Module, op: OpId) -> bool {
-    if let Some(description) = module.dialects().op(&module[op].name) {
-        return description.has_trait(Trait::Isolated);
-    }
-    let ops = module.pre_order(op);
-    let blocks = ops.iter().flat_map(|&op| module[op].regions()).flat_map(|&it| module.blocks(it));
-    let arguments = blocks.flat_map(|&block| module.arguments(block));
-    let results = ops[1..].iter().flat_map(|&op| module[op].results());
-    let defined: HashSet<_> = arguments.chain(results).collect();
-    ops[1..].iter().flat_map(|&op| &module[op].operands).all(|operand| defined.contains(operand))
 }

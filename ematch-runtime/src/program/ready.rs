@@ -18,7 +18,7 @@ pub(super) fn positions(module: &Module, outline: &Outline, anchored: &[bool]) -
     let position_of: HashMap<OpId, usize> =
         (0..sites.len()).filter(defines).map(|position| (sites[position].op, position)).collect();
     let earliest = |position: usize| match sites[position].role {
-        Role::Opaque => sites[position].after,
+        Role::Opaque | Role::Capturing => sites[position].after,
         _ if anchored[position] => position as u32,
         _ => 0,
     };
@@ -28,7 +28,7 @@ pub(super) fn positions(module: &Module, outline: &Outline, anchored: &[bool]) -
     let mut queue = BinaryHeap::new();
     for user in (0..sites.len()).filter(defines) {
         let (operands, before) = (&module[sites[user].op].operands, uses.len());
-        if sites[user].role != Role::Opaque {
+        if !matches!(sites[user].role, Role::Opaque | Role::Capturing) {
             let sources =
                 operands.iter().filter_map(|&it| position_of.get(&module.defining_op(it)?));
             uses.extend(sources.map(|&source| (source, user)));

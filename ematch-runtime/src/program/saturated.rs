@@ -1,11 +1,12 @@
 //! The e-graphs of a module after saturation.
 
-use super::{Imported, export};
+use super::Imported;
+use super::stored::export;
 use crate::egraph::Frozen;
 use crate::engine::{Head, Heads, Report};
 use crate::explain::Trace;
 use crate::extract::{self, Offer, SmallTrees, TreeCost, Trees};
-use crate::ir::{Module, OpId};
+use crate::ir::Module;
 use crate::rules::RuleInfo;
 
 /// The saturated e-graphs of a module, which itself is unchanged.
@@ -50,24 +51,10 @@ impl Saturated {
         total.exact()
     }
 
-    /// The op that holds each e-graph.
-    pub(crate) fn owners(&self) -> impl Iterator<Item = OpId> {
-        self.units.iter().map(|(_, unit)| unit.imported.outline.owner)
-    }
-
-    /// Writes one e-graph into a module in which its ops are still as they were.
-    pub(crate) fn export_graph(&self, graph: usize, module: &mut Module) {
-        let (heads, unit) = &self.units[graph];
-        export(module, &unit.imported, &unit.graph, &self.heads[*heads]);
-    }
-
-    pub(crate) fn into_report(self) -> Report {
-        self.report
-    }
-
     /// Writes the e-graphs into the module that they came from, which must not have changed.
     pub(crate) fn export(self, module: &mut Module) -> Report {
-        for (heads, unit) in self.units {
+        // A unit may use the values of one around it, which must then replace those uses too.
+        for (heads, unit) in self.units.into_iter().rev() {
             export(module, &unit.imported, &unit.graph, &self.heads[heads]);
         }
         self.report

@@ -1,7 +1,7 @@
-//! Saturating every unit of a module, on as many threads as there is work for.
+//! Working through every unit of a module, on as many threads as there is work for.
 //!
-//! A unit shows the units inside it, so they are taken level by level. Each thread has a worker,
-//! which takes the next units from a shared counter.
+//! Nested units are found while their parent is scanned, so units are taken level by level. Each
+//! thread has a worker, which takes the next unit from a shared counter.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -9,18 +9,20 @@ use std::time::{Duration, Instant};
 
 use super::explaining::{Recording, clash};
 use super::saturated::SaturatedUnit;
-use super::{Importer, Outline, Saturated, Scoping};
+use super::{Imported, Importer, Outline, Saturated, Scoping};
 use crate::egraph::Graph;
-use crate::engine::rulebook::LinkedRules;
 use crate::engine::saturate::lap;
-use crate::engine::settings::Run;
-use crate::engine::{Engine, GraphReport, Heads, Report, RuleReport, Subject, Threads, Timings};
-use crate::explain::Recorder;
+use crate::engine::{
+    Engine, GraphReport, Heads, LinkedRules, Report, RuleReport, Run, Subject, Threads, Timings,
+};
+use crate::explain::{Recorder, Trace};
 use crate::ir::{Attribute, Error, Module, OpId};
 
 /// Threads start when the work on one has taken this long.
 const SOLO_TIME: Duration = Duration::from_micros(300);
 
+/// A module, and the rules and settings to saturate its units with.
+#[derive(Clone, Copy)]
 pub(crate) struct Job<'a, 'r> {
     pub(crate) module: &'a Module,
     pub(crate) scoping: Scoping,
@@ -30,6 +32,25 @@ pub(crate) struct Job<'a, 'r> {
     pub(crate) threads: &'a Threads,
 }
 
+/// What one thread reuses from unit to unit.
+pub(super) struct Worker<'a, 'r> {
+    engine: Engine<'a, 'r>,
+    pub(super) importer: Importer,
+    pub(super) graph: Graph,
+    pub(super) heads: Heads,
+}
+
+/// What became of all units.
+pub(super) struct Finished<T> {
+    /// The number of each unit's table of heads, and its result, in the order of the program.
+    pub(super) units: Vec<(usize, T)>,
+    pub(super) heads: Vec<Heads>,
+    pub(super) report: Report,
+}
+
+/// A unit's result, unless there was nothing to saturate.
+pub(super) type UnitResult<T> = Result<Option<(T, GraphReport)>, Error>;
+
 /// The owners of one level, and the next to be taken.
 struct Level<'a> {
     owners: &'a [OpId],
@@ -38,134 +59,137 @@ struct Level<'a> {
     failed: AtomicUsize,
 }
 
-/// What one worker did on one level.
-struct Share {
-    heads: Heads,
-    outcomes: Vec<(usize, Result<Outcome, Error>)>,
-    rules: Vec<RuleReport>,
-    timings: Timings,
+/// What one thread did on one level: for each owner's number, its inner units and its result.
+struct Share<T> {
+    totals: Option<(Heads, Vec<RuleReport>, Timings)>,
+    units: Vec<(usize, Vec<OpId>, UnitResult<T>)>,
 }
 
-struct Outcome {
-    inner_units: Vec<OpId>,
-    unit: Option<Box<(SaturatedUnit, GraphReport)>>,
-}
-
-impl Job<'_, '_> {
+impl<'a, 'r> Job<'a, 'r> {
+    /// Saturates the units within some ops, of which none holds another.
     pub(crate) fn saturate(&self, programs: &[OpId]) -> Result<Saturated, Error> {
-        let (mut all_heads, mut units, mut timings) = (Vec::new(), Vec::new(), Timings::default());
-        let counted = self.rules.rules.iter().filter(|_| self.run.settings.counts_rules);
-        let mut rules: Vec<_> = counted.map(RuleReport::new).collect();
-        let mut owners = programs.to_vec();
-        while !owners.is_empty() {
-            let mut outcomes = Vec::with_capacity(owners.len());
-            for share in self.level(&owners) {
-                let heads = all_heads.len();
-                outcomes.extend(share.outcomes.into_iter().map(|(number, it)| (number, heads, it)));
-                all_heads.push(share.heads);
-                rules.iter_mut().zip(&share.rules).for_each(|(total, rule)| total.merge(rule));
-                timings += share.timings;
-            }
-            outcomes.sort_by_key(|&(number, ..)| number);
-            owners.clear();
-            for (_, heads, outcome) in outcomes {
-                let Outcome { inner_units, unit } = outcome?;
-                owners.extend(inner_units);
-                units.extend(unit.map(|unit| (heads, unit)));
-            }
-        }
-        units.sort_by_cached_key(|(_, unit)| {
-            self.module[unit.0.imported.outline.owner].span.offset()
-        });
-        let (units, graphs) = units.into_iter().map(|(heads, it)| ((heads, it.0), it.1)).unzip();
-        let mut report = Report::new(graphs, rules);
-        report.timings = timings;
+        let Finished { units, heads, report } =
+            self.each_unit(programs, |worker, (), outline| {
+                let (imported, report, trace) =
+                    self.saturate_unit(worker, outline, self.recording)?;
+                Ok(Some((SaturatedUnit { imported, graph: worker.graph.freeze(), trace }, report)))
+            })?;
         let rules = if self.recording == Recording::Off { &[] } else { self.rules.rules };
-        Ok(Saturated { heads: all_heads, units, report, rules: rules.to_vec() })
+        Ok(Saturated { heads, units, report, rules: rules.to_vec() })
+    }
+
+    /// Runs `work` on each unit that has a scope. Each thread keeps a state `S` for it.
+    pub(super) fn each_unit<S: Default, T: Send>(
+        &self,
+        programs: &[OpId],
+        work: impl Fn(&mut Worker<'a, 'r>, &mut S, Outline) -> UnitResult<T> + Sync,
+    ) -> Result<Finished<T>, Error> {
+        let counted = self.rules.rules.iter().filter(|_| self.run.settings.counts_rules);
+        let mut report = Report::new(Vec::new(), counted.map(RuleReport::new).collect());
+        let (mut all_heads, mut finished, mut owners) = (Vec::new(), Vec::new(), programs.to_vec());
+        while !owners.is_empty() {
+            let mut units = Vec::with_capacity(owners.len());
+            for share in self.level(&owners, &work) {
+                units.extend(share.units.into_iter().map(|unit| (all_heads.len(), unit)));
+                if let Some((heads, rules, timings)) = share.totals {
+                    all_heads.push(heads);
+                    report.add_totals(&rules, timings);
+                }
+            }
+            units.sort_by_key(|&(_, (number, ..))| number);
+            let mut next = Vec::new();
+            for (heads, (number, inner_units, result)) in units {
+                let offset = self.module[owners[number]].span.offset();
+                finished.extend(result?.map(|(unit, graph)| (offset, ((heads, unit), graph))));
+                next.extend(inner_units);
+            }
+            owners = next;
+        }
+        finished.sort_by_key(|&(offset, _)| offset);
+        let units;
+        (units, report.graphs) = finished.into_iter().map(|(_, unit)| unit).unzip();
+        Ok(Finished { units, heads: all_heads, report })
     }
 
     /// The calling thread works alone until the level proves to be worth more.
-    fn level(&self, owners: &[OpId]) -> Vec<Share> {
+    fn level<S: Default, T: Send>(
+        &self,
+        owners: &[OpId],
+        work: &(impl Fn(&mut Worker<'a, 'r>, &mut S, Outline) -> UnitResult<T> + Sync),
+    ) -> Vec<Share<T>> {
         let level =
             Level { owners, next: AtomicUsize::new(0), failed: AtomicUsize::new(usize::MAX) };
         if self.threads.count() == 1 || owners.len() == 1 {
-            return vec![self.work(&level, None)];
+            return vec![self.share(&level, work, None)];
         }
         let shares = Mutex::new(Vec::new());
         let finish = |share| shares.lock().expect("pushing does not panic").push(share);
-        if owners.len() > 2 * self.threads.count() && self.is_small(owners[0]) {
-            finish(self.work(&level, Some(Instant::now() + SOLO_TIME)));
+        let is_small = self.module.children(owners[0]).nth(64).is_none();
+        if owners.len() > 2 * self.threads.count() && is_small {
+            finish(self.share(&level, work, Some(Instant::now() + SOLO_TIME)));
         }
         if level.next.load(Ordering::Relaxed) < owners.len() {
-            self.threads.on_each(|| finish(self.work(&level, None)));
+            self.threads.on_each(|| finish(self.share(&level, work, None)));
         }
         shares.into_inner().expect("pushing does not panic")
     }
 
-    fn is_small(&self, owner: OpId) -> bool {
-        self.module.children(owner).nth(64).is_none()
-    }
-
-    fn work(&self, level: &Level<'_>, until: Option<Instant>) -> Share {
-        let mut heads = Heads::new(self.module.dialects().clone());
-        let mut worker = None;
-        let mut outcomes = Vec::new();
+    fn share<S: Default, T>(
+        &self,
+        level: &Level<'_>,
+        work: impl Fn(&mut Worker<'a, 'r>, &mut S, Outline) -> UnitResult<T>,
+        until: Option<Instant>,
+    ) -> Share<T> {
+        let (mut worker, mut state, mut units) = (None, S::default(), Vec::new());
         while until.is_none_or(|until| Instant::now() < until) {
             let number = level.next.fetch_add(1, Ordering::Relaxed);
             let Some(&owner) = level.owners.get(number) else { break };
             if level.failed.load(Ordering::Relaxed) < number {
                 break;
             }
-            let outcome = self.unit(owner, &mut worker, &mut heads);
-            let has_failed = outcome.is_err();
-            outcomes.push((number, outcome));
-            if has_failed {
+            let mut outline = Outline::new(self.module, owner, self.scoping);
+            let inner_units = std::mem::take(&mut outline.inner_units);
+            let result = match &mut worker {
+                _ if !outline.has_scopes() => Ok(None),
+                Some(worker) => work(worker, &mut state, outline),
+                None => self.worker().and_then(|it| work(worker.insert(it), &mut state, outline)),
+            };
+            if result.is_err() {
                 level.failed.fetch_min(number, Ordering::Relaxed);
             }
+            units.push((number, inner_units, result));
         }
-        let engine = worker.map(|worker: Worker<'_, '_>| worker.engine);
-        let rules = engine.iter().flat_map(Engine::rule_reports).cloned().collect();
-        Share { heads, outcomes, rules, timings: engine.map(|it| it.timings).unwrap_or_default() }
+        let totals = worker.map(|Worker { engine, heads, .. }| {
+            (heads, engine.rule_reports().to_vec(), engine.timings)
+        });
+        Share { totals, units }
     }
-}
 
-/// What one thread reuses from unit to unit.
-struct Worker<'a, 'r> {
-    engine: Engine<'a, 'r>,
-    importer: Importer,
-    graph: Graph,
-}
+    fn worker(&self) -> Result<Worker<'a, 'r>, Error> {
+        let mut heads = Heads::new(self.module.dialects().clone());
+        let engine = Engine::new(self.rules, self.run, self.threads, &mut heads)?;
+        Ok(Worker { engine, importer: Importer::default(), graph: Graph::default(), heads })
+    }
 
-impl<'a, 'r> Job<'a, 'r> {
-    fn unit(
+    /// Imports a unit into the worker's graph, and saturates it.
+    pub(super) fn saturate_unit(
         &self,
-        owner: OpId,
-        worker: &mut Option<Worker<'a, 'r>>,
-        heads: &mut Heads,
-    ) -> Result<Outcome, Error> {
-        let (module, mut clock) = (self.module, self.run.settings.is_timed.then(Instant::now));
-        let mut outline = Outline::new(module, owner, self.scoping);
-        let inner_units = std::mem::take(&mut outline.inner_units);
-        if !outline.has_scopes() {
-            return Ok(Outcome { inner_units, unit: None });
-        }
-        let Worker { engine, importer, graph } = match worker {
-            Some(worker) => worker,
-            None => worker.insert(Worker {
-                engine: Engine::new(self.rules, self.run, self.threads, heads)?,
-                importer: Importer::default(),
-                graph: Graph::default(),
-            }),
-        };
+        Worker { engine, importer, graph, heads }: &mut Worker<'a, 'r>,
+        outline: Outline,
+        recording: Recording,
+    ) -> Result<(Imported, GraphReport, Option<Box<Trace>>), Error> {
+        let (module, owner) = (self.module, outline.owner);
+        let mut clock = self.run.settings.is_timed.then(Instant::now);
+        graph.clear();
         let imported = importer.import(module, outline, (graph, heads), self.rules.may_trap)?;
         lap(&mut clock, &mut engine.timings.import);
 
         let results: Vec<_> =
             self.run.settings.goal.iter().flat_map(|_| imported.results()).collect();
         let name = module[owner].attribute("sym_name").and_then(Attribute::as_str).map(Into::into);
-        let mut recorder = (self.recording != Recording::Off).then(|| {
+        let mut recorder = (recording != Recording::Off).then(|| {
             let program = imported.describe(module, Option::clone(&name));
-            Recorder::new(program, graph, self.recording == Recording::UntilClash)
+            Recorder::new(program, graph, recording == Recording::UntilClash)
         });
         if recorder.is_none() {
             graph.allow_renumbering();
@@ -180,7 +204,6 @@ impl<'a, 'r> Job<'a, 'r> {
             let error = clash(trace, self.rules.rules, heads, (module, owner));
             return Err(error.expect("a trace proves all that its graph does"));
         }
-        let unit = SaturatedUnit { imported, graph: graph.freeze(), trace };
-        Ok(Outcome { inner_units, unit: Some(Box::new((unit, report))) })
+        Ok((imported, report, trace))
     }
 }

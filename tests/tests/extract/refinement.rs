@@ -209,7 +209,7 @@ fn an_optimised_program_refines_the_original() {
         given_up += outcome.skipped_functions() as u64;
     }
     assert!(improved * 10 >= seeds().end * 9, "only {improved} programs got cheaper");
-    assert!(given_up * 50 <= seeds().end, "{given_up} programs had no safe selection");
+    assert_eq!(given_up, 0, "programs were left alone");
 }
 
 #[test]
@@ -220,7 +220,7 @@ fn selection_without_the_original_does_spread_poison() {
         let mut new = old.clone();
         ematch_runtime::program::stored::insert_graphs(&mut new);
         Optimizer::new(&rules).max_nodes(300).saturate_in_place(&mut new).unwrap();
-        ematch_runtime::program::extraction::select_dag(&mut new, &costs).unwrap();
+        ematch_runtime::program::stored::extraction::select_dag(&mut new, &costs).unwrap();
         crate::run(&mut new, &[crate::EXTRACT]).unwrap();
         counterexample(&old, &new, &mut random).is_some()
     };

@@ -208,3 +208,28 @@ fn a_new_division_runs_only_where_an_old_one_would_have_trapped() {
     let costs = Costs::default().with("arith.remui", 0);
     assert_eq!(optimised(&Reckless, costs, &text), printed(&text));
 }
+
+#[test]
+fn a_value_without_a_safe_form_keeps_its_op_and_its_users_are_still_optimised() {
+    // Each difference can be poison when the other is not, so neither may stand for the other.
+    let program = |product: &str| {
+        format!(
+            "func.func @f(%x: i32, %y: i32) -> (i32, i32) {{
+               %unsigned = arith.subi %x, %y overflow<nuw> : i32
+               %signed = arith.subi %x, %y overflow<nsw> : i32
+               {product}
+               return %unsigned, %r : i32, i32
+             }}"
+        )
+    };
+    ematch::patterns! {
+        struct Merging;
+        same: arith.subi(a, b) { overflowFlags = [nuw] } => arith.subi(a, b) { overflowFlags = [nsw] };
+        double: arith.muli(x, 2) => arith.addi(x, x);
+    }
+    assert_becomes(
+        &Merging,
+        &program("%two = arith.constant 2 : i32 %r = arith.muli %signed, %two : i32"),
+        &program("%r = arith.addi %signed, %signed : i32"),
+    );
+}

@@ -132,6 +132,11 @@ impl OpDescription {
         self.fact_of(&self.facts.requirements, SlotKind::Operand, number, count, properties)
     }
 
+    /// Whether the op may stand only in certain others.
+    pub fn needs_parent(&self) -> bool {
+        !self.parents.is_empty()
+    }
+
     /// A property that the description lacks. An op that has one may mean anything.
     pub fn undescribed_property<'p>(&self, properties: &'p Dictionary) -> Option<&'p Name> {
         properties.iter().map(|(name, _)| name).find(|name| !self.is_inherent(name))

@@ -7,7 +7,9 @@ use slotmap::SecondaryMap;
 
 use super::{Builder, Graph, holds_patterns};
 use crate::hash::{HashMap, HashSet};
-use crate::ir::{BlockId, Definition, Dominance, Module, OpId, Position, RegionId, Trait, ValueId};
+use crate::ir::{
+    BlockId, Definition, Dominance, Module, OpId, Position, RegionId, RegionRole, Trait, ValueId,
+};
 
 /// Gives a graph to each block in a function, at any depth.
 ///
@@ -34,12 +36,48 @@ fn blocks_to_wrap(module: &Module) -> Vec<BlockId> {
                     found.push(block);
                 }
                 let holders = module.ops(block).filter(|&op| !module[op].regions().is_empty());
-                let programs = holders.filter(|&op| !holds_patterns(module, op));
+                let is_program = |&op: &OpId| {
+                    !holds_patterns(module, op) && Boundary::of(module, op) != Boundary::Sealed
+                };
+                let programs = holders.filter(is_program);
                 stack.extend(programs.map(|op| (op, in_function)));
             }
         }
     }
     found
+}
+
+/// What may cross the edge of an op's regions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Boundary {
+    /// An op inside may be replaced by an equal one outside.
+    Open,
+    /// Nothing: the regions use no value from outside.
+    Isolated,
+    /// Only the values that the regions use already. An op may mean something else inside.
+    Closed,
+    /// The same, and what is inside must not be changed at all.
+    Sealed,
+}
+
+impl Boundary {
+    pub(crate) fn of(module: &Module, op: OpId) -> Self {
+        let op = &module[op];
+        let Some(description) = module.dialects().op(&op.name) else { return Self::Closed };
+        let count = op.regions().len();
+        let has = |role| (0..count).any(|number| description.region_role(number, count) == role);
+        if has(RegionRole::Sealed) {
+            Self::Sealed
+        } else if description.has_trait(Trait::Isolated) {
+            Self::Isolated
+        } else if has(RegionRole::Device)
+            || description.undescribed_property(&op.properties).is_some()
+        {
+            Self::Closed
+        } else {
+            Self::Open
+        }
+    }
 }
 
 /// An op without a description is known by the attributes that all of MLIR's functions have.
@@ -66,13 +104,17 @@ fn reachable_blocks(module: &Module, region: RegionId) -> Vec<BlockId> {
 /// Whether a block is a sequence that ends in a terminator, as far as the descriptions tell.
 pub(crate) fn runs_in_order(module: &Module, owner: OpId, block: BlockId) -> bool {
     let Some(last) = module.last_op(block) else { return false };
-    let (dialects, owner, last) = (module.dialects(), &module[owner].name, &module[last].name);
+    let (dialects, last) = (module.dialects(), &module[last].name);
     let may_terminate = dialects.op(last).is_none() || dialects.has_trait(last, Trait::Terminator);
-    let is_ordered = match dialects.op(owner) {
-        Some(_) => !dialects.has_trait(owner, Trait::GraphRegions),
+    may_terminate && defines_before_use(module, owner, block)
+}
+
+/// Whether a block is no graph region, or at least is not used as one.
+pub(crate) fn defines_before_use(module: &Module, owner: OpId, block: BlockId) -> bool {
+    match module.dialects().op(&module[owner].name) {
+        Some(description) => !description.has_trait(Trait::GraphRegions),
         None => !has_early_use(module, block),
-    };
-    may_terminate && is_ordered
+    }
 }
 
 /// Whether an op of a block uses a result of itself or of a later one.

@@ -5,8 +5,8 @@
 use super::Graphs;
 use crate::hash::HashMap;
 use crate::ir::{Definition, Module, OpId, ValueId};
-use crate::program::extraction::id_map::IdSet;
-use crate::program::extraction::unit::{Placement, Unit, is_isolated};
+use crate::program::stored::extraction::id_map::IdSet;
+use crate::program::stored::extraction::unit::{Placement, Unit, is_isolated};
 use crate::program::stored::{Class, Graph, YIELD};
 
 #[derive(Debug, Default)]

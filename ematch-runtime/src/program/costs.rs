@@ -5,9 +5,12 @@ use std::sync::LazyLock;
 
 use serde::de::{self, Deserializer as _, MapAccess, Visitor};
 
+use crate::engine::OpHead;
 use crate::extract::json_error;
 use crate::hash::{HashMap, HashSet};
-use crate::ir::{Attribute, AttributeKind, Diagnostic, Error, Module, Name, OpId, Source, Trait};
+use crate::ir::{
+    Attribute, AttributeKind, Diagnostic, Error, Module, Name, OpDescription, OpId, Source, Trait,
+};
 use crate::program::stored::{CLASS, GRAPH, YIELD};
 
 /// The name under which an op holds its cost, unless another is given.
@@ -22,7 +25,7 @@ const ANY: &str = "*";
 /// (`"math.*"`), and that for all ops (`"*"`). The default is the table in the manual.
 ///
 /// ```
-/// # use ematch_runtime::program::extraction::Costs;
+/// # use ematch_runtime::program::Costs;
 /// # use ematch_runtime::ir::Module;
 /// let module = Module::parse(
 ///     "func.func @square(%x: i32) -> i32 {
@@ -126,8 +129,9 @@ impl Costs {
 
     /// What an op adds to the cost of a program.
     pub(super) fn counted(&self, module: &Module, op: OpId) -> u64 {
-        let has = |wanted| module.dialects().has_trait(&module[op].name, wanted);
-        let is_frame = has(Trait::Isolated) || has(Trait::Terminator);
+        let is_frame =
+            |op: &OpDescription| op.has_trait(Trait::Isolated) || op.has_trait(Trait::Terminator);
+        let is_frame = module.dialects().op(&module[op].name).is_some_and(is_frame);
         self.of(module, op).filter(|_| !is_frame).unwrap_or(0)
     }
 
@@ -137,10 +141,19 @@ impl Costs {
         if [CLASS, GRAPH, YIELD].contains(&op.name.as_str()) {
             return Some(0);
         }
-        if let Some(cost) = op.attribute(&self.attribute).and_then(cost_attribute) {
+        self.look_up(&op.name, op.attribute(&self.attribute))
+    }
+
+    /// The cost of the ops with a head.
+    pub(super) fn of_head(&self, head: &OpHead) -> Option<u64> {
+        self.look_up(&head.name, head.attribute(&self.attribute))
+    }
+
+    fn look_up(&self, name: &Name, attribute: Option<&Attribute>) -> Option<u64> {
+        if let Some(cost) = attribute.and_then(cost_attribute) {
             return u64::try_from(cost).ok();
         }
-        let entry = self.by_name.get(&op.name).or_else(|| self.by_dialect.get(op.name.dialect()));
+        let entry = self.by_name.get(name).or_else(|| self.by_dialect.get(name.dialect()));
         entry.copied().unwrap_or(self.otherwise)
     }
 
@@ -153,8 +166,22 @@ impl Costs {
     }
 }
 
+/// Whether a discardable attribute gives an op's cost.
+pub(super) fn is_cost(name: &Name, value: &Attribute) -> bool {
+    *name == COST_ATTRIBUTE || cost_attribute(value).is_some()
+}
+
+/// Takes the cost attributes off an op.
+pub(crate) fn strip_costs(module: &mut Module, op: OpId) {
+    let attributes = &mut module[op].attributes;
+    if attributes.iter().any(|(name, value)| is_cost(name, value)) {
+        let others = attributes.iter().filter(|(name, value)| !is_cost(name, value));
+        *attributes = others.map(|(name, value)| (name.clone(), value.clone())).collect();
+    }
+}
+
 /// The `N` of `#equivalence.cost<N>`.
-pub(super) fn cost_attribute(attribute: &Attribute) -> Option<i64> {
+fn cost_attribute(attribute: &Attribute) -> Option<i64> {
     let AttributeKind::Dialect(text, _) = attribute.kind() else { return None };
     text.strip_prefix("equivalence.cost<")?.strip_suffix('>')?.trim().parse().ok()
 }

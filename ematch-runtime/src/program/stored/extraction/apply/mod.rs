@@ -10,11 +10,11 @@ mod schedule;
 use forwarding::Forwarding;
 use liveness::Liveness;
 
-use super::costs::{COST_ATTRIBUTE, cost_attribute};
 use super::id_map::{IdMap, IdSet};
 use super::unit::{Placement, Unit};
-use crate::ir::{Attribute, CREATED, Error, Module, Name, OpId, Position};
+use crate::ir::{CREATED, Error, Module, OpId, Position};
 use crate::program::stored::{Class, Graph, set_operands};
+use crate::program::strip_costs;
 
 /// What becomes of a graph that has no class left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +47,7 @@ pub fn extract(module: &mut Module, graphs: Graphs) -> Result<(), Error> {
     Ok(())
 }
 
-pub(super) fn extract_unit(module: &mut Module, unit: &Unit, graphs: Graphs) -> Result<(), Error> {
+fn extract_unit(module: &mut Module, unit: &Unit, graphs: Graphs) -> Result<(), Error> {
     let operands = unit.ops().flat_map(|op| &module[op].operands);
     let used: IdSet<OpId> = operands.filter_map(|&value| module.defining_op(value)).collect();
     chosen_members(module, unit)?.apply(module, unit.ops())?;
@@ -114,17 +114,6 @@ fn demote_extracted_leader(module: &mut Module, op: OpId) {
     if leader.is_some_and(|leader| Class::defining(module, leader).is_none()) {
         let members = module[op].operands.clone();
         set_operands(module, op, &members, None);
-    }
-}
-
-fn strip_costs(module: &mut Module, op: OpId) {
-    let is_cost = |(name, value): &(&Name, &Attribute)| {
-        *name == COST_ATTRIBUTE || cost_attribute(value).is_some()
-    };
-    let attributes = &mut module[op].attributes;
-    if attributes.iter().any(|entry| is_cost(&entry)) {
-        let others = attributes.iter().filter(|entry| !is_cost(entry));
-        *attributes = others.map(|(name, value)| (name.clone(), value.clone())).collect();
     }
 }
 

@@ -8,13 +8,13 @@
 use smallvec::SmallVec;
 
 use super::groups::{Groups, Member};
-use super::import::Imported;
-use super::outline::{Role, Scope};
-use super::stored::{Builder, Class, set_operands};
+use super::{Builder, Class, set_operands};
 use crate::egraph::{ClassId, Frozen, HeadId, NodeId, Place, ScopeId};
 use crate::engine::{Head, Heads, OpHead};
 use crate::hash::HashMap;
 use crate::ir::{Module, NewOp, OpId, Position, ValueId};
+use crate::program::import::Imported;
+use crate::program::outline::{Role, Scope};
 
 pub(crate) fn export(module: &mut Module, unit: &Imported, graph: &Frozen, heads: &Heads) {
     let mut export = Export {
@@ -28,7 +28,7 @@ pub(crate) fn export(module: &mut Module, unit: &Imported, graph: &Frozen, heads
             .outline
             .sites
             .iter()
-            .map(|it| matches!(it.role, Role::Opaque | Role::End))
+            .map(|it| !matches!(it.role, Role::Node(_) | Role::Class))
             .collect(),
         yields: HashMap::default(),
     };
@@ -73,8 +73,9 @@ impl Export<'_> {
             if let scope @ Scope { graph: Some(graph), is_transparent: true, .. } =
                 self.scopes[it.scope.index()]
                 && scope.end == it.position
+                && let Some(operand) = it.operand
             {
-                let result = self.module[graph].results()[it.operand as usize];
+                let result = self.module[graph].results()[operand as usize];
                 self.yields.entry((it.scope, self.graph.find(it.class))).or_insert(result);
             }
         }
@@ -248,12 +249,21 @@ impl Export<'_> {
             });
             self.module[op].operands = operands.collect();
         }
+        let mut captured = HashMap::<OpId, HashMap<ValueId, ValueId>>::default();
         for it in &self.unit.uses {
             let group = groups.seen_from(self.graph.find(it.class), it.scope);
             let value =
                 self.value_of(groups, group, self.is_inside(it.position, groups.all[group].scope));
             let user = self.unit.outline.sites[it.position as usize].op;
-            self.module[user].operands[it.operand as usize] = value;
+            match it.operand {
+                Some(operand) => self.module[user].operands[operand as usize] = value,
+                None => _ = captured.entry(user).or_default().insert(it.value, value),
+            }
+        }
+        for (op, values) in captured {
+            for inner in self.module.children(op).collect::<Vec<_>>() {
+                self.module.replace_uses(inner, |value| values.get(&value).copied());
+            }
         }
     }
 

@@ -8,10 +8,10 @@ use crate::hash::{HashMap, IndexMap};
 
 /// A set in a [`Sets`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Set(u32);
+pub(in crate::program::optimize) struct Set(u32);
 
 impl Set {
-    pub(super) const EMPTY: Self = Self(0);
+    pub const EMPTY: Self = Self(0);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

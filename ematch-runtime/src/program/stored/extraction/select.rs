@@ -2,11 +2,11 @@
 //!
 //! The index counts operands, so the one after the last member's chooses the leader.
 
-use super::Costs;
 use super::model::{Model, Unpriced};
 use super::unit::{Unit, is_constant};
 use crate::extract::{Selection, Trees};
 use crate::ir::{Error, Module, OpId, ValueId};
+use crate::program::Costs;
 use crate::program::stored::{Class, select};
 
 /// Gives each class the member with the cheapest tree among those that are available in time.

@@ -2,15 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use super::Costs;
 use super::model::{Model, Unpriced};
 use super::unit::Unit;
 use crate::extract::{Ilp, Selection};
 use crate::ir::{Diagnostic, Error, Module, OpId};
+use crate::program::Costs;
 use crate::program::stored::{Graph, select};
 
 /// How many rounds of search in a row may gain nothing. A module has many functions to get through.
-pub(super) const PATIENCE: u64 = 12;
+const PATIENCE: u64 = 12;
 
 /// For how many functions [`select_ilp`] proved its choice the cheapest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,7 +68,7 @@ fn select_each(
 }
 
 /// Each class op, and its `min_cost_index` if it is needed.
-pub(super) fn needed_choices(model: &Model, selection: &Selection) -> Vec<(OpId, Option<usize>)> {
+fn needed_choices(model: &Model, selection: &Selection) -> Vec<(OpId, Option<usize>)> {
     let wanted = [&model.roots[..], &model.yielded[..]].concat();
     let mut numbers = vec![None; model.graph.class_count()];
     for node in selection.needed(&model.graph, &wanted) {

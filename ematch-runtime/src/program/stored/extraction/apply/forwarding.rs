@@ -1,7 +1,7 @@
 //! Values that stand for others, which may in turn stand for others.
 
 use crate::ir::{Error, Module, OpId, ValueId};
-use crate::program::extraction::id_map::IdMap;
+use crate::program::stored::extraction::id_map::IdMap;
 
 #[derive(Debug, Default)]
 pub(super) struct Forwarding {

@@ -4,8 +4,8 @@
 
 use crate::extract::Lists;
 use crate::ir::{Error, Module, OpId};
-use crate::program::extraction::id_map::IdMap;
-use crate::program::extraction::unit::Placement;
+use crate::program::stored::extraction::id_map::IdMap;
+use crate::program::stored::extraction::unit::Placement;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {

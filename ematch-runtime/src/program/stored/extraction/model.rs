@@ -8,31 +8,16 @@
 
 use smallvec::SmallVec;
 
-use super::Costs;
 use super::id_map::IdMap;
 use super::unit::{Placement, Site, Unit, is_constant};
 use crate::extract::{self, ClassId, NodeId, Role, Selection, Trees};
 use crate::hash::IndexMap;
 use crate::ir::{BlockId, Module, OpId, ValueId};
+use crate::program::Costs;
 use crate::program::stored::{Class, Graph};
 
 /// An op with an attribute of this name is never chosen where sharing counts.
 const PRUNED: &str = "equivalence.pruned";
-
-/// What a node of the flat graph stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Meaning {
-    /// An op. The first children are its operands.
-    Op(OpId),
-    /// One of several results of the op that is its child.
-    Result(ValueId),
-    /// The same value as its child.
-    Same,
-    /// A value that no graph defines.
-    Input(ValueId),
-    /// The moment after an op.
-    Step(OpId),
-}
 
 /// What to make of an op without a cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,14 +38,15 @@ pub(super) struct Model {
     /// Each class op, and the class of its result.
     pub(super) classes: Vec<(OpId, ClassId)>,
     values: IdMap<ValueId, ClassId>,
-    meanings: Vec<Meaning>,
+    /// Each step, and the op that it follows.
+    steps: Vec<(ClassId, OpId)>,
     /// For each node of a class op, the number of its operand.
     operand_numbers: Vec<u32>,
 }
 
 impl Model {
     pub(super) fn new(module: &Module, unit: &Unit, costs: &Costs, unpriced: Unpriced) -> Self {
-        let mut builder = Builder::new(module, unit, costs, unpriced);
+        let mut builder = ModelBuilder::new(module, unit, costs, unpriced);
         builder.plan_steps(unit);
         for site in &unit.sites {
             builder.add_site(site);
@@ -69,18 +55,9 @@ impl Model {
         builder.model
     }
 
-    pub(super) fn meaning(&self, node: NodeId) -> Meaning {
-        self.meanings[node.index()]
-    }
-
     /// The `min_cost_index` that chooses a node. The leader's follows those of the members.
     pub(super) fn operand_number(&self, node: NodeId) -> usize {
         self.operand_numbers[node.index()] as usize
-    }
-
-    /// The class of a value that some op uses, other than as a member.
-    pub(super) fn class(&self, value: ValueId) -> ClassId {
-        self.values[value]
     }
 
     /// The cheapest trees, unless some root has none.
@@ -91,10 +68,7 @@ impl Model {
 
     /// The first chained op that a selection leaves without an operand.
     pub(super) fn first_stuck_op(&self, selection: &Selection) -> Option<OpId> {
-        self.graph.nodes().find_map(|node| match self.meaning(node) {
-            Meaning::Step(op) if selection.node(self.graph.class(node)).is_none() => Some(op),
-            _ => None,
-        })
+        self.steps.iter().find(|(step, _)| selection.node(*step).is_none()).map(|&(_, op)| op)
     }
 }
 
@@ -107,7 +81,7 @@ struct Order {
     is_member: bool,
 }
 
-struct Builder<'m> {
+struct ModelBuilder<'m> {
     module: &'m Module,
     costs: &'m Costs,
     unpriced: Unpriced,
@@ -119,7 +93,7 @@ struct Builder<'m> {
     last_steps: IndexMap<BlockId, ClassId>,
 }
 
-impl<'m> Builder<'m> {
+impl<'m> ModelBuilder<'m> {
     fn new(module: &'m Module, unit: &Unit, costs: &'m Costs, unpriced: Unpriced) -> Self {
         let mut uses = IdMap::<_, (u32, bool)>::default();
         for op in unit.ops() {
@@ -208,7 +182,7 @@ impl<'m> Builder<'m> {
             let class = self.class_of(result);
             match graph.yielded().get(number) {
                 Some(&value) => self.add_same(class, value),
-                None => self.add_node(class, Meaning::Input(result), 0, &[]),
+                None => self.add_node(class, 0, &[]),
             };
         }
     }
@@ -222,10 +196,11 @@ impl<'m> Builder<'m> {
         self.add_op(class, op);
         for &result in results.iter().filter(|_| results.len() > 1) {
             let projection = self.class_of(result);
-            self.add_node(projection, Meaning::Result(result), 0, &[class]);
+            self.add_node(projection, 0, &[class]);
         }
         if let Some(step) = self.orders[op].step {
-            let node = self.add_node(step, Meaning::Step(op), 0, &[class]);
+            self.model.steps.push((step, op));
+            let node = self.add_node(step, 0, &[class]);
             self.model.graph.set_role(node, Role::Step);
         }
     }
@@ -234,9 +209,14 @@ impl<'m> Builder<'m> {
         let module = self.module;
         let mut children: SmallVec<[ClassId; 4]> =
             module[op].operands.iter().map(|&operand| self.class_of(operand)).collect();
+        if let Some(step) = self.orders[op].step {
+            // In a graph region, an op that runs anyway may use the result of a later one.
+            let mut operands = module[op].operands.iter();
+            children.retain(|_| operands.next().is_some_and(|&it| !self.is_fed_back(it, step)));
+        }
         children.extend_from_slice(&self.orders[op].after);
         let cost = self.costs.of(module, op);
-        let node = self.add_node(class, Meaning::Op(op), cost.unwrap_or(0), &children);
+        let node = self.add_node(class, cost.unwrap_or(0), &children);
         let is_optional = self.orders[op].step.is_none();
         let is_unwanted = || cost.is_none() || module[op].attribute(PRUNED).is_some();
         let role = match self.unpriced {
@@ -248,13 +228,21 @@ impl<'m> Builder<'m> {
         node
     }
 
-    fn add_same(&mut self, class: ClassId, value: ValueId) -> NodeId {
-        let child = self.class_of(value);
-        self.add_node(class, Meaning::Same, 0, &[child])
+    /// Whether a value comes from an op outside all graphs that does not precede a step.
+    fn is_fed_back(&self, value: ValueId, step: ClassId) -> bool {
+        let module = self.module;
+        module.defining_op(value).is_some_and(|op| {
+            self.orders.get(op).and_then(|order| order.step).is_some_and(|other| other >= step)
+                && module.parent(op).is_some_and(|parent| Graph::of(module, parent).is_none())
+        })
     }
 
-    fn add_node(&mut self, class: ClassId, is: Meaning, cost: u64, uses: &[ClassId]) -> NodeId {
-        self.model.meanings.push(is);
+    fn add_same(&mut self, class: ClassId, value: ValueId) -> NodeId {
+        let child = self.class_of(value);
+        self.add_node(class, 0, &[child])
+    }
+
+    fn add_node(&mut self, class: ClassId, cost: u64, uses: &[ClassId]) -> NodeId {
         self.model.operand_numbers.push(0);
         self.model.graph.add_node(class, cost, uses.iter().copied())
     }
@@ -272,7 +260,7 @@ impl<'m> Builder<'m> {
                 || Graph::of(module, op).is_some()
         };
         if !module.defining_op(value).is_some_and(is_modelled) {
-            self.add_node(class, Meaning::Input(value), 0, &[]);
+            self.add_node(class, 0, &[]);
         }
         class
     }

@@ -2,12 +2,12 @@
 
 use egraph_serialize::{ClassData, Cost, EGraph, Node};
 
-use super::Costs;
 use super::e_classes::EClasses;
 use super::unit::{Placement, Site, Unit};
 use crate::extract::Snapshot;
 use crate::hash::{HashSet, IndexMap, IndexSet};
 use crate::ir::{AttributeKind, Definition, Module, OpId, ValueId};
+use crate::program::Costs;
 use crate::program::stored::{Class, Graph, YIELD};
 
 impl Snapshot {

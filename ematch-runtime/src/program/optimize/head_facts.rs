@@ -1,0 +1,135 @@
+//! What selection needs to know about each head, worked out once from its description.
+
+use std::ops::Index;
+
+use crate::arith::{self, Scalar};
+use crate::egraph::HeadId;
+use crate::engine::{Head, Heads, OpHead};
+use crate::hash::IndexSet;
+use crate::ir::{CREATED, Dialects, Dictionary, Effects, Name, Poison, Requirement, Trait};
+use crate::program::Costs;
+use crate::program::costs::is_cost;
+
+/// Says whether some rule may match or create ops of a name.
+pub(crate) type InRules<'r> = &'r (dyn Fn(&Name) -> bool + Sync);
+
+/// Why an op cannot run just anywhere that its operands are available.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) enum Hazard {
+    #[default]
+    None,
+    /// It traps if this operand is 0, and if signed may trap if it is -1.
+    Division { divisor: usize, is_signed: bool },
+    /// It may trap for other reasons, or is valid only with certain operands.
+    Described,
+    /// It has no description, so the rule that created it answers for it.
+    Undescribed,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct HeadFacts {
+    pub cost: Option<u64>,
+    /// The same number for heads that compute the same, whatever their discardable attributes.
+    pub identity: usize,
+    /// The discardable attributes, but for those that ematch reads itself.
+    pub tags: Dictionary,
+    pub poison: Poison,
+    /// Whether nothing describes its poison and a rule names it, so that the rules answer for it.
+    pub is_vouched_for: bool,
+    pub has_flags: bool,
+    pub hazard: Hazard,
+    /// What each operand must remain. It is empty if any operand may become anything.
+    pub requirements: Vec<Option<Requirement>>,
+    pub is_commutative: bool,
+    pub is_constant: bool,
+    /// What a constant is in every lane.
+    pub number: Option<Scalar>,
+    /// The op of `arith` or `math` that it stands for, with its properties.
+    pub arithmetic: Option<(Name, Dictionary)>,
+    /// Whether its result is an `index`, whose width depends on the target.
+    pub is_index: bool,
+}
+
+impl HeadFacts {
+    pub fn is_arithmetic(&self, name: &str) -> bool {
+        self.arithmetic.as_ref().is_some_and(|(own, _)| own == name)
+    }
+}
+
+/// The facts of the heads in one table of [`Heads`].
+#[derive(Default)]
+pub(super) struct HeadFactTable {
+    facts: Vec<HeadFacts>,
+    identities: IndexSet<Head>,
+}
+
+impl HeadFactTable {
+    /// Catches up with the heads that are new.
+    pub fn extend(&mut self, heads: &Heads, costs: &Costs, in_rules: InRules<'_>) {
+        for head in heads.since(self.facts.len()) {
+            let mut identity = head.clone();
+            let facts = match &mut identity {
+                Head::Op(op) => {
+                    let facts = facts_of(op, heads.dialects(), costs, in_rules);
+                    // What an op without a description computes may depend on any attribute.
+                    let is_described = heads.dialects().op(&op.name).is_some();
+                    op.attributes =
+                        if is_described { Dictionary::default() } else { facts.tags.clone() };
+                    facts
+                }
+                _ => HeadFacts { cost: Some(0), ..HeadFacts::default() },
+            };
+            self.facts
+                .push(HeadFacts { identity: self.identities.insert_full(identity).0, ..facts });
+        }
+    }
+}
+
+impl Index<HeadId> for HeadFactTable {
+    type Output = HeadFacts;
+
+    fn index(&self, head: HeadId) -> &HeadFacts {
+        &self.facts[head.index()]
+    }
+}
+
+fn facts_of(op: &OpHead, dialects: &Dialects, costs: &Costs, in_rules: InRules<'_>) -> HeadFacts {
+    let description = dialects.op(&op.name);
+    let has = |wanted| description.is_some_and(|it| it.has_trait(wanted));
+    let is_constant = op.operands == 0 && has(Trait::Constant);
+    let value = op.attribute("value").filter(|value| is_constant && value.ty().is_some());
+    let poison = match description {
+        _ if value.is_some() => Poison::Operands,
+        Some(description) if !is_constant => description.poison(),
+        _ => Poison::Unknown,
+    };
+    let requirement =
+        |number| description?.operand_requirement(number, op.operands, &op.properties);
+    let requirements: Vec<_> = (0..op.operands).map(requirement).collect();
+    let has_requirements = requirements.iter().any(Option::is_some);
+    let hazard = match (dialects.effects(&op.name), dialects.division(&op.name)) {
+        (Effects::Pure, _) if !has_requirements => Hazard::None,
+        (Effects::Ordered, _) => Hazard::Undescribed,
+        (_, Some((divisor, is_signed))) => Hazard::Division { divisor, is_signed },
+        _ => Hazard::Described,
+    };
+    let tags =
+        op.attributes.iter().filter(|&(name, value)| name != CREATED && !is_cost(name, value));
+    HeadFacts {
+        cost: costs.of_head(op),
+        identity: 0,
+        tags: tags.map(|(name, value)| (name.clone(), value.clone())).collect(),
+        poison,
+        is_vouched_for: poison == Poison::Unknown && !is_constant && in_rules(&op.name),
+        has_flags: description.is_some_and(|it| it.has_poison_flags(&op.properties)),
+        hazard,
+        requirements: if has_requirements { requirements } else { Vec::new() },
+        is_commutative: has(Trait::Commutative),
+        is_constant,
+        number: value.and_then(Scalar::from_attribute),
+        arithmetic: description
+            .and_then(|it| it.arithmetic())
+            .and_then(|it| Some((it.name().clone(), it.to_arith(&op.properties)?))),
+        is_index: op.results.first().is_some_and(arith::is_index),
+    }
+}

@@ -1,0 +1,163 @@
+//! Deciding where each chosen node is computed.
+//!
+//! Users are placed before their operands, so that each class knows all the points that *demand* its
+//! value. It gets one instance for each group of demands that a common point can serve.
+
+use smallvec::SmallVec;
+
+use super::anchors::{Anchors, Mobility};
+use super::candidates::Candidates;
+use super::liveness::live_sites;
+use super::selection::Need;
+use super::terms::Terms;
+use crate::engine::Head;
+use crate::extract::{ClassId, NodeId};
+use crate::ir::{Requirement, ValueId};
+
+/// A value of the program that is being put together.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Operand {
+    Leaf(ValueId),
+    /// The number of an instance, and of its result.
+    Result(usize, usize),
+}
+
+/// One op of the program that is being put together.
+#[derive(Clone, Debug)]
+pub(super) struct Instance {
+    pub node: NodeId,
+    /// It stands before the op at this position.
+    pub position: u32,
+    /// The slot of its first operand.
+    pub first_slot: usize,
+}
+
+pub(super) struct Placement {
+    /// Each comes before those that it uses.
+    pub instances: Vec<Instance>,
+    /// The value for each need of a live op, and then those for the operands of the instances.
+    pub slots: Vec<Option<Operand>>,
+    /// For each position, whether its op is no node and stays.
+    pub is_live: Vec<bool>,
+}
+
+/// A slot that waits for a result of a class.
+#[derive(Clone, Copy, Debug)]
+struct Demand {
+    position: u32,
+    result: u32,
+    slot: usize,
+}
+
+struct Placer<'a> {
+    candidates: &'a Candidates<'a>,
+    anchors: &'a Anchors,
+    terms: &'a Terms,
+    demands: Vec<SmallVec<[Demand; 2]>>,
+    placement: Placement,
+}
+
+impl Placement {
+    pub fn new(
+        candidates: &Candidates<'_>,
+        anchors: &Anchors,
+        terms: &Terms,
+        needs: &[Need],
+    ) -> Self {
+        let is_live = live_sites(candidates, &terms.selection, needs);
+        let placement = Self { instances: Vec::new(), slots: vec![None; needs.len()], is_live };
+        let demands = vec![SmallVec::new(); candidates.graph.class_count()];
+        let mut placer = Placer { candidates, anchors, terms, demands, placement };
+        for (slot, (need, it)) in needs.iter().zip(&candidates.unit.uses).enumerate() {
+            if placer.placement.is_live[it.position as usize] && !need.keeps_leaf {
+                placer.demand(
+                    candidates.class_of(need.original),
+                    need.position,
+                    need.requirement,
+                    slot,
+                );
+            }
+        }
+        terms.nodes.iter().rev().for_each(|&node| placer.place(node));
+        placer.placement
+    }
+}
+
+impl Placer<'_> {
+    fn demand(
+        &mut self,
+        class: ClassId,
+        position: u32,
+        requirement: Option<Requirement>,
+        slot: usize,
+    ) {
+        let symbol = requirement.filter(|&it| it == Requirement::Affine);
+        let position = symbol
+            .and_then(|_| self.terms.symbol_point(self.candidates, class, position))
+            .unwrap_or(position);
+        self.demands[class.index()].push(Demand { position, result: 0, slot });
+    }
+
+    fn place(&mut self, node: NodeId) {
+        let (candidates, graph) = (self.candidates, &self.candidates.graph);
+        let mut demands = std::mem::take(&mut self.demands[graph.class(node).index()]);
+        match *candidates.head(node) {
+            Head::Projection(result, _) => {
+                let forwarded = demands.iter().map(|&it| Demand { result: result as u32, ..it });
+                return self.demands[graph.children(node)[0].index()].extend(forwarded);
+            }
+            Head::Leaf(_) | Head::Pair => {
+                let leaf = candidates.leaf_of_node(node).map(Operand::Leaf);
+                return demands.iter().for_each(|it| self.placement.slots[it.slot] = leaf);
+            }
+            Head::Op(_) => demands.sort_unstable_by_key(|demand| demand.position),
+        }
+        let (points, mut demands) = (self.points(node, &demands), demands.into_iter().peekable());
+        let requirements = &candidates.facts(node).requirements;
+        for position in points {
+            let (instance, first_slot) =
+                (self.placement.instances.len(), self.placement.slots.len());
+            self.placement.instances.push(Instance { node, position, first_slot });
+            let reach = candidates.unit.outline.reach(position);
+            while let Some(Demand { result, slot, .. }) = demands.next_if(|it| it.position < reach)
+            {
+                self.placement.slots[slot] = Some(Operand::Result(instance, result as usize));
+            }
+            for (number, &child) in graph.children(node).iter().enumerate() {
+                self.placement.slots.push(None);
+                self.demand(
+                    child,
+                    position,
+                    requirements.get(number).copied().flatten(),
+                    first_slot + number,
+                );
+            }
+        }
+    }
+
+    /// Points that together dominate all demands, in order. None of them dominates another.
+    fn points(&self, node: NodeId, demands: &[Demand]) -> SmallVec<[u32; 2]> {
+        let (candidates, outline) = (self.candidates, &self.candidates.unit.outline);
+        let class = candidates.graph.class(node);
+        let availability = self.terms.availability(class);
+        let is_anchored = matches!(
+            self.anchors.mobility(candidates, node),
+            Mobility::Like(_) | Mobility::Instead(_)
+        );
+        let homes = candidates.homes(class).iter().map(|&it| candidates.originals[it].position);
+        let mut homes = homes.filter(|&home| availability.contains(home)).peekable();
+        let mut points = SmallVec::<[u32; 2]>::new();
+        for &Demand { position, .. } in demands {
+            if points.last().is_some_and(|&last| position < outline.reach(last)) {
+                continue;
+            }
+            let earlier = std::iter::from_fn(|| homes.next_if(|&home| home <= position));
+            let home = match is_anchored {
+                true => availability.start_around(position),
+                false => { earlier }.find(|&home| position < outline.reach(home)),
+            };
+            points.push(home.unwrap_or(position));
+        }
+        points
+    }
+}

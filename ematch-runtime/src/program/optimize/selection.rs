@@ -1,0 +1,184 @@
+//! Choosing a cheap term for each use, such that the program does all that the input did.
+//!
+//! Selection first ignores safety. If a use then gets a term that cannot serve it, the classes below
+//! lose their unsafe members and are selected again. Where that does not help, two values of one
+//! class need different terms, and the op of one of them must be *pinned*: kept out of the e-graph.
+
+use super::anchors::Mobility;
+use super::candidates::Candidates;
+use super::poison::OpKey;
+use super::terms::{Safety, Terms};
+use crate::extract::{ClassId, Role, Selection};
+use crate::hash::HashMap;
+use crate::ir::{OpId, Requirement};
+
+/// How often the classes at fault are restricted before ops are pinned.
+const REPAIRS: usize = 3;
+
+/// The pinned ops, each with what its operands must remain.
+pub(super) type Pins = HashMap<OpId, Option<Requirement>>;
+
+/// A use of the unit, as selection sees it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Need {
+    pub original: usize,
+    /// The point at which the value must be there.
+    pub position: u32,
+    pub requirement: Option<Requirement>,
+    /// Whether the value is a leaf that stays, since the term of its class cannot serve.
+    pub keeps_leaf: bool,
+}
+
+/// The needs of a unit's uses, in their order.
+pub(super) fn needs(candidates: &Candidates<'_>, pins: &Pins) -> Vec<Need> {
+    let (module, unit) = (candidates.module, candidates.unit);
+    let declared = |op: OpId, number: usize| {
+        let (op, dialects) = (&module[op], module.dialects());
+        dialects.op(&op.name)?.operand_requirement(number, op.operands.len(), &op.properties)
+    };
+    let (mut holder, mut inner) = (None, HashMap::default());
+    let mut needs = Vec::with_capacity(unit.uses.len());
+    for (it, &original) in unit.uses.iter().zip(&candidates.used) {
+        let site = &unit.outline.sites[it.position as usize];
+        let requirement = match it.operand {
+            Some(number) => declared(site.op, number as usize).or_else(|| *pins.get(&site.op)?),
+            None => {
+                if holder.replace(site.op) != Some(site.op) {
+                    inner.clear();
+                    for &op in &module.pre_order(site.op)[1..] {
+                        let operands = module[op].operands.iter().enumerate();
+                        inner.extend(
+                            operands.filter_map(|(number, &it)| Some((it, declared(op, number)?))),
+                        );
+                    }
+                }
+                // An affine operand inside may be computed from any captured value.
+                inner.get(&it.value).copied().or((!inner.is_empty()).then_some(Requirement::Affine))
+            }
+        };
+        // Code that never runs may use any value, so that is computed where it was.
+        let never_runs = site.scope.is_none();
+        let position =
+            if never_runs { candidates.originals[original].position } else { it.position };
+        let keeps_leaf = never_runs && candidates.leaf(original).is_some();
+        needs.push(Need { original, position, requirement, keeps_leaf });
+    }
+    needs
+}
+
+/// Gives terms that serve all needs, or else the ops to pin: only the lowest of those that have no
+/// safe term, unless `pins_all` is set.
+pub(super) fn select(
+    candidates: &mut Candidates<'_>,
+    safety: &mut Safety,
+    needs: &mut [Need],
+    pins_all: bool,
+) -> Result<Terms, Pins> {
+    let roots: Vec<_> = needs.iter().map(|need| candidates.class_of(need.original)).collect();
+    let program: Vec<_> =
+        candidates.definitions_first.iter().map(|&it| candidates.originals[it].node).collect();
+    let mut repairs = 0;
+    loop {
+        let selection = Selection::improving(&candidates.graph, &roots, &program);
+        let terms = Terms::new(candidates, safety, selection, &roots);
+        let mut unserved = Vec::new();
+        for (number, need) in needs.iter().enumerate() {
+            if !terms.serves(
+                candidates,
+                &mut safety.poison,
+                need.original,
+                need.position,
+                need.requirement,
+            ) {
+                unserved.push(number);
+            }
+        }
+        let (leaves, unserved): (Vec<_>, Vec<_>) =
+            unserved.into_iter().partition(|&it| candidates.leaf(needs[it].original).is_some());
+        if unserved.is_empty() {
+            leaves.into_iter().for_each(|number| needs[number].keeps_leaf = true);
+            let pins = merged_tags(candidates, &terms);
+            return if pins.is_empty() { Ok(terms) } else { Err(pins) };
+        }
+        if ban_unsafe_nodes(candidates, safety, &terms) {
+            continue;
+        }
+        if repairs == REPAIRS {
+            let unserved = unserved.into_iter().map(|number| needs[number]).collect();
+            return Err(blame(candidates, safety, terms.selection, unserved, pins_all));
+        }
+        repairs += 1;
+        let classes = unserved.iter().map(|&number| roots[number]).chain(terms.overstepping);
+        safety.poison.restrict(&mut candidates.graph, classes.collect());
+    }
+}
+
+/// Bans the nodes that no selection may have. Returns whether the terms had one.
+fn ban_unsafe_nodes(candidates: &mut Candidates<'_>, safety: &Safety, terms: &Terms) -> bool {
+    let is_unsafe = |&node: &_| {
+        safety.poison.forbids(node)
+            || matches!(safety.anchors.mobility(candidates, node), Mobility::Like([]))
+    };
+    let had_one = terms.nodes.iter().any(is_unsafe);
+    for node in candidates.graph.allowed_nodes().filter(is_unsafe).collect::<Vec<_>>() {
+        candidates.graph.set_role(node, Role::Banned);
+    }
+    had_one
+}
+
+/// The ops to pin so that some needs can be served.
+fn blame(
+    candidates: &Candidates<'_>,
+    safety: &mut Safety,
+    selection: Selection,
+    unserved: Vec<Need>,
+    pins_all: bool,
+) -> Pins {
+    let classes: Vec<ClassId> = candidates.graph.classes().collect();
+    let terms = Terms::new(candidates, safety, selection, &classes);
+    let mut is_at_fault = |original: usize| {
+        let position = candidates.originals[original].position;
+        candidates.leaf(original).is_none()
+            && !terms.serves(candidates, &mut safety.poison, original, position, None)
+    };
+    let mut stack: Vec<_> = unserved.iter().map(|need| (need.original, need.requirement)).collect();
+    let (mut pins, mut is_seen) = (Pins::default(), vec![false; candidates.originals.len()]);
+    while let Some((original, requirement)) = stack.pop() {
+        if std::mem::replace(&mut is_seen[original], true) {
+            continue;
+        }
+        let before = stack.len();
+        let operands = candidates.operands_of(original).iter();
+        stack.extend(operands.filter(|&&it| is_at_fault(it)).map(|&it| (it, None)));
+        // An affine operand stays valid only if what it is computed from does.
+        let inherited = requirement.filter(|&it| it == Requirement::Affine);
+        if stack.len() == before || pins_all {
+            pins.insert(candidates.op_of(original), inherited);
+        }
+    }
+    pins
+}
+
+/// The ops with discardable attributes that the terms would merge with an op that has others.
+fn merged_tags(candidates: &Candidates<'_>, terms: &Terms) -> Pins {
+    let mut pins = Pins::default();
+    for &chosen in &terms.nodes {
+        let new = &candidates.facts(chosen).tags;
+        for &original in candidates.homes(candidates.graph.class(chosen)) {
+            let node = candidates.originals[original].node;
+            let old = &candidates.facts(node).tags;
+            let are_both_tagged = !old.is_empty() && !new.is_empty();
+            if old != new
+                && (are_both_tagged || OpKey::of(candidates, node) == OpKey::of(candidates, chosen))
+            {
+                let tagged = if old.is_empty() {
+                    candidates.nodes[chosen.index()].original
+                } else {
+                    Some(original)
+                };
+                pins.extend(tagged.map(|it| (candidates.op_of(it), None)));
+            }
+        }
+    }
+    pins
+}

@@ -1,0 +1,103 @@
+//! Changes to a module that can be taken back, at a cost in step with the changes.
+
+use smallvec::SmallVec;
+
+use crate::ir::{Module, NewOp, OpId, Position, ValueId};
+
+/// A record of changes to one module. Nothing is erased until they are committed.
+#[derive(Debug, Default)]
+pub(crate) struct Transaction(Vec<Change>);
+
+/// A change, with the state before it.
+#[derive(Debug)]
+enum Change {
+    Created(OpId),
+    Moved(OpId, Option<Position>),
+    Operands(OpId, SmallVec<[ValueId; 2]>),
+}
+
+/// Where an op stands, if it is in a block.
+fn position_of(module: &Module, op: OpId) -> Option<Position> {
+    Some(module[op].next().map_or(Position::End(module[op].block()?), Position::Before))
+}
+
+impl Transaction {
+    /// Creates an op that stands in no block yet.
+    pub(super) fn create(&mut self, module: &mut Module, new: NewOp) -> OpId {
+        let op = module.create_op(new);
+        self.0.push(Change::Created(op));
+        op
+    }
+
+    /// Puts an op before another, or at the end of a block.
+    pub(super) fn move_op(&mut self, module: &mut Module, op: OpId, to: Position) {
+        let from = position_of(module, op);
+        if from != Some(to) {
+            self.0.push(Change::Moved(op, from));
+            module.move_op(op, to);
+        }
+    }
+
+    /// Takes an op out of its block. The commit erases it, unless it has been put back.
+    pub(super) fn remove(&mut self, module: &mut Module, op: OpId) {
+        self.0.push(Change::Moved(op, position_of(module, op)));
+        module.detach(op);
+    }
+
+    pub(super) fn set_operands(
+        &mut self,
+        module: &mut Module,
+        op: OpId,
+        operands: SmallVec<[ValueId; 2]>,
+    ) {
+        if module[op].operands != operands {
+            let old = std::mem::replace(&mut module[op].operands, operands);
+            self.0.push(Change::Operands(op, old));
+        }
+    }
+
+    /// Replaces each operand in the regions of an op for which `replacement` gives a value.
+    pub(super) fn replace_uses(
+        &mut self,
+        module: &mut Module,
+        within: OpId,
+        replacement: impl Fn(ValueId) -> Option<ValueId>,
+    ) {
+        for &op in &module.pre_order(within)[1..] {
+            let operands = module[op].operands.iter().map(|&it| replacement(it).unwrap_or(it));
+            self.set_operands(module, op, operands.collect());
+        }
+    }
+
+    /// The ops that have been created.
+    pub(crate) fn created(&self) -> impl Iterator<Item = OpId> {
+        self.0.iter().filter_map(|change| match *change {
+            Change::Created(op) => Some(op),
+            _ => None,
+        })
+    }
+
+    /// Keeps the changes, and erases the ops that were removed.
+    pub(crate) fn commit(self, module: &mut Module) {
+        for change in self.0 {
+            if let Change::Moved(op, _) = change
+                && module.contains(op)
+                && module[op].block().is_none()
+            {
+                module.erase(op);
+            }
+        }
+    }
+
+    /// Makes the module what it was.
+    pub(crate) fn roll_back(self, module: &mut Module) {
+        for change in self.0.into_iter().rev() {
+            match change {
+                Change::Created(op) => module.erase(op),
+                Change::Moved(op, Some(from)) => module.move_op(op, from),
+                Change::Moved(op, None) => module.detach(op),
+                Change::Operands(op, old) => module[op].operands = old,
+            }
+        }
+    }
+}
