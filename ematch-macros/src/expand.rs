@@ -1,8 +1,6 @@
 //! The stages in order.
 
-use ematch_runtime::pattern::matcher::Program;
-use ematch_runtime::pattern::pipeline;
-use ematch_runtime::pattern::plan::Plan;
+use ematch_runtime::pattern::pipeline::{self, Compiled, Patterns};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 
@@ -35,13 +33,18 @@ pub fn patterns(input: TokenStream) -> syn::Result<TokenStream> {
 
 /// Compiles the patterns, and writes all the code of the set.
 fn generate(set: &RuleSet, lowered: &Lowered) -> syn::Result<TokenStream> {
-    let (plan, program) = compile(lowered)?;
-    let matcher = emit::matcher(&program, &plan.tables.covered(lowered.patterns.len()), lowered);
-    Ok(emit::rule_set(set, lowered, &emit::plan(&plan, &program), &matcher))
+    let compiled = compile(lowered)?;
+    let (plan, matcher) =
+        (emit::plan(&compiled, &lowered.natives), emit::matcher(&compiled, lowered));
+    Ok(emit::rule_set(set, lowered, &plan, &matcher))
 }
 
-fn compile(lowered: &Lowered) -> syn::Result<(Plan, Program)> {
-    let compile = |patterns| pipeline::planned(patterns, &lowered.vocabulary.dialects);
+fn compile(lowered: &Lowered) -> syn::Result<Compiled> {
+    let compile = |patterns: &[_]| {
+        let compiled =
+            pipeline::compile(&Patterns::Pdl(patterns.to_vec()), &lowered.vocabulary.dialects);
+        compiled.map(|it| it.expect("a matcher that comes from `pdl` is a tree"))
+    };
     compile(&lowered.patterns).map_err(|fault| {
         // A span alone does not say which file it is in, so find the pattern that fails alone.
         let mut alone = lowered.patterns.chunks(1).map(compile).enumerate();

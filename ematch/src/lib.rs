@@ -37,6 +37,7 @@ pub mod manual;
 
 pub use ematch_runtime::arith::{Float, Int};
 pub use ematch_runtime::check::{CheckReport, CheckedRule, Judgement, RuleChecker};
+pub use ematch_runtime::engine::Rules;
 pub use ematch_runtime::engine::{
     Backoff, Goal, GraphReport, Iteration, Progress, Report, RuleReport, Stop,
 };
@@ -49,7 +50,7 @@ pub use ematch_runtime::optimizer::Optimizer;
 pub use ematch_runtime::optimizer::Outcome;
 pub use ematch_runtime::program::Costs;
 pub use ematch_runtime::program::Saturated;
-pub use ematch_runtime::rules::{Natives, Patterns, Rules};
+pub use ematch_runtime::rules::{Natives, Patterns};
 
 /// Facts about e-classes that saturation keeps up to date.
 pub mod analysis {

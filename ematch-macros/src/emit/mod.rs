@@ -4,6 +4,7 @@
 //! The user's Rust is in methods of the struct ([`natives`]); the [`mod@plan`], and the matcher ([`tree`]) of
 //! the rules that it leaves, are in modules of their own, where nothing of the user's is in scope.
 
+mod constants;
 mod constructors;
 mod natives;
 mod plan;
@@ -54,6 +55,16 @@ pub fn rule_set(
                     &TABLE
                 }
 
+                fn search<'__graph>(
+                    &self,
+                    __search: &mut __ematch::plan::Search<'__graph>,
+                    __round: ::core::primitive::usize,
+                    __root: &'__graph __ematch::plan::Entry,
+                ) {
+                    __plan::search(self, __search, __round, __root);
+                }
+
+                #[inline]
                 fn call(
                     &self,
                     __native: ::core::primitive::usize,

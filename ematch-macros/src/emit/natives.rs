@@ -14,12 +14,12 @@ use crate::ast::Number;
 use crate::language;
 use crate::mentions::Mentions;
 use crate::natives::{
-    Bound, Computation, FnBinding, FnBody, FnStep, Natives, Role, RuleFn, method,
+    Bound, Computation, FnBinding, FnBody, FnStep, NativeFn, Natives, Role, RuleFn, method,
 };
 
 pub fn methods(natives: &Natives) -> TokenStream {
     let methods = natives.iter().enumerate().map(|(number, (role, name, native))| {
-        let mut mentions = Mentions::default();
+        let mentions = mentions(native);
         let body = match &native.body {
             FnBody::Spelt => {
                 let native = spelt(Spelt::parse(name).expect("it was named by its spelling"));
@@ -27,14 +27,8 @@ pub fn methods(natives: &Natives) -> TokenStream {
                     __ematch::Spelt::#native.holds(__cx, __arguments, __results)
                 ))
             }
-            FnBody::Rule(function) => {
-                mentions = function.mentions();
-                rule(function, role, &mentions)
-            }
-            FnBody::Bound(native) => {
-                mentions.add(&native.function);
-                bound(native, role, name)
-            }
+            FnBody::Rule(function) => rule(function, role, &mentions),
+            FnBody::Bound(native) => bound(native, role, name),
         };
         let (doc, method, receiver) = (format!(" `{name}`"), method(number), receiver(&mentions));
         quote! {
@@ -50,6 +44,23 @@ pub fn methods(natives: &Natives) -> TokenStream {
         }
     });
     methods.collect()
+}
+
+fn mentions(native: &NativeFn) -> Mentions {
+    match &native.body {
+        FnBody::Spelt => Mentions::default(),
+        FnBody::Rule(function) => function.mentions(),
+        FnBody::Bound(native) => Mentions::of(&native.function),
+    }
+}
+
+/// The variant of `Dependence` for a native. It can reach state only through `self`.
+pub fn dependence(native: &NativeFn) -> TokenStream {
+    match native.pure {
+        true => quote!(Arguments),
+        false if mentions(native).get("self").is_none() => quote!(Program),
+        false => quote!(Anything),
+    }
 }
 
 pub fn native_kind(role: Role) -> TokenStream {

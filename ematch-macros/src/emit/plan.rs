@@ -4,56 +4,51 @@
 //! never inlined into each other, which keeps the compiler's time in step with the number of rules.
 
 use ematch_runtime::egraph::Side;
-use ematch_runtime::pattern::matcher::Program;
+use ematch_runtime::pattern::Branch;
+use ematch_runtime::pattern::pipeline::Compiled;
 use ematch_runtime::pattern::plan::{
-    Action, Argument, Class, Condition, Loop, Operand, Plan, ROUNDS, Rewrite, Step, Term,
+    Action, Argument, Class, Condition, Loop, Operand, Rewrite, Step, Term,
 };
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::plan_tables;
+use super::natives::dependence;
+use super::{constants, plan_tables};
+use crate::natives::{Natives, Role};
 
-/// The items of the plan's module, of which `PLAN` is the entry.
-pub fn plan(plan: &Plan, program: &Program) -> TokenStream {
-    let mut emitter = Emitter { plan, program, loops: TokenStream::new() };
-    let (mut rounds, mut functions) = (vec![quote!(None); ROUNDS], TokenStream::new());
-    for roots in plan.roots.chunk_by(|a, b| a.round == b.round) {
-        let (round, mut arms) = (format_ident!("round_{}", roots[0].round), TokenStream::new());
-        for root in roots {
-            let (kind, name) =
-                (number(root.kind.0.into()), format_ident!("{round}_root_{}", root.kind.0));
-            let body = emitter.steps(&root.body, 0);
-            arms.extend(quote!(#kind => #name(s, n0, n0.stamp()),));
-            functions.extend(quote! {
-                #[inline(never)]
-                fn #name<'a>(s: &mut Search<'a>, n0: &'a Entry, newest: Stamp) { #body }
-            });
-        }
-        rounds[roots[0].round] = quote!(Some(#round));
-        functions.extend(quote! {
-            fn #round<'a>(s: &mut Search<'a>, n0: &'a Entry) {
-                match n0.kind().0 { #arms _ => {} }
-            }
-        });
-    }
-    let (loops, tables) = (emitter.loops, plan_tables::tables(&plan.tables));
+/// The items of the plan's module, of which `search`, `constants` and `TABLES` are the entries.
+pub fn plan(compiled: &Compiled, natives: &Natives) -> TokenStream {
+    let mut writer = PlanWriter { compiled, natives, functions: TokenStream::new() };
+    let roots = writer.steps(Branch::TOP);
+    let (functions, tables) = (writer.functions, plan_tables::tables(&compiled.plan.tables));
+    let constants = compiled.plan.constants.iter().map(|(sort, constant)| {
+        let (sort, constant) = (constants::debugged(sort), constants::attribute(constant));
+        quote!((Sort::#sort, #constant))
+    });
     quote! {
-        pub static PLAN: CompiledPlan = CompiledPlan { tables: &TABLES, rounds: [#(#rounds),*] };
+        pub static TABLES: Tables = #tables;
+
+        pub fn constants() -> Vec<(Sort, Attribute)> {
+            Vec::from([#(#constants),*])
+        }
+
+        #[inline]
+        pub fn search<'a>(set: &impl Compiled, s: &mut Search<'a>, round: usize, n0: &'a Entry) {
+            match (round, n0.kind().0) { #roots _ => {} }
+        }
 
         #functions
-        #loops
-        #tables
     }
 }
 
-struct Emitter<'a> {
-    plan: &'a Plan,
-    program: &'a Program,
-    /// The function of each loop so far.
-    loops: TokenStream,
+struct PlanWriter<'a> {
+    compiled: &'a Compiled,
+    natives: &'a Natives,
+    /// The function of each root and loop so far.
+    functions: TokenStream,
 }
 
-pub(super) fn number(value: usize) -> Literal {
+fn number(value: usize) -> Literal {
     Literal::usize_unsuffixed(value)
 }
 
@@ -107,20 +102,62 @@ fn operand(operand: Operand) -> TokenStream {
     }
 }
 
-impl Emitter<'_> {
-    /// `rule` is the planned rule that the calls among these steps belong to.
-    fn steps(&mut self, steps: &[Step], rule: usize) -> TokenStream {
-        let step = |step: &Step| match step {
-            Step::Each(each, body) => self.each(each, body, !step.has_nested_loop()),
-            Step::If(condition, body) => self.condition(condition, body, rule),
-            Step::Apply(rewrite) => self.apply(rewrite),
+fn argument(argument: &Argument) -> TokenStream {
+    match *argument {
+        Argument::Class(value) => {
+            let value = class(value);
+            quote!(#value.into())
+        }
+        Argument::Node(number) => {
+            let node = node(number);
+            quote!(s.node(#node))
+        }
+        Argument::Term(scalar) => term(scalar),
+    }
+}
+
+impl PlanWriter<'_> {
+    /// All that follows a branch.
+    fn steps(&mut self, parent: Branch) -> TokenStream {
+        let steps = self.compiled.plan.steps.below(parent);
+        let step = |(branch, step): (Branch, &Step)| match *step {
+            Step::Root(round, kind) => {
+                let (name, kind) = (format_ident!("round_{round}_root_{}", kind.0), kind.0);
+                let body = self.steps(branch);
+                self.functions.extend(quote! {
+                    #[inline(never)]
+                    fn #name<'a>(set: &impl Compiled, s: &mut Search<'a>, n0: &'a Entry, newest: Stamp) { #body }
+                });
+                quote!((#round, #kind) => #name(set, s, n0, n0.stamp()),)
+            }
+            Step::Each(ref each) => self.each(each, branch),
+            Step::If(ref condition) => {
+                let (test, body) = (self.condition(condition), self.steps(branch));
+                quote!(if #test { #body })
+            }
+            Step::Apply(ref rewrite) => self.apply(rewrite),
+            Step::CallRewriter { rule, nodes, ref inputs } => {
+                let (name, nodes, inputs) =
+                    (self.name(rule), (0..nodes).map(node), inputs.iter().map(argument));
+                quote! {
+                    if s.is_new(#rule, newest) {
+                        let _rule = #name;
+                        s.call_rewriter(#rule, &[#(#nodes),*], &[#(#inputs),*]);
+                    }
+                }
+            }
         };
-        steps.iter().map(step).collect()
+        steps.map(step).collect()
     }
 
-    fn each(&mut self, each: &Loop, body: &[Step], is_innermost: bool) -> TokenStream {
+    fn name(&self, planned: usize) -> &str {
+        &self.compiled.rest.rewriters[self.compiled.plan.tables.rules[planned].rule.index()].name
+    }
+
+    fn each(&mut self, each: &Loop, branch: Branch) -> TokenStream {
         let (name, id, within) =
-            (format_ident!("loop_{}", each.id), number(each.id), class(each.class));
+            (format_ident!("loop_{}", branch.0), number(branch.0), class(each.class));
+        let is_innermost = !self.compiled.plan.has_loop_below(branch);
         let (kind, outer) =
             (number(each.kind.0.into()), (0..each.node).map(node).collect::<Vec<_>>());
         let around = if is_innermost { quote!(newest) } else { quote!(Search::OPEN) };
@@ -134,23 +171,21 @@ impl Emitter<'_> {
                 quote!(s.probe((#id, #key), #within, [#(#wanted),*], #around))
             }
         };
-        let (member, body) = (node(each.node), self.steps(body, 0));
-        self.loops.extend(quote! {
+        let (member, body) = (node(each.node), self.steps(branch));
+        self.functions.extend(quote! {
             #[inline(never)]
-            fn #name<'a>(s: &mut Search<'a>, #(#outer: &'a Entry,)* newest: Stamp) {
+            fn #name<'a>(set: &impl Compiled, s: &mut Search<'a>, #(#outer: &'a Entry,)* newest: Stamp) {
                 for #member in #members {
                     let newest = #member.stamp().max(newest);
                     #body
                 }
             }
         });
-        quote!(if s.holds(#within, Kind(#kind)) { #name(s, #(#outer,)* newest); })
+        quote!(if s.holds(#within, Kind(#kind)) { #name(set, s, #(#outer,)* newest); })
     }
 
-    fn condition(&mut self, condition: &Condition, body: &[Step], rule: usize) -> TokenStream {
-        let rule = if let Condition::IsNew(rule) = condition { *rule } else { rule };
-        let (body, rule) = (self.steps(body, rule), number(rule));
-        let test = match *condition {
+    fn condition(&self, condition: &Condition) -> TokenStream {
+        match *condition {
             Condition::Shape(of, shape) => {
                 let (of, shape) = (node(of), number(shape));
                 quote!(s.has_shape(#of, #shape))
@@ -163,26 +198,31 @@ impl Emitter<'_> {
                 let (left, right) = (term(left), term(right));
                 quote!(#left == #right)
             }
-            Condition::IsNew(_) => quote!(s.is_new(#rule, newest)),
-            Condition::Call { site, ref arguments, ref outputs, negated } => {
-                let arguments = arguments.iter().map(|argument| match *argument {
-                    Argument::Class(value) => {
-                        let value = class(value);
-                        quote!(#value.into())
-                    }
-                    Argument::Term(scalar) => term(scalar),
-                });
-                let (site, outputs) =
-                    (number(site), outputs.clone().map(|it| term(Term::Output(it))));
-                let call = quote!(s.outputs(#rule, #site, &[#(#arguments),*]));
+            Condition::IsResult(of, index) => {
+                let of = node(of);
+                quote!(s.is_result(#of, #index))
+            }
+            Condition::IsNew(rule) => quote!(s.is_new(#rule, newest)),
+            Condition::Call { rule, site, ref arguments, ref outputs, negated } => {
+                let called = &self.compiled.plan.tables.sites[site];
+                let role = if called.is_constraint { Role::Constraint } else { Role::Rewrite };
+                let name = (*called.name).into();
+                let (native, dependence) = (self.natives.number(role, &name))
+                    .zip(self.natives.get(role, &name).map(dependence))
+                    .expect("every call was given a native");
+                let callee = quote!((Dependence::#dependence, &|cx, given, results| set.call(#native, cx, given, results)));
+                let (arguments, outputs) = (
+                    arguments.iter().map(argument),
+                    outputs.clone().map(|it| term(Term::Output(it))),
+                );
+                let call = quote!(s.outputs(#rule, #site, &[#(#arguments),*], #callee));
                 if negated {
                     quote!(let None::<[Id; 0]> = #call)
                 } else {
                     quote!(let Some([#(#outputs),*]) = #call)
                 }
             }
-        };
-        quote!(if #test { #body })
+        }
     }
 
     fn apply(&self, rewrite: &Rewrite) -> TokenStream {
@@ -208,8 +248,7 @@ impl Emitter<'_> {
                 quote!(s.union([#(#classes),*]);)
             }
         });
-        let name =
-            self.program.rewriters[self.plan.tables.rules[rewrite.rule].rule.index()].name.as_str();
+        let name = self.name(rewrite.rule);
         let (rule, nodes) = (number(rewrite.rule), (0..rewrite.nodes).map(node));
         quote! {
             if s.is_new(#rule, newest) && s.accept(#rule, &[#(#nodes),*]) {

@@ -1,137 +1,87 @@
-//! The tables of a plan as constant data.
+//! The tables of a plan as static data.
 
-use ematch_runtime::egraph::{JoinKey, Kind, Side};
+use ematch_runtime::egraph::JoinKey;
 use ematch_runtime::pattern::plan::{
-    Edge, Filling, PlannedRule, Shape, Site, Slot, Sort, Source, Tables, Template, TemplateResult,
+    PlannedRule, Shape, Site, Slot, Tables, Template, TemplateResult,
 };
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::plan::number;
+use super::constants::debugged;
 
+/// An expression of type `Tables`. Rows without lists or strings are written as they debug.
 pub(super) fn tables(tables: &Tables) -> TokenStream {
-    let constants = tables.constants.iter().map(|(of, constant)| {
-        let (of, text) = (sort(*of), constant.to_string());
-        quote!((#of, #text))
-    });
-    let slots = tables.slots.iter().map(slot);
-    let shapes = tables.shapes.iter().map(shape);
-    let templates = tables.templates.iter().map(template);
-    let sites = tables.sites.iter().map(site);
-    let keys = tables.keys.iter().map(key);
-    let rules = tables.rules.iter().map(rule);
-    let edges = tables.edges.iter().map(edge);
+    let Tables { slots, shapes, templates, sites, keys, rules, created } = tables;
+    let (slots, shapes, templates) =
+        (list(slots, slot), list(shapes, shape), list(templates, template));
+    let (sites, keys, rules) = (list(sites, site), list(keys, key), list(rules, rule));
+    let created = option(created.as_ref().map(|names| list(names, |name| quote!(Borrowed(#name)))));
     quote! {
-        static TABLES: StaticTables = StaticTables {
-            constants: &[#(#constants),*],
-            slots: &[#(#slots),*],
-            shapes: &[#(#shapes),*],
-            templates: &[#(#templates),*],
-            sites: &[#(#sites),*],
-            keys: &[#(#keys),*],
-            rules: &[#(#rules),*],
-            edges: &[#(#edges),*],
-        };
+        Tables {
+            slots: #slots, shapes: #shapes, templates: #templates, sites: #sites, keys: #keys,
+            rules: #rules, created: #created,
+        }
     }
 }
 
-fn sort(sort: Sort) -> TokenStream {
-    match sort {
-        Sort::Value => quote!(Sort::Value),
-        Sort::Type => quote!(Sort::Type),
-        Sort::Attribute => quote!(Sort::Attribute),
-    }
+fn list<T>(rows: &[T], row: impl Fn(&T) -> TokenStream) -> TokenStream {
+    let rows = rows.iter().map(row);
+    quote!(Borrowed(&[#(#rows),*]))
 }
 
-fn side(side: Side) -> TokenStream {
-    if side == Side::Left { quote!(Left) } else { quote!(Right) }
+fn option(value: Option<TokenStream>) -> TokenStream {
+    value.map_or(quote!(None), |value| quote!(Some(#value)))
 }
 
-fn kind(Kind(kind): Kind) -> TokenStream {
-    let kind = number(kind.into());
-    quote!(Kind(#kind))
-}
-
-fn source(source: Source) -> TokenStream {
-    let (variant, index) = match source {
-        Source::Constant(index) => (quote!(Constant), number(index)),
-        Source::Key(index) => (quote!(Key), number(index)),
-    };
-    quote!(Source::#variant(#index))
+fn variant(of: &str, value: impl std::fmt::Debug) -> TokenStream {
+    debugged(format_args!("{of}::{value:?}"))
 }
 
 fn slot(slot: &Slot) -> TokenStream {
     match slot {
-        Slot::ResultType => quote!((None, true)),
-        Slot::Attribute(name) | Slot::AttributeType(name) => {
-            let (name, its_type) = (name.as_str(), matches!(slot, Slot::AttributeType(_)));
-            quote!((Some(#name), #its_type))
+        Slot::ResultType(index) => quote!(Slot::ResultType(#index)),
+        Slot::Attribute(name) => quote!(Slot::Attribute(Borrowed(#name))),
+        Slot::AttributeType(name) => quote!(Slot::AttributeType(Borrowed(#name))),
+    }
+}
+
+fn shape(Shape { name, operands, results, slots }: &Shape) -> TokenStream {
+    let slots = list(slots, |(slot, it)| debugged(format_args!("({slot}, Filling::{it:?})")));
+    quote!(Shape { name: Borrowed(#name), operands: #operands, results: #results, slots: #slots })
+}
+
+fn template(Template { name, operands, attributes, result }: &Template) -> TokenStream {
+    let attributes = list(attributes, |(name, source)| {
+        let source = variant("Source", source);
+        quote!((Borrowed(#name), #source))
+    });
+    let (case, types) = match result {
+        TemplateResult::Given(given) => (quote!(Given), variant("Source", given)),
+        TemplateResult::Inferred(from) => {
+            (quote!(Inferred), list(from, |it| variant("Source", it)))
+        }
+    };
+    let result = quote!(TemplateResult::#case(#types));
+    quote!(Template { name: Borrowed(#name), operands: #operands, attributes: #attributes, result: #result })
+}
+
+fn site(Site { name, is_constraint, arguments, results, span: _ }: &Site) -> TokenStream {
+    let [arguments, results] = [arguments, results].map(|it| list(it, |it| variant("Sort", it)));
+    quote! {
+        Site {
+            name: Borrowed(#name), is_constraint: #is_constraint, arguments: #arguments,
+            results: #results, span: Span::UNKNOWN,
         }
     }
 }
 
-fn shape(shape: &Shape) -> TokenStream {
-    let slots = shape.slots.iter().map(|&(slot, filling)| {
-        let filling = match filling {
-            Filling::Nothing => quote!(Nothing),
-            Filling::Anything => quote!(Anything),
-            Filling::Constant(constant) => {
-                let constant = number(constant);
-                quote!(Constant(#constant))
-            }
-        };
-        let slot = number(slot);
-        quote!((#slot, Filling::#filling))
-    });
-    let (name, operands) = (shape.name.as_str(), number(shape.operands));
-    quote!((#name, #operands, &[#(#slots),*]))
+fn key(JoinKey { kind, path, side }: &JoinKey) -> TokenStream {
+    let (kind, path, side) = (debugged(kind), list(path, |it| debugged(it)), debugged(side));
+    quote!(JoinKey { kind: #kind, path: #path, side: #side })
 }
 
-fn template(template: &Template) -> TokenStream {
-    let attributes = template.attributes.iter().map(|(name, value)| {
-        let (name, value) = (name.as_str(), source(*value));
-        quote!((#name, #value))
-    });
-    let result = match &template.result {
-        TemplateResult::Given(given) => {
-            let given = source(*given);
-            quote!(Ok(#given))
-        }
-        TemplateResult::Inferred(operands) => {
-            let operands = operands.iter().copied().map(source);
-            quote!(Err(&[#(#operands),*]))
-        }
-    };
-    let (name, operands) = (template.name.as_str(), number(template.operands));
-    quote!((#name, #operands, &[#(#attributes),*], #result))
-}
-
-fn site(site: &Site) -> TokenStream {
-    let (name, is_constraint) = (site.name.as_str(), site.is_constraint);
-    let [arguments, results] =
-        [&site.arguments, &site.results].map(|it| it.iter().copied().map(sort));
-    quote!((#name, #is_constraint, &[#(#arguments),*], &[#(#results),*]))
-}
-
-fn key(key: &JoinKey) -> TokenStream {
-    let (sides, kinds) =
-        (key.path.iter().map(|it| side(it.0)), key.path.iter().map(|it| kind(it.1)));
-    let (first, last) =
-        (kind(key.kind), key.side.map(side).map_or(quote!(None), |it| quote!(Some(#it))));
-    quote!((#first, &[#((#sides, #kinds)),*], #last))
-}
-
-fn rule(rule: &PlannedRule) -> TokenStream {
-    let nodes = rule.nodes.iter().map(|&(id, parent, under)| {
-        let (id, parent, under) = (number(id), number(parent), side(under));
-        quote!((#id, #parent, #under))
-    });
-    let (index, root) = (number(rule.rule.index()), kind(rule.root));
-    quote!((#index, #root, &[#(#nodes),*]))
-}
-
-fn edge(edge: &Edge) -> TokenStream {
-    let (child, under, parent) = (kind(edge.child), side(edge.side), kind(edge.parent));
-    let height = number(edge.height);
-    quote!(Edge { child: #child, side: #under, parent: #parent, height: #height })
+fn rule(PlannedRule { rule, round, root, nodes, inputs }: &PlannedRule) -> TokenStream {
+    let (rule, root, nodes) = (debugged(rule), debugged(root), list(nodes, |it| debugged(it)));
+    let inputs = option(inputs.as_ref().map(|sorts| list(sorts, |it| variant("Sort", it))));
+    quote!(PlannedRule { rule: #rule, round: #round, root: #root, nodes: #nodes, inputs: #inputs })
 }

@@ -1,4 +1,4 @@
-//! The queries, tests and instructions of a `match` program, as calls of the runtime's `Search`.
+//! The queries, tests and instructions of a `match` program, as calls of the runtime's `HostSearch`.
 //!
 //! `m` is the search, and every variable is a reference to an `Option`.
 
@@ -11,6 +11,7 @@ use ematch_runtime::pattern::{
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
+use super::constants;
 use crate::natives::{Natives, Role};
 
 pub fn variable(var: Var) -> Ident {
@@ -41,19 +42,19 @@ pub fn items(vars: &[Var]) -> TokenStream {
 
 /// What the matcher refers to by number.
 #[derive(Default)]
-pub struct Constants {
+pub struct ConstantPool {
     names: IndexSet<Name>,
     types: IndexSet<Type>,
     attributes: IndexSet<Attribute>,
 }
 
-impl Constants {
+impl ConstantPool {
     /// The fields of a `GeneratedMatcher` that hold them.
     pub fn fields(&self) -> TokenStream {
         let names = self.names.iter().map(Name::as_str);
-        let types = self.types.iter().map(Type::to_string);
-        let attributes = self.attributes.iter().map(Attribute::to_string);
-        quote!(names: &[#(#names),*], types: &[#(#types),*], attributes: &[#(#attributes),*],)
+        let types = self.types.iter().map(constants::ty);
+        let attributes = self.attributes.iter().map(constants::attribute);
+        quote!(names: &[#(#names),*], types: || Vec::from([#(#types),*]), attributes: || Vec::from([#(#attributes),*]),)
     }
 
     fn name(&mut self, name: &Name) -> usize {
@@ -79,7 +80,7 @@ impl Constants {
 /// Writes the steps of one matcher or rewriter.
 pub struct Steps<'a> {
     pub vars: &'a Vars,
-    pub constants: &'a mut Constants,
+    pub constants: &'a mut ConstantPool,
     pub natives: &'a Natives,
 }
 

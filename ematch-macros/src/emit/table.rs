@@ -6,7 +6,7 @@ use ematch_runtime::pattern::rewriter_names;
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 
-use super::natives::native_kind;
+use super::natives::{dependence, native_kind};
 use crate::ast::{Item, RuleSet};
 use crate::files::File;
 use crate::language::DeclaredOp;
@@ -22,9 +22,9 @@ pub fn table(set: &RuleSet, lowered: &Lowered) -> TokenStream {
     let dialects = lowered.dialects.iter().map(file);
     let language = lowered.vocabulary.declared.iter().map(signature);
     let natives = lowered.natives.iter().map(|(role, name, native)| {
-        let (kind, name, pure) = (native_kind(role), name.as_str(), native.pure);
+        let (kind, name, dependence) = (native_kind(role), name.as_str(), dependence(native));
         let built_in = native.is_built_in();
-        quote!(__ematch::NativeEntry(#kind, #name, #pure, #built_in))
+        quote!(__ematch::NativeEntry(#kind, #name, __ematch::Dependence::#dependence, #built_in))
     });
     quote! {
         __ematch::Table {
@@ -34,7 +34,8 @@ pub fn table(set: &RuleSet, lowered: &Lowered) -> TokenStream {
             language: &[#(#language),*],
             natives: &[#(#natives),*],
             analyses: &[#(#analyses),*],
-            plan: &__plan::PLAN,
+            plan: &__plan::TABLES,
+            constants: __plan::constants,
             matcher: &__matcher::MATCHER,
             cache: __ematch::Cache::new(),
         }

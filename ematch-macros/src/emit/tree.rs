@@ -6,20 +6,23 @@
 use std::collections::BTreeSet;
 
 use ematch_runtime::pattern::matcher::{Matcher, Program, Rewriter, Scope, Step};
+use ematch_runtime::pattern::pipeline::Compiled;
 use ematch_runtime::pattern::{Case, Success, Switch, Var, Vars};
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::steps::{Constants, Steps, declare, items, variable};
+use super::steps::{ConstantPool, Steps, declare, items, variable};
 use crate::valid::{Lowered, RuleOrigin};
 
-/// The items of the matcher's module, of which `MATCHER` is the entry. It leaves out the rules
-/// that the plan covers.
-pub fn matcher(program: &Program, covered: &[bool], lowered: &Lowered) -> TokenStream {
+/// The items of the matcher's module, of which `MATCHER` is the entry. It leaves out the
+/// rewriters that the plan has inlined.
+pub fn matcher(Compiled { plan, rest: program }: &Compiled, lowered: &Lowered) -> TokenStream {
+    let mut is_inlined = vec![false; program.rewriters.len()];
+    plan.tables.rules.iter().for_each(|it| is_inlined[it.rule.index()] = it.inputs.is_none());
     let mut tree =
-        Tree { program, lowered, constants: Constants::default(), functions: Vec::new() };
+        Tree { program, lowered, constants: ConstantPool::default(), functions: Vec::new() };
     let roots: Vec<_> = program.matchers.iter().map(|matcher| tree.root(matcher)).collect();
-    let general = program.rewriters.iter().enumerate().filter(|(number, _)| !covered[*number]);
+    let general = program.rewriters.iter().enumerate().filter(|(number, _)| !is_inlined[*number]);
     let rewriters: Vec<_> = general.clone().map(|it| tree.rewriter(it)).collect();
     let numbers = general.clone().map(|(number, _)| Literal::usize_unsuffixed(number));
     let names = general.map(|(number, _)| format_ident!("rewrite_{number}"));
@@ -27,12 +30,12 @@ pub fn matcher(program: &Program, covered: &[bool], lowered: &Lowered) -> TokenS
     quote! {
         pub static MATCHER: GeneratedMatcher = GeneratedMatcher { #constants search, rewrite };
 
-        fn search(m: &mut Search<'_>, root: &Option<Op>) -> Result<(), Error> {
+        fn search(m: &mut HostSearch<'_>, root: &Option<Op>) -> Result<(), Error> {
             #(#roots)*
             Ok(())
         }
 
-        fn rewrite(m: &mut Search<'_>, rule: u32, inputs: &[Item]) -> Outcome {
+        fn rewrite(m: &mut HostSearch<'_>, rule: u32, inputs: &[Item]) -> Outcome {
             match rule {
                 #(#numbers => #names(m, inputs),)*
                 _ => ::core::unreachable!("a match names a rule of its own matcher"),
@@ -47,7 +50,7 @@ pub fn matcher(program: &Program, covered: &[bool], lowered: &Lowered) -> TokenS
 struct Tree<'a> {
     program: &'a Program,
     lowered: &'a Lowered,
-    constants: Constants,
+    constants: ConstantPool,
     /// The function of each scope so far.
     functions: Vec<TokenStream>,
 }
@@ -80,7 +83,7 @@ impl Tree<'_> {
         let name = format_ident!("scope_{number}");
         let parameters = free.iter().map(|&var| declare(var, vars));
         self.functions[number] = quote! {
-            fn #name(m: &mut Search<'_>, #(#parameters),*) -> Result<(), Error> {
+            fn #name(m: &mut HostSearch<'_>, #(#parameters),*) -> Result<(), Error> {
                 #body
                 Ok(())
             }
@@ -153,7 +156,7 @@ impl Tree<'_> {
         quote! {
             #[doc = #title]
             #(#docs)*
-            fn #name(m: &mut Search<'_>, inputs: &[Item]) -> Outcome {
+            fn #name(m: &mut HostSearch<'_>, inputs: &[Item]) -> Outcome {
                 #(let #arguments = &get(inputs, #indices);)*
                 #(#body)*
                 Ok(true)

@@ -48,7 +48,8 @@ impl<'a> ResolvedRule<'a> {
                 Statement::Rewrite(call) => (NativeKind::Rewrite, call),
                 _ => continue,
             };
-            let native = find_native(part, kind, call, &pattern.vars, statement.span);
+            let kinds = [&call.arguments, &call.results].map(|it| pattern.vars.kinds(it));
+            let native = find_native(part, kind, &call.name, kinds, statement.span);
             natives.insert((kind, call.name.clone()), native.map_err(|fault| part.locate(fault))?);
         }
         let dialects = part.dialects().unwrap_or_default();

@@ -20,9 +20,9 @@ mod typing;
 
 pub use report::{CheckReport, CheckedRule, Judgement};
 
+use crate::engine::Rules;
 use crate::ir::Error;
 use crate::pattern::pipeline::Patterns;
-use crate::rules::Rules;
 
 /// Looks for counter-examples to rules on `arith` and `math`, guards and natives included.
 ///

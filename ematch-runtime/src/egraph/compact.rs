@@ -9,12 +9,12 @@ impl Graph {
         self.pinned = Some((self.nodes.len(), self.classes.len()));
     }
 
-    /// Renumbers a rebuilt graph whose stamps are up to date, if that is allowed and pays.
+    /// Compacts the ids that are not pinned, if many are dead. The stamps must be up to date.
     pub(super) fn compact(&mut self) {
         let Some((pinned_nodes, pinned_classes)) = self.pinned else { return };
         let dead = self.nodes.len() - self.live_nodes;
         if dead < pinned_nodes + self.live_nodes / 2
-            || self.places.is_some()
+            || !self.watches.is_empty()
             || self.journal.is_some()
         {
             return;
@@ -28,11 +28,15 @@ impl Graph {
                 self.nodes[kept] = Node { head, children, class: ids[class.index()] };
                 self.origins[kept] = self.origins[old];
                 self.stamps[kept] = self.stamps[old];
+                if let Some(places) = &mut self.places {
+                    places.renumber(old, kept);
+                }
                 kept += 1;
             }
         }
         self.nodes.truncate(kept);
         self.origins.truncate(kept);
+        self.places.iter_mut().for_each(|places| places.truncate(kept));
         self.stamps.truncate(kept);
         let pairs = self.nodes.iter().filter(|node| node.head == HeadId::PAIR);
         self.pairs = pairs.map(|node| (node.class, node.children)).collect();

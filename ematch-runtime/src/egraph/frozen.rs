@@ -2,7 +2,7 @@
 
 use super::graph::operand;
 use super::union_find::UnionFind;
-use super::{ClassId, Graph, Node, NodeId, Places};
+use super::{ClassId, Graph, Node, NodeId, PlaceList, Places};
 use crate::hash::HashMap;
 
 /// A graph with fewer nodes than this is copied, so that its arrays serve the next one.
@@ -19,8 +19,8 @@ pub struct Frozen {
 }
 
 impl Graph {
-    /// Takes the content of a rebuilt graph, and leaves it empty. It may renumber what the graph
-    /// allows.
+    /// Takes the content of a rebuilt graph, and leaves it empty. May compact the ids that are
+    /// not pinned.
     pub fn freeze(&mut self) -> Frozen {
         debug_assert!(self.pending.is_empty(), "only a rebuilt graph is frozen");
         if self.nodes.len() >= SMALL_GRAPH {
@@ -72,8 +72,8 @@ impl Frozen {
         (0..count).map(move |index| self.find(operand(children, index, count, pair)))
     }
 
-    /// The places of the nodes, if the graph kept track of them.
-    pub fn places(&self) -> Option<&Places> {
-        self.places.as_deref()
+    /// The places of a node in order of scope, if the graph kept track of them.
+    pub fn places(&self, node: NodeId) -> Option<PlaceList> {
+        Some(self.places.as_ref()?.of(node, self.nodes[node.index()].head, self.origin(node)))
     }
 }

@@ -7,6 +7,7 @@
 use super::hash_cons::{HashCons, Key};
 use super::union_find::UnionFind;
 use super::uses::Uses;
+use super::watches::Watches;
 use super::{ClassId, HeadId, NodeId, Places, Side, Stamp, fold_operands, path_to_operand};
 use crate::ablation::Technique;
 use crate::hash::{HashMap, HashSet};
@@ -34,7 +35,7 @@ impl Node {
 pub(super) struct Changes {
     pub(super) first_node: NodeId,
     pub(super) first_class: ClassId,
-    /// Older nodes whose children or places changed, or that died.
+    /// Older nodes whose children or places changed, that died, or that were woken.
     pub(super) nodes: Vec<NodeId>,
     /// Older classes that lost a union.
     pub(super) losers: Vec<ClassId>,
@@ -68,6 +69,7 @@ pub struct Graph {
     pub(super) classes: UnionFind,
     pub(super) table: HashCons,
     pub(super) uses: Uses,
+    pub(super) watches: Watches,
     pub(super) pending: Vec<[ClassId; 2]>,
     pub(super) changes: Changes,
     pub(super) journal: Option<Journal>,
@@ -115,6 +117,7 @@ impl Default for Graph {
             classes,
             table,
             uses: Uses::default(),
+            watches: Watches::default(),
             pending: Vec::new(),
             changes: Changes::default(),
             journal: None,
@@ -148,6 +151,7 @@ impl Graph {
         self.classes.add();
         self.table.restart(&[], 1);
         self.uses.clear();
+        self.watches.clear();
         self.pending.clear();
         self.changes.start_at(0, 0);
         self.pairs.clear();
@@ -243,10 +247,14 @@ impl Graph {
     }
 
     /// For each key the canonical class of its node, or else `NONE`. It is several times as fast as
-    /// one lookup after another in a large graph, but overlooks a few nodes.
+    /// one lookup after another in a large graph, but overlooks a few nodes, and all whose places
+    /// are listed.
     pub fn lookup_many(&self, keys: &[Key], classes: &mut Vec<ClassId>) {
         classes.clear();
-        self.table.find_many(&self.nodes, keys, classes);
+        match self.places() {
+            None => self.table.find_many(&self.nodes, keys, classes, |_| true),
+            Some(it) => self.table.find_many(&self.nodes, keys, classes, |id| !it.is_listed(id)),
+        }
         classes.iter_mut().for_each(|class| *class = self.find(*class));
     }
 

@@ -1,7 +1,7 @@
 //! The table that finds a node by its head and children.
 //!
-//! A node *belongs to* the youngest of its children, and each class has a slot for the first node
-//! that belongs to it. Half of all new nodes are the first user of a class that was made a moment
+//! A node is *owned* by the child with the highest id, and each class has a slot for the first node
+//! that it owns. Half of all new nodes are the first user of a class that was made a moment
 //! ago, so they touch no cold memory. The others go to an open-addressed table.
 //!
 //! Nothing is ever removed: when a node's children change, its old slot no longer compares equal.
@@ -29,7 +29,7 @@ pub(super) struct HashCons {
 
 /// Where a lookup ended: at the node, or where it belongs.
 #[derive(Clone, Copy)]
-pub(super) struct Slot {
+pub(super) struct TableSlot {
     index: usize,
     is_first: bool,
     tag: u32,
@@ -68,16 +68,16 @@ impl HashCons {
     }
 
     #[inline(always)]
-    pub(super) fn find(&self, nodes: &[Node], key: Key) -> (Slot, Option<NodeId>) {
+    pub(super) fn find(&self, nodes: &[Node], key: Key) -> (TableSlot, Option<NodeId>) {
         let ((home, tag), mask) = (hash(key), self.slots.len() - 1);
-        let mut slot = Slot { index: owner(key), is_first: true, tag };
+        let mut slot = TableSlot { index: owner(key), is_first: true, tag };
         let (mut content, mut next) = (self.firsts[slot.index], home);
         while content != 0 {
             let id = NodeId((content & ID_MASK) - 1);
             if content & !ID_MASK == tag && has_key(&nodes[id.index()], key) {
                 return (slot, Some(id));
             }
-            slot = Slot { index: next & mask, is_first: false, tag };
+            slot = TableSlot { index: next & mask, is_first: false, tag };
             (content, next) = (self.slots[slot.index], slot.index + 1);
         }
         (slot, None)
@@ -85,7 +85,13 @@ impl HashCons {
 
     /// Appends the class that the node of each key had when it was last noted, or else `NONE`. It
     /// may overlook a node. No loop here branches on cold memory, so the cache misses overlap.
-    pub(super) fn find_many(&self, nodes: &[Node], keys: &[Key], classes: &mut Vec<ClassId>) {
+    pub(super) fn find_many(
+        &self,
+        nodes: &[Node],
+        keys: &[Key],
+        classes: &mut Vec<ClassId>,
+        is_wanted: impl Fn(NodeId) -> bool,
+    ) {
         let (slots, mask) = (&self.slots[..], self.slots.len() - 1);
         let mut probes = [(0, 0, 0); OVERLAP];
         for keys in keys.chunks(OVERLAP) {
@@ -102,22 +108,23 @@ impl HashCons {
                 }
             }
             classes.extend(probes.iter().zip(keys).map(|(&(content, ..), &key)| {
-                let node = &nodes[(content & ID_MASK).saturating_sub(1) as usize];
-                select_unpredictable(has_key(node, key), node.class, ClassId::NONE)
+                let id = NodeId((content & ID_MASK).saturating_sub(1));
+                let node = &nodes[id.index()];
+                select_unpredictable(has_key(node, key) & is_wanted(id), node.class, ClassId::NONE)
             }));
         }
     }
 
     /// Points the slot at which a lookup ended to a node.
     #[inline]
-    pub(super) fn replace(&mut self, slot: Slot, node: NodeId) {
+    pub(super) fn replace(&mut self, slot: TableSlot, node: NodeId) {
         let slots = if slot.is_first { &mut self.firsts } else { &mut self.slots };
         slots[slot.index] = slot.tag | (node.0 + 1);
     }
 
     /// Puts one of `nodes` where a lookup failed to find it.
     #[inline]
-    pub(super) fn insert(&mut self, slot: Slot, node: NodeId, nodes: &[Node], live: usize) {
+    pub(super) fn insert(&mut self, slot: TableSlot, node: NodeId, nodes: &[Node], live: usize) {
         self.replace(slot, node);
         self.used += usize::from(!slot.is_first);
         if self.used * 2 > self.slots.len() {

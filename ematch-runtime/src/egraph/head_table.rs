@@ -22,6 +22,11 @@ pub struct HeadSummary {
 pub struct HeadTable(Vec<HeadSummary>);
 
 impl HeadTable {
+    /// How many heads there are.
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     /// Adds the summary of the head with the next id.
     pub fn push(&mut self, summary: HeadSummary) {
         self.0.push(summary);

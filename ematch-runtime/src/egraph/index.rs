@@ -1,4 +1,5 @@
-//! The snapshot that a search reads: the nodes of each class side by side, in order of kind.
+//! The snapshot that a search reads: the nodes of each class side by side, in order of kind and
+//! then of age.
 //!
 //! When much has changed, a snapshot is sorted anew. When little has, only the classes that changed
 //! are written again, at the end of the array, and their old entries become garbage.
@@ -84,7 +85,7 @@ impl Entry {
 
 /// What a snapshot knows about a class.
 #[derive(Clone, Copy, Debug, Default)]
-struct Span {
+struct ClassSummary {
     /// The bits of the kinds of its nodes.
     kinds: u64,
     /// Where its bounds start: that of the nodes of each bit, and then the end of the last.
@@ -106,11 +107,13 @@ pub enum Changed {
 #[derive(Debug, Default)]
 pub struct Index {
     entries: Vec<Entry>,
-    spans: Vec<Span>,
+    summaries: Vec<ClassSummary>,
     /// Positions in `entries`. A class without nodes has the first.
     bounds: Vec<u32>,
     /// While sorting: where the next node of each class goes.
     cursors: Vec<u32>,
+    /// The bits of the kinds of all nodes, and perhaps of some that have died.
+    all_kinds: u64,
     has_garbage: bool,
     stamp: Stamp,
     pub(super) joins: Joins,
@@ -132,9 +135,10 @@ impl Index {
         LAST_STAMP.min(self.stamp + 1)
     }
 
-    /// Takes the next snapshot of a rebuilt graph. It may renumber what the graph allows.
+    /// Takes the next snapshot of a rebuilt graph. May compact the ids that are not pinned.
     pub fn update(&mut self, graph: &mut Graph, heads: &HeadTable) -> Changed {
         debug_assert!(graph.pending.is_empty(), "a snapshot needs a rebuilt graph");
+        graph.wake_changed();
         let first = self.stamp == 0;
         self.stamp = self.next_stamp();
         if first {
@@ -189,21 +193,23 @@ impl Index {
             self.entries[*cursor as usize] = Entry::new(graph, heads, id);
             *cursor += 1;
         }
-        self.spans.clear();
+        self.all_kinds = 0;
+        self.summaries.clear();
         self.bounds.clear();
         self.bounds.push(0);
-        self.spans.resize(self.cursors.len(), Span::default());
+        self.summaries.resize(self.cursors.len(), ClassSummary::default());
         let mut start = 0;
         for class in order {
             let end = self.cursors[class.index()] as usize;
-            self.spans[class.index()] = self.finish(std::mem::replace(&mut start, end)..end, heads);
+            self.summaries[class.index()] =
+                self.finish(std::mem::replace(&mut start, end)..end, heads);
         }
         self.has_garbage = false;
     }
 
     /// Writes again the classes that gained, lost or changed a node. Returns the changed nodes.
     fn patch(&mut self, graph: &mut Graph, heads: &HeadTable) -> Vec<NodeId> {
-        self.spans.resize(graph.classes.len(), Span::default());
+        self.summaries.resize(graph.classes.len(), ClassSummary::default());
         let changes = &graph.changes;
         let mut classes: Vec<ClassId> =
             graph.changed_nodes().map(|id| graph.class_of(id)).collect();
@@ -215,7 +221,7 @@ impl Index {
             (changes.first_node.0..graph.nodes.len() as u32).map(NodeId).collect();
         for loser in &changes.losers {
             arrivals.extend(self.members(*loser).iter().map(|entry| entry.node));
-            self.spans[loser.index()] = Span::default();
+            self.summaries[loser.index()] = ClassSummary::default();
         }
         arrivals.retain(|id| graph.nodes[id.index()].is_live());
         for id in &arrivals {
@@ -235,7 +241,8 @@ impl Index {
             while let Some(id) = arrivals.next_if(|id| graph.nodes[id.index()].class == class) {
                 self.entries.push(Entry::new(graph, heads, id));
             }
-            self.spans[class.index()] = self.finish(start..self.entries.len(), heads);
+            self.entries[start..].sort_by_key(|entry| entry.node);
+            self.summaries[class.index()] = self.finish(start..self.entries.len(), heads);
             let entries = &self.entries[start..];
             changed.extend(entries.iter().filter(|it| it.stamp() == self.stamp).map(|it| it.node));
             self.has_garbage = true;
@@ -245,17 +252,19 @@ impl Index {
 
     /// Sorts the nodes of one class, and describes them.
     #[inline]
-    fn finish(&mut self, positions: Range<usize>, heads: &HeadTable) -> Span {
+    fn finish(&mut self, positions: Range<usize>, heads: &HeadTable) -> ClassSummary {
         let entries = &mut self.entries[positions.clone()];
-        let Some(first) = entries.first() else { return Span::default() };
+        let Some(first) = entries.first() else { return ClassSummary::default() };
         let first_bound = self.bounds.len() as u32;
-        let mut span = Span { kinds: 0, first_bound, newest: 0, ty: heads[first.head].ty };
+        let mut summary =
+            ClassSummary { kinds: 0, first_bound, newest: 0, ty: heads[first.head].ty };
         for entry in entries.iter() {
-            span.kinds |= entry.kind().bit();
-            span.newest = span.newest.max(entry.stamp());
+            summary.kinds |= entry.kind().bit();
+            summary.newest = summary.newest.max(entry.stamp());
         }
+        self.all_kinds |= summary.kinds;
         self.bounds.push(positions.start as u32);
-        if !span.kinds.is_power_of_two() {
+        if !summary.kinds.is_power_of_two() {
             entries.sort_by_key(|entry| entry.kind().bit());
             for (pair, position) in entries.windows(2).zip(positions.start as u32 + 1..) {
                 if pair[0].kind().bit() != pair[1].kind().bit() {
@@ -264,7 +273,12 @@ impl Index {
             }
         }
         self.bounds.push(positions.end as u32);
-        span
+        summary
+    }
+
+    /// The bits of the kinds that the snapshot may hold.
+    pub fn all_kinds(&self) -> u64 {
+        self.all_kinds
     }
 
     /// All nodes, class by class.
@@ -277,15 +291,22 @@ impl Index {
 
     /// Where all nodes stand, in order of class.
     pub fn all_positions(&self) -> impl Iterator<Item = usize> {
-        (0..self.spans.len()).flat_map(|class| self.positions(ClassId::at(class)))
+        (0..self.summaries.len()).flat_map(|class| self.positions(ClassId::at(class)))
     }
 
     /// Where the nodes of a class stand.
     #[inline]
     pub fn positions(&self, class: ClassId) -> Range<usize> {
-        let Span { kinds, first_bound, .. } = self.spans[class.index()];
+        let ClassSummary { kinds, first_bound, .. } = self.summaries[class.index()];
         let bound = |offset: u32| self.bounds[(first_bound + offset) as usize] as usize;
         bound(0)..bound(kinds.count_ones())
+    }
+
+    /// Where a node stands, given its entry or a copy of that.
+    pub fn position(&self, entry: &Entry) -> usize {
+        let rank = |entry: &Entry| (entry.kind().bit(), entry.node);
+        let before = self.members(entry.class).partition_point(|it| rank(it) < rank(entry));
+        self.positions(entry.class).start + before
     }
 
     /// The node that stands at a position.
@@ -312,13 +333,13 @@ impl Index {
     /// The bits of the kinds of a class's nodes.
     #[inline]
     pub fn kinds(&self, class: ClassId) -> u64 {
-        self.spans[class.index()].kinds
+        self.summaries[class.index()].kinds
     }
 
     /// The nodes of a class that have a kind, or one with the same bit.
     #[inline]
     pub fn members_of_kind(&self, class: ClassId, kind: Kind) -> &[Entry] {
-        let Span { kinds, first_bound, .. } = self.spans[class.index()];
+        let ClassSummary { kinds, first_bound, .. } = self.summaries[class.index()];
         let start = (first_bound + (kinds & (kind.bit() - 1)).count_ones()) as usize;
         let end = start + usize::from(kinds & kind.bit() != 0);
         &self.entries[self.bounds[start] as usize..self.bounds[end] as usize]
@@ -327,12 +348,12 @@ impl Index {
     /// The latest stamp of a class's nodes.
     #[inline]
     pub fn newest(&self, class: ClassId) -> Stamp {
-        self.spans[class.index()].newest
+        self.summaries[class.index()].newest
     }
 
     /// The type of a class.
     #[inline]
     pub fn type_of(&self, class: ClassId) -> TypeId {
-        self.spans[class.index()].ty
+        self.summaries[class.index()].ty
     }
 }

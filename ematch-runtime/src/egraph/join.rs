@@ -18,7 +18,7 @@ const ROWS_PER_NODE: usize = 32;
 #[derive(Default)]
 pub(super) struct Joins {
     /// By class, and by the address of the key: a key belongs to one plan, which outlives a search.
-    tables: FrozenMap<(ClassId, usize), Box<Option<Table>>>,
+    tables: FrozenMap<(ClassId, usize), Box<Option<JoinTable>>>,
     users: OnceLock<Vec<(ClassId, u32)>>,
 }
 
@@ -35,12 +35,12 @@ impl Joins {
 }
 
 /// Entries in order of a key.
-struct Table {
+struct JoinTable {
     keys: Vec<u64>,
     entries: Vec<Entry>,
 }
 
-impl Table {
+impl JoinTable {
     fn new(mut rows: Vec<(u64, u32)>, group: &[Entry]) -> Self {
         rows.sort_unstable();
         rows.dedup();
@@ -84,20 +84,23 @@ impl Index {
         table.as_ref().map_or(group, |table| table.get(pack(wanted)))
     }
 
-    fn table(&self, group: &[Entry], key: &JoinKey) -> Option<Table> {
+    fn table(&self, group: &[Entry], key: &JoinKey) -> Option<JoinTable> {
         let numbered = group.iter().zip(0..);
         let Some(side) = key.side else {
-            return Some(Table::new(
+            return Some(JoinTable::new(
                 numbered.map(|(it, row)| (pack(it.children), row)).collect(),
                 group,
             ));
         };
         let mut reached: Vec<(&Entry, u32)> = numbered.collect();
-        for &(through, kind) in &key.path {
+        for &(through, kind) in key.path.iter() {
             reached = self.descend(&reached, through, kind, group.len() * ROWS_PER_NODE)?;
         }
         let key_of = |entry: &Entry| pack([entry.children[side as usize], ClassId::NONE]);
-        Some(Table::new(reached.into_iter().map(|(it, row)| (key_of(it), row)).collect(), group))
+        Some(JoinTable::new(
+            reached.into_iter().map(|(it, row)| (key_of(it), row)).collect(),
+            group,
+        ))
     }
 
     fn descend(

@@ -1,5 +1,7 @@
 //! The byte by which the e-graph's index groups nodes, and the keys of its joins.
 
+use std::borrow::Cow;
+
 use super::Side;
 
 /// A hash of an op's name and operand count, the same at build time and at run time.
@@ -12,10 +14,13 @@ pub struct Kind(pub u8);
 impl Kind {
     /// The nodes that hold the operands of an op with more than two.
     pub const PAIR: Self = Self(0);
-    /// The nodes that no plan looks at: leaves, and ops with several results.
+    /// The nodes that each stand for one result of an op with several. No class has both these
+    /// and pairs, so the two share a bit.
+    pub const RESULT: Self = Self(64);
+    /// The nodes that no plan looks at: leaves, and those that are pruned.
     pub const OTHER: Self = Self(1);
 
-    /// The kind of an op with one result.
+    /// The kind of an op.
     pub fn of(name: &str, operands: usize) -> Self {
         let fnv = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
         let hash = name.bytes().fold(0x811c_9dc5, fnv) >> 8;
@@ -38,7 +43,7 @@ pub struct JoinKey {
     /// The kind of the node.
     pub kind: Kind,
     /// The children to follow, and the kind of node to find in each.
-    pub path: Vec<(Side, Kind)>,
+    pub path: Cow<'static, [(Side, Kind)]>,
     /// The child of the last node, or `None` for both.
     pub side: Option<Side>,
 }

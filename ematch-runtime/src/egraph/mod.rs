@@ -21,6 +21,7 @@ mod pruning;
 mod rebuild;
 mod union_find;
 mod uses;
+mod watches;
 
 pub use frozen::Frozen;
 pub use graph::{Graph, Journal, Node};
@@ -30,4 +31,5 @@ pub use ids::{AttributeId, ClassId, HeadId, NodeId, Stamp, TypeId};
 pub use index::{Changed, Entry, Index};
 pub use kind::{JoinKey, Kind};
 pub use layout::{Side, fold_operands, path_to_operand};
-pub use places::{Place, Places, ScopeId, Scopes};
+pub use places::{Place, PlaceList, Places, ScopeId, Scopes};
+pub use watches::Aspect;

@@ -4,10 +4,14 @@
 //! dominators. A node is *visible* from a scope if it has a place in that scope, or one in an
 //! enclosing scope that is ready before the inner scope starts. A place that is visible from another
 //! makes the other redundant. A graph of one scope without effects needs none of this.
+//!
+//! Most nodes are made in one innermost scope, such as the body of a loop. That is the graph's
+//! *home* scope. A node whose only place is there, at its origin, has no list of places, so rules
+//! run in that scope as fast as in a graph without scopes.
 
 use smallvec::SmallVec;
 
-use super::{Graph, NodeId};
+use super::{Graph, HeadId, NodeId};
 
 /// A scope: one `equivalence.graph`. Scopes are numbered in order of position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -21,10 +25,10 @@ impl ScopeId {
 
 /// The forest of scopes.
 #[derive(Clone, Debug, Default)]
-pub struct Scopes(Vec<Scope>);
+pub struct Scopes(Vec<ScopeExtent>);
 
 #[derive(Clone, Debug)]
-struct Scope {
+struct ScopeExtent {
     /// The position of its first op.
     start: u32,
     /// The last scope that it encloses, or itself.
@@ -34,7 +38,7 @@ struct Scope {
 impl Scopes {
     /// Starts a scope. Its parent is the innermost of those that have not been closed.
     pub fn open(&mut self, start: u32) -> ScopeId {
-        self.0.push(Scope { start, last: ScopeId(u32::MAX) });
+        self.0.push(ScopeExtent { start, last: ScopeId(u32::MAX) });
         ScopeId(self.0.len() as u32 - 1)
     }
 
@@ -86,17 +90,24 @@ pub struct Place {
     pub anchored: bool,
 }
 
+/// Places in order of scope.
+pub type PlaceList = SmallVec<[Place; 1]>;
+
+const UNLISTED: u32 = u32::MAX;
+
 /// The places of all nodes.
 #[derive(Clone, Debug, Default)]
 pub struct Places {
     scopes: Scopes,
+    home: Option<ScopeId>,
+    /// For each node up to the last that has a list, where that is in `lists`.
+    list_of: Vec<u32>,
     lists: Vec<List>,
 }
 
 #[derive(Clone, Debug, Default)]
 struct List {
-    /// In order of scope.
-    places: SmallVec<[Place; 1]>,
+    places: PlaceList,
     /// Whether one place may enclose another. If not, only the nearest can be visible.
     nested: bool,
 }
@@ -107,17 +118,65 @@ impl Places {
         &self.scopes
     }
 
-    /// The places of a node, in order of scope. A pair node has none.
-    pub fn of(&self, node: NodeId) -> &[Place] {
-        self.lists.get(node.index()).map_or(&[], |list| &list.places)
+    /// The home scope, if there is one.
+    #[inline]
+    pub fn home(&self) -> Option<ScopeId> {
+        self.home
     }
 
-    /// The place through which a node is visible from a scope.
-    pub fn visible(&self, node: NodeId, scope: ScopeId) -> Option<&Place> {
-        let list = self.lists.get(node.index())?;
+    /// Whether a node has a list of places.
+    #[inline]
+    pub fn is_listed(&self, node: NodeId) -> bool {
+        self.list_of.get(node.index()).is_some_and(|&list| list != UNLISTED)
+    }
+
+    fn list(&self, node: NodeId) -> Option<&List> {
+        self.lists.get(*self.list_of.get(node.index())? as usize)
+    }
+
+    /// The places of a node with this head and origin. A pair node has none.
+    pub(super) fn of(&self, node: NodeId, head: HeadId, position: u32) -> PlaceList {
+        let at_home = || self.at_home(position).filter(|_| head != HeadId::PAIR);
+        self.list(node).map_or_else(|| at_home().into_iter().collect(), |it| it.places.clone())
+    }
+
+    /// A position in the home scope. That encloses no other, so it never matters when it is ready.
+    pub fn at_home(&self, position: u32) -> Option<Place> {
+        self.home.map(|scope| Place { scope, position, ready: u32::MAX, ..Place::default() })
+    }
+
+    /// When a node is ready, if it is visible from a scope.
+    #[inline]
+    pub fn ready(&self, node: NodeId, scope: ScopeId) -> Option<u32> {
+        match self.is_listed(node) {
+            true => self.visible(node, scope).map(|place| place.ready),
+            false => (self.home == Some(scope)).then_some(0),
+        }
+    }
+
+    /// The listed place through which a node is visible from a scope.
+    fn visible(&self, node: NodeId, scope: ScopeId) -> Option<&Place> {
+        let list = self.list(node)?;
         let before = &list.places[..list.places.partition_point(|place| place.scope <= scope)];
         let candidates = if list.nested { before.len() } else { 1 };
         before.iter().rev().take(candidates).find(|place| self.scopes.shows(place, scope))
+    }
+
+    fn start_list(&mut self, node: NodeId, places: PlaceList) {
+        self.list_of.resize(self.list_of.len().max(node.index() + 1), UNLISTED);
+        self.list_of[node.index()] = self.lists.len() as u32;
+        self.lists.push(List { places, nested: false });
+    }
+
+    /// Gives a node a lower id, when the graph is compacted in order of id.
+    pub(super) fn renumber(&mut self, old: usize, new: usize) {
+        if new < self.list_of.len() {
+            self.list_of[new] = self.list_of.get(old).copied().unwrap_or(UNLISTED);
+        }
+    }
+
+    pub(super) fn truncate(&mut self, nodes: usize) {
+        self.list_of.truncate(nodes);
     }
 
     /// Returns whether the node became visible anywhere new.
@@ -135,10 +194,7 @@ impl Places {
                 return false;
             }
         }
-        if self.lists.len() <= node.index() {
-            self.lists.resize_with(node.index() + 1, List::default);
-        }
-        let (scopes, list) = (&self.scopes, &mut self.lists[node.index()]);
+        let (scopes, list) = (&self.scopes, &mut self.lists[self.list_of[node.index()] as usize]);
         let start = list.places.partition_point(|place| place.scope < new.scope);
         let inside =
             list.places[start..].partition_point(|it| scopes.encloses(new.scope, it.scope));
@@ -155,7 +211,7 @@ impl Places {
 impl Graph {
     /// Starts to keep track of places. Every node but the pairs must then be given one.
     pub fn track_places(&mut self, scopes: Scopes) {
-        self.places = Some(Box::new(Places { scopes, lists: Vec::new() }));
+        self.places = Some(Box::new(Places { scopes, ..Places::default() }));
     }
 
     /// The places of the nodes, if the graph keeps track of them.
@@ -164,21 +220,46 @@ impl Graph {
         self.places.as_deref()
     }
 
+    /// Makes the innermost scope with the most nodes the home scope. From then on no anchored node
+    /// may be added, since that would need to know when its operands are ready.
+    pub fn choose_home_scope(&mut self) {
+        let Some(places) = self.places.as_deref_mut().filter(|it| it.home.is_none()) else {
+            return;
+        };
+        let mut sizes = vec![0; places.scopes.0.len()];
+        places.lists.iter().flat_map(|it| &it.places).for_each(|it| sizes[it.scope.index()] += 1);
+        let innermost = (0..).map(ScopeId).zip(&places.scopes.0).filter(|(id, it)| it.last == *id);
+        places.home = innermost.map(|(id, _)| id).max_by_key(|id| sizes[id.index()]);
+    }
+
+    /// The places of a node, if the graph keeps track of them.
+    pub fn places_of(&self, node: NodeId) -> Option<PlaceList> {
+        Some(self.places()?.of(node, self.nodes[node.index()].head, self.origin(node)))
+    }
+
+    /// Says that the node that was just added is not in the home scope.
+    pub fn start_places(&mut self, node: NodeId) {
+        self.places.iter_mut().for_each(|places| places.start_list(node, PlaceList::new()));
+    }
+
     /// Records an occurrence of a node, if the graph keeps track of places.
     pub fn add_place(&mut self, node: NodeId, place: Place) {
-        if self.places.as_mut().is_some_and(|places| places.insert(node, place)) {
+        let Some(places) = self.places.as_deref_mut() else { return };
+        if !places.is_listed(node) {
+            places
+                .start_list(node, places.at_home(self.origins[node.index()]).into_iter().collect());
+        }
+        if places.insert(node, place) {
             self.version += 1;
             self.note_change(node);
         }
     }
 
+    /// The dead node keeps its places, since the search that is under way may still ask for them.
     #[inline]
     pub(super) fn inherit_places(&mut self, heir: NodeId, dead: NodeId) {
-        let Some(list) = self.places.as_mut().and_then(|it| it.lists.get_mut(dead.index())) else {
-            return;
-        };
-        for place in std::mem::take(list).places {
-            self.add_place(heir, place);
+        if self.places().is_some_and(|it| it.is_listed(heir) || it.is_listed(dead)) {
+            self.places_of(dead).into_iter().flatten().for_each(|it| self.add_place(heir, it));
         }
     }
 }

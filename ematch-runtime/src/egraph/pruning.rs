@@ -44,7 +44,11 @@ impl Graph {
 
     fn is_pruned(&self, node: &Node, constants: &[bool], heads: &HeadTable) -> bool {
         let class = self.find(node.class);
-        let count = heads[node.head].operands;
-        self.operands(node.children, count).any(|it| it == class || constants[class.index()])
+        match heads[node.head].operands {
+            0 => false,
+            _ if constants[class.index()] => true,
+            1 | 2 => node.children.contains(&class),
+            count => self.operands(node.children, count).any(|it| it == class),
+        }
     }
 }

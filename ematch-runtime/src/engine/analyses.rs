@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::search::{Addition, Observer, create_head};
 use super::{Head, Heads};
-use crate::egraph::{ClassId, Graph, HeadId, NodeId};
+use crate::egraph::{Aspect, ClassId, Graph, HeadId, NodeId};
 use crate::hash::{HashMap, IndexSet};
 use crate::ir::Error;
 use crate::rules::{AnyAnalysis, Description, Facts};
@@ -83,6 +83,7 @@ impl Analyses {
                 }
             }
             let version = graph.version();
+            self.changed.iter().for_each(|&class| graph.wake(class, Aspect::Facts));
             for class in std::mem::take(&mut self.changed).into_iter().filter(|_| visits > 0) {
                 self.modify(class, graph, heads)?;
             }

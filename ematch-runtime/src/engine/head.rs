@@ -145,8 +145,9 @@ impl Heads {
             let head = &self.heads[index];
             let kind = match head {
                 Head::Pair => Kind::PAIR,
-                Head::Op(op) if !hidden => Kind::of(&op.name, op.operands),
-                _ => Kind::OTHER,
+                Head::Op(op) => Kind::of(&op.name, op.operands),
+                Head::Projection(..) => Kind::RESULT,
+                Head::Leaf(_) => Kind::OTHER,
             };
             let is_anchored =
                 matches!(head, Head::Op(op) if self.dialects.effects(&op.name) != Effects::Pure);

@@ -5,16 +5,16 @@ use super::schedule::Schedule;
 use super::search::{Applier, BANNED, Budget, Inputs, Log, Memos, Replay, Rows};
 use super::settings::Run;
 use super::waves::{PartSearch, Task};
-use super::{Heads, RuleReport, Stop, Subject, Threads};
+use super::{Backoff, Heads, RuleReport, Stop, Subject, Threads};
 use crate::ablation::Technique;
-use crate::egraph::{Changed, Entry, Graph, Index};
+use crate::egraph::{Changed, Graph, Index};
 use crate::ir::Error;
 use crate::pattern::plan::ROUNDS;
 use crate::rules::{Facts, Matcher};
 
 /// What one thread keeps from one search to the next.
 pub(super) struct Searcher<'a> {
-    rules: &'a LinkedRules<'a>,
+    pub(super) rules: &'a LinkedRules<'a>,
     threads: &'a Threads,
     /// Whether matches must be counted.
     counts: bool,
@@ -29,9 +29,7 @@ pub(super) struct Searcher<'a> {
 struct PartState<'a> {
     rows: Rows,
     memos: Memos,
-    general: Option<Box<dyn Matcher + 'a>>,
-    /// The roots to search in this iteration, unless all.
-    frontier: Option<Vec<Entry>>,
+    rest: Option<Box<dyn Matcher + 'a>>,
 }
 
 impl<'a> Searcher<'a> {
@@ -42,13 +40,11 @@ impl<'a> Searcher<'a> {
         heads: &mut Heads,
     ) -> Self {
         let parts = rules.parts.iter().map(|part| PartState {
-            rows: Rows::new(&part.planned.tables, heads),
+            rows: Rows::new(&part.planned.tables, &part.planned.constants, heads),
             memos: Memos::new(&part.planned.tables),
-            general: part.general.as_ref().map(|general| general.matcher()),
-            frontier: None,
+            rest: part.rest.as_ref().map(|rest| rest.matcher()),
         });
         let counts = run.settings.counts_rules || run.limits.backoff.is_some();
-        let is_individual = counts || run.phases.iter().flatten().any(|is_enabled| !is_enabled);
         let counted = rules.rules.iter().filter(|_| run.settings.counts_rules);
         Self {
             rules,
@@ -58,15 +54,15 @@ impl<'a> Searcher<'a> {
             log: Log::default(),
             replay: Replay::default(),
             index: Index::default(),
-            schedule: Schedule::new(rules, run.limits.backoff, is_individual),
+            schedule: Schedule::new(rules, &run.phases),
             totals: counted.map(RuleReport::new).collect(),
         }
     }
 
     /// Starts on another graph.
-    pub(super) fn restart(&mut self) {
+    pub(super) fn restart(&mut self, backoff: Option<Backoff>) {
         self.index.reset();
-        self.schedule.restart();
+        self.schedule.restart(backoff);
     }
 
     /// Searches the snapshot that has just been taken. Returns why it was cut short, if it was.
@@ -83,37 +79,34 @@ impl<'a> Searcher<'a> {
         for (part, state) in parts.clone().zip(&mut self.parts) {
             state.rows.extend(&part.1.tables, heads);
             schedule.prepare(part, enabled);
-            // A rule that missed a snapshot has more to find than what has just changed.
-            state.frontier = match changed {
-                Changed::Few(changed) if schedule.agenda(part.0).earliest() == index.stamp() => {
-                    graph.link_uses();
-                    Some(part.1.frontier.roots(graph, heads, changed))
-                }
-                _ => None,
-            };
         }
-        let has_places = graph.places().is_some();
-        let detailed = self.counts || has_places || subject.observer.is_some();
+        let frontier = match changed {
+            Changed::Few(changed) => Some(rules.frontier.roots(graph, heads, changed)),
+            Changed::Many => None,
+        };
+        let is_tracked = self.counts || graph.places().is_some() || subject.observer.is_some();
+        self.replay.additions.resize(self.totals.len(), [0; 2]);
         let mut applier =
             Applier::new(graph, budget, subject.observer.as_deref_mut(), &mut self.replay);
 
         let mut all = None;
         for round in 0..ROUNDS {
-            // A search asks the graph for the places of nodes, which a rebuild would move.
-            if !has_places && Technique::EarlyRebuilds.is_on() {
+            if Technique::EarlyRebuilds.is_on() {
                 applier.rebuild();
             }
             for (number, (part, state)) in rules.parts.iter().zip(&mut self.parts).enumerate() {
                 let (planned, agenda) = (part.planned, schedule.agenda(number));
-                let roots: &[_] = match &state.frontier {
-                    _ if agenda.earliest() == BANNED || !planned.has_round(round) => &[],
-                    Some(frontier) => frontier,
-                    None => all.get_or_insert_with(|| index.all()),
+                let roots: &[_] = match &frontier {
+                    _ if planned.root_kinds[round] & index.all_kinds() == 0 => &[],
+                    _ if agenda.earliest() == BANNED => &[],
+                    // A rule that missed a snapshot has more to find than what has just changed.
+                    Some(frontier) if agenda.earliest() == index.stamp() => frontier,
+                    _ => all.get_or_insert_with(|| index.all()),
                 };
-                let general = state.general.as_deref_mut();
-                let general = general
-                    .filter(|_| round == ROUNDS - 1 && agenda.has_other_than(&planned.covered));
-                if applier.stop().is_some() || (roots.is_empty() && general.is_none()) {
+                let is_general = round == ROUNDS - 1
+                    && planned.has_general_rules
+                    && agenda.has_other_than(&planned.covered);
+                if applier.stop().is_some() || (roots.is_empty() && !is_general) {
                     continue;
                 }
                 let inputs = Inputs {
@@ -122,15 +115,14 @@ impl<'a> Searcher<'a> {
                     arguments: subject.arguments,
                     tables: &planned.tables,
                     rows: &state.rows,
-                    natives: &part.natives,
                     rules: &rules.rules[planned.rules.clone()],
                     covered: &planned.covered,
                     first_rule: planned.rules.start,
                     budget,
-                    detailed,
+                    is_tracked,
                 };
                 let mut search = PartSearch {
-                    part: planned,
+                    part,
                     round,
                     inputs,
                     heads,
@@ -138,15 +130,19 @@ impl<'a> Searcher<'a> {
                     applier: &mut applier,
                     agenda,
                     log: &mut self.log,
+                    rest: state.rest.as_deref_mut().map(|it| it as _),
                 };
                 search.planned(roots, self.threads)?;
-                if let Some(matcher) = general {
-                    search.alone(Task::General(matcher))?;
+                if is_general {
+                    search.alone(Task::General)?;
                 }
             }
         }
         let next = if Technique::SemiNaive.is_on() { index.next_stamp() } else { 0 };
         parts.for_each(|part| schedule.settle(part, next, &mut self.totals));
-        Ok(applier.stop())
+        let stop = applier.stop();
+        let additions = self.totals.iter_mut().zip(self.replay.additions.drain(..));
+        additions.for_each(|(total, [nodes, unions])| total.add([0, nodes, unions, 0]));
+        Ok(stop)
     }
 }

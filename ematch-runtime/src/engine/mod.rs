@@ -3,6 +3,7 @@
 //! [`Heads`] gives ops their numbers. An [`Engine`] runs the rules of a [`Rulebook`] under some
 //! [`Settings`], through [`search`]. Generated code is written against [`compiled`].
 
+mod aliases;
 mod analyses;
 pub mod compiled;
 mod head;
@@ -10,6 +11,7 @@ mod iteration;
 mod pruning;
 pub(crate) mod query;
 pub(crate) mod report;
+mod rule_set;
 pub(crate) mod rulebook;
 pub(crate) mod saturate;
 mod schedule;
@@ -22,6 +24,7 @@ pub use analyses::Analyses;
 pub use head::{Head, Heads, OpHead};
 pub use pruning::Pruning;
 pub use report::{GraphReport, Iteration, Report, RuleReport, Timings};
+pub use rule_set::{Parts, Rules, Searchable};
 pub use rulebook::{LinkedRules, Rulebook};
 pub use saturate::{Engine, Subject};
 pub use search::Stop;

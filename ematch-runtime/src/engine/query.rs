@@ -1,14 +1,14 @@
 //! Counting the matches of patterns in a snapshot, without running their right-hand sides.
 
 use super::search::{
-    Agenda, Applier, Budget, Inputs, Log, Memos, Replay, Rows, Search, Stop, Store,
+    Agenda, Applier, Budget, Inputs, Log, MatchCounter, Memos, Replay, Rows, Search, Stop, Store,
 };
-use super::{Head, Heads};
+use super::{Head, Heads, Parts, Rules};
 use crate::egraph::{ClassId, Graph, Index, NodeId};
 use crate::hash::IndexSet;
 use crate::ir::{Dialects, Error};
 use crate::pattern::plan::Tables;
-use crate::rules::{Facts, Linked, Parts, Purpose, RuleInfo, Rules};
+use crate::rules::{Facts, Linked, Purpose, RuleInfo};
 
 /// The left-hand sides of a rule set.
 pub(crate) struct Query<'r> {
@@ -57,8 +57,8 @@ impl LinkedQuery<'_> {
         budget: Budget<'_>,
     ) -> Result<(Vec<usize>, Option<Stop>), Error> {
         let Snapshot { index, facts, arguments, .. } = *snapshot;
-        let (tables, detailed) = (&Tables::default(), snapshot.graph.places().is_some());
-        let (rows, memos) = (&Rows::new(tables, snapshot.heads), &mut Memos::new(tables));
+        let tables = &Tables::default();
+        let (rows, memos) = (&Rows::new(tables, &[], snapshot.heads), &mut Memos::new(tables));
         let (replay, log) = (&mut Replay::default(), &mut Log::default());
         let mut applier = Applier::new(snapshot.graph, budget, None, replay);
         let mut counts = Vec::new();
@@ -69,19 +69,18 @@ impl LinkedQuery<'_> {
                 arguments,
                 tables,
                 rows,
-                natives: &[],
                 rules,
                 covered: &[],
                 first_rule: counts.len(),
                 budget,
-                detailed,
+                is_tracked: false,
             };
-            let mut agenda = Agenda::new(tables, rules.len());
-            agenda.tallies.iter_mut().for_each(|tally| tally.allowance = enough);
-            let store = Store::Exclusive(snapshot.heads, memos, applier.lend());
-            let mut search = Search::new(inputs, store, agenda, log);
-            search.count_general(&mut *linked.matcher(), roots);
-            counts.extend(search.finish()?.agenda.tallies.iter().map(|tally| tally.matches));
+            let mut counter = MatchCounter { counts: vec![0; rules.len()], enough };
+            let store = Store::Exclusive(snapshot.heads, memos, applier.reborrow());
+            let mut search = Search::new(inputs, store, Agenda::default(), log);
+            search.count(&mut *linked.matcher(), roots, &mut counter);
+            search.finish()?;
+            counts.extend(counter.counts);
         }
         Ok((counts, applier.stop()))
     }

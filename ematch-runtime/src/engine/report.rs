@@ -215,14 +215,15 @@ impl RuleReport {
     }
 
     pub(crate) fn count(&mut self, tally: &Tally) {
-        self.add([tally.matches, tally.nodes, tally.unions, tally.was_cut.into()]);
+        self.add([tally.matches, 0, 0, tally.was_cut.into()]);
     }
 
     pub(crate) fn merge(&mut self, other: &Self) {
         self.add([other.matches, other.nodes, other.unions, other.bans]);
     }
 
-    fn add(&mut self, counts: [usize; 4]) {
+    /// Adds matches, nodes, unions and bans.
+    pub(super) fn add(&mut self, counts: [usize; 4]) {
         let totals = [&mut self.matches, &mut self.nodes, &mut self.unions, &mut self.bans];
         totals.into_iter().zip(counts).for_each(|(total, count)| *total += count);
     }

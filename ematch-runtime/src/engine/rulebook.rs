@@ -1,16 +1,19 @@
 //! Rule sets made ready to saturate with: planned once, and linked for each run.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use wildmatch::WildMatch;
 
-use super::search::{CompiledPlan, Frontier, PlanProgram, Search};
+use super::search::{Frontier, PlanProgram, Search};
+use super::{Rules, Searchable};
 use crate::egraph::Entry;
 use crate::hash::HashSet;
-use crate::ir::{Dialects, Effects, Error, Name};
-use crate::pattern::plan::{Site, Sort, Tables};
-use crate::pattern::{Kind, RewriterId, pipeline};
-use crate::rules::{AnyAnalysis, Linked, Native, NativeKind, Part, Purpose, RuleInfo, Rules};
+use crate::ir::{Attribute, Dialects, Effects, Error, Name};
+use crate::pattern::matcher;
+use crate::pattern::pipeline::{self, Patterns};
+use crate::pattern::plan::{Plan, ROUNDS, Site, Sort, Tables};
+use crate::rules::{AnyAnalysis, Linked, Native, NativeKind, Part, Purpose, RuleInfo, find_native};
 use crate::suggest::did_you_mean;
 
 /// The parts of some rule sets, each with its plan.
@@ -18,22 +21,24 @@ use crate::suggest::did_you_mean;
 pub struct Rulebook<'r> {
     parts: Vec<PlannedPart<'r>>,
     rules: Vec<RuleInfo>,
+    frontier: Frontier,
 }
 
 pub(crate) struct PlannedPart<'r> {
-    part: Box<dyn Part + 'r>,
+    part: Box<dyn Searchable + 'r>,
     /// Its rules, among those of all parts.
     pub(crate) rules: Range<usize>,
-    pub(crate) tables: Tables,
-    /// Whether the plan covers each rule.
+    pub(crate) tables: Cow<'static, Tables>,
+    pub(crate) constants: Vec<(Sort, Attribute)>,
+    /// For each round, the bits of the kinds of its rules' roots.
+    pub(crate) root_kinds: [u64; ROUNDS],
+    /// Whether the plan searches for each rule.
     pub(crate) covered: Vec<bool>,
-    pub(crate) frontier: Frontier,
-    code: Code,
-}
-
-enum Code {
-    Compiled(CompiledPlan),
-    Loaded(PlanProgram),
+    pub(crate) has_general_rules: bool,
+    /// The plan's instructions, unless it is generated Rust.
+    program: Option<PlanProgram>,
+    /// What the plan leaves of loaded rules. If this is `None`, the part runs as it is.
+    rest: Option<matcher::Program>,
 }
 
 impl<'r> Rulebook<'r> {
@@ -41,12 +46,11 @@ impl<'r> Rulebook<'r> {
     pub fn add(&mut self, rules: &'r dyn Rules) -> Result<Range<usize>, Error> {
         let first = self.rules.len();
         for part in rules.parts() {
-            let (tables, code) = plan(&*part)?;
             let start = self.rules.len();
             self.rules.extend(part.rules());
-            let rules = start..self.rules.len();
-            let (covered, frontier) = (tables.covered(rules.len()), Frontier::new(&tables));
-            self.parts.push(PlannedPart { part, rules, tables, covered, frontier, code });
+            let planned = PlannedPart::new(part, start..self.rules.len())?;
+            self.frontier.add(&planned.tables);
+            self.parts.push(planned);
         }
         Ok(first..self.rules.len())
     }
@@ -89,8 +93,9 @@ impl<'r> Rulebook<'r> {
 
     /// The names of the ops that rules look for.
     pub(crate) fn matched_ops(&self) -> HashSet<Name> {
-        let planned = self.parts.iter().flat_map(|it| &it.tables.shapes).map(|it| it.name.clone());
-        let general = self.parts.iter().filter(|it| it.covered.contains(&false));
+        let planned =
+            self.parts.iter().flat_map(|it| &*it.tables.shapes).map(|it| Name::from(&*it.name));
+        let general = self.parts.iter().filter(|it| it.has_general_rules);
         let sources = general.filter_map(|it| it.part.source().ok());
         planned.chain(sources.flat_map(|source| source.matched_names())).collect()
     }
@@ -99,79 +104,71 @@ impl<'r> Rulebook<'r> {
     pub fn link(&self, dialects: &Dialects) -> Result<LinkedRules<'_>, Error> {
         let parts = self.parts.iter().map(|part| part.link(dialects));
         let parts = parts.collect::<Result<Vec<_>, _>>()?;
-        let may_trap = parts.iter().any(|part| {
-            let mut created = part.planned.tables.templates.iter();
-            part.general.is_some() || created.any(|it| dialects.effects(&it.name) != Effects::Pure)
+        let is_pure = |name: &str| dialects.effects(name) == Effects::Pure;
+        let may_trap = self.parts.iter().any(|part| {
+            part.tables.created.as_ref().is_none_or(|names| !names.iter().all(|it| is_pure(it)))
         });
-        Ok(LinkedRules { rules: &self.rules, parts, may_trap })
+        Ok(LinkedRules { rules: &self.rules, frontier: &self.frontier, parts, may_trap })
     }
 }
 
-fn plan(part: &dyn Part) -> Result<(Tables, Code), Error> {
-    if let Some(&plan) = part.compiled_plan().and_then(|it| it.downcast_ref::<CompiledPlan>()) {
-        return Ok((plan.tables.into(), Code::Compiled(plan)));
-    }
-    let plan = pipeline::to_plan(&*part.source()?, &part.dialects().unwrap_or_default());
-    let plan = plan.map_err(|fault| part.locate(fault))?;
-    Ok((plan.tables, Code::Loaded(PlanProgram::new(&plan.roots))))
-}
-
-impl PlannedPart<'_> {
-    /// Whether any planned rule runs in a round.
-    pub(crate) fn has_round(&self, round: usize) -> bool {
-        match &self.code {
-            Code::Compiled(plan) => plan.rounds[round].is_some(),
-            Code::Loaded(program) => program.has_round(round),
-        }
-    }
-
-    /// Finds and applies the matches of the planned rules of a round at some roots.
-    pub(crate) fn search<'a>(&self, search: &mut Search<'a>, round: usize, roots: &'a [Entry]) {
-        match &self.code {
-            Code::Compiled(plan) => {
-                let Some(run) = plan.rounds[round] else { return };
-                search.each_root(roots.iter().map(|it| (it, ())), |search, root, ()| {
-                    run(search, root)
-                });
-            }
-            Code::Loaded(program) => program.run(search, round, roots),
-        }
+impl<'r> PlannedPart<'r> {
+    fn new(part: Box<dyn Searchable + 'r>, rules: Range<usize>) -> Result<Self, Error> {
+        let (tables, constants, program, rest) = if let Some(set) = part.generated() {
+            (Cow::Borrowed(set.table().plan), (set.table().constants)(), None, None)
+        } else {
+            let source = part.source()?;
+            let compiled = pipeline::compile(&source, &part.dialects().unwrap_or_default());
+            let compiled = compiled.map_err(|fault| part.locate(fault))?;
+            let (plan, rest): (Option<Plan>, _) = compiled.map(|it| (it.plan, it.rest)).unzip();
+            let plan = plan.unwrap_or_default();
+            // Lowering a lifted matcher again gains nothing if no rule was taken out of it.
+            let is_intact =
+                matches!(*source, Patterns::PdlInterp(_)) && plan.tables.rules.is_empty();
+            let program = PlanProgram::new(&plan);
+            (Cow::Owned(plan.tables), plan.constants, Some(program), rest.filter(|_| !is_intact))
+        };
+        let (covered, mut root_kinds) = (tables.covered(rules.len()), [0; ROUNDS]);
+        tables.rules.iter().for_each(|rule| root_kinds[rule.round] |= rule.root.bit());
+        let has_general_rules = covered.contains(&false);
+        Ok(Self {
+            part,
+            rules,
+            tables,
+            constants,
+            root_kinds,
+            covered,
+            has_general_rules,
+            program,
+            rest,
+        })
     }
 
     fn link(&self, dialects: &Dialects) -> Result<LinkedPart<'_>, Error> {
-        let part = &*self.part;
-        let Some(natives) = self.tables.sites.iter().map(|site| native(part, site)).collect()
-        else {
-            // The bytecode compiler knows the place of each call, and says what is wrong with it.
-            Linked::new(part, Purpose::Saturate, dialects)?;
-            return Err(Error::new("a rule calls a native that its set lacks"));
+        let part: &dyn Part = &*self.part;
+        let sites = self.tables.sites.iter().filter(|_| self.program.is_some());
+        let natives = sites.map(|site| native(part, site)).collect::<Result<_, _>>()?;
+        let is_inlined =
+            !self.has_general_rules && self.tables.rules.iter().all(|it| it.inputs.is_none());
+        let rest = match &self.rest {
+            _ if is_inlined && !self.rules.is_empty() => None,
+            Some(rest) => Some(Linked::rest(part, rest.clone())?),
+            None => Some(Linked::new(part, Purpose::Saturate, dialects)?),
         };
-        let is_general = |rule: RewriterId| !self.covered[rule.index()];
-        let general = (self.covered.is_empty() || self.covered.contains(&false))
-            .then(|| Linked::only(part, Purpose::Saturate, dialects, &is_general));
-        let general = general.transpose()?.filter(|_| !self.covered.is_empty());
-        Ok(LinkedPart { planned: self, natives, general })
+        Ok(LinkedPart { planned: self, natives, rest })
     }
 }
 
-/// The native of a site, if the part has one that fits.
-fn native<'a>(part: &'a dyn Part, site: &Site) -> Option<Native<'a>> {
+fn native<'a>(part: &'a dyn Part, site: &Site) -> Result<Native<'a>, Error> {
     let kind = if site.is_constraint { NativeKind::Constraint } else { NativeKind::Rewrite };
-    let fits = |kinds: &[Kind], sorts: &[Sort]| {
-        kinds.iter().copied().eq(sorts.iter().map(|sort| match sort {
-            Sort::Value => Kind::Value,
-            Sort::Type => Kind::Type,
-            Sort::Attribute => Kind::Attribute,
-        }))
-    };
-    part.native(kind, &site.name).filter(|native| {
-        native.signature().is_none_or(|it| fits(it.0, &site.arguments) && fits(it.1, &site.results))
-    })
+    let kinds = [&site.arguments, &site.results].map(|it| it.iter().map(|it| it.kind()).collect());
+    find_native(part, kind, &site.name, kinds, site.span).map_err(|fault| part.locate(fault))
 }
 
 /// Rules that are ready to run. Threads can share them.
 pub struct LinkedRules<'a> {
     pub(crate) rules: &'a [RuleInfo],
+    pub(crate) frontier: &'a Frontier,
     pub(crate) parts: Vec<LinkedPart<'a>>,
     /// Whether a rule might create an op that may trap.
     pub(crate) may_trap: bool,
@@ -179,7 +176,20 @@ pub struct LinkedRules<'a> {
 
 pub(crate) struct LinkedPart<'a> {
     pub(crate) planned: &'a PlannedPart<'a>,
-    pub(crate) natives: Vec<Native<'a>>,
-    /// The matcher of the rules that the plan leaves.
-    pub(crate) general: Option<Linked<'a>>,
+    /// The native of each site of a loaded plan.
+    natives: Vec<Native<'a>>,
+    /// The general matcher, and the rewriters that the plan calls.
+    pub(crate) rest: Option<Linked<'a>>,
+}
+
+impl LinkedPart<'_> {
+    /// Finds and applies the matches of the planned rules of a round at some roots.
+    pub(crate) fn search<'a>(&self, search: &mut Search<'a>, round: usize, roots: &'a [Entry]) {
+        let kinds = self.planned.root_kinds[round];
+        if let Some(program) = &self.planned.program {
+            program.run(search, &self.natives, round, roots, kinds);
+        } else if let Some(set) = self.planned.part.generated() {
+            search.each_root(roots, kinds, |search, root| set.search(search, round, root));
+        }
+    }
 }

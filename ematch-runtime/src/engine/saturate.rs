@@ -74,10 +74,12 @@ impl<'a, 'r> Engine<'a, 'r> {
     ) -> Result<GraphReport, Error> {
         let (run, mut clock) = (self.run, self.run.settings.is_timed.then(Instant::now));
         let is_refused = analyses.rebuild_for(subject.observer.as_deref_mut(), graph, heads)?;
-        self.searcher.restart();
+        let (budget, backoff) = run.limits_for(graph.node_count());
+        self.searcher.restart(backoff);
         self.unsearched = None;
-        let budget;
-        (budget, self.searcher.schedule.backoff) = run.limits_for(graph.node_count());
+        if !self.searcher.rules.may_trap {
+            graph.choose_home_scope();
+        }
         let mut report = GraphReport::new(subject.name.clone(), Iteration::of(graph));
 
         graph.set_pruning(analyses.tables().iter().any(|it| it.id() == TypeId::of::<Pruning>()));

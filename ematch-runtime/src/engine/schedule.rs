@@ -3,15 +3,15 @@
 //! A rule remembers the first snapshot that it has not searched in full. So a rule that was banned,
 //! cut off or switched off finds later all that it missed, and nothing twice.
 
+use std::ops::Range;
+
 use super::rulebook::{LinkedRules, PlannedPart};
 use super::search::{Agenda, BANNED, Tally};
 use super::{Backoff, RuleReport};
 use crate::egraph::Stamp;
 
 pub(super) struct Schedule {
-    pub(super) backoff: Option<Backoff>,
-    /// Whether rules may differ from the start.
-    is_individual: bool,
+    backoff: Option<Backoff>,
     parts: Vec<PartSchedule>,
     rules: Vec<History>,
     iteration: usize,
@@ -19,6 +19,9 @@ pub(super) struct Schedule {
 
 struct PartSchedule {
     agenda: Agenda,
+    rules: Range<usize>,
+    /// Whether all its rules run in every phase.
+    is_uniform: bool,
     /// The `since` of all its rules, while they agree. It spares small graphs all work per rule.
     in_step: Option<Stamp>,
 }
@@ -31,31 +34,25 @@ struct History {
 }
 
 impl Schedule {
-    pub(super) fn new(
-        rules: &LinkedRules<'_>,
-        backoff: Option<Backoff>,
-        is_individual: bool,
-    ) -> Self {
-        let parts = rules.parts.iter().map(|part| PartSchedule {
-            agenda: Agenda::new(&part.planned.tables, part.planned.rules.len()),
-            in_step: None,
+    pub(super) fn new(rules: &LinkedRules<'_>, phases: &[Vec<bool>]) -> Self {
+        let parts = rules.parts.iter().map(|part| {
+            let rules = part.planned.rules.clone();
+            let is_uniform = phases.iter().all(|enabled| !enabled[rules.clone()].contains(&false));
+            PartSchedule { agenda: Agenda::default(), rules, is_uniform, in_step: None }
         });
         let rules = vec![History::default(); rules.rules.len()];
-        Self { backoff, is_individual, parts: parts.collect(), rules, iteration: 0 }
+        Self { backoff: None, parts: parts.collect(), rules, iteration: 0 }
     }
 
     /// Starts on another graph.
-    pub(super) fn restart(&mut self) {
-        self.iteration = 0;
-        if self.parts.iter().any(|part| part.in_step.is_none()) {
-            self.rules.fill(History::default());
-        }
+    pub(super) fn restart(&mut self, backoff: Option<Backoff>) {
+        (self.backoff, self.iteration) = (backoff, 0);
         for part in &mut self.parts {
             if part.in_step.is_none() {
-                part.agenda.tallies.fill(Tally::default());
+                self.rules[part.rules.clone()].fill(History::default());
             }
-            part.agenda.has_volatile = false;
-            part.in_step = (!self.is_individual).then_some(0);
+            part.agenda.restart(part.rules.len(), allowance(backoff, 0));
+            part.in_step = part.is_uniform.then_some(0);
         }
     }
 
@@ -66,7 +63,7 @@ impl Schedule {
 
     /// Decides what the rules of a part may do in this iteration.
     pub(super) fn prepare(&mut self, (number, part): (usize, &PlannedPart<'_>), enabled: &[bool]) {
-        let PartSchedule { agenda, in_step } = &mut self.parts[number];
+        let PartSchedule { agenda, in_step, .. } = &mut self.parts[number];
         if let Some(since) = *in_step {
             return agenda.set_all(since);
         }
@@ -74,7 +71,7 @@ impl Schedule {
             let History { since, banned_until, bans } = self.rules[rule];
             let since =
                 if enabled[rule] && banned_until <= self.iteration { since } else { BANNED };
-            let allowance = self.backoff.map(|it| doubled(it.match_limit, bans));
+            let allowance = allowance(self.backoff, bans);
             *tally = Tally { since, allowance, ..Tally::default() };
         }
         agenda.follow_tallies(&part.tables);
@@ -89,7 +86,16 @@ impl Schedule {
     ) {
         let schedule = &mut self.parts[number];
         match schedule.in_step {
-            Some(_) if !schedule.agenda.has_volatile => return schedule.in_step = Some(next),
+            Some(_) if !schedule.agenda.has_exceptions => {
+                if std::mem::take(&mut schedule.agenda.has_matches) {
+                    for (tally, rule) in schedule.agenda.tallies.iter_mut().zip(part.rules.clone())
+                    {
+                        totals.get_mut(rule).into_iter().for_each(|total| total.count(tally));
+                        tally.matches = 0;
+                    }
+                }
+                return schedule.in_step = Some(next);
+            }
             Some(since) => {
                 self.rules[part.rules.clone()].iter_mut().for_each(|it| it.since = since)
             }
@@ -125,6 +131,10 @@ impl Schedule {
         self.iteration = self.iteration.max(end.unwrap_or(0).min(usize::MAX / 2));
         end.is_none()
     }
+}
+
+fn allowance(backoff: Option<Backoff>, bans: u32) -> usize {
+    backoff.map_or(usize::MAX, |backoff| doubled(backoff.match_limit, bans))
 }
 
 fn doubled(value: usize, times: u32) -> usize {

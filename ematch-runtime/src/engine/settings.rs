@@ -5,11 +5,11 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use super::Rulebook;
 use super::query::Query;
 use super::search::Budget;
+use super::{Rulebook, Rules};
 use crate::ir::Error;
-use crate::rules::{AnyAnalysis, Rules};
+use crate::rules::AnyAnalysis;
 
 /// Bans a rule for a while when it matches too often, so that it cannot crowd out the others.
 ///

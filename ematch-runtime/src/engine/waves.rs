@@ -9,7 +9,7 @@ use std::mem::take;
 
 use rayon::prelude::*;
 
-use super::rulebook::PlannedPart;
+use super::rulebook::LinkedPart;
 use super::search::{Agenda, Applier, Inputs, Log, Memos, Search, Store};
 use super::{Heads, Threads};
 use crate::egraph::Entry;
@@ -27,7 +27,7 @@ const WORK_PER_CHANGE: usize = 4;
 
 /// The search of one part in one round.
 pub(super) struct PartSearch<'s, 'g> {
-    pub(super) part: &'s PlannedPart<'s>,
+    pub(super) part: &'s LinkedPart<'s>,
     pub(super) round: usize,
     pub(super) inputs: Inputs<'s>,
     pub(super) heads: &'s mut Heads,
@@ -35,18 +35,20 @@ pub(super) struct PartSearch<'s, 'g> {
     pub(super) applier: &'s mut Applier<'g>,
     pub(super) agenda: &'s mut Agenda,
     pub(super) log: &'s mut Log,
+    /// The general matcher, and the rewriters that the plan calls.
+    pub(super) rest: Option<&'s mut dyn Matcher>,
 }
 
 /// What this thread is to search for alone.
 pub(super) enum Task<'t> {
     Planned(&'t [Entry]),
-    General(&'t mut dyn Matcher),
+    General,
 }
 
 impl PartSearch<'_, '_> {
     /// Finds and applies the matches of the part's plan.
     pub(super) fn planned(&mut self, roots: &[Entry], threads: &Threads) -> Result<(), Error> {
-        if !self.inputs.detailed && roots.len() >= MIN_ROOTS && threads.has_idle() {
+        if !self.inputs.is_tracked && roots.len() >= MIN_ROOTS && threads.has_idle() {
             self.in_waves(roots, threads)
         } else {
             self.alone(Task::Planned(roots))
@@ -55,11 +57,14 @@ impl PartSearch<'_, '_> {
 
     /// Finds and applies matches on this thread.
     pub(super) fn alone(&mut self, task: Task<'_>) -> Result<(), Error> {
-        let store = Store::Exclusive(self.heads, self.memos, self.applier.lend());
+        let store = Store::Exclusive(self.heads, self.memos, self.applier.reborrow());
         let mut search = Search::new(self.inputs, store, take(self.agenda), self.log);
-        match task {
-            Task::Planned(roots) => self.part.search(&mut search, self.round, roots),
-            Task::General(matcher) => search.run_general(matcher),
+        match (task, self.rest.as_deref_mut()) {
+            (Task::Planned(roots), rest) => {
+                search.rewriters = rest.map(|it| it as _);
+                self.part.search(&mut search, self.round, roots);
+            }
+            (Task::General, rest) => rest.into_iter().for_each(|it| search.run_general(it)),
         }
         *self.agenda = search.finish()?.agenda;
         Ok(())
@@ -71,8 +76,8 @@ impl PartSearch<'_, '_> {
         let is_on_pool = threads.is_current();
         let mut total = (0, 0);
         while !roots.is_empty() && self.applier.stop().is_none() {
-            // A native that must be asked each time runs on one thread, in order.
-            is_parallel &= !self.agenda.has_volatile;
+            // Rust that is not memoised runs on one thread, in order.
+            is_parallel &= !self.agenda.has_called_rust;
             // Replaying on a thread of the pool spares each wave a sleep and a cold cache.
             if is_parallel && !is_on_pool {
                 if let Some(pool) = threads.pool() {
@@ -101,10 +106,11 @@ impl PartSearch<'_, '_> {
 
     /// A chunk that gave up, or in which the limit on visits falls, is searched again alone.
     fn wave(&mut self, roots: &[Entry], chunk: usize, logs: &mut [Log]) -> Result<(), Error> {
+        let Self { part, round, inputs, heads, memos, applier, agenda, .. } = &*self;
         let search = |(roots, log): (&[Entry], &mut Log)| {
-            let store = Store::Shared(self.heads, self.memos, self.applier);
-            let mut search = Search::new(self.inputs, store, self.agenda.clone(), log);
-            self.part.search(&mut search, self.round, roots);
+            let store = Store::Shared(heads, memos, applier);
+            let mut search = Search::new(*inputs, store, Agenda::clone(agenda), log);
+            part.search(&mut search, *round, roots);
             search.finish().ok().filter(|outcome| outcome.is_complete).map(|it| it.visits)
         };
         let chunks = roots.par_chunks(chunk).zip(&mut *logs).with_max_len(1);
@@ -114,7 +120,7 @@ impl PartSearch<'_, '_> {
                 break;
             } else if let Some(visits) = visits.filter(|&it| it <= self.applier.visits_left()) {
                 self.applier.count_visits(visits);
-                self.applier.replay(log);
+                self.applier.replay(log, self.heads.table());
             } else {
                 self.alone(Task::Planned(roots))?;
             }

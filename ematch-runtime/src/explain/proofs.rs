@@ -12,7 +12,7 @@ use super::lemmas::Lemmas;
 use super::trace::{Done, Trace, TracedNode};
 use super::{Explanation, chains};
 use crate::egraph::{ClassId, HeadId, NodeId, fold_operands};
-use crate::engine::search::Step;
+use crate::engine::search::LoggedStep;
 use crate::engine::{Head, Heads};
 use crate::ir::Span;
 use crate::rules::RuleInfo;
@@ -157,17 +157,18 @@ impl<'t> Proofs<'t> {
         let mut made = SmallVec::<[TermId; 8]>::new();
         for &(step, node, class) in done {
             // A term, and whether it is what the rule replaces.
-            let mut term = |this: &mut Self, class, may_be_root: bool| match Step::source(class) {
-                Some(step) => (made[step], false),
-                None if class == ClassId::NONE => (TermId::NONE, false),
-                None => {
-                    match may_be_root.then(|| instance.replaced(class, this, heads)).flatten() {
-                        Some(root) => (root, true),
-                        None => (instance.used(class, this, heads), false),
+            let mut term =
+                |this: &mut Self, class, may_be_root: bool| match LoggedStep::source(class) {
+                    Some(step) => (made[step], false),
+                    None if class == ClassId::NONE => (TermId::NONE, false),
+                    None => {
+                        match may_be_root.then(|| instance.replaced(class, this, heads)).flatten() {
+                            Some(root) => (root, true),
+                            None => (instance.used(class, this, heads), false),
+                        }
                     }
-                }
-            };
-            if step.head == Step::UNION {
+                };
+            if step.head == LoggedStep::UNION {
                 let [(left, _), (right, is_root)] = step.children.map(|it| term(self, it, true));
                 self.closure.merge(if is_root { [right, left] } else { [left, right] }, cause);
                 made.push(left);

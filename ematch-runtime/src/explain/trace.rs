@@ -2,12 +2,10 @@
 //!
 //! A trace names nodes and classes by id, so the graph must not renumber them.
 
-use std::collections::VecDeque;
-
 use super::constants::{differ, number};
 use crate::egraph::{ClassId, Entry, Graph, HeadId, NodeId, Side};
 use crate::engine::Heads;
-use crate::engine::search::{Addition, Observer, Step};
+use crate::engine::search::{Addition, LoggedStep, Observer};
 use crate::hash::HashMap;
 use crate::ir::{Name, Source, Span};
 use crate::pattern::plan::PlannedRule;
@@ -54,7 +52,7 @@ pub(super) struct TracedNode {
 
 /// A step of a right-hand side, and the node and class that it gave. The numbers of earlier steps
 /// in it count from the start of its match.
-pub(super) type Done = (Step, NodeId, ClassId);
+pub(super) type Done = (LoggedStep, NodeId, ClassId);
 
 /// A match, which owns the next `nodes` and `steps` of the trace.
 #[derive(Clone, Copy, Debug)]
@@ -81,9 +79,9 @@ pub(crate) struct Trace {
 /// Writes a trace.
 pub(crate) struct Recorder {
     trace: Trace,
-    /// The matches that are yet to be applied, and their nodes.
-    waiting: VecDeque<Application>,
-    waiting_nodes: VecDeque<TracedNode>,
+    /// The match that is yet to be applied, and its nodes.
+    waiting: Option<Application>,
+    waiting_nodes: Vec<TracedNode>,
     /// [`Graph::effort`] after the last match. A match that changes nothing is not recorded.
     effort: usize,
     watch: Option<ConstantWatch>,
@@ -107,8 +105,8 @@ impl Recorder {
         };
         Self {
             trace,
-            waiting: VecDeque::new(),
-            waiting_nodes: VecDeque::new(),
+            waiting: None,
+            waiting_nodes: Vec::new(),
             effort: graph.effort(),
             watch: stops_at_clash.then(ConstantWatch::default),
         }
@@ -126,42 +124,27 @@ impl Recorder {
 
 impl Observer for Recorder {
     fn matched(&mut self, rule: usize, planned: Option<&PlannedRule>, nodes: &[&Entry]) {
+        self.waiting_nodes.clear();
         for (index, &&Entry { node, head, class, children, .. }) in nodes.iter().enumerate() {
-            let link = planned.zip(index.checked_sub(1)).map(|(it, index)| it.nodes[index]);
+            let link =
+                planned.zip(index.checked_sub(1)).and_then(|(it, index)| it.nodes.get(index));
             let small = |parent| u8::try_from(parent).expect("a planned rule has few nodes");
-            let parent = link.map(|(_, parent, side)| (small(parent), side));
-            self.waiting_nodes.push_back(TracedNode { node, head, class, children, parent });
+            let parent = link.map(|link| (small(link.parent), link.side));
+            self.waiting_nodes.push(TracedNode { node, head, class, children, parent });
         }
         let (rule, is_planned, nodes) = (rule as u32, planned.is_some(), nodes.len() as u32);
-        self.waiting.push_back(Application { rule, is_planned, nodes, steps: 0 });
+        self.waiting = Some(Application { rule, is_planned, nodes, steps: 0 });
     }
 
-    fn applied(
-        &mut self,
-        first: usize,
-        steps: &[Step],
-        results: &[(NodeId, ClassId)],
-        graph: &Graph,
-        _: &Heads,
-    ) {
-        let application = self.waiting.pop_front().expect("a match comes before its steps");
-        let nodes = self.waiting_nodes.drain(..application.nodes as usize);
+    fn applied(&mut self, steps: &[LoggedStep], results: &[(NodeId, ClassId)], graph: &Graph) {
+        let Some(application) = self.waiting.take() else { return };
         if std::mem::replace(&mut self.effort, graph.effort()) == graph.effort() {
             return;
         }
-        let local = |class| Step::source(class).map_or(class, |it| Step::result(it - first));
-        let done = steps.iter().zip(results).map(|(step, &(node, class))| {
-            let (children, into) = (step.children.map(local), local(step.into));
-            (Step { children, into, ..*step }, node, class)
-        });
+        let done = steps.iter().zip(results).map(|(&step, &(node, class))| (step, node, class));
         self.trace.steps.extend(done);
-        self.trace.nodes.extend(nodes);
+        self.trace.nodes.append(&mut self.waiting_nodes);
         self.trace.applications.push(Application { steps: steps.len() as u32, ..application });
-    }
-
-    fn discard(&mut self) {
-        self.waiting.clear();
-        self.waiting_nodes.clear();
     }
 
     fn rebuilt(&mut self, additions: Vec<Addition>, graph: &Graph, heads: &Heads) -> bool {

@@ -5,11 +5,12 @@ use std::sync::atomic::Ordering;
 use super::constants::Constants;
 use super::editor::Editor;
 use super::fold::fold;
-use super::host::{Changes, Choice, Search, Site, op_handle, op_id};
+use super::host::{Changes, Choice, MatchFinder, Site, op_handle, op_id};
 use super::{Greedy, GreedyReport};
+use crate::engine::Parts;
 use crate::ir::{Attribute, AttributeKind, Error, Location, Module, OpId};
 use crate::pattern::RewriterId;
-use crate::rules::{Linked, Matcher, Parts, Purpose, RuleInfo};
+use crate::rules::{Linked, Matcher, Purpose, RuleInfo};
 
 /// MLIR's limit. Within a round rewrites cascade, so rules that converge need few rounds.
 const MAX_ROUNDS: usize = 10;
@@ -98,7 +99,7 @@ impl Driver<'_> {
         if self.options.fold && fold(&mut self.editor, op)? {
             return Ok(true);
         }
-        let mut search = Search::default();
+        let mut search = MatchFinder::default();
         while let Some(choice) = self.best_match(op, search)? {
             if self.spent >= self.limit {
                 self.last_rule = Some((choice.part, choice.rule));
@@ -110,14 +111,14 @@ impl Driver<'_> {
                 self.last_rule = Some((choice.part, choice.rule));
                 return Ok(true);
             }
-            search = Search { tried: Some(choice.rank), ..Search::default() };
+            search = MatchFinder { tried: Some(choice.rank), ..MatchFinder::default() };
         }
         Ok(false)
     }
 
-    fn best_match(&mut self, root: OpId, search: Search) -> Result<Option<Choice>, Error> {
+    fn best_match(&mut self, root: OpId, search: MatchFinder) -> Result<Option<Choice>, Error> {
         let interrupt = self.options.interrupt;
-        let search = Search { steps_left: Some(self.max_steps), ..search };
+        let search = MatchFinder { steps_left: Some(self.max_steps), ..search };
         let mut site = Site { editor: &mut self.editor, root, interrupt, search, changes: None };
         for (part, matcher) in self.matchers.iter_mut().enumerate() {
             site.search.part = part;
@@ -142,7 +143,7 @@ impl Driver<'_> {
     fn apply(&mut self, root: OpId, choice: &Choice) -> Result<bool, Error> {
         let queued = self.editor.worklist.len();
         let changes = Some(Changes { location: self.location(root, choice), ..Changes::default() });
-        let search = Search::default();
+        let search = MatchFinder::default();
         let mut site = Site { editor: &mut self.editor, root, interrupt: None, search, changes };
         let complete =
             self.matchers[choice.part].rewrite(&mut site, choice.rule, &choice.inputs)?;

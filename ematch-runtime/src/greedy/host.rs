@@ -25,7 +25,7 @@ pub(super) struct Choice {
 
 /// The state of a search. Only the best match is kept, however many there are.
 #[derive(Default)]
-pub(super) struct Search {
+pub(super) struct MatchFinder {
     /// The part whose matcher is running.
     pub(super) part: usize,
     /// This match and all better ones have been tried, and gave up.
@@ -52,7 +52,7 @@ pub(super) struct Site<'a, 'm> {
     pub(super) editor: &'a mut Editor<'m>,
     pub(super) root: OpId,
     pub(super) interrupt: Option<&'a AtomicBool>,
-    pub(super) search: Search,
+    pub(super) search: MatchFinder,
     /// Present while a rewriter runs.
     pub(super) changes: Option<Changes>,
 }
@@ -204,7 +204,7 @@ impl Host for Site<'_, '_> {
     }
 
     fn record_match(&mut self, found: Match<'_>) -> bool {
-        let Search { part, tried, found: count, best, .. } = &mut self.search;
+        let MatchFinder { part, tried, found: count, best, .. } = &mut self.search;
         let rank = (Reverse(found.benefit), *count);
         *count += 1;
         if Some(rank) > *tried && best.as_ref().is_none_or(|best| rank < best.rank) {

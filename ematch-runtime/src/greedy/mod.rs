@@ -14,8 +14,8 @@ mod worklist;
 use std::fmt;
 use std::sync::atomic::AtomicBool;
 
+use crate::engine::Rules;
 use crate::ir::{Error, Module, OpId};
-use crate::rules::Rules;
 
 /// Applies rules to a module in place, each match replacing what it matched.
 ///

@@ -11,10 +11,10 @@ use super::symbols::Symbols;
 use super::term::{Id, Label, Term};
 use crate::egraph::{ClassId, Graph, HeadId, fold_operands};
 use crate::engine::search::Observer;
-use crate::engine::{Analyses, Engine, Goal, Heads, Limits, Report, Subject};
+use crate::engine::{Analyses, Engine, Goal, Heads, Limits, Report, Rules, Subject};
 use crate::ir::{Error, Type};
 use crate::optimizer::Optimizer;
-use crate::rules::{Analysis, AnyAnalysis, Rules};
+use crate::rules::{Analysis, AnyAnalysis};
 
 /// An e-graph of terms in a language that `patterns!` declared.
 ///

@@ -1,9 +1,9 @@
 //! The declared ops, and which of them a word of an s-expression stands for.
 
-use crate::engine::{Head, OpHead};
+use crate::engine::{Head, OpHead, Rules};
 use crate::hash::IndexMap;
 use crate::ir::{Attribute, Dictionary};
-use crate::rules::{OpSignature, Payload, Rules};
+use crate::rules::{OpSignature, Payload};
 
 /// A declared op, and the others of its rule set, which decide how it is written.
 #[derive(Clone, Copy, Debug)]

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use super::read::{Sexp, read};
 use super::symbols::{Symbol, Symbols};
 use crate::egraph::{ClassId, TypeId};
-use crate::engine::Head;
+use crate::engine::{Head, Rules};
 use crate::hash::{FixedState, HashMap, HashSet};
 use crate::ir::{Attribute, Error, Type};
-use crate::rules::{FromItem, OpSignature, Rules};
+use crate::rules::{FromItem, OpSignature};
 
 /// An e-class of one [`EGraph`](super::EGraph). It stays valid as the e-graph grows.
 ///

@@ -6,12 +6,12 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use crate::engine::settings::{Limits, Phase};
-use crate::engine::{Backoff, Goal, Progress, Report, Rulebook, Settings, Threads};
+use crate::engine::{Backoff, Goal, Progress, Report, Rulebook, Rules, Settings, Threads};
 use crate::ir::{Error, Module, OpId};
 use crate::program::Costs;
 use crate::program::Job;
 use crate::program::{Recording, Saturated, Scoping, unmatchable};
-use crate::rules::{Analysis, AnyAnalysis, Rules};
+use crate::rules::{Analysis, AnyAnalysis};
 
 /// Runs equality saturation with a set of rules.
 ///

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use crate::engine::Rules;
 use crate::ir::{Diagnostic, Dialects, Error, Severity, Source, Span};
-use crate::rules::{Natives, Rules};
+use crate::rules::Natives;
 
 /// How far a long pass has come.
 #[doc(hidden)]

@@ -3,8 +3,9 @@
 use super::input::submodule;
 use super::{Context, Options, Pass, PassOption};
 use crate::check::{CheckedRule, RuleChecker};
+use crate::engine::Rules;
 use crate::ir::{Error, Module};
-use crate::rules::{Patterns, Rules};
+use crate::rules::Patterns;
 
 const CASES: PassOption<usize> =
     PassOption::new("cases", "100000", "About how many cases to try for each rule");

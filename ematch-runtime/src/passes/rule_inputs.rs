@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::input::submodule;
 use super::{Context, Options, PassOption};
+use crate::engine::Rules;
 use crate::ir::{Error, Module, OpId};
-use crate::rules::{Patterns, Rules};
+use crate::rules::Patterns;
 
 pub(super) const PATTERNS_FILE: PassOption<Option<PathBuf>> =
     PassOption::new("patterns-file", "", "A file of patterns; the whole input is then the program");

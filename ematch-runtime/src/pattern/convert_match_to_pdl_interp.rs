@@ -45,7 +45,7 @@ fn matcher_function(
     let span = matchers.first().map_or(Span::UNKNOWN, |matcher| matcher.span);
     let mut vars = Vars::default();
     let root = vars.add(Kind::Operation);
-    let mut builder = Builder {
+    let mut builder = BlockBuilder {
         generated_ops,
         vars,
         root,
@@ -62,23 +62,23 @@ fn matcher_function(
         let failure = if index + 1 < count { builder.block(None) } else { finalize };
         let rename = |(var, kind)| if var == matcher.root { root } else { builder.vars.add(kind) };
         builder.renamed = matcher.vars.iter().map(rename).collect();
-        builder.scope(matcher.body, Context { block: entry, failure, root_name: None })?;
+        builder.scope(matcher.body, ScopeState { block: entry, failure, root_name: None })?;
         entry = failure;
     }
-    let Builder { vars, blocks, .. } = builder;
+    let BlockBuilder { vars, blocks, .. } = builder;
     Ok(Function { name: pdl_interp::MATCHER.into(), vars, arguments: vec![root], blocks, span })
 }
 
 /// Where a scope stands, and what it has learnt.
 #[derive(Clone)]
-struct Context {
+struct ScopeState {
     /// The block being filled.
     block: BlockId,
     failure: BlockId,
     root_name: Option<Name>,
 }
 
-struct Builder<'a> {
+struct BlockBuilder<'a> {
     generated_ops: &'a [Vec<Name>],
     vars: Vars,
     root: Var,
@@ -91,7 +91,7 @@ struct Builder<'a> {
     span: Span,
 }
 
-impl Builder<'_> {
+impl BlockBuilder<'_> {
     /// A new block, which ends the function until it is given another terminator.
     fn block(&mut self, enclosing_loop: Option<BlockId>) -> BlockId {
         let terminator = Spanned::new(Terminator::Finalize, self.span);
@@ -107,7 +107,7 @@ impl Builder<'_> {
         self.blocks[block.index()].terminator = Spanned::new(terminator, self.span);
     }
 
-    fn scope(&mut self, steps: matcher::Scope, mut at: Context) -> Result<(), Diagnostic> {
+    fn scope(&mut self, steps: matcher::Scope, mut at: ScopeState) -> Result<(), Diagnostic> {
         let outer_locations = self.locations.len();
         let mut steps = steps.into_iter();
         while let Some(Spanned { node: mut step, span }) = steps.next() {
@@ -148,7 +148,7 @@ impl Builder<'_> {
         Ok(block)
     }
 
-    fn test(&mut self, test: Test, at: &mut Context) -> BlockId {
+    fn test(&mut self, test: Test, at: &mut ScopeState) -> BlockId {
         match &test {
             Test::Name(op, name) if *op == self.root => at.root_name = Some(name.clone()),
             Test::Constraint { call, .. } => self.note_locations(&call.results),
@@ -159,7 +159,7 @@ impl Builder<'_> {
         on_true
     }
 
-    fn success(&mut self, success: Success, at: &Context) -> BlockId {
+    fn success(&mut self, success: Success, at: &ScopeState) -> BlockId {
         let generated_ops = self.generated_ops.get(success.rewriter.index());
         let record = Match {
             generated_ops: generated_ops.cloned().unwrap_or_default(),
@@ -176,12 +176,12 @@ impl Builder<'_> {
     fn branching(
         &mut self,
         step: Step,
-        at: &Context,
+        at: &ScopeState,
         is_last: bool,
     ) -> Result<BlockId, Diagnostic> {
         let needs_block = !is_last || matches!(step, Step::Try(_));
         let after = if needs_block { self.block_beside(at.block) } else { at.failure };
-        let inner = Context { failure: after, ..at.clone() };
+        let inner = ScopeState { failure: after, ..at.clone() };
         match step {
             Step::Try(body) => self.scope(body, inner)?,
             Step::Switch(switch) => self.switch(switch, &inner)?,
@@ -191,7 +191,7 @@ impl Builder<'_> {
                 self.end(at.block, Terminator::ForEach { element, range, body, exit: after });
                 let outer_locations = self.locations.len();
                 self.note_locations(&[element]);
-                self.scope(steps, Context { block: body, failure, ..inner })?;
+                self.scope(steps, ScopeState { block: body, failure, ..inner })?;
                 self.locations.truncate(outer_locations);
             }
             Step::Do(_) | Step::Test(_) | Step::Success(_) => unreachable!("these own no scope"),
@@ -199,7 +199,11 @@ impl Builder<'_> {
         Ok(after)
     }
 
-    fn switch(&mut self, switch: Switch<matcher::Scope>, at: &Context) -> Result<(), Diagnostic> {
+    fn switch(
+        &mut self,
+        switch: Switch<matcher::Scope>,
+        at: &ScopeState,
+    ) -> Result<(), Diagnostic> {
         let Switch { subject, question, cases } = switch;
         let targets: Vec<(Case, BlockId)> =
             cases.iter().map(|(case, _)| (case.clone(), self.block_beside(at.block))).collect();
@@ -211,7 +215,7 @@ impl Builder<'_> {
                 Case::Name(name) if subject == self.root => Some(name),
                 _ => at.root_name.clone(),
             };
-            self.scope(steps, Context { block, failure: at.failure, root_name })?;
+            self.scope(steps, ScopeState { block, failure: at.failure, root_name })?;
         }
         Ok(())
     }

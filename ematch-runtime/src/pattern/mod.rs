@@ -1,7 +1,8 @@
-//! The pattern compiler: three typed trees, and the stages between them.
+//! The pattern compiler: typed trees, and the stages between them.
 //!
 //! [`pdl`] is what an author writes, [`matcher`] is the `match` dialect, and [`pdl_interp`] is a
-//! control-flow graph. [`pipeline`] calls the stages in order. MLIR ops are met only in [`read`]
+//! control-flow graph. For an e-graph the result is a [`plan`]. [`pipeline::compile`] calls the
+//! stages in order. MLIR ops are met only in [`read`]
 //! and [`write`](mod@write).
 
 mod combine_matchers;
@@ -14,6 +15,7 @@ mod instruction;
 mod lift;
 pub mod matcher;
 pub mod natives;
+mod order_joins;
 mod payload;
 pub mod pdl;
 pub mod pdl_interp;
@@ -21,6 +23,7 @@ pub mod pipeline;
 pub mod plan;
 mod range_members;
 pub mod read;
+mod retain;
 mod sink;
 mod spelt;
 mod survey;
@@ -28,7 +31,7 @@ mod symbols;
 mod vars;
 pub mod write;
 
-pub use combine_matchers::{CombineOptions, combine_matchers};
+pub use combine_matchers::{Branch, CombineOptions, Trie, combine_matchers};
 pub use convert_ematch_to_match::{convert_ematch_in_matcher, convert_ematch_in_rewriter};
 pub use convert_match_to_pdl_interp::convert_match_to_pdl_interp;
 pub use convert_pdl_to_match::{convert_pdl_to_match, rewriter_names};

@@ -2,8 +2,10 @@
 
 use crate::ir::{Diagnostic, Dialects};
 
+use super::combine_matchers::combine_ordered;
 use super::matcher::Step;
-use super::plan::{Plan, plan};
+use super::order_joins::order_joins;
+use super::plan::Plan;
 use super::{
     CombineOptions, Test, combine_matchers, convert_match_to_pdl_interp, convert_pdl_to_match,
     ematchify_matcher, ematchify_rewriter, lift, matcher, natives, pdl, pdl_interp, range_members,
@@ -28,6 +30,42 @@ pub enum Target {
     EGraph,
     /// Ordinary IR: rules replace and erase ops.
     Destructive,
+}
+
+/// Rules that are ready to search an e-graph.
+#[derive(Clone, Debug)]
+pub struct Compiled {
+    /// The search for every left side that is a conjunctive query.
+    pub plan: Plan,
+    /// The general matcher of the other left sides, and the rewriters that the plan does not inline.
+    pub rest: matcher::Program,
+}
+
+/// Compiles rules for an e-graph. Gives `None` for a `pdl_interp` matcher whose control flow is no
+/// tree, which can only run as it is written.
+pub fn compile(patterns: &Patterns, dialects: &Dialects) -> Result<Option<Compiled>, Diagnostic> {
+    let Some(mut rest) = to_ematchified(patterns, dialects)? else { return Ok(None) };
+    let plan = combine_ordered(order_joins(&mut rest, dialects));
+    if let Patterns::Pdl(_) = patterns {
+        combine(&mut rest, Target::EGraph)?;
+    }
+    rest.matchers.iter_mut().try_for_each(range_members::try_all)?;
+    Ok(Some(Compiled { plan, rest }))
+}
+
+/// Patterns of any form as a `match` program over e-classes.
+fn to_ematchified(
+    patterns: &Patterns,
+    dialects: &Dialects,
+) -> Result<Option<matcher::Program>, Diagnostic> {
+    match patterns {
+        Patterns::Pdl(patterns) => separate(patterns, Target::EGraph, dialects).map(Some),
+        Patterns::Match(program) => {
+            let mut program = program.clone();
+            ematchify_once(&mut program).map(|()| Some(program))
+        }
+        Patterns::PdlInterp(program) => Ok(lift(program)),
+    }
 }
 
 /// One straight-line matcher and one rewriter per pattern, in order.
@@ -68,30 +106,6 @@ pub fn combined_to_print(
     Ok(program)
 }
 
-/// A plan for the e-graph, and one matcher for the patterns that it leaves.
-pub fn planned(
-    patterns: &[pdl::Pattern],
-    dialects: &Dialects,
-) -> Result<(Plan, matcher::Program), Diagnostic> {
-    let mut program = separate(patterns, Target::EGraph, dialects)?;
-    let plan = plan(&program, dialects);
-    let mut covered = plan.tables.covered(patterns.len()).into_iter();
-    program.matchers.retain(|_| covered.next() == Some(false));
-    combine(&mut program, Target::EGraph)?;
-    program.matchers.iter_mut().try_for_each(range_members::try_all)?;
-    Ok((plan, program))
-}
-
-/// Plans what can be planned of patterns in any form.
-pub fn to_plan(patterns: &Patterns, dialects: &Dialects) -> Result<Plan, Diagnostic> {
-    let program = match patterns {
-        Patterns::Pdl(patterns) => Some(separate(patterns, Target::EGraph, dialects)?),
-        Patterns::Match(program) => Some(adapted(program.clone(), Target::EGraph)?),
-        Patterns::PdlInterp(program) => super::lift(program),
-    };
-    Ok(program.map(|program| plan(&program, dialects)).unwrap_or_default())
-}
-
 /// Lowers patterns of any form to `pdl_interp`, in which the `ematch` ops are typed instructions.
 pub fn to_pdl_interp(
     patterns: Patterns,
@@ -106,6 +120,11 @@ pub fn to_pdl_interp(
             None => return Ok(program),
         },
     };
+    lower(program, target)
+}
+
+/// Lowers a `match` program that already fits its target.
+pub fn lower(program: matcher::Program, target: Target) -> Result<pdl_interp::Program, Diagnostic> {
     let mut program = convert_match_to_pdl_interp(program)?;
     if target == Target::EGraph {
         natives::raise_function(&mut program.matcher)?;
@@ -113,15 +132,13 @@ pub fn to_pdl_interp(
     Ok(program)
 }
 
-/// Makes a `match` program fit its target. One that has an `ematch` step is ematchified already.
+/// Makes a `match` program fit its target.
 pub fn adapted(
     mut program: matcher::Program,
     target: Target,
 ) -> Result<matcher::Program, Diagnostic> {
     if target == Target::EGraph {
-        if !has_ematch_step(&program) {
-            ematchify(&mut program)?;
-        }
+        ematchify_once(&mut program)?;
         program.matchers.iter_mut().try_for_each(range_members::try_all)?;
     }
     Ok(program)
@@ -133,6 +150,11 @@ fn tree_to_adapt(program: &pdl_interp::Program, target: Target) -> Option<matche
     let mut instructions = blocks.iter().flat_map(|block| &block.instructions);
     let asks = instructions.any(|it| range_members::asked_of_range(&it.node, vars).is_some());
     (asks && target == Target::EGraph).then(|| lift(program))?.filter(has_ematch_step)
+}
+
+/// A program that has an `ematch` step is ematchified already.
+fn ematchify_once(program: &mut matcher::Program) -> Result<(), Diagnostic> {
+    if has_ematch_step(program) { Ok(()) } else { ematchify(program) }
 }
 
 fn ematchify(program: &mut matcher::Program) -> Result<(), Diagnostic> {

@@ -2,11 +2,10 @@
 
 use super::{Importer, Outline, Scoping, unmatchable};
 use crate::egraph::{Graph, Index};
-use crate::engine::Heads;
 use crate::engine::query::{Query, Snapshot};
 use crate::engine::search::Budget;
+use crate::engine::{Heads, Rules};
 use crate::ir::{Error, Module, Name, OpId};
-use crate::rules::Rules;
 
 /// How one pattern occurs in the graphs of a program.
 #[derive(Clone, Debug)]

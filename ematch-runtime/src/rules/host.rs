@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::Item;
+use super::{Dependence, Item};
 use crate::ir::{Attribute, AttributeKind, Dialects, Error, Name, Trait, Type};
 use crate::pattern::RewriterId;
 
@@ -84,7 +84,7 @@ pub struct Creation<'a> {
 }
 
 /// Rules in a form that runs: bytecode with its registers, or generated Rust.
-pub trait Matcher {
+pub trait Matcher: Send {
     /// Finds every match at `root` and offers it to [`Host::record_match`]. One that is accepted
     /// is rewritten at once.
     fn search(&mut self, host: &mut dyn Host, root: Op) -> Result<(), Error>;
@@ -147,6 +147,9 @@ pub trait Host {
 
     /// The rewriter that [`record_match`](Self::record_match) asked for has ended without an error.
     fn end_rewrite(&mut self) {}
+
+    /// A native is about to run.
+    fn note_call(&mut self, _dependence: Dependence) {}
 
     /// Whether to abandon the search. Loops ask once per element, so it must be cheap.
     fn should_stop(&mut self) -> bool {

@@ -4,7 +4,7 @@ use super::bytecode::Bytecode;
 use super::{Matcher, Native, NativeKind, Part};
 use crate::ir::{Diagnostic, Dialects, Error, Span};
 use crate::pattern::pipeline::{self, Target};
-use crate::pattern::{Call, Kind, RewriterId, Vars};
+use crate::pattern::{Kind, matcher, pdl_interp};
 use crate::suggest::did_you_mean;
 
 /// What rules are linked for. It decides which ops they may use.
@@ -35,31 +35,26 @@ pub struct Linked<'a> {
 impl<'a> Linked<'a> {
     /// Links all the rules of a part, for a program with these dialects.
     pub fn new(part: &'a dyn Part, purpose: Purpose, dialects: &Dialects) -> Result<Self, Error> {
-        Self::only(part, purpose, dialects, &|_| true)
+        if purpose != Purpose::Search && part.compiled(purpose.target()).is_some() {
+            return Ok(Self { part, target: purpose.target(), bytecode: None });
+        }
+        let source = part.source()?.into_owned();
+        Self::load(part, purpose, pipeline::to_pdl_interp(source, purpose.target(), dialects))
     }
 
-    /// Links at least the wanted rules. They keep their numbers; the host declines the others.
-    pub fn only(
+    /// Links what is left of a part's rules beside their plan.
+    pub fn rest(part: &'a dyn Part, rest: matcher::Program) -> Result<Self, Error> {
+        Self::load(part, Purpose::Saturate, pipeline::lower(rest, Target::EGraph))
+    }
+
+    fn load(
         part: &'a dyn Part,
         purpose: Purpose,
-        dialects: &Dialects,
-        wanted: &dyn Fn(RewriterId) -> bool,
+        program: Result<pdl_interp::Program, Diagnostic>,
     ) -> Result<Self, Error> {
-        let target = purpose.target();
-        if purpose != Purpose::Search && part.compiled(target).is_some() {
-            return Ok(Self { part, target, bytecode: None });
-        }
-        let mut source = part.source()?.into_owned();
-        let mut numbers = None;
-        if let pipeline::Patterns::Pdl(patterns) = &mut source {
-            let numbered = (0..).map(RewriterId).zip(patterns.drain(..));
-            let (kept_numbers, kept) = numbered.filter(|&(rule, _)| wanted(rule)).unzip();
-            (numbers, *patterns) = (Some(kept_numbers), kept);
-        }
-        let bytecode = pipeline::to_pdl_interp(source, target, dialects)
-            .and_then(|program| Bytecode::compile(&program, numbers, part, purpose))
-            .map_err(|fault| part.locate(fault))?;
-        Ok(Self { part, target, bytecode: Some(bytecode) })
+        let bytecode = program.and_then(|program| Bytecode::compile(&program, part, purpose));
+        let bytecode = Some(bytecode.map_err(|fault| part.locate(fault))?);
+        Ok(Self { part, target: purpose.target(), bytecode })
     }
 
     /// A matcher for one thread. Keep it for many roots: it owns the registers.
@@ -75,17 +70,13 @@ impl<'a> Linked<'a> {
 pub fn find_native<'a>(
     part: &'a dyn Part,
     kind: NativeKind,
-    call: &Call,
-    vars: &Vars,
+    name: &str,
+    [passed, expected]: [Vec<Kind>; 2],
     span: Span,
 ) -> Result<Native<'a>, Diagnostic> {
-    let name = &call.name;
     let native = part.native(kind, name).ok_or_else(|| unknown(part, kind, name, span))?;
     let Some((arguments, results)) = native.signature() else { return Ok(native) };
-    let sides = [
-        ("takes", arguments, "passes", vars.kinds(&call.arguments)),
-        ("returns", results, "expects", vars.kinds(&call.results)),
-    ];
+    let sides = [("takes", arguments, "passes", passed), ("returns", results, "expects", expected)];
     for (declares, declared, uses, used) in sides {
         if declared != used {
             let (declared, used) = (Kind::list(declared), Kind::list(&used));

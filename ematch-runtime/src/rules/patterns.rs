@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Native, NativeKind, Natives, Part, Parts, RuleInfo, Rules, spelt};
+use super::{Native, NativeKind, Natives, Part, RuleInfo, spelt};
 use crate::ir::{Diagnostic, Dialects, Error, Module, Name, OpId, Source, Span};
 use crate::pattern::{pipeline, read, rewriter_names};
 
@@ -14,7 +14,7 @@ use crate::pattern::{pipeline, read, rewriter_names};
 /// is neither is an error when the rules are run. The set is cheap to clone.
 ///
 /// ```
-/// # use ematch_runtime::rules::{Patterns, Rules};
+/// # use ematch_runtime::{engine::Rules, rules::Patterns};
 /// let rules = Patterns::parse(
 ///     r#"pdl.pattern @no_markers : benefit(1) {
 ///       %op = operation "debug.marker"
@@ -85,14 +85,8 @@ impl Patterns {
     }
 }
 
-impl Rules for Patterns {
-    fn collect_parts<'a>(&'a self, parts: &mut Parts<'a>) {
-        parts.push(Box::new(Loaded(self)));
-    }
-}
-
 /// Keeps the methods of [`Part`] off the public type.
-struct Loaded<'a>(&'a Patterns);
+pub(crate) struct Loaded<'a>(pub(crate) &'a Patterns);
 
 impl Part for Loaded<'_> {
     fn rules(&self) -> Vec<RuleInfo> {

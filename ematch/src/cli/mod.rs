@@ -33,10 +33,11 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use ematch_runtime::engine::Rules;
 use ematch_runtime::ir::{Dialects, Error};
 use ematch_runtime::passes;
 pub use ematch_runtime::passes::{Context, OptionValue, Options, OutputPath, Pass, PassOption};
-use ematch_runtime::rules::{Natives, Rules};
+use ematch_runtime::rules::Natives;
 
 use arguments::Request;
 

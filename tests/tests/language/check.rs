@@ -7,9 +7,10 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use ematch::{EGraph, Error, Greedy, Module, Natives, Optimizer, Patterns, Rules};
+use ematch_runtime::engine::{Parts, Searchable};
 use ematch_runtime::ir::{Definition, NewOp, Position, Source, Span, ValueId};
 use ematch_runtime::pattern::pipeline;
-use ematch_runtime::rules::{AnyAnalysis, Part, Parts, RuleInfo};
+use ematch_runtime::rules::{AnyAnalysis, Part, RuleInfo};
 
 /// A rule set, both compiled and printed to pdl and loaded.
 pub(crate) struct Both {
@@ -26,6 +27,8 @@ impl Rules for Analyses {
         parts.push(Box::new(self.clone()));
     }
 }
+
+impl Searchable for Analyses {}
 
 impl Part for Analyses {
     fn rules(&self) -> Vec<RuleInfo> {

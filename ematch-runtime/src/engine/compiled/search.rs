@@ -27,37 +27,32 @@ pub fn get<T: FromItem>(items: &[Item], index: usize) -> Option<T> {
 }
 
 /// What a matcher refers to by number.
-pub(super) struct Constants {
+pub(super) struct MatcherConstants {
     names: Vec<Name>,
     types: Vec<Option<Type>>,
     attributes: Vec<Option<Attribute>>,
 }
 
-impl Constants {
+impl MatcherConstants {
     pub(super) fn new(matcher: &GeneratedMatcher) -> Self {
-        const PRINTED: &str = "the macro printed this";
         Self {
             names: matcher.names.iter().map(|&name| name.into()).collect(),
-            types: matcher.types.iter().map(|it| Some(it.parse().expect(PRINTED))).collect(),
-            attributes: matcher
-                .attributes
-                .iter()
-                .map(|it| Some(it.parse().expect(PRINTED)))
-                .collect(),
+            types: (matcher.types)().into_iter().map(Some).collect(),
+            attributes: (matcher.attributes)().into_iter().map(Some).collect(),
         }
     }
 }
 
 /// A rule set at work on a host.
-pub struct Search<'a> {
+pub struct HostSearch<'a> {
     host: &'a mut dyn Host,
     set: &'a dyn Compiled,
     table: &'static Table,
-    constants: &'static Constants,
+    constants: &'static MatcherConstants,
     root: Option<Op>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> HostSearch<'a> {
     pub(super) fn new(host: &'a mut dyn Host, set: &'a dyn Compiled, root: Option<Op>) -> Self {
         let table = set.table();
         Self { host, set, table, constants: table.constants(), root }
@@ -69,7 +64,7 @@ impl<'a> Search<'a> {
 }
 
 /// Queries and tests.
-impl Search<'_> {
+impl HostSearch<'_> {
     pub fn constant_type(&self, number: usize) -> &'static Option<Type> {
         &self.constants.types[number]
     }
@@ -160,10 +155,11 @@ impl Search<'_> {
 }
 
 /// Calls and changes.
-impl Search<'_> {
+impl HostSearch<'_> {
     /// The results of a native, or `None` if it found no match.
     pub fn call(&mut self, native: usize, arguments: &[Item]) -> Result<Option<Items>, Error> {
         let mut results = Items::new();
+        self.host.note_call(self.table.natives[native].2);
         let outcome = self.set.call(native, &mut Context::new(self.host), arguments, &mut results);
         let name = self.table.natives[native].1;
         Ok(outcome.map_err(|error| failure_of(name, error))?.then_some(results))

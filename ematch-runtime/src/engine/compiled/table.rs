@@ -1,17 +1,19 @@
 //! The facts about a compiled rule set, and the [`Part`] that serves them.
 
-use std::any::Any;
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use super::search::{Constants, Search};
-use crate::engine::search::CompiledPlan;
-use crate::ir::{Dialects, Error, Module, Name, Source};
+use super::search::{HostSearch, MatcherConstants};
+use crate::egraph::Entry;
+use crate::engine::Searchable;
+use crate::engine::search::Search;
+use crate::ir::{Attribute, Dialects, Error, Module, Name, Source, Type};
 use crate::pattern::pipeline::{Patterns, Target};
+use crate::pattern::plan::{Sort, Tables};
 use crate::pattern::{RewriterId, read};
 use crate::rules::{
-    AnyAnalysis, Context, Host, Item, Items, Matcher, Native, NativeKind, Op, OpSignature, Part,
-    RuleInfo,
+    AnyAnalysis, Context, Dependence, Host, Item, Items, Matcher, Native, NativeKind, Op,
+    OpSignature, Part, RuleInfo,
 };
 
 /// A struct that `patterns!` declared.
@@ -19,6 +21,9 @@ use crate::rules::{
 pub trait Compiled: Sync {
     /// The facts about its rules.
     fn table(&self) -> &'static Table;
+
+    /// Finds and applies the matches of the planned rules of a round at a root.
+    fn search<'a>(&self, search: &mut Search<'a>, round: usize, root: &'a Entry);
 
     /// Runs the native with this place in [`Table::natives`].
     fn call(
@@ -44,9 +49,11 @@ pub struct Table {
     pub natives: &'static [NativeEntry],
     /// The analyses that run with it.
     pub analyses: &'static [fn() -> AnyAnalysis],
-    /// The rules that can be planned, as Rust over the e-graph.
-    pub plan: &'static CompiledPlan,
-    /// The other rules, as Rust over a [`Host`].
+    /// The tables of its plan.
+    pub plan: &'static Tables,
+    /// Builds the constants of that plan.
+    pub constants: fn() -> Vec<(Sort, Attribute)>,
+    /// What the plan leaves, as Rust over a [`Host`].
     pub matcher: &'static GeneratedMatcher,
     /// What is worked out from the rest when first needed.
     pub cache: Cache,
@@ -58,27 +65,27 @@ pub struct RuleEntry(pub &'static str, pub u16, pub &'static str, pub u32, pub u
 /// A file's name and text.
 pub struct File(pub &'static str, pub &'static str);
 
-/// A native's name space and name, whether it is pure, and whether it is built in.
-pub struct NativeEntry(pub NativeKind, pub &'static str, pub bool, pub bool);
+/// A native's name space and name, what it depends on, and whether it is built in.
+pub struct NativeEntry(pub NativeKind, pub &'static str, pub Dependence, pub bool);
 
 /// The matcher and the rewriters of a set, for an e-graph.
 pub struct GeneratedMatcher {
     /// The names of the ops and attributes that it creates, by number.
     pub names: &'static [&'static str],
-    /// The text of each type that it mentions, by number.
-    pub types: &'static [&'static str],
-    /// The text of each attribute that it mentions, by number.
-    pub attributes: &'static [&'static str],
+    /// Builds the types that it mentions, by number.
+    pub types: fn() -> Vec<Type>,
+    /// Builds the attributes that it mentions, by number.
+    pub attributes: fn() -> Vec<Attribute>,
     /// Finds the matches at a root.
-    pub search: fn(&mut Search<'_>, &Option<Op>) -> Result<(), Error>,
+    pub search: fn(&mut HostSearch<'_>, &Option<Op>) -> Result<(), Error>,
     /// Runs the rewriter of a rule.
-    pub rewrite: fn(&mut Search<'_>, u32, &[Item]) -> Result<bool, Error>,
+    pub rewrite: fn(&mut HostSearch<'_>, u32, &[Item]) -> Result<bool, Error>,
 }
 
-/// The parsed forms of a [`Table`]'s texts.
+/// What is built from a [`Table`] once.
 #[derive(Default)]
 pub struct Cache {
-    constants: OnceLock<Constants>,
+    constants: OnceLock<MatcherConstants>,
     dialects: OnceLock<Dialects>,
     patterns: OnceLock<Result<Patterns, Error>>,
 }
@@ -91,8 +98,8 @@ impl Cache {
 }
 
 impl Table {
-    pub(super) fn constants(&self) -> &Constants {
-        self.cache.constants.get_or_init(|| Constants::new(self.matcher))
+    pub(super) fn constants(&self) -> &MatcherConstants {
+        self.cache.constants.get_or_init(|| MatcherConstants::new(self.matcher))
     }
 
     fn rule(&self, index: usize) -> RuleInfo {
@@ -125,7 +132,7 @@ impl Table {
 }
 
 /// The part that holds a set's own rules.
-pub fn part<'a>(set: &'a dyn Compiled) -> Box<dyn Part + 'a> {
+pub fn part<'a>(set: &'a dyn Compiled) -> Box<dyn Searchable + 'a> {
     Box::new(CompiledPart { set, table: set.table() })
 }
 
@@ -159,7 +166,7 @@ impl Part for CompiledPart<'_> {
         let set = self.set;
         let native =
             Native::untyped(move |cx, arguments, results| set.call(number, cx, arguments, results));
-        Some(native.with_purity(self.table.natives[number].2))
+        Some(native.depending_on(self.table.natives[number].2))
     }
 
     fn native_names(&self, kind: NativeKind) -> Vec<Name> {
@@ -171,18 +178,20 @@ impl Part for CompiledPart<'_> {
         self.table.analyses.iter().map(|analysis| analysis()).collect()
     }
 
-    fn compiled_plan(&self) -> Option<&'static dyn Any> {
-        Some(self.table.plan)
-    }
-
     fn compiled(&self, target: Target) -> Option<Box<dyn Matcher + '_>> {
         (target == Target::EGraph).then(|| Box::new(*self) as _)
     }
 }
 
+impl Searchable for CompiledPart<'_> {
+    fn generated(&self) -> Option<&dyn Compiled> {
+        Some(self.set)
+    }
+}
+
 impl Matcher for CompiledPart<'_> {
     fn search(&mut self, host: &mut dyn Host, root: Op) -> Result<(), Error> {
-        (self.table.matcher.search)(&mut Search::new(host, self.set, Some(root)), &Some(root))
+        (self.table.matcher.search)(&mut HostSearch::new(host, self.set, Some(root)), &Some(root))
     }
 
     fn rewrite(
@@ -191,6 +200,6 @@ impl Matcher for CompiledPart<'_> {
         rule: RewriterId,
         inputs: &[Item],
     ) -> Result<bool, Error> {
-        Search::new(host, self.set, None).rewrite(rule, inputs)
+        HostSearch::new(host, self.set, None).rewrite(rule, inputs)
     }
 }

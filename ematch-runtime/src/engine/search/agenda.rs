@@ -12,16 +12,13 @@ pub struct Tally {
     /// A match is new to the rule if one of its nodes has this stamp or a later one.
     pub since: Stamp,
     /// The rule is cut off when it has more matches than this.
-    pub allowance: Option<usize>,
-    /// The matches that were applied. They are counted only in a detailed search.
+    pub allowance: usize,
+    /// The matches that were applied, if the search is tracked.
     pub matches: usize,
-    /// The nodes that they added.
-    pub nodes: usize,
-    /// The unions that they asked for.
-    pub unions: usize,
     /// Whether the rule went over its allowance.
     pub was_cut: bool,
-    /// Whether a native that is no function of the match ran, so old matches may yet succeed.
+    /// Whether its Rust depended on something that cannot be watched, so that all its old matches
+    /// must be tried again.
     pub is_volatile: bool,
 }
 
@@ -30,45 +27,81 @@ pub struct Tally {
 pub struct Agenda {
     /// One for each rule. After a change, call [`follow_tallies`](Self::follow_tallies).
     pub tallies: Vec<Tally>,
-    /// Whether any tally is volatile.
-    pub has_volatile: bool,
+    /// Whether any tally has matches.
+    pub has_matches: bool,
+    /// Whether any tally is volatile or was cut.
+    pub has_exceptions: bool,
+    /// Whether Rust has run that is not memoised, which only one thread may do.
+    pub has_called_rust: bool,
     earliest: Stamp,
-    /// For each planned rule, its `since`.
-    pub(super) since: Vec<Stamp>,
-    /// For each loop, the least `since` of the rules in it.
-    pub(super) floors: Vec<Stamp>,
+    /// For each planned rule, its `since`. It is empty while all have the earliest.
+    since: Vec<Stamp>,
+    /// Likewise for each loop: the least `since` of the rules in it.
+    floors: Vec<Stamp>,
 }
 
 impl Agenda {
-    /// An agenda on which every match is new.
-    pub fn new(tables: &Tables, rules: usize) -> Self {
-        Self {
-            tallies: vec![Tally::default(); rules],
-            has_volatile: false,
-            earliest: 0,
-            since: vec![0; tables.rules.len()],
-            floors: vec![0; tables.loop_count()],
-        }
+    /// Makes every match new, and gives each of so many rules one allowance.
+    pub fn restart(&mut self, rules: usize, allowance: usize) {
+        self.tallies.clear();
+        self.tallies.resize(rules, Tally { allowance, ..Tally::default() });
+        (self.has_matches, self.has_exceptions, self.has_called_rust) = (false, false, false);
+        self.set_all(0);
     }
 
     /// Gives all planned rules one `since`, whatever their tallies say.
     pub fn set_all(&mut self, since: Stamp) {
         self.earliest = since;
-        self.since.fill(since);
-        self.floors.fill(since);
+        self.since.clear();
+        self.floors.clear();
     }
 
     /// Gives each planned rule the `since` of its tally, unless it has been cut off.
     pub fn follow_tallies(&mut self, tables: &Tables) {
-        self.floors.fill(BANNED);
-        for (planned, since) in tables.rules.iter().zip(&mut self.since) {
+        self.set_all(BANNED);
+        for planned in tables.rules.iter() {
             let tally = &self.tallies[planned.rule.index()];
-            *since = if tally.was_cut { BANNED } else { tally.since };
-            for &(id, ..) in &planned.nodes {
-                self.floors[id] = self.floors[id].min(*since);
+            let since = if tally.was_cut { BANNED } else { tally.since };
+            self.since.push(since);
+            self.earliest = self.earliest.min(since);
+            for node in planned.nodes.iter() {
+                self.floors.resize(self.floors.len().max(node.loop_id + 1), BANNED);
+                self.floors[node.loop_id] = self.floors[node.loop_id].min(since);
             }
         }
-        self.earliest = self.since.iter().copied().min().unwrap_or(BANNED);
+    }
+
+    /// Counts a match, or else cuts the rule off for having had its allowance.
+    #[inline]
+    pub(super) fn admit(&mut self, rule: usize, tables: &Tables) -> bool {
+        let tally = &mut self.tallies[rule];
+        if tally.matches >= tally.allowance {
+            self.cut_off(rule, tables);
+            return false;
+        }
+        (tally.matches, self.has_matches) = (tally.matches + 1, true);
+        true
+    }
+
+    #[cold]
+    fn cut_off(&mut self, rule: usize, tables: &Tables) {
+        if self.since.is_empty() && !tables.rules.is_empty() {
+            self.tallies.iter_mut().for_each(|tally| tally.since = self.earliest);
+        }
+        (self.tallies[rule].was_cut, self.has_exceptions) = (true, true);
+        self.follow_tallies(tables);
+    }
+
+    /// The earliest stamp that is new to a planned rule.
+    #[inline]
+    pub(super) fn since(&self, planned: usize) -> Stamp {
+        self.since.get(planned).copied().unwrap_or(self.earliest)
+    }
+
+    /// The earliest stamp that is new to some rule in a loop.
+    #[inline]
+    pub(super) fn floor(&self, loop_id: usize) -> Stamp {
+        self.floors.get(loop_id).copied().unwrap_or(self.earliest)
     }
 
     /// Whether some rule may match that is not `covered`.

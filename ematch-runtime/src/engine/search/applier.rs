@@ -3,11 +3,11 @@
 //! Only a step that adds a node or queues a union can trigger a rebuild or reach a limit on size.
 //! So both happen at the same points whether or not the steps without effect were dropped first.
 
-use super::log::Note;
-use super::{Budget, Log, Observer, Step, Stop, Tally};
+use smallvec::SmallVec;
+
+use super::{Budget, Log, LoggedStep, Observer, Stop};
 use crate::ablation::Technique;
-use crate::egraph::{ClassId, Graph, HeadId, NodeId, Place};
-use crate::engine::Heads;
+use crate::egraph::{ClassId, Graph, HeadId, HeadTable, NodeId, Place};
 
 /// An iteration rebuilds early once it has queued this many unions, and one for every
 /// `NODES_PER_EARLY_UNION` nodes. Later matches then find their nodes instead of repeating them.
@@ -20,6 +20,8 @@ pub struct Applier<'a> {
     budget: Budget<'a>,
     pub(super) observer: Option<&'a mut (dyn Observer + 'static)>,
     state: &'a mut Replay,
+    /// Whether a step does more than change the graph: it has a place, or is counted.
+    has_extras: bool,
 }
 
 /// How far an iteration has come. One serves many iterations, which saves allocations.
@@ -27,14 +29,16 @@ pub struct Applier<'a> {
 pub struct Replay {
     /// The class that each step gave.
     classes: Vec<ClassId>,
-    /// The node and class that each step of a log with notes gave.
-    results: Vec<(NodeId, ClassId)>,
+    /// If rules are counted: how many nodes and unions each has added in this iteration.
+    pub additions: Vec<[usize; 2]>,
+    /// The place of the match that is being applied, unless that is in the home scope.
+    place: Option<Place>,
     steps: usize,
     visits_left: usize,
     /// How many rebuilds may have made class ids of the snapshot stale.
     rebuilds: usize,
     /// No limit is reached, and no rebuild is due, below these numbers of nodes and unions.
-    quiet: (usize, usize),
+    next_check: (usize, usize),
     stop: Option<Stop>,
 }
 
@@ -48,15 +52,23 @@ impl<'a> Applier<'a> {
     ) -> Self {
         (state.steps, state.rebuilds, state.stop) = (0, 0, None);
         state.visits_left = budget.visits;
-        let mut applier = Self { graph, budget, observer, state };
-        applier.look_ahead();
+        state.place = None;
+        let has_extras = graph.places().is_some() || !state.additions.is_empty();
+        let mut applier = Self { graph, budget, observer, state, has_extras };
+        applier.plan_next_check();
         applier
     }
 
-    /// The same applier, for a shorter while.
-    pub fn lend(&mut self) -> Applier<'_> {
+    /// Reborrows the applier.
+    pub fn reborrow(&mut self) -> Applier<'_> {
         let observer = self.observer.as_deref_mut();
-        Applier { graph: self.graph, budget: self.budget, observer, state: self.state }
+        Applier {
+            graph: self.graph,
+            budget: self.budget,
+            observer,
+            state: self.state,
+            has_extras: self.has_extras,
+        }
     }
 
     /// The graph as it is now.
@@ -64,7 +76,7 @@ impl<'a> Applier<'a> {
         self.graph
     }
 
-    /// How many steps have been replayed without notes.
+    /// How many steps have been replayed.
     pub fn steps(&self) -> usize {
         self.state.steps
     }
@@ -100,8 +112,18 @@ impl<'a> Applier<'a> {
         self.state.rebuilds
     }
 
-    /// Makes the changes of a log that has no notes.
-    pub fn replay(&mut self, log: &Log) {
+    /// Whether a log may hold the steps of several matches.
+    pub(super) fn takes_batches(&self) -> bool {
+        self.observer.is_none() && self.state.place.is_none()
+    }
+
+    /// Sets the place of the steps that follow. `None` is their origin in the home scope.
+    pub(super) fn move_to(&mut self, place: Option<Place>) {
+        self.state.place = place;
+    }
+
+    /// Makes the changes of a log.
+    pub fn replay(&mut self, log: &Log, heads: &HeadTable) {
         self.state.steps += log.logged();
         let mut results = std::mem::take(&mut self.state.classes);
         results.clone_from(&log.lookahead.found);
@@ -109,18 +131,18 @@ impl<'a> Applier<'a> {
         let mut is_stale = self.state.rebuilds != log.rebuilds;
         for (number, step) in log.steps.iter().enumerate() {
             let resolve = |class| {
-                let class = Step::source(class).map_or(class, |step| results[step]);
+                let class = LoggedStep::source(class).map_or(class, |step| results[step]);
                 if is_stale { self.graph.find(class) } else { class }
             };
             let into = resolve(step.into);
             if results[number] != ClassId::NONE {
-                if into != ClassId::NONE {
-                    self.graph.union(into, resolve(results[number]));
+                let children = [into, resolve(results[number])];
+                if into != ClassId::NONE && into != children[1] {
+                    self.perform(LoggedStep { head: LoggedStep::UNION, children, ..*step }, heads);
                 }
             } else {
                 let children = [resolve(step.children[0]), resolve(step.children[1])];
-                results[number] =
-                    self.perform(Step { children, into, ..*step }, self.graph.origin(step.root)).1;
+                results[number] = self.perform(LoggedStep { children, into, ..*step }, heads).1;
             }
             if self.is_check_due() {
                 if self.check() {
@@ -132,91 +154,107 @@ impl<'a> Applier<'a> {
         self.state.classes = results;
     }
 
-    /// Makes the changes of a log match by match, giving nodes their places and counting.
-    pub(super) fn replay_in_detail(&mut self, log: &Log, heads: &Heads, tallies: &mut [Tally]) {
-        self.state.results.clear();
-        for (number, &Note { first_step, rule, mut place }) in log.notes.iter().enumerate() {
-            let end = log.notes.get(number + 1).map_or(log.steps.len(), |next| next.first_step);
-            let (nodes, unions) = (self.graph.node_count(), self.graph.pending_unions());
-            for step in &log.steps[first_step..end] {
-                let resolve = |class| {
-                    self.graph
-                        .find(Step::source(class).map_or(class, |step| self.state.results[step].1))
-                };
-                let (children, into) =
-                    ([resolve(step.children[0]), resolve(step.children[1])], resolve(step.into));
-                let (node, class) = self.perform(Step { children, into, ..*step }, place.position);
-                self.state.results.push((node, class));
-                if step.head != Step::UNION && step.head != HeadId::PAIR {
-                    let anchored = heads.is_anchored(step.head);
-                    if anchored {
-                        place.position = place.position.max(place.ready);
-                        place.ready = place.position;
-                    }
-                    self.graph.add_place(node, Place { anchored, ..place });
-                }
-            }
-            tallies[rule].nodes += self.graph.node_count() - nodes;
-            tallies[rule].unions += self.graph.pending_unions() - unions;
-            if let Some(observer) = &mut self.observer {
-                let (steps, results) =
-                    (&log.steps[first_step..end], &self.state.results[first_step..]);
-                observer.applied(first_step, steps, results, self.graph, heads);
-            }
-            if self.is_check_due() && self.check() {
-                return;
-            }
+    /// Makes the changes of a log that holds one match, and tells the observer.
+    pub(super) fn replay_observed(&mut self, log: &Log, heads: &HeadTable) {
+        let mut results = SmallVec::<[(NodeId, ClassId); 8]>::new();
+        for step in &log.steps {
+            let resolve =
+                |it| self.graph.find(LoggedStep::source(it).map_or(it, |step| results[step].1));
+            let (children, into) = (step.children.map(resolve), resolve(step.into));
+            results.push(self.perform(LoggedStep { children, into, ..*step }, heads));
+        }
+        self.observer.iter_mut().for_each(|it| it.applied(&log.steps, &results, self.graph));
+        if self.is_check_due() {
+            self.check();
         }
     }
 
     /// Makes the change of a step whose class ids are canonical.
     #[inline(always)]
-    fn perform(&mut self, step: Step, origin: u32) -> (NodeId, ClassId) {
-        if step.head == Step::UNION {
+    fn perform(&mut self, step: LoggedStep, heads: &HeadTable) -> (NodeId, ClassId) {
+        if self.has_extras { self.perform_with_extras(step, heads) } else { self.change(step) }
+    }
+
+    #[inline(always)]
+    fn change(&mut self, step: LoggedStep) -> (NodeId, ClassId) {
+        if step.head == LoggedStep::UNION {
             self.graph.union(step.children[0], step.children[1]);
-            return (step.root, step.children[0]);
+            return (NodeId::default(), step.children[0]);
         }
-        self.graph.add(step.head, step.children, step.into, origin)
+        self.graph.add(step.head, step.children, step.into, step.origin)
+    }
+
+    #[inline(never)]
+    fn perform_with_extras(&mut self, step: LoggedStep, heads: &HeadTable) -> (NodeId, ClassId) {
+        let (bound, unions) = (self.graph.node_bound(), self.graph.pending_unions());
+        let (node, class) = self.change(step);
+        let is_new = self.graph.node_bound() > bound;
+        if let Some([all_nodes, all_unions]) = self.state.additions.get_mut(step.rule as usize) {
+            *all_nodes += usize::from(is_new && !step.head.is_hidden());
+            *all_unions += self.graph.pending_unions() - unions;
+        }
+        let has_place = step.head != LoggedStep::UNION && step.head != HeadId::PAIR;
+        match (&mut self.state.place, self.graph.places().filter(|_| has_place)) {
+            (Some(place), Some(_)) => {
+                let anchored = heads[step.head].is_anchored;
+                if anchored {
+                    place.position = place.position.max(place.ready);
+                    place.ready = place.position;
+                }
+                if is_new {
+                    self.graph.start_places(node);
+                }
+                self.graph.add_place(node, Place { anchored, ..*place });
+            }
+            (None, Some(places)) if places.is_listed(node) => {
+                let home = places.at_home(step.origin);
+                if let Some(home) = home.filter(|it| places.ready(node, it.scope).is_none()) {
+                    self.graph.add_place(node, home);
+                }
+            }
+            _ => {}
+        }
+        (node, class)
     }
 
     /// Makes a change that no log has held. If a check is then due, the caller must see to it.
     #[inline(always)]
-    pub(super) fn perform_now(&mut self, mut step: Step, origin: u32) -> ClassId {
+    pub(super) fn perform_now(&mut self, mut step: LoggedStep, heads: &HeadTable) -> ClassId {
         self.state.steps += 1;
         if self.state.rebuilds > 0 {
             let [left, right] = step.children;
             step.children = [self.graph.find(left), self.graph.find(right)];
             step.into = self.graph.find(step.into);
         }
-        self.perform(step, origin).1
+        self.perform(step, heads).1
     }
 
     #[inline(always)]
     pub(super) fn is_check_due(&self) -> bool {
-        (self.graph.node_bound() > self.state.quiet.0)
-            | (self.graph.pending_unions() > self.state.quiet.1)
+        (self.graph.node_bound() > self.state.next_check.0)
+            | (self.graph.pending_unions() > self.state.next_check.1)
     }
 
     /// Rebuilds if that is due, and returns whether the iteration must end.
     #[cold]
     pub(super) fn check(&mut self) -> bool {
-        if self.graph.pending_unions() > self.state.quiet.1
+        if self.graph.pending_unions() > self.state.next_check.1
             || self.budget.exceeded_by(self.graph).is_some()
         {
             self.rebuild();
             self.state.stop = self.budget.exceeded_by(self.graph);
         }
-        self.look_ahead();
+        self.plan_next_check();
         self.state.stop.is_some()
     }
 
-    fn look_ahead(&mut self) {
+    fn plan_next_check(&mut self) {
         let graph = &*self.graph;
         let room = (self.budget.nodes.saturating_sub(graph.node_count()))
             .min(self.budget.memory.saturating_sub(graph.memory()) / Graph::MAX_BYTES_PER_NODE)
             .min(graph.node_bound() / 4 + EARLY_UNIONS);
         let unions = EARLY_UNIONS + graph.node_bound() / NODES_PER_EARLY_UNION;
-        self.state.quiet = (
+        self.state.next_check = (
             graph.node_bound() + room,
             if Technique::EarlyRebuilds.is_on() { unions } else { usize::MAX },
         );

@@ -1,16 +1,19 @@
-//! The steps of a plan that leave the world of ids: making a head, and calling a native.
-//!
-//! Both are functions of a few ids, so each answer is worked out once and remembered.
+//! Memoised op creation and native calls, and calls of rewriters.
 
 use smallvec::SmallVec;
 
-use super::{Id, Search, Store, create_head, host};
-use crate::egraph::{AttributeId, ClassId, HeadId, TypeId};
+use super::host::GraphHost;
+use super::{Id, Search, Store, create_head};
+use crate::egraph::{AttributeId, Entry, HeadId, TypeId};
 use crate::engine::Heads;
 use crate::hash::HashMap;
-use crate::ir::{Error, Type};
+use crate::ir::{Error, Name, Type};
 use crate::pattern::plan::{Site, Sort, Source, Tables, Template, TemplateResult};
-use crate::rules::{Context, Item, Items, failure_of};
+use crate::rules::{Context, Dependence, Item, Items, failure_of};
+
+/// The Rust behind a site, and what its answer may depend on.
+pub type Callee<'a> =
+    (Dependence, &'a dyn Fn(&mut Context<'_>, &[Item], &mut Items) -> Result<bool, Error>);
 
 const UNKNOWN: u32 = u32::MAX;
 /// The answer of a native that did not succeed.
@@ -146,11 +149,13 @@ impl Search<'_> {
         site: usize,
         arguments: &[Id],
         results: &mut [Id],
+        callee: Callee<'_>,
     ) -> bool {
         let memos = self.memos();
-        match memos.calls[site].get(arguments) {
+        let is_memoised = callee.0 == Dependence::Arguments;
+        match if is_memoised { memos.calls[site].get(arguments) } else { UNKNOWN } {
             FAILED => false,
-            UNKNOWN => self.call_anew(planned, site, arguments, results),
+            UNKNOWN => self.call_anew(planned, site, arguments, results, callee),
             start => {
                 results.copy_from_slice(&memos.outputs[start as usize..][..results.len()]);
                 true
@@ -165,23 +170,37 @@ impl Search<'_> {
         planned: usize,
         site: usize,
         arguments: &[Id],
+        callee: Callee<'_>,
     ) -> Option<[Id; N]> {
         let mut results = [Id::default(); N];
-        self.call(planned, site, arguments, &mut results).then_some(results)
+        self.call(planned, site, arguments, &mut results, callee).then_some(results)
     }
 
-    fn call_anew(&mut self, planned: usize, number: usize, key: &[Id], results: &mut [Id]) -> bool {
+    fn call_anew(
+        &mut self,
+        planned: usize,
+        number: usize,
+        key: &[Id],
+        results: &mut [Id],
+        (dependence, native): Callee<'_>,
+    ) -> bool {
         if self.has_stopped || self.applier().is_none() {
             self.stop();
             return false;
         }
-        let (tables, native) = (self.inputs.tables, &self.inputs.natives[number]);
-        let site = &tables.sites[number];
-        self.rule = tables.rules[planned].rule.index();
-        let arguments: Items =
-            site.arguments.iter().zip(key).map(|(&sort, &id)| self.item(sort, id)).collect();
-        let mut items = Items::new();
-        let outcome = native.call(&mut Context::new(self), &arguments, &mut items);
+        let site = &self.inputs.tables.sites[number];
+        let is_scalar = |sort: &Sort| matches!(sort, Sort::Type | Sort::Attribute);
+        let is_memoised =
+            dependence == Dependence::Arguments && site.arguments.iter().all(is_scalar);
+        self.rule = self.inputs.tables.rules[planned].rule.index();
+        let (mut arguments, mut items) = (Items::new(), Items::new());
+        let mut host = GraphHost::for_plan(self, dependence);
+        host.push_items(&site.arguments, key, &mut arguments);
+        let outcome = native(&mut Context::new(&mut host), &arguments, &mut items);
+        if !is_memoised {
+            host.watch_reads(matches!(outcome, Ok(true)));
+        }
+        drop(host);
         let Store::Exclusive(heads, memos, _) = &mut self.store else { return false };
         let failed = |error| match site.span.offset() {
             Some(_) => failure_of(&site.name, error),
@@ -191,13 +210,10 @@ impl Search<'_> {
             succeeded.then(|| intern_results(site, items, heads, results)).transpose()
         });
         let succeeded = matches!(outcome, Ok(Some(())));
-        if native.is_pure() && !site.arguments.contains(&Sort::Value) {
+        if is_memoised {
             memos.calls[number]
                 .set(key, if succeeded { memos.outputs.len() as u32 } else { FAILED });
             memos.outputs.extend(results.iter().filter(|_| succeeded));
-        } else {
-            self.agenda.tallies[self.rule].is_volatile = true;
-            self.agenda.has_volatile = true;
         }
         if let Err(error) = outcome {
             self.fail(error);
@@ -205,12 +221,23 @@ impl Search<'_> {
         succeeded
     }
 
-    fn item(&self, sort: Sort, Id(id): Id) -> Item {
-        match sort {
-            Sort::Value => Item::Value(host::class_value(ClassId(id))),
-            Sort::Type => Item::Type(self.heads().ty(TypeId(id)).clone()),
-            Sort::Attribute => Item::Attribute(self.heads().attribute(AttributeId(id)).clone()),
+    /// Runs the rewriter of a planned rule on a new match, if that is accepted.
+    #[inline(never)]
+    pub fn call_rewriter(&mut self, planned: usize, nodes: &[&Entry], inputs: &[Id]) {
+        let Some(rewriters) = self.rewriters.take() else { return self.stop() };
+        if self.accept(planned, nodes) {
+            let rule = &self.inputs.tables.rules[planned];
+            self.rule = rule.rule.index();
+            let (mut host, mut items) =
+                (GraphHost::for_plan(self, Dependence::Program), Items::new());
+            host.push_items(rule.inputs.as_deref().unwrap_or_default(), inputs, &mut items);
+            host.is_rewriting = true;
+            let outcome = rewriters.rewrite(&mut host, rule.rule, &items);
+            host.watch_reads(matches!(outcome, Ok(true)));
+            drop(host);
+            outcome.err().into_iter().for_each(|error| self.fail(error));
         }
+        self.rewriters = Some(rewriters);
     }
 }
 
@@ -229,7 +256,7 @@ fn intern_results(
     if items.len() != results.len() {
         return Err(wrong());
     }
-    for ((result, sort), item) in results.iter_mut().zip(&site.results).zip(items) {
+    for ((result, sort), item) in results.iter_mut().zip(&*site.results).zip(items) {
         *result = Id(match (sort, item) {
             (Sort::Type, Item::Type(ty)) => heads.intern_type(ty).0,
             (Sort::Attribute, Item::Attribute(attribute)) => heads.intern_attribute(attribute).0,
@@ -250,7 +277,9 @@ fn instantiate(
         Source::Key(index) => key[index].0,
     };
     let attributes: Vec<_> = (template.attributes.iter())
-        .map(|(name, source)| (name.clone(), heads.attribute(AttributeId(id(source))).clone()))
+        .map(|(name, source)| {
+            (Name::from(&**name), heads.attribute(AttributeId(id(source))).clone())
+        })
         .collect();
     let (sources, is_given) = match &template.result {
         TemplateResult::Given(source) => (std::slice::from_ref(source), true),
@@ -258,5 +287,5 @@ fn instantiate(
     };
     let types: Vec<Type> = sources.iter().map(|it| heads.ty(TypeId(id(it))).clone()).collect();
     let results = if is_given { Ok(&types[..]) } else { Err(&types[..]) };
-    create_head(heads, (&template.name, template.operands), &attributes, results)
+    create_head(heads, (&Name::from(&*template.name), template.operands), &attributes, results)
 }

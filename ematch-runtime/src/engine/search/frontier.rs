@@ -5,54 +5,54 @@
 
 use crate::egraph::{ClassId, Entry, Graph, Index, NodeId};
 use crate::engine::Heads;
-use crate::hash::{HashMap, HashSet};
 use crate::pattern::plan::Tables;
 
-/// The edges of a plan's rules, by the kind of the node below.
-#[derive(Debug)]
+/// The edges of all planned rules. Kinds that share a bit are not told apart.
+#[derive(Debug, Default)]
 pub struct Frontier {
-    /// For each level under the root and each kind: the kinds above it, on either side.
-    parents: Vec<HashMap<u8, [u64; 2]>>,
-    roots: u64,
+    /// For each level under the root and the bit of each kind: the kinds above it, on either side.
+    parents: Vec<[[u64; 2]; 64]>,
 }
 
 impl Frontier {
-    /// Reads the edges of a plan.
-    pub fn new(tables: &Tables) -> Self {
-        let depth = tables.edges.iter().map(|edge| edge.height + 1).max().unwrap_or(0);
-        let mut parents = vec![HashMap::<u8, [u64; 2]>::default(); depth];
-        for edge in &tables.edges {
-            parents[edge.height].entry(edge.child.0).or_default()[edge.side as usize] |=
-                edge.parent.bit();
+    /// Adds the edges of a plan.
+    pub fn add(&mut self, tables: &Tables) {
+        for rule in tables.rules.iter() {
+            let mut above = vec![(0, rule.root)];
+            for node in rule.nodes.iter() {
+                let (level, parent) = above[node.parent];
+                above.push((level + 1, node.kind));
+                self.parents.resize(self.parents.len().max(level + 1), [[0; 2]; 64]);
+                self.parents[level][usize::from(node.kind.0 % 64)][node.side as usize] |=
+                    parent.bit();
+            }
         }
-        Self { parents, roots: tables.rules.iter().fold(0, |bits, rule| bits | rule.root.bit()) }
     }
 
-    /// The roots to search, oldest first. The graph's uses must be linked.
-    pub fn roots(&self, graph: &Graph, heads: &Heads, changed: &[NodeId]) -> Vec<Entry> {
-        let kind = |node: NodeId| graph.node(node).map(|node| heads.kind(node.head));
-        let mut level: Vec<NodeId> = Vec::new();
+    /// The roots to search, oldest first.
+    pub fn roots(&self, graph: &mut Graph, heads: &Heads, changed: &[NodeId]) -> Vec<Entry> {
+        graph.link_uses();
+        let (mut level, mut wanted) = (Vec::new(), Vec::<(ClassId, [u64; 2])>::new());
         for parents in self.parents.iter().rev() {
-            let mut wanted: HashMap<ClassId, [u64; 2]> = HashMap::default();
-            for &node in changed.iter().chain(&level) {
-                if let Some([left, right]) = kind(node).and_then(|kind| parents.get(&kind.0)) {
-                    let sides = wanted.entry(graph.class_of(node)).or_default();
-                    *sides = [sides[0] | left, sides[1] | right];
-                }
-            }
+            wanted.clear();
+            wanted.extend(changed.iter().chain(&level).filter_map(|&id| {
+                let sides = parents[usize::from(heads.kind(graph.node(id)?.head).0 % 64)];
+                (sides != [0; 2]).then(|| (graph.class_of(id), sides))
+            }));
+            wanted.sort_unstable_by_key(|&(class, _)| class);
             level.clear();
-            for (class, sides) in wanted {
-                let users = graph.users(class);
+            for group in wanted.chunk_by(|a, b| a.0 == b.0) {
+                let sides =
+                    group.iter().fold([0; 2], |all, it| [all[0] | it.1[0], all[1] | it.1[1]]);
+                let users = graph.users(group[0].0);
                 let users = users
                     .filter(|(_, side, it)| sides[*side as usize] & heads.kind(it.head).bit() != 0);
                 level.extend(users.map(|(node, ..)| node));
             }
         }
-        let roots: HashSet<NodeId> = changed.iter().copied().chain(level).collect();
-        let mut roots: Vec<Entry> =
-            roots.into_iter().map(|node| Index::entry(graph, heads.table(), node)).collect();
-        roots.retain(|root| root.kind().bit() & self.roots != 0);
-        roots.sort_unstable_by_key(|root| root.node);
-        roots
+        level.extend(changed);
+        level.sort_unstable();
+        level.dedup();
+        level.into_iter().map(|node| Index::entry(graph, heads.table(), node)).collect()
     }
 }

@@ -1,23 +1,68 @@
-//! The e-graph as a [`Host`], for natives and for the rules that no plan covers.
+//! The e-graph as a [`Host`], for natives, rewriters and the general matcher.
 //!
 //! A value is a class, a member of a class with several, or a result of an op that the running
 //! rewriter has created. The only member of a class is the class itself, as in the stored form,
 //! where such a value needs no class op. Nodes that the root's scope cannot see do not appear.
 
 use std::any::{Any, TypeId};
+use std::cell::{Cell, RefCell};
 
 use smallvec::SmallVec;
 
 use super::calls::different_types;
-use super::{BANNED, Search, Store, create_head};
-use crate::egraph::{ClassId, Entry, HeadId, fold_operands};
-use crate::engine::{Head, OpHead};
+use super::{BANNED, Id, Search, Store, create_head};
+use crate::egraph::{self, Aspect, AttributeId, ClassId, Entry, HeadId, Index, fold_operands};
+use crate::engine::{Head, Heads, OpHead};
 use crate::hash::IndexSet;
 use crate::ir::{Attribute, Dialects, Error, Name, Type};
-use crate::rules::{Creation, Host, Match, Matcher, Op, Ops, Side, Types, Value, Values};
+use crate::pattern::plan::Sort;
+use crate::rules::{
+    Creation, Dependence, Host, Item, Items, Match, Matcher, Op, Ops, Side, Types, Value, Values,
+};
+
+/// A search as a [`Host`].
+pub(super) struct GraphHost<'s, 'a> {
+    search: &'s mut Search<'a>,
+    index: &'a Index,
+    task: Task<'s>,
+    /// Whether a native may change the graph.
+    pub(super) is_rewriting: bool,
+    created: Vec<Created>,
+    /// The latest `ready` of the nodes that have been handed out at this root.
+    ready: Cell<u32>,
+    reads: RefCell<Reads>,
+}
+
+/// What runs on a host.
+enum Task<'s> {
+    /// One native or rewriter, for a match of a plan.
+    Planned,
+    /// A general matcher, at the root with this position.
+    General(usize),
+    /// A general matcher whose matches are only counted.
+    Counting(&'s mut MatchCounter),
+}
+
+/// How many matches each rule has.
+pub struct MatchCounter {
+    /// One for each rule of the part.
+    pub counts: Vec<usize>,
+    /// The search stops when a rule has this many.
+    pub enough: Option<usize>,
+}
+
+/// What the Rust of a planned rule has read.
+#[derive(Default)]
+struct Reads {
+    classes: SmallVec<[(ClassId, Aspect); 4]>,
+    /// Whether it read something that never changes, such as a type.
+    has_fixed: bool,
+    /// Whether it read something that cannot be watched.
+    has_unwatched: bool,
+}
 
 /// An op that the running rewriter has created.
-pub(super) struct Created {
+struct Created {
     head: HeadId,
     operands: Values,
     results: SmallVec<[ClassId; 1]>,
@@ -51,7 +96,7 @@ impl Handle {
     }
 }
 
-pub(super) fn class_value(class: ClassId) -> Value {
+fn class_value(class: ClassId) -> Value {
     Value::from_bits(Handle::Class(class).bits())
 }
 
@@ -59,33 +104,104 @@ fn node_op(position: usize) -> Op {
     Op::from_bits(Handle::Node(position).bits())
 }
 
-impl<'a> Search<'a> {
+impl Search<'_> {
     /// Runs a general matcher on every op of the snapshot.
     pub fn run_general(&mut self, matcher: &mut dyn Matcher) {
-        self.run_general_at(matcher, self.index.all_positions());
+        let roots = self.index.all_positions();
+        self.run_general_at(matcher, roots, None);
     }
 
-    /// Tallies the matches at some positions of the snapshot, and applies none. The search stops
-    /// when a rule has had its allowance.
-    pub fn count_general(&mut self, matcher: &mut dyn Matcher, roots: &[usize]) {
-        self.is_counting = true;
-        self.run_general_at(matcher, roots.iter().copied());
+    /// Counts the matches at some positions of the snapshot, and applies none.
+    pub fn count(
+        &mut self,
+        matcher: &mut dyn Matcher,
+        roots: &[usize],
+        counter: &mut MatchCounter,
+    ) {
+        self.run_general_at(matcher, roots.iter().copied(), Some(counter));
     }
 
-    fn run_general_at(&mut self, matcher: &mut dyn Matcher, roots: impl Iterator<Item = usize>) {
-        let index = self.index;
-        let roots = roots.map(|position| (index.at(position), position));
-        self.each_root(roots, |search, root, position| {
-            if search.heads().op(root.head).is_some() {
-                search.general_root = position;
-                match matcher.search(search, node_op(position)) {
-                    Ok(()) => {}
-                    Err(error) if search.is_rewriting => search.fail(error),
-                    // Rules share the matcher's tests, so there is no one rule to blame.
-                    Err(error) => search.abort(error),
-                }
+    fn run_general_at(
+        &mut self,
+        matcher: &mut dyn Matcher,
+        roots: impl Iterator<Item = usize>,
+        mut counter: Option<&mut MatchCounter>,
+    ) {
+        for position in roots {
+            let root = self.index.at(position);
+            if self.has_stopped || self.heads().op(root.head).is_none() {
+                continue;
             }
-        });
+            self.at_root(root, |search| {
+                let task = counter.as_deref_mut().map_or(Task::General(position), Task::Counting);
+                let mut host = GraphHost::new(search, task);
+                match matcher.search(&mut host, node_op(position)) {
+                    Ok(()) => {}
+                    Err(error) if host.is_rewriting => host.search.fail(error),
+                    // Rules share the matcher's tests, so there is no one rule to blame.
+                    Err(error) => host.search.abort(error),
+                }
+            });
+        }
+    }
+}
+
+impl<'s, 'a> GraphHost<'s, 'a> {
+    #[inline]
+    fn new(search: &'s mut Search<'a>, task: Task<'s>) -> Self {
+        let (is_rewriting, created, ready, reads) = Default::default();
+        Self { index: search.index, search, task, is_rewriting, created, ready, reads }
+    }
+
+    /// A host for the Rust of a planned rule.
+    #[inline]
+    pub(super) fn for_plan(search: &'s mut Search<'a>, dependence: Dependence) -> Self {
+        let mut host = Self::new(search, Task::Planned);
+        host.note_call(dependence);
+        host
+    }
+
+    /// Appends what the ids of a plan stand for.
+    pub(super) fn push_items(&self, sorts: &[Sort], ids: &[Id], items: &mut Items) {
+        for (sort, &Id(id)) in sorts.iter().zip(ids) {
+            let result = |index| self.value(node_op(id as usize), Side::Results, index);
+            items.push(match *sort {
+                Sort::Value => Item::Value(class_value(ClassId(id))),
+                Sort::Representative => Item::Value(self.representative(class_value(ClassId(id)))),
+                Sort::Operation => Item::Operation(node_op(id as usize)),
+                Sort::Result(index) => result(index).map_or(Item::Null, Item::Value),
+                Sort::ResultClass(index) => {
+                    result(index).map_or(Item::Null, |it| Item::Value(self.class_result(it)))
+                }
+                Sort::Type => Item::Type(self.heads().ty(egraph::TypeId(id)).clone()),
+                Sort::Attribute => Item::Attribute(self.heads().attribute(AttributeId(id)).clone()),
+            });
+        }
+    }
+
+    /// Has the match tried again when what its Rust read changes. Rust that declined a match
+    /// without reading anything may have looked at a global, so it is asked in each iteration.
+    pub(super) fn watch_reads(&mut self, succeeded: bool) {
+        let (reads, search) = (self.reads.get_mut(), &mut *self.search);
+        search.agenda.has_called_rust = true;
+        if reads.has_unwatched || !(succeeded || reads.has_fixed || !reads.classes.is_empty()) {
+            search.agenda.tallies[search.rule].is_volatile = true;
+            search.agenda.has_exceptions = true;
+        } else if let Store::Exclusive(.., applier) = &mut search.store {
+            reads.classes.iter().for_each(|it| applier.graph.watch(search.root, it.0, it.1));
+        }
+    }
+
+    /// A general matcher tries all its matches in each iteration, so it needs no record.
+    fn note_read(&self, class: ClassId, aspect: Aspect) -> ClassId {
+        if matches!(self.task, Task::Planned) {
+            self.reads.borrow_mut().classes.push((class, aspect));
+        }
+        class
+    }
+
+    fn heads(&self) -> &Heads {
+        self.search.heads()
     }
 
     fn class(&self, value: Value) -> ClassId {
@@ -106,7 +222,7 @@ impl<'a> Search<'a> {
     }
 
     fn sees(&self, entry: &Entry) -> bool {
-        let ready = self.ready_of(entry);
+        let ready = self.search.ready_of(entry);
         self.ready.set(self.ready.get().max(ready.unwrap_or(0)));
         ready.is_some()
     }
@@ -122,27 +238,26 @@ impl<'a> Search<'a> {
         if !entry.head.is_hidden() {
             return (index == 0).then(|| self.member(position));
         }
-        let is_wanted = |&user: &usize| matches!(self.heads().get(self.index.at(user).head), Head::Projection(it, _) if *it == index);
-        self.index.users(entry.class).find(is_wanted).map(|user| self.member(user))
+        let is_wanted = |&user: &usize| self.search.is_result(self.index.at(user), index);
+        let user = self.index.users(entry.class).find(is_wanted)?;
+        self.note_read(self.index.at(user).class, Aspect::Facts);
+        Some(self.member(user))
     }
 
-    /// The nodes of the root and of some more ops, with their pair nodes and their results.
-    fn matched_nodes(&self, ops: &[Op]) -> Vec<&'a Entry> {
+    /// The nodes of the root and of some more ops, with their pair nodes.
+    fn matched_nodes(&self, root: usize, ops: &[Op]) -> Vec<&'a Entry> {
         let (index, mut positions) = (self.index, IndexSet::default());
         let others = ops.iter().filter_map(|op| match Handle::of(op.bits()) {
             Handle::Node(position) => Some(position),
             Handle::Class(_) | Handle::Created(..) => None,
         });
-        for op in [self.general_root].into_iter().chain(others) {
+        for op in [root].into_iter().chain(others) {
             let mut stack = vec![op];
             while let Some(position) = stack.pop() {
                 positions.insert(position);
                 let children = index.at(position).children.into_iter().rev();
                 let firsts = children.filter_map(|child| index.positions(child).next());
                 stack.extend(firsts.filter(|&first| index.at(first).head == HeadId::PAIR));
-            }
-            if index.at(op).head.is_hidden() {
-                positions.extend(index.users(index.at(op).class));
             }
         }
         positions.into_iter().map(|position| index.at(position)).collect()
@@ -154,7 +269,7 @@ impl<'a> Search<'a> {
     }
 }
 
-impl Host for Search<'_> {
+impl Host for GraphHost<'_, '_> {
     fn dialects(&self) -> &Dialects {
         self.heads().dialects()
     }
@@ -174,7 +289,8 @@ impl Host for Search<'_> {
         let count = Some(self.count(op, side)).filter(|&count| index < count)?;
         match (Handle::of(op.bits()), side) {
             (Handle::Node(position), Side::Operands) => {
-                Some(class_value(self.index.operand(self.index.at(position), index, count)))
+                let class = self.index.operand(self.index.at(position), index, count);
+                Some(class_value(self.note_read(class, Aspect::Facts)))
             }
             (Handle::Node(position), Side::Results) => self.result(position, index),
             (Handle::Created(op, _), Side::Operands) => Some(self.created[op].operands[index]),
@@ -186,6 +302,7 @@ impl Host for Search<'_> {
     }
 
     fn attribute(&self, op: Op, name: &str) -> Option<&Attribute> {
+        self.reads.borrow_mut().has_fixed = true;
         self.op_head(op).attribute(name)
     }
 
@@ -194,7 +311,7 @@ impl Host for Search<'_> {
         let position = match Handle::of(value.bits()) {
             Handle::Created(op, _) => return Some(Op::from_bits(Handle::Created(op, 0).bits())),
             Handle::Node(position) => position,
-            Handle::Class(class) => (self.index.positions(class))
+            Handle::Class(class) => (self.index.positions(self.note_read(class, Aspect::Members)))
                 .filter(|&position| self.sees(self.index.at(position)))
                 .min_by_key(|&position| self.index.at(position).node)?,
         };
@@ -207,6 +324,7 @@ impl Host for Search<'_> {
     }
 
     fn users(&self, value: Value, users: &mut Ops) {
+        self.reads.borrow_mut().has_unwatched = true;
         if matches!(Handle::of(value.bits()), Handle::Created(..)) {
             return;
         }
@@ -224,6 +342,7 @@ impl Host for Search<'_> {
     }
 
     fn type_of(&self, value: Value) -> &Type {
+        self.reads.borrow_mut().has_fixed = true;
         match Handle::of(value.bits()) {
             Handle::Created(op, result) => {
                 &self.op_head(Op::from_bits(Handle::Created(op, 0).bits())).results[result]
@@ -233,8 +352,8 @@ impl Host for Search<'_> {
     }
 
     fn is_argument(&self, value: Value, index: u32) -> bool {
-        let leaf = self.inputs.arguments.get(index as usize).copied().flatten();
-        let graph = self.applier().map(|applier| applier.graph());
+        let leaf = self.search.inputs.arguments.get(index as usize).copied().flatten();
+        let graph = self.search.applier().map(|applier| applier.graph());
         leaf.zip(graph).is_some_and(|(leaf, graph)| graph.class_of(leaf) == self.class(value))
     }
 
@@ -244,7 +363,7 @@ impl Host for Search<'_> {
             Some(_) => Types::new(),
             None => new.operands.iter().map(|&it| Host::type_of(self, it).clone()).collect(),
         };
-        let Store::Exclusive(heads, ..) = &mut self.store else {
+        let Store::Exclusive(heads, ..) = &mut self.search.store else {
             unreachable!("a search that shares its store runs no rewriter")
         };
         let results = new.result_types.ok_or(&operand_types[..]);
@@ -260,10 +379,11 @@ impl Host for Search<'_> {
 
         let operands: SmallVec<[ClassId; 4]> =
             new.operands.iter().map(|&it| self.class(it)).collect();
-        let mut pair = |[left, right]: [_; 2]| self.add(HeadId::PAIR, left, right, ClassId::NONE);
+        let mut pair =
+            |[left, right]: [_; 2]| self.search.add(HeadId::PAIR, left, right, ClassId::NONE);
         let [left, right] = fold_operands(&operands, ClassId::NONE, &mut pair);
-        let class = self.add(head, left, right, ClassId::NONE);
-        let project = |head| self.add(head, class, ClassId::NONE, ClassId::NONE);
+        let class = self.search.add(head, left, right, ClassId::NONE);
+        let project = |head| self.search.add(head, class, ClassId::NONE, ClassId::NONE);
         let results =
             projections.map_or([class].into(), |it| it.into_iter().map(project).collect());
         self.created.push(Created { head, operands: new.operands.into(), results });
@@ -276,7 +396,7 @@ impl Host for Search<'_> {
         if types[0] != types[1] {
             return Err(different_types(types[0], types[1]));
         }
-        Search::union(self, [self.class(left), self.class(right)]);
+        self.search.union([self.class(left), self.class(right)]);
         Ok(())
     }
 
@@ -290,25 +410,31 @@ impl Host for Search<'_> {
     }
 
     fn record_match(&mut self, found: Match<'_>) -> bool {
-        let (rule, root) = (found.rule.index(), self.index.at(self.general_root));
-        if self.is_counting {
-            let tally = &mut self.agenda.tallies[rule];
-            tally.matches += 1;
-            if tally.allowance == Some(tally.matches) {
-                self.stop();
+        let rule = found.rule.index();
+        let root = match &mut self.task {
+            Task::General(root) => *root,
+            Task::Counting(MatchCounter { counts, enough }) => {
+                counts[rule] += 1;
+                if *enough == Some(counts[rule]) {
+                    self.search.stop();
+                }
+                return false;
             }
-            return false;
-        }
+            Task::Planned => unreachable!("only a matcher records a match"),
+        };
         self.created.clear();
-        let tally = &self.agenda.tallies[rule];
-        let is_wanted = !self.inputs.covered[rule] && tally.since != BANNED && !tally.was_cut;
-        let is_observed = self.applier().is_some_and(|applier| applier.observer.is_some());
-        self.is_rewriting = is_wanted
-            && match is_observed {
-                true => self.begin(rule, None, &self.matched_nodes(found.ops)),
-                false => self.begin(rule, None, &[root]),
-            };
+        let tally = &self.search.agenda.tallies[rule];
+        let is_wanted =
+            !self.search.inputs.covered[rule] && tally.since != BANNED && !tally.was_cut;
+        self.is_rewriting = is_wanted && self.search.begin(rule, &[], self.ready.get());
+        if self.is_rewriting && self.search.is_observed() {
+            self.search.show(None, &self.matched_nodes(root, found.ops));
+        }
         self.is_rewriting
+    }
+
+    fn note_call(&mut self, dependence: Dependence) {
+        self.reads.get_mut().has_unwatched |= dependence == Dependence::Anything;
     }
 
     fn end_rewrite(&mut self) {
@@ -316,13 +442,16 @@ impl Host for Search<'_> {
     }
 
     fn should_stop(&mut self) -> bool {
-        self.burn(1);
-        self.has_stopped
+        self.search.burn(1);
+        self.search.has_stopped
     }
 
     fn class_values(&self, value: Value, members: &mut Values) {
         let Handle::Class(class) = Handle::of(value.bits()) else { return members.push(value) };
-        let visible = self.index.positions(class).filter(|&it| self.sees(self.index.at(it)));
+        let visible = self
+            .index
+            .positions(self.note_read(class, Aspect::Members))
+            .filter(|&it| self.sees(self.index.at(it)));
         members.extend(visible.map(|position| self.member(position)));
     }
 
@@ -339,7 +468,12 @@ impl Host for Search<'_> {
     }
 
     fn analysis(&self, analysis: TypeId, value: Value) -> Option<&dyn Any> {
-        let facts = self.inputs.facts.iter().find(|facts| facts.id() == analysis)?;
-        facts.get(self.class(value).index())
+        let facts = self.search.inputs.facts.iter().find(|facts| facts.id() == analysis)?;
+        let class = self.class(value);
+        match Handle::of(value.bits()) {
+            Handle::Created(..) => self.reads.borrow_mut().has_unwatched = true,
+            _ => _ = self.note_read(class, Aspect::Facts),
+        }
+        facts.get(class.index())
     }
 }

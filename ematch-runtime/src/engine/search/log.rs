@@ -1,25 +1,27 @@
 //! The changes that a search asks for, before they are made.
 
 use super::lookahead::Lookahead;
-use crate::egraph::{ClassId, Graph, HeadId, NodeId, Place};
+use crate::egraph::{ClassId, Graph, HeadId};
 
 /// Marks a class id that is the number of an earlier step, and stands for the class of its node.
 const PENDING: u32 = 1 << 31;
 
 /// Adds a node, or unites two classes.
 #[derive(Clone, Copy, Debug)]
-pub struct Step {
-    /// The node's head, or [`Step::UNION`].
+pub struct LoggedStep {
+    /// The node's head, or [`LoggedStep::UNION`].
     pub head: HeadId,
     /// The node's children, or the classes to unite.
     pub children: [ClassId; 2],
     /// The class that the node joins, or [`ClassId::NONE`].
     pub into: ClassId,
-    /// The root of the match.
-    pub root: NodeId,
+    /// The position in the program of the match's root.
+    pub origin: u32,
+    /// The rule among those of all parts, if the search is tracked.
+    pub rule: u32,
 }
 
-impl Step {
+impl LoggedStep {
     /// The head of a step that adds no node.
     pub const UNION: HeadId = HeadId(u32::MAX - 1);
 
@@ -36,19 +38,10 @@ impl Step {
     }
 }
 
-/// A match, for a search that counts them or keeps track of places.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Note {
-    pub(super) first_step: usize,
-    pub(super) rule: usize,
-    pub(super) place: Place,
-}
-
 /// Steps in order.
 #[derive(Clone, Debug, Default)]
 pub struct Log {
-    pub(super) steps: Vec<Step>,
-    pub(super) notes: Vec<Note>,
+    pub(super) steps: Vec<LoggedStep>,
     /// The steps before this one have been through [`Self::drop_known`].
     sifted: usize,
     dropped: usize,
@@ -75,14 +68,12 @@ impl Log {
 
     pub(super) fn clear(&mut self) {
         self.steps.clear();
-        self.notes.clear();
         self.lookahead.found.clear();
         (self.sifted, self.dropped, self.rebuilds) = (0, 0, 0);
     }
 
     /// Finds the nodes of the new steps that a graph has, which has been rebuilt so many times.
     pub(super) fn look_ahead(&mut self, graph: &Graph, rebuilds: usize) {
-        debug_assert!(self.notes.is_empty(), "notes count steps");
         self.lookahead.run(&mut self.steps[self.sifted..], self.sifted, graph, rebuilds > 0);
         self.rebuilds = rebuilds;
     }
@@ -92,19 +83,26 @@ impl Log {
     pub(super) fn drop_known(&mut self) {
         let (first, results) = (self.sifted, &mut self.lookahead.found);
         for number in 0..results.len() {
-            let Step { head, children: [left, right], into, root } = self.steps[first + number];
-            let resolve = |class| Step::source(class).map_or(class, |step| results[step - first]);
+            let step @ LoggedStep { head, children: [left, right], into, .. } =
+                self.steps[first + number];
+            let resolve =
+                |class| LoggedStep::source(class).map_or(class, |step| results[step - first]);
             let (children, into) = ([resolve(left), resolve(right)], resolve(into));
             self.steps[self.sifted] = match results[number] {
-                ClassId::NONE if head == Step::UNION && children[0] == children[1] => continue,
+                ClassId::NONE if head == LoggedStep::UNION && children[0] == children[1] => {
+                    continue;
+                }
                 ClassId::NONE => {
-                    results[number] = Step::result(self.sifted);
-                    Step { head, children, into, root }
+                    results[number] = LoggedStep::result(self.sifted);
+                    LoggedStep { children, into, ..step }
                 }
                 class if into == ClassId::NONE || into == class => continue,
-                class => {
-                    Step { head: Step::UNION, children: [into, class], into: ClassId::NONE, root }
-                }
+                class => LoggedStep {
+                    head: LoggedStep::UNION,
+                    children: [into, class],
+                    into: ClassId::NONE,
+                    ..step
+                },
             };
             self.sifted += 1;
         }

@@ -4,7 +4,7 @@
 //! here they overlap: first for all steps whose children are known, then for those whose children
 //! that has found, and so on. A step that is not found has had its slot fetched.
 
-use super::Step;
+use super::LoggedStep;
 use crate::egraph::{ClassId, Graph, Key};
 
 const NOBODY: u32 = u32::MAX;
@@ -25,7 +25,13 @@ pub(super) struct Lookahead {
 impl Lookahead {
     /// `first` is the number of the first step in its log. If `is_stale`, the class ids of the
     /// steps are made canonical.
-    pub(super) fn run(&mut self, steps: &mut [Step], first: usize, graph: &Graph, is_stale: bool) {
+    pub(super) fn run(
+        &mut self,
+        steps: &mut [LoggedStep],
+        first: usize,
+        graph: &Graph,
+        is_stale: bool,
+    ) {
         let Self { found, users, asked, woken, keys, answers } = self;
         found.clear();
         found.resize(steps.len(), ClassId::NONE);
@@ -34,15 +40,15 @@ impl Lookahead {
         asked.clear();
         keys.clear();
         for (step, number) in steps.iter_mut().zip(0..) {
-            let mut is_ready = step.head != Step::UNION;
+            let mut is_ready = step.head != LoggedStep::UNION;
             for child in &mut step.children {
-                match Step::source(*child) {
+                match LoggedStep::source(*child) {
                     Some(source) => (users[source - first], is_ready) = (number, false),
                     None if is_stale => *child = graph.find(*child),
                     None => {}
                 }
             }
-            if is_stale && Step::source(step.into).is_none() {
+            if is_stale && LoggedStep::source(step.into).is_none() {
                 step.into = graph.find(step.into);
             }
             if is_ready {
@@ -70,11 +76,11 @@ impl Lookahead {
 
 /// The key of a step's node, if all its children have been found.
 #[inline]
-fn key(step: &Step, found: &[ClassId], first: usize) -> Option<Key> {
-    let resolve = |child| match Step::source(child) {
+fn key(step: &LoggedStep, found: &[ClassId], first: usize) -> Option<Key> {
+    let resolve = |child| match LoggedStep::source(child) {
         Some(source) => Some(found[source - first]).filter(|&class| class != ClassId::NONE),
         None => Some(child),
     };
     let children = [resolve(step.children[0])?, resolve(step.children[1])?];
-    (step.head != Step::UNION).then_some((step.head, children))
+    (step.head != LoggedStep::UNION).then_some((step.head, children))
 }

@@ -2,44 +2,55 @@
 
 use smallvec::SmallVec;
 
-use super::program::{Apply, Each, FIRST_ADDED, Head, Instruction, REGISTERS, Register};
+use super::program::{Apply, ClassRegister, Each, FIRST_ADDED, HeadSource, PlanCode, REGISTERS};
 use super::{Id, PlanProgram, Search};
 use crate::egraph::{ClassId, Entry, HeadId, Stamp};
 use crate::pattern::plan::{Argument, Class, Condition, MAX_NODES, Rewrite, Term};
+use crate::rules::Native;
 
 impl PlanProgram {
-    /// Finds and applies the matches of a round at some roots.
-    pub fn run<'a>(&self, search: &mut Search<'a>, round: usize, roots: &'a [Entry]) {
+    /// Finds and applies the matches of a round at the roots of some kinds. There is a native for
+    /// each site.
+    pub fn run<'a>(
+        &self,
+        search: &mut Search<'a>,
+        natives: &[Native<'_>],
+        round: usize,
+        roots: &'a [Entry],
+        kinds: u64,
+    ) {
         let Some(first) = roots.first() else { return };
         let code_of = &self.roots[round];
-        let mut machine = Machine {
+        let mut machine = PlanMachine {
             code: &self.code,
+            natives,
             nodes: [first; MAX_NODES],
             classes: [ClassId::NONE; REGISTERS],
             outputs: vec![Id::default(); self.outputs],
             heads: Vec::new(),
         };
-        search.each_root(roots.iter().map(|root| (root, ())), |search, root, ()| {
+        search.each_root(roots, kinds, |search, root| {
             let (start, end) = code_of[usize::from(root.kind().0)];
             if start == end {
                 return;
             }
-            machine.classes[usize::from(Register::of(Class::Root).0)] = root.class;
+            machine.classes[usize::from(ClassRegister::of(Class::Root).0)] = root.class;
             machine.bind(0, root);
             machine.run(search, start, end, root.stamp());
         });
     }
 }
 
-struct Machine<'p, 'a> {
-    code: &'p [Instruction],
+struct PlanMachine<'p, 'a> {
+    code: &'p [PlanCode],
+    natives: &'p [Native<'p>],
     nodes: [&'a Entry; MAX_NODES],
     classes: [ClassId; REGISTERS],
     outputs: Vec<Id>,
     heads: Vec<HeadId>,
 }
 
-impl<'a> Machine<'_, 'a> {
+impl<'a> PlanMachine<'_, 'a> {
     #[inline(always)]
     fn bind(&mut self, node: u8, entry: &'a Entry) {
         let node = usize::from(node) % MAX_NODES;
@@ -49,32 +60,38 @@ impl<'a> Machine<'_, 'a> {
     }
 
     #[inline(always)]
-    fn class(&self, register: Register) -> ClassId {
+    fn class(&self, register: ClassRegister) -> ClassId {
         self.classes[usize::from(register.0)]
     }
 
     fn run(&mut self, search: &mut Search<'a>, mut at: u32, last: u32, newest: Stamp) {
         while at < last {
             let (holds, end) = match &self.code[at as usize] {
-                Instruction::Each { class, bit, each, end } => {
+                PlanCode::Each { class, bit, each, end } => {
                     let class = self.class(*class);
                     if search.kinds(class) & bit != 0 {
                         self.each(search, each, class, (at + 1, *end), newest);
                     }
                     (false, *end)
                 }
-                Instruction::Shape { node, shape, end } => {
+                PlanCode::Shape { node, shape, end } => {
                     (search.has_shape(self.nodes[usize::from(*node)], *shape as usize), *end)
                 }
-                Instruction::SameClass { classes: [a, b], end } => {
+                PlanCode::SameClass { classes: [a, b], end } => {
                     (self.class(*a) == self.class(*b), *end)
                 }
-                Instruction::Other { condition, end } => {
-                    (self.holds(search, condition, newest), *end)
-                }
-                Instruction::Apply { rule, apply } => {
+                PlanCode::Other { condition, end } => (self.holds(search, condition, newest), *end),
+                PlanCode::Apply { rule, apply } => {
                     if search.is_new(*rule as usize, newest) {
                         self.apply(search, apply);
+                    }
+                    (true, 0)
+                }
+                PlanCode::CallRewriter { rule, nodes, inputs } => {
+                    if search.is_new(*rule as usize, newest) {
+                        let (nodes, inputs) =
+                            (&self.nodes[..usize::from(*nodes)], self.ids(search, inputs));
+                        search.call_rewriter(*rule as usize, nodes, &inputs);
                     }
                     (true, 0)
                 }
@@ -111,24 +128,21 @@ impl<'a> Machine<'_, 'a> {
     }
 
     #[inline(never)]
-    fn holds(
-        &mut self,
-        search: &mut Search<'a>,
-        (rule, condition): &(usize, Condition),
-        newest: Stamp,
-    ) -> bool {
+    fn holds(&mut self, search: &mut Search<'a>, condition: &Condition, newest: Stamp) -> bool {
         match condition {
             Condition::Same(a, b) => self.term(search, *a) == self.term(search, *b),
             Condition::IsNew(rule) => search.is_new(*rule, newest),
-            Condition::Call { site, arguments, outputs, negated } => {
-                let arguments: SmallVec<[Id; 8]> = (arguments.iter())
-                    .map(|argument| match *argument {
-                        Argument::Class(class) => self.class(Register::of(class)).into(),
-                        Argument::Term(term) => self.term(search, term),
-                    })
-                    .collect();
-                search.call(*rule, *site, &arguments, &mut self.outputs[outputs.clone()])
-                    != *negated
+            Condition::IsResult(node, index) => search.is_result(self.nodes[*node], *index),
+            Condition::Call { rule, site, arguments, outputs, negated } => {
+                let (native, arguments) = (&self.natives[*site], self.ids(search, arguments));
+                let outputs = &mut self.outputs[outputs.clone()];
+                search.call(
+                    *rule,
+                    *site,
+                    &arguments,
+                    outputs,
+                    (native.dependence(), native.function()),
+                ) != *negated
             }
             Condition::Shape(..) | Condition::SameClass(..) => {
                 unreachable!("each has an instruction")
@@ -136,12 +150,21 @@ impl<'a> Machine<'_, 'a> {
         }
     }
 
+    fn ids(&self, search: &Search<'a>, arguments: &[Argument]) -> SmallVec<[Id; 8]> {
+        let id = |argument: &Argument| match *argument {
+            Argument::Class(class) => self.class(ClassRegister::of(class)).into(),
+            Argument::Node(node) => search.node(self.nodes[node]),
+            Argument::Term(term) => self.term(search, term),
+        };
+        arguments.iter().map(id).collect()
+    }
+
     #[inline]
     fn term(&self, search: &Search<'a>, term: Term) -> Id {
         match term {
             Term::Constant(constant) => search.constant(constant),
             Term::Slot(node, slot) => search.slot(self.nodes[node], slot),
-            Term::TypeOf(class) => search.type_of(self.class(Register::of(class))),
+            Term::TypeOf(class) => search.type_of(self.class(ClassRegister::of(class))),
             Term::Output(output) => self.outputs[output],
             Term::TypeOfHead(head) => search.type_of_head(self.heads[head]),
         }
@@ -157,9 +180,9 @@ impl<'a> Machine<'_, 'a> {
         }
         for (&(ref head, [left, right, into]), register) in actions.iter().zip(FIRST_ADDED..) {
             let head = match *head {
-                Head::Fixed(head) => head,
-                Head::Template(template) => search.head(template, &[]),
-                Head::Keyed(head) => self.heads[head],
+                HeadSource::Fixed(head) => head,
+                HeadSource::Template(template) => search.head(template, &[]),
+                HeadSource::Keyed(head) => self.heads[head],
             };
             let class = search.add(head, self.class(left), self.class(right), self.class(into));
             self.classes[register % REGISTERS] = class;

@@ -1,8 +1,9 @@
 //! Finding the matches of rules in a snapshot, and adding their right-hand sides to the graph.
 //!
-//! A [`Search`] is what generated code, the [plan interpreter](PlanProgram) and general matchers all
-//! talk to. It reads an [`Index`](crate::egraph::Index), and hands each step of a right-hand side to
-//! the [`Applier`]: at once, or in a log of a few hundred. So matches are never all stored.
+//! A [`Search`] runs the steps of a plan, for generated code or for the [interpreter](PlanProgram).
+//! It reads an [`Index`](crate::egraph::Index), and hands each step of a right-hand side to the
+//! [`Applier`]: at once, or in a log of a few hundred. So matches are never all stored. Natives and
+//! general matchers see it as a `Host`.
 
 mod agenda;
 mod applier;
@@ -26,9 +27,10 @@ pub use budget::{Budget, Stop};
 pub use calls::Memos;
 pub use create::create_head;
 pub use frontier::Frontier;
-pub use log::{Log, Step};
+pub use host::MatchCounter;
+pub use log::{Log, LoggedStep};
 pub use observer::{Addition, Observer};
 pub use program::PlanProgram;
 pub use rows::Rows;
-pub use state::{Inputs, Outcome, Search, Store};
-pub use steps::{CompiledPlan, Id};
+pub use state::{Inputs, Search, SearchOutcome, Store};
+pub use steps::Id;

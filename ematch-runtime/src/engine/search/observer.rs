@@ -1,6 +1,6 @@
 //! What a search can record about its rules, beside changing the graph.
 
-use super::Step;
+use super::LoggedStep;
 use crate::egraph::{ClassId, Entry, Graph, HeadId, NodeId};
 use crate::engine::Heads;
 use crate::pattern::plan::PlannedRule;
@@ -20,27 +20,15 @@ pub struct Addition {
     pub node: NodeId,
 }
 
-/// Sees each match of a detailed search, and then what the match did.
-///
-/// Matches come in batches: first `matched` for each, then `applied` for each in the same order.
+/// Sees each match of a search, and then what the match did, unless the search stops first.
 pub trait Observer: Send + Sync {
     /// A rule, numbered across all parts, has matched. `nodes` starts with the root. Unless the
-    /// rule is one of the general matcher's, `planned` says how the other nodes lie under it.
+    /// rule is one of the general matcher's, `planned` says how the next nodes lie under it.
+    /// Any further nodes are the results of matched ops that have several.
     fn matched(&mut self, rule: usize, planned: Option<&PlannedRule>, nodes: &[&Entry]);
 
-    /// The next match has been applied. Each step gave the node and class beside it.
-    /// `first` is the number by which [`Step::source`] knows the first of them.
-    fn applied(
-        &mut self,
-        first: usize,
-        steps: &[Step],
-        results: &[(NodeId, ClassId)],
-        graph: &Graph,
-        heads: &Heads,
-    );
-
-    /// The matches that have not been applied never will be.
-    fn discard(&mut self);
+    /// The last match has been applied. Each step gave the node and class beside it.
+    fn applied(&mut self, steps: &[LoggedStep], results: &[(NodeId, ClassId)], graph: &Graph);
 
     /// The graph has been rebuilt, before or after an iteration. Returns whether to stop.
     fn rebuilt(&mut self, additions: Vec<Addition>, graph: &Graph, heads: &Heads) -> bool;

@@ -4,8 +4,8 @@ use super::Id;
 use crate::egraph::HeadId;
 use crate::engine::{Heads, OpHead};
 use crate::hash::HashMap;
-use crate::ir::{Attribute, AttributeKind, Name};
-use crate::pattern::plan::{Filling, Slot, Sort, Tables};
+use crate::ir::{Attribute, AttributeKind};
+use crate::pattern::plan::{Filling, Slot, Sort, Tables, Text};
 
 /// For each head a row: the id in each slot, and then a bit for each shape.
 #[derive(Debug)]
@@ -14,7 +14,7 @@ pub struct Rows {
     width: usize,
     slots: usize,
     pub(super) constants: Vec<Id>,
-    shapes_by_name: HashMap<Name, Vec<usize>>,
+    shapes_by_name: HashMap<Text, Vec<usize>>,
 }
 
 impl Id {
@@ -30,12 +30,12 @@ impl Id {
 
 impl Rows {
     /// Rows for no head yet.
-    pub fn new(tables: &Tables, heads: &mut Heads) -> Self {
-        let mut shapes_by_name: HashMap<Name, Vec<usize>> = HashMap::default();
+    pub fn new(tables: &Tables, constants: &[(Sort, Attribute)], heads: &mut Heads) -> Self {
+        let mut shapes_by_name: HashMap<Text, Vec<usize>> = HashMap::default();
         for (number, shape) in tables.shapes.iter().enumerate() {
             shapes_by_name.entry(shape.name.clone()).or_default().push(number);
         }
-        let constants = tables.constants.iter().map(|(sort, it)| Id::intern(heads, *sort, it));
+        let constants = constants.iter().map(|(sort, it)| Id::intern(heads, *sort, it));
         Self {
             words: Vec::new(),
             width: tables.slots.len() + tables.shapes.len() / 32 + 1,
@@ -47,17 +47,14 @@ impl Rows {
 
     /// Adds the rows of the heads that have none.
     pub fn extend(&mut self, tables: &Tables, heads: &mut Heads) {
-        let known = self.words.len() / self.width;
-        let new: Vec<Option<OpHead>> = (heads.since(known))
-            .map(|head| head.as_op().filter(|op| op.results.len() == 1).cloned())
-            .collect();
-        for op in new {
+        while self.words.len() < heads.table().len() * self.width {
             let start = self.words.len();
             self.words.resize(start + self.width, 0);
-            let Some(op) = op else { continue };
-            let Some(shapes) = self.shapes_by_name.get(&op.name) else { continue };
+            let Some(op) = heads.op(HeadId::new(start / self.width, false)) else { continue };
+            let Some(shapes) = self.shapes_by_name.get(op.name.as_str()) else { continue };
+            let op = op.clone();
             let (slots, bits) = self.words[start..].split_at_mut(self.slots);
-            for (word, slot) in slots.iter_mut().zip(&tables.slots) {
+            for (word, slot) in slots.iter_mut().zip(&*tables.slots) {
                 *word = read(&op, slot, heads).unwrap_or(Id::MISSING).0;
             }
             for &number in shapes {
@@ -67,7 +64,9 @@ impl Rows {
                     Filling::Anything => Id(slots[slot]) != Id::MISSING,
                     Filling::Constant(constant) => Id(slots[slot]) == self.constants[constant],
                 };
-                if shape.operands == op.operands && shape.slots.iter().all(is_filled) {
+                if (shape.operands, shape.results) == (op.operands, op.results.len())
+                    && shape.slots.iter().all(is_filled)
+                {
                     bits[number / 32] |= 1 << (number % 32);
                 }
             }
@@ -77,7 +76,7 @@ impl Rows {
 
 fn read(op: &OpHead, slot: &Slot, heads: &mut Heads) -> Option<Id> {
     Some(Id(match slot {
-        Slot::ResultType => heads.intern_type(op.results[0].clone()).0,
+        Slot::ResultType(index) => heads.intern_type(op.results.get(*index)?.clone()).0,
         Slot::Attribute(name) => heads.intern_attribute(op.attribute(name)?.clone()).0,
         Slot::AttributeType(name) => heads.intern_type(op.attribute(name)?.ty()?.clone()).0,
     }))

@@ -1,16 +1,14 @@
 //! The state of a search: its roots, its log and its limits.
 
-use std::cell::Cell;
+use smallvec::SmallVec;
 
-use super::host::Created;
-use super::log::Note;
 use super::rows::RowsView;
 use super::{Agenda, Applier, BANNED, Budget, Log, Memos, Rows, Stop};
 use crate::egraph::{Entry, HeadId, Index, NodeId, Place};
 use crate::engine::Heads;
 use crate::ir::Error;
 use crate::pattern::plan::Tables;
-use crate::rules::{Facts, Native, RuleInfo};
+use crate::rules::{Facts, Matcher, RuleInfo};
 
 /// The log is replayed when it has this many steps.
 const BATCH: usize = 512;
@@ -32,8 +30,6 @@ pub struct Inputs<'a> {
     pub tables: &'a Tables,
     /// What they say about each head.
     pub rows: &'a Rows,
-    /// The native of each site.
-    pub natives: &'a [Native<'a>],
     /// The part's rules.
     pub rules: &'a [RuleInfo],
     /// Whether the plan covers each of them, so that a general matcher must leave it alone.
@@ -42,8 +38,8 @@ pub struct Inputs<'a> {
     pub first_rule: usize,
     /// When to stop.
     pub budget: Budget<'a>,
-    /// Whether to count matches.
-    pub detailed: bool,
+    /// Whether each match is counted, checked against scopes and shown to any observer.
+    pub is_tracked: bool,
 }
 
 /// What a search changes, or would change.
@@ -64,7 +60,7 @@ impl<'a> Store<'a> {
 }
 
 /// What a search hands back.
-pub struct Outcome {
+pub struct SearchOutcome {
     /// What each rule did.
     pub agenda: Agenda,
     /// Whether it searched all its roots.
@@ -81,6 +77,8 @@ pub struct Search<'a> {
     pub(super) store: Store<'a>,
     pub(super) agenda: Agenda,
     pub(super) log: &'a mut Log,
+    /// The rewriters that the plan calls. Only a search with an exclusive store has them.
+    pub(crate) rewriters: Option<&'a mut dyn Matcher>,
     /// The length of the log at which it is next flushed.
     batch: usize,
     /// The visits until the clock is next read.
@@ -90,24 +88,14 @@ pub struct Search<'a> {
     /// Whether steps skip the log. That is faster while the graph fits in the cache.
     pub(super) is_direct: bool,
     pub(super) root: NodeId,
-    /// The origin of the root, if steps skip the log.
+    /// The position in the program of the occurrence of the root that is being matched.
     pub(super) origin: u32,
+    /// The place of that occurrence, unless the graph has no scopes or it is in the home scope.
+    pub(super) place: Option<Place>,
     /// The planned rule that is being applied.
     pub(super) planned: usize,
-    /// The occurrence of the root that is being matched.
-    pub(super) place: Place,
-    /// The latest `ready` of the nodes that a general matcher has seen at this root.
-    pub(super) ready: Cell<u32>,
     /// The rule that is being applied.
     pub(super) rule: usize,
-    /// Where the root of a general matcher stands in the snapshot.
-    pub(super) general_root: usize,
-    /// The ops that a general rewriter has created.
-    pub(super) created: Vec<Created>,
-    /// Whether a native may change the graph.
-    pub(super) is_rewriting: bool,
-    /// Whether the matches of a general matcher are only counted.
-    pub(super) is_counting: bool,
     pub(super) has_stopped: bool,
     error: Option<Error>,
 }
@@ -121,10 +109,10 @@ impl<'a> Search<'a> {
             inputs,
             index: inputs.index,
             rows: RowsView::new(inputs.rows),
-            batch: BATCH,
+            rewriters: None,
+            batch: if store.applier().takes_batches() { BATCH } else { 0 },
             has_stopped: matches!(&store, Store::Exclusive(.., it) if it.stop().is_some()),
-            is_direct: !inputs.detailed
-                && matches!(&store, Store::Exclusive(.., it) if it.stop().is_none() && !it.graph().is_large()),
+            is_direct: matches!(&store, Store::Exclusive(.., it) if it.stop().is_none() && it.observer.is_none() && !it.graph().is_large()),
             store,
             agenda,
             log,
@@ -133,69 +121,61 @@ impl<'a> Search<'a> {
             root: NodeId::default(),
             origin: 0,
             planned: 0,
-            place: Place::default(),
-            ready: Cell::new(0),
+            place: None,
             rule: 0,
-            general_root: 0,
-            created: Vec::new(),
-            is_rewriting: false,
-            is_counting: false,
             error: None,
         }
     }
 
-    /// Runs `search` once for each occurrence of each root, until the search has to stop.
+    /// Runs `search` at each root whose kind has one of some bits, until the search has to stop.
     #[inline]
-    pub fn each_root<T: Copy>(
+    pub fn each_root(
         &mut self,
-        roots: impl Iterator<Item = (&'a Entry, T)>,
-        mut search: impl FnMut(&mut Self, &'a Entry, T),
+        roots: &'a [Entry],
+        kinds: u64,
+        mut search: impl FnMut(&mut Self, &'a Entry),
     ) {
-        for (root, extra) in roots {
-            self.root = root.node;
-            if self.inputs.detailed {
-                for place in self.places_of_root() {
-                    self.place = place;
-                    self.ready.set(place.ready);
-                    search(self, root, extra);
-                }
-            } else {
-                if let Store::Exclusive(.., applier) = &self.store
-                    && self.is_direct
-                {
-                    self.origin = applier.graph().origin(root.node);
-                }
-                search(self, root, extra);
-            }
-            self.burn(1);
-            if self.has_stopped {
-                return;
+        // Kinds follow no pattern, so a branch for each root would often be mispredicted.
+        for chunk in roots.chunks(u64::BITS as usize) {
+            let flag = |flags, root: &Entry| flags << 1 | (kinds >> (root.kind().0 % 64) & 1);
+            let mut wanted: u64 = chunk.iter().rev().fold(0, flag);
+            while wanted != 0 && !self.has_stopped {
+                let root = &chunk[wanted.trailing_zeros() as usize];
+                self.at_root(root, |this| search(this, root));
+                wanted &= wanted - 1;
             }
         }
     }
 
-    fn places_of_root(&self) -> smallvec::SmallVec<[Place; 1]> {
-        let Some(graph) = self.applier().map(Applier::graph) else {
-            return smallvec::SmallVec::new();
-        };
-        let original = false;
-        match graph.places() {
+    /// Runs `search` once for each occurrence of a root in the program.
+    #[inline(always)]
+    pub(super) fn at_root(&mut self, root: &Entry, mut search: impl FnMut(&mut Self)) {
+        let graph = self.store.applier().graph();
+        (self.root, self.origin, self.place) = (root.node, graph.origin(root.node), None);
+        match graph.places().filter(|places| places.is_listed(root.node)) {
+            None => search(self),
             Some(places) => {
-                places.of(self.root).iter().map(|&it| Place { original, ..it }).collect()
+                let home = places.home();
+                for place in graph.places_of(root.node).unwrap_or_default() {
+                    self.origin = place.position;
+                    self.place =
+                        (Some(place.scope) != home).then_some(Place { original: false, ..place });
+                    search(self);
+                }
             }
-            None => [Place { position: graph.origin(self.root), ..Place::default() }].into(),
         }
+        self.burn(1);
     }
 
     /// Ends the search. Unless the store is shared, all that was logged has then been applied, and
     /// its visits have been counted.
-    pub fn finish(mut self) -> Result<Outcome, Error> {
+    pub fn finish(mut self) -> Result<SearchOutcome, Error> {
         self.flush();
         let visits = self.store.applier().visits_left() - (self.fuel + self.reserve);
         if let Store::Exclusive(.., applier) = &mut self.store {
             applier.count_visits(visits);
         }
-        let outcome = Outcome { agenda: self.agenda, is_complete: !self.has_stopped, visits };
+        let outcome = SearchOutcome { agenda: self.agenda, is_complete: !self.has_stopped, visits };
         self.error.map_or(Ok(outcome), Err)
     }
 
@@ -280,57 +260,82 @@ impl<'a> Search<'a> {
         };
         if self.has_stopped {
             // The last match may be incomplete.
-        } else if self.inputs.detailed {
-            applier.replay_in_detail(self.log, heads, &mut self.agenda.tallies);
+        } else if applier.observer.is_some() {
+            applier.replay_observed(self.log, heads.table());
         } else {
-            if applier.graph().is_large() {
+            if applier.graph().is_large() && applier.takes_batches() {
                 self.log.look_ahead(applier.graph(), applier.rebuilds());
             }
-            applier.replay(self.log);
+            applier.replay(self.log, heads.table());
         }
         self.log.clear();
         if applier.stop().is_some() {
-            applier.observer.iter_mut().for_each(|observer| observer.discard());
             self.stop();
         }
     }
 
     /// Whether a node may be matched from the root's scope, and if so when it is ready.
+    #[inline]
     pub(super) fn ready_of(&self, entry: &Entry) -> Option<u32> {
-        let places = self.applier().and_then(|applier| applier.graph.places());
+        let places = self.store.applier().graph().places();
         let Some(places) = places.filter(|_| entry.head != HeadId::PAIR) else { return Some(0) };
-        places.visible(entry.node, self.place.scope).map(|place| place.ready)
+        places.ready(entry.node, self.place.map(|place| place.scope).or(places.home())?)
     }
 
-    /// Starts to apply a rule, unless the search has to stop or the rule has had its share.
-    #[inline]
-    pub(super) fn begin(&mut self, rule: usize, planned: Option<usize>, nodes: &[&Entry]) -> bool {
+    /// Starts to apply a rule, unless the search has to stop, the rule has had its allowance, or
+    /// one of the nodes under the root is out of scope. The match is not ready before `ready`.
+    #[inline(always)]
+    pub(super) fn begin(&mut self, rule: usize, nodes: &[&Entry], ready: u32) -> bool {
         if self.log.len() >= self.batch {
             self.flush();
         }
         self.rule = rule;
-        !self.has_stopped && (!self.inputs.detailed || self.note(rule, planned, nodes))
+        if self.has_stopped || !self.inputs.is_tracked {
+            return !self.has_stopped;
+        }
+        let has_scopes = self.store.applier().graph().places().is_some();
+        (!has_scopes || self.enter_scope(nodes, ready))
+            && self.agenda.admit(rule, self.inputs.tables)
     }
 
-    #[inline(never)]
-    fn note(&mut self, rule: usize, planned: Option<usize>, nodes: &[&Entry]) -> bool {
+    #[inline]
+    fn enter_scope(&mut self, nodes: &[&Entry], ready: u32) -> bool {
         let latest = |latest: u32, node: &&Entry| Some(latest.max(self.ready_of(node)?));
-        // A general matcher has seen its other nodes already.
-        let unseen = if planned.is_some() { nodes } else { &nodes[..1] };
-        let Some(ready) = unseen.iter().try_fold(self.ready.get(), latest) else { return false };
-        let tally = &mut self.agenda.tallies[rule];
-        if tally.allowance.is_some_and(|allowance| tally.matches >= allowance) {
-            tally.was_cut = true;
-            self.agenda.follow_tallies(self.inputs.tables);
-            return false;
+        let Some(ready) = nodes.iter().try_fold(ready, latest) else { return false };
+        if self.place.is_some() || self.batch == 0 {
+            self.move_to(self.place.map(|it| Place { ready: it.ready.max(ready), ..it }));
         }
-        tally.matches += 1;
-        let place = Place { ready, ..self.place };
-        self.log.notes.push(Note { first_step: self.log.len(), rule, place });
-        if let Store::Exclusive(.., Applier { observer: Some(observer), .. }) = &mut self.store {
-            let planned = planned.map(|planned| &self.inputs.tables.rules[planned]);
-            observer.matched(self.inputs.first_rule + rule, planned, nodes);
+        !self.has_stopped
+    }
+
+    /// A log has one place, so outside the home scope each match is applied before the next.
+    #[inline(never)]
+    fn move_to(&mut self, place: Option<Place>) {
+        if !self.log.is_empty() {
+            self.flush();
         }
-        true
+        if let Store::Exclusive(.., applier) = &mut self.store {
+            applier.move_to(place);
+            self.batch = if applier.takes_batches() { BATCH } else { 0 };
+        }
+    }
+
+    /// Whether an observer wants to see each match.
+    #[inline]
+    pub(super) fn is_observed(&self) -> bool {
+        self.store.applier().observer.is_some()
+    }
+
+    /// Shows the observer the match that has begun, with the results of its ops that have several.
+    #[cold]
+    pub(super) fn show(&mut self, planned: Option<usize>, nodes: &[&Entry]) {
+        let Store::Exclusive(.., Applier { observer: Some(observer), .. }) = &mut self.store else {
+            return;
+        };
+        let tuples = nodes.iter().filter(|it| it.head.is_hidden() && it.head != HeadId::PAIR);
+        let results = tuples.flat_map(|it| self.index.users(it.class)).map(|it| self.index.at(it));
+        let nodes: SmallVec<[_; 8]> = nodes.iter().copied().chain(results).collect();
+        let planned = planned.map(|planned| &self.inputs.tables.rules[planned]);
+        observer.matched(self.inputs.first_rule + self.rule, planned, &nodes);
     }
 }

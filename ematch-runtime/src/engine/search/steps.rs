@@ -3,11 +3,11 @@
 //! The cheap test that usually fails is inlined and the rest is a call, which keeps a set of
 //! hundreds of rules quick to compile.
 
-use super::{BANNED, Search, Step, Store};
+use super::{BANNED, LoggedStep, Search, Store};
 use crate::egraph::{ClassId, Entry, HeadId, Kind, Stamp};
-use crate::pattern::plan::{ROUNDS, StaticTables};
+use crate::engine::Head;
 
-/// A type or an attribute, interned.
+/// An interned type or attribute, a class, or the position of a node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Id(pub(super) u32);
 
@@ -19,18 +19,6 @@ impl From<ClassId> for Id {
     }
 }
 
-/// Finds and applies the matches at a root.
-pub type CompiledRound = for<'a> fn(&mut Search<'a>, &'a Entry);
-
-/// A plan as generated code.
-#[derive(Clone, Copy, Debug)]
-pub struct CompiledPlan {
-    /// The plan's tables.
-    pub tables: &'static StaticTables,
-    /// The search of each round, if it has rules.
-    pub rounds: [Option<CompiledRound>; ROUNDS],
-}
-
 impl<'a> Search<'a> {
     /// Stands for the stamp of a partial match that further loops may still make new.
     pub const OPEN: Stamp = BANNED - 1;
@@ -39,6 +27,16 @@ impl<'a> Search<'a> {
     #[inline]
     pub fn has_shape(&self, node: &Entry, shape: usize) -> bool {
         self.rows.has_shape(node.head, shape)
+    }
+
+    /// Whether a node is the result with this number of an op that has several.
+    pub fn is_result(&self, node: &Entry, index: usize) -> bool {
+        matches!(self.heads().get(node.head), Head::Projection(it, _) if *it == index)
+    }
+
+    /// A node as the argument of a native or a rewriter.
+    pub fn node(&self, node: &Entry) -> Id {
+        Id(self.index.position(node) as u32)
     }
 
     /// What a slot of a node's head holds.
@@ -79,7 +77,7 @@ impl<'a> Search<'a> {
     /// The nodes for a loop to visit. `newest` is the latest stamp of the nodes around it.
     #[inline(never)]
     pub fn members(&mut self, id: usize, class: ClassId, kind: Kind, newest: Stamp) -> &'a [Entry] {
-        if newest.max(self.index.newest(class)) < self.agenda.floors[id] {
+        if newest.max(self.index.newest(class)) < self.agenda.floor(id) {
             return &[];
         }
         let members = self.index.members_of_kind(class, kind);
@@ -96,7 +94,7 @@ impl<'a> Search<'a> {
         wanted: [ClassId; 2],
         newest: Stamp,
     ) -> &'a [Entry] {
-        if newest.max(self.index.newest(class)) < self.agenda.floors[id] {
+        if newest.max(self.index.newest(class)) < self.agenda.floor(id) {
             return &[];
         }
         let key = &self.inputs.tables.keys[key];
@@ -108,19 +106,24 @@ impl<'a> Search<'a> {
     /// Whether a planned rule has yet to see a match whose latest stamp is `newest`.
     #[inline]
     pub fn is_new(&self, planned: usize, newest: Stamp) -> bool {
-        newest >= self.agenda.since[planned]
+        newest >= self.agenda.since(planned)
     }
 
     /// Whether to apply a planned rule to a new match of these nodes.
     #[inline]
     pub fn accept(&mut self, planned: usize, nodes: &[&Entry]) -> bool {
         self.planned = planned;
-        self.is_direct || self.begin_planned(nodes)
+        (self.is_direct & !self.inputs.is_tracked) || self.begin_planned(nodes)
     }
 
     #[inline(never)]
     fn begin_planned(&mut self, nodes: &[&Entry]) -> bool {
-        self.begin(self.inputs.tables.rules[self.planned].rule.index(), Some(self.planned), nodes)
+        let is_accepted =
+            self.begin(self.inputs.tables.rules[self.planned].rule.index(), &nodes[1..], 0);
+        if is_accepted && self.is_observed() {
+            self.show(Some(self.planned), nodes);
+        }
+        is_accepted
     }
 
     /// Adds a node to the class `into`, or to one of its own. The class that it returns is good
@@ -130,17 +133,23 @@ impl<'a> Search<'a> {
         if self.is_direct {
             return self.add_now(head, left, right, into);
         }
-        self.log.steps.push(Step { head, children: [left, right], into, root: self.root });
-        Step::result(self.log.steps.len() - 1)
+        self.log.steps.push(self.step(head, [left, right], into));
+        LoggedStep::result(self.log.steps.len() - 1)
+    }
+
+    #[inline(always)]
+    fn step(&self, head: HeadId, children: [ClassId; 2], into: ClassId) -> LoggedStep {
+        let rule = (self.inputs.first_rule + self.rule) as u32;
+        LoggedStep { head, children, into, origin: self.origin, rule }
     }
 
     #[inline(never)]
     fn add_now(&mut self, head: HeadId, left: ClassId, right: ClassId, into: ClassId) -> ClassId {
-        let Store::Exclusive(.., applier) = &mut self.store else {
+        let step = self.step(head, [left, right], into);
+        let Store::Exclusive(heads, _, applier) = &mut self.store else {
             unreachable!("only a search that has the graph to itself is direct")
         };
-        let step = Step { head, children: [left, right], into, root: self.root };
-        let class = applier.perform_now(step, self.origin);
+        let class = applier.perform_now(step, heads.table());
         if applier.is_check_due() {
             self.check();
         }
@@ -161,6 +170,6 @@ impl<'a> Search<'a> {
     /// Unites two classes.
     #[inline]
     pub fn union(&mut self, classes: [ClassId; 2]) {
-        self.add(Step::UNION, classes[0], classes[1], ClassId::NONE);
+        self.add(LoggedStep::UNION, classes[0], classes[1], ClassId::NONE);
     }
 }

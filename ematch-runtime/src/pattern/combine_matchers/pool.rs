@@ -53,7 +53,7 @@ impl Pool {
         let mut vars = Vars::default();
         let placeholders = Kind::ALL.map(|kind| vars.add(kind));
         let root = vars.add(Kind::Operation);
-        let mut builder = Builder {
+        let mut builder = PoolBuilder {
             providers: vec![None; vars.len()],
             pool: Self { vars, root, steps: Vec::new(), paths: Vec::new() },
             ids: HashMap::default(),
@@ -67,7 +67,7 @@ impl Pool {
     }
 }
 
-struct Builder {
+struct PoolBuilder {
     pool: Pool,
     /// Each step, with placeholders for its results.
     ids: HashMap<Step, StepId>,
@@ -78,7 +78,7 @@ struct Builder {
     sharing: Sharing,
 }
 
-impl Builder {
+impl PoolBuilder {
     fn add(&mut self, matcher: &Matcher) -> Result<(), Diagnostic> {
         let (line, mut success) = straight_line(matcher)?;
         let is_constraint =

@@ -20,7 +20,7 @@ pub(super) fn matcher(
     mut success: Success,
 ) -> Result<Matcher, Diagnostic> {
     let route = roots::route(pattern, definitions)?;
-    let mut builder = Builder {
+    let mut builder = MatcherBuilder {
         pattern,
         definitions,
         bound: vec![None; pattern.vars.len()],
@@ -47,7 +47,7 @@ pub(super) fn matcher(
     Ok(Matcher { name: pattern.name.clone(), vars: builder.vars, root, body, span: pattern.span })
 }
 
-struct Builder<'a> {
+struct MatcherBuilder<'a> {
     pattern: &'a Pattern,
     definitions: &'a Definitions<'a>,
     /// For each variable of the pattern, the matcher's variable that holds it.
@@ -59,7 +59,7 @@ struct Builder<'a> {
     depth: usize,
 }
 
-impl Builder<'_> {
+impl MatcherBuilder<'_> {
     fn span_of(&self, var: Var) -> Span {
         self.definitions.get(var).map_or(self.pattern.span, |statement| statement.span)
     }

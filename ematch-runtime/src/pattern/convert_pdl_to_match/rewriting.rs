@@ -17,7 +17,7 @@ pub(super) fn rewriter(
     dialects: &Dialects,
 ) -> Result<(Rewriter, Vec<Var>)> {
     let (arguments, body, span) = (Vec::new(), Vec::new(), pattern.span);
-    let mut builder = Builder {
+    let mut builder = RewriteConverter {
         pattern,
         definitions,
         dialects,
@@ -59,7 +59,7 @@ fn roles(pattern: &Pattern) -> Vec<Role> {
     roles
 }
 
-struct Builder<'a> {
+struct RewriteConverter<'a> {
     pattern: &'a Pattern,
     definitions: &'a Definitions<'a>,
     dialects: &'a Dialects,
@@ -72,7 +72,7 @@ struct Builder<'a> {
     span: Span,
 }
 
-impl Builder<'_> {
+impl RewriteConverter<'_> {
     fn error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(self.span, message)
     }

@@ -1,100 +1,42 @@
-//! The `plan` stage: from an e-matching `match` tree to a search that is specialised for the e-graph.
+//! A plan: the search for a set of rules, specialised for the e-graph's index.
 //!
-//! Each path from the root to a success is read as a query: ops, and equalities among
-//! their operands. The query's ops are then ordered so that a loop becomes a probe where a
-//! variable is already bound, and all queries are merged into one [tree](Step). What depends on an
-//! op's head alone moves to [`Tables`], which the e-graph evaluates once per head.
-//!
-//! A plan covers the rules whose ops each have a name, a fixed number of operands and one result.
-//! The others stay with the general matcher.
+//! `order_joins` makes a straight line of [`Step`]s for each rule, and `combine_matchers` merges
+//! the lines. What depends on an op's head alone is listed in [`Tables`], and the engine evaluates
+//! it once per head. The macro writes a plan as Rust, and the loader turns it into instructions.
 
-mod build;
-mod order;
-mod query;
-mod read;
-mod rewrite;
-mod scalars;
-mod static_tables;
+mod steps;
 mod tables;
-mod tree;
 
-pub use read::{MAX_ACTIONS, MAX_NODES};
-pub use static_tables::StaticTables;
+pub use steps::{Action, Argument, Class, Condition, Loop, Operand, ROUNDS, Rewrite, Step, Term};
 pub use tables::{
-    Edge, Filling, PlannedRule, Shape, Site, Slot, Sort, Source, Tables, Template, TemplateResult,
-};
-pub use tree::{
-    Action, Argument, Class, Condition, Loop, Operand, ROUNDS, Rewrite, Root, Step, Term,
+    Filling, List, PatternNode, PlannedRule, Shape, Site, Slot, Sort, Source, Tables, Template,
+    TemplateResult, Text,
 };
 
-use super::matcher::{self, Program, Scope};
-use super::{Success, Test};
-use crate::ir::Dialects;
-use query::Query;
-use read::Fact;
+use super::{Branch, Trie};
+use crate::ir::Attribute;
 
-/// A search for some of a program's rules.
+/// The most nodes of a planned pattern, hidden nodes included. Larger patterns stay with the
+/// general matcher, which needs no stack for its loops.
+pub const MAX_NODES: usize = 64;
+/// The most nodes and unions of a planned right-hand side.
+pub const MAX_ACTIONS: usize = 126;
+
+/// The search for those of a program's rules whose left sides are conjunctive queries.
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
     /// What the steps refer to by number.
     pub tables: Tables,
-    /// The steps for each round and kind of root, in that order.
-    pub roots: Vec<Root>,
+    /// The types and attributes that rules spell out. A type is held as an attribute.
+    pub constants: Vec<(Sort, Attribute)>,
+    /// The steps. Each runs those below it, whatever became of the ones beside it.
+    pub steps: Trie<Step>,
 }
 
-/// Plans each rule for which every way to match it can be planned.
-pub fn plan(program: &Program, dialects: &Dialects) -> Plan {
-    let mut queries = Vec::new();
-    let mut general = vec![false; program.rewriters.len()];
-    for matcher in &program.matchers {
-        visit_paths(&matcher.body, &mut Vec::new(), &mut |facts, success| {
-            let rewriter = &program.rewriters[success.rewriter.index()];
-            match Query::read(matcher, facts, success, rewriter, dialects) {
-                Some(query) => queries.push(query),
-                None => general[success.rewriter.index()] = true,
-            }
-        });
+impl Plan {
+    /// Whether there is a loop at any depth below a step.
+    pub fn has_loop_below(&self, branch: Branch) -> bool {
+        let mut below = self.steps.below(branch);
+        below.any(|(next, step)| matches!(step, Step::Each(_)) || self.has_loop_below(next))
     }
-    queries.retain(|query| !general[query.rule.index()]);
-    queries.sort_by_key(|query| (std::cmp::Reverse(query.benefit), query.rule));
-    let mut builder = build::Builder::default();
-    for query in &queries {
-        builder.add(query);
-    }
-    builder.finish()
-}
-
-/// Calls `visit` with all that holds at each success.
-fn visit_paths<'a>(
-    scope: &'a Scope,
-    facts: &mut Vec<Fact<'a>>,
-    visit: &mut impl FnMut(&[Fact<'a>], &Success),
-) {
-    let outer = facts.len();
-    let nested = |facts: &mut Vec<Fact<'a>>, fact: Option<Fact<'a>>, body, visit: &mut _| {
-        let before = facts.len();
-        facts.extend(fact);
-        visit_paths(body, facts, visit);
-        facts.truncate(before);
-    };
-    for step in scope {
-        match &step.node {
-            matcher::Step::Do(instruction) => facts.push(Fact::Did(instruction)),
-            matcher::Step::Test(test) => facts.push(Fact::Passed(test.clone(), step.span)),
-            matcher::Step::Try(body) => nested(facts, None, body, visit),
-            matcher::Step::ForEach { element, range, body } => {
-                nested(facts, Some(Fact::Element(*element, *range)), body, visit);
-            }
-            matcher::Step::Switch(switch) => {
-                for (index, (case, body)) in switch.cases.iter().enumerate() {
-                    if switch.cases[..index].iter().all(|(earlier, _)| earlier != case) {
-                        let test: Test = case.test(switch.subject);
-                        nested(facts, Some(Fact::Passed(test, step.span)), body, visit);
-                    }
-                }
-            }
-            matcher::Step::Success(success) => visit(facts, success),
-        }
-    }
-    facts.truncate(outer);
 }

@@ -1,28 +1,33 @@
 //! What a plan's steps refer to by number.
 
+use std::borrow::Cow;
+
 use crate::egraph::{JoinKey, Kind, Side};
-use crate::ir::{Attribute, Name, Span};
-use crate::pattern::RewriterId;
+use crate::ir::Span;
+use crate::pattern::{self, RewriterId};
+
+/// A list that is static data in generated code, and owned in a loaded plan.
+pub type List<T> = Cow<'static, [T]>;
+/// Likewise, a string.
+pub type Text = Cow<'static, str>;
 
 /// The tables of a plan.
 #[derive(Clone, Debug, Default)]
 pub struct Tables {
-    /// The types and attributes that rules spell out. A type is held as an attribute.
-    pub constants: Vec<(Sort, Attribute)>,
     /// What is read from heads.
-    pub slots: Vec<Slot>,
+    pub slots: List<Slot>,
     /// What heads are tested for.
-    pub shapes: Vec<Shape>,
+    pub shapes: List<Shape>,
     /// The heads that rules create.
-    pub templates: Vec<Template>,
+    pub templates: List<Template>,
     /// The natives that rules call.
-    pub sites: Vec<Site>,
+    pub sites: List<Site>,
     /// What loops are narrowed by.
-    pub keys: Vec<JoinKey>,
+    pub keys: List<JoinKey>,
     /// Each way to match a rule.
-    pub rules: Vec<PlannedRule>,
-    /// Each kind of node that a rule looks for under another.
-    pub edges: Vec<Edge>,
+    pub rules: List<PlannedRule>,
+    /// The names of the ops that rules create, planned or not, unless a native may create any.
+    pub created: Option<List<Text>>,
 }
 
 /// What an id stands for.
@@ -30,32 +35,56 @@ pub struct Tables {
 pub enum Sort {
     /// A class.
     Value,
+    /// The first member of a class.
+    Representative,
+    /// An op, by its position in the snapshot.
+    Operation,
+    /// The result with this number of such an op.
+    Result(usize),
+    /// The class of such a result.
+    ResultClass(usize),
     /// A type.
     Type,
     /// An attribute.
     Attribute,
 }
 
+impl Sort {
+    /// The kind of the variable that holds it.
+    pub fn kind(self) -> pattern::Kind {
+        match self {
+            Self::Value | Self::Representative | Self::Result(_) | Self::ResultClass(_) => {
+                pattern::Kind::Value
+            }
+            Self::Operation => pattern::Kind::Operation,
+            Self::Type => pattern::Kind::Type,
+            Self::Attribute => pattern::Kind::Attribute,
+        }
+    }
+}
+
 /// A type or an attribute that a head may have.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Slot {
-    /// The type of its result.
-    ResultType,
+    /// The type of its result with this number.
+    ResultType(usize),
     /// Its attribute of this name.
-    Attribute(Name),
+    Attribute(Text),
     /// The type of its attribute of this name.
-    AttributeType(Name),
+    AttributeType(Text),
 }
 
-/// All that a pattern asks of one op with one result, apart from how it relates to others.
+/// All that a pattern asks of one op, apart from how it relates to others.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Shape {
     /// The op's name.
-    pub name: Name,
+    pub name: Text,
     /// How many operands it has.
     pub operands: usize,
+    /// How many results it has.
+    pub results: usize,
     /// What some of its slots must hold.
-    pub slots: Vec<(usize, Filling)>,
+    pub slots: List<(usize, Filling)>,
 }
 
 /// What a slot must hold.
@@ -84,18 +113,18 @@ pub enum TemplateResult {
     /// This one.
     Given(Source),
     /// The one that follows from these operand types.
-    Inferred(Vec<Source>),
+    Inferred(List<Source>),
 }
 
 /// The head of an op to create, as a function of a key of types and attributes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Template {
     /// The op's name.
-    pub name: Name,
+    pub name: Text,
     /// How many operands it has.
     pub operands: usize,
     /// Its attributes.
-    pub attributes: Vec<(Name, Source)>,
+    pub attributes: List<(Text, Source)>,
     /// Its result type.
     pub result: TemplateResult,
 }
@@ -104,13 +133,13 @@ pub struct Template {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Site {
     /// The name that it is registered under.
-    pub name: Name,
+    pub name: Text,
     /// Whether it is a constraint, and no rewrite.
     pub is_constraint: bool,
     /// What it takes.
-    pub arguments: Vec<Sort>,
+    pub arguments: List<Sort>,
     /// What it gives.
-    pub results: Vec<Sort>,
+    pub results: List<Sort>,
     /// Its first call, if the rules come from a file.
     pub span: Span,
 }
@@ -120,38 +149,36 @@ pub struct Site {
 pub struct PlannedRule {
     /// The rule.
     pub rule: RewriterId,
+    /// The round in which it is searched for.
+    pub round: usize,
     /// The kind of its root.
     pub root: Kind,
-    /// For each node but the root: its loop, and the node and side that it lies under.
-    pub nodes: Vec<(usize, usize, Side)>,
+    /// Its other nodes, in the order of their loops.
+    pub nodes: List<PatternNode>,
+    /// What the rule's rewriter takes, unless the plan has inlined that.
+    pub inputs: Option<List<Sort>>,
 }
 
-/// A kind of node, and a kind that a rule looks for it under.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Edge {
-    /// The kind below.
-    pub child: Kind,
-    /// Which child of the parent it is in.
+/// A node of a pattern other than its root.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PatternNode {
+    /// The loop that binds it.
+    pub loop_id: usize,
+    /// Its kind.
+    pub kind: Kind,
+    /// The number of the node above it. The root is 0.
+    pub parent: usize,
+    /// Which child of that node it is in.
     pub side: Side,
-    /// The kind above.
-    pub parent: Kind,
-    /// How many nodes lie between the parent and the root, the root included.
-    pub height: usize,
 }
 
 impl Tables {
     /// Whether the plan covers each of `count` rules.
     pub fn covered(&self, count: usize) -> Vec<bool> {
         let mut covered = vec![false; count];
-        for planned in &self.rules {
+        for planned in self.rules.iter() {
             covered[planned.rule.index()] = true;
         }
         covered
-    }
-
-    /// How many loops the plan has.
-    pub fn loop_count(&self) -> usize {
-        let loops = self.rules.iter().flat_map(|rule| &rule.nodes);
-        loops.map(|&(id, ..)| id + 1).max().unwrap_or(0)
     }
 }

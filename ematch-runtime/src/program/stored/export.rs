@@ -92,8 +92,8 @@ impl Export<'_> {
     }
 
     fn places(&self, node: NodeId) -> SmallVec<[Place; 1]> {
-        match self.graph.places() {
-            Some(places) => places.of(node).into(),
+        match self.graph.places(node) {
+            Some(places) => places,
             None => {
                 let original = node.index() < self.unit.node_bound;
                 [Place { position: self.graph.origin(node), original, ..Place::default() }].into()

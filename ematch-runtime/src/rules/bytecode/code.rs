@@ -8,7 +8,7 @@ use crate::rules::{Native, Side};
 
 /// A place in the array of codes.
 pub(super) type Address = u32;
-/// A place in one of the [`Tables`].
+/// A place in one of the [`SideTables`].
 pub(super) type Row = u32;
 
 /// One instruction. A [`Slot`] is in the register file that the instruction implies.
@@ -94,20 +94,20 @@ pub(super) enum Change {
 
 /// Where a function starts, and where it wants its arguments.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Entry {
+pub(super) struct EntryPoint {
     pub(super) address: Address,
     pub(super) arguments: Vec<Register>,
 }
 
 /// All that is too large to stand in a [`Code`].
 #[derive(Default)]
-pub(super) struct Tables<'a> {
+pub(super) struct SideTables<'a> {
     pub(super) names: Vec<Name>,
     pub(super) lists: Vec<Vec<Register>>,
     pub(super) switches: Vec<Cases>,
     pub(super) loops: Vec<Loop>,
     pub(super) calls: Vec<NativeCall<'a>>,
-    pub(super) creations: Vec<Template>,
+    pub(super) creations: Vec<OpTemplate>,
     pub(super) records: Vec<Record>,
 }
 
@@ -135,7 +135,7 @@ pub(super) struct NativeCall<'a> {
 }
 
 /// The parts of an op to create.
-pub(super) struct Template {
+pub(super) struct OpTemplate {
     pub(super) name: Name,
     pub(super) operands: Vec<Register>,
     pub(super) attributes: Vec<(Name, Slot)>,

@@ -4,42 +4,38 @@ use std::hash::Hash;
 
 use super::Bytecode;
 use super::code::{
-    ALL, Address, Cases, Change, Code, Condition, Entry, Fetch, Loop, NativeCall, Record, Row,
-    Tables, Template,
+    ALL, Address, Cases, Change, Code, Condition, EntryPoint, Fetch, Loop, NativeCall, OpTemplate,
+    Record, Row, SideTables,
 };
 use super::registers::{Register, Registers, Slot};
 use crate::hash::HashMap;
 use crate::ir::{Diagnostic, Span};
 use crate::pattern::pdl_interp::{Block, BlockId, Function, Terminator};
-use crate::pattern::{
-    Call, Case, Instruction, Kind, Query, Question, RewriterId, Switch, Test, Var,
-};
+use crate::pattern::{Call, Case, Instruction, Kind, Query, Question, Switch, Test, Var};
 use crate::rules::{Item, NativeKind, Part, Side, find_native};
 
-/// Compiles a program whose rewriter `i` is rule `numbers[i]` of the part.
+/// Compiles a program whose rewriter `i` is rule `i` of the part.
 pub(super) fn compile<'a>(
     matcher: &Function,
     rewriters: &[Function],
-    numbers: &[RewriterId],
     part: &'a dyn Part,
 ) -> Result<Bytecode<'a>, Diagnostic> {
-    let rule_count = numbers.iter().map(|rule| rule.index() + 1).max().unwrap_or(0);
     let mut out = Bytecode {
         part,
         codes: Vec::new(),
         spans: Vec::new(),
-        tables: Tables::default(),
+        tables: SideTables::default(),
         registers: Registers::default(),
-        matcher: Entry::default(),
-        rewriters: vec![None; rule_count],
+        matcher: EntryPoint::default(),
+        rewriters: Vec::new(),
     };
     let mut constants = HashMap::default();
     out.matcher =
-        Compiler::new(&mut out, &mut constants, &mut Pool::default(), matcher).compile(numbers)?;
+        Compiler::new(&mut out, &mut constants, &mut Pool::default(), matcher).compile()?;
     let mut shared = Pool::default();
-    for (rewriter, rule) in rewriters.iter().zip(numbers) {
-        let entry = Compiler::new(&mut out, &mut constants, &mut shared, rewriter).compile(&[])?;
-        out.rewriters[rule.index()] = Some(entry);
+    for rewriter in rewriters {
+        let entry = Compiler::new(&mut out, &mut constants, &mut shared, rewriter).compile()?;
+        out.rewriters.push(entry);
     }
     Ok(out)
 }
@@ -97,18 +93,21 @@ impl<'a, 'b> Compiler<'a, 'b> {
         this
     }
 
-    fn compile(mut self, numbers: &[RewriterId]) -> Result<Entry, Diagnostic> {
+    fn compile(mut self) -> Result<EntryPoint, Diagnostic> {
         for block in &self.function.blocks {
             for instruction in &block.instructions {
                 if let Some(code) = self.instruction(&instruction.node, instruction.span)? {
                     self.emit(code, instruction.span);
                 }
             }
-            let code = self.terminator(block, numbers)?;
+            let code = self.terminator(block)?;
             self.emit(code, block.terminator.span);
         }
         debug_assert_eq!(self.addresses.last(), Some(&(self.out.codes.len() as Address)));
-        Ok(Entry { address: self.addresses[0], arguments: self.list(&self.function.arguments) })
+        Ok(EntryPoint {
+            address: self.addresses[0],
+            arguments: self.list(&self.function.arguments),
+        })
     }
 
     fn instruction(&mut self, from: &Instruction, span: Span) -> Result<Option<Code>, Diagnostic> {
@@ -126,7 +125,7 @@ impl<'a, 'b> Compiler<'a, 'b> {
             Instruction::CreateOperation(to, new) => {
                 let named =
                     new.attributes.iter().map(|(name, var)| (name.clone(), self.slot(*var)));
-                let template = Template {
+                let template = OpTemplate {
                     name: new.name.clone(),
                     operands: self.list(&new.operands),
                     attributes: named.collect(),
@@ -177,7 +176,7 @@ impl<'a, 'b> Compiler<'a, 'b> {
         })
     }
 
-    fn terminator(&mut self, block: &Block, numbers: &[RewriterId]) -> Result<Code, Diagnostic> {
+    fn terminator(&mut self, block: &Block) -> Result<Code, Diagnostic> {
         let span = block.terminator.span;
         Ok(match &block.terminator.node {
             Terminator::Branch(next) => Code::Jump(self.address(*next)),
@@ -208,7 +207,7 @@ impl<'a, 'b> Compiler<'a, 'b> {
             }
             Terminator::RecordMatch(found, next) => {
                 let record = Record {
-                    rule: numbers[found.success.rewriter.index()],
+                    rule: found.success.rewriter,
                     benefit: found.success.benefit,
                     ops: found.locations.iter().map(|&op| self.slot(op)).collect(),
                     inputs: self.list(&found.success.inputs),
@@ -280,9 +279,10 @@ impl<'a, 'b> Compiler<'a, 'b> {
     }
 
     fn call(&mut self, kind: NativeKind, call: &Call, span: Span) -> Result<Row, Diagnostic> {
+        let kinds = [&call.arguments, &call.results].map(|it| self.function.vars.kinds(it));
         let call = NativeCall {
             name: call.name.clone(),
-            native: find_native(self.out.part, kind, call, &self.function.vars, span)?,
+            native: find_native(self.out.part, kind, &call.name, kinds, span)?,
             arguments: self.list(&call.arguments),
             results: self.list(&call.results),
         };

@@ -1,7 +1,9 @@
 //! Running bytecode on a [`Host`].
 
 use super::Bytecode;
-use super::code::{ALL, Address, Cases, Change, Code, Condition, Entry, Fetch, Row, Template};
+use super::code::{
+    ALL, Address, Cases, Change, Code, Condition, EntryPoint, Fetch, OpTemplate, Row,
+};
 use super::registers::{MAX_RANGE, Register, Registers, Slot};
 use crate::ir::{Attribute, Diagnostic, Error, Name};
 use crate::pattern::{Kind, RewriterId};
@@ -10,7 +12,7 @@ use crate::rules::{
 };
 
 /// Bytecode, and all that running it changes.
-pub(super) struct Machine<'a> {
+pub(super) struct BytecodeMachine<'a> {
     code: &'a Bytecode<'a>,
     registers: Registers,
     /// The next element of each loop.
@@ -22,7 +24,7 @@ pub(super) struct Machine<'a> {
 
 /// The function that is running.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
+enum Running {
     Matcher,
     Rewriter,
 }
@@ -35,9 +37,9 @@ enum Next {
     Return(bool),
 }
 
-impl Matcher for Machine<'_> {
+impl Matcher for BytecodeMachine<'_> {
     fn search(&mut self, host: &mut dyn Host, root: Op) -> Result<(), Error> {
-        self.enter(host, &self.code.matcher, &[Item::Operation(root)], Role::Matcher).map(drop)
+        self.enter(host, &self.code.matcher, &[Item::Operation(root)], Running::Matcher).map(drop)
     }
 
     fn rewrite(
@@ -46,13 +48,12 @@ impl Matcher for Machine<'_> {
         rule: RewriterId,
         inputs: &[Item],
     ) -> Result<bool, Error> {
-        let entry = self.code.rewriters[rule.index()].as_ref();
-        let entry = entry.expect("a host accepts only matches whose rewriters were linked");
-        self.enter(host, entry, inputs, Role::Rewriter)
+        let entry = &self.code.rewriters[rule.index()];
+        self.enter(host, entry, inputs, Running::Rewriter)
     }
 }
 
-impl<'a> Machine<'a> {
+impl<'a> BytecodeMachine<'a> {
     pub(super) fn new(code: &'a Bytecode<'a>) -> Self {
         Self {
             code,
@@ -66,9 +67,9 @@ impl<'a> Machine<'a> {
     fn enter(
         &mut self,
         host: &mut dyn Host,
-        entry: &Entry,
+        entry: &EntryPoint,
         arguments: &[Item],
-        role: Role,
+        role: Running,
     ) -> Result<bool, Error> {
         for (&register, argument) in entry.arguments.iter().zip(arguments) {
             let fits = self.registers.set(register, argument);
@@ -86,13 +87,13 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    fn step(&mut self, host: &mut dyn Host, code: Code, role: Role) -> Result<Next, Error> {
+    fn step(&mut self, host: &mut dyn Host, code: Code, role: Running) -> Result<Next, Error> {
         let tables = &self.code.tables;
         match code {
             Code::Let(to, fetch) => self.fetch(host, to, fetch),
             Code::Do(change) => self.change(host, change)?,
             Code::Call(call) => {
-                if !self.call(host, call)? && role == Role::Rewriter {
+                if !self.call(host, call)? && role == Running::Rewriter {
                     return Ok(Next::Return(false));
                 }
             }
@@ -110,7 +111,7 @@ impl<'a> Machine<'a> {
                 return Ok(Next::At(case.unwrap_or(default)));
             }
             Code::Rewind(row) => self.positions[row as usize] = 0,
-            Code::Advance(_) if role == Role::Matcher && host.should_stop() => {
+            Code::Advance(_) if role == Running::Matcher && host.should_stop() => {
                 return Ok(Next::Return(false));
             }
             Code::Advance(row) => {
@@ -286,7 +287,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn create(&mut self, host: &mut dyn Host, template: &Template) -> Result<Op, Error> {
+    fn create(&mut self, host: &mut dyn Host, template: &OpTemplate) -> Result<Op, Error> {
         let operands = self.values(host, &template.operands, "an operand")?;
         let mut types = Types::new();
         for &register in template.types.iter().flatten() {

@@ -16,8 +16,8 @@ mod registers;
 
 use super::{Matcher, Part, Purpose};
 use crate::ir::{Diagnostic, Span};
-use crate::pattern::{RewriterId, pdl_interp};
-use code::{Code, Entry, Tables};
+use crate::pattern::pdl_interp;
+use code::{Code, EntryPoint, SideTables};
 use registers::Registers;
 
 /// A matcher and its rewriters, compiled.
@@ -26,30 +26,28 @@ pub(super) struct Bytecode<'a> {
     codes: Vec<Code>,
     /// Where each code was written.
     spans: Vec<Span>,
-    tables: Tables<'a>,
+    tables: SideTables<'a>,
     /// The registers as a machine starts with them.
     registers: Registers,
-    matcher: Entry,
-    /// By the rule's number in its part. A rule that was left out has none.
-    rewriters: Vec<Option<Entry>>,
+    matcher: EntryPoint,
+    /// By the rule's number in its part.
+    rewriters: Vec<EntryPoint>,
 }
 
 impl<'a> Bytecode<'a> {
-    /// Checks and compiles a program. `numbers` gives each rewriter's rule, if it is not its own.
+    /// Checks and compiles a program.
     pub(super) fn compile(
         program: &pdl_interp::Program,
-        numbers: Option<Vec<RewriterId>>,
         part: &'a dyn Part,
         purpose: Purpose,
     ) -> Result<Self, Diagnostic> {
         let rewriters = if purpose == Purpose::Search { &[][..] } else { &program.rewriters };
         admit::check(&program.matcher, rewriters, purpose)?;
-        let own_numbers = || (0..program.rewriters.len() as u32).map(RewriterId).collect();
-        compile::compile(&program.matcher, rewriters, &numbers.unwrap_or_else(own_numbers), part)
+        compile::compile(&program.matcher, rewriters, part)
     }
 
     /// Fresh registers to run the code with.
     pub(super) fn machine(&self) -> impl Matcher + '_ {
-        machine::Machine::new(self)
+        machine::BytecodeMachine::new(self)
     }
 }

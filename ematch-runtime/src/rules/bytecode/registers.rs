@@ -21,15 +21,15 @@ pub(super) struct Register {
 
 /// Registers that each hold a `T` or null.
 #[derive(Clone, Debug)]
-pub(super) struct File<T>(Vec<Option<T>>);
+pub(super) struct RegisterFile<T>(Vec<Option<T>>);
 
-impl<T> Default for File<T> {
+impl<T> Default for RegisterFile<T> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
-impl<T> Index<Slot> for File<T> {
+impl<T> Index<Slot> for RegisterFile<T> {
     type Output = Option<T>;
 
     fn index(&self, slot: Slot) -> &Option<T> {
@@ -37,13 +37,13 @@ impl<T> Index<Slot> for File<T> {
     }
 }
 
-impl<T> IndexMut<Slot> for File<T> {
+impl<T> IndexMut<Slot> for RegisterFile<T> {
     fn index_mut(&mut self, slot: Slot) -> &mut Option<T> {
         &mut self.0[slot.0 as usize]
     }
 }
 
-impl<T: Clone + PartialEq> File<T> {
+impl<T: Clone + PartialEq> RegisterFile<T> {
     /// Sets a register. Most types are what the register held before, which saves the atomic
     /// counting that a clone does.
     pub(super) fn assign(&mut self, slot: Slot, contents: Option<&T>) {
@@ -55,7 +55,7 @@ impl<T: Clone + PartialEq> File<T> {
 
 type Range<T> = SmallVec<[T; 4]>;
 
-impl<T> File<Range<T>> {
+impl<T> RegisterFile<Range<T>> {
     /// Takes a range's memory, emptied, to fill and put back. The register is null meanwhile.
     pub(super) fn recycle(&mut self, slot: Slot) -> Range<T> {
         let mut range = self[slot].take().unwrap_or_default();
@@ -67,13 +67,13 @@ impl<T> File<Range<T>> {
 /// The files of one kind of handle and of its ranges.
 #[derive(Clone, Debug)]
 pub(super) struct Files<T> {
-    pub(super) one: File<T>,
-    pub(super) many: File<Range<T>>,
+    pub(super) one: RegisterFile<T>,
+    pub(super) many: RegisterFile<Range<T>>,
 }
 
 impl<T> Default for Files<T> {
     fn default() -> Self {
-        Self { one: File::default(), many: File::default() }
+        Self { one: RegisterFile::default(), many: RegisterFile::default() }
     }
 }
 
@@ -118,7 +118,7 @@ pub(super) const MAX_RANGE: usize = 1 << 24;
 impl Registers {
     /// A new register, which holds null.
     pub(super) fn add(&mut self, kind: Kind) -> Register {
-        fn push<T>(file: &mut File<T>) -> Slot {
+        fn push<T>(file: &mut RegisterFile<T>) -> Slot {
             file.0.push(None);
             Slot(file.0.len() as u32 - 1)
         }

@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Callable, Natives};
+use super::{Callable, Dependence, Natives};
 use crate::arith::{
     Float, FloatPredicate, Folded, Int, IntPredicate, Scalar, ScalarType, fold, is_index,
 };
@@ -22,8 +22,12 @@ const BINARY: &str = "arith.addi arith.subi arith.muli arith.divsi arith.divui a
 const CASTS: &str = "arith.extsi arith.extui arith.trunci arith.index_cast arith.index_castui \
     arith.extf arith.truncf arith.sitofp arith.uitofp arith.fptosi arith.fptoui arith.bitcast";
 
-static BUILT_IN: LazyLock<Natives> =
-    LazyLock::new(|| Natives::new().with_ops().with_comparisons().with_tests().with_helpers());
+static BUILT_IN: LazyLock<Natives> = LazyLock::new(|| {
+    let mut natives = Natives::new().with_ops().with_comparisons().with_tests().with_helpers();
+    let all = natives.constraints.values_mut().chain(natives.rewrites.values_mut());
+    all.for_each(|native| native.dependence = Dependence::Arguments);
+    natives
+});
 
 impl Natives {
     /// The natives that loaded patterns have from the start.

@@ -19,8 +19,7 @@ pub use callable::{Callable, Returned, Verdict};
 pub use context::Context;
 pub use convert::{FromItem, IntoItem};
 
-use super::aliases::aliases;
-use super::{Item, Items, Rules};
+use super::{Item, Items};
 use crate::hash::IndexMap;
 use crate::ir::{Error, Name, Type};
 use crate::pattern::{Kind, Signature};
@@ -43,7 +42,18 @@ impl fmt::Display for NativeKind {
     }
 }
 
-type Function<'a> =
+/// What the answer of a native may depend on. It decides when a match is tried again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dependence {
+    /// Its arguments alone, which are attributes and types. Its answers are memoised.
+    Arguments,
+    /// Also what it reads through its [`Context`]. It is asked again when that changes.
+    Program,
+    /// Also state of its own. It is asked again in each iteration.
+    Anything,
+}
+
+pub(crate) type Function<'a> =
     dyn Fn(&mut Context<'_>, &[Item], &mut Items) -> Result<bool, Error> + Send + Sync + 'a;
 
 /// A function that rules can call. It may borrow the state of its rule set, and is cheap to clone.
@@ -51,7 +61,7 @@ type Function<'a> =
 pub struct Native<'a> {
     function: Arc<Function<'a>>,
     signature: Option<Signature>,
-    pure: bool,
+    dependence: Dependence,
 }
 
 impl<'a> Native<'a> {
@@ -63,18 +73,18 @@ impl<'a> Native<'a> {
         + Sync
         + 'a,
     ) -> Self {
-        Self { function: Arc::new(function), signature: None, pure: false }
+        Self { function: Arc::new(function), signature: None, dependence: Dependence::Anything }
     }
 
-    /// Says whether the native is a function of its arguments, which are attributes and types.
+    /// Says what the native's answer may depend on.
     #[must_use]
-    pub fn with_purity(self, pure: bool) -> Self {
-        Self { pure, ..self }
+    pub fn depending_on(self, dependence: Dependence) -> Self {
+        Self { dependence, ..self }
     }
 
-    /// Whether the native's answer for some arguments may be remembered.
-    pub fn is_pure(&self) -> bool {
-        self.pure
+    /// What the native's answer may depend on.
+    pub fn dependence(&self) -> Dependence {
+        self.dependence
     }
 
     /// A constraint, from a typed function.
@@ -95,7 +105,10 @@ impl<'a> Native<'a> {
         let native = Self::untyped(move |cx, arguments, results| {
             invoke(&function, &deliver, (cx, arguments, results))
         });
-        Self { signature: Some((F::KINDS, results)), ..native }
+        // A closure that captures nothing has no state.
+        let dependence =
+            if size_of::<F>() == 0 { Dependence::Program } else { Dependence::Anything };
+        Self { signature: Some((F::KINDS, results)), dependence, ..native }
     }
 
     /// Runs the function, which appends to `results`. `false` means no match.
@@ -105,11 +118,16 @@ impl<'a> Native<'a> {
         arguments: &[Item],
         results: &mut Items,
     ) -> Result<bool, Error> {
+        cx.host().note_call(self.dependence);
         (self.function)(cx, arguments, results)
     }
 
+    pub(crate) fn function(&self) -> &Function<'a> {
+        &*self.function
+    }
+
     /// Whether both are copies of one native.
-    pub(super) fn is(&self, other: &Native<'_>) -> bool {
+    pub(crate) fn is(&self, other: &Native<'_>) -> bool {
         std::ptr::addr_eq(Arc::as_ptr(&self.function), Arc::as_ptr(&other.function))
     }
 
@@ -152,24 +170,6 @@ impl Natives {
         Self::default()
     }
 
-    /// The natives of a rule set, which the text of its [`Rules::to_pdl`] calls by name.
-    pub fn of(rules: impl Rules + Send + 'static) -> Self {
-        let (rules, mut natives) = (Arc::new(rules), Self::new());
-        let parts = rules.parts();
-        for ((index, kind, name), alias) in aliases(&parts) {
-            let pure = parts[index].native(kind, &name).is_some_and(|native| native.is_pure());
-            // A part borrows from its set, so it is found again for each call.
-            let rules = Arc::clone(&rules);
-            let native = Native::untyped(move |cx, arguments, results| {
-                let parts = rules.parts();
-                let native = parts[index].native(kind, &name);
-                native.expect("a part has the natives it names").call(cx, arguments, results)
-            });
-            natives = natives.with(kind, &alias, native.with_purity(pure));
-        }
-        natives
-    }
-
     /// Adds a constraint. It returns a `bool`, or an `Option` of its results, or either in a
     /// `Result` whose error ends the run.
     pub fn constraint<M, F>(self, name: &str, function: F) -> Self
@@ -195,7 +195,7 @@ impl Natives {
         self
     }
 
-    fn with(mut self, kind: NativeKind, name: &str, native: Native<'static>) -> Self {
+    pub(crate) fn with(mut self, kind: NativeKind, name: &str, native: Native<'static>) -> Self {
         match kind {
             NativeKind::Constraint => self.constraints.insert(name.into(), native),
             NativeKind::Rewrite => self.rewrites.insert(name.into(), native),

@@ -1,6 +1,6 @@
-//! What the constraints compute whose names say what they do, such as `is(0)`.
+//! Evaluates built-in constraints such as `is(0)`.
 
-use super::{Context, Native, NativeKind};
+use super::{Context, Dependence, Native, NativeKind};
 use crate::arith::{Float, Int, Scalar, ScalarType};
 use crate::ir::{Attribute, Dictionary, PropertyKind, Type, TypeKind};
 use crate::pattern::{Literal, Spelt};
@@ -77,9 +77,10 @@ fn flags_of(cx: &Context<'_>, op: &str, property: &str, attribute: &Attribute) -
 /// The native that a name spells, if it spells one.
 pub(crate) fn native(kind: NativeKind, name: &str) -> Option<Native<'static>> {
     let spelt = Spelt::parse(name).filter(|_| kind == NativeKind::Constraint)?;
-    let (pure, signature, name) = (spelt.is_pure(), spelt.signature(), name.to_owned());
+    let dependence = if spelt.is_pure() { Dependence::Arguments } else { Dependence::Program };
+    let (signature, name) = (spelt.signature(), name.to_owned());
     let native = Native::untyped(move |cx, arguments, results| {
         Ok(Spelt::parse(&name).is_some_and(|spelt| spelt.holds(cx, arguments, results)))
     });
-    Some(Native { signature, pure, ..native })
+    Some(Native { signature, dependence, ..native })
 }

@@ -1,15 +1,20 @@
 //! One way to match a rule as a conjunctive query, and the effects of the rule.
 
-use super::{Slot, Sort};
 use crate::ir::{Attribute, Name, Span};
 use crate::pattern::RewriterId;
+use crate::pattern::plan::{Slot, Sort};
 
 /// A class that a match binds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Default, Eq, Hash)]
 pub(super) enum Place {
+    #[default]
     Root,
     /// An atom, and the number of its operand.
     Operand(usize, usize),
+    /// An atom, and the number of its result.
+    Result(usize, usize),
+    /// The hidden class of an atom with several results.
+    Op(usize),
 }
 
 /// A type or an attribute that a match binds.
@@ -26,15 +31,21 @@ pub(super) enum Scalar {
 }
 
 /// An op of the pattern.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Atom {
     /// The class that it is in.
     pub(super) place: Place,
     pub(super) name: Option<Name>,
     pub(super) operands: Option<usize>,
-    pub(super) one_result: bool,
+    pub(super) results: Option<usize>,
+    /// Which of its results is the one in that class.
+    pub(super) result: Option<usize>,
     /// How many operands the path reads.
     pub(super) operands_read: usize,
+    /// How many results the path reads.
+    pub(super) results_read: usize,
+    /// Whether the path read all its results before it counted them, taking them to be one.
+    pub(super) must_have_one_result: bool,
     /// The slots that must be filled.
     pub(super) filled: Vec<Slot>,
     /// The slots that must not be.
@@ -53,9 +64,13 @@ pub(super) struct NativeCall {
     pub(super) span: Span,
 }
 
+/// What a native or a rewriter is given.
 #[derive(Clone, Debug)]
 pub(super) enum Input {
-    Value(Place),
+    /// A class, or its representative.
+    Class(Sort, Place),
+    /// An atom, or one of its results.
+    Atom(Sort, usize),
     Scalar(Sort, Scalar),
 }
 
@@ -69,7 +84,15 @@ pub(super) struct Query {
     pub(super) same_class: Vec<[Place; 2]>,
     pub(super) same: Vec<[Scalar; 2]>,
     pub(super) calls: Vec<NativeCall>,
-    pub(super) effects: Vec<Effect>,
+    pub(super) right_side: RightSide,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum RightSide {
+    /// All that the rewriter does.
+    Effects(Vec<Effect>),
+    /// The rewriter must be run, on these inputs.
+    Rewriter(Vec<Input>),
 }
 
 impl Query {
@@ -77,20 +100,21 @@ impl Query {
     pub(super) fn used_atoms(&self) -> impl Iterator<Item = (usize, &Atom)> {
         self.atoms.iter().enumerate().filter(|(index, atom)| *index == 0 || atom.is_used)
     }
+
+    /// Whether the search binds a class. It does not look up the other results of a matched op.
+    pub(super) fn binds(&self, place: Place) -> bool {
+        match place {
+            Place::Root | Place::Operand(..) => true,
+            Place::Result(atom, index) => self.atoms[atom].own_result() == Some(index),
+            Place::Op(atom) => self.atoms[atom].results != Some(1),
+        }
+    }
 }
 
 impl Atom {
-    pub(super) fn new(place: Place) -> Self {
-        Self {
-            place,
-            name: None,
-            operands: None,
-            one_result: false,
-            operands_read: 0,
-            filled: Vec::new(),
-            empty: Vec::new(),
-            is_used: false,
-        }
+    /// The number of the result that is in its place. A root with several results has none.
+    pub(super) fn own_result(&self) -> Option<usize> {
+        if self.results == Some(1) { Some(0) } else { self.result }
     }
 }
 

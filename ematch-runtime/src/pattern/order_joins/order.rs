@@ -3,15 +3,27 @@
 //! A search goes down from the root, so a node can be visited once its parent has been. Of those
 //! that can, the next is the one that is likely to leave the fewest partial matches.
 
-use super::Class;
+use super::equalities::leaders;
 use super::query::{Place, Query};
 use crate::egraph::{JoinKey, Kind, Side, path_to_operand};
-use crate::hash::HashMap;
+use crate::hash::{HashMap, IndexMap};
+use crate::pattern::plan::Class;
 
-/// A node of the pattern: an atom, or a pair node under one.
+/// What a node of the pattern stands for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Role {
+    Atom(usize),
+    /// Some operands of an op with more than two.
+    Pair,
+    /// The result with this number of the op below it, which has several.
+    Result(usize),
+}
+
 #[derive(Clone, Debug)]
-pub(super) struct Node {
-    pub(super) atom: Option<usize>,
+pub(super) struct OrderedNode {
+    pub(super) role: Role,
+    /// Whether its class is likely to hold no other node of its kind.
+    is_single: bool,
     pub(super) kind: Kind,
     /// The class that it is in.
     pub(super) class: Class,
@@ -22,65 +34,78 @@ pub(super) struct Node {
 
 /// The nodes of a query in the order of their loops, and the class of each place.
 pub(super) struct Order {
-    pub(super) nodes: Vec<Node>,
+    pub(super) nodes: Vec<OrderedNode>,
     pub(super) classes: HashMap<Place, Class>,
 }
 
 /// The nodes as they are written, and which of their classes are one variable.
-struct Pattern {
-    nodes: Vec<Node>,
+struct WrittenPattern {
+    nodes: Vec<OrderedNode>,
     classes: HashMap<Place, Class>,
-    variables: HashMap<Class, usize>,
+    variables: IndexMap<Class, Class>,
 }
 
-impl Pattern {
+impl WrittenPattern {
     fn new(query: &Query) -> Self {
         let classes = [(Place::Root, Class::Root)].into_iter().collect();
-        let mut pattern = Self { nodes: Vec::new(), classes, variables: HashMap::default() };
+        let mut pattern = Self { nodes: Vec::new(), classes, variables: IndexMap::default() };
         let mut pairs = HashMap::default();
         for (index, atom) in query.used_atoms() {
             let (name, count) =
                 atom.name.as_ref().zip(atom.operands).expect("the query is complete");
-            let node =
-                pattern.add(Some(index), Kind::of(name, count), pattern.classes[&atom.place]);
+            let mut class = pattern.classes[&atom.place];
+            if let Some(result) = atom.own_result() {
+                pattern.classes.insert(Place::Result(index, result), class);
+                if atom.results != Some(1) {
+                    let node = pattern.add(Role::Result(result), Kind::RESULT, class, false);
+                    class = Class::Child(node, Side::Left);
+                }
+            }
+            pattern.classes.insert(Place::Op(index), class);
+            // A hidden class has one node, and a class seldom has two ops without operands.
+            let is_single = count == 0 || atom.results != Some(1);
+            let node = pattern.add(Role::Atom(index), Kind::of(name, count), class, is_single);
             for operand in 0..count {
                 let mut path = path_to_operand(operand, count);
                 let mut class = Class::Child(node, path.next().expect("the op has this operand"));
                 for side in path {
-                    let pair =
-                        *pairs.entry(class).or_insert_with(|| pattern.add(None, Kind::PAIR, class));
+                    let pair = *pairs
+                        .entry(class)
+                        .or_insert_with(|| pattern.add(Role::Pair, Kind::PAIR, class, true));
                     class = Class::Child(pair, side);
                 }
                 pattern.classes.insert(Place::Operand(index, operand), class);
             }
         }
-        for (number, places) in query.same_class.iter().enumerate().filter(|(_, [a, b])| a != b) {
-            let classes = places.map(|place| pattern.classes[&place]);
-            let old = classes.map(|class| pattern.variables.insert(class, number));
-            for variable in pattern.variables.values_mut().filter(|it| old.contains(&Some(**it))) {
-                *variable = number;
-            }
-        }
+        let pairs = query.same_class.iter().map(|places| places.map(|it| pattern.classes[&it]));
+        pattern.variables = leaders(pairs.filter(|[a, b]| a != b), |_| ());
         pattern
     }
 
-    fn add(&mut self, atom: Option<usize>, kind: Kind, class: Class) -> usize {
-        self.nodes.push(Node { atom, kind, class, probe: None, repeats: Vec::new() });
+    fn add(&mut self, role: Role, kind: Kind, class: Class, is_single: bool) -> usize {
+        let (probe, repeats) = Default::default();
+        self.nodes.push(OrderedNode { role, is_single, kind, class, probe, repeats });
         self.nodes.len() - 1
     }
 
     /// The shortest way from a node down to variables that are bound.
-    fn probe(&self, node: usize, bound: &HashMap<usize, Class>) -> Option<(JoinKey, Vec<Class>)> {
+    fn probe(&self, node: usize, bound: &HashMap<Class, Class>) -> Option<(JoinKey, Vec<Class>)> {
         let kind = self.nodes[node].kind;
         let bound = |node, side| bound.get(self.variables.get(&Class::Child(node, side))?).copied();
         if let [Some(left), Some(right)] = Side::BOTH.map(|side| bound(node, side)) {
-            return Some((JoinKey { kind, path: Vec::new(), side: None }, vec![left, right]));
+            return Some((
+                JoinKey { kind, path: Vec::new().into(), side: None },
+                vec![left, right],
+            ));
         }
         let mut queue = std::collections::VecDeque::from([(node, Vec::new())]);
         while let Some((node, path)) = queue.pop_front() {
             for side in Side::BOTH {
                 if let Some(class) = bound(node, side) {
-                    return Some((JoinKey { kind, path, side: Some(side) }, vec![class]));
+                    return Some((
+                        JoinKey { kind, path: path.into(), side: Some(side) },
+                        vec![class],
+                    ));
                 }
                 let below = self.nodes.iter().enumerate();
                 for (child, it) in below.filter(|(_, it)| it.class == Class::Child(node, side)) {
@@ -93,29 +118,33 @@ impl Pattern {
 }
 
 impl Order {
+    /// The number of an atom's node.
+    pub(super) fn node_of(&self, atom: usize) -> usize {
+        let node = self.nodes.iter().position(|node| node.role == Role::Atom(atom));
+        node.expect("an atom that is read is used")
+    }
+
     pub(super) fn new(query: &Query) -> Self {
-        let pattern = Pattern::new(query);
+        let pattern = WrittenPattern::new(query);
         let mut numbers: Vec<Option<usize>> = vec![None; pattern.nodes.len()];
         let renumber = |numbers: &[Option<usize>], class| match class {
             Class::Root => Some(Class::Root),
             Class::Child(node, side) => Some(Class::Child(numbers[node]?, side)),
         };
-        let mut bound: HashMap<usize, Class> = HashMap::default();
+        let mut bound: HashMap<Class, Class> = HashMap::default();
         bound.extend(pattern.variables.get(&Class::Root).map(|&it| (it, Class::Root)));
         let mut nodes = Vec::new();
         while nodes.len() < pattern.nodes.len() {
             let candidates = pattern.nodes.iter().enumerate().filter_map(|(index, node)| {
                 let class = renumber(&numbers, node.class).filter(|_| numbers[index].is_none())?;
                 let probe =
-                    pattern.probe(index, &bound).filter(|_| index > 0 && node.atom.is_some());
-                // A pair's class has one node, and a class seldom has two ops without operands.
-                let is_single = node.atom.is_none_or(|it| query.atoms[it].operands == Some(0));
+                    pattern.probe(index, &bound).filter(|_| index > 0 && node.role != Role::Pair);
                 let distance = probe.as_ref().map_or(usize::MAX, |(key, _)| {
                     key.path.len() + usize::from(key.side.is_some())
                 });
                 Some((
-                    (index > 0, !is_single, distance, index),
-                    Node { class, probe, ..node.clone() },
+                    (index > 0, !node.is_single, distance, index),
+                    OrderedNode { class, probe, ..node.clone() },
                 ))
             });
             let ((.., index), mut node) =

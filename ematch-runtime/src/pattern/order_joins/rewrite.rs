@@ -1,11 +1,11 @@
 //! Reading a rewriter as a list of effects on the e-graph.
 
 use super::query::{Creation, Effect, Value};
-use super::read::{Reader, Symbol};
+use super::read::{QueryReader, Symbol};
 use crate::ir::{Dialects, Span};
 use crate::pattern::{Instruction, NewOperation, Var};
 
-impl Reader<'_> {
+impl QueryReader<'_> {
     pub(super) fn rewrite(
         &mut self,
         instruction: &Instruction,
@@ -17,8 +17,8 @@ impl Reader<'_> {
             Instruction::Rewrite(call) => self.call(call, false, false, span)?,
             Instruction::CreateOperation(var, new) => {
                 let creation = self.creation(new, dialects)?;
-                self.symbols.insert(*var, Symbol::NewOp(self.query.effects.len()));
-                self.query.effects.push(Effect::Create(creation));
+                self.symbols.insert(*var, Symbol::NewOp(self.effects.len()));
+                self.effects.push(Effect::Create(creation));
             }
             Instruction::CreateRange(var, parts) => {
                 let range = Symbol::Range(self.flatten(parts)?);
@@ -34,7 +34,7 @@ impl Reader<'_> {
                 for (left, right) in left.iter().zip(&right) {
                     let values = [self.value(left)?, self.value(right)?];
                     let types = [self.type_of(left)?, self.type_of(right)?];
-                    self.query.effects.push(Effect::Union(values, types));
+                    self.effects.push(Effect::Union(values, types));
                 }
             }
             _ => return None,
@@ -48,8 +48,7 @@ impl Reader<'_> {
         for &var in vars {
             match self.get(var)? {
                 Symbol::Range(elements) => symbols.extend(elements),
-                Symbol::Op(atom) => symbols.push(Symbol::Member(atom)),
-                Symbol::NewOp(effect) => symbols.push(Symbol::NewValue(effect)),
+                op @ (Symbol::Op(_) | Symbol::NewOp(_)) => symbols.extend(self.results(&op)?),
                 symbol => symbols.push(symbol),
             }
         }
@@ -60,7 +59,7 @@ impl Reader<'_> {
     fn value(&self, symbol: &Symbol) -> Option<Value> {
         match symbol {
             Symbol::NewValue(effect) => Some(Value::New(*effect)),
-            _ => self.class(symbol).map(Value::Matched),
+            _ => self.class(symbol).filter(|&it| self.query.binds(it)).map(Value::Matched),
         }
     }
 

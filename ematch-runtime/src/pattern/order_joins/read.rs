@@ -3,20 +3,16 @@
 //! The path is run on symbols in place of ops and values. A step with no meaning on symbols leaves
 //! its variable unknown, and a test of an unknown variable leaves the rule to the general matcher.
 
-use super::query::{Atom, Effect, Input, NativeCall, Place, Query, Scalar};
-use super::{Slot, Sort};
+use super::query::{Atom, Effect, Input, NativeCall, Place, Query, RightSide, Scalar};
+use super::text;
 use crate::hash::HashMap;
 use crate::ir::{Attribute, Dialects, Span};
 use crate::pattern::matcher::{Matcher, Rewriter};
+use crate::pattern::plan::{MAX_ACTIONS, MAX_NODES, Slot, Sort};
 use crate::pattern::{self, Call, Count, Instruction, Success, Test, Var, Vars};
 
-/// The most nodes of a pattern, pair nodes included. Larger patterns stay with the general
-/// matcher, which needs no stack for its loops.
-pub const MAX_NODES: usize = 64;
 const MAX_OPERANDS: usize = 8;
 const MAX_CONDITIONS: usize = 256;
-/// The most nodes and unions of a right-hand side.
-pub const MAX_ACTIONS: usize = 126;
 
 /// Something that holds at a success.
 pub(super) enum Fact<'a> {
@@ -30,9 +26,13 @@ pub(super) enum Fact<'a> {
 #[derive(Clone, Debug)]
 pub(super) enum Symbol {
     Op(usize),
-    /// The result of an atom.
+    /// The member of a class that a loop has chosen: a result of this atom.
     Member(usize),
+    /// An atom, and the number of its result.
+    Result(usize, usize),
     Class(Place),
+    /// The first member of a class.
+    Representative(Place),
     /// All members of a class.
     Members(Place),
     Scalar(Sort, Scalar),
@@ -44,8 +44,10 @@ pub(super) enum Symbol {
 }
 
 /// A query while it is read, and the variables of the matcher or rewriter that is being run.
-pub(super) struct Reader<'a> {
+#[derive(Clone)]
+pub(super) struct QueryReader<'a> {
     pub(super) query: Query,
+    pub(super) effects: Vec<Effect>,
     pub(super) symbols: HashMap<Var, Symbol>,
     pub(super) vars: &'a Vars,
     /// The slots that were read. A plan has no null, so each must be tested to be filled.
@@ -63,26 +65,26 @@ impl Query {
         let query = Self {
             rule: success.rewriter,
             benefit: success.benefit,
-            atoms: vec![Atom::new(Place::Root)],
+            atoms: vec![Atom::default()],
             same_class: Vec::new(),
             same: Vec::new(),
             calls: Vec::new(),
-            effects: Vec::new(),
+            right_side: RightSide::Effects(Vec::new()),
         };
         let symbols = [(matcher.root, Symbol::Op(0))].into_iter().collect();
-        let mut reader = Reader { query, symbols, vars: &matcher.vars, read_slots: Vec::new() };
+        let (effects, read_slots) = Default::default();
+        let mut reader = QueryReader { query, effects, symbols, vars: &matcher.vars, read_slots };
         for fact in facts {
             reader.learn(fact)?;
         }
+        reader.describe_repeated_ops()?;
         let inputs =
             success.inputs.iter().map(|&var| reader.get(var)).collect::<Option<Vec<_>>>()?;
-        (inputs.len() == rewriter.arguments.len()).then_some(())?;
-        reader.symbols = rewriter.arguments.iter().copied().zip(inputs).collect();
-        reader.vars = &rewriter.vars;
-        for step in &rewriter.body {
-            reader.rewrite(&step.node, step.span, dialects)?;
-        }
-        reader.is_complete().then_some(reader.query)
+        (inputs.len() == rewriter.arguments.len() && reader.is_complete()).then_some(())?;
+        reader.clone().inline(rewriter, &inputs, dialects).or_else(|| {
+            let inputs = inputs.into_iter().map(|it| reader.input(it)).collect::<Option<_>>()?;
+            Some(Self { right_side: RightSide::Rewriter(inputs), ..reader.query })
+        })
     }
 }
 
@@ -93,22 +95,59 @@ fn settle<T: PartialEq>(known: &mut Option<T>, value: T) -> Option<()> {
     agrees.then_some(())
 }
 
-impl Reader<'_> {
+impl<'a> QueryReader<'a> {
+    /// The query with the effects of its rewriter, unless that does more than add and unite.
+    fn inline(
+        mut self,
+        rewriter: &'a Rewriter,
+        inputs: &[Symbol],
+        dialects: &Dialects,
+    ) -> Option<Query> {
+        self.symbols = rewriter.arguments.iter().copied().zip(inputs.iter().cloned()).collect();
+        self.vars = &rewriter.vars;
+        for step in &rewriter.body {
+            self.rewrite(&step.node, step.span, dialects)?;
+        }
+        let fits = self.effects.iter().map(Effect::size).sum::<usize>() <= MAX_ACTIONS;
+        (fits && self.is_complete())
+            .then_some(Query { right_side: RightSide::Effects(self.effects), ..self.query })
+    }
+
+    /// A matcher that reaches one op through two of its results describes it only once.
+    fn describe_repeated_ops(&mut self) -> Option<()> {
+        let Query { atoms, same_class, .. } = &mut self.query;
+        for places in same_class {
+            let [Place::Op(a), Place::Op(b)] = *places else { continue };
+            let (known, repeat) = if atoms[a].name.is_some() { (a, b) } else { (b, a) };
+            let Atom { name, operands, results, .. } = atoms[known].clone();
+            settle(&mut atoms[repeat].name, name?)?;
+            settle(&mut atoms[repeat].operands, operands?)?;
+            settle(&mut atoms[repeat].results, results?)?;
+        }
+        Some(())
+    }
+
     fn is_complete(&self) -> bool {
         let query = &self.query;
         let is_fixed = |atom: &Atom| {
             let fits = |count| (atom.operands_read..=MAX_OPERANDS).contains(&count);
-            atom.name.is_some() && atom.one_result && atom.operands.is_some_and(fits)
+            atom.name.is_some()
+                && atom.operands.is_some_and(fits)
+                && atom.results >= Some(atom.results_read)
+                && (atom.results == Some(1) || !atom.must_have_one_result)
+                && (atom.own_result().is_some() || atom.place == Place::Root)
         };
-        let is_filled = |(atom, slot): &(usize, Slot)| {
-            *slot == Slot::ResultType || query.atoms[*atom].filled.contains(slot)
-        };
+        let nodes =
+            |it: &Atom| it.operands.unwrap_or(0).max(2) - usize::from(it.results == Some(1));
         query.used_atoms().all(|(_, atom)| is_fixed(atom))
-            && self.read_slots.iter().all(is_filled)
-            && query.used_atoms().map(|(_, it)| it.operands.unwrap_or(0).max(2) - 1).sum::<usize>()
-                <= MAX_NODES
+            && self.read_slots.iter().all(|(atom, slot)| !self.may_be_null(*atom, slot))
+            && query.same_class.iter().flatten().all(|&place| query.binds(place))
+            && query.used_atoms().map(|(_, atom)| nodes(atom)).sum::<usize>() <= MAX_NODES
             && query.same.len() + query.same_class.len() + query.calls.len() <= MAX_CONDITIONS
-            && query.effects.iter().map(Effect::size).sum::<usize>() <= MAX_ACTIONS
+    }
+
+    fn may_be_null(&self, atom: usize, slot: &Slot) -> bool {
+        !matches!(slot, Slot::ResultType(_)) && !self.query.atoms[atom].filled.contains(slot)
     }
 
     /// The symbol of a variable that something depends on.
@@ -120,7 +159,15 @@ impl Reader<'_> {
 
     fn depend_on(&mut self, symbol: &Symbol) {
         let place = match symbol {
+            Symbol::Result(atom, index)
+            | Symbol::Class(Place::Result(atom, index))
+            | Symbol::Scalar(_, Scalar::Slot(atom, Slot::ResultType(index))) => {
+                let atom = &mut self.query.atoms[*atom];
+                (atom.is_used, atom.results_read) = (true, atom.results_read.max(index + 1));
+                atom.place
+            }
             Symbol::Class(place)
+            | Symbol::Representative(place)
             | Symbol::Members(place)
             | Symbol::Scalar(_, Scalar::TypeOf(place)) => *place,
             Symbol::Op(atom) | Symbol::Member(atom) | Symbol::Scalar(_, Scalar::Slot(atom, _)) => {
@@ -150,7 +197,7 @@ impl Reader<'_> {
                 let Symbol::Members(place @ Place::Operand(..)) = self.get(*range)? else {
                     return None;
                 };
-                self.query.atoms.push(Atom::new(place));
+                self.query.atoms.push(Atom { place, ..Atom::default() });
                 self.symbols.insert(*element, Symbol::Member(self.query.atoms.len() - 1));
             }
         }
@@ -158,6 +205,12 @@ impl Reader<'_> {
     }
 
     pub(super) fn define(&mut self, var: Var, query: &pattern::Query) {
+        if let pattern::Query::Results(op, None) = query
+            && let Some(&Symbol::Op(atom)) = self.symbols.get(op)
+        {
+            let atom = &mut self.query.atoms[atom];
+            atom.must_have_one_result |= atom.results.is_none();
+        }
         match self.evaluate(query, self.vars[var].is_range()) {
             Some(symbol) => self.symbols.insert(var, symbol),
             None => self.symbols.remove(&var),
@@ -168,9 +221,9 @@ impl Reader<'_> {
         use pattern::Query as Q;
         let of = |var| self.symbols.get(var);
         let constant = |sort, attribute| Symbol::Scalar(sort, Scalar::Constant(sort, attribute));
-        let result = |op| match of(op)? {
-            Symbol::Op(atom) => Some(Symbol::Member(*atom)),
-            Symbol::NewOp(effect) => Some(Symbol::NewValue(*effect)),
+        let result = |op, index| match of(op)? {
+            Symbol::Op(atom) => Some(Symbol::Result(*atom, index)),
+            Symbol::NewOp(effect) if index == 0 => Some(Symbol::NewValue(*effect)),
             _ => None,
         };
         Some(match query {
@@ -183,11 +236,14 @@ impl Reader<'_> {
                 let Symbol::Op(atom) = of(op)? else { return None };
                 Symbol::Class(Place::Operand(*atom, *index as usize))
             }
-            Q::Results(op, None) if is_range => Symbol::Range(vec![result(op)?]),
-            Q::Result(op, 0) | Q::Results(op, None) => result(op)?,
+            Q::Result(op, index) => result(op, *index as usize)?,
+            Q::Results(op, None) => match self.results(of(op)?)? {
+                results if is_range => Symbol::Range(results),
+                results => <[_; 1]>::try_from(results).ok().map(|[only]| only)?,
+            },
             Q::Attribute(op, name) => {
                 let Symbol::Op(atom) = of(op)? else { return None };
-                Symbol::Scalar(Sort::Attribute, Scalar::Slot(*atom, Slot::Attribute(name.clone())))
+                Symbol::Scalar(Sort::Attribute, Scalar::Slot(*atom, Slot::Attribute(text(name))))
             }
             Q::AttributeType(attribute) => match of(attribute)? {
                 Symbol::Scalar(_, Scalar::Slot(atom, Slot::Attribute(name))) => Symbol::Scalar(
@@ -197,7 +253,7 @@ impl Reader<'_> {
                 _ => return None,
             },
             Q::DefiningOp(value) => match of(value)? {
-                Symbol::Member(atom) => Symbol::Op(*atom),
+                Symbol::Member(atom) | Symbol::Result(atom, _) => Symbol::Op(*atom),
                 _ => return None,
             },
             Q::ValueType(value) => {
@@ -208,7 +264,7 @@ impl Reader<'_> {
                 _ => return None,
             },
             Q::ClassRepresentative(value) => match of(value)? {
-                class @ Symbol::Class(_) => class.clone(),
+                Symbol::Class(place @ Place::Operand(..)) => Symbol::Representative(*place),
                 _ => return None,
             },
             Q::ClassResult(value) | Q::ClassResults(value) => {
@@ -219,6 +275,19 @@ impl Reader<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// All results of an op.
+    pub(super) fn results(&self, op: &Symbol) -> Option<Vec<Symbol>> {
+        match *op {
+            Symbol::Op(atom) => {
+                let count = self.query.atoms[atom].results.unwrap_or(1);
+                (count <= MAX_NODES)
+                    .then(|| (0..count).map(|it| Symbol::Result(atom, it)).collect())
+            }
+            Symbol::NewOp(effect) => Some(vec![Symbol::NewValue(effect)]),
+            _ => None,
+        }
     }
 
     /// Maps a symbol, or each element of a range.
@@ -235,17 +304,35 @@ impl Reader<'_> {
     pub(super) fn class(&self, value: &Symbol) -> Option<Place> {
         match value {
             Symbol::Member(atom) => Some(self.query.atoms[*atom].place),
-            Symbol::Class(place) => Some(*place),
+            Symbol::Result(atom, index) => Some(Place::Result(*atom, *index)),
+            Symbol::Class(place) | Symbol::Representative(place) => Some(*place),
             _ => None,
         }
     }
 
     pub(super) fn type_of(&self, value: &Symbol) -> Option<Scalar> {
         match value {
-            Symbol::Member(atom) => Some(Scalar::Slot(*atom, Slot::ResultType)),
-            Symbol::NewValue(effect) => self.query.effects[*effect].result_type(*effect),
-            _ => self.class(value).map(Scalar::TypeOf),
+            Symbol::NewValue(effect) => self.effects[*effect].result_type(*effect),
+            _ => Some(match self.class(value)? {
+                Place::Result(atom, index) => Scalar::Slot(atom, Slot::ResultType(index)),
+                place => Scalar::TypeOf(place),
+            }),
         }
+    }
+
+    fn input(&self, symbol: Symbol) -> Option<Input> {
+        Some(match symbol {
+            Symbol::Scalar(_, Scalar::Inferred(_)) => return None,
+            Symbol::Scalar(sort, scalar) => Input::Scalar(sort, scalar),
+            Symbol::Op(atom) => Input::Atom(Sort::Operation, atom),
+            Symbol::Result(atom, index) => Input::Atom(Sort::Result(index), atom),
+            Symbol::Member(atom) => {
+                Input::Atom(Sort::Result(self.query.atoms[atom].own_result()?), atom)
+            }
+            Symbol::Class(place) => Input::Class(Sort::Value, place),
+            Symbol::Representative(place) => Input::Class(Sort::Representative, place),
+            _ => return None,
+        })
     }
 
     fn atom(&mut self, op: Var) -> Option<&mut Atom> {
@@ -256,7 +343,7 @@ impl Reader<'_> {
     fn pass(&mut self, test: &Test, span: Span) -> Option<()> {
         match test {
             Test::NotNull(var) => match self.get(*var)? {
-                Symbol::Scalar(_, Scalar::Slot(atom, slot)) if slot != Slot::ResultType => {
+                Symbol::Scalar(_, Scalar::Slot(atom, slot)) if self.may_be_null(atom, &slot) => {
                     self.query.atoms[atom].filled.push(slot);
                 }
                 _ => {}
@@ -269,7 +356,9 @@ impl Reader<'_> {
                 let atom = self.atom(*op)?;
                 atom.operands_read = atom.operands_read.max(*count as usize);
             }
-            Test::ResultCount(op, Count::Exactly(1)) => self.atom(*op)?.one_result = true,
+            Test::ResultCount(op, Count::Exactly(count)) => {
+                settle(&mut self.atom(*op)?.results, *count as usize)?;
+            }
             Test::Type(var, ty) => self.is_constant(*var, ty.clone().into())?,
             Test::Attribute(var, attribute) => self.is_constant(*var, attribute.clone())?,
             Test::Equal(a, b) | Test::Equivalent(a, b) => match (self.get(*a)?, self.get(*b)?) {
@@ -278,12 +367,19 @@ impl Reader<'_> {
                     self.fill_to_equal(&b, &a);
                     self.query.same.push([a, b]);
                 }
+                (Symbol::Class(Place::Result(atom, index)), Symbol::Class(place))
+                | (Symbol::Class(place), Symbol::Class(Place::Result(atom, index)))
+                    if place == self.query.atoms[atom].place =>
+                {
+                    settle(&mut self.query.atoms[atom].result, index)?;
+                }
                 (Symbol::Class(a), Symbol::Class(b)) => self.query.same_class.push([a, b]),
+                (Symbol::Op(a), Symbol::Op(b)) => self.query.same_class.push([a, b].map(Place::Op)),
                 _ => return None,
             },
             Test::Constraint { call, negated } => match pattern::pdl::lacked_attribute(call) {
                 Some(name) if !negated => {
-                    self.atom(call.arguments[0])?.empty.push(Slot::Attribute(name.into()));
+                    self.atom(call.arguments[0])?.empty.push(Slot::Attribute(text(name)));
                 }
                 _ => self.call(call, true, *negated, span)?,
             },
@@ -302,15 +398,9 @@ impl Reader<'_> {
 
     /// A slot that equals something that is never null is filled.
     fn fill_to_equal(&mut self, scalar: &Scalar, other: &Scalar) {
-        let may_be_null = |scalar: &Scalar| match scalar {
-            Scalar::Slot(atom, slot) => {
-                *slot != Slot::ResultType && !self.query.atoms[*atom].filled.contains(slot)
-            }
-            _ => false,
-        };
         if let Scalar::Slot(atom, slot) = scalar
-            && may_be_null(scalar)
-            && !may_be_null(other)
+            && self.may_be_null(*atom, slot)
+            && !matches!(other, Scalar::Slot(atom, slot) if self.may_be_null(*atom, slot))
         {
             self.query.atoms[*atom].filled.push(slot.clone());
         }
@@ -326,11 +416,10 @@ impl Reader<'_> {
     ) -> Option<()> {
         let mut arguments = Vec::new();
         for &argument in &call.arguments {
-            arguments.push(match self.get(argument)? {
-                Symbol::Scalar(_, Scalar::Inferred(_)) => return None,
-                Symbol::Scalar(sort, scalar) => Input::Scalar(sort, scalar),
-                value => Input::Value(self.class(&value).filter(|_| is_constraint)?),
-            });
+            let symbol = self.get(argument)?;
+            let symbol = self.class(&symbol).map_or(symbol, Symbol::Class);
+            (is_constraint || matches!(symbol, Symbol::Scalar(..))).then_some(())?;
+            arguments.push(self.input(symbol)?);
         }
         if call.results.is_empty() && !is_constraint || negated && !call.results.is_empty() {
             return None;

@@ -1,9 +1,12 @@
 //! One name space for the natives of several parts, which is what their printed `pdl` has.
 
-use super::{NativeKind, Natives, Parts};
+use std::sync::Arc;
+
+use super::{Parts, Rules};
 use crate::hash::{HashSet, IndexMap};
 use crate::ir::Name;
 use crate::pattern::pdl::{Pattern, Statement};
+use crate::rules::{Native, NativeKind, Natives};
 
 /// The printed name of each native that is not built in, by its part and its name there.
 pub(super) type Aliases = IndexMap<(usize, NativeKind, Name), Name>;
@@ -40,5 +43,25 @@ pub(super) fn rename_calls(pattern: &mut Pattern, part: usize, aliases: &Aliases
         if let Some(alias) = aliases.get(&(part, kind, call.name.clone())) {
             call.name = alias.clone();
         }
+    }
+}
+
+impl Natives {
+    /// The natives of a rule set, which the text of its [`Rules::to_pdl`] calls by name.
+    pub fn of(rules: impl Rules + Send + 'static) -> Self {
+        let (rules, mut natives) = (Arc::new(rules), Self::new());
+        let parts = rules.parts();
+        for ((index, kind, name), alias) in aliases(&parts) {
+            let own = parts[index].native(kind, &name).expect("a part has the natives it names");
+            // A part borrows from its set, so it is found again for each call.
+            let rules = Arc::clone(&rules);
+            let native = Native::untyped(move |cx, arguments, results| {
+                let parts = rules.parts();
+                let native = parts[index].native(kind, &name);
+                native.expect("a part has the natives it names").call(cx, arguments, results)
+            });
+            natives = natives.with(kind, &alias, native.depending_on(own.dependence()));
+        }
+        natives
     }
 }

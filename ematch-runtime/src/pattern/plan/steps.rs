@@ -1,4 +1,4 @@
-//! The steps of a plan: one decision tree for each round and kind of root.
+//! The steps of a plan.
 //!
 //! Nodes are numbered by the depth of their loop, the root being 0, and the results of calls and
 //! the created heads by their order on the path. So equal steps of two rules are shared.
@@ -11,33 +11,31 @@ use crate::egraph::{Kind, Side};
 /// right-hand sides then see the unions of the small ones, and make far fewer duplicates.
 pub const ROUNDS: usize = 3;
 
-/// The steps to run on each root of a kind.
-#[derive(Clone, Debug)]
-pub struct Root {
-    /// The round in which they run.
-    pub round: usize,
-    /// The kind.
-    pub kind: Kind,
-    /// The steps.
-    pub body: Vec<Step>,
-}
-
-/// A step of a search. Each runs whatever became of the one before.
-#[derive(Clone, Debug)]
+/// A step of a search.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
-    /// Runs steps for each node that a loop finds.
-    Each(Loop, Vec<Step>),
-    /// Runs steps if a condition holds.
-    If(Condition, Vec<Step>),
-    /// Applies a rule, if the match is new.
+    /// Starts every line: goes on in this round, if the root has this kind.
+    Root(usize, Kind),
+    /// Goes on for each node that a loop finds.
+    Each(Loop),
+    /// Goes on if a condition holds.
+    If(Condition),
+    /// Applies a right-hand side, if the match is new.
     Apply(Rewrite),
+    /// Likewise, for a right-hand side that cannot be inlined, such as one in Rust.
+    CallRewriter {
+        /// The number of the planned rule.
+        rule: usize,
+        /// How many nodes the match has.
+        nodes: usize,
+        /// What the rewriter is given.
+        inputs: Vec<Argument>,
+    },
 }
 
 /// A loop over the nodes of one kind in a class.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Loop {
-    /// Its number in the plan.
-    pub id: usize,
     /// The number of the node that it binds.
     pub node: usize,
     /// The class.
@@ -72,20 +70,24 @@ pub enum Term {
     TypeOfHead(usize),
 }
 
-/// What a native is given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a native or a rewriter is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Argument {
     /// A value.
     Class(Class),
+    /// A node.
+    Node(usize),
     /// A type or an attribute.
     Term(Term),
 }
 
 /// What may hold of a partial match.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Condition {
     /// A node has a shape.
     Shape(usize, usize),
+    /// A node is the result with this number of an op with several.
+    IsResult(usize, usize),
     /// Two classes are one.
     SameClass(Class, Class),
     /// Two ids are equal.
@@ -94,6 +96,8 @@ pub enum Condition {
     IsNew(usize),
     /// A native succeeds, or fails if it is negated.
     Call {
+        /// The number of the planned rule.
+        rule: usize,
         /// The native's number.
         site: usize,
         /// What it is given.
@@ -106,7 +110,7 @@ pub enum Condition {
 }
 
 /// The right-hand side of a rule.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Rewrite {
     /// The number of the planned rule.
     pub rule: usize,
@@ -121,7 +125,7 @@ pub struct Rewrite {
 }
 
 /// A change to the e-graph.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Action {
     /// Adds a node.
     Add {
@@ -137,7 +141,7 @@ pub enum Action {
 }
 
 /// A class that an action uses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
     /// No class.
     None,
@@ -149,7 +153,7 @@ pub enum Operand {
 
 impl Rewrite {
     /// The round of the rule: how many nodes with operands it may add in classes of their own.
-    pub(super) fn round(&self) -> usize {
+    pub(in crate::pattern) fn round(&self) -> usize {
         let is_inner = |action: &&Action| match action {
             Action::Add { children, into, .. } => {
                 children[0] != Operand::None && *into == Operand::None
@@ -157,20 +161,5 @@ impl Rewrite {
             Action::Union(_) => false,
         };
         self.actions.iter().filter(is_inner).count().min(ROUNDS - 1)
-    }
-}
-
-impl Step {
-    /// The steps that this one runs.
-    pub fn body(&self) -> &[Step] {
-        match self {
-            Self::Each(_, body) | Self::If(_, body) => body,
-            Self::Apply(_) => &[],
-        }
-    }
-
-    /// Whether there is a loop among the steps that this one runs, at any depth.
-    pub fn has_nested_loop(&self) -> bool {
-        self.body().iter().any(|step| matches!(step, Self::Each(..)) || step.has_nested_loop())
     }
 }

@@ -3,11 +3,11 @@
 //! Of the scalars that must be equal, the one that is known first stands for them all. If that is
 //! a constant, each test on a head becomes a part of its shape and costs nothing per match.
 
-use super::Slot;
+use super::equalities::leaders;
 use super::order::Order;
 use super::query::{Query, Scalar};
-use super::tree::Class;
 use crate::hash::IndexMap;
+use crate::pattern::plan::{Class, Slot};
 
 /// When a scalar is known: after so many loops, and then so many calls.
 pub(super) type Time = (usize, usize);
@@ -22,17 +22,8 @@ pub(super) struct Scalars<'a> {
 impl<'a> Scalars<'a> {
     pub(super) fn new(query: &'a Query, order: &'a Order) -> Self {
         let mut scalars = Self { query, order, leaders: IndexMap::default() };
-        for pair in &query.same {
-            let mut leaders = pair.clone().map(|scalar| {
-                let scalar = scalars.normalise(&scalar);
-                scalars.leaders.entry(scalar.clone()).or_insert(scalar).clone()
-            });
-            leaders.sort_by_key(|scalar| scalars.time(scalar));
-            let [first, second] = leaders;
-            for leader in scalars.leaders.values_mut().filter(|leader| **leader == second) {
-                *leader = first.clone();
-            }
-        }
+        let pairs = query.same.iter().map(|pair| pair.each_ref().map(|it| scalars.normalise(it)));
+        scalars.leaders = leaders(pairs, |scalar| scalars.time(scalar));
         scalars
     }
 
@@ -40,7 +31,8 @@ impl<'a> Scalars<'a> {
     fn normalise(&self, scalar: &Scalar) -> Scalar {
         let Scalar::TypeOf(place) = scalar else { return scalar.clone() };
         let atom = self.query.used_atoms().find(|(_, atom)| atom.place == *place);
-        atom.map_or(scalar.clone(), |(atom, _)| Scalar::Slot(atom, Slot::ResultType))
+        let slot = atom.and_then(|(atom, it)| Some((atom, Slot::ResultType(it.own_result()?))));
+        slot.map_or(scalar.clone(), |(atom, slot)| Scalar::Slot(atom, slot))
     }
 
     pub(super) fn leader(&self, scalar: &Scalar) -> Scalar {
@@ -48,16 +40,10 @@ impl<'a> Scalars<'a> {
         self.leaders.get(&scalar).cloned().unwrap_or(scalar)
     }
 
-    /// The node of an atom.
-    pub(super) fn node(&self, atom: usize) -> usize {
-        let node = self.order.nodes.iter().position(|node| node.atom == Some(atom));
-        node.expect("an atom that is read is used")
-    }
-
     fn time(&self, scalar: &Scalar) -> Time {
         match scalar {
             Scalar::Constant(..) => (0, 0),
-            Scalar::Slot(atom, _) => (self.node(*atom) + 1, 0),
+            Scalar::Slot(atom, _) => (self.order.node_of(*atom) + 1, 0),
             Scalar::TypeOf(place) => match self.order.classes[place] {
                 Class::Root => (1, 0),
                 Class::Child(node, _) => (node + 1, 0),

@@ -1,22 +1,20 @@
 //! Rule sets. Compiled and loaded sets implement one trait, so they mix.
 
-use std::any::Any;
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::aliases::{aliases, rename_calls};
-use super::{AnyAnalysis, Matcher, Native, NativeKind, OpSignature};
-use crate::ir::{Diagnostic, Dialects, Error, Name, Source, Span};
-use crate::pattern::pipeline::{self, Target};
-use crate::pattern::{rewriter_names, write};
+use super::compiled::Compiled;
+use crate::ir::{Dialects, Error, Name};
+use crate::pattern::{pipeline, rewriter_names, write};
+use crate::rules::{Loaded, Part, Patterns};
 
-/// A set of rewrite rules: one that `patterns!` compiled, or loaded [`Patterns`](super::Patterns).
+/// A set of rewrite rules: one that `patterns!` compiled, or loaded [`Patterns`].
 ///
 /// Tuples of up to eight sets are sets too, as are arrays, slices, vectors and options of sets, and
 /// a reference, `Box` or `Arc` of one. Only ematch and its macro implement this trait.
 ///
 /// ```
-/// # use ematch_runtime::rules::{Patterns, Rules};
+/// # use ematch_runtime::{engine::Rules, rules::Patterns};
 /// let erase = |name: &str| {
 ///     Patterns::parse(&format!(
 ///         r#"pdl.pattern @{name} : benefit(1) {{
@@ -55,7 +53,7 @@ pub trait Rules: Sync {
     }
 
     /// The rules as `pdl` text. Their Rust appears as calls of natives, which
-    /// [`Natives::of`](super::Natives::of) supplies.
+    /// [`Natives::of`](crate::rules::Natives::of) supplies.
     ///
     /// # Errors
     /// If a part of the set was loaded from `match` or `pdl_interp`.
@@ -76,89 +74,21 @@ pub trait Rules: Sync {
 }
 
 /// The parts of a rule set, in order.
-pub type Parts<'a> = Vec<Box<dyn Part + 'a>>;
+pub type Parts<'a> = Vec<Box<dyn Searchable + 'a>>;
 
-/// Rules that share one source and one name space of natives.
-///
-/// Rule `i` is pattern `i` of a `pdl` source, or rewriter `i` of a lowered one.
-pub trait Part: Sync {
-    /// What reports say about each rule.
-    fn rules(&self) -> Vec<RuleInfo>;
-
-    /// The rules as a typed tree.
-    fn source(&self) -> Result<Cow<'_, pipeline::Patterns>, Error>;
-
-    /// Ties a diagnostic about the source to its file.
-    fn locate(&self, diagnostic: Diagnostic) -> Error {
-        Error::new(diagnostic.message)
-    }
-
-    /// The dialects that the rules were written against, if they bring their own.
-    fn dialects(&self) -> Option<Dialects> {
-        None
-    }
-
-    /// The ops of the languages that the rules declare.
-    fn language(&self) -> &'static [OpSignature] {
-        &[]
-    }
-
-    /// The native that the source calls by this name.
-    fn native(&self, _kind: NativeKind, _name: &str) -> Option<Native<'_>> {
-        None
-    }
-
-    /// The names that [`Part::native`] knows. Those of built-in natives may be left out.
-    fn native_names(&self, _kind: NativeKind) -> Vec<Name> {
-        Vec::new()
-    }
-
-    /// The analyses that run with the rules.
-    fn analyses(&self) -> Vec<AnyAnalysis> {
-        Vec::new()
-    }
-
-    /// The plan as generated Rust: a `search::CompiledPlan`, which this layer cannot name.
-    fn compiled_plan(&self) -> Option<&'static dyn Any> {
-        None
-    }
-
-    /// The rules that the compiled plan leaves, as generated Rust. Without it, the source is
-    /// compiled to bytecode.
-    fn compiled(&self, _target: Target) -> Option<Box<dyn Matcher + '_>> {
+/// A [`Part`] that an engine can search with.
+pub trait Searchable: Part {
+    /// The Rust that the macro generated for it. Without that, its source is compiled when needed.
+    fn generated(&self) -> Option<&dyn Compiled> {
         None
     }
 }
 
-/// A rule's name, benefit and place.
-#[derive(Clone, Debug)]
-pub struct RuleInfo {
-    /// Its name.
-    pub name: Name,
-    /// How much it is preferred.
-    pub benefit: u16,
-    /// The file that it was written in.
-    pub file: Name,
-    /// Its line, counted from 1.
-    pub line: u32,
-    /// Its column, counted from 1.
-    pub column: u32,
-    /// Its text, if it was loaded from one.
-    pub source: Option<(Source, Span)>,
-}
+impl Searchable for Loaded<'_> {}
 
-impl RuleInfo {
-    /// Names the rule and its place in an error that has no place yet.
-    pub fn blame(&self, error: Error) -> Error {
-        if error.line_and_column().is_some() {
-            return error;
-        }
-        let Self { name, file, line, column, .. } = self;
-        let message = format!("{} (in rule '{name}'", error.message());
-        match &self.source {
-            Some((source, span)) => source.error(Diagnostic::error(*span, message + ")")),
-            None => Error::new(format!("{message} at {file}:{line}:{column})")),
-        }
+impl Rules for Patterns {
+    fn collect_parts<'a>(&'a self, parts: &mut Parts<'a>) {
+        parts.push(Box::new(Loaded(self)));
     }
 }
 

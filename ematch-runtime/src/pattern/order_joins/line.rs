@@ -1,0 +1,262 @@
+//! Turning each query into a line of steps, and collecting the tables that the steps refer to.
+
+use std::collections::BTreeMap;
+
+use super::order::{Order, OrderedNode, Role};
+use super::query::{Creation, Effect, Input, NativeCall, Place, Query, RightSide, Scalar, Value};
+use super::scalars::Scalars;
+use super::{OrderedRules, text};
+use crate::egraph::{JoinKey, fold_operands};
+use crate::hash::{IndexMap, IndexSet};
+use crate::ir::{Attribute, Span};
+use crate::pattern::plan::{
+    Action, Argument, Class, Condition, Filling, Loop, Operand, PatternNode, Plan, PlannedRule,
+    ROUNDS, Rewrite, Shape, Site, Slot, Sort, Source, Step, Tables, Template, TemplateResult, Term,
+};
+
+/// The rows of a plan's tables, each of which is kept once.
+#[derive(Default)]
+struct TableRows {
+    constants: IndexSet<(Sort, Attribute)>,
+    slots: IndexSet<Slot>,
+    shapes: IndexSet<Shape>,
+    templates: IndexSet<Template>,
+    sites: IndexMap<Site, Span>,
+    keys: IndexSet<JoinKey>,
+}
+
+/// A query that is being turned into steps.
+struct Line<'a> {
+    rows: &'a mut TableRows,
+    /// The number of the planned rule.
+    rule: usize,
+    query: &'a Query,
+    order: &'a Order,
+    scalars: &'a Scalars<'a>,
+    steps: Vec<Step>,
+    /// The number of the head of each effect that creates an op.
+    heads: Vec<usize>,
+}
+
+pub(super) fn lines(queries: &[Query]) -> OrderedRules {
+    let mut rows = TableRows::default();
+    let line = |(rule, query)| {
+        let order = &Order::new(query);
+        let (scalars, (steps, heads)) = (&Scalars::new(query, order), Default::default());
+        Line { rows: &mut rows, rule, query, order, scalars, steps, heads }.finish()
+    };
+    let (rules, lines): (Vec<_>, _) = queries.iter().enumerate().map(line).unzip();
+    let tables = Tables {
+        slots: rows.slots.into_iter().collect(),
+        shapes: rows.shapes.into_iter().collect(),
+        templates: rows.templates.into_iter().collect(),
+        sites: rows.sites.into_iter().map(|(site, span)| Site { span, ..site }).collect(),
+        keys: rows.keys.into_iter().collect(),
+        rules: rules.into(),
+        created: None,
+    };
+    let constants = rows.constants.into_iter().collect();
+    OrderedRules { plan: Plan { tables, constants, ..Plan::default() }, lines }
+}
+
+impl TableRows {
+    fn constant(&mut self, sort: Sort, constant: &Attribute) -> usize {
+        self.constants.insert_full((sort, constant.clone())).0
+    }
+
+    fn slot(&mut self, slot: &Slot) -> usize {
+        self.slots.insert_full(slot.clone()).0
+    }
+}
+
+impl Line<'_> {
+    fn finish(mut self) -> (PlannedRule, Vec<Step>) {
+        let (query, order, rule) = (self.query, self.order, self.rule);
+        (0..order.nodes.len()).for_each(|node| self.visit(node));
+        if !query.calls.is_empty() {
+            self.require(Condition::IsNew(rule));
+        }
+        query.calls.iter().enumerate().for_each(|(number, call)| self.call(number, call));
+        let (round, inputs, last) = match &query.right_side {
+            RightSide::Effects(effects) => {
+                let rewrite = self.rewrite(effects);
+                (rewrite.round(), None, Step::Apply(rewrite))
+            }
+            RightSide::Rewriter(inputs) => {
+                let ((sorts, inputs), nodes) = (self.arguments(inputs), order.nodes.len());
+                (ROUNDS - 1, Some(sorts.into()), Step::CallRewriter { rule, nodes, inputs })
+            }
+        };
+        let nodes = order.nodes.iter().filter_map(|&OrderedNode { kind, class, .. }| {
+            let Class::Child(parent, side) = class else { return None };
+            Some(PatternNode { loop_id: 0, kind, parent, side })
+        });
+        let (root, nodes) = (order.nodes[0].kind, nodes.collect());
+        let steps = [Step::Root(round, root)].into_iter().chain(self.steps).chain([last]);
+        (PlannedRule { rule: query.rule, round, root, nodes, inputs }, steps.collect())
+    }
+
+    fn require(&mut self, condition: Condition) {
+        self.steps.push(Step::If(condition));
+    }
+
+    fn visit(&mut self, number: usize) {
+        let node = &self.order.nodes[number];
+        if number > 0 {
+            let probe = node.probe.clone();
+            let probe = probe.map(|(key, classes)| (self.rows.keys.insert_full(key).0, classes));
+            let each = Loop { node: number, class: node.class, kind: node.kind, probe };
+            self.steps.push(Step::Each(each));
+        }
+        let mut slots = BTreeMap::new();
+        let mut others = Vec::new();
+        for (scalar, leader) in self.scalars.tests_at((number + 1, 0)) {
+            match (scalar, leader) {
+                (Scalar::Slot(_, slot), Scalar::Constant(sort, constant)) => {
+                    let constant = Filling::Constant(self.rows.constant(*sort, constant));
+                    slots.insert(self.rows.slot(slot), constant);
+                }
+                _ => others.push(Condition::Same(self.term(scalar), self.term(leader))),
+            }
+        }
+        if let Role::Result(index) = node.role {
+            self.require(Condition::IsResult(number, index));
+        } else if let Role::Atom(atom) = node.role {
+            let atom = &self.query.atoms[atom];
+            for slot in &atom.filled {
+                slots.entry(self.rows.slot(slot)).or_insert(Filling::Anything);
+            }
+            let empty = atom.empty.iter().map(|slot| (self.rows.slot(slot), Filling::Nothing));
+            let slots = slots.into_iter().chain(empty).collect();
+            let ((name, operands), results) = (atom.name.as_deref().zip(atom.operands))
+                .zip(atom.results)
+                .expect("the query is complete");
+            let shape = Shape { name: text(name), operands, results, slots };
+            let shape = self.rows.shapes.insert_full(shape).0;
+            self.require(Condition::Shape(number, shape));
+        }
+        let repeats = node.repeats.iter().map(|&[class, first]| Condition::SameClass(class, first));
+        repeats.chain(others).for_each(|condition| self.require(condition));
+    }
+
+    fn first_output(&self, call: usize) -> usize {
+        self.query.calls[..call].iter().map(|call| call.results.len()).sum()
+    }
+
+    fn arguments(&mut self, inputs: &[Input]) -> (Vec<Sort>, Vec<Argument>) {
+        let order = self.order;
+        let argument = |input: &Input| match *input {
+            Input::Class(_, place @ Place::Result(atom, index)) if !self.query.binds(place) => {
+                (Sort::ResultClass(index), Argument::Node(order.node_of(atom)))
+            }
+            Input::Class(sort, place) => (sort, Argument::Class(order.classes[&place])),
+            Input::Atom(sort, atom) => (sort, Argument::Node(order.node_of(atom))),
+            Input::Scalar(sort, ref scalar) => (sort, Argument::Term(self.leader(scalar))),
+        };
+        inputs.iter().map(argument).unzip()
+    }
+
+    fn call(&mut self, number: usize, call: &NativeCall) {
+        let (sorts, arguments) = self.arguments(&call.arguments);
+        let site = Site {
+            name: text(&call.name),
+            is_constraint: call.is_constraint,
+            arguments: sorts.into(),
+            results: call.results.clone().into(),
+            span: Span::UNKNOWN,
+        };
+        let entry = self.rows.sites.entry(site);
+        let site = entry.index();
+        entry.or_insert(call.span);
+        let outputs = self.first_output(number)..self.first_output(number + 1);
+        let (rule, negated) = (self.rule, call.negated);
+        self.require(Condition::Call { rule, site, arguments, outputs, negated });
+        for (scalar, leader) in self.scalars.tests_at((self.order.nodes.len(), number + 1)) {
+            let condition = Condition::Same(self.term(scalar), self.term(leader));
+            self.require(condition);
+        }
+    }
+
+    fn leader(&mut self, scalar: &Scalar) -> Term {
+        self.term(&self.scalars.leader(scalar))
+    }
+
+    fn term(&mut self, scalar: &Scalar) -> Term {
+        match scalar {
+            Scalar::Constant(sort, constant) => Term::Constant(self.rows.constant(*sort, constant)),
+            Scalar::Slot(atom, slot) => Term::Slot(self.order.node_of(*atom), self.rows.slot(slot)),
+            Scalar::TypeOf(place) => Term::TypeOf(self.order.classes[place]),
+            Scalar::Output(call, index) => Term::Output(self.first_output(*call) + index),
+            Scalar::Inferred(effect) => Term::TypeOfHead(self.heads[*effect]),
+        }
+    }
+
+    fn rewrite(&mut self, effects: &[Effect]) -> Rewrite {
+        let mut rewrite =
+            Rewrite { rule: self.rule, nodes: self.order.nodes.len(), ..Rewrite::default() };
+        let mut results = Vec::new();
+        for effect in effects {
+            let operand = |value: &Value| match value {
+                Value::Matched(place) => Operand::Matched(self.order.classes[place]),
+                Value::New(effect) => Operand::Added(results[*effect]),
+            };
+            let mut head = 0;
+            match effect {
+                Effect::Create(creation) => {
+                    let operands: Vec<_> = creation.operands.iter().map(operand).collect();
+                    let key = self.template(creation);
+                    head = rewrite
+                        .heads
+                        .iter()
+                        .position(|it| *it == key)
+                        .unwrap_or(rewrite.heads.len());
+                    rewrite.heads.extend((head == rewrite.heads.len()).then_some(key));
+                    add(&mut rewrite.actions, head, &operands);
+                }
+                Effect::Union(values, types) => {
+                    unite(&mut rewrite.actions, values.each_ref().map(operand));
+                    let types = types.each_ref().map(|ty| self.leader(ty));
+                    rewrite.same_types.extend((types[0] != types[1]).then_some(types));
+                }
+            }
+            self.heads.push(head);
+            results.push(rewrite.actions.len() - 1);
+        }
+        rewrite
+    }
+
+    fn template(&mut self, creation: &Creation) -> (usize, Vec<Term>) {
+        let mut key = IndexSet::default();
+        let mut source = |scalar| match self.leader(scalar) {
+            Term::Constant(constant) => Source::Constant(constant),
+            term => Source::Key(key.insert_full(term).0),
+        };
+        let attributes =
+            creation.attributes.iter().map(|(name, it)| (text(name), source(it))).collect();
+        let result = match &creation.result {
+            Ok(ty) => TemplateResult::Given(source(ty)),
+            Err(operands) => TemplateResult::Inferred(operands.iter().map(source).collect()),
+        };
+        let (name, operands) = (text(&creation.name), creation.operands.len());
+        let template =
+            self.rows.templates.insert_full(Template { name, operands, attributes, result });
+        (template.0, key.into_iter().collect())
+    }
+}
+
+fn add(actions: &mut Vec<Action>, head: usize, operands: &[Operand]) {
+    let children = fold_operands(operands, Operand::None, &mut |children| {
+        actions.push(Action::Add { head: None, children, into: Operand::None });
+        Operand::Added(actions.len() - 1)
+    });
+    actions.push(Action::Add { head: Some(head), children, into: Operand::None });
+}
+
+/// The node that was just added joins the other class directly: no new class, and no union.
+fn unite(actions: &mut Vec<Action>, [left, right]: [Operand; 2]) {
+    let is_last = right == Operand::Added(actions.len().wrapping_sub(1)) && left != right;
+    match actions.last_mut() {
+        Some(Action::Add { into: into @ Operand::None, .. }) if is_last => *into = left,
+        _ => actions.push(Action::Union([left, right])),
+    }
+}

@@ -1,0 +1,29 @@
+//! Dropping from a `match` program the code of rules that will not run there.
+
+use super::RewriterId;
+use super::matcher::{Program, Scope, Step};
+
+impl Program {
+    /// Drops the steps that lead only to matches of unwanted rules.
+    pub fn retain_matches(&mut self, is_wanted: &dyn Fn(RewriterId) -> bool) {
+        self.matchers.retain_mut(|matcher| retain(&mut matcher.body, is_wanted));
+    }
+
+    /// Empties the rewriters of unwanted rules. The rules keep their numbers.
+    pub fn retain_rewriters(&mut self, is_wanted: &dyn Fn(RewriterId) -> bool) {
+        let numbered = (0..).map(RewriterId).zip(&mut self.rewriters);
+        numbered.filter(|(rule, _)| !is_wanted(*rule)).for_each(|(_, it)| it.body.clear());
+    }
+}
+
+/// Returns whether the scope still records a match.
+fn retain(scope: &mut Scope, is_wanted: &dyn Fn(RewriterId) -> bool) -> bool {
+    scope.retain_mut(|step| match &mut step.node {
+        Step::Do(_) | Step::Test(_) => true,
+        Step::Success(success) => is_wanted(success.rewriter),
+        owner => owner.scopes_mut().fold(false, |any, inner| retain(inner, is_wanted) | any),
+    });
+    let last = scope.iter().rposition(|it| !matches!(it.node, Step::Do(_) | Step::Test(_)));
+    scope.truncate(last.map_or(0, |last| last + 1));
+    last.is_some()
+}
