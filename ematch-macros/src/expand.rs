@@ -1,6 +1,6 @@
 //! The stages in order.
 
-use ematch_runtime::pattern::pipeline::{self, Compiled, Patterns};
+use ematch_runtime::pattern::pipeline::{self, CompiledRules, Patterns};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 
@@ -39,7 +39,7 @@ fn generate(set: &RuleSet, lowered: &Lowered) -> syn::Result<TokenStream> {
     Ok(emit::rule_set(set, lowered, &plan, &matcher))
 }
 
-fn compile(lowered: &Lowered) -> syn::Result<Compiled> {
+fn compile(lowered: &Lowered) -> syn::Result<CompiledRules> {
     let compile = |patterns: &[_]| {
         let compiled =
             pipeline::compile(&Patterns::Pdl(patterns.to_vec()), &lowered.vocabulary.dialects);

@@ -5,7 +5,7 @@
 
 use ematch_runtime::egraph::Side;
 use ematch_runtime::pattern::Branch;
-use ematch_runtime::pattern::pipeline::Compiled;
+use ematch_runtime::pattern::pipeline::CompiledRules;
 use ematch_runtime::pattern::plan::{
     Action, Argument, Class, Condition, Loop, Operand, Rewrite, Step, Term,
 };
@@ -17,7 +17,7 @@ use super::{constants, plan_tables};
 use crate::natives::{Natives, Role};
 
 /// The items of the plan's module, of which `search`, `constants` and `TABLES` are the entries.
-pub fn plan(compiled: &Compiled, natives: &Natives) -> TokenStream {
+pub fn plan(compiled: &CompiledRules, natives: &Natives) -> TokenStream {
     let mut writer = PlanWriter { compiled, natives, functions: TokenStream::new() };
     let roots = writer.steps(Branch::TOP);
     let (functions, tables) = (writer.functions, plan_tables::tables(&compiled.plan.tables));
@@ -42,7 +42,7 @@ pub fn plan(compiled: &Compiled, natives: &Natives) -> TokenStream {
 }
 
 struct PlanWriter<'a> {
-    compiled: &'a Compiled,
+    compiled: &'a CompiledRules,
     natives: &'a Natives,
     /// The function of each root and loop so far.
     functions: TokenStream,

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use ematch_runtime::pattern::matcher::{Matcher, Program, Rewriter, Scope, Step};
-use ematch_runtime::pattern::pipeline::Compiled;
+use ematch_runtime::pattern::pipeline::CompiledRules;
 use ematch_runtime::pattern::{Case, Success, Switch, Var, Vars};
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -16,7 +16,10 @@ use crate::valid::{Lowered, RuleOrigin};
 
 /// The items of the matcher's module, of which `MATCHER` is the entry. It leaves out the
 /// rewriters that the plan has inlined.
-pub fn matcher(Compiled { plan, rest: program }: &Compiled, lowered: &Lowered) -> TokenStream {
+pub fn matcher(
+    CompiledRules { plan, rest: program }: &CompiledRules,
+    lowered: &Lowered,
+) -> TokenStream {
     let mut is_inlined = vec![false; program.rewriters.len()];
     plan.tables.rules.iter().for_each(|it| is_inlined[it.rule.index()] = it.inputs.is_none());
     let mut tree =

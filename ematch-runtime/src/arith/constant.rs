@@ -27,6 +27,7 @@ pub enum ScalarType {
 
 impl ScalarType {
     /// The type of a value's lanes, with `index` at 64 bits.
+    #[inline]
     pub fn of(ty: &Type) -> Option<Self> {
         let element = ty.element_type();
         match element.kind() {
@@ -54,7 +55,18 @@ impl ScalarType {
 
 impl Scalar {
     /// The number in an attribute, or in every lane of a splat.
+    #[inline]
     pub fn from_attribute(attribute: &Attribute) -> Option<Self> {
+        // Guards read plain integers far more often than anything else.
+        if let AttributeKind::Integer(value, ty) = attribute.kind()
+            && let &TypeKind::Integer(width @ 1.., _) = ty.kind()
+        {
+            return Some(Int::from_big(width, value).into());
+        }
+        Self::from_any_attribute(attribute)
+    }
+
+    fn from_any_attribute(attribute: &Attribute) -> Option<Self> {
         match (attribute.kind(), ScalarType::of(attribute.ty()?)?) {
             (AttributeKind::Integer(value, _), ScalarType::Int(width)) => {
                 Some(Int::from_big(width, value).into())

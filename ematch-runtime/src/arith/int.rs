@@ -36,10 +36,11 @@ enum Storage {
 
 impl Int {
     /// `value`, wrapped to `width` bits.
+    #[inline]
     pub fn new(width: u32, value: i128) -> Self {
         match width {
             0..=128 => Self::inline(width, value.cast_unsigned()),
-            _ => Self::from_big(width, &value.into()),
+            _ => Self::wrapping(width, &value.into()),
         }
     }
 
@@ -51,15 +52,22 @@ impl Int {
         }
     }
 
+    #[inline]
     fn inline(width: u32, value: u128) -> Self {
         let mask = u128::MAX.unbounded_shr(128 - width);
         Self { width, bits: Storage::Inline(value & mask) }
     }
 
+    #[inline]
     pub(crate) fn from_big(width: u32, value: &BigInt) -> Self {
-        if let (0..=128, Some(value)) = (width, value.to_i128()) {
-            return Self::new(width, value);
+        match (width, value.to_i64()) {
+            (0..=128, Some(value)) => Self::new(width, value.into()),
+            _ => Self::wrapping(width, value),
         }
+    }
+
+    #[inline(never)]
+    fn wrapping(width: u32, value: &BigInt) -> Self {
         let wrapped: BigInt = value & ((BigInt::from(1) << width) - 1);
         match (width, wrapped.to_u128()) {
             (0..=128, Some(value)) => Self::inline(width, value),
@@ -69,6 +77,7 @@ impl Int {
 
     /// Another value at this one's width.
     #[must_use]
+    #[inline]
     pub fn with_value(&self, value: impl Into<i128>) -> Self {
         Self::new(self.width, value.into())
     }
@@ -89,11 +98,13 @@ impl Int {
     }
 
     /// The number of bits.
+    #[inline]
     pub fn width(&self) -> u32 {
         self.width
     }
 
     /// The unsigned reading, if it fits.
+    #[inline]
     pub fn to_u128(&self) -> Option<u128> {
         match &self.bits {
             Storage::Inline(bits) => Some(*bits),
@@ -102,6 +113,7 @@ impl Int {
     }
 
     /// The signed reading, if it fits.
+    #[inline]
     pub fn to_i128(&self) -> Option<i128> {
         match self.bits {
             Storage::Inline(bits) => {
@@ -135,10 +147,16 @@ impl Int {
     }
 
     pub(crate) fn signed(&self) -> BigInt {
-        self.unsigned() - (BigInt::from(u8::from(self.is_negative())) << self.width)
+        match self.bits {
+            Storage::Inline(_) => self.to_i128().unwrap_or_default().into(),
+            Storage::Big(_) => {
+                self.unsigned() - (BigInt::from(u8::from(self.is_negative())) << self.width)
+            }
+        }
     }
 
     /// Whether a bit is set. Bit 0 is the lowest.
+    #[inline]
     pub fn bit(&self, index: u32) -> bool {
         match &self.bits {
             Storage::Inline(bits) => bits.unbounded_shr(index) & 1 == 1,
@@ -147,6 +165,7 @@ impl Int {
     }
 
     /// Whether no bit is set.
+    #[inline]
     pub fn is_zero(&self) -> bool {
         self.to_u128() == Some(0)
     }
@@ -157,6 +176,7 @@ impl Int {
     }
 
     /// Whether every bit is set: the signed -1.
+    #[inline]
     pub fn is_all_ones(&self) -> bool {
         self.count_ones() == self.width
     }
@@ -187,6 +207,7 @@ impl Int {
     }
 
     /// The number of set bits.
+    #[inline]
     pub fn count_ones(&self) -> u32 {
         match &self.bits {
             Storage::Inline(bits) => bits.count_ones(),
@@ -244,6 +265,7 @@ impl Int {
 
     /// Shifts left. The width or more gives zero.
     #[must_use]
+    #[inline]
     pub fn shl(&self, amount: u32) -> Self {
         match &self.bits {
             Storage::Inline(bits) => Self::inline(self.width, bits.unbounded_shl(amount)),
@@ -291,19 +313,26 @@ impl Int {
     }
 
     /// Applies an operation to the unsigned readings, and wraps the result.
+    #[inline(always)]
     pub(super) fn combine(
         &self,
         other: &Self,
         inline: impl FnOnce(u128, u128) -> u128,
-        big: impl FnOnce(BigInt, BigInt) -> BigInt,
+        big: fn(BigInt, BigInt) -> BigInt,
     ) -> Self {
-        self.assert_same_width(other);
         match (&self.bits, &other.bits) {
-            (Storage::Inline(left), Storage::Inline(right)) => {
+            (Storage::Inline(left), Storage::Inline(right)) if self.width == other.width => {
                 Self::inline(self.width, inline(*left, *right))
             }
-            _ => Self::from_big(self.width, &big(self.unsigned(), other.unsigned())),
+            _ => self.combine_big(other, big),
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn combine_big(&self, other: &Self, big: fn(BigInt, BigInt) -> BigInt) -> Self {
+        self.assert_same_width(other);
+        Self::wrapping(self.width, &big(self.unsigned(), other.unsigned()))
     }
 
     fn assert_same_width(&self, other: &Self) {

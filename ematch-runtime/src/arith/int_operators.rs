@@ -9,6 +9,7 @@ macro_rules! binary_operator {
         impl $Trait<&Int> for &Int {
             type Output = Int;
 
+            #[inline]
             fn $method(self, other: &Int) -> Int {
                 self.combine(other, $inline, $Trait::$method)
             }
@@ -26,6 +27,7 @@ macro_rules! forward {
         impl $Trait<$B> for $A {
             type Output = Int;
 
+            #[inline]
             fn $method(self, $b: $B) -> Int {
                 let $a = self;
                 $Trait::$method($left, $right)
@@ -44,6 +46,7 @@ binary_operator!(BitXor::bitxor, u128::bitxor);
 impl Neg for &Int {
     type Output = Int;
 
+    #[inline]
     fn neg(self) -> Int {
         self.with_value(0) - self
     }
@@ -52,6 +55,7 @@ impl Neg for &Int {
 impl Neg for Int {
     type Output = Int;
 
+    #[inline]
     fn neg(self) -> Int {
         -&self
     }
@@ -60,6 +64,7 @@ impl Neg for Int {
 impl Not for &Int {
     type Output = Int;
 
+    #[inline]
     fn not(self) -> Int {
         self ^ -1
     }
@@ -68,6 +73,7 @@ impl Not for &Int {
 impl Not for Int {
     type Output = Int;
 
+    #[inline]
     fn not(self) -> Int {
         !&self
     }

@@ -8,7 +8,7 @@ use super::hash_cons::{HashCons, Key};
 use super::union_find::UnionFind;
 use super::uses::Uses;
 use super::watches::Watches;
-use super::{ClassId, HeadId, NodeId, Places, Side, Stamp, fold_operands, path_to_operand};
+use super::{ClassId, HeadId, NodeId, Places, Reach, Side, Stamp, fold_operands, path_to_operand};
 use crate::ablation::Technique;
 use crate::hash::{HashMap, HashSet};
 
@@ -247,13 +247,15 @@ impl Graph {
     }
 
     /// For each key the canonical class of its node, or else `NONE`. It is several times as fast as
-    /// one lookup after another in a large graph, but overlooks a few nodes, and all whose places
-    /// are listed.
+    /// one lookup after another in a large graph, but overlooks a few nodes, and all that
+    /// the home scope cannot see.
     pub fn lookup_many(&self, keys: &[Key], classes: &mut Vec<ClassId>) {
         classes.clear();
         match self.places() {
             None => self.table.find_many(&self.nodes, keys, classes, |_| true),
-            Some(it) => self.table.find_many(&self.nodes, keys, classes, |id| !it.is_listed(id)),
+            Some(it) => {
+                self.table.find_many(&self.nodes, keys, classes, |id| it.reach(id) != Reach::Hidden)
+            }
         }
         classes.iter_mut().for_each(|class| *class = self.find(*class));
     }

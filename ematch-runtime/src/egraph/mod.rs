@@ -31,5 +31,5 @@ pub use ids::{AttributeId, ClassId, HeadId, NodeId, Stamp, TypeId};
 pub use index::{Changed, Entry, Index};
 pub use kind::{JoinKey, Kind};
 pub use layout::{Side, fold_operands, path_to_operand};
-pub use places::{Place, PlaceList, Places, ScopeId, Scopes};
+pub use places::{Place, PlaceList, Places, Reach, ScopeId, Scopes};
 pub use watches::Aspect;

@@ -103,6 +103,19 @@ pub struct Places {
     /// For each node up to the last that has a list, where that is in `lists`.
     list_of: Vec<u32>,
     lists: Vec<List>,
+    /// For the same nodes, what their lists say about the home scope.
+    reaches: Vec<Reach>,
+}
+
+/// How a node relates to the home scope.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// Its only place is there.
+    AtHome,
+    /// It has another place, and is visible from there.
+    Visible,
+    /// It is not visible from there, or there is no home scope.
+    Hidden,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -124,10 +137,19 @@ impl Places {
         self.home
     }
 
-    /// Whether a node has a list of places.
+    /// How a node relates to the home scope.
     #[inline]
-    pub fn is_listed(&self, node: NodeId) -> bool {
-        self.list_of.get(node.index()).is_some_and(|&list| list != UNLISTED)
+    pub fn reach(&self, node: NodeId) -> Reach {
+        self.reaches.get(node.index()).copied().unwrap_or(Reach::AtHome)
+    }
+
+    fn update_reach(&mut self, node: NodeId) {
+        self.reaches[node.index()] = match (self.list(node).map(|it| &it.places[..]), self.home) {
+            (None, _) => Reach::AtHome,
+            (Some([only]), Some(home)) if only.scope == home => Reach::AtHome,
+            (_, Some(home)) if self.visible(node, home).is_some() => Reach::Visible,
+            _ => Reach::Hidden,
+        };
     }
 
     fn list(&self, node: NodeId) -> Option<&List> {
@@ -145,17 +167,8 @@ impl Places {
         self.home.map(|scope| Place { scope, position, ready: u32::MAX, ..Place::default() })
     }
 
-    /// When a node is ready, if it is visible from a scope.
-    #[inline]
-    pub fn ready(&self, node: NodeId, scope: ScopeId) -> Option<u32> {
-        match self.is_listed(node) {
-            true => self.visible(node, scope).map(|place| place.ready),
-            false => (self.home == Some(scope)).then_some(0),
-        }
-    }
-
-    /// The listed place through which a node is visible from a scope.
-    fn visible(&self, node: NodeId, scope: ScopeId) -> Option<&Place> {
+    /// The place through which a node is visible from a scope other than the home scope.
+    pub fn visible(&self, node: NodeId, scope: ScopeId) -> Option<&Place> {
         let list = self.list(node)?;
         let before = &list.places[..list.places.partition_point(|place| place.scope <= scope)];
         let candidates = if list.nested { before.len() } else { 1 };
@@ -164,6 +177,7 @@ impl Places {
 
     fn start_list(&mut self, node: NodeId, places: PlaceList) {
         self.list_of.resize(self.list_of.len().max(node.index() + 1), UNLISTED);
+        self.reaches.resize(self.list_of.len(), Reach::AtHome);
         self.list_of[node.index()] = self.lists.len() as u32;
         self.lists.push(List { places, nested: false });
     }
@@ -172,11 +186,13 @@ impl Places {
     pub(super) fn renumber(&mut self, old: usize, new: usize) {
         if new < self.list_of.len() {
             self.list_of[new] = self.list_of.get(old).copied().unwrap_or(UNLISTED);
+            self.reaches[new] = self.reach(NodeId::at(old));
         }
     }
 
     pub(super) fn truncate(&mut self, nodes: usize) {
         self.list_of.truncate(nodes);
+        self.reaches.truncate(nodes);
     }
 
     /// Returns whether the node became visible anywhere new.
@@ -195,6 +211,10 @@ impl Places {
             }
         }
         let (scopes, list) = (&self.scopes, &mut self.lists[self.list_of[node.index()] as usize]);
+        if list.places.is_empty() {
+            list.places.push(new);
+            return true;
+        }
         let start = list.places.partition_point(|place| place.scope < new.scope);
         let inside =
             list.places[start..].partition_point(|it| scopes.encloses(new.scope, it.scope));
@@ -230,6 +250,7 @@ impl Graph {
         places.lists.iter().flat_map(|it| &it.places).for_each(|it| sizes[it.scope.index()] += 1);
         let innermost = (0..).map(ScopeId).zip(&places.scopes.0).filter(|(id, it)| it.last == *id);
         places.home = innermost.map(|(id, _)| id).max_by_key(|id| sizes[id.index()]);
+        (0..places.reaches.len()).for_each(|node| places.update_reach(NodeId::at(node)));
     }
 
     /// The places of a node, if the graph keeps track of them.
@@ -245,11 +266,12 @@ impl Graph {
     /// Records an occurrence of a node, if the graph keeps track of places.
     pub fn add_place(&mut self, node: NodeId, place: Place) {
         let Some(places) = self.places.as_deref_mut() else { return };
-        if !places.is_listed(node) {
+        if places.list(node).is_none() {
             places
                 .start_list(node, places.at_home(self.origins[node.index()]).into_iter().collect());
         }
         if places.insert(node, place) {
+            places.update_reach(node);
             self.version += 1;
             self.note_change(node);
         }
@@ -258,7 +280,7 @@ impl Graph {
     /// The dead node keeps its places, since the search that is under way may still ask for them.
     #[inline]
     pub(super) fn inherit_places(&mut self, heir: NodeId, dead: NodeId) {
-        if self.places().is_some_and(|it| it.is_listed(heir) || it.is_listed(dead)) {
+        if self.places().is_some_and(|it| it.list(heir).or(it.list(dead)).is_some()) {
             self.places_of(dead).into_iter().flatten().for_each(|it| self.add_place(heir, it));
         }
     }

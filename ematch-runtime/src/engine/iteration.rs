@@ -97,7 +97,7 @@ impl<'a> Searcher<'a> {
             for (number, (part, state)) in rules.parts.iter().zip(&mut self.parts).enumerate() {
                 let (planned, agenda) = (part.planned, schedule.agenda(number));
                 let roots: &[_] = match &frontier {
-                    _ if planned.root_kinds[round] & index.all_kinds() == 0 => &[],
+                    _ if planned.root_kinds[round].1 & index.all_kinds() == 0 => &[],
                     _ if agenda.earliest() == BANNED => &[],
                     // A rule that missed a snapshot has more to find than what has just changed.
                     Some(frontier) if agenda.earliest() == index.stamp() => frontier,

@@ -30,8 +30,8 @@ pub(crate) struct PlannedPart<'r> {
     pub(crate) rules: Range<usize>,
     pub(crate) tables: Cow<'static, Tables>,
     pub(crate) constants: Vec<(Sort, Attribute)>,
-    /// For each round, the bits of the kinds of its rules' roots.
-    pub(crate) root_kinds: [u64; ROUNDS],
+    /// For each round, whether each kind is that of a root, and the bits of those that are.
+    pub(crate) root_kinds: [([bool; 256], u64); ROUNDS],
     /// Whether the plan searches for each rule.
     pub(crate) covered: Vec<bool>,
     pub(crate) has_general_rules: bool,
@@ -128,8 +128,11 @@ impl<'r> PlannedPart<'r> {
             let program = PlanProgram::new(&plan);
             (Cow::Owned(plan.tables), plan.constants, Some(program), rest.filter(|_| !is_intact))
         };
-        let (covered, mut root_kinds) = (tables.covered(rules.len()), [0; ROUNDS]);
-        tables.rules.iter().for_each(|rule| root_kinds[rule.round] |= rule.root.bit());
+        let (covered, mut root_kinds) = (tables.covered(rules.len()), [([false; 256], 0); ROUNDS]);
+        for rule in tables.rules.iter() {
+            let (kinds, bits) = &mut root_kinds[rule.round];
+            (kinds[usize::from(rule.root.0)], *bits) = (true, *bits | rule.root.bit());
+        }
         let has_general_rules = covered.contains(&false);
         Ok(Self {
             part,
@@ -185,7 +188,7 @@ pub(crate) struct LinkedPart<'a> {
 impl LinkedPart<'_> {
     /// Finds and applies the matches of the planned rules of a round at some roots.
     pub(crate) fn search<'a>(&self, search: &mut Search<'a>, round: usize, roots: &'a [Entry]) {
-        let kinds = self.planned.root_kinds[round];
+        let (kinds, _) = &self.planned.root_kinds[round];
         if let Some(program) = &self.planned.program {
             program.run(search, &self.natives, round, roots, kinds);
         } else if let Some(set) = self.planned.part.generated() {

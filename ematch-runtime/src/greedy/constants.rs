@@ -6,12 +6,12 @@ use crate::ir::{BlockId, Dictionary, Error, Module, Name, OpId, Position, Trait,
 
 /// The constants that one walk has met.
 #[derive(Default)]
-pub(super) struct Constants {
+pub(super) struct HoistedConstants {
     first: HashMap<(BlockId, Name, Dictionary, Type), OpId>,
     kept: HashSet<OpId>,
 }
 
-impl Constants {
+impl HoistedConstants {
     /// Replaces a constant by an equal one met before, or else hoists it. Says whether `op` is gone.
     pub(super) fn merge(&mut self, editor: &mut Editor<'_>, op: OpId) -> Result<bool, Error> {
         let module = &mut *editor.module;

@@ -2,10 +2,10 @@
 
 use std::sync::atomic::Ordering;
 
-use super::constants::Constants;
+use super::constants::HoistedConstants;
 use super::editor::Editor;
 use super::fold::fold;
-use super::host::{Changes, Choice, MatchFinder, Site, op_handle, op_id};
+use super::host::{Choice, InsertionSite, MatchFinder, PendingEdits, op_handle, op_id};
 use super::{Greedy, GreedyReport};
 use crate::engine::Parts;
 use crate::ir::{Attribute, AttributeKind, Error, Location, Module, OpId};
@@ -70,7 +70,7 @@ impl Driver<'_> {
     /// Says whether another round is needed.
     fn round(&mut self) -> Result<bool, Error> {
         self.editor.erase_unreachable_blocks()?;
-        let mut constants = Constants::default();
+        let mut constants = HoistedConstants::default();
         for op in self.editor.ops() {
             if !constants.merge(&mut self.editor, op)? {
                 self.editor.queue(op);
@@ -119,7 +119,8 @@ impl Driver<'_> {
     fn best_match(&mut self, root: OpId, search: MatchFinder) -> Result<Option<Choice>, Error> {
         let interrupt = self.options.interrupt;
         let search = MatchFinder { steps_left: Some(self.max_steps), ..search };
-        let mut site = Site { editor: &mut self.editor, root, interrupt, search, changes: None };
+        let mut site =
+            InsertionSite { editor: &mut self.editor, root, interrupt, search, changes: None };
         for (part, matcher) in self.matchers.iter_mut().enumerate() {
             site.search.part = part;
             // The matcher of compiled rules has no file to point at, and no one rule to blame.
@@ -142,12 +143,14 @@ impl Driver<'_> {
     /// Runs a match's rewriter. If that comes to nothing, takes back the ops that it created.
     fn apply(&mut self, root: OpId, choice: &Choice) -> Result<bool, Error> {
         let queued = self.editor.worklist.len();
-        let changes = Some(Changes { location: self.location(root, choice), ..Changes::default() });
+        let changes =
+            Some(PendingEdits { location: self.location(root, choice), ..PendingEdits::default() });
         let search = MatchFinder::default();
-        let mut site = Site { editor: &mut self.editor, root, interrupt: None, search, changes };
+        let mut site =
+            InsertionSite { editor: &mut self.editor, root, interrupt: None, search, changes };
         let complete =
             self.matchers[choice.part].rewrite(&mut site, choice.rule, &choice.inputs)?;
-        let Changes { created, committed, united, .. } = site.changes.unwrap_or_default();
+        let PendingEdits { created, committed, united, .. } = site.changes.unwrap_or_default();
         if committed && !complete {
             return Err(Error::new("a native gave up after its rule had changed the program"));
         }

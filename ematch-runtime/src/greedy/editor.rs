@@ -5,7 +5,7 @@
 
 use slotmap::SecondaryMap;
 
-use super::uses::{Use, Uses};
+use super::uses::{Use, UseLists};
 use super::worklist::Worklist;
 use crate::ir::{Dominance, Effects, Error, Module, NewOp, OpId, Position, Trait, ValueId};
 
@@ -15,7 +15,7 @@ const MAX_USES_SEEN: usize = 64;
 
 pub(super) struct Editor<'a> {
     pub(super) module: &'a mut Module,
-    pub(super) uses: Uses,
+    pub(super) uses: UseLists,
     pub(super) worklist: Worklist,
     /// The op whose contents are rewritten.
     scope: OpId,
@@ -25,7 +25,7 @@ pub(super) struct Editor<'a> {
 
 impl<'a> Editor<'a> {
     pub(super) fn new(module: &'a mut Module, scope: OpId) -> Self {
-        let mut uses = Uses::default();
+        let mut uses = UseLists::default();
         // The order in which MLIR's parser creates ops, and so their uses.
         for op in module.post_order(scope) {
             uses.add_op(op, &module[op].operands);

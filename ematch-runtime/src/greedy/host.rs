@@ -38,7 +38,7 @@ pub(super) struct MatchFinder {
 
 /// What a rewriter has done so far.
 #[derive(Default)]
-pub(super) struct Changes {
+pub(super) struct PendingEdits {
     /// The location of new ops.
     pub(super) location: Option<Attribute>,
     pub(super) created: Vec<OpId>,
@@ -48,13 +48,13 @@ pub(super) struct Changes {
     pub(super) united: bool,
 }
 
-pub(super) struct Site<'a, 'm> {
+pub(super) struct InsertionSite<'a, 'm> {
     pub(super) editor: &'a mut Editor<'m>,
     pub(super) root: OpId,
     pub(super) interrupt: Option<&'a AtomicBool>,
     pub(super) search: MatchFinder,
     /// Present while a rewriter runs.
-    pub(super) changes: Option<Changes>,
+    pub(super) changes: Option<PendingEdits>,
 }
 
 pub(super) fn op_handle(op: OpId) -> Op {
@@ -73,7 +73,7 @@ fn value_id(value: Value) -> ValueId {
     KeyData::from_ffi(value.bits()).into()
 }
 
-impl Site<'_, '_> {
+impl InsertionSite<'_, '_> {
     fn list(&self, op: Op, side: Side) -> &[ValueId] {
         let op = &self.editor.module[op_id(op)];
         match side {
@@ -82,7 +82,7 @@ impl Site<'_, '_> {
         }
     }
 
-    fn changes(&mut self) -> Result<&mut Changes, Error> {
+    fn changes(&mut self) -> Result<&mut PendingEdits, Error> {
         self.changes.as_mut().ok_or_else(|| Error::new("only a rewriter may change the program"))
     }
 
@@ -109,7 +109,7 @@ impl Site<'_, '_> {
     }
 }
 
-impl Host for Site<'_, '_> {
+impl Host for InsertionSite<'_, '_> {
     fn dialects(&self) -> &Dialects {
         self.editor.module.dialects()
     }

@@ -19,12 +19,12 @@ struct Links {
 }
 
 #[derive(Default)]
-pub(super) struct Uses {
+pub(super) struct UseLists {
     newest: SecondaryMap<ValueId, Use>,
     links: SecondaryMap<OpId, SmallVec<[Links; 2]>>,
 }
 
-impl Uses {
+impl UseLists {
     /// The uses of a value, newest first.
     pub(super) fn of(&self, value: ValueId) -> impl Iterator<Item = Use> + '_ {
         let newest = self.newest.get(value).copied();

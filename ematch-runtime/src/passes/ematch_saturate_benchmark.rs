@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::ematch_saturate::{MAX_ITERS, MAX_NODES};
 use super::input::NO_GRAPH;
 use super::rule_inputs::{PATTERNS_FILE, RuleInputs};
-use super::saturation_options::limit;
+use super::saturation_options::{self, Steering, limit};
 use super::{
     Context, Options, Pass, PassOption, convert_ematch_to_pdl_interp,
     ematch_convert_pdl_to_pdl_interp,
@@ -19,20 +19,22 @@ const NUM_RUNS: PassOption<usize> = PassOption::new("num-runs", "10", "How often
 const PHASES: [&str; 6] = ["import", "index", "search+apply", "rebuild", "export", "total"];
 
 pub(super) fn pass() -> Pass {
-    Pass::new("ematch-saturate-benchmark", "Time saturation on copies of the program", run)
-        .option(&NUM_RUNS)
-        .option(&MAX_ITERS)
-        .option(&MAX_NODES)
-        .option(&PATTERNS_FILE)
+    let pass =
+        Pass::new("ematch-saturate-benchmark", "Time saturation on copies of the program", run)
+            .option(&NUM_RUNS)
+            .option(&MAX_ITERS)
+            .option(&MAX_NODES)
+            .option(&PATTERNS_FILE);
+    saturation_options::declare(pass)
 }
 
 fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<(), Error> {
     let (inputs, interrupt) = (RuleInputs::find(module, options, context)?, context.interrupt());
-    let mut optimizer = Optimizer::new(&inputs.rules)
+    let steering = Steering::read(options, module, context)?;
+    let optimizer = Optimizer::new(&inputs.rules)
         .max_iterations(options.get(&MAX_ITERS))
-        .max_nodes(limit(options.get(&MAX_NODES)))
-        .threads(context.threads)
-        .interrupt(&interrupt);
+        .max_nodes(limit(options.get(&MAX_NODES)));
+    let mut optimizer = steering.apply(optimizer, context);
     optimizer.settings.is_timed = true;
 
     let (mut runs, mut last_report) = (Vec::new(), None);

@@ -34,7 +34,7 @@ pub enum Target {
 
 /// Rules that are ready to search an e-graph.
 #[derive(Clone, Debug)]
-pub struct Compiled {
+pub struct CompiledRules {
     /// The search for every left side that is a conjunctive query.
     pub plan: Plan,
     /// The general matcher of the other left sides, and the rewriters that the plan does not inline.
@@ -43,14 +43,17 @@ pub struct Compiled {
 
 /// Compiles rules for an e-graph. Gives `None` for a `pdl_interp` matcher whose control flow is no
 /// tree, which can only run as it is written.
-pub fn compile(patterns: &Patterns, dialects: &Dialects) -> Result<Option<Compiled>, Diagnostic> {
+pub fn compile(
+    patterns: &Patterns,
+    dialects: &Dialects,
+) -> Result<Option<CompiledRules>, Diagnostic> {
     let Some(mut rest) = to_ematchified(patterns, dialects)? else { return Ok(None) };
     let plan = combine_ordered(order_joins(&mut rest, dialects));
     if let Patterns::Pdl(_) = patterns {
         combine(&mut rest, Target::EGraph)?;
     }
     rest.matchers.iter_mut().try_for_each(range_members::try_all)?;
-    Ok(Some(Compiled { plan, rest }))
+    Ok(Some(CompiledRules { plan, rest }))
 }
 
 /// Patterns of any form as a `match` program over e-classes.

@@ -15,15 +15,17 @@ pub(super) fn positions(module: &Module, outline: &Outline, anchored: &[bool]) -
     let sites = &outline.sites;
     let defines =
         |position: &usize| sites[*position].scope.is_some() && sites[*position].role != Role::End;
-    let position_of: HashMap<OpId, usize> =
-        (0..sites.len()).filter(defines).map(|position| (sites[position].op, position)).collect();
+    let mut position_of = HashMap::<OpId, usize>::default();
+    position_of.reserve(sites.len());
+    position_of.extend((0..sites.len()).filter(defines).map(|at| (sites[at].op, at)));
     let earliest = |position: usize| match sites[position].role {
         Role::Opaque | Role::Capturing => sites[position].after,
         _ if anchored[position] => position as u32,
         _ => 0,
     };
 
-    let mut uses = Vec::new();
+    // The users of each op are a linked list in `uses`.
+    let (mut uses, mut first_use) = (Vec::new(), vec![usize::MAX; sites.len()]);
     let mut missing = vec![0; sites.len()];
     let mut queue = BinaryHeap::new();
     for user in (0..sites.len()).filter(defines) {
@@ -31,7 +33,10 @@ pub(super) fn positions(module: &Module, outline: &Outline, anchored: &[bool]) -
         if !matches!(sites[user].role, Role::Opaque | Role::Capturing) {
             let sources =
                 operands.iter().filter_map(|&it| position_of.get(&module.defining_op(it)?));
-            uses.extend(sources.map(|&source| (source, user)));
+            for &source in sources {
+                let next = std::mem::replace(&mut first_use[source], uses.len());
+                uses.push((user, next));
+            }
         }
         missing[user] = match sites[user].role {
             Role::Class => usize::from(uses.len() - before == operands.len()),
@@ -41,17 +46,20 @@ pub(super) fn positions(module: &Module, outline: &Outline, anchored: &[bool]) -
             queue.push(Reverse((earliest(user), user)));
         }
     }
-    uses.sort_unstable();
 
     let mut ready = vec![u32::MAX; sites.len()];
-    while let Some(Reverse((time, source))) = queue.pop() {
+    // Most ops are ready as soon as their last operand is, and need not go through the queue.
+    let mut due = Vec::new();
+    while let Some(Reverse((time, source))) = due.pop().or_else(|| queue.pop()) {
         ready[source] = time;
-        let users = uses[uses.partition_point(|it| it.0 < source)..].iter();
-        for &(_, user) in users.take_while(|it| it.0 == source) {
-            if missing[user] == 1 {
-                queue.push(Reverse((time.max(earliest(user)), user)));
+        let mut next = first_use[source];
+        while let Some(&(user, after)) = uses.get(next) {
+            if missing[user] == 1 && earliest(user) <= time {
+                due.push(Reverse((time, user)));
+            } else if missing[user] == 1 {
+                queue.push(Reverse((earliest(user), user)));
             }
-            missing[user] = missing[user].saturating_sub(1);
+            (missing[user], next) = (missing[user].saturating_sub(1), after);
         }
     }
     // What is never ready, being cyclic, counts as ready at the end of its scope.

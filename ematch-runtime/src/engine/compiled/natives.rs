@@ -21,10 +21,12 @@ pub fn run<'a, T>(
 }
 
 /// An argument that is a type.
+#[inline]
 pub fn type_argument(arguments: &[Item], index: usize) -> Option<&Type> {
     as_type(arguments.get(index)?)
 }
 
+#[inline]
 fn attribute(arguments: &[Item], index: usize) -> Option<&Attribute> {
     match arguments.get(index)? {
         Item::Attribute(attribute) => Some(attribute),

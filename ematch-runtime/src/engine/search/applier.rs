@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Budget, Log, LoggedStep, Observer, Stop};
 use crate::ablation::Technique;
-use crate::egraph::{ClassId, Graph, HeadId, HeadTable, NodeId, Place};
+use crate::egraph::{ClassId, Graph, HeadId, HeadTable, NodeId, Place, Reach};
 
 /// An iteration rebuilds early once it has queued this many unions, and one for every
 /// `NODES_PER_EARLY_UNION` nodes. Later matches then find their nodes instead of repeating them.
@@ -20,8 +20,6 @@ pub struct Applier<'a> {
     budget: Budget<'a>,
     pub(super) observer: Option<&'a mut (dyn Observer + 'static)>,
     state: &'a mut Replay,
-    /// Whether a step does more than change the graph: it has a place, or is counted.
-    has_extras: bool,
 }
 
 /// How far an iteration has come. One serves many iterations, which saves allocations.
@@ -33,6 +31,8 @@ pub struct Replay {
     pub additions: Vec<[usize; 2]>,
     /// The place of the match that is being applied, unless that is in the home scope.
     place: Option<Place>,
+    /// Whether steps are counted, or have such a place.
+    has_extras: bool,
     steps: usize,
     visits_left: usize,
     /// How many rebuilds may have made class ids of the snapshot stale.
@@ -52,9 +52,8 @@ impl<'a> Applier<'a> {
     ) -> Self {
         (state.steps, state.rebuilds, state.stop) = (0, 0, None);
         state.visits_left = budget.visits;
-        state.place = None;
-        let has_extras = graph.places().is_some() || !state.additions.is_empty();
-        let mut applier = Self { graph, budget, observer, state, has_extras };
+        (state.place, state.has_extras) = (None, !state.additions.is_empty());
+        let mut applier = Self { graph, budget, observer, state };
         applier.plan_next_check();
         applier
     }
@@ -62,13 +61,7 @@ impl<'a> Applier<'a> {
     /// Reborrows the applier.
     pub fn reborrow(&mut self) -> Applier<'_> {
         let observer = self.observer.as_deref_mut();
-        Applier {
-            graph: self.graph,
-            budget: self.budget,
-            observer,
-            state: self.state,
-            has_extras: self.has_extras,
-        }
+        Applier { graph: self.graph, budget: self.budget, observer, state: self.state }
     }
 
     /// The graph as it is now.
@@ -119,6 +112,7 @@ impl<'a> Applier<'a> {
 
     /// Sets the place of the steps that follow. `None` is their origin in the home scope.
     pub(super) fn move_to(&mut self, place: Option<Place>) {
+        self.state.has_extras = place.is_some() || !self.state.additions.is_empty();
         self.state.place = place;
     }
 
@@ -172,7 +166,30 @@ impl<'a> Applier<'a> {
     /// Makes the change of a step whose class ids are canonical.
     #[inline(always)]
     fn perform(&mut self, step: LoggedStep, heads: &HeadTable) -> (NodeId, ClassId) {
-        if self.has_extras { self.perform_with_extras(step, heads) } else { self.change(step) }
+        if self.state.has_extras {
+            // As separate arguments the fields stay in registers on the common path.
+            let LoggedStep { head, children, into, origin, rule } = step;
+            return self.perform_with_extras(head, children, into, (origin, rule), heads);
+        }
+        self.change_at_home(step)
+    }
+
+    #[inline(always)]
+    fn change_at_home(&mut self, step: LoggedStep) -> (NodeId, ClassId) {
+        let (node, class) = self.change(step);
+        if self.graph.places().is_some_and(|it| it.reach(node) == Reach::Hidden) {
+            self.bring_home(node, step.head, step.origin);
+        }
+        (node, class)
+    }
+
+    /// Gives a node that a match in the home scope has found a place there.
+    #[cold]
+    fn bring_home(&mut self, node: NodeId, head: HeadId, position: u32) {
+        let home = self.graph.places().and_then(|places| places.at_home(position));
+        home.filter(|_| head != LoggedStep::UNION)
+            .into_iter()
+            .for_each(|it| self.graph.add_place(node, it));
     }
 
     #[inline(always)]
@@ -185,34 +202,34 @@ impl<'a> Applier<'a> {
     }
 
     #[inline(never)]
-    fn perform_with_extras(&mut self, step: LoggedStep, heads: &HeadTable) -> (NodeId, ClassId) {
+    fn perform_with_extras(
+        &mut self,
+        head: HeadId,
+        children: [ClassId; 2],
+        into: ClassId,
+        (origin, rule): (u32, u32),
+        heads: &HeadTable,
+    ) -> (NodeId, ClassId) {
+        let step = LoggedStep { head, children, into, origin, rule };
         let (bound, unions) = (self.graph.node_bound(), self.graph.pending_unions());
-        let (node, class) = self.change(step);
+        let (node, class) =
+            if self.state.place.is_some() { self.change(step) } else { self.change_at_home(step) };
         let is_new = self.graph.node_bound() > bound;
         if let Some([all_nodes, all_unions]) = self.state.additions.get_mut(step.rule as usize) {
             *all_nodes += usize::from(is_new && !step.head.is_hidden());
             *all_unions += self.graph.pending_unions() - unions;
         }
-        let has_place = step.head != LoggedStep::UNION && step.head != HeadId::PAIR;
-        match (&mut self.state.place, self.graph.places().filter(|_| has_place)) {
-            (Some(place), Some(_)) => {
-                let anchored = heads[step.head].is_anchored;
-                if anchored {
-                    place.position = place.position.max(place.ready);
-                    place.ready = place.position;
-                }
-                if is_new {
-                    self.graph.start_places(node);
-                }
-                self.graph.add_place(node, Place { anchored, ..*place });
+        let has_place = head != LoggedStep::UNION && head != HeadId::PAIR;
+        if let Some(place) = self.state.place.as_mut().filter(|_| has_place) {
+            let anchored = heads[head].is_anchored;
+            if anchored {
+                place.position = place.position.max(place.ready);
+                place.ready = place.position;
             }
-            (None, Some(places)) if places.is_listed(node) => {
-                let home = places.at_home(step.origin);
-                if let Some(home) = home.filter(|it| places.ready(node, it.scope).is_none()) {
-                    self.graph.add_place(node, home);
-                }
+            if is_new {
+                self.graph.start_places(node);
             }
-            _ => {}
+            self.graph.add_place(node, Place { anchored, ..*place });
         }
         (node, class)
     }

@@ -193,6 +193,7 @@ impl<'s, 'a> GraphHost<'s, 'a> {
     }
 
     /// A general matcher tries all its matches in each iteration, so it needs no record.
+    #[inline]
     fn note_read(&self, class: ClassId, aspect: Aspect) -> ClassId {
         if matches!(self.task, Task::Planned) {
             self.reads.borrow_mut().classes.push((class, aspect));

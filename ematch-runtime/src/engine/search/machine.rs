@@ -17,7 +17,7 @@ impl PlanProgram {
         natives: &[Native<'_>],
         round: usize,
         roots: &'a [Entry],
-        kinds: u64,
+        kinds: &[bool; 256],
     ) {
         let Some(first) = roots.first() else { return };
         let code_of = &self.roots[round];
@@ -31,9 +31,6 @@ impl PlanProgram {
         };
         search.each_root(roots, kinds, |search, root| {
             let (start, end) = code_of[usize::from(root.kind().0)];
-            if start == end {
-                return;
-            }
             machine.classes[usize::from(ClassRegister::of(Class::Root).0)] = root.class;
             machine.bind(0, root);
             machine.run(search, start, end, root.stamp());

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::rows::RowsView;
 use super::{Agenda, Applier, BANNED, Budget, Log, Memos, Rows, Stop};
-use crate::egraph::{Entry, HeadId, Index, NodeId, Place};
+use crate::egraph::{Entry, Graph, HeadId, Index, NodeId, Place, Places, Reach};
 use crate::engine::Heads;
 use crate::ir::Error;
 use crate::pattern::plan::Tables;
@@ -87,6 +87,7 @@ pub struct Search<'a> {
     reserve: usize,
     /// Whether steps skip the log. That is faster while the graph fits in the cache.
     pub(super) is_direct: bool,
+    has_scopes: bool,
     pub(super) root: NodeId,
     /// The position in the program of the occurrence of the root that is being matched.
     pub(super) origin: u32,
@@ -110,6 +111,7 @@ impl<'a> Search<'a> {
             index: inputs.index,
             rows: RowsView::new(inputs.rows),
             rewriters: None,
+            has_scopes: store.applier().graph().places().is_some(),
             batch: if store.applier().takes_batches() { BATCH } else { 0 },
             has_stopped: matches!(&store, Store::Exclusive(.., it) if it.stop().is_some()),
             is_direct: matches!(&store, Store::Exclusive(.., it) if it.stop().is_none() && it.observer.is_none() && !it.graph().is_large()),
@@ -127,17 +129,18 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Runs `search` at each root whose kind has one of some bits, until the search has to stop.
+    /// Runs `search` at each root of a wanted kind, until the search has to stop.
     #[inline]
     pub fn each_root(
         &mut self,
         roots: &'a [Entry],
-        kinds: u64,
+        kinds: &[bool; 256],
         mut search: impl FnMut(&mut Self, &'a Entry),
     ) {
         // Kinds follow no pattern, so a branch for each root would often be mispredicted.
         for chunk in roots.chunks(u64::BITS as usize) {
-            let flag = |flags, root: &Entry| flags << 1 | (kinds >> (root.kind().0 % 64) & 1);
+            let flag =
+                |flags, root: &Entry| flags << 1 | u64::from(kinds[usize::from(root.kind().0)]);
             let mut wanted: u64 = chunk.iter().rev().fold(0, flag);
             while wanted != 0 && !self.has_stopped {
                 let root = &chunk[wanted.trailing_zeros() as usize];
@@ -150,21 +153,26 @@ impl<'a> Search<'a> {
     /// Runs `search` once for each occurrence of a root in the program.
     #[inline(always)]
     pub(super) fn at_root(&mut self, root: &Entry, mut search: impl FnMut(&mut Self)) {
-        let graph = self.store.applier().graph();
-        (self.root, self.origin, self.place) = (root.node, graph.origin(root.node), None);
-        match graph.places().filter(|places| places.is_listed(root.node)) {
-            None => search(self),
-            Some(places) => {
-                let home = places.home();
-                for place in graph.places_of(root.node).unwrap_or_default() {
-                    self.origin = place.position;
-                    self.place =
-                        (Some(place.scope) != home).then_some(Place { original: false, ..place });
-                    search(self);
-                }
-            }
+        (self.root, self.origin) = (root.node, self.graph().origin(root.node));
+        if self.has_scopes
+            && self.graph().places().is_some_and(|it| it.reach(root.node) != Reach::AtHome)
+        {
+            self.at_each_place(&mut search);
+        } else {
+            search(self);
         }
         self.burn(1);
+    }
+
+    #[inline(never)]
+    fn at_each_place(&mut self, search: &mut dyn FnMut(&mut Self)) {
+        let home = self.graph().places().and_then(Places::home);
+        for place in self.graph().places_of(self.root).unwrap_or_default() {
+            self.origin = place.position;
+            self.place = (Some(place.scope) != home).then_some(Place { original: false, ..place });
+            search(self);
+        }
+        self.place = None;
     }
 
     /// Ends the search. Unless the store is shared, all that was logged has then been applied, and
@@ -212,6 +220,11 @@ impl<'a> Search<'a> {
             Store::Exclusive(_, memos, _) => memos,
             Store::Shared(_, memos, _) => memos,
         }
+    }
+
+    #[inline]
+    pub(super) fn graph(&self) -> &Graph {
+        self.store.applier().graph()
     }
 
     pub(super) fn applier(&self) -> Option<&Applier<'a>> {
@@ -277,9 +290,13 @@ impl<'a> Search<'a> {
     /// Whether a node may be matched from the root's scope, and if so when it is ready.
     #[inline]
     pub(super) fn ready_of(&self, entry: &Entry) -> Option<u32> {
-        let places = self.store.applier().graph().places();
-        let Some(places) = places.filter(|_| entry.head != HeadId::PAIR) else { return Some(0) };
-        places.ready(entry.node, self.place.map(|place| place.scope).or(places.home())?)
+        match (self.graph().places(), self.place) {
+            (Some(places), None) => (places.reach(entry.node) != Reach::Hidden).then_some(0),
+            (Some(places), Some(root)) if entry.head != HeadId::PAIR => {
+                places.visible(entry.node, root.scope).map(|place| place.ready)
+            }
+            _ => Some(0),
+        }
     }
 
     /// Starts to apply a rule, unless the search has to stop, the rule has had its allowance, or
@@ -293,8 +310,7 @@ impl<'a> Search<'a> {
         if self.has_stopped || !self.inputs.is_tracked {
             return !self.has_stopped;
         }
-        let has_scopes = self.store.applier().graph().places().is_some();
-        (!has_scopes || self.enter_scope(nodes, ready))
+        (!self.has_scopes || self.enter_scope(nodes, ready))
             && self.agenda.admit(rule, self.inputs.tables)
     }
 

@@ -131,8 +131,14 @@ impl<'a> Search<'a> {
     #[inline(never)]
     pub fn add(&mut self, head: HeadId, left: ClassId, right: ClassId, into: ClassId) -> ClassId {
         if self.is_direct {
-            return self.add_now(head, left, right, into);
+            self.add_now(head, left, right, into)
+        } else {
+            self.log(head, left, right, into)
         }
+    }
+
+    #[inline(never)]
+    fn log(&mut self, head: HeadId, left: ClassId, right: ClassId, into: ClassId) -> ClassId {
         self.log.steps.push(self.step(head, [left, right], into));
         LoggedStep::result(self.log.steps.len() - 1)
     }

@@ -11,7 +11,7 @@ use crate::pattern::{
 };
 
 use super::roots::{self, Climb};
-use super::{Definitions, Place, constant, result_place, values_for};
+use super::{Definitions, ListSlot, constant, result_place, values_for};
 
 /// The matcher of a pattern. The inputs of `success` are variables of the pattern.
 pub(super) fn matcher(
@@ -93,7 +93,7 @@ impl MatcherBuilder<'_> {
     }
 
     /// Binds `var` to `found` and tests its conditions, but not the operand `skipped` of an op.
-    fn bind(&mut self, var: Var, found: Var, skipped: Option<Place>) -> Result<(), Diagnostic> {
+    fn bind(&mut self, var: Var, found: Var, skipped: Option<ListSlot>) -> Result<(), Diagnostic> {
         let (true, Some(statement)) = (self.reach(var, found), self.definitions.get(var)) else {
             return Ok(());
         };
@@ -132,7 +132,7 @@ impl MatcherBuilder<'_> {
         &mut self,
         op: &Operation,
         found: Var,
-        skipped: Option<Place>,
+        skipped: Option<ListSlot>,
         span: Span,
     ) -> Result<(), Diagnostic> {
         self.depth += 1;
@@ -146,13 +146,13 @@ impl MatcherBuilder<'_> {
             let value = self.fetch(Query::Attribute(found, name.clone()), Kind::Attribute, span);
             self.bind(*attribute, value, None)?;
         }
-        for (operand, place) in Place::of_each(&op.operands, kinds) {
+        for (operand, place) in ListSlot::of_each(&op.operands, kinds) {
             if Some(place) != skipped {
                 let value = self.fetch(place.operand_of(found), kinds[operand], span);
                 self.bind(operand, value, None)?;
             }
         }
-        for (ty, place) in Place::of_each(&op.types, kinds) {
+        for (ty, place) in ListSlot::of_each(&op.types, kinds) {
             let result = self.fetch(place.result_of(found), values_for(kinds[ty]), span);
             self.typed(ty, Query::ValueType(result), span)?;
         }
@@ -191,7 +191,7 @@ impl MatcherBuilder<'_> {
             let (kind, span) = (self.pattern.vars[var], self.span_of(var));
             if kind == Kind::Operation {
                 found = self.user(found, place, span);
-                self.bind(var, found, Some(place).filter(|&place| place != Place::Group(None)))?;
+                self.bind(var, found, Some(place).filter(|&place| place != ListSlot::Group(None)))?;
             } else {
                 found = self.fetch(place.result_of(found), kind, span);
                 self.reach(var, found);
@@ -201,7 +201,7 @@ impl MatcherBuilder<'_> {
     }
 
     /// Loops over the ops that have `value` as their operand at `place`.
-    fn user(&mut self, value: Var, place: Place, span: Span) -> Var {
+    fn user(&mut self, value: Var, place: ListSlot, span: Span) -> Var {
         let kind = self.vars[value];
         let used = match kind.is_range() {
             true => self.fetch(Query::Extract(value, 0), Kind::Value, span),

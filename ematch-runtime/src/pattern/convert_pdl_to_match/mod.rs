@@ -74,14 +74,14 @@ fn constant(statement: &Statement) -> Option<Query> {
 
 /// How an entry of an operand or result list is found on an op.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum ListSlot {
     /// No range comes before it, so its index in the flat list is known.
     Flat(u32),
     /// It is a range or follows one. A lone range has no index, and is the whole list.
     Group(Option<u32>),
 }
 
-impl Place {
+impl ListSlot {
     /// The place of each entry of a list.
     fn of_each<'a>(list: &'a [Var], vars: &Vars) -> impl Iterator<Item = (Var, Self)> + use<'a> {
         let first_range = list.iter().position(|&var| vars[var].is_range()).unwrap_or(list.len());
@@ -107,10 +107,10 @@ impl Place {
 }
 
 /// The op and the place that a `pdl.result` or `pdl.results` names.
-fn result_place(statement: &Statement) -> Option<(Var, Place)> {
+fn result_place(statement: &Statement) -> Option<(Var, ListSlot)> {
     match *statement {
-        Statement::Result(_, op, index) => Some((op, Place::Flat(index))),
-        Statement::Results(_, op, group) => Some((op, Place::Group(group))),
+        Statement::Result(_, op, index) => Some((op, ListSlot::Flat(index))),
+        Statement::Results(_, op, group) => Some((op, ListSlot::Group(group))),
         _ => None,
     }
 }

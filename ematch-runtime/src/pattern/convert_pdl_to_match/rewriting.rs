@@ -5,7 +5,7 @@ use crate::pattern::matcher::Rewriter;
 use crate::pattern::pdl::{Operation, Pattern, Replacement, Statement};
 use crate::pattern::{Call, Instruction, Kind, NewOperation, Query, Spanned, Var, Vars};
 
-use super::{Definitions, Place, constant, result_place, values_for};
+use super::{Definitions, ListSlot, constant, result_place, values_for};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -36,15 +36,15 @@ pub(super) fn rewriter(
 
 /// What the rest of the pattern says about an op.
 #[derive(Clone, Default)]
-struct Role {
+struct VariableRole {
     /// The ops that it replaces.
     replaces: Vec<Var>,
     /// Whether its `pdl.operation` lists no result type.
     lists_no_types: bool,
 }
 
-fn roles(pattern: &Pattern) -> Vec<Role> {
-    let mut roles = vec![Role::default(); pattern.vars.len()];
+fn roles(pattern: &Pattern) -> Vec<VariableRole> {
+    let mut roles = vec![VariableRole::default(); pattern.vars.len()];
     for statement in pattern.matching.iter().chain(&pattern.rewrite) {
         match &statement.node {
             Statement::Operation(var, op) => {
@@ -63,7 +63,7 @@ struct RewriteConverter<'a> {
     pattern: &'a Pattern,
     definitions: &'a Definitions<'a>,
     dialects: &'a Dialects,
-    roles: Vec<Role>,
+    roles: Vec<VariableRole>,
     /// For each variable of the pattern, the rewriter's variable that holds it.
     known: Vec<Option<Var>>,
     inputs: Vec<Var>,
@@ -165,7 +165,7 @@ impl RewriteConverter<'_> {
         let created = self.define(var);
         let new = NewOperation { name, operands, attributes, types };
         self.push(Instruction::CreateOperation(created, Box::new(new)));
-        for (ty, place) in Place::of_each(&op.types, &self.pattern.vars) {
+        for (ty, place) in ListSlot::of_each(&op.types, &self.pattern.vars) {
             if !self.is_known(ty) {
                 let result =
                     self.query(place.result_of(created), values_for(self.pattern.vars[ty]));

@@ -9,7 +9,7 @@ use crate::pattern::pdl::{Pattern, Statement};
 use crate::pattern::{MAX_ROOTS, Var};
 
 use super::branching::{Edge, cheapest_branching};
-use super::{Definitions, Place, result_place};
+use super::{Definitions, ListSlot, result_place};
 
 /// Where matching starts, and how it gets to the other roots.
 pub(super) struct Route {
@@ -23,13 +23,13 @@ pub(super) struct Climb {
     pub(super) connector: Var,
     /// Each next variable: a result and its place on the op before it, or an op and the place of
     /// the value before it among its operands.
-    pub(super) path: Vec<(Var, Place)>,
+    pub(super) path: Vec<(Var, ListSlot)>,
 }
 
 /// How a search down from a root first reached a variable.
 #[derive(Clone, Copy)]
 struct Visit {
-    from: Option<(Var, Place)>,
+    from: Option<(Var, ListSlot)>,
     depth: usize,
 }
 
@@ -98,7 +98,7 @@ fn search(root: Var, pattern: &Pattern, definitions: &Definitions<'_>) -> Search
             visits.entry(below).or_insert(Visit { from: Some((var, place)), depth });
         };
         if let Statement::Operation(_, op) = &statement.node {
-            for (operand, place) in Place::of_each(&op.operands, &pattern.vars) {
+            for (operand, place) in ListSlot::of_each(&op.operands, &pattern.vars) {
                 visit(operand, place, depth + 1);
             }
         } else if let Some((parent, place)) = result_place(&statement.node) {

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::order::{Order, OrderedNode, Role};
-use super::query::{Creation, Effect, Input, NativeCall, Place, Query, RightSide, Scalar, Value};
+use super::order::{NodeRole, Order, OrderedNode};
+use super::query::{
+    Binding, Effect, Input, JoinQuery, OpToCreate, QueryCall, RightSide, Scalar, UsedValue,
+};
 use super::scalars::Scalars;
 use super::{OrderedRules, text};
 use crate::egraph::{JoinKey, fold_operands};
@@ -30,7 +32,7 @@ struct Line<'a> {
     rows: &'a mut TableRows,
     /// The number of the planned rule.
     rule: usize,
-    query: &'a Query,
+    query: &'a JoinQuery,
     order: &'a Order,
     scalars: &'a Scalars<'a>,
     steps: Vec<Step>,
@@ -38,7 +40,7 @@ struct Line<'a> {
     heads: Vec<usize>,
 }
 
-pub(super) fn lines(queries: &[Query]) -> OrderedRules {
+pub(super) fn lines(queries: &[JoinQuery]) -> OrderedRules {
     let mut rows = TableRows::default();
     let line = |(rule, query)| {
         let order = &Order::new(query);
@@ -119,9 +121,9 @@ impl Line<'_> {
                 _ => others.push(Condition::Same(self.term(scalar), self.term(leader))),
             }
         }
-        if let Role::Result(index) = node.role {
+        if let NodeRole::Result(index) = node.role {
             self.require(Condition::IsResult(number, index));
-        } else if let Role::Atom(atom) = node.role {
+        } else if let NodeRole::Atom(atom) = node.role {
             let atom = &self.query.atoms[atom];
             for slot in &atom.filled {
                 slots.entry(self.rows.slot(slot)).or_insert(Filling::Anything);
@@ -146,7 +148,7 @@ impl Line<'_> {
     fn arguments(&mut self, inputs: &[Input]) -> (Vec<Sort>, Vec<Argument>) {
         let order = self.order;
         let argument = |input: &Input| match *input {
-            Input::Class(_, place @ Place::Result(atom, index)) if !self.query.binds(place) => {
+            Input::Class(_, place @ Binding::Result(atom, index)) if !self.query.binds(place) => {
                 (Sort::ResultClass(index), Argument::Node(order.node_of(atom)))
             }
             Input::Class(sort, place) => (sort, Argument::Class(order.classes[&place])),
@@ -156,7 +158,7 @@ impl Line<'_> {
         inputs.iter().map(argument).unzip()
     }
 
-    fn call(&mut self, number: usize, call: &NativeCall) {
+    fn call(&mut self, number: usize, call: &QueryCall) {
         let (sorts, arguments) = self.arguments(&call.arguments);
         let site = Site {
             name: text(&call.name),
@@ -196,9 +198,9 @@ impl Line<'_> {
             Rewrite { rule: self.rule, nodes: self.order.nodes.len(), ..Rewrite::default() };
         let mut results = Vec::new();
         for effect in effects {
-            let operand = |value: &Value| match value {
-                Value::Matched(place) => Operand::Matched(self.order.classes[place]),
-                Value::New(effect) => Operand::Added(results[*effect]),
+            let operand = |value: &UsedValue| match value {
+                UsedValue::Matched(place) => Operand::Matched(self.order.classes[place]),
+                UsedValue::New(effect) => Operand::Added(results[*effect]),
             };
             let mut head = 0;
             match effect {
@@ -225,7 +227,7 @@ impl Line<'_> {
         rewrite
     }
 
-    fn template(&mut self, creation: &Creation) -> (usize, Vec<Term>) {
+    fn template(&mut self, creation: &OpToCreate) -> (usize, Vec<Term>) {
         let mut key = IndexSet::default();
         let mut source = |scalar| match self.leader(scalar) {
             Term::Constant(constant) => Source::Constant(constant),

@@ -17,8 +17,8 @@ use super::matcher::{self, Program, Scope};
 use super::plan::{Plan, Step, Text};
 use super::{Instruction, RewriterId, Success, Test};
 use crate::ir::Dialects;
-use query::{Query, RightSide};
-use read::Fact;
+use query::{JoinQuery, RightSide};
+use read::PathFact;
 
 /// A plan that has its tables and no steps yet, and the line of each of its rules.
 pub(super) struct OrderedRules {
@@ -33,7 +33,7 @@ pub(super) fn order_joins(program: &mut Program, dialects: &Dialects) -> Ordered
     for matcher in &program.matchers {
         visit_paths(&matcher.body, &mut Vec::new(), &mut |facts, success| {
             let rewriter = &program.rewriters[success.rewriter.index()];
-            match Query::read(matcher, facts, success, rewriter, dialects) {
+            match JoinQuery::read(matcher, facts, success, rewriter, dialects) {
                 Some(query) => queries.push(query),
                 None => is_general[success.rewriter.index()] = true,
             }
@@ -77,29 +77,30 @@ fn text(name: &str) -> Text {
 /// Calls `visit` with all that holds at each success.
 fn visit_paths<'a>(
     scope: &'a Scope,
-    facts: &mut Vec<Fact<'a>>,
-    visit: &mut impl FnMut(&[Fact<'a>], &Success),
+    facts: &mut Vec<PathFact<'a>>,
+    visit: &mut impl FnMut(&[PathFact<'a>], &Success),
 ) {
     let outer = facts.len();
-    let nested = |facts: &mut Vec<Fact<'a>>, fact: Option<Fact<'a>>, body, visit: &mut _| {
-        let before = facts.len();
-        facts.extend(fact);
-        visit_paths(body, facts, visit);
-        facts.truncate(before);
-    };
+    let nested =
+        |facts: &mut Vec<PathFact<'a>>, fact: Option<PathFact<'a>>, body, visit: &mut _| {
+            let before = facts.len();
+            facts.extend(fact);
+            visit_paths(body, facts, visit);
+            facts.truncate(before);
+        };
     for step in scope {
         match &step.node {
-            matcher::Step::Do(instruction) => facts.push(Fact::Did(instruction)),
-            matcher::Step::Test(test) => facts.push(Fact::Passed(test.clone(), step.span)),
+            matcher::Step::Do(instruction) => facts.push(PathFact::Did(instruction)),
+            matcher::Step::Test(test) => facts.push(PathFact::Passed(test.clone(), step.span)),
             matcher::Step::Try(body) => nested(facts, None, body, visit),
             matcher::Step::ForEach { element, range, body } => {
-                nested(facts, Some(Fact::Element(*element, *range)), body, visit);
+                nested(facts, Some(PathFact::Element(*element, *range)), body, visit);
             }
             matcher::Step::Switch(switch) => {
                 for (index, (case, body)) in switch.cases.iter().enumerate() {
                     if switch.cases[..index].iter().all(|(earlier, _)| earlier != case) {
                         let test: Test = case.test(switch.subject);
-                        nested(facts, Some(Fact::Passed(test, step.span)), body, visit);
+                        nested(facts, Some(PathFact::Passed(test, step.span)), body, visit);
                     }
                 }
             }

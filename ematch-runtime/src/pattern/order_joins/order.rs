@@ -4,14 +4,14 @@
 //! that can, the next is the one that is likely to leave the fewest partial matches.
 
 use super::equalities::leaders;
-use super::query::{Place, Query};
+use super::query::{Binding, JoinQuery};
 use crate::egraph::{JoinKey, Kind, Side, path_to_operand};
 use crate::hash::{HashMap, IndexMap};
 use crate::pattern::plan::Class;
 
 /// What a node of the pattern stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Role {
+pub(super) enum NodeRole {
     Atom(usize),
     /// Some operands of an op with more than two.
     Pair,
@@ -21,7 +21,7 @@ pub(super) enum Role {
 
 #[derive(Clone, Debug)]
 pub(super) struct OrderedNode {
-    pub(super) role: Role,
+    pub(super) role: NodeRole,
     /// Whether its class is likely to hold no other node of its kind.
     is_single: bool,
     pub(super) kind: Kind,
@@ -35,19 +35,19 @@ pub(super) struct OrderedNode {
 /// The nodes of a query in the order of their loops, and the class of each place.
 pub(super) struct Order {
     pub(super) nodes: Vec<OrderedNode>,
-    pub(super) classes: HashMap<Place, Class>,
+    pub(super) classes: HashMap<Binding, Class>,
 }
 
 /// The nodes as they are written, and which of their classes are one variable.
 struct WrittenPattern {
     nodes: Vec<OrderedNode>,
-    classes: HashMap<Place, Class>,
+    classes: HashMap<Binding, Class>,
     variables: IndexMap<Class, Class>,
 }
 
 impl WrittenPattern {
-    fn new(query: &Query) -> Self {
-        let classes = [(Place::Root, Class::Root)].into_iter().collect();
+    fn new(query: &JoinQuery) -> Self {
+        let classes = [(Binding::Root, Class::Root)].into_iter().collect();
         let mut pattern = Self { nodes: Vec::new(), classes, variables: IndexMap::default() };
         let mut pairs = HashMap::default();
         for (index, atom) in query.used_atoms() {
@@ -55,26 +55,26 @@ impl WrittenPattern {
                 atom.name.as_ref().zip(atom.operands).expect("the query is complete");
             let mut class = pattern.classes[&atom.place];
             if let Some(result) = atom.own_result() {
-                pattern.classes.insert(Place::Result(index, result), class);
+                pattern.classes.insert(Binding::Result(index, result), class);
                 if atom.results != Some(1) {
-                    let node = pattern.add(Role::Result(result), Kind::RESULT, class, false);
+                    let node = pattern.add(NodeRole::Result(result), Kind::RESULT, class, false);
                     class = Class::Child(node, Side::Left);
                 }
             }
-            pattern.classes.insert(Place::Op(index), class);
+            pattern.classes.insert(Binding::Op(index), class);
             // A hidden class has one node, and a class seldom has two ops without operands.
             let is_single = count == 0 || atom.results != Some(1);
-            let node = pattern.add(Role::Atom(index), Kind::of(name, count), class, is_single);
+            let node = pattern.add(NodeRole::Atom(index), Kind::of(name, count), class, is_single);
             for operand in 0..count {
                 let mut path = path_to_operand(operand, count);
                 let mut class = Class::Child(node, path.next().expect("the op has this operand"));
                 for side in path {
                     let pair = *pairs
                         .entry(class)
-                        .or_insert_with(|| pattern.add(Role::Pair, Kind::PAIR, class, true));
+                        .or_insert_with(|| pattern.add(NodeRole::Pair, Kind::PAIR, class, true));
                     class = Class::Child(pair, side);
                 }
-                pattern.classes.insert(Place::Operand(index, operand), class);
+                pattern.classes.insert(Binding::Operand(index, operand), class);
             }
         }
         let pairs = query.same_class.iter().map(|places| places.map(|it| pattern.classes[&it]));
@@ -82,7 +82,7 @@ impl WrittenPattern {
         pattern
     }
 
-    fn add(&mut self, role: Role, kind: Kind, class: Class, is_single: bool) -> usize {
+    fn add(&mut self, role: NodeRole, kind: Kind, class: Class, is_single: bool) -> usize {
         let (probe, repeats) = Default::default();
         self.nodes.push(OrderedNode { role, is_single, kind, class, probe, repeats });
         self.nodes.len() - 1
@@ -120,11 +120,11 @@ impl WrittenPattern {
 impl Order {
     /// The number of an atom's node.
     pub(super) fn node_of(&self, atom: usize) -> usize {
-        let node = self.nodes.iter().position(|node| node.role == Role::Atom(atom));
+        let node = self.nodes.iter().position(|node| node.role == NodeRole::Atom(atom));
         node.expect("an atom that is read is used")
     }
 
-    pub(super) fn new(query: &Query) -> Self {
+    pub(super) fn new(query: &JoinQuery) -> Self {
         let pattern = WrittenPattern::new(query);
         let mut numbers: Vec<Option<usize>> = vec![None; pattern.nodes.len()];
         let renumber = |numbers: &[Option<usize>], class| match class {
@@ -137,8 +137,9 @@ impl Order {
         while nodes.len() < pattern.nodes.len() {
             let candidates = pattern.nodes.iter().enumerate().filter_map(|(index, node)| {
                 let class = renumber(&numbers, node.class).filter(|_| numbers[index].is_none())?;
-                let probe =
-                    pattern.probe(index, &bound).filter(|_| index > 0 && node.role != Role::Pair);
+                let probe = pattern
+                    .probe(index, &bound)
+                    .filter(|_| index > 0 && node.role != NodeRole::Pair);
                 let distance = probe.as_ref().map_or(usize::MAX, |(key, _)| {
                     key.path.len() + usize::from(key.side.is_some())
                 });

@@ -6,7 +6,7 @@ use crate::pattern::plan::{Slot, Sort};
 
 /// A class that a match binds.
 #[derive(Clone, Copy, Debug, PartialEq, Default, Eq, Hash)]
-pub(super) enum Place {
+pub(super) enum Binding {
     #[default]
     Root,
     /// An atom, and the number of its operand.
@@ -23,7 +23,7 @@ pub(super) enum Scalar {
     Constant(Sort, Attribute),
     /// A slot of an atom's head.
     Slot(usize, Slot),
-    TypeOf(Place),
+    TypeOf(Binding),
     /// A call, and the number of its result.
     Output(usize, usize),
     /// The type of the op that the effect with this number creates.
@@ -34,7 +34,7 @@ pub(super) enum Scalar {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Atom {
     /// The class that it is in.
-    pub(super) place: Place,
+    pub(super) place: Binding,
     pub(super) name: Option<Name>,
     pub(super) operands: Option<usize>,
     pub(super) results: Option<usize>,
@@ -55,7 +55,7 @@ pub(super) struct Atom {
 
 /// A call of a native, which may fail the match.
 #[derive(Clone, Debug)]
-pub(super) struct NativeCall {
+pub(super) struct QueryCall {
     pub(super) name: Name,
     pub(super) is_constraint: bool,
     pub(super) negated: bool,
@@ -68,7 +68,7 @@ pub(super) struct NativeCall {
 #[derive(Clone, Debug)]
 pub(super) enum Input {
     /// A class, or its representative.
-    Class(Sort, Place),
+    Class(Sort, Binding),
     /// An atom, or one of its results.
     Atom(Sort, usize),
     Scalar(Sort, Scalar),
@@ -76,14 +76,14 @@ pub(super) enum Input {
 
 /// One way to match a rule, and what the rule then does.
 #[derive(Clone, Debug)]
-pub(super) struct Query {
+pub(super) struct JoinQuery {
     pub(super) rule: RewriterId,
     pub(super) benefit: u16,
     /// The root comes first, and each other after the one that it is an operand of.
     pub(super) atoms: Vec<Atom>,
-    pub(super) same_class: Vec<[Place; 2]>,
+    pub(super) same_class: Vec<[Binding; 2]>,
     pub(super) same: Vec<[Scalar; 2]>,
-    pub(super) calls: Vec<NativeCall>,
+    pub(super) calls: Vec<QueryCall>,
     pub(super) right_side: RightSide,
 }
 
@@ -95,18 +95,18 @@ pub(super) enum RightSide {
     Rewriter(Vec<Input>),
 }
 
-impl Query {
+impl JoinQuery {
     /// The atoms that the match needs. A loop whose element nothing looks at always runs.
     pub(super) fn used_atoms(&self) -> impl Iterator<Item = (usize, &Atom)> {
         self.atoms.iter().enumerate().filter(|(index, atom)| *index == 0 || atom.is_used)
     }
 
     /// Whether the search binds a class. It does not look up the other results of a matched op.
-    pub(super) fn binds(&self, place: Place) -> bool {
+    pub(super) fn binds(&self, place: Binding) -> bool {
         match place {
-            Place::Root | Place::Operand(..) => true,
-            Place::Result(atom, index) => self.atoms[atom].own_result() == Some(index),
-            Place::Op(atom) => self.atoms[atom].results != Some(1),
+            Binding::Root | Binding::Operand(..) => true,
+            Binding::Result(atom, index) => self.atoms[atom].own_result() == Some(index),
+            Binding::Op(atom) => self.atoms[atom].results != Some(1),
         }
     }
 }
@@ -120,8 +120,8 @@ impl Atom {
 
 /// A value that a rewriter uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Value {
-    Matched(Place),
+pub(super) enum UsedValue {
+    Matched(Binding),
     /// The result of the op that the effect with this number creates.
     New(usize),
 }
@@ -129,15 +129,15 @@ pub(super) enum Value {
 /// What a rewriter does.
 #[derive(Clone, Debug)]
 pub(super) enum Effect {
-    Create(Creation),
+    Create(OpToCreate),
     /// Two values, and their types.
-    Union([Value; 2], [Scalar; 2]),
+    Union([UsedValue; 2], [Scalar; 2]),
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Creation {
+pub(super) struct OpToCreate {
     pub(super) name: Name,
-    pub(super) operands: Vec<Value>,
+    pub(super) operands: Vec<UsedValue>,
     pub(super) attributes: Vec<(Name, Scalar)>,
     /// The result's type, or the operands' types to infer it from.
     pub(super) result: Result<Scalar, Vec<Scalar>>,

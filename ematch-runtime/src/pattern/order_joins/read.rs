@@ -1,9 +1,9 @@
-//! Reading one path of a matcher as a [`Query`].
+//! Reading one path of a matcher as a [`JoinQuery`].
 //!
 //! The path is run on symbols in place of ops and values. A step with no meaning on symbols leaves
 //! its variable unknown, and a test of an unknown variable leaves the rule to the general matcher.
 
-use super::query::{Atom, Effect, Input, NativeCall, Place, Query, RightSide, Scalar};
+use super::query::{Atom, Binding, Effect, Input, JoinQuery, QueryCall, RightSide, Scalar};
 use super::text;
 use crate::hash::HashMap;
 use crate::ir::{Attribute, Dialects, Span};
@@ -15,7 +15,7 @@ const MAX_OPERANDS: usize = 8;
 const MAX_CONDITIONS: usize = 256;
 
 /// Something that holds at a success.
-pub(super) enum Fact<'a> {
+pub(super) enum PathFact<'a> {
     Did(&'a Instruction),
     Passed(Test, Span),
     /// A loop's variable, and its range.
@@ -24,40 +24,40 @@ pub(super) enum Fact<'a> {
 
 /// What a variable holds.
 #[derive(Clone, Debug)]
-pub(super) enum Symbol {
+pub(super) enum Symbolic {
     Op(usize),
     /// The member of a class that a loop has chosen: a result of this atom.
     Member(usize),
     /// An atom, and the number of its result.
     Result(usize, usize),
-    Class(Place),
+    Class(Binding),
     /// The first member of a class.
-    Representative(Place),
+    Representative(Binding),
     /// All members of a class.
-    Members(Place),
+    Members(Binding),
     Scalar(Sort, Scalar),
     /// The op that an effect creates.
     NewOp(usize),
     /// The result of that op.
     NewValue(usize),
-    Range(Vec<Symbol>),
+    Range(Vec<Symbolic>),
 }
 
 /// A query while it is read, and the variables of the matcher or rewriter that is being run.
 #[derive(Clone)]
 pub(super) struct QueryReader<'a> {
-    pub(super) query: Query,
+    pub(super) query: JoinQuery,
     pub(super) effects: Vec<Effect>,
-    pub(super) symbols: HashMap<Var, Symbol>,
+    pub(super) symbols: HashMap<Var, Symbolic>,
     pub(super) vars: &'a Vars,
     /// The slots that were read. A plan has no null, so each must be tested to be filled.
     read_slots: Vec<(usize, Slot)>,
 }
 
-impl Query {
+impl JoinQuery {
     pub(super) fn read(
         matcher: &Matcher,
-        facts: &[Fact<'_>],
+        facts: &[PathFact<'_>],
         success: &Success,
         rewriter: &Rewriter,
         dialects: &Dialects,
@@ -71,7 +71,7 @@ impl Query {
             calls: Vec::new(),
             right_side: RightSide::Effects(Vec::new()),
         };
-        let symbols = [(matcher.root, Symbol::Op(0))].into_iter().collect();
+        let symbols = [(matcher.root, Symbolic::Op(0))].into_iter().collect();
         let (effects, read_slots) = Default::default();
         let mut reader = QueryReader { query, effects, symbols, vars: &matcher.vars, read_slots };
         for fact in facts {
@@ -100,9 +100,9 @@ impl<'a> QueryReader<'a> {
     fn inline(
         mut self,
         rewriter: &'a Rewriter,
-        inputs: &[Symbol],
+        inputs: &[Symbolic],
         dialects: &Dialects,
-    ) -> Option<Query> {
+    ) -> Option<JoinQuery> {
         self.symbols = rewriter.arguments.iter().copied().zip(inputs.iter().cloned()).collect();
         self.vars = &rewriter.vars;
         for step in &rewriter.body {
@@ -110,14 +110,14 @@ impl<'a> QueryReader<'a> {
         }
         let fits = self.effects.iter().map(Effect::size).sum::<usize>() <= MAX_ACTIONS;
         (fits && self.is_complete())
-            .then_some(Query { right_side: RightSide::Effects(self.effects), ..self.query })
+            .then_some(JoinQuery { right_side: RightSide::Effects(self.effects), ..self.query })
     }
 
     /// A matcher that reaches one op through two of its results describes it only once.
     fn describe_repeated_ops(&mut self) -> Option<()> {
-        let Query { atoms, same_class, .. } = &mut self.query;
+        let JoinQuery { atoms, same_class, .. } = &mut self.query;
         for places in same_class {
-            let [Place::Op(a), Place::Op(b)] = *places else { continue };
+            let [Binding::Op(a), Binding::Op(b)] = *places else { continue };
             let (known, repeat) = if atoms[a].name.is_some() { (a, b) } else { (b, a) };
             let Atom { name, operands, results, .. } = atoms[known].clone();
             settle(&mut atoms[repeat].name, name?)?;
@@ -135,7 +135,7 @@ impl<'a> QueryReader<'a> {
                 && atom.operands.is_some_and(fits)
                 && atom.results >= Some(atom.results_read)
                 && (atom.results == Some(1) || !atom.must_have_one_result)
-                && (atom.own_result().is_some() || atom.place == Place::Root)
+                && (atom.own_result().is_some() || atom.place == Binding::Root)
         };
         let nodes =
             |it: &Atom| it.operands.unwrap_or(0).max(2) - usize::from(it.results == Some(1));
@@ -151,54 +151,56 @@ impl<'a> QueryReader<'a> {
     }
 
     /// The symbol of a variable that something depends on.
-    pub(super) fn get(&mut self, var: Var) -> Option<Symbol> {
+    pub(super) fn get(&mut self, var: Var) -> Option<Symbolic> {
         let symbol = self.symbols.get(&var)?.clone();
         self.depend_on(&symbol);
         Some(symbol)
     }
 
-    fn depend_on(&mut self, symbol: &Symbol) {
+    fn depend_on(&mut self, symbol: &Symbolic) {
         let place = match symbol {
-            Symbol::Result(atom, index)
-            | Symbol::Class(Place::Result(atom, index))
-            | Symbol::Scalar(_, Scalar::Slot(atom, Slot::ResultType(index))) => {
+            Symbolic::Result(atom, index)
+            | Symbolic::Class(Binding::Result(atom, index))
+            | Symbolic::Scalar(_, Scalar::Slot(atom, Slot::ResultType(index))) => {
                 let atom = &mut self.query.atoms[*atom];
                 (atom.is_used, atom.results_read) = (true, atom.results_read.max(index + 1));
                 atom.place
             }
-            Symbol::Class(place)
-            | Symbol::Representative(place)
-            | Symbol::Members(place)
-            | Symbol::Scalar(_, Scalar::TypeOf(place)) => *place,
-            Symbol::Op(atom) | Symbol::Member(atom) | Symbol::Scalar(_, Scalar::Slot(atom, _)) => {
-                if let Symbol::Scalar(_, Scalar::Slot(_, slot)) = symbol {
+            Symbolic::Class(place)
+            | Symbolic::Representative(place)
+            | Symbolic::Members(place)
+            | Symbolic::Scalar(_, Scalar::TypeOf(place)) => *place,
+            Symbolic::Op(atom)
+            | Symbolic::Member(atom)
+            | Symbolic::Scalar(_, Scalar::Slot(atom, _)) => {
+                if let Symbolic::Scalar(_, Scalar::Slot(_, slot)) = symbol {
                     self.read_slots.push((*atom, slot.clone()));
                 }
                 self.query.atoms[*atom].is_used = true;
                 self.query.atoms[*atom].place
             }
-            Symbol::Range(symbols) => return symbols.iter().for_each(|it| self.depend_on(it)),
+            Symbolic::Range(symbols) => return symbols.iter().for_each(|it| self.depend_on(it)),
             _ => return,
         };
         let mut next = place;
-        while let Place::Operand(atom, index) = next {
+        while let Binding::Operand(atom, index) = next {
             let atom = &mut self.query.atoms[atom];
             (atom.is_used, atom.operands_read) = (true, atom.operands_read.max(index + 1));
             next = atom.place;
         }
     }
 
-    fn learn(&mut self, fact: &Fact<'_>) -> Option<()> {
+    fn learn(&mut self, fact: &PathFact<'_>) -> Option<()> {
         match fact {
-            Fact::Did(Instruction::Let(var, query)) => self.define(*var, query),
-            Fact::Did(_) => {}
-            Fact::Passed(test, span) => self.pass(test, *span)?,
-            Fact::Element(element, range) => {
-                let Symbol::Members(place @ Place::Operand(..)) = self.get(*range)? else {
+            PathFact::Did(Instruction::Let(var, query)) => self.define(*var, query),
+            PathFact::Did(_) => {}
+            PathFact::Passed(test, span) => self.pass(test, *span)?,
+            PathFact::Element(element, range) => {
+                let Symbolic::Members(place @ Binding::Operand(..)) = self.get(*range)? else {
                     return None;
                 };
                 self.query.atoms.push(Atom { place, ..Atom::default() });
-                self.symbols.insert(*element, Symbol::Member(self.query.atoms.len() - 1));
+                self.symbols.insert(*element, Symbolic::Member(self.query.atoms.len() - 1));
             }
         }
         Some(())
@@ -206,7 +208,7 @@ impl<'a> QueryReader<'a> {
 
     pub(super) fn define(&mut self, var: Var, query: &pattern::Query) {
         if let pattern::Query::Results(op, None) = query
-            && let Some(&Symbol::Op(atom)) = self.symbols.get(op)
+            && let Some(&Symbolic::Op(atom)) = self.symbols.get(op)
         {
             let atom = &mut self.query.atoms[atom];
             atom.must_have_one_result |= atom.results.is_none();
@@ -217,60 +219,60 @@ impl<'a> QueryReader<'a> {
         };
     }
 
-    fn evaluate(&self, query: &pattern::Query, is_range: bool) -> Option<Symbol> {
+    fn evaluate(&self, query: &pattern::Query, is_range: bool) -> Option<Symbolic> {
         use pattern::Query as Q;
         let of = |var| self.symbols.get(var);
-        let constant = |sort, attribute| Symbol::Scalar(sort, Scalar::Constant(sort, attribute));
+        let constant = |sort, attribute| Symbolic::Scalar(sort, Scalar::Constant(sort, attribute));
         let result = |op, index| match of(op)? {
-            Symbol::Op(atom) => Some(Symbol::Result(*atom, index)),
-            Symbol::NewOp(effect) if index == 0 => Some(Symbol::NewValue(*effect)),
+            Symbolic::Op(atom) => Some(Symbolic::Result(*atom, index)),
+            Symbolic::NewOp(effect) if index == 0 => Some(Symbolic::NewValue(*effect)),
             _ => None,
         };
         Some(match query {
             Q::ConstantAttribute(attribute) => constant(Sort::Attribute, attribute.clone()),
             Q::ConstantType(ty) => constant(Sort::Type, ty.clone().into()),
-            Q::ConstantTypes(types) => Symbol::Range(
+            Q::ConstantTypes(types) => Symbolic::Range(
                 types.iter().map(|ty| constant(Sort::Type, ty.clone().into())).collect(),
             ),
             Q::Operand(op, index) => {
-                let Symbol::Op(atom) = of(op)? else { return None };
-                Symbol::Class(Place::Operand(*atom, *index as usize))
+                let Symbolic::Op(atom) = of(op)? else { return None };
+                Symbolic::Class(Binding::Operand(*atom, *index as usize))
             }
             Q::Result(op, index) => result(op, *index as usize)?,
             Q::Results(op, None) => match self.results(of(op)?)? {
-                results if is_range => Symbol::Range(results),
+                results if is_range => Symbolic::Range(results),
                 results => <[_; 1]>::try_from(results).ok().map(|[only]| only)?,
             },
             Q::Attribute(op, name) => {
-                let Symbol::Op(atom) = of(op)? else { return None };
-                Symbol::Scalar(Sort::Attribute, Scalar::Slot(*atom, Slot::Attribute(text(name))))
+                let Symbolic::Op(atom) = of(op)? else { return None };
+                Symbolic::Scalar(Sort::Attribute, Scalar::Slot(*atom, Slot::Attribute(text(name))))
             }
             Q::AttributeType(attribute) => match of(attribute)? {
-                Symbol::Scalar(_, Scalar::Slot(atom, Slot::Attribute(name))) => Symbol::Scalar(
+                Symbolic::Scalar(_, Scalar::Slot(atom, Slot::Attribute(name))) => Symbolic::Scalar(
                     Sort::Type,
                     Scalar::Slot(*atom, Slot::AttributeType(name.clone())),
                 ),
                 _ => return None,
             },
             Q::DefiningOp(value) => match of(value)? {
-                Symbol::Member(atom) | Symbol::Result(atom, _) => Symbol::Op(*atom),
+                Symbolic::Member(atom) | Symbolic::Result(atom, _) => Symbolic::Op(*atom),
                 _ => return None,
             },
             Q::ValueType(value) => {
-                self.each(of(value)?, |it| Some(Symbol::Scalar(Sort::Type, self.type_of(it)?)))?
+                self.each(of(value)?, |it| Some(Symbolic::Scalar(Sort::Type, self.type_of(it)?)))?
             }
             Q::ClassValues(value) => match of(value)? {
-                Symbol::Class(place) => Symbol::Members(*place),
+                Symbolic::Class(place) => Symbolic::Members(*place),
                 _ => return None,
             },
             Q::ClassRepresentative(value) => match of(value)? {
-                Symbol::Class(place @ Place::Operand(..)) => Symbol::Representative(*place),
+                Symbolic::Class(place @ Binding::Operand(..)) => Symbolic::Representative(*place),
                 _ => return None,
             },
             Q::ClassResult(value) | Q::ClassResults(value) => {
                 self.each(of(value)?, |it| match it {
-                    Symbol::NewValue(_) => Some(it.clone()),
-                    _ => self.class(it).map(Symbol::Class),
+                    Symbolic::NewValue(_) => Some(it.clone()),
+                    _ => self.class(it).map(Symbolic::Class),
                 })?
             }
             _ => return None,
@@ -278,72 +280,76 @@ impl<'a> QueryReader<'a> {
     }
 
     /// All results of an op.
-    pub(super) fn results(&self, op: &Symbol) -> Option<Vec<Symbol>> {
+    pub(super) fn results(&self, op: &Symbolic) -> Option<Vec<Symbolic>> {
         match *op {
-            Symbol::Op(atom) => {
+            Symbolic::Op(atom) => {
                 let count = self.query.atoms[atom].results.unwrap_or(1);
                 (count <= MAX_NODES)
-                    .then(|| (0..count).map(|it| Symbol::Result(atom, it)).collect())
+                    .then(|| (0..count).map(|it| Symbolic::Result(atom, it)).collect())
             }
-            Symbol::NewOp(effect) => Some(vec![Symbol::NewValue(effect)]),
+            Symbolic::NewOp(effect) => Some(vec![Symbolic::NewValue(effect)]),
             _ => None,
         }
     }
 
     /// Maps a symbol, or each element of a range.
-    fn each(&self, symbol: &Symbol, map: impl Fn(&Symbol) -> Option<Symbol>) -> Option<Symbol> {
+    fn each(
+        &self,
+        symbol: &Symbolic,
+        map: impl Fn(&Symbolic) -> Option<Symbolic>,
+    ) -> Option<Symbolic> {
         match symbol {
-            Symbol::Range(symbols) => {
-                symbols.iter().map(map).collect::<Option<_>>().map(Symbol::Range)
+            Symbolic::Range(symbols) => {
+                symbols.iter().map(map).collect::<Option<_>>().map(Symbolic::Range)
             }
             _ => map(symbol),
         }
     }
 
     /// The class of a matched value.
-    pub(super) fn class(&self, value: &Symbol) -> Option<Place> {
+    pub(super) fn class(&self, value: &Symbolic) -> Option<Binding> {
         match value {
-            Symbol::Member(atom) => Some(self.query.atoms[*atom].place),
-            Symbol::Result(atom, index) => Some(Place::Result(*atom, *index)),
-            Symbol::Class(place) | Symbol::Representative(place) => Some(*place),
+            Symbolic::Member(atom) => Some(self.query.atoms[*atom].place),
+            Symbolic::Result(atom, index) => Some(Binding::Result(*atom, *index)),
+            Symbolic::Class(place) | Symbolic::Representative(place) => Some(*place),
             _ => None,
         }
     }
 
-    pub(super) fn type_of(&self, value: &Symbol) -> Option<Scalar> {
+    pub(super) fn type_of(&self, value: &Symbolic) -> Option<Scalar> {
         match value {
-            Symbol::NewValue(effect) => self.effects[*effect].result_type(*effect),
+            Symbolic::NewValue(effect) => self.effects[*effect].result_type(*effect),
             _ => Some(match self.class(value)? {
-                Place::Result(atom, index) => Scalar::Slot(atom, Slot::ResultType(index)),
+                Binding::Result(atom, index) => Scalar::Slot(atom, Slot::ResultType(index)),
                 place => Scalar::TypeOf(place),
             }),
         }
     }
 
-    fn input(&self, symbol: Symbol) -> Option<Input> {
+    fn input(&self, symbol: Symbolic) -> Option<Input> {
         Some(match symbol {
-            Symbol::Scalar(_, Scalar::Inferred(_)) => return None,
-            Symbol::Scalar(sort, scalar) => Input::Scalar(sort, scalar),
-            Symbol::Op(atom) => Input::Atom(Sort::Operation, atom),
-            Symbol::Result(atom, index) => Input::Atom(Sort::Result(index), atom),
-            Symbol::Member(atom) => {
+            Symbolic::Scalar(_, Scalar::Inferred(_)) => return None,
+            Symbolic::Scalar(sort, scalar) => Input::Scalar(sort, scalar),
+            Symbolic::Op(atom) => Input::Atom(Sort::Operation, atom),
+            Symbolic::Result(atom, index) => Input::Atom(Sort::Result(index), atom),
+            Symbolic::Member(atom) => {
                 Input::Atom(Sort::Result(self.query.atoms[atom].own_result()?), atom)
             }
-            Symbol::Class(place) => Input::Class(Sort::Value, place),
-            Symbol::Representative(place) => Input::Class(Sort::Representative, place),
+            Symbolic::Class(place) => Input::Class(Sort::Value, place),
+            Symbolic::Representative(place) => Input::Class(Sort::Representative, place),
             _ => return None,
         })
     }
 
     fn atom(&mut self, op: Var) -> Option<&mut Atom> {
-        let Symbol::Op(atom) = self.get(op)? else { return None };
+        let Symbolic::Op(atom) = self.get(op)? else { return None };
         Some(&mut self.query.atoms[atom])
     }
 
     fn pass(&mut self, test: &Test, span: Span) -> Option<()> {
         match test {
             Test::NotNull(var) => match self.get(*var)? {
-                Symbol::Scalar(_, Scalar::Slot(atom, slot)) if self.may_be_null(atom, &slot) => {
+                Symbolic::Scalar(_, Scalar::Slot(atom, slot)) if self.may_be_null(atom, &slot) => {
                     self.query.atoms[atom].filled.push(slot);
                 }
                 _ => {}
@@ -362,19 +368,21 @@ impl<'a> QueryReader<'a> {
             Test::Type(var, ty) => self.is_constant(*var, ty.clone().into())?,
             Test::Attribute(var, attribute) => self.is_constant(*var, attribute.clone())?,
             Test::Equal(a, b) | Test::Equivalent(a, b) => match (self.get(*a)?, self.get(*b)?) {
-                (Symbol::Scalar(_, a), Symbol::Scalar(_, b)) => {
+                (Symbolic::Scalar(_, a), Symbolic::Scalar(_, b)) => {
                     self.fill_to_equal(&a, &b);
                     self.fill_to_equal(&b, &a);
                     self.query.same.push([a, b]);
                 }
-                (Symbol::Class(Place::Result(atom, index)), Symbol::Class(place))
-                | (Symbol::Class(place), Symbol::Class(Place::Result(atom, index)))
+                (Symbolic::Class(Binding::Result(atom, index)), Symbolic::Class(place))
+                | (Symbolic::Class(place), Symbolic::Class(Binding::Result(atom, index)))
                     if place == self.query.atoms[atom].place =>
                 {
                     settle(&mut self.query.atoms[atom].result, index)?;
                 }
-                (Symbol::Class(a), Symbol::Class(b)) => self.query.same_class.push([a, b]),
-                (Symbol::Op(a), Symbol::Op(b)) => self.query.same_class.push([a, b].map(Place::Op)),
+                (Symbolic::Class(a), Symbolic::Class(b)) => self.query.same_class.push([a, b]),
+                (Symbolic::Op(a), Symbolic::Op(b)) => {
+                    self.query.same_class.push([a, b].map(Binding::Op))
+                }
                 _ => return None,
             },
             Test::Constraint { call, negated } => match pattern::pdl::lacked_attribute(call) {
@@ -389,7 +397,7 @@ impl<'a> QueryReader<'a> {
     }
 
     fn is_constant(&mut self, var: Var, constant: Attribute) -> Option<()> {
-        let Symbol::Scalar(sort, scalar) = self.get(var)? else { return None };
+        let Symbolic::Scalar(sort, scalar) = self.get(var)? else { return None };
         let constant = Scalar::Constant(sort, constant);
         self.fill_to_equal(&scalar, &constant);
         self.query.same.push([scalar, constant]);
@@ -417,8 +425,8 @@ impl<'a> QueryReader<'a> {
         let mut arguments = Vec::new();
         for &argument in &call.arguments {
             let symbol = self.get(argument)?;
-            let symbol = self.class(&symbol).map_or(symbol, Symbol::Class);
-            (is_constraint || matches!(symbol, Symbol::Scalar(..))).then_some(())?;
+            let symbol = self.class(&symbol).map_or(symbol, Symbolic::Class);
+            (is_constraint || matches!(symbol, Symbolic::Scalar(..))).then_some(())?;
             arguments.push(self.input(symbol)?);
         }
         if call.results.is_empty() && !is_constraint || negated && !call.results.is_empty() {
@@ -432,18 +440,11 @@ impl<'a> QueryReader<'a> {
                 _ => return None,
             };
             let output = Scalar::Output(self.query.calls.len(), index);
-            self.symbols.insert(result, Symbol::Scalar(sort, output));
+            self.symbols.insert(result, Symbolic::Scalar(sort, output));
             results.push(sort);
         }
         let name = call.name.clone();
-        self.query.calls.push(NativeCall {
-            name,
-            is_constraint,
-            negated,
-            arguments,
-            results,
-            span,
-        });
+        self.query.calls.push(QueryCall { name, is_constraint, negated, arguments, results, span });
         Some(())
     }
 }

@@ -1,7 +1,7 @@
 //! Reading a rewriter as a list of effects on the e-graph.
 
-use super::query::{Creation, Effect, Value};
-use super::read::{QueryReader, Symbol};
+use super::query::{Effect, OpToCreate, UsedValue};
+use super::read::{QueryReader, Symbolic};
 use crate::ir::{Dialects, Span};
 use crate::pattern::{Instruction, NewOperation, Var};
 
@@ -17,11 +17,11 @@ impl QueryReader<'_> {
             Instruction::Rewrite(call) => self.call(call, false, false, span)?,
             Instruction::CreateOperation(var, new) => {
                 let creation = self.creation(new, dialects)?;
-                self.symbols.insert(*var, Symbol::NewOp(self.effects.len()));
+                self.symbols.insert(*var, Symbolic::NewOp(self.effects.len()));
                 self.effects.push(Effect::Create(creation));
             }
             Instruction::CreateRange(var, parts) => {
-                let range = Symbol::Range(self.flatten(parts)?);
+                let range = Symbolic::Range(self.flatten(parts)?);
                 self.symbols.insert(*var, range);
             }
             Instruction::Dedup { result, op } => {
@@ -43,12 +43,12 @@ impl QueryReader<'_> {
     }
 
     /// The elements of ranges, and the results of ops.
-    fn flatten(&mut self, vars: &[Var]) -> Option<Vec<Symbol>> {
+    fn flatten(&mut self, vars: &[Var]) -> Option<Vec<Symbolic>> {
         let mut symbols = Vec::new();
         for &var in vars {
             match self.get(var)? {
-                Symbol::Range(elements) => symbols.extend(elements),
-                op @ (Symbol::Op(_) | Symbol::NewOp(_)) => symbols.extend(self.results(&op)?),
+                Symbolic::Range(elements) => symbols.extend(elements),
+                op @ (Symbolic::Op(_) | Symbolic::NewOp(_)) => symbols.extend(self.results(&op)?),
                 symbol => symbols.push(symbol),
             }
         }
@@ -56,16 +56,16 @@ impl QueryReader<'_> {
         (symbols.len() <= 64).then_some(symbols)
     }
 
-    fn value(&self, symbol: &Symbol) -> Option<Value> {
+    fn value(&self, symbol: &Symbolic) -> Option<UsedValue> {
         match symbol {
-            Symbol::NewValue(effect) => Some(Value::New(*effect)),
-            _ => self.class(symbol).filter(|&it| self.query.binds(it)).map(Value::Matched),
+            Symbolic::NewValue(effect) => Some(UsedValue::New(*effect)),
+            _ => self.class(symbol).filter(|&it| self.query.binds(it)).map(UsedValue::Matched),
         }
     }
 
-    fn creation(&mut self, new: &NewOperation, dialects: &Dialects) -> Option<Creation> {
-        let scalar = |symbol: &Symbol| match symbol {
-            Symbol::Scalar(_, scalar) => Some(scalar.clone()),
+    fn creation(&mut self, new: &NewOperation, dialects: &Dialects) -> Option<OpToCreate> {
+        let scalar = |symbol: &Symbolic| match symbol {
+            Symbolic::Scalar(_, scalar) => Some(scalar.clone()),
             _ => None,
         };
         let operands = self.flatten(&new.operands)?;
@@ -84,6 +84,6 @@ impl QueryReader<'_> {
             attributes.push((name.clone(), scalar(&self.get(*var)?)?));
         }
         let operands = operands.iter().map(|it| self.value(it)).collect::<Option<_>>()?;
-        Some(Creation { name: new.name.clone(), operands, attributes, result })
+        Some(OpToCreate { name: new.name.clone(), operands, attributes, result })
     }
 }

@@ -5,7 +5,7 @@
 
 use super::equalities::leaders;
 use super::order::Order;
-use super::query::{Query, Scalar};
+use super::query::{JoinQuery, Scalar};
 use crate::hash::IndexMap;
 use crate::pattern::plan::{Class, Slot};
 
@@ -13,14 +13,14 @@ use crate::pattern::plan::{Class, Slot};
 pub(super) type Time = (usize, usize);
 
 pub(super) struct Scalars<'a> {
-    query: &'a Query,
+    query: &'a JoinQuery,
     order: &'a Order,
     /// Each scalar in an equality, and the one that stands for it.
     leaders: IndexMap<Scalar, Scalar>,
 }
 
 impl<'a> Scalars<'a> {
-    pub(super) fn new(query: &'a Query, order: &'a Order) -> Self {
+    pub(super) fn new(query: &'a JoinQuery, order: &'a Order) -> Self {
         let mut scalars = Self { query, order, leaders: IndexMap::default() };
         let pairs = query.same.iter().map(|pair| pair.each_ref().map(|it| scalars.normalise(it)));
         scalars.leaders = leaders(pairs, |scalar| scalars.time(scalar));

@@ -9,7 +9,7 @@ use super::{Result, instruction};
 
 /// Reads a `match.matcher`, and adds the rewriters that it names to `symbols`.
 pub fn matcher(module: &Module, op: OpId, symbols: &mut Symbols) -> Result<Matcher> {
-    let mut reader = Reader { values: Values::new(module), symbols };
+    let mut reader = MatcherReader { values: Values::new(module), symbols };
     let header = reader.values.view(op)?;
     let (body, arguments) = reader.values.body(op)?;
     if reader.values.vars.kinds(&arguments) != [Kind::Operation] {
@@ -38,12 +38,12 @@ pub fn rewriter(module: &Module, op: OpId) -> Result<Rewriter> {
     Ok(Rewriter { name, vars: values.vars, arguments, body, span: header.op.span })
 }
 
-struct Reader<'a> {
+struct MatcherReader<'a> {
     values: Values<'a>,
     symbols: &'a mut Symbols,
 }
 
-impl Reader<'_> {
+impl MatcherReader<'_> {
     fn scope(&mut self, block: BlockId, depth: usize) -> Result<Scope> {
         let module = self.values.module;
         let mut scope = Scope::new();

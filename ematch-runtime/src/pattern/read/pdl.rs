@@ -17,7 +17,7 @@ pub fn pattern(module: &Module, op: OpId) -> Result<Pattern> {
     let rewrite =
         last.ok_or_else(|| header.error("expected body to terminate with `pdl.rewrite`"))?;
     let matching = module.children(op).take_while(|&op| op != rewrite);
-    pattern.matching = statements(&mut values, matching, Part::Match)?;
+    pattern.matching = statements(&mut values, matching, PatternSection::Match)?;
 
     let view = values.view(rewrite)?;
     let [root, _] = view.segments([|kind| kind == Kind::Operation, |_| true])?;
@@ -27,13 +27,13 @@ pub fn pattern(module: &Module, op: OpId) -> Result<Pattern> {
             let call = Call { name, arguments: view.operands.clone(), results: Vec::new() };
             vec![view.spanned(Statement::Rewrite(call))]
         }
-        None => statements(&mut values, module.children(rewrite), Part::Rewrite)?,
+        None => statements(&mut values, module.children(rewrite), PatternSection::Rewrite)?,
     };
     Ok(Pattern { vars: values.vars, ..pattern })
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
+enum PatternSection {
     Match,
     Rewrite,
 }
@@ -41,7 +41,7 @@ enum Part {
 fn statements(
     values: &mut Values<'_>,
     ops: impl Iterator<Item = OpId>,
-    part: Part,
+    part: PatternSection,
 ) -> Result<Vec<Spanned<Statement>>> {
     let read = |id| {
         let op = &values.module[id];
@@ -56,7 +56,7 @@ fn statements(
 }
 
 /// What either part may hold, or else what only this part may.
-fn statement(view: &View<'_>, part: Part) -> Result<Statement> {
+fn statement(view: &View<'_>, part: PatternSection) -> Result<Statement> {
     use Kind::{Attribute, Operation, Type, Types, Value, Values};
     let (var, of) = (|| view.results[0], || view.operands[0]);
     Ok(match view.signature() {
@@ -76,7 +76,7 @@ fn statement(view: &View<'_>, part: Part) -> Result<Statement> {
         ("results", [Operation], [Value | Values]) => {
             Statement::Results(var(), of(), view.optional("index", number)?)
         }
-        _ if part == Part::Match => match_statement(view)?,
+        _ if part == PatternSection::Match => match_statement(view)?,
         _ => rewrite_statement(view)?,
     })
 }

@@ -12,7 +12,7 @@ use super::{Result, instruction};
 /// Reads a `pdl_interp.func`, and adds the rewriters that it names to `symbols`.
 pub fn function(module: &Module, op: OpId, symbols: &mut Symbols) -> Result<Function> {
     let values = Values::new(module);
-    let mut reader = Reader { values, symbols, ids: HashMap::default(), found: Vec::new() };
+    let mut reader = FunctionReader { values, symbols, ids: HashMap::default(), found: Vec::new() };
     let header = reader.values.view(op)?;
     let (_, arguments) = reader.values.body(op)?;
     reader.add_region(&header, None, 0)?;
@@ -33,14 +33,14 @@ struct Found {
     depth: usize,
 }
 
-struct Reader<'a> {
+struct FunctionReader<'a> {
     values: Values<'a>,
     symbols: &'a mut Symbols,
     ids: HashMap<ir::BlockId, BlockId>,
     found: Vec<Found>,
 }
 
-impl Reader<'_> {
+impl FunctionReader<'_> {
     /// Numbers the blocks of an op that has a body, and gives the first.
     fn add_region(
         &mut self,

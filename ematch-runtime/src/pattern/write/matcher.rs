@@ -10,7 +10,8 @@ use super::op::{Draft, Writer};
 /// Writes a matcher that checks each nullable query for null before any other use, and nothing else.
 pub fn matcher(module: &mut Module, matcher: &Matcher, symbols: &Symbols) -> OpId {
     let optionals = vec![None; matcher.vars.len()];
-    let mut scopes = Scopes { writer: Writer::new(module, &matcher.vars), symbols, optionals };
+    let mut scopes =
+        ScopePrinter { writer: Writer::new(module, &matcher.vars), symbols, optionals };
     let body = scopes.scope(&[matcher.root], &matcher.body);
     let draft = Draft::new("match.matcher", &[], &[]).with_region(body);
     scopes.writer.finish(draft, matcher.name.as_ref(), matcher.span)
@@ -33,14 +34,14 @@ pub fn rewriter(module: &mut Module, rewriter: &Rewriter) -> OpId {
     writer.finish(draft, Some(&rewriter.name), rewriter.span)
 }
 
-struct Scopes<'a> {
+struct ScopePrinter<'a> {
     writer: Writer<'a>,
     symbols: &'a Symbols,
     /// For a variable that has been checked for null, the value that was checked.
     optionals: Vec<Option<ValueId>>,
 }
 
-impl Scopes<'_> {
+impl ScopePrinter<'_> {
     fn scope(&mut self, arguments: &[Var], steps: &Scope) -> RegionId {
         let (region, block) = self.writer.region(arguments);
         let mut shadowed = Vec::new();

@@ -24,7 +24,7 @@ pub(super) enum Code {
     Concatenate(Register, Row),
     Jump(Address),
     Branch {
-        condition: Condition,
+        condition: BranchTest,
         on_true: Address,
         on_false: Address,
     },
@@ -71,7 +71,7 @@ pub(super) const ALL: u32 = u32::MAX;
 
 /// What a branch asks.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Condition {
+pub(super) enum BranchTest {
     NotNull(Register),
     Equal(Kind, Slot, Slot),
     /// An op's name is a row of `names`.
@@ -105,8 +105,8 @@ pub(super) struct SideTables<'a> {
     pub(super) names: Vec<Name>,
     pub(super) lists: Vec<Vec<Register>>,
     pub(super) switches: Vec<Cases>,
-    pub(super) loops: Vec<Loop>,
-    pub(super) calls: Vec<NativeCall<'a>>,
+    pub(super) loops: Vec<LoopRow>,
+    pub(super) calls: Vec<CallRow<'a>>,
     pub(super) creations: Vec<OpTemplate>,
     pub(super) records: Vec<Record>,
 }
@@ -120,14 +120,14 @@ pub(super) enum Cases {
     Count(Side, HashMap<usize, Address>),
 }
 
-pub(super) struct Loop {
+pub(super) struct LoopRow {
     pub(super) element: Register,
     pub(super) range: Slot,
     pub(super) body: Address,
     pub(super) exit: Address,
 }
 
-pub(super) struct NativeCall<'a> {
+pub(super) struct CallRow<'a> {
     pub(super) name: Name,
     pub(super) native: Native<'a>,
     pub(super) arguments: Vec<Register>,

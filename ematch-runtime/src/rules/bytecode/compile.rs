@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use super::Bytecode;
 use super::code::{
-    ALL, Address, Cases, Change, Code, Condition, EntryPoint, Fetch, Loop, NativeCall, OpTemplate,
+    ALL, Address, BranchTest, CallRow, Cases, Change, Code, EntryPoint, Fetch, LoopRow, OpTemplate,
     Record, Row, SideTables,
 };
 use super::registers::{Register, Registers, Slot};
@@ -196,7 +196,7 @@ impl<'a, 'b> Compiler<'a, 'b> {
             Terminator::ForEach { element, range, body, exit } => {
                 let (element, range) = (self.register(*element), self.slot(*range));
                 let (body, exit) = (self.address(*body), self.address(*exit));
-                let row = row(&mut self.out.tables.loops, Loop { element, range, body, exit });
+                let row = row(&mut self.out.tables.loops, LoopRow { element, range, body, exit });
                 self.emit(Code::Rewind(row), span);
                 Code::Advance(row)
             }
@@ -218,31 +218,31 @@ impl<'a, 'b> Compiler<'a, 'b> {
         })
     }
 
-    fn condition(&mut self, test: &Test, span: Span) -> Result<Condition, Diagnostic> {
+    fn condition(&mut self, test: &Test, span: Span) -> Result<BranchTest, Diagnostic> {
         Ok(match test {
-            Test::NotNull(var) => Condition::NotNull(self.register(*var)),
+            Test::NotNull(var) => BranchTest::NotNull(self.register(*var)),
             Test::Name(op, name) => {
-                Condition::Name(self.slot(*op), row(&mut self.out.tables.names, name.clone()))
+                BranchTest::Name(self.slot(*op), row(&mut self.out.tables.names, name.clone()))
             }
             Test::Type(var, ty) => self.is_constant(*var, Item::Type(ty.clone())),
             Test::Types(var, types) => self.is_constant(*var, Item::Types(types[..].into())),
             Test::Attribute(var, value) => self.is_constant(*var, Item::Attribute(value.clone())),
-            Test::OperandCount(op, n) => Condition::Count(self.slot(*op), Side::Operands, *n),
-            Test::ResultCount(op, n) => Condition::Count(self.slot(*op), Side::Results, *n),
+            Test::OperandCount(op, n) => BranchTest::Count(self.slot(*op), Side::Operands, *n),
+            Test::ResultCount(op, n) => BranchTest::Count(self.slot(*op), Side::Results, *n),
             Test::Equal(left, right) => {
-                Condition::Equal(self.function.vars[*left], self.slot(*left), self.slot(*right))
+                BranchTest::Equal(self.function.vars[*left], self.slot(*left), self.slot(*right))
             }
-            Test::Equivalent(a, b) => Condition::Equivalent(self.slot(*a), self.slot(*b)),
-            Test::IsArgument(value, index) => Condition::IsArgument(self.slot(*value), *index),
+            Test::Equivalent(a, b) => BranchTest::Equivalent(self.slot(*a), self.slot(*b)),
+            Test::IsArgument(value, index) => BranchTest::IsArgument(self.slot(*value), *index),
             Test::Constraint { call, .. } => {
-                Condition::Call(self.call(NativeKind::Constraint, call, span)?)
+                BranchTest::Call(self.call(NativeKind::Constraint, call, span)?)
             }
         })
     }
 
-    fn is_constant(&mut self, var: Var, constant: Item) -> Condition {
+    fn is_constant(&mut self, var: Var, constant: Item) -> BranchTest {
         let Register { kind, slot } = self.register(var);
-        Condition::Equal(kind, slot, self.constant(kind, constant).slot)
+        BranchTest::Equal(kind, slot, self.constant(kind, constant).slot)
     }
 
     fn cases(&self, switch: &Switch<BlockId>) -> Cases {
@@ -280,7 +280,7 @@ impl<'a, 'b> Compiler<'a, 'b> {
 
     fn call(&mut self, kind: NativeKind, call: &Call, span: Span) -> Result<Row, Diagnostic> {
         let kinds = [&call.arguments, &call.results].map(|it| self.function.vars.kinds(it));
-        let call = NativeCall {
+        let call = CallRow {
             name: call.name.clone(),
             native: find_native(self.out.part, kind, &call.name, kinds, span)?,
             arguments: self.list(&call.arguments),

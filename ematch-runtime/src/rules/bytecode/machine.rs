@@ -2,7 +2,7 @@
 
 use super::Bytecode;
 use super::code::{
-    ALL, Address, Cases, Change, Code, Condition, EntryPoint, Fetch, OpTemplate, Row,
+    ALL, Address, BranchTest, Cases, Change, Code, EntryPoint, Fetch, OpTemplate, Row,
 };
 use super::registers::{MAX_RANGE, Register, Registers, Slot};
 use crate::ir::{Attribute, Diagnostic, Error, Name};
@@ -193,26 +193,26 @@ impl<'a> BytecodeMachine<'a> {
     }
 
     #[inline]
-    fn holds(&mut self, host: &mut dyn Host, condition: Condition) -> Result<bool, Error> {
+    fn holds(&mut self, host: &mut dyn Host, condition: BranchTest) -> Result<bool, Error> {
         let Registers { values, ops, .. } = &self.registers;
         Ok(match condition {
-            Condition::NotNull(register) => !self.registers.is_null(register),
-            Condition::Equal(kind, left, right) => self.registers.equal(kind, left, right),
-            Condition::Name(op, name) => {
+            BranchTest::NotNull(register) => !self.registers.is_null(register),
+            BranchTest::Equal(kind, left, right) => self.registers.equal(kind, left, right),
+            BranchTest::Name(op, name) => {
                 let name = &self.code.tables.names[name as usize];
                 ops.one[op].is_some_and(|op| host.name(op) == name)
             }
-            Condition::Count(op, side, count) => {
+            BranchTest::Count(op, side, count) => {
                 ops.one[op].is_some_and(|op| count.admits(host.count(op, side)))
             }
-            Condition::Equivalent(left, right) => match (values.one[left], values.one[right]) {
+            BranchTest::Equivalent(left, right) => match (values.one[left], values.one[right]) {
                 (Some(left), Some(right)) => host.equivalent(left, right),
                 (left, right) => left == right,
             },
-            Condition::IsArgument(value, index) => {
+            BranchTest::IsArgument(value, index) => {
                 values.one[value].is_some_and(|value| host.is_argument(value, index))
             }
-            Condition::Call(call) => self.call(host, call)?,
+            BranchTest::Call(call) => self.call(host, call)?,
         })
     }
 

@@ -78,6 +78,7 @@ macro_rules! handle {
         impl FromItem for $ty {
             const KIND: Kind = Kind::$kind;
 
+            #[inline]
             fn from_item(item: &Item) -> Option<Self> {
                 let Item::$kind(contents) = item else { return None };
                 Some($copy(contents))
