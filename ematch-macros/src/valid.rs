@@ -108,7 +108,7 @@ fn declare(item: &Item, vocabulary: &mut Vocabulary) -> syn::Result<Option<File>
 
 fn declare_language(language: &Language, vocabulary: &mut Vocabulary) -> syn::Result<File> {
     let name = &language.name;
-    if vocabulary.dialects.names().iter().any(|known| name == known.as_str()) {
+    if vocabulary.dialects.is_taken(&name.to_string()) {
         bail!(name.span(), "there is a dialect `{name}` already; give the language another name");
     }
     let first = vocabulary.declared.len();

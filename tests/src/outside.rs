@@ -29,3 +29,10 @@ pub fn try_mlir(tool: &str, arguments: &[&str], input: &str) -> Result<String, S
 pub fn run_mlir(tool: &str, arguments: &[&str], input: &str) -> String {
     try_mlir(tool, arguments, input).unwrap_or_else(|complaint| panic!("{tool}: {complaint:.2000}"))
 }
+
+/// What the `mlir-opt` of MLIR 19, in the folder that `OLDER_MLIR_BIN` names, makes of an input.
+pub fn older_mlir_opt(arguments: &[&str], input: &str) -> Result<String, String> {
+    let folder = std::env::var("OLDER_MLIR_BIN").unwrap_or("/usr/lib/llvm-19/bin".into());
+    let arguments = [&["--allow-unregistered-dialect", "--mlir-disable-threading"], arguments];
+    try_mlir(&format!("{folder}/mlir-opt"), &arguments.concat(), input)
+}

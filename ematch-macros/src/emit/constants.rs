@@ -23,7 +23,10 @@ pub fn ty(written: &Type) -> TokenStream {
         }
         TypeKind::Float(kind) => debugged(format_args!("Float(FloatKind::{kind:?})")),
         kind @ (TypeKind::Index | TypeKind::None) => debugged(kind),
-        TypeKind::Dialect(text) => quote!(Dialect(#text.into())),
+        TypeKind::Dialect(text) if text.is_flat() => {
+            let text: &str = text;
+            return quote!(Type::dialect(#text));
+        }
         TypeKind::Shaped(Shaped { container, shape: Some(shape), element }) => {
             let (Container::Vector | Container::Tensor { encoding: None }) = container else {
                 return parsed(written);
@@ -55,7 +58,10 @@ pub fn attribute(written: &Attribute) -> TokenStream {
             let held = ty(held);
             quote!(Type(#held))
         }
-        (AttributeKind::Dialect(text, None), _) => quote!(Dialect(#text.into(), None)),
+        (AttributeKind::Dialect(text, None), _) if text.is_flat() => {
+            let text: &str = text;
+            return quote!(Attribute::dialect(#text));
+        }
         (AttributeKind::Array(elements), _) => {
             let elements = elements.iter().map(attribute);
             quote!(Array(Vec::from([#(#elements),*])))

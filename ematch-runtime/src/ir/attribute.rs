@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::shared::Shared;
-use super::{AffineMap, Dictionary, Elements, IntegerSet, Location, Name, Type};
+use super::{AffineMap, DialectText, Dictionary, Elements, IntegerSet, Location, Name, Type};
 
 /// A constant. Attributes compare by type and bits, and are cheap to clone. Any attribute can be
 /// parsed from its text.
@@ -42,7 +42,7 @@ pub enum AttributeKind {
     /// `array<i32: 1, 2>`: the element type, and each integer or the bits of each float.
     DenseArray(Type, Vec<i128>),
     /// A dialect's attribute, as the text after the `#`, and its type if one is written.
-    Dialect(Box<str>, Option<Type>),
+    Dialect(DialectText, Option<Type>),
     /// `dense<[1, 2]> : tensor<2xi32>`. See [`Attribute::as_splat`] and [`Attribute::elements`].
     Dense(Elements, Type),
     /// `sparse<[[0]], [7]> : tensor<2xi32>`: dense indices, dense values and the type.
@@ -120,7 +120,7 @@ impl Attribute {
     /// A dialect's attribute, from the text after the `#`.
     #[doc(hidden)]
     pub fn dialect(text: &str) -> Self {
-        Self::new(AttributeKind::Dialect(text.into(), None))
+        DialectText::new(false, text.into(), Vec::new()).to_attribute()
     }
 
     /// `loc("file":line:column)`.

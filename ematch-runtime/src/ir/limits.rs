@@ -32,6 +32,13 @@ pub const MAX_ENUM_CASES: usize = 1024;
 /// The most parts of a type constraint in a description, with every name in it written out.
 pub const MAX_CONSTRAINT_SIZE: usize = 200;
 
+/// The longest that a dialect's type or attribute is printed with all that it nests written out.
+/// A longer one is printed with aliases, or in a message with `...`.
+pub const MAX_INLINE_SIZE: u64 = 1 << 20;
+
+/// The same in local scope, for one that had an alias in the input.
+pub const MAX_LOCAL_SIZE: u64 = 4096;
+
 /// How many bytes the aliases and dense constants of a text of this length may expand to.
 pub const fn max_expansion(text_length: usize) -> usize {
     text_length.saturating_mul(64).saturating_add(256 << 20)

@@ -3,8 +3,11 @@
 //! Ops look inside function, array and struct types, so that text is kept in MLIR's own spelling,
 //! in which a nested `llvm` type has no prefix.
 
-use super::{Attribute, AttributeKind, Type, TypeKind};
+use super::dialect_text::PLACEHOLDER;
+use super::text::Writer;
+use super::{Attribute, AttributeKind, DialectText, Type, TypeKind};
 
+pub(super) const PREFIX: &str = "llvm.";
 const CONTAINERS: [&str; 3] = ["array", "func", "struct"];
 const OTHERS: [&str; 9] =
     ["label", "metadata", "ppc_fp128", "ptr", "target", "token", "vec", "void", "x86_amx"];
@@ -20,8 +23,32 @@ fn without_prefix(text: &str) -> &str {
     text.strip_prefix("!llvm.").filter(|rest| is_unprefixed(rest)).unwrap_or(text)
 }
 
+/// Whether the text of a dialect's type is that of an `llvm` type that holds others.
+fn is_container(text: &str) -> bool {
+    let rest = text.strip_prefix(PREFIX).unwrap_or_default();
+    CONTAINERS.iter().any(|name| rest.strip_prefix(name).is_some_and(|it| it.starts_with('<')))
+}
+
+/// If the unfinished text of an `llvm` container ends in the bare name of another, removes that
+/// name and gives it with the prefix.
+pub(super) fn take_nested_name(text: &mut String) -> Option<String> {
+    let name = CONTAINERS.iter().find(|name| text.ends_with(**name) && is_container(text))?;
+    let start = text.len() - name.len();
+    // No space is needed after the `x` in `array<2xstruct<…>>`.
+    let before = text[..start].strip_suffix('x').unwrap_or(&text[..start]);
+    (!before.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with(is_word)).then_some(())?;
+    text.truncate(start);
+    Some([PREFIX, name].concat())
+}
+
+/// The text of `inner` without its prefix, if MLIR prints it so inside `outer`.
+pub(super) fn nested_spelling<'t>(outer: &DialectText, inner: &'t DialectText) -> Option<&'t str> {
+    let is_llvm = |text: &DialectText| text.is_type() && is_container(text);
+    (is_llvm(outer) && is_llvm(inner)).then(|| &inner[PREFIX.len()..])
+}
+
 fn is_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || "_.$!".contains(c)
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$' | '!')
 }
 
 /// The length of the string, word or other character that a text begins with.
@@ -60,9 +87,8 @@ fn group_length(text: &str) -> usize {
 /// A type with unexpected punctuation is left as written, since dropping a space between two
 /// punctuation characters could form another token.
 pub(super) fn respelled(text: &str) -> Option<String> {
-    let mut rest = text.strip_prefix("llvm.")?;
-    CONTAINERS.contains(&rest.split_once('<')?.0).then_some(())?;
-    let (mut out, mut previous) = (String::from("llvm."), "");
+    let mut rest = text.strip_prefix(PREFIX).filter(|_| is_container(text))?;
+    let (mut out, mut previous) = (String::from(PREFIX), "");
     while !rest.is_empty() {
         let is_count = previous.starts_with(|c: char| c.is_ascii_digit());
         let length = match rest.as_bytes()[0] {
@@ -71,7 +97,9 @@ pub(super) fn respelled(text: &str) -> Option<String> {
             _ => token_length(rest),
         };
         let token = without_prefix(&rest[..length]);
-        token.starts_with(|c| is_word(c) || "<>(),\"".contains(c)).then_some(())?;
+        token
+            .starts_with(|c| is_word(c) || c == PLACEHOLDER || "<>(),\"".contains(c))
+            .then_some(())?;
         let is_spaced = matches!(previous, "," | "x")
             || token == "x"
             || (token == "(" && !matches!(previous, "<" | "("))
@@ -117,13 +145,41 @@ fn list(text: &str) -> Option<Vec<&str>> {
     Some(split(text.strip_prefix('(')?.strip_suffix(')')?, ',').collect())
 }
 
-fn read_nested(text: &str) -> Option<Type> {
-    let prefix = if is_unprefixed(text) { "!llvm." } else { "" };
-    format!("{prefix}{text}").parse().ok()
+/// The type that `piece`, a slice of the text of `outer`, spells.
+fn read_nested(outer: &Type, piece: &str) -> Option<Type> {
+    let TypeKind::Dialect(text) = outer.kind() else { return None };
+    if piece.strip_prefix(PLACEHOLDER) == Some("") {
+        let before = &text[..piece.as_ptr().addr() - text.as_ptr().addr()];
+        let inner = text.nested().get(before.matches(PLACEHOLDER).count())?;
+        return inner.is_type().then(|| Type::new(TypeKind::Dialect(inner.clone())));
+    } else if piece == "ptr" {
+        return Some(Type::dialect("llvm.ptr"));
+    }
+    let prefix = if is_unprefixed(piece) { "!llvm." } else { "" };
+    format!("{prefix}{piece}").parse().ok()
 }
 
-fn write_nested(ty: &Type) -> String {
-    without_prefix(&ty.to_string()).to_owned()
+/// The `llvm` type whose text, after the prefix, `write` gives.
+fn compose(write: impl FnOnce(&mut Writer)) -> Type {
+    let (text, nested) = Writer::with_placeholders(|out| {
+        out.push(PREFIX);
+        write(out);
+    });
+    let text = respelled(&text).unwrap_or(text);
+    Type::new(TypeKind::Dialect(DialectText::new(true, text.into(), nested)))
+}
+
+/// `!llvm.struct<(value, i1)>`, which `llvm.cmpxchg` gives.
+pub(super) fn with_flag(value: &Type) -> Option<Type> {
+    Some(compose(|out| {
+        out.push("struct<(");
+        out.ty(value);
+        out.push(", i1)>");
+    }))
+}
+
+pub(super) fn is_array(ty: &Type) -> bool {
+    body(ty, "array").is_some()
 }
 
 /// `!llvm.array<length x i8>`.
@@ -137,11 +193,11 @@ pub(super) fn field(aggregate: &Type, path: &Attribute) -> Option<Type> {
     (path.len() <= super::limits::MAX_NESTING).then_some(())?;
     path.iter().try_fold(aggregate.clone(), |ty, &position| {
         if let Some((length, element)) = body(&ty, "array").and_then(|it| it.split_once(" x ")) {
-            return read_nested(element)
+            return read_nested(&ty, element)
                 .filter(|_| length.parse().is_ok_and(|n| (0..n).contains(&position)));
         }
         let fields = list(split(body(&ty, "struct")?, ' ').last()?)?;
-        read_nested(fields.get(usize::try_from(position).ok()?)?)
+        read_nested(&ty, fields.get(usize::try_from(position).ok()?)?)
     })
 }
 
@@ -150,7 +206,7 @@ pub(super) fn results(attribute: &Attribute) -> Option<Vec<Type>> {
     let AttributeKind::Type(ty) = attribute.kind() else { return None };
     match split(body(ty, "func")?, ' ').next()? {
         "void" => Some(Vec::new()),
-        result => Some(vec![read_nested(result)?]),
+        result => Some(vec![read_nested(ty, result)?]),
     }
 }
 
@@ -171,16 +227,22 @@ impl LlvmFunctionType {
         };
         let mut inputs = list(inputs)?;
         let is_variadic = inputs.pop_if(|last| *last == "...").is_some();
-        let inputs = inputs.into_iter().map(read_nested).collect::<Option<_>>()?;
+        let inputs =
+            inputs.into_iter().map(|input| read_nested(ty, input)).collect::<Option<_>>()?;
         Some(Self { inputs, results: results(attribute)?, is_variadic })
             .filter(|it| it.to_type() == *ty)
     }
 
     pub fn to_type(&self) -> Type {
-        let result = self.results.first().map_or("void".into(), write_nested);
-        let more = self.is_variadic.then(|| "...".into());
-        let inputs: Vec<_> = self.inputs.iter().map(write_nested).chain(more).collect();
-        let text = format!("llvm.func<{result} ({})>", inputs.join(", "));
-        Type::dialect(&respelled(&text).unwrap_or(text))
+        compose(|out| {
+            out.push(if self.results.is_empty() { "func<void" } else { "func<" });
+            out.types(&self.results);
+            out.push(" (");
+            out.types(&self.inputs);
+            if self.is_variadic {
+                out.push(if self.inputs.is_empty() { "..." } else { ", ..." });
+            }
+            out.push(")>");
+        })
     }
 }

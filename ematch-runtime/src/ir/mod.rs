@@ -7,6 +7,7 @@ mod affine;
 mod assembly;
 mod attribute;
 mod dialect;
+mod dialect_text;
 mod dictionary;
 mod dominance;
 mod elements;
@@ -16,8 +17,10 @@ mod llvm_types;
 mod location;
 mod module;
 mod name;
+pub mod named_constraints;
 mod op;
 mod pdl_types;
+mod property_places;
 mod shaped_types;
 mod shared;
 pub mod source_file;
@@ -34,6 +37,9 @@ pub use dialect::{
     Arithmetic, Arity, CREATED, Dialects, Effects, Enum, OpDescription, PINNED, Poison, Property,
     PropertyKind, RegionRole, Requirement, Trait, ValueGroup,
 };
+#[cfg(feature = "engine")]
+pub use dialect::{Imported, import_ods};
+pub use dialect_text::DialectText;
 pub use dictionary::Dictionary;
 pub use dominance::Dominance;
 pub use elements::Elements;

@@ -4,11 +4,13 @@
 //! pays nothing for lists that few passes need. A caller that erases an op must update its users.
 
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use slotmap::{SlotMap, new_key_type};
 
 use super::op::Control;
-use super::text::Resources;
+use super::property_places::PropertyPlaces;
+use super::text::{AliasNames, Resources};
 use super::{Attribute, Diagnostic, Dialects, Error, NewOp, Op, Source, Span, Type};
 
 new_key_type! {
@@ -79,6 +81,12 @@ pub struct Module {
     source: Source,
     /// What the `{-# … #-}` trailer of the file held.
     pub(super) resources: Resources,
+    /// Whether the file had no outermost module of its own.
+    pub(super) is_root_implicit: bool,
+    pub(super) property_places: PropertyPlaces,
+    pub(super) alias_names: Arc<AliasNames>,
+    /// The warnings from reading the file.
+    pub(super) warnings: Vec<Diagnostic>,
 }
 
 /// Structure. These methods serve ematch's own layers and are not a stable API.
@@ -96,6 +104,10 @@ impl Module {
             dialects,
             source,
             resources: Resources::default(),
+            is_root_implicit: false,
+            property_places: PropertyPlaces::default(),
+            alias_names: Arc::default(),
+            warnings: Vec::new(),
         };
         let region = module.create_region();
         module.append_block(region);
@@ -114,6 +126,7 @@ impl Module {
         self.detach(op);
         let old = std::mem::replace(&mut self.root, op);
         self.erase(old);
+        self.is_root_implicit = false;
     }
 
     pub fn dialects(&self) -> &Dialects {

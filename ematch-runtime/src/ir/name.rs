@@ -5,6 +5,9 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
+/// No op's name in a file may have this character.
+const OPAQUE_MARK: char = '\0';
+
 /// A string that is cheap to clone.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Name(Arc<str>);
@@ -13,6 +16,22 @@ impl Name {
     /// The name as a string.
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    /// The name under which an op is kept that does not fit its description. No description and no
+    /// rule has such a name, so every pass treats the op as unknown.
+    pub(super) fn opaque(written: &str) -> String {
+        format!("{written}{OPAQUE_MARK}")
+    }
+
+    /// Whether this is the name of an op that does not fit its description.
+    pub fn is_opaque(&self) -> bool {
+        self.0.ends_with(OPAQUE_MARK)
+    }
+
+    /// An op's name as it stands in a file.
+    pub fn as_written(&self) -> &str {
+        self.0.strip_suffix(OPAQUE_MARK).unwrap_or(&self.0)
     }
 
     /// What precedes the first dot: `arith` for `arith.addi`.
@@ -61,6 +80,6 @@ impl PartialEq<&str> for Name {
 
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        self.as_written().fmt(f)
     }
 }

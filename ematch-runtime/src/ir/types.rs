@@ -1,7 +1,7 @@
 //! Types.
 
 use super::shared::Shared;
-use super::{Attribute, FloatKind};
+use super::{Attribute, DialectText, FloatKind};
 
 /// The type of a value. Types compare by structure and are cheap to clone. Any type can be parsed
 /// from its text.
@@ -30,7 +30,7 @@ pub enum TypeKind {
     /// `(i32) -> i1`: inputs and results.
     Function(Vec<Type>, Vec<Type>),
     /// A dialect's type, as the text after the `!`: `pdl.range<value>`.
-    Dialect(Box<str>),
+    Dialect(DialectText),
     /// `complex<f32>`.
     Complex(Type),
     /// `tuple<i32, f32>`.
@@ -147,7 +147,7 @@ impl Type {
     /// A dialect's type, from the text after the `!`.
     #[doc(hidden)]
     pub fn dialect(text: &str) -> Self {
-        Self::new(TypeKind::Dialect(text.into()))
+        Self::new(TypeKind::Dialect(DialectText::new(true, text.into(), Vec::new())))
     }
 
     /// What the type is made of.

@@ -1,5 +1,6 @@
 //! The `ematch` ops as native calls, and back. A call has the op's name without `ematch.`.
 
+use crate::ir::named_constraints::{ATTRIBUTE_CONSTRAINTS, TYPE_CONSTRAINTS};
 use crate::ir::{Diagnostic, Span};
 
 use super::matcher::{self, Step};
@@ -39,7 +40,9 @@ const BUILT_IN_TESTS: &str = "equals is_zero is_one is_all_ones is_power_of_two 
 /// The names of the built-in constraints or rewrites, for the macro, which is built without them.
 pub fn built_in_names(constraints: bool) -> impl Iterator<Item = &'static str> {
     let tests = if constraints { BUILT_IN_TESTS } else { "" };
-    BUILT_IN_FUNCTIONS.split_whitespace().chain(tests.split_whitespace())
+    let from_ods =
+        [TYPE_CONSTRAINTS, ATTRIBUTE_CONSTRAINTS].into_iter().filter(move |_| constraints);
+    [BUILT_IN_FUNCTIONS, tests].into_iter().chain(from_ods).flat_map(str::split_whitespace)
 }
 
 /// The name of the `ematch` op that an instruction is, without the dialect.

@@ -10,7 +10,7 @@ use ematch_runtime::ir::{Error, PrintOptions};
 
 use super::expectations::Strictness;
 use super::pipeline::{self, Step};
-use super::{Pass, Stop, to_stderr};
+use super::{Pass, Stop, response_files, to_stderr};
 
 /// What the command line asks for.
 pub(super) enum Request {
@@ -33,6 +33,11 @@ pub(super) struct Arguments {
     pub verify_each: bool,
     pub timing: bool,
     pub split_marker: Option<String>,
+    pub output_split_marker: String,
+    pub verify_roundtrip: bool,
+    pub strict: bool,
+    /// A TableGen dump to describe, in place of all else.
+    pub import_ods: Option<PathBuf>,
     pub verify_diagnostics: Option<Strictness>,
 }
 
@@ -41,7 +46,8 @@ pub(super) fn parse(
     words: impl Iterator<Item = OsString>,
     passes: &[Pass],
 ) -> Result<Request, Stop> {
-    let matches = match command.try_get_matches_from_mut(with_two_dashes(words)) {
+    let words = response_files::expand(words)?;
+    let matches = match command.try_get_matches_from_mut(with_two_dashes(words.into_iter())) {
         Ok(matches) => matches,
         Err(help) if !help.use_stderr() => return Ok(Request::Print(help.to_string())),
         Err(error) => {
@@ -82,6 +88,7 @@ fn arguments(matches: &ArgMatches, passes: &[Pass]) -> Result<Arguments, Error> 
     print.generic = is_on("mlir-print-op-generic");
     print.local_scope = is_on("mlir-print-local-scope");
     print.debug_info = is_on("mlir-print-debuginfo");
+    print.no_implicit_module = is_on("no-implicit-module");
     let one_thread = is_on("mlir-disable-threading").then_some(NonZeroUsize::MIN);
     Ok(Arguments {
         input: file("input"),
@@ -96,6 +103,10 @@ fn arguments(matches: &ArgMatches, passes: &[Pass]) -> Result<Arguments, Error> 
         verify_each: matches.get_one::<bool>("verify-each") != Some(&false),
         timing: is_on("mlir-timing"),
         split_marker: matches.get_one("split-input-file").cloned(),
+        output_split_marker: matches.get_one("output-split-marker").cloned().unwrap_or_default(),
+        verify_roundtrip: is_on("verify-roundtrip"),
+        strict: is_on("strict") || matches.contains_id("verify-diagnostics"),
+        import_ods: matches.get_one("import-ods").cloned(),
         verify_diagnostics: matches
             .get_one::<String>("verify-diagnostics")
             .map(|level| if level == "all" { Strictness::All } else { Strictness::OnlyExpected }),

@@ -11,14 +11,15 @@ use clap_complete::Shell;
 use super::Pass;
 
 /// The line that separates the parts of a split file.
-pub(super) const SPLIT_MARKER: &str = "// -----";
+const SPLIT_MARKER: &str = "// -----";
 
 pub(super) fn command(name: &'static str, version: &'static str, passes: &[Pass]) -> Command {
     Command::new(name)
         .version(version)
         .about("Equality saturation for MLIR: reads a module, runs passes in order, prints it")
         .after_help(
-            "A long flag takes one dash or two. Pass options: --PASS=\"name=value name=value\"",
+            "A long flag takes one dash or two. Pass options: --PASS=\"name=value name=value\"\n\
+             @FILE stands for the arguments in that file.",
         )
         .args_override_self(true)
         .next_line_help(true)
@@ -40,8 +41,12 @@ fn main_flags() -> impl IntoIterator<Item = Arg> {
         flag("pass-pipeline", "The passes as one text: builtin.module(pass,pass{name=value})")
             .short('p')
             .value_name("PIPELINE"),
-        path(flag("dialect", "Load a dialect description; may be repeated"))
+        path(flag("dialect", "Load a dialect description or a TableGen dump; may be repeated"))
             .action(ArgAction::Append),
+        path(flag("import-ods", "Print a description of the ops in TableGen's JSON dump"))
+            .conflicts_with("input"),
+        switch("strict", "Refuse a generic op that its dialect lacks or that does not fit"),
+        switch("no-implicit-module", "Take the input's one top-level op as it is, with no module"),
         flag("assume-pure", "Take these dialects or ops, or '*', to have no effects and no traps")
             .value_name("NAME,...")
             .value_delimiter(',')
@@ -75,6 +80,11 @@ fn testing_flags() -> impl IntoIterator<Item = Arg> {
         flag("verify-diagnostics", "Check messages against 'expected-error {{...}}' comments");
     [
         optional_value(split, "MARKER", SPLIT_MARKER),
+        flag("output-split-marker", "The line between the parts of the output")
+            .value_name("MARKER")
+            .allow_hyphen_values(true)
+            .default_value(SPLIT_MARKER),
+        switch("verify-roundtrip", "Check that the input, once printed, reads back the same"),
         optional_value(verify, "LEVEL", "all").value_parser(["all", "only-expected"]),
     ]
 }

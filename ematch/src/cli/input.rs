@@ -23,18 +23,31 @@ pub(super) fn read(path: Option<&Path>) -> Result<Source, Error> {
     }
 }
 
-/// The parts of a text between the lines that hold only the marker, or all of it without a marker.
+/// The parts of a text between its markers, or all of it without a marker.
 pub(super) fn parts(text: &str, marker: Option<&str>) -> Vec<Range<usize>> {
-    let (mut parts, mut start, mut end) = (Vec::new(), 0, 0);
+    let (mut parts, mut start, mut line_start) = (Vec::new(), 0, 0);
     if let Some(marker) = marker.map(str::trim).filter(|marker| !marker.is_empty()) {
         for line in text.split_inclusive('\n') {
-            if line.trim() == marker {
-                parts.push(start..end);
-                start = end + line.len();
+            if let Some(cut) = marker_in(line, marker) {
+                parts.push(start..line_start + cut.start);
+                start = line_start + cut.end;
             }
-            end += line.len();
+            line_start += line.len();
         }
     }
     parts.push(start..text.len());
     parts
+}
+
+/// The bytes of a line that separate two parts. As with `mlir-opt`, a marker may follow code, and a
+/// comment may follow it, as in `// -----// IR Dump`. One in a longer comment or in a string is text.
+fn marker_in(line: &str, marker: &str) -> Option<Range<usize>> {
+    let (before, after) = line.split_once(marker)?;
+    let is_text = before.contains("//") || before.matches('"').count() % 2 == 1;
+    let start = if before.trim().is_empty() { 0 } else { before.len() };
+    let ends_line = after.trim().is_empty() || after.trim_start().starts_with("//");
+    if is_text || (!ends_line && marker.starts_with("//")) {
+        return None;
+    }
+    Some(start..if ends_line { line.len() } else { line.len() - after.len() })
 }

@@ -20,11 +20,14 @@
 mod arguments;
 mod command;
 mod expectations;
+mod import;
 mod input;
 mod interrupt;
 mod output;
 mod pipeline;
 mod progress;
+mod response_files;
+mod roundtrip;
 mod run;
 mod timing;
 
@@ -120,7 +123,10 @@ impl Driver {
         let outcome = arguments::parse(command, std::env::args_os(), &self.passes);
         let outcome = outcome.and_then(|request| match request {
             Request::Print(text) => output::to_stdout(&text),
-            Request::Run(arguments) => run::run(&arguments, self.context),
+            Request::Run(arguments) => match &arguments.import_ods {
+                Some(dump) => import::run(dump, arguments.output.as_deref()),
+                None => run::run(&arguments, self.context),
+            },
         });
         match outcome {
             Ok(()) | Err(Stop::PipeClosed) => return ExitCode::SUCCESS,

@@ -8,12 +8,13 @@ use std::thread;
 use ematch_runtime::ir::{Error, Module, Severity, Source};
 
 use super::arguments::Arguments;
-use super::command::SPLIT_MARKER;
 use super::expectations::Expectations;
 use super::output::{self, Output};
 use super::pipeline::Step;
 use super::timing::{Row, Timing};
-use super::{Context, OptionValue, OutputPath, Stop, input, interrupt, progress, to_stderr};
+use super::{
+    Context, OptionValue, OutputPath, Stop, input, interrupt, progress, roundtrip, to_stderr,
+};
 
 pub(super) fn run(arguments: &Arguments, mut context: Context) -> Result<(), Stop> {
     let timing = Timing::start();
@@ -38,7 +39,7 @@ pub(super) fn run(arguments: &Arguments, mut context: Context) -> Result<(), Sto
     let mut all_passed = true;
     for (index, part) in parts.into_iter().enumerate() {
         if index > 0 {
-            output.write(format!("{SPLIT_MARKER}\n"))?;
+            output.write(format!("{}\n", arguments.output_split_marker))?;
         }
         all_passed &= run.part(&source, part, &mut output)?;
     }
@@ -64,9 +65,29 @@ fn configure(context: &mut Context, arguments: &Arguments) -> Result<(), Error> 
     for name in &arguments.assume_pure {
         context.dialects.assume_pure(name.trim());
     }
+    if arguments.strict {
+        context.dialects.set_strict(true);
+    }
     let threads = arguments.threads.or_else(|| thread::available_parallelism().ok());
     context.threads = threads.map_or(1, NonZeroUsize::get);
     Ok(())
+}
+
+/// Reads a part of the input, with the checks that the flags ask for.
+fn read(
+    source: &Source,
+    part: Range<usize>,
+    arguments: &Arguments,
+    context: &Context,
+) -> Result<Module, Error> {
+    let module = Module::parse_range(source.clone(), part, &context.dialects)?;
+    if arguments.print.no_implicit_module {
+        module.top_level_op()?;
+    }
+    if arguments.verify_roundtrip {
+        roundtrip::verify(&module)?;
+    }
+    Ok(module)
 }
 
 struct Run<'a> {
@@ -104,7 +125,7 @@ impl Run<'_> {
 
     /// The module after all passes, unless there was an error.
     fn transform(&mut self, source: &Source, part: Range<usize>) -> Result<Option<Module>, Stop> {
-        let parse = || Module::parse_range(source.clone(), part, &self.context.dialects);
+        let parse = || read(source, part, self.arguments, &self.context);
         let mut module = match self.timing.time(Row::Parser, parse) {
             Ok(module) => module,
             Err(error) => {
@@ -112,6 +133,7 @@ impl Run<'_> {
                 return Ok(None);
             }
         };
+        module.warnings().into_iter().for_each(|warning| self.say(warning));
         for (position, step) in self.arguments.steps.iter().enumerate() {
             if !self.step(position, step, &mut module)? {
                 return Ok(None);

@@ -176,3 +176,56 @@ error: cannot open input file 'absent.mlir': No such file or directory (os error
 "#]]
     );
 }
+
+#[test]
+fn a_split_marker_may_follow_code_and_precede_a_comment() {
+    let input =
+        "module @a {} // -----\n// not // -----\nmodule @b {}\n// -----// IR Dump //----- //\n";
+    assert_data_eq!(
+        Shell::with_input(input)
+            .run("ematch-opt in.mlir --split-input-file --output-split-marker=--"),
+        "module @a {\n}\n\n--\nmodule @b {\n}\n\n--\nmodule {\n}\n\n"
+    );
+}
+
+#[test]
+fn without_an_implicit_module_the_one_op_stands_alone() {
+    assert!(
+        run("ematch-opt in.mlir --no-implicit-module --verify-roundtrip").starts_with("func.func")
+    );
+    let two =
+        Shell::with_input("module {} module {}").run("ematch-opt in.mlir --no-implicit-module");
+    assert!(two.starts_with(
+        "in.mlir:1:1: error: source must contain a single top-level operation, found: 2"
+    ));
+}
+
+#[test]
+fn a_round_trip_finds_an_ambiguous_format() {
+    let script = r#"
+        echo 'version 1 dialect my op a properties p?: i64, q?: i64 format (`x` $q^)? (`x` `x` $p^)? attr-dict' >my
+        echo '"my.a"() <{p = 2}> : () -> ()' | ematch-opt --dialect my --verify-roundtrip"#;
+    assert!(run(script).contains("error: the custom form of this module"), "{}", run(script));
+}
+
+#[test]
+fn arguments_may_come_from_files() {
+    let script = r#"
+        printf '\357\273\277"in.mlir"\r\n@more\r\n' >arguments
+        echo --mlir-print-op-generic >more
+        ematch-opt @arguments"#;
+    assert_eq!(run(script), run("ematch-opt in.mlir --mlir-print-op-generic"));
+    assert!(run("echo @a >a; ematch-opt @a").contains("the argument file 'a' includes itself"));
+}
+
+#[test]
+fn strict_refuses_what_is_otherwise_a_warning() {
+    let shell = Shell::with_input(r#""arith.later"() : () -> ()"#);
+    let (output, status) = shell.output_and_status("ematch-opt in.mlir");
+    assert!(output.starts_with("in.mlir:1:1: warning: 'arith.later'") && status == 0, "{output}");
+    let (output, status) = shell.output_and_status("ematch-opt in.mlir --strict");
+    assert!(
+        output.starts_with("in.mlir:1:1: error: unregistered operation") && status == 1,
+        "{output}"
+    );
+}

@@ -143,3 +143,29 @@ module {
         run_mlir("mlir-opt", &["--allow-unregistered-dialect"], &lowered).contains("<inferred>")
     );
 }
+
+#[test]
+#[ignore = "needs mlir-pdll and MLIR's headers"]
+fn pdll_with_the_constraints_of_ods_runs_unchanged() {
+    let pdll = r#"
+        #include "mlir/IR/OpBase.td"
+        Pattern => replace op<t.a>(x: Value<t: I32>) with x;
+        Pattern => replace op<t.b>(x: Value<t: AnyRankedTensor>) {n = n: I64Attr} with x;
+    "#;
+    let program = r#"func.func @f(%i: i32, %t: tensor<2xi8>) -> (i32, tensor<2xi8>) {
+      %0 = "t.a"(%i) : (i32) -> i32
+      %1 = "t.b"(%0) {n = 1} : (i32) -> i32
+      %2 = "t.a"(%t) : (tensor<2xi8>) -> tensor<2xi8>
+      %3 = "t.b"(%2) {n = 1} : (tensor<2xi8>) -> tensor<2xi8>
+      %4 = "t.b"(%3) {n = 1.0} : (tensor<2xi8>) -> tensor<2xi8>
+      return %1, %4 : i32, tensor<2xi8>
+    }"#;
+    let headers = mlir_tool("../include");
+    let pdl = run_mlir("mlir-pdll", &["-x", "mlir", "-I", headers.to_str().unwrap()], pdll);
+    let both =
+        format!("{}\nmodule @ir {{ {program} }}", pdl.replacen("module", "module @patterns", 1));
+    let result = run_pure(&[APPLY], &both).unwrap();
+    for kept in [r#"%0 = "t.b"(%arg0)"#, r#"%1 = "t.a"(%arg1)"#, r#"%2 = "t.b"(%1) {n = 1.0"#] {
+        assert!(result.contains(kept), "{result}");
+    }
+}

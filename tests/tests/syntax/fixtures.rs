@@ -1,4 +1,4 @@
-//! Every op of the standard dialects, in custom and in generic syntax, as `mlir-opt` prints it.
+//! The ops of the built-in dialects, in custom and in generic syntax, as `mlir-opt` prints it.
 
 use snapbox::{IntoData, assert_data_eq};
 
@@ -21,7 +21,25 @@ macro_rules! fixtures {
     )};
 }
 
-fixtures!(arith, cf, func, index, llvm, llvm_data, memref, pdl, scf, tensor, vector);
+fixtures!(
+    affine,
+    arith,
+    cf,
+    func,
+    gpu,
+    index,
+    linalg,
+    llvm,
+    llvm_control,
+    llvm_data,
+    memref,
+    pdl,
+    scf,
+    tensor,
+    tosa,
+    transform,
+    vector
+);
 
 /// Spellings that are read and never printed, and how they are printed.
 const SPELLINGS: [&str; 2] =

@@ -81,7 +81,7 @@ fn mlir_refuses_them_too() {
 #[test]
 fn what_cannot_be_read_comes_with_the_command_that_converts_it() {
     const COMMAND: &str = "mlir-opt --allow-unregistered-dialect --mlir-print-op-generic in.mlir";
-    for op in ["affine.for %i = 0 to 4 {}", "memref.prefetch %m[]", "llvm.fence acquire"] {
+    for op in ["omp.barrier", "affine.dma_wait %tag[0], %n : memref<1xi32>"] {
         let error =
             Module::parse_with(Source::new("in.mlir", op), &Default::default()).unwrap_err();
         assert!(error.message().contains(COMMAND), "{error}");

@@ -115,7 +115,7 @@ fn nesting_through_aliases() {
 #[test]
 fn aliases_that_double_in_size() {
     assert!(Module::parse(&chain(10, "[_, _]")).is_ok());
-    for step in ["[_, _]", "#foo.pair<_, _>", "loc(fused<[_, _]>[unknown])"] {
+    for step in ["[_, _]", "loc(fused<[_, _]>[unknown])"] {
         assert!(refusal(&chain(40, step)).starts_with("aliases and constants expand to more than"));
     }
 }

@@ -1,6 +1,7 @@
 //! MLIR text, the verifier, and the descriptions of dialects.
 
 mod against_mlir;
+mod aliases;
 mod attributes;
 mod descriptions;
 mod effects;
@@ -9,11 +10,15 @@ mod facts;
 mod fidelity;
 mod files;
 mod fixtures;
+mod implied_bodies;
 mod invalid;
 mod limits;
 mod llvm_types;
 mod mlir_opt;
 mod mutation;
+mod ods;
+mod ods_constraints;
+mod versions;
 
 use ematch_runtime::ir::{Module, PrintOptions};
 

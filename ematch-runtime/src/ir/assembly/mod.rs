@@ -15,7 +15,7 @@ use std::str::FromStr;
 pub(super) use directives::{Directive, directives};
 pub(super) use namers::{NAMERS, Namer};
 
-use super::{Dialects, Error, Module, Source};
+use super::{Dialects, Error, Module, OpId, Source};
 
 /// How [`Module::print`] writes a module.
 ///
@@ -35,6 +35,8 @@ pub struct PrintOptions {
     pub debug_info: bool,
     /// Write every attribute and type in place, with no alias.
     pub local_scope: bool,
+    /// Leave out the outermost module if the text did not have it, and it holds one op.
+    pub no_implicit_module: bool,
 }
 
 impl Module {
@@ -83,6 +85,29 @@ impl Module {
         dialects: &Dialects,
     ) -> Result<Self, Error> {
         parse::file(&source, range, dialects).map_err(|fault| source.error(fault))
+    }
+
+    /// What reading the text warned of: generic ops that do not fit their descriptions, as those of
+    /// another version of MLIR may not. Such ops are kept as they are.
+    pub fn warnings(&self) -> Vec<Error> {
+        self.warnings.iter().map(|warning| self.source().error(warning.clone())).collect()
+    }
+
+    /// The one op at the top of the text that was read.
+    ///
+    /// # Errors
+    /// If the text had none, or several.
+    #[doc(hidden)]
+    pub fn top_level_op(&self) -> Result<OpId, Error> {
+        let ops = || self.children(self.root());
+        match (ops().next(), ops().count()) {
+            _ if !self.is_root_implicit => Ok(self.root()),
+            (Some(only), 1) => Ok(only),
+            (_, count) => Err(self.error_at(
+                self.root(),
+                format!("source must contain a single top-level operation, found: {count}"),
+            )),
+        }
     }
 
     /// The module as MLIR text, ending in a newline.

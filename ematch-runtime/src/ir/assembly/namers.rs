@@ -9,8 +9,21 @@ pub(in crate::ir) struct Namer {
     pub(super) suggest: fn(&Module, &Op) -> Option<String>,
 }
 
-pub(in crate::ir) const NAMERS: &[Namer] =
-    &[Namer { name: "Constant", suggest: constant }, Namer { name: "Index", suggest: index }];
+pub(in crate::ir) const NAMERS: &[Namer] = &[
+    Namer { name: "Constant", suggest: constant },
+    Namer { name: "Index", suggest: index },
+    Namer { name: "Axis", suggest: axis },
+];
+
+/// `thread_id_x` for `gpu.thread_id x`.
+fn axis(_: &Module, op: &Op) -> Option<String> {
+    let AttributeKind::Dialect(text, _) = op.properties.get("dimension")?.kind() else {
+        return None;
+    };
+    let axis =
+        text.rsplit_once(' ')?.1.strip_suffix('>').filter(|it| ["x", "y", "z"].contains(it))?;
+    Some(format!("{}_{axis}", op.name.rsplit_once('.')?.1))
+}
 
 fn index(_: &Module, op: &Op) -> Option<String> {
     Some(format!("idx{}", op.properties.get("value")?.as_i64()?))

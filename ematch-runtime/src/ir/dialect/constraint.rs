@@ -6,7 +6,7 @@ use std::sync::Arc;
 use num_bigint::Sign;
 
 use super::Enum;
-use crate::ir::{Attribute, AttributeKind, Container, Signedness, Type, TypeKind};
+use crate::ir::{Attribute, AttributeKind, Container, Name, Signedness, Type, TypeKind};
 
 /// A set of types.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +14,8 @@ pub(in crate::ir) enum TypeConstraint {
     #[default]
     Any,
     Exactly(Type),
+    /// A dialect's type of this name, with any parameters. Custom syntax may leave out the name.
+    Dialect(Name),
     Class(&'static TypeClass),
     /// A type of a shaped class, whose elements meet a constraint.
     Holding(&'static TypeClass, Arc<Self>),
@@ -36,6 +38,7 @@ pub(super) const TYPE_CLASSES: &[TypeClass] = &[
         contains: |ty| matches!(ty.kind(), TypeKind::Integer(_, Signedness::Signless)),
     },
     TypeClass { name: "float", contains: |ty| matches!(ty.kind(), TypeKind::Float(_)) },
+    TypeClass { name: "complex", contains: |ty| matches!(ty.kind(), TypeKind::Complex(_)) },
     TypeClass { name: "function", contains: |ty| matches!(ty.kind(), TypeKind::Function(..)) },
     TypeClass { name: "vector", contains: |ty| matches!(container(ty), Some(Container::Vector)) },
     TypeClass {
@@ -52,11 +55,17 @@ fn container(ty: &Type) -> Option<&Container> {
     Some(&ty.as_shaped()?.container)
 }
 
+/// Whether the text of a dialect's type or attribute is `name` or `name<…>`.
+fn is_named(text: &str, name: &str) -> bool {
+    text.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('<'))
+}
+
 impl TypeConstraint {
     pub fn admits(&self, ty: &Type) -> bool {
         match self {
             Self::Any => true,
             Self::Exactly(wanted) => wanted == ty,
+            Self::Dialect(name) => matches!(ty.kind(), TypeKind::Dialect(it) if is_named(it, name)),
             Self::Class(class) => (class.contains)(ty),
             Self::Holding(class, element) => {
                 (class.contains)(ty) && element.admits(ty.element_type())
@@ -72,7 +81,7 @@ impl TypeConstraint {
     /// How many constraints this one is made of, which bounds the work of a check.
     pub(super) fn size(&self) -> usize {
         1 + match self {
-            Self::Any | Self::Exactly(_) | Self::Class(_) => 0,
+            Self::Any | Self::Exactly(_) | Self::Dialect(_) | Self::Class(_) => 0,
             Self::Holding(_, inner) | Self::Like(inner) => inner.size(),
             Self::OneOf(choices) => choices.iter().map(Self::size).sum(),
         }
@@ -84,6 +93,7 @@ impl fmt::Display for TypeConstraint {
         match self {
             Self::Any => f.write_str("any type"),
             Self::Exactly(ty) => write!(f, "'{ty}'"),
+            Self::Dialect(name) => write!(f, "'!{name}'"),
             Self::Class(class) if class.name == "signless" => f.write_str("signless integer"),
             Self::Class(class) => f.write_str(class.name),
             Self::Holding(class, element) => write!(f, "{} of ({element})", class.name),
@@ -134,6 +144,8 @@ pub enum PropertyKind {
     DenseArray(Type),
     /// A case of an enum, or a set of flags.
     Enum(Arc<Enum>),
+    /// A dialect's attribute of this name, written `<…>` without the name in custom syntax.
+    Dialect(Name),
 }
 
 impl PropertyKind {
@@ -161,6 +173,7 @@ impl PropertyKind {
             }
             (Self::Array(kind), Kind::Array(items)) => items.iter().all(|item| kind.admits(item)),
             (Self::Enum(cases), _) => cases.value(attribute).is_some(),
+            (Self::Dialect(name), Kind::Dialect(text, None)) => is_named(text, name),
             _ => false,
         }
     }
@@ -196,6 +209,7 @@ impl fmt::Display for PropertyKind {
                 _ => write!(f, "array whose elements are each: {element}"),
             },
             Self::DenseArray(ty) => write!(f, "{ty} dense array attribute"),
+            Self::Dialect(name) => write!(f, "#{name} attribute"),
             Self::Enum(cases) => f.write_str(&cases.choices()),
         }
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::body::BodyTerm;
 use super::constraint::TypeConstraint;
 use super::effects::EffectRule;
 use super::facts::Facts;
@@ -87,7 +88,7 @@ pub(in crate::ir) enum ResultNames {
 }
 
 /// Where each group lies in a flat list.
-pub(super) type Ranges = SmallVec<[Range<usize>; 3]>;
+pub(in crate::ir) type Ranges = SmallVec<[Range<usize>; 3]>;
 
 /// The facts about one op.
 #[derive(Clone, Debug)]
@@ -105,6 +106,8 @@ pub struct OpDescription {
     /// The properties that have a default, at that default.
     pub(in crate::ir) defaults: Dictionary,
     pub(in crate::ir) type_rules: Vec<TypeRule>,
+    /// Groups of operands that must have one size.
+    pub(in crate::ir) same_size: Vec<usize>,
     pub(in crate::ir) checks: Vec<&'static Check>,
     /// The ops that may hold this one; any, if there are none.
     pub(in crate::ir) parents: Vec<Name>,
@@ -113,9 +116,15 @@ pub struct OpDescription {
     /// The dialect whose prefix is left out in its regions.
     pub(in crate::ir) default_dialect: Option<Name>,
     pub(in crate::ir) result_names: ResultNames,
+    /// The printed names of the region's arguments, one for each group of operands.
+    pub(in crate::ir) argument_names: Arc<[Name]>,
+    /// What the op's region holds, if the op's name implies that.
+    pub(in crate::ir) body: Option<Arc<BodyTerm>>,
     pub(in crate::ir) format: Option<Arc<Format>>,
     pub(super) effects: EffectRule,
     pub(super) facts: Facts,
+    /// Whether it is a built-in description that was generated from ODS.
+    pub(in crate::ir) is_generated: bool,
     traits: u32,
 }
 
@@ -130,14 +139,18 @@ impl OpDescription {
             successors: Vec::new(),
             defaults: Dictionary::default(),
             type_rules: Vec::new(),
+            same_size: Vec::new(),
             checks: Vec::new(),
             parents: Vec::new(),
             implicit_terminator: None,
             default_dialect: None,
             result_names: ResultNames::Default,
+            argument_names: Arc::default(),
+            body: None,
             format: None,
             effects: EffectRule::Always(super::Effects::Ordered),
             facts: Facts::default(),
+            is_generated: false,
             traits: 0,
         }
     }
@@ -147,6 +160,7 @@ impl OpDescription {
         let groups = [&self.operands, &self.results, &self.regions, &self.successors];
         let rules = self.type_rules.len()
             + self.checks.len()
+            + self.same_size.len()
             + self.parents.len()
             + self.facts.part_count();
         groups.map(Vec::len).iter().sum::<usize>() + self.properties.len() + rules
@@ -174,6 +188,21 @@ impl OpDescription {
     /// The property with this name.
     pub fn property(&self, name: &str) -> Option<&Property> {
         self.properties.iter().find(|property| property.name == name)
+    }
+
+    /// Checks that each declared property is there if it must be, and is of its kind. The error
+    /// completes a sentence about the op.
+    pub(in crate::ir) fn check_properties(&self, properties: &Dictionary) -> Result<(), String> {
+        for Property { name, kind, optional, default } in &self.properties {
+            match properties.get(name) {
+                None if !optional => return Err(format!("requires attribute '{name}'")),
+                Some(value) if default.as_ref() != Some(value) && !kind.admits(value) => {
+                    return Err(format!("attribute '{name}' failed to satisfy constraint: {kind}"));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     /// Whether the op has regions or successors, which no pattern can give it.
@@ -248,7 +277,7 @@ impl OpDescription {
 
     /// Divides `total` operands, results, regions or successors among their groups. The error
     /// completes a sentence about the op.
-    pub(super) fn ranges(
+    pub(in crate::ir) fn ranges(
         &self,
         kind: SlotKind,
         total: usize,
@@ -256,8 +285,20 @@ impl OpDescription {
     ) -> Result<Ranges, String> {
         let groups = self.groups(kind);
         if let Some(name) = self.sizes_name(kind) {
-            return stated_ranges(groups, total, properties.get(name))
-                .map_err(|fault| format!("attribute '{name}' {fault}"));
+            let ranges = stated_ranges(groups, total, properties.get(name))
+                .map_err(|fault| format!("attribute '{name}' {fault}"))?;
+            let differs = |pair: &&[usize]| ranges[pair[0]].len() != ranges[pair[1]].len();
+            return match self
+                .same_size
+                .windows(2)
+                .filter(|_| kind == SlotKind::Operand)
+                .find(differs)
+            {
+                Some(&[a, b]) => {
+                    Err(format!("expects as many '{}' as '{}'", groups[a].name, groups[b].name))
+                }
+                _ => Ok(ranges),
+            };
         }
         let arities = groups.iter().map(|group| match (kind, group.arity) {
             (SlotKind::Region, Arity::Optional) => Arity::One,

@@ -130,9 +130,11 @@ impl Enum {
         self.cases.iter().any(|case| case.1 == value) || self.spelling(value).is_some()
     }
 
-    fn value_of(&self, text: &str) -> Option<u64> {
+    /// The value of a case, or of flags with separators between them.
+    pub(in crate::ir) fn value_of(&self, text: &str) -> Option<u64> {
+        let text = text.trim().trim_matches('"');
         if !self.is_flags() {
-            return self.case(text.trim());
+            return self.case(text);
         }
         text.split([',', '|']).try_fold(0, |bits, name| Some(bits | self.case(name.trim())?))
     }

@@ -164,8 +164,11 @@ impl OpDescription {
         }
     }
 
-    /// Adds a property, which is a poison flag if it has one of the usual names.
+    /// Adds or replaces a property, which is a poison flag if it has one of the usual names.
     pub(super) fn add_property(&mut self, property: Property) {
+        if let Some(old) = self.properties.iter_mut().find(|old| old.name == property.name) {
+            return *old = property;
+        }
         if USUAL_POISON_FLAGS.contains(&property.name.as_str()) {
             self.add_poison_flag(self.properties.len());
         }

@@ -4,13 +4,15 @@ use super::Slot;
 use crate::ir::Name;
 use crate::ir::assembly::Directive;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(in crate::ir) struct Format {
     pub elements: Vec<Element>,
     /// The parts that the elements spell out. Other properties go in the attribute dictionary.
     pub spelled: Vec<Slot>,
     /// The groups whose types the elements give.
     pub typed: Vec<Slot>,
+    /// Whether it has `prop-dict`, which then takes the properties that are not spelled out.
+    pub has_property_dictionary: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -22,7 +24,11 @@ pub(in crate::ir) enum Element {
     Newline,
     /// `$name` for operands, regions or successors.
     Group(Slot),
+    /// All operands as one list, where a group varies in size.
+    Operands,
     Property(Slot, Style),
+    /// The type of one value without its name, which the constraint gives: `<4>` for `!tosa.shape<4>`.
+    ShortType(Slot),
     /// The types of some groups, as one list.
     Types(Vec<Slot>),
     /// `(inputs) -> results`.
@@ -31,13 +37,25 @@ pub(in crate::ir) enum Element {
     Attributes {
         keyword: bool,
     },
-    /// Elements that are there if the first one is, and are printed if `anchor` is present.
+    /// Elements that are there if the first one is, and are printed if a part of `anchor` is.
     Optional {
         then: Vec<Element>,
         otherwise: Vec<Element>,
-        anchor: Slot,
+        anchor: Vec<Slot>,
     },
+    /// `<{…}>` with the properties that are not spelled out.
+    Properties,
+    /// `oilist`: optional clauses, which are read in any order.
+    Clauses(Vec<Clause>),
     Custom(&'static Directive, Vec<Slot>),
+}
+
+/// A clause of an `oilist`. It is printed if any of its parts is present.
+#[derive(Clone, Debug)]
+pub(in crate::ir) struct Clause {
+    /// They begin with a literal.
+    pub elements: Vec<Element>,
+    pub parts: Vec<Slot>,
 }
 
 /// How much of a property is written.
@@ -51,6 +69,8 @@ pub(in crate::ir) enum Style {
     Keyword,
     /// The cases of an enum as a string: `"slt"`.
     Quoted,
+    /// As `Keyword` for one case, and as `Quoted` for several flags.
+    KeywordOrString,
     /// Nothing: it is a unit that the other elements of its optional group stand for.
     Implied,
 }

@@ -4,6 +4,7 @@
 //! it is first asked for, once per process.
 
 mod arithmetic;
+pub(super) mod body;
 mod builtin;
 mod constraint;
 mod description;
@@ -12,6 +13,8 @@ mod enums;
 mod facts;
 pub(super) mod format;
 pub(super) mod inference;
+#[cfg(feature = "engine")]
+mod ods;
 mod read;
 mod traits;
 mod type_functions;
@@ -21,12 +24,14 @@ use std::sync::Arc;
 
 pub use arithmetic::Arithmetic;
 pub use constraint::PropertyKind;
-use constraint::TypeConstraint;
+pub(super) use constraint::TypeConstraint;
 pub use description::{Arity, OpDescription, Property, ValueGroup};
-pub(super) use description::{ResultNames, Slot, SlotKind, divide};
+pub(super) use description::{Ranges, ResultNames, Slot, SlotKind, divide};
 pub use effects::{CREATED, Effects, PINNED};
 pub use enums::Enum;
 pub use facts::{Poison, RegionRole, Requirement};
+#[cfg(feature = "engine")]
+pub use ods::{Imported, import_ods};
 pub use traits::Trait;
 
 use super::{Attribute, AttributeKind, Dictionary, Error, Name, Source, Type};
@@ -64,6 +69,7 @@ pub struct Dialects(Arc<Additions>);
 struct Additions {
     dialects: IndexMap<Name, Dialect>,
     assumed_pure: HashSet<Name>,
+    is_strict: bool,
 }
 
 /// What description files say of one dialect.
@@ -83,9 +89,14 @@ struct Dialect {
 impl Dialects {
     /// Adds what a description file says. It may add ops to a dialect that is known already.
     ///
+    /// The file may also be what `llvm-tblgen --dump-json` prints for a dialect's ODS. Its ops are
+    /// then added, except for those that are built in.
+    ///
     /// # Errors
     /// At the first fault in the file, of which nothing has then been added.
     pub fn load(&mut self, source: Source) -> Result<(), Error> {
+        #[cfg(feature = "engine")]
+        let source = ods::description_of(source)?;
         let dialects = read::file(source.text(), self).map_err(|fault| source.error(fault))?;
         Arc::make_mut(&mut self.0).dialects.extend(dialects);
         Ok(())
@@ -96,6 +107,17 @@ impl Dialects {
     /// Terminators, functions, modules and other symbols keep their place whatever is assumed.
     pub fn assume_pure(&mut self, name: &str) {
         Arc::make_mut(&mut self.0).assumed_pure.insert(name.into());
+    }
+
+    /// Makes it an error if a generic op does not fit its description, or its dialect lacks it.
+    /// By default such an op is read as one without a description, and gets a
+    /// [warning](super::Module::warnings).
+    pub fn set_strict(&mut self, is_strict: bool) {
+        Arc::make_mut(&mut self.0).is_strict = is_strict;
+    }
+
+    pub(super) fn is_strict(&self) -> bool {
+        self.0.is_strict
     }
 
     fn dialect(&self, name: &str) -> Option<&Dialect> {
@@ -110,12 +132,16 @@ impl Dialects {
 
 #[doc(hidden)]
 impl Dialects {
-    /// Adds what was loaded into `other`. Of two dialects with one name, the one with more ops stays.
+    /// Adds what was loaded into `other`. Of two dialects with one name, the one that defines more stays.
     pub fn extend(&mut self, other: &Self) {
         let own = Arc::make_mut(&mut self.0);
         own.assumed_pure.extend(other.0.assumed_pure.iter().cloned());
         for (name, dialect) in &other.0.dialects {
-            if own.dialects.get(name).is_none_or(|known| known.ops.len() < dialect.ops.len()) {
+            if own
+                .dialects
+                .get(name)
+                .is_none_or(|known| known.defined.len() < dialect.defined.len())
+            {
                 own.dialects.insert(name.clone(), dialect.clone());
             }
         }
@@ -125,6 +151,11 @@ impl Dialects {
     pub fn names(&self) -> Vec<Name> {
         let built_in = builtin::names().filter(|name| !self.0.dialects.contains_key(*name));
         built_in.map(Name::from).chain(self.0.dialects.keys().cloned()).collect()
+    }
+
+    /// Whether a dialect of this name has been loaded, or is one of the core ones.
+    pub fn is_taken(&self, name: &str) -> bool {
+        self.0.dialects.contains_key(name) || builtin::is_reserved(name)
     }
 
     /// The described ops of a dialect, in declared order.

@@ -20,6 +20,8 @@ pub enum Trait {
     OperandSegments,
     /// Its results form groups, whose sizes are the property `resultSegmentSizes`.
     ResultSegments,
+    /// Its variadic groups of operands are all of one size.
+    EvenOperands,
     /// Its variadic groups of results are all of one size.
     EvenResults,
     /// Each of its regions has one block at most.
@@ -47,6 +49,7 @@ impl Trait {
         ("graph_regions", Self::GraphRegions),
         ("operand_segments", Self::OperandSegments),
         ("result_segments", Self::ResultSegments),
+        ("even_operands", Self::EvenOperands),
         ("even_results", Self::EvenResults),
         ("single_block", Self::SingleBlock),
         ("no_terminator", Self::NoTerminator),

@@ -4,7 +4,7 @@ use smallvec::smallvec;
 
 use super::inference::TypeList;
 use crate::ir::limits::{MAX_IMPLIED_RESULTS, MAX_INTEGER_WIDTH};
-use crate::ir::{Attribute, Container, Type, llvm_types, pdl_types, shaped_types};
+use crate::ir::{Attribute, Container, Type, TypeKind, llvm_types, pdl_types, shaped_types};
 
 #[derive(Debug)]
 pub(in crate::ir) struct TypeFunction {
@@ -47,12 +47,20 @@ pub(super) const TYPE_FUNCTIONS: &[TypeFunction] = &[
         name: "element",
         mapping: Mapping::Scalar(|ty| Some(ty.element_type().clone())),
     },
+    TypeFunction {
+        name: "bools",
+        mapping: Mapping::List(|types| Some(smallvec![Type::integer(1); types.len()])),
+    },
+    TypeFunction { name: "first", mapping: Mapping::Scalar(|ty| Some(ty.clone())) },
+    TypeFunction { name: "mma_element", mapping: Mapping::Scalar(mma_element) },
+    TypeFunction { name: "complex_part", mapping: Mapping::Scalar(complex_part) },
     TypeFunction { name: "elements", mapping: Mapping::List(elements) },
     TypeFunction { name: "tensors", mapping: Mapping::List(tensors) },
     TypeFunction { name: "shuffled", mapping: Mapping::Pair(shaped_types::shuffled) },
     TypeFunction { name: "outer_product", mapping: Mapping::Pair(shaped_types::outer_product) },
     TypeFunction { name: "transfer_mask", mapping: Mapping::Pair(shaped_types::transfer_mask) },
     TypeFunction { name: "llvm_field", mapping: Mapping::Pair(llvm_types::field) },
+    TypeFunction { name: "llvm_with_flag", mapping: Mapping::Scalar(llvm_types::with_flag) },
     TypeFunction { name: "pdl_range", mapping: Mapping::Scalar(pdl_types::range_of) },
     TypeFunction { name: "pdl_values", mapping: Mapping::Scalar(pdl_types::values_typed_by) },
     TypeFunction { name: "pdl_optional", mapping: Mapping::Scalar(pdl_types::optional_of) },
@@ -69,6 +77,20 @@ fn elements(types: &[Type]) -> Option<TypeList> {
     let shaped = types.first()?.as_shaped()?;
     let count = shaped.element_count().filter(|&count| count <= MAX_IMPLIED_RESULTS)?;
     Some(smallvec![shaped.element.clone(); count as usize])
+}
+
+fn complex_part(ty: &Type) -> Option<Type> {
+    match ty.kind() {
+        TypeKind::Complex(part) => Some(part.clone()),
+        _ => None,
+    }
+}
+
+/// The `f16` of `!gpu.mma_matrix<16x16xf16, "AOp">`.
+fn mma_element(ty: &Type) -> Option<Type> {
+    let TypeKind::Dialect(text) = ty.kind() else { return None };
+    let (shape, _) = text.strip_prefix("gpu.mma_matrix<")?.split_once(',')?;
+    shape.rsplit_once('x')?.1.parse().ok()
 }
 
 fn tensors(types: &[Type]) -> Option<TypeList> {

@@ -1,7 +1,7 @@
 //! An op seen through its description, so that its parts can be reached by name.
 
 use super::description::Ranges;
-use super::{OpDescription, Property, Slot, SlotKind};
+use super::{OpDescription, Slot, SlotKind};
 use crate::ir::{
     Attribute, AttributeKind, BlockId, Diagnostic, Module, Op, OpId, RegionId, Type, ValueId,
 };
@@ -133,16 +133,7 @@ impl<'a> OpView<'a> {
 
     /// Checks that each declared property is there if it must be, and is of its kind.
     pub fn check_properties(&self) -> Result<(), Diagnostic> {
-        for Property { name, kind, optional, default } in &self.description.properties {
-            match self.op.properties.get(name) {
-                None => self.require(*optional, format_args!("requires attribute '{name}'"))?,
-                Some(value) => self.require(
-                    default.as_ref() == Some(value) || kind.admits(value),
-                    format_args!("attribute '{name}' failed to satisfy constraint: {kind}"),
-                )?,
-            }
-        }
-        Ok(())
+        self.description.check_properties(&self.op.properties).map_err(|fault| self.error(fault))
     }
 
     pub fn error(&self, message: impl std::fmt::Display) -> Diagnostic {

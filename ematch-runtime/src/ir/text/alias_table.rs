@@ -1,4 +1,5 @@
-//! Printing aliases: `#map`, `#set`, `#loc`, `#distinct` and `!tuple`.
+//! Printing aliases: `#map`, `#set`, `#loc`, `#distinct`, `!tuple`, and those that the input had
+//! for the long types and attributes of dialects.
 //!
 //! MLIR numbers aliases by depth, and then in the order in which it visits them, so no name is
 //! known before the whole file is printed. Each use therefore leaves a hole in the text, which
@@ -8,7 +9,9 @@ use std::mem::{replace, take};
 
 use super::{Resources, Writer};
 use crate::hash::{HashMap, IndexMap};
-use crate::ir::{Attribute, AttributeKind, TypeKind};
+use crate::ir::dialect_text::PLACEHOLDER;
+use crate::ir::limits::{MAX_INLINE_SIZE, MAX_LOCAL_SIZE};
+use crate::ir::{Attribute, AttributeKind, DialectText, TypeKind};
 
 /// How a [`Writer`] treats what could have an alias.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,10 +20,12 @@ pub(super) enum Mode {
     Aliases,
     /// It leaves a hole, which gets an alias only if another use defines one.
     Unvisited,
-    /// It prints it in place.
+    /// It prints it in place, unless it is a type or attribute of a dialect that is too long.
     Local,
-    /// As `Local`, but `distinct` attributes keep their numbers.
+    /// It prints it in place, and `distinct` attributes keep their numbers.
     Verbatim,
+    /// As `Verbatim`, but a shared [`DialectText`] becomes a placeholder.
+    Placeholders,
 }
 
 #[derive(Clone)]
@@ -39,8 +44,8 @@ type Fragment = (String, Vec<(usize, Hole)>);
 #[derive(Default)]
 pub(super) struct AliasTable(IndexMap<Attribute, PrintedAlias>);
 
-#[derive(Default)]
 struct PrintedAlias {
+    /// The prefix, until the aliases are numbered.
     name: String,
     definition: Fragment,
     /// One more than the depth of the deepest alias in the definition.
@@ -49,8 +54,13 @@ struct PrintedAlias {
     early: bool,
 }
 
-/// The prefix of this attribute's alias, such as `#map`, if it gets an alias.
-fn stem(attribute: &Attribute) -> Option<&'static str> {
+/// The prefix of an alias for which the input gave no usable name.
+pub(super) fn unnamed_prefix(text: &DialectText) -> &'static str {
+    if text.is_type() { "!type" } else { "#attr" }
+}
+
+/// The prefix of the alias that MLIR gives a built-in attribute, if it gives one.
+fn built_in_prefix(attribute: &Attribute) -> Option<&'static str> {
     match attribute.kind() {
         AttributeKind::AffineMap(_) => Some("#map"),
         AttributeKind::IntegerSet(_) => Some("#set"),
@@ -66,10 +76,31 @@ fn stem(attribute: &Attribute) -> Option<&'static str> {
 }
 
 impl Writer {
+    /// The prefix of an attribute's alias, if it gets one.
+    fn alias_prefix(&self, attribute: &Attribute) -> Option<&str> {
+        let Some(text) = DialectText::of(attribute) else {
+            return built_in_prefix(attribute).filter(|_| self.mode != Mode::Local);
+        };
+        if !text.is_shared() || (self.mode == Mode::Local && text.size() <= MAX_LOCAL_SIZE) {
+            return None;
+        }
+        let is_too_long = text.size() > MAX_INLINE_SIZE && !text.is_flat();
+        let written = self.alias_names.as_ref()?.get(text).map(|name| name.as_str());
+        written.or(is_too_long.then(|| unnamed_prefix(text)))
+    }
+
     /// Leaves a hole for the attribute's alias, if it gets one.
     pub(super) fn alias(&mut self, attribute: &Attribute, hole: fn(Attribute) -> Hole) -> bool {
-        if matches!(self.mode, Mode::Local | Mode::Verbatim) || stem(attribute).is_none() {
-            return false;
+        match self.mode {
+            Mode::Verbatim => return false,
+            Mode::Placeholders => {
+                let shared = DialectText::of(attribute).filter(|text| text.is_shared());
+                self.text.extend(shared.map(|_| PLACEHOLDER));
+                self.nested.extend(shared.cloned());
+                return shared.is_some();
+            }
+            _ if self.alias_prefix(attribute).is_none() => return false,
+            _ => {}
         }
         self.holes.push((self.text.len(), hole(attribute.clone())));
         self.visit_alias(attribute, true);
@@ -83,7 +114,7 @@ impl Writer {
                 self.holes.push((self.text.len(), Hole::Distinct(id)))
             }
             Mode::Local => self.renumber(id),
-            Mode::Verbatim => self.number(id),
+            Mode::Verbatim | Mode::Placeholders => self.number(id),
         }
     }
 
@@ -115,26 +146,46 @@ impl Writer {
 
     /// Defines an attribute's alias and those inside it, if aliases are wanted.
     pub(super) fn visit_alias(&mut self, attribute: &Attribute, early: bool) {
-        if self.mode == Mode::Aliases && stem(attribute).is_some() {
+        if self.mode != Mode::Unvisited && self.alias_prefix(attribute).is_some() {
             self.define(attribute, early);
         }
     }
 
-    /// Defines an alias, and gives its depth.
-    fn define(&mut self, attribute: &Attribute, early: bool) -> usize {
-        if let Some(alias) = self.aliases.0.get(attribute).filter(|alias| alias.early || !early) {
-            return alias.depth;
-        }
-        let (index, _) = self.aliases.0.insert_full(attribute.clone(), PrintedAlias::default());
-        let definition = self.definition(|writer| writer.spell_out(attribute));
-        let mut depth = 1;
-        for (_, hole) in &definition.1 {
-            if let Hole::Attribute(inner) | Hole::Location(inner) = hole {
-                depth = depth.max(1 + self.define(inner, early));
+    /// Defines an alias, and first those in its definition. It keeps its own stack, since debug
+    /// information nests without bound.
+    fn define(&mut self, attribute: &Attribute, early: bool) {
+        // Each alias that is being defined, and the number of its next hole.
+        let mut pending = Vec::from_iter(self.begin_definition(attribute, early).map(|it| (it, 0)));
+        while let Some((index, next)) = pending.last_mut() {
+            let index = *index;
+            let Some((_, hole)) = self.aliases.0[index].definition.1.get(*next) else {
+                pending.pop();
+                continue;
+            };
+            if let Hole::Attribute(inner) | Hole::Location(inner) = hole.clone() {
+                if let Some(inner) = self.begin_definition(&inner, early) {
+                    pending.push((inner, 0));
+                    continue;
+                }
+                let depth = self.aliases.0[&inner].depth + 1;
+                self.aliases.0[index].depth = self.aliases.0[index].depth.max(depth);
             }
+            *next += 1;
         }
-        self.aliases.0[index] = PrintedAlias { name: String::new(), definition, depth, early };
-        depth
+    }
+
+    /// Enters an alias in the table and gives its index, unless it is there already.
+    fn begin_definition(&mut self, attribute: &Attribute, early: bool) -> Option<usize> {
+        if let Some((index, _, alias)) = self.aliases.0.get_full_mut(attribute) {
+            let becomes_early = early && !alias.early;
+            alias.early |= early;
+            return becomes_early.then_some(index);
+        }
+        let definition = self.definition(|writer| writer.spell_out(attribute));
+        let name = built_in_prefix(attribute).or_else(|| self.alias_prefix(attribute));
+        let name = name.or(DialectText::of(attribute).map(unnamed_prefix)).unwrap_or_default();
+        let alias = PrintedAlias { name: name.into(), definition, depth: 1, early };
+        Some(self.aliases.0.insert_full(attribute.clone(), alias).0)
     }
 
     fn fragment(&mut self, print: impl FnOnce(&mut Self)) -> Fragment {
@@ -144,15 +195,15 @@ impl Writer {
     }
 
     fn definition(&mut self, print: impl FnOnce(&mut Self)) -> Fragment {
-        self.fragment(|writer| _ = writer.unvisited(print))
+        let mode = replace(&mut self.mode, Mode::Unvisited);
+        let definition = self.fragment(print);
+        self.mode = mode;
+        definition
     }
 
     /// The text, which must end in a newline, between its alias definitions and its trailer.
     /// Without aliases there is no trailer either, as in MLIR's local scope.
     pub fn finish(mut self, resources: &Resources) -> String {
-        if self.mode != Mode::Aliases {
-            return self.text;
-        }
         if !self.holes.is_empty() || !self.aliases.0.is_empty() {
             self.name_aliases();
             let ops = (take(&mut self.text), take(&mut self.holes));
@@ -160,16 +211,21 @@ impl Writer {
             self.fill(&ops);
             self.print_definitions(false);
         }
+        if self.mode != Mode::Aliases {
+            return self.text;
+        }
         self.text + &resources.print(&self.resources)
     }
 
     fn name_aliases(&mut self) {
-        self.aliases.0.sort_by_cached_key(|attribute, alias| (alias.depth, stem(attribute)));
+        // At one depth MLIR lists types first, and then goes by name.
+        self.aliases.0.sort_by(|_, a, _, b| (a.depth, &a.name).cmp(&(b.depth, &b.name)));
         let mut counts = HashMap::default();
-        for (attribute, alias) in &mut self.aliases.0 {
-            let stem = stem(attribute).expect("only what has a stem gets an alias");
-            let count = counts.entry(stem).or_insert(0_usize);
-            alias.name = if *count == 0 { stem.to_owned() } else { format!("{stem}{count}") };
+        for alias in self.aliases.0.values_mut() {
+            let count = counts.entry(alias.name.clone()).or_insert(0_usize);
+            if *count > 0 {
+                alias.name += &count.to_string();
+            }
             *count += 1;
         }
     }
@@ -191,20 +247,21 @@ impl Writer {
         let mut copied = 0;
         for (offset, hole) in holes {
             self.push(&text[replace(&mut copied, *offset)..*offset]);
-            let inline = match hole {
+            let value = match hole {
                 Hole::Distinct(id) => {
                     self.renumber(*id);
                     continue;
                 }
-                Hole::Attribute(value) | Hole::Location(value)
-                    if self.aliases.0.contains_key(value) =>
-                {
-                    self.text.push_str(&self.aliases.0[value].name);
-                    continue;
-                }
-                Hole::Attribute(value) => self.definition(|writer| writer.spell_out(value)),
-                Hole::Location(value) => self.definition(|writer| writer.location_body(value)),
+                Hole::Attribute(value) | Hole::Location(value) => value,
             };
+            if let Some(alias) = self.aliases.0.get(value) {
+                self.text.push_str(&alias.name);
+                continue;
+            }
+            let inline = self.definition(|writer| match hole {
+                Hole::Location(_) => writer.location_body(value),
+                _ => writer.spell_out(value),
+            });
             self.fill(&inline);
         }
         self.push(&text[copied..]);

@@ -1,13 +1,19 @@
 //! Reading aliases: `#name = …` and `!name = …`.
 //!
 //! A use of an alias is replaced by its value. It counts towards the limits as if the value were
-//! written out, so a few lines cannot stand for something too deep or too large to print.
+//! written out, so a few lines cannot stand for something too deep or too large to print. The
+//! exception is a long type or attribute of a dialect, which stays shared and is printed by alias.
 
 use super::Resources;
+use super::alias_table::unnamed_prefix;
 use super::reader::{Mark, Parsed, Reader, run_length};
 use crate::hash::HashMap;
 use crate::ir::limits::max_expansion;
-use crate::ir::{Attribute, Diagnostic, Span};
+use crate::ir::{Attribute, Diagnostic, DialectText, Name, Span};
+
+/// The shared types and attributes that a file gave aliases, with the prefix of each alias: `#di_file`
+/// for `#di_file12`.
+pub type AliasNames = HashMap<DialectText, Name>;
 
 /// The aliases and resources that a file defines.
 #[derive(Default)]
@@ -21,6 +27,7 @@ pub(super) struct Aliases<'a> {
     /// Whether an alias that is not yet defined may be looked for further down.
     may_look_ahead: bool,
     pub(super) resources: Resources,
+    names: AliasNames,
 }
 
 struct DefinedAlias {
@@ -50,6 +57,11 @@ impl<'a> Reader<'a> {
         std::mem::take(&mut self.aliases.resources)
     }
 
+    /// The aliases that the printer should define again.
+    pub fn take_alias_names(&mut self) -> AliasNames {
+        std::mem::take(&mut self.aliases.names)
+    }
+
     fn parse_alias_definition(&mut self) -> Parsed<()> {
         let (start, is_type) = (self.offset(), self.at("!"));
         let what = if is_type { "type" } else { "attribute" };
@@ -68,7 +80,7 @@ impl<'a> Reader<'a> {
         };
         self.expect_in("=", &format!("in {what} alias definition"))?;
         let (mark, before) = (self.mark(), self.aliases.expansion);
-        let (value, depth) = self.measured(|reader| {
+        let (value, mut depth) = self.measured(|reader| {
             if is_type {
                 reader.parse_type().map(Attribute::from)
             } else {
@@ -76,8 +88,13 @@ impl<'a> Reader<'a> {
             }
         });
         let value = value?;
-        let size = self.since(mark).len() + self.aliases.expansion - before;
-        if value.is_location() {
+        let mut size = self.since(mark).len() + self.aliases.expansion - before;
+        if let Some(text) = DialectText::of(&value).filter(|text| text.is_shared()) {
+            (size, depth, self.aliases.expansion) = (name.len(), 0, before);
+            let prefix = name.trim_end_matches(|c: char| c.is_ascii_digit());
+            let prefix = self.name(if prefix.len() > 1 { prefix } else { unnamed_prefix(text) });
+            self.aliases.names.entry(text.clone()).or_insert(prefix);
+        } else if value.is_location() {
             self.aliases.expansion = before;
         }
         self.aliases
@@ -175,6 +192,8 @@ impl<'a> Reader<'a> {
         // In `memref.global @g : !ty = …` and `%pair#1 = …`, nothing is defined.
         let apart =
             before.ends_with('\n') || (name.starts_with('#') && before.len() < self.offset());
-        apart && self.rest()[name.len()..].trim_start().starts_with('=')
+        // Nor is it in `llvm.intr.dbg.value #variable = %x`.
+        let value = self.rest()[name.len()..].trim_start().strip_prefix('=');
+        apart && value.is_some_and(|value| !value.trim_start().starts_with('%'))
     }
 }

@@ -16,10 +16,13 @@ mod standalone;
 mod statement;
 mod write_affine;
 mod write_attribute;
+mod write_dialect;
 mod write_elements;
 mod write_type;
 mod writer;
 
+pub use aliases::AliasNames;
+pub use read_affine::AffineValues;
 pub use reader::{Parsed, Reader};
 pub use resources::Resources;
 pub use writer::Writer;

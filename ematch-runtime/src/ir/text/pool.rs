@@ -3,7 +3,7 @@
 use super::reader::Reader;
 use crate::hash::{HashMap, HashSet};
 use crate::ir::shared::Interner;
-use crate::ir::{Attribute, AttributeKind, Dictionary, Name, Type, TypeKind};
+use crate::ir::{Attribute, AttributeKind, DialectText, Dictionary, Name, Type, TypeKind};
 
 #[derive(Default)]
 pub(super) struct TextPool<'a> {
@@ -13,6 +13,8 @@ pub(super) struct TextPool<'a> {
     dictionaries: Interner<Vec<(Name, Attribute)>>,
     /// The types that are one word, by that word.
     pub(super) scalars: HashMap<&'a str, Type>,
+    /// The types and attributes of dialects, by their text as written.
+    pub(super) dialect_texts: HashMap<&'a str, DialectText>,
     /// The content of each `distinct` attribute, by its number.
     pub(super) distinct: HashMap<u64, Attribute>,
 }

@@ -1,11 +1,54 @@
 //! Reads what starts with `!` or `#`: an alias, or a dialect's type or attribute.
 //!
 //! What a dialect's text means is unknown here. It is kept as written, except that aliases in it
-//! are expanded, since their definitions are not printed again.
+//! are resolved and long nested types and attributes are shared: see [`DialectText`].
+
+use smallvec::{SmallVec, smallvec};
 
 use super::Writer;
 use super::reader::{Parsed, Reader, run_length, suffix_length};
-use crate::ir::{Attribute, AttributeKind, Diagnostic, Span, Type, TypeKind, llvm_types};
+use crate::ir::dialect_text::PLACEHOLDER;
+use crate::ir::{
+    Attribute, AttributeKind, Diagnostic, DialectText, Span, Type, TypeKind, llvm_types,
+};
+
+/// The brackets that are open, outermost first.
+type Brackets = SmallVec<[u8; 16]>;
+
+/// A dialect's type or attribute whose closing `>` has not been reached.
+struct OpenText {
+    is_type: bool,
+    text: String,
+    nested: Vec<DialectText>,
+    /// How many brackets were open before its own `<`.
+    depth: usize,
+    /// Whether it was written without `!llvm.`, as `llvm` allows inside its own types.
+    is_unprefixed: bool,
+}
+
+impl OpenText {
+    fn new(is_type: bool, name: &str, depth: usize) -> Self {
+        Self { is_type, text: name.into(), nested: Vec::new(), depth, is_unprefixed: false }
+    }
+
+    fn finish(self) -> DialectText {
+        let respelled = if self.is_type { llvm_types::respelled(&self.text) } else { None };
+        DialectText::new(self.is_type, respelled.unwrap_or(self.text).into(), self.nested)
+    }
+
+    /// Appends a finished type or attribute: as a placeholder if it is shared, and else as text.
+    fn append(&mut self, inner: Self) {
+        let (is_unprefixed, inner) = (inner.is_unprefixed, inner.finish());
+        if inner.is_shared() {
+            self.text.push(PLACEHOLDER);
+            self.nested.push(inner);
+        } else if is_unprefixed {
+            self.text.push_str(&inner[llvm_types::PREFIX.len()..]);
+        } else {
+            self.text.extend([inner.sigil(), &inner]);
+        }
+    }
+}
 
 impl<'a> Reader<'a> {
     pub(super) fn parse_dialect_type(&mut self) -> Parsed<Type> {
@@ -15,7 +58,7 @@ impl<'a> Reader<'a> {
             return Ok(ty.clone());
         }
         let text = self.parse_dialect_text()?;
-        Ok(self.ty(TypeKind::Dialect(llvm_types::respelled(&text).map_or(text, Into::into))))
+        Ok(self.ty(TypeKind::Dialect(text)))
     }
 
     pub(super) fn parse_dialect_attribute(&mut self, given: Option<&Type>) -> Parsed<Attribute> {
@@ -28,6 +71,17 @@ impl<'a> Reader<'a> {
             .attribute(AttributeKind::Dialect(text, ty.filter(|ty| *ty.kind() != TypeKind::None))))
     }
 
+    /// Reads `<…>` as the parameters of the type or attribute `name`, which custom syntax leaves out.
+    pub fn parse_parameters(&mut self, is_type: bool, name: &str) -> Parsed<DialectText> {
+        if !self.at("<") {
+            return Err(self.expected("'<'"));
+        }
+        let (start, end) = (self.offset(), self.body_end(self.offset())?);
+        let text = self.dialect_text(OpenText::new(is_type, name, 0), start, end)?;
+        self.advance(end - start);
+        Ok(text)
+    }
+
     /// The `#name` or `!name` whose sigil is at this byte, if it has neither a dot nor a body.
     pub(super) fn alias_at(&self, offset: usize) -> Option<&'a str> {
         let rest = &self.text()[offset..];
@@ -35,81 +89,143 @@ impl<'a> Reader<'a> {
         (name.len() > 1 && !name.contains('.') && !after.starts_with('<')).then_some(name)
     }
 
-    /// Reads `!dialect.name<…>` or its like, and gives what follows the sigil.
-    fn parse_dialect_text(&mut self) -> Parsed<Box<str>> {
+    /// Reads `!dialect.name<…>` or its like.
+    fn parse_dialect_text(&mut self) -> Parsed<DialectText> {
         let name = &self.rest()[1..][..suffix_length(&self.bytes()[1..])];
         if !name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') {
             return Err(self.error("expected an alias or the name of a dialect"));
         }
-        let start = self.offset() + 1 + name.len();
-        if !self.text()[start..].starts_with('<') {
-            self.advance(1 + name.len());
-            return Ok(name.into());
+        let (is_type, start) = (self.at("!"), self.offset() + 1 + name.len());
+        let end = if self.text()[start..].starts_with('<') { self.body_end(start)? } else { start };
+        let written = self.advance(end - self.offset());
+        if let Some(known) = self.pool.dialect_texts.get(written) {
+            return Ok(known.clone());
         }
-        let pretty = if name.contains('.') { None } else { self.pretty_body_at(start)? };
-        let (body, end) = pretty.map_or_else(|| self.body_at(start), Ok)?;
-        self.advance(end - self.offset());
-        Ok([name, &body].concat().into())
-    }
-
-    /// Gives `.name<…>` and the end for a body that is `<name<…>>`, since MLIR prints that form.
-    fn pretty_body_at(&mut self, start: usize) -> Parsed<Option<(String, usize)>> {
-        let text = self.text();
-        let in_name = |byte: u8| byte.is_ascii_alphanumeric() || b"._".contains(&byte);
-        let after = start + 1 + run_length(&text.as_bytes()[start + 1..], in_name);
-        let name = &text[start + 1..after];
-        if !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
-            return Ok(None);
-        }
-        let (parameters, end) = if text[after..].starts_with('<') {
-            self.body_at(after)?
-        } else {
-            (String::new(), after)
-        };
-        Ok(text[end..].starts_with('>').then(|| (format!(".{name}{parameters}"), end + 1)))
-    }
-
-    /// The expanded text and the end of the body whose `<` is at `start`.
-    fn body_at(&mut self, start: usize) -> Parsed<(String, usize)> {
-        let text = self.text();
-        let unbalanced = |bracket: u8| {
-            let message =
-                format!("unbalanced '{}' character in pretty dialect name", char::from(bracket));
-            Diagnostic::error(Span::at(start), message)
-        };
-        let (mut body, mut copied) = (String::new(), start);
-        let (mut open, mut at) = (vec![b'<'], start + 1);
-        while let Some(&innermost) = open.last() {
-            let mut length = 1;
-            match text.as_bytes()[at..] {
-                [] => return Err(unbalanced(innermost)),
-                [b'-', b'>', ..] => length = 2,
-                [b'>' | b'<', b'=', ..] if innermost == b'(' => length = 2,
-                [b'"', ..] => length = self.string_at(at)?.1,
-                [bracket @ (b'<' | b'(' | b'[' | b'{'), ..] => open.push(bracket),
-                [close @ (b'>' | b')' | b']' | b'}'), ..] => match (open.pop(), close) {
-                    (Some(b'<'), b'>')
-                    | (Some(b'('), b')')
-                    | (Some(b'['), b']')
-                    | (Some(b'{'), b'}') => {}
-                    _ => return Err(unbalanced(innermost)),
-                },
-                [b'#' | b'!', ..] => {
-                    if let Some(name) = self.alias_at(at)
-                        && let Some(value) = self.resolve_alias(Span::at(at), name)?
-                    {
-                        let value = Writer::verbatim(&value);
-                        self.allocate(Span::at(at), value.len())?;
-                        body.extend([&text[copied..at], &value]);
-                        length = name.len();
-                        copied = at + length;
-                    }
-                }
-                _ => {}
+        let pretty = if name.contains('.') { None } else { self.pretty_name(start, end) };
+        let text = match pretty {
+            Some(inner) => {
+                let open = OpenText::new(is_type, &[name, inner].join("."), 0);
+                self.dialect_text(open, start + 1 + inner.len(), end - 1)?
             }
-            at += length;
-        }
-        body.push_str(&text[copied..at]);
-        Ok((body, at))
+            None => self.dialect_text(OpenText::new(is_type, name, 0), start, end)?,
+        };
+        self.pool.dialect_texts.insert(written, text.clone());
+        Ok(text)
     }
+
+    /// The `name` of a body that is `<name>` or `<name<…>>`, which MLIR prints after a dot.
+    fn pretty_name(&self, start: usize, end: usize) -> Option<&'a str> {
+        let inside = self.text()[start..end].strip_prefix('<')?.strip_suffix('>')?;
+        let in_name = |byte: u8| byte.is_ascii_alphanumeric() || b"._".contains(&byte);
+        let (name, rest) = inside.split_at(run_length(inside.as_bytes(), in_name));
+        let is_whole = rest.is_empty()
+            || (rest.starts_with('<') && self.body_end(start + 1 + name.len()).ok()? == end - 1);
+        (is_whole && name.starts_with(|first: char| first.is_ascii_alphabetic())).then_some(name)
+    }
+
+    /// The end of the body whose `<` is at `start`.
+    fn body_end(&self, start: usize) -> Parsed<usize> {
+        let (mut open, mut at): (Brackets, _) = (smallvec![b'<'], start + 1);
+        while !open.is_empty() {
+            at += run_length(&self.text().as_bytes()[at..], |byte| !is_significant(byte));
+            at += self.body_token(start, at, &mut open)?;
+        }
+        Ok(at)
+    }
+
+    /// The length of the string, operator or byte at `at`, in a body that begins at `start`. It
+    /// updates the open brackets.
+    fn body_token(&self, start: usize, at: usize, open: &mut Brackets) -> Parsed<usize> {
+        let innermost = open.last().copied().unwrap_or(b'<');
+        let unbalanced = || {
+            let message =
+                format!("unbalanced '{}' character in pretty dialect name", char::from(innermost));
+            Err(Diagnostic::error(Span::at(start), message))
+        };
+        match self.text().as_bytes()[at..] {
+            [] => return unbalanced(),
+            [0, ..] => return Err(Diagnostic::error(Span::at(at), "unexpected nul character")),
+            [b'-', b'>', ..] => return Ok(2),
+            [b'>' | b'<', b'=', ..] if innermost == b'(' => return Ok(2),
+            [b'"', ..] => return Ok(self.string_at(at)?.1),
+            [bracket @ (b'<' | b'(' | b'[' | b'{'), ..] => open.push(bracket),
+            [close @ (b'>' | b')' | b']' | b'}'), ..] => match (open.pop(), close) {
+                (Some(b'<'), b'>')
+                | (Some(b'('), b')')
+                | (Some(b'['), b']')
+                | (Some(b'{'), b'}') => {}
+                _ => return unbalanced(),
+            },
+            _ => {}
+        }
+        Ok(1)
+    }
+
+    /// Completes `current` with a body that [`Self::body_end`] has accepted, or with an empty one.
+    fn dialect_text(
+        &mut self,
+        mut current: OpenText,
+        start: usize,
+        end: usize,
+    ) -> Parsed<DialectText> {
+        let (text, mut at) = (self.text(), start);
+        let (mut enclosing, mut open) = (Vec::<OpenText>::new(), Brackets::new());
+        while at < end {
+            let plain = run_length(&text.as_bytes()[at..end], |byte| !is_significant(byte));
+            current.text.push_str(&text[at..at + plain]);
+            at += plain;
+            if matches!(text.as_bytes()[at], b'#' | b'!') {
+                let name = &text[at + 1..][..suffix_length(&text.as_bytes()[at + 1..])];
+                let after = at + 1 + name.len();
+                if self.append_alias(at, &mut current)? {
+                    at = after;
+                    continue;
+                } else if !name.is_empty() && text[after..].starts_with('<') {
+                    let inner = OpenText::new(text[at..].starts_with('!'), name, open.len());
+                    enclosing.push(std::mem::replace(&mut current, inner));
+                    at = after;
+                }
+            } else if text[at..].starts_with('<')
+                && at > start
+                && current.is_type
+                && let Some(name) = llvm_types::take_nested_name(&mut current.text)
+            {
+                let inner =
+                    OpenText { is_unprefixed: true, ..OpenText::new(true, &name, open.len()) };
+                enclosing.push(std::mem::replace(&mut current, inner));
+            }
+            let token = &text[at..][..self.body_token(start, at, &mut open)?];
+            at += token.len();
+            match token.contains(PLACEHOLDER) {
+                true => current.text.push_str(&token.replace(PLACEHOLDER, "\\00")),
+                false => current.text.push_str(token),
+            }
+            if open.len() == current.depth
+                && let Some(parent) = enclosing.pop()
+            {
+                let inner = std::mem::replace(&mut current, parent);
+                current.append(inner);
+            }
+        }
+        Ok(current.finish())
+    }
+
+    /// Appends the value of the alias at this byte, if one is there and is defined.
+    fn append_alias(&mut self, at: usize, current: &mut OpenText) -> Parsed<bool> {
+        let Some(name) = self.alias_at(at) else { return Ok(false) };
+        let Some(value) = self.resolve_alias(Span::at(at), name)? else { return Ok(false) };
+        let (text, nested) = Writer::with_placeholders(|writer| writer.attribute(&value));
+        self.allocate(Span::at(at), text.len() + size_of_val(&nested[..]))?;
+        current.text.push_str(&text);
+        current.nested.extend(nested);
+        Ok(true)
+    }
+}
+
+/// Whether a byte of a body can begin a bracket, a string, an arrow, or a nested type or attribute.
+fn is_significant(byte: u8) -> bool {
+    matches!(
+        byte,
+        b'<' | b'>' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'"' | b'-' | b'#' | b'!' | 0
+    )
 }

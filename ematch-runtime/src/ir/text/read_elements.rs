@@ -68,8 +68,12 @@ fn unpack(text: &[u8], layout: ElementLayout<'_>, count: u64) -> Result<Vec<u8>,
     let mut bytes =
         decode_hex(text).ok_or("expected string containing hex digits starting with `0x`")?;
     if layout.width == 1 && !layout.complex {
-        // Booleans are packed eight to a byte.
+        // MLIR 22 packs booleans eight to a byte, and later versions give each a byte.
         return match bytes[..] {
+            [0 | 1, ..] if bytes.len() as u64 == count && bytes.iter().all(|&it| it <= 1) => {
+                Ok(bytes)
+            }
+            [1] if count > 8 => Ok(bytes),
             [all @ (0 | u8::MAX)] => Ok(vec![all & 1]),
             _ if bytes.len() as u64 != count.div_ceil(8) => Err(WRONG_SIZE),
             _ => Ok((0..count as usize).map(|bit| bytes[bit / 8] >> (bit % 8) & 1).collect()),

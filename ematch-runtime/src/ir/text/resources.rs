@@ -1,6 +1,7 @@
 //! The `{-# … #-}` trailer of a file, which holds the data of `dense_resource` attributes.
 
 use super::Writer;
+use super::alias_table::Mode;
 use super::literal::decode_hex;
 use super::reader::{Parsed, Reader};
 use crate::hash::{IndexMap, IndexSet};
@@ -56,7 +57,7 @@ impl Reader<'_> {
                 "expected hex string blob that starts with 4 bytes of alignment",
             )
         })?;
-        let mut writer = Writer::new(false);
+        let mut writer = Writer::new(Mode::Local);
         writer.hex_string(&bytes);
         Ok(writer.text)
     }
@@ -80,7 +81,7 @@ impl Resources {
 }
 
 fn entry(indent: usize, key: &str, value: &str) -> String {
-    let mut writer = Writer::new(false);
+    let mut writer = Writer::new(Mode::Local);
     write!(writer, "{:indent$}", "");
     writer.name(key);
     write!(writer, ": {value}");

@@ -5,7 +5,6 @@ use num_traits::ToPrimitive;
 
 use super::Writer;
 use super::alias_table::Hole;
-use super::reader::run_length;
 use crate::ir::{Attribute, AttributeKind, FloatKind, Location, Name, Signedness, Type, TypeKind};
 
 const BOOL: TypeKind = TypeKind::Integer(1, Signedness::Signless);
@@ -86,7 +85,7 @@ impl Writer {
                 }
             }
             AttributeKind::DenseArray(ty, values) => self.dense_array(ty, values),
-            AttributeKind::Dialect(text, _) => self.dialect_text("#", text),
+            AttributeKind::Dialect(text, _) => self.dialect_text(text, 0),
             AttributeKind::Dense(elements, ty) => self.dense(elements, ty),
             AttributeKind::Sparse(indices, values, _) => self.sparse(indices, values),
             AttributeKind::Resource(key, _) => self.resource(key),
@@ -119,25 +118,6 @@ impl Writer {
         }
     }
 
-    /// Appends a dialect's text, in which `distinct` attributes are renumbered like all others.
-    pub(super) fn dialect_text(&mut self, sigil: &str, text: &str) {
-        const OPENING: &str = "distinct[";
-        self.push(sigil);
-        let mut copied = 0;
-        for (bracket, _) in
-            text.match_indices('[').filter(|(at, _)| text[..=*at].ends_with(OPENING))
-        {
-            let start = bracket + 1;
-            let end = start + run_length(&text.as_bytes()[start..], |byte| byte.is_ascii_digit());
-            if let (Ok(id), true) = (text[start..end].parse(), text[end..].starts_with("]<")) {
-                self.push(&text[copied..start]);
-                self.distinct_number(id);
-                copied = end;
-            }
-        }
-        self.push(&text[copied..]);
-    }
-
     fn distinct(&mut self, id: u64, content: &Attribute) {
         self.push("distinct[");
         self.distinct_number(id);
@@ -166,9 +146,8 @@ impl Writer {
 
 /// Locations.
 impl Writer {
-    /// Appends the `loc(…)` that follows an op.
+    /// Appends the `loc(…)` that follows an op, after [`Self::visit_op_location`].
     pub fn op_location(&mut self, location: &Attribute) {
-        self.visit_op_location(location);
         self.push("loc(");
         self.unvisited(|writer| writer.inner_location(location));
         self.push(")");

@@ -7,8 +7,11 @@ use crate::ir::{Container, Dimension, Shaped, Signedness, Type, TypeKind};
 impl Writer {
     /// Appends a type.
     pub fn ty(&mut self, ty: &Type) {
-        let tuple = matches!(ty.kind(), TypeKind::Tuple(_));
-        if !(tuple && self.alias(&ty.clone().into(), Hole::Attribute)) {
+        let may_have_alias = match ty.kind() {
+            TypeKind::Dialect(text) => text.is_shared(),
+            kind => matches!(kind, TypeKind::Tuple(_)),
+        };
+        if !(may_have_alias && self.alias(&ty.clone().into(), Hole::Attribute)) {
             self.spell_out_type(ty);
         }
     }
@@ -62,7 +65,7 @@ impl Writer {
             TypeKind::Float(kind) => self.push(kind.name()),
             TypeKind::None => self.push("none"),
             TypeKind::Function(inputs, results) => self.function_type(inputs, results),
-            TypeKind::Dialect(text) => self.dialect_text("!", text),
+            TypeKind::Dialect(text) => self.dialect_text(text, 0),
             TypeKind::Complex(part) => self.wrapped_types("complex<", std::slice::from_ref(part)),
             TypeKind::Tuple(types) => self.wrapped_types("tuple<", types),
             TypeKind::Shaped(shaped) => self.shaped(shaped),

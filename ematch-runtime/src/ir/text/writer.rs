@@ -1,11 +1,13 @@
 //! A buffer that MLIR text is printed into, token by token.
 
 use std::fmt;
+use std::sync::Arc;
 
+use super::AliasNames;
 use super::alias_table::{AliasTable, Hole, Mode};
 use super::reader::{continues_identifier, starts_identifier};
 use crate::hash::IndexSet;
-use crate::ir::{Attribute, Name};
+use crate::ir::{Attribute, DialectText, Name};
 
 /// An output buffer for MLIR text. `write!` works on it, and cannot fail.
 pub struct Writer {
@@ -14,6 +16,9 @@ pub struct Writer {
     /// Placeholders at offsets in the text, which are filled once the aliases have been named.
     pub(super) holes: Vec<(usize, Hole)>,
     pub(super) aliases: AliasTable,
+    pub(super) alias_names: Option<Arc<AliasNames>>,
+    /// What the placeholders in the text stand for, in [`Mode::Placeholders`].
+    pub(super) nested: Vec<DialectText>,
     /// The `distinct` attributes, which are numbered anew in the order printed.
     pub(super) distinct: IndexSet<u64>,
     /// The keys of the `dense_resource` attributes printed.
@@ -21,23 +26,49 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// An empty buffer. With `aliases`, maps, sets and locations are printed as `#map` and so on.
-    pub fn new(aliases: bool) -> Self {
+    pub(super) fn new(mode: Mode) -> Self {
         Self {
             text: String::new(),
-            mode: if aliases { Mode::Aliases } else { Mode::Local },
+            mode,
             holes: Vec::new(),
             aliases: AliasTable::default(),
+            alias_names: None,
+            nested: Vec::new(),
             distinct: IndexSet::default(),
             resources: IndexSet::default(),
         }
     }
 
+    /// An empty buffer. With `aliases`, maps, sets, locations and what `names` lists are printed as
+    /// `#map` and so on.
+    pub fn for_file(aliases: bool, names: Arc<AliasNames>) -> Self {
+        let mode = if aliases { Mode::Aliases } else { Mode::Local };
+        Self { alias_names: Some(names), ..Self::new(mode) }
+    }
+
     /// An attribute's text, with no alias and with `distinct` attributes numbered as they were read.
     pub(super) fn verbatim(attribute: &Attribute) -> String {
-        let mut writer = Self { mode: Mode::Verbatim, ..Self::new(false) };
+        let mut writer = Self::new(Mode::Verbatim);
         writer.attribute(attribute);
         writer.text
+    }
+
+    /// What `print` writes as part of a [`DialectText`]: the text, and what its placeholders mean.
+    pub fn with_placeholders(print: impl FnOnce(&mut Self)) -> (String, Vec<DialectText>) {
+        let mut writer = Self::new(Mode::Placeholders);
+        print(&mut writer);
+        (writer.text, writer.nested)
+    }
+
+    /// The current length, for [`Self::truncate`].
+    pub fn checkpoint(&self) -> (usize, usize) {
+        (self.text.len(), self.holes.len())
+    }
+
+    /// Takes back all that was appended since a checkpoint.
+    pub fn truncate(&mut self, (text, holes): (usize, usize)) {
+        self.text.truncate(text);
+        self.holes.truncate(holes);
     }
 
     /// Appends text.

@@ -3,11 +3,11 @@
 use super::Verdict;
 use crate::ir::dialect::SlotKind;
 use crate::ir::dialect::view::{OpView, op_error};
-use crate::ir::{Arity, BlockId, Diagnostic, Module, Op, OpId, RegionId, Trait};
+use crate::ir::{Arity, BlockId, Diagnostic, Module, Name, Op, OpId, RegionId, Trait};
 
 pub(super) fn unregistered(module: &Module, op: &Op) -> Verdict {
     let (name, dialect, dialects) = (&op.name, op.name.dialect(), module.dialects());
-    if !dialects.is_complete(dialect) {
+    if !dialects.is_complete(dialect) || name.is_opaque() {
         return Ok(());
     }
     let advice = dialects.similar_op(name).map(|it| format!("; did you mean '{it}'?"));
@@ -91,9 +91,8 @@ fn placement(view: &OpView<'_>) -> Verdict {
         return Err(view.error("must be the last operation in the parent block"));
     }
     let parents = &description.parents;
-    if parents.is_empty()
-        || module.parent(view.id).is_some_and(|it| parents.contains(&module[it].name))
-    {
+    let may_hold = |name: &Name| parents.contains(name) || name.is_opaque();
+    if parents.is_empty() || module.parent(view.id).is_some_and(|it| may_hold(&module[it].name)) {
         return Ok(());
     }
     let names: Vec<&str> = parents.iter().map(|name| name.as_str()).collect();
@@ -126,7 +125,7 @@ fn terminator(view: &OpView<'_>, block: BlockId) -> Verdict {
         return Err(view.error("has an empty block: expect at least a terminator"));
     };
     if let Some(wanted) =
-        view.description.implicit_terminator.as_ref().filter(|it| **it != last.name)
+        view.description.implicit_terminator.as_ref().filter(|it| **it != last.name.as_written())
     {
         let found = &last.name;
         return Err(

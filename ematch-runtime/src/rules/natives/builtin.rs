@@ -23,7 +23,12 @@ const CASTS: &str = "arith.extsi arith.extui arith.trunci arith.index_cast arith
     arith.extf arith.truncf arith.sitofp arith.uitofp arith.fptosi arith.fptoui arith.bitcast";
 
 static BUILT_IN: LazyLock<Natives> = LazyLock::new(|| {
-    let mut natives = Natives::new().with_ops().with_comparisons().with_tests().with_helpers();
+    let mut natives = Natives::new()
+        .with_ods_constraints()
+        .with_ops()
+        .with_comparisons()
+        .with_tests()
+        .with_helpers();
     let all = natives.constraints.values_mut().chain(natives.rewrites.values_mut());
     all.for_each(|native| native.dependence = Dependence::Arguments);
     natives

@@ -8,6 +8,7 @@ mod callable;
 mod context;
 mod convert;
 mod numbers;
+mod ods;
 mod scalars;
 pub(crate) mod spelt;
 

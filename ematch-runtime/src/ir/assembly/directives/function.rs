@@ -54,7 +54,7 @@ fn parse_arguments(op: &mut OpParser<'_, '_>, _: &[Slot]) -> Parsed<()> {
 
 fn print_arguments(op: &mut OpPrinter<'_, '_>, slots: &[Slot]) {
     op.push("(");
-    print_entry_arguments(op, slots[0], None);
+    print_entry_arguments(op, slots[0], usize::MAX, None);
     op.push(")");
 }
 
@@ -62,7 +62,7 @@ fn print_arguments(op: &mut OpPrinter<'_, '_>, slots: &[Slot]) {
 type Parameters = Vec<(Type, Dictionary)>;
 
 /// `(%a: i32 {attributes}, …) -> (f32 {attributes}, …)`. A declaration names no arguments.
-fn parse_signature(op: &mut OpParser<'_, '_>, slots: &[Slot]) -> Parsed<()> {
+pub(super) fn parse_signature(op: &mut OpParser<'_, '_>, slots: &[Slot]) -> Parsed<()> {
     let inputs = op.list("(", ")", parse_parameter)?;
     let results = parse_results(op)?;
     let (input_types, result_types) = (split(op, inputs, slots[1]), split(op, results, slots[2]));
@@ -112,7 +112,7 @@ pub(super) fn split(op: &mut OpParser<'_, '_>, parameters: Parameters, slot: Slo
     types
 }
 
-fn print_signature(op: &mut OpPrinter<'_, '_>, slots: &[Slot]) {
+pub(super) fn print_signature(op: &mut OpPrinter<'_, '_>, slots: &[Slot]) {
     let view = op.view;
     let Some((inputs, results)) = view.property(slots[0]).and_then(Attribute::as_signature) else {
         return;
@@ -131,7 +131,7 @@ pub(super) fn print_parameters(
     body: Slot,
 ) {
     match op.view.entry(body) {
-        Some(_) => print_entry_arguments(op, body, attributes),
+        Some(_) => print_entry_arguments(op, body, types.len(), attributes),
         None => print_types(op, types, attributes),
     }
 }
@@ -164,17 +164,25 @@ pub(super) fn print_types(
     });
 }
 
-fn print_entry_arguments(op: &mut OpPrinter<'_, '_>, region: Slot, attributes: Option<&Attribute>) {
+fn print_entry_arguments(
+    op: &mut OpPrinter<'_, '_>,
+    region: Slot,
+    count: usize,
+    attributes: Option<&Attribute>,
+) {
     let Some(entry) = op.view.entry(region) else { return };
-    op.list(op.view.module.arguments(entry).iter().enumerate(), |op, (number, &argument)| {
-        op.typed_value(argument);
-        print_attributes(op, attributes, number);
-        op.argument_location(argument, entry);
-    });
+    op.list(
+        op.view.module.arguments(entry).iter().take(count).enumerate(),
+        |op, (number, &argument)| {
+            op.typed_value(argument);
+            print_attributes(op, attributes, number);
+            op.argument_location(argument, entry);
+        },
+    );
     op.has_printed_arguments = true;
 }
 
-fn print_attributes(op: &mut OpPrinter<'_, '_>, all: Option<&Attribute>, number: usize) {
+pub(super) fn print_attributes(op: &mut OpPrinter<'_, '_>, all: Option<&Attribute>, number: usize) {
     if let Some(attributes) = attributes_of(all, number) {
         op.push(" ");
         op.out().dictionary(attributes.iter());

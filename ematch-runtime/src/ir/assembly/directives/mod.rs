@@ -3,13 +3,20 @@
 //! A directive gets one slot for each of its parameters, of the kind that it declares. Any
 //! description may use it, and the op need not be valid, so it must not panic on other arities.
 
+mod affine;
 mod arith;
 mod branch;
 mod function;
+mod gpu;
+mod linalg;
 mod llvm;
+mod llvm_control;
+mod memory;
 mod pattern;
 mod shaped;
 mod structured;
+mod tosa;
+mod transform;
 
 use super::parse::OpParser;
 use super::print::OpPrinter;
@@ -26,13 +33,20 @@ pub(in crate::ir) struct Directive {
 
 pub(in crate::ir) fn directives() -> impl Iterator<Item = &'static Directive> + Clone {
     [
+        affine::DIRECTIVES,
         arith::DIRECTIVES,
         branch::DIRECTIVES,
         function::DIRECTIVES,
+        gpu::DIRECTIVES,
+        linalg::DIRECTIVES,
         llvm::DIRECTIVES,
+        llvm_control::DIRECTIVES,
+        memory::DIRECTIVES,
         pattern::DIRECTIVES,
         shaped::DIRECTIVES,
         structured::DIRECTIVES,
+        tosa::DIRECTIVES,
+        transform::DIRECTIVES,
     ]
     .into_iter()
     .flatten()

@@ -50,6 +50,7 @@ pub(super) const DIRECTIVES: &[Directive] = &[
         parse: parse_cases,
         print: print_cases,
     },
+    Directive { name: "NegatedKeyword", parameters: &[], parse: parse_negated, print: |_, _| {} },
 ];
 
 /// An optional `{"name" = %attribute, …}`.
@@ -221,4 +222,14 @@ fn print_cases(op: &mut OpPrinter<'_, '_>, slots: &[Slot]) {
         op.push(" ");
         op.region(region);
     }
+}
+
+/// An optional `is_negated = true`, which versions of MLIR after 22 write for `{isNegated = true}`.
+fn parse_negated(op: &mut OpParser<'_, '_>, _: &[Slot]) -> Parsed<()> {
+    if op.reader().eat_keyword("is_negated") {
+        op.reader().expect("=")?;
+        let value = op.attribute(None)?;
+        op.set_attribute("isNegated".into(), value);
+    }
+    Ok(())
 }

@@ -2,10 +2,10 @@
 
 use super::{Directive, OpParser, OpPrinter};
 use crate::ir::dialect::Slot;
-use crate::ir::dialect::SlotKind::{Operand, Property};
+use crate::ir::dialect::SlotKind::{Operand, Property, Region};
 use crate::ir::text::Parsed;
 use crate::ir::{
-    AffineMap, Attribute, AttributeKind, Diagnostic, PropertyKind, Type, shaped_types,
+    AffineMap, Attribute, AttributeKind, Diagnostic, OpId, PropertyKind, Type, shaped_types,
 };
 
 pub(super) const DIRECTIVES: &[Directive] = &[
@@ -35,6 +35,18 @@ pub(super) const DIRECTIVES: &[Directive] = &[
             Ok(())
         },
         print: |op, _| elide_transfer_defaults(op),
+    },
+    Directive {
+        name: "ParenthesizedIndexList",
+        parameters: &[Operand, Property],
+        parse: |op, slots| mixed_list(op, ["(", ")"], slots).map(drop),
+        print: |op, slots| print_mixed_list(op, ["(", ")"], slots),
+    },
+    Directive {
+        name: "MaskedOp",
+        parameters: &[Region],
+        parse: |op, slots| op.inline_region(slots[0]),
+        print: print_masked_op,
     },
 ];
 
@@ -142,4 +154,25 @@ fn elide_transfer_defaults(op: &mut OpPrinter<'_, '_>) {
     if view.op.properties.get("in_bounds") == Some(&unknown) {
         op.elided.push("in_bounds");
     }
+}
+
+/// `{ op }` on one line, for a region of one op whose results its terminator takes.
+fn print_masked_op(op: &mut OpPrinter<'_, '_>, slots: &[Slot]) {
+    let module = op.view.module;
+    let Some(block) = op.view.entry(slots[0]).filter(|&it| module.arguments(it).is_empty()) else {
+        return op.give_up();
+    };
+    let is_implied = |inner: OpId, last: OpId| {
+        module[last].operands[..] == *module[inner].results()
+            && module[last].attributes.is_empty()
+            && Some(&module[last].name) == op.view.description.implicit_terminator.as_ref()
+    };
+    let inner = match module.ops(block).take(3).collect::<Vec<_>>()[..] {
+        [only] => only,
+        [inner, last] if is_implied(inner, last) => inner,
+        _ => return op.give_up(),
+    };
+    op.push("{ ");
+    op.inline_op(inner);
+    op.push(" }");
 }

@@ -66,24 +66,24 @@ pub(super) const DIRECTIVES: &[Directive] = &[
 ];
 
 /// The name of a region's argument whose type comes later.
-type Untyped<'a> = (Span, &'a str);
+pub(super) type Untyped<'a> = (Span, &'a str);
 
-fn untyped<'a>(op: &mut OpParser<'_, 'a>) -> Parsed<Untyped<'a>> {
+pub(super) fn untyped<'a>(op: &mut OpParser<'_, 'a>) -> Parsed<Untyped<'a>> {
     Ok((op.reader().span(), op.reader().parse_value_name()?))
 }
 
-fn argument<'a>((span, name): Untyped<'a>, ty: Type) -> Argument<'a> {
+pub(super) fn argument<'a>((span, name): Untyped<'a>, ty: Type) -> Argument<'a> {
     Argument { name, span, ty, location: None }
 }
 
 /// An optional `-> type` or `-> (type, …)`.
-fn arrow_types(op: &mut OpParser<'_, '_>, results: Slot) -> Parsed<Vec<Type>> {
+pub(super) fn arrow_types(op: &mut OpParser<'_, '_>, results: Slot) -> Parsed<Vec<Type>> {
     let types = if op.reader().eat("->") { op.reader().parse_result_types()? } else { Vec::new() };
     op.add_types(results, types.iter().cloned());
     Ok(types)
 }
 
-fn print_arrow_types(op: &mut OpPrinter<'_, '_>, slots: &[Slot]) {
+pub(super) fn print_arrow_types(op: &mut OpPrinter<'_, '_>, slots: &[Slot]) {
     if op.is_present(slots[0]) {
         let types = op.view.types(slots[0]);
         op.push(" -> ");
@@ -100,7 +100,7 @@ fn print_arrow_type_list(op: &mut OpPrinter<'_, '_>, results: Slot) {
 }
 
 /// `(%argument = %value, …)`.
-fn assignments<'a>(op: &mut OpParser<'_, 'a>, values: Slot) -> Parsed<Vec<Untyped<'a>>> {
+pub(super) fn assignments<'a>(op: &mut OpParser<'_, 'a>, values: Slot) -> Parsed<Vec<Untyped<'a>>> {
     op.list("(", ")", |op| {
         let name = untyped(op)?;
         op.reader().expect("=")?;
@@ -118,12 +118,17 @@ fn declare<'a>(op: &mut OpParser<'_, 'a>, names: Vec<Untyped<'a>>, types: &[Type
     Ok(())
 }
 
-fn entry_arguments<'a>(op: &OpPrinter<'_, 'a>, region: Slot) -> &'a [ValueId] {
+pub(super) fn entry_arguments<'a>(op: &OpPrinter<'_, 'a>, region: Slot) -> &'a [ValueId] {
     op.view.entry(region).map_or(&[], |entry| op.view.module.arguments(entry))
 }
 
 /// Prints `prefix(%argument = %value, …)` for the last arguments of a region, if there are values.
-fn print_assignments(op: &mut OpPrinter<'_, '_>, prefix: &str, values: Slot, region: Slot) {
+pub(super) fn print_assignments(
+    op: &mut OpPrinter<'_, '_>,
+    prefix: &str,
+    values: Slot,
+    region: Slot,
+) {
     let (values, arguments) = (op.view.values(values), entry_arguments(op, region));
     op.has_printed_arguments = true;
     if values.is_empty() {
@@ -140,7 +145,7 @@ fn print_assignments(op: &mut OpPrinter<'_, '_>, prefix: &str, values: Slot, reg
 }
 
 /// An optional `keyword(%argument = %value, …) -> (type, …)`.
-fn carried_values(
+pub(super) fn carried_values(
     op: &mut OpParser<'_, '_>,
     keyword: &str,
     values: Slot,
@@ -153,7 +158,7 @@ fn carried_values(
 }
 
 /// The slots are the values, the results and the region.
-fn print_carried_values(op: &mut OpPrinter<'_, '_>, keyword: &str, slots: &[Slot]) {
+pub(super) fn print_carried_values(op: &mut OpPrinter<'_, '_>, keyword: &str, slots: &[Slot]) {
     print_assignments(op, keyword, slots[0], slots[2]);
     print_arrow_type_list(op, slots[1]);
 }

@@ -1,8 +1,8 @@
 //! Reading custom syntax, by following the op's format.
 
 use super::{OpParser, Parser};
-use crate::ir::dialect::format::{Element, Format, Style};
-use crate::ir::dialect::{Slot, SlotKind, divide};
+use crate::ir::dialect::format::{Clause, Element, Format, Style};
+use crate::ir::dialect::{Slot, SlotKind, TypeConstraint, divide};
 use crate::ir::text::Parsed;
 use crate::ir::{
     Arity, Attribute, AttributeKind, BlockId, Diagnostic, Enum, OpDescription, OpId, PropertyKind,
@@ -64,13 +64,16 @@ impl OpParser<'_, '_> {
                 Element::Keyword(word) => self.reader().expect_keyword(word),
                 Element::Punctuation(mark) => self.reader().expect(mark),
                 Element::Group(slot) => self.group(*slot),
+                Element::Operands => self.all_operands(),
+                Element::ShortType(slot) => self.short_type(*slot),
+                Element::Properties => self.properties(),
+                Element::Clauses(clauses) => self.clauses(clauses),
                 Element::Property(slot, style) => self.spelled_property(*slot, *style),
                 Element::Types(slots) => self.written_types(slots),
                 Element::FunctionType(inputs, results) => self.function_type(inputs, results),
                 Element::Attributes { keyword } => self.attributes(*keyword),
                 Element::Optional { then, otherwise, .. } => {
-                    let first = then.iter().find(|element| !element.is_spacing());
-                    let is_there = first.is_some_and(|first| self.at_element(first));
+                    let is_there = self.at_elements(then);
                     self.elements(if is_there { then } else { otherwise })
                 }
                 Element::Custom(directive, slots) => (directive.parse)(self, slots),
@@ -79,14 +82,27 @@ impl OpParser<'_, '_> {
         Ok(())
     }
 
-    /// Whether the first element of an optional group comes next.
-    fn at_element(&mut self, element: &Element) -> bool {
+    fn clauses(&mut self, clauses: &[Clause]) -> Parsed<()> {
+        let mut is_read = vec![false; clauses.len()];
+        while let Some(number) = clauses.iter().position(|it| self.at_elements(&it.elements)) {
+            if std::mem::replace(&mut is_read[number], true) {
+                return Err(self.reader().error("this clause can appear at most once"));
+            }
+            self.elements(&clauses[number].elements)?;
+        }
+        Ok(())
+    }
+
+    /// Whether the first element of an optional group or a clause comes next.
+    fn at_elements(&mut self, elements: &[Element]) -> bool {
+        let Some(element) = elements.iter().find(|it| !it.is_spacing()) else { return false };
         match element {
             _ if self.reader().at_statement() => false,
             Element::Keyword(word) => self.reader().at_keyword(word),
             Element::Punctuation(mark) => self.reader().at(mark),
             Element::Group(slot) => self.at_group(*slot),
             Element::Property(slot, style) => self.at_property(*slot, *style),
+            Element::Operands => self.reader().at("%"),
             _ => self.reader().at_type(),
         }
     }
@@ -100,6 +116,8 @@ impl OpParser<'_, '_> {
                 reader.at("<") || reader.at("#")
             }
             PropertyKind::Enum(_) if style == Style::Quoted => reader.at("\""),
+            PropertyKind::Enum(_) if style == Style::KeywordOrString && reader.at("\"") => true,
+            PropertyKind::Dialect(_) => reader.at("<") || reader.at("#"),
             PropertyKind::Enum(cases) => {
                 reader.peek_identifier().is_some_and(|word| cases.case(word).is_some())
             }
@@ -130,6 +148,9 @@ impl OpParser<'_, '_> {
             PropertyKind::Integer(ty) | PropertyKind::Natural(ty) | PropertyKind::Float(ty) => {
                 self.attribute(Some(ty))?
             }
+            PropertyKind::Dialect(name) => {
+                self.reader().parse_parameters(false, name)?.to_attribute()
+            }
             PropertyKind::String => self.attribute(Some(&Type::none()))?,
             PropertyKind::SymbolName => Attribute::string(&self.reader().parse_symbol_name()?),
             PropertyKind::AffineMap => self.reader().parse_bare_affine_map()?,
@@ -150,7 +171,7 @@ impl OpParser<'_, '_> {
             let span = reader.span();
             let invalid = || Diagnostic::error(span, format!("expected {}", cases.choices()));
             let name = reader.parse_name("a case").map_err(|_| invalid())?;
-            value |= cases.case(&name).ok_or_else(invalid)?;
+            value |= cases.value_of(&name).ok_or_else(invalid)?;
             if !(cases.is_flags() && (reader.eat(",") || reader.eat("|"))) {
                 return cases.attribute_for(value).ok_or_else(invalid);
             }
@@ -171,6 +192,18 @@ impl OpParser<'_, '_> {
         self.share_types(slots, &types)
     }
 
+    fn short_type(&mut self, slot: Slot) -> Parsed<()> {
+        match &self.description.group(slot).constraint {
+            TypeConstraint::Dialect(name) if self.reader().at("<") => {
+                let text = self.reader().parse_parameters(true, name)?;
+                let ty = self.reader().ty(TypeKind::Dialect(text));
+                self.add_types(slot, [ty]);
+                Ok(())
+            }
+            _ => self.written_types(&[slot]),
+        }
+    }
+
     fn function_type(&mut self, inputs: &[Slot], results: &[Slot]) -> Parsed<()> {
         let (span, ty) = (self.reader().span(), self.ty()?);
         let TypeKind::Function(input_types, result_types) = ty.kind() else {
@@ -183,7 +216,14 @@ impl OpParser<'_, '_> {
     fn share_types(&mut self, slots: &[Slot], types: &[Type]) -> Parsed<()> {
         let description = self.description;
         let arities = slots.iter().map(|&slot| description.group(slot).arity);
-        let Some(ranges) = divide(arities, types.len()) else {
+        let is_counted = slots.iter().all(|slot| slot.kind == SlotKind::Operand)
+            && arities.clone().filter(|&arity| arity != Arity::One).count() > 1;
+        let ranges = match is_counted {
+            true => Some(self.operand_ranges())
+                .filter(|it| it.last().map(|it| it.end) == Some(types.len())),
+            false => divide(arities, types.len()),
+        };
+        let Some(ranges) = ranges else {
             let is_result = slots.first().is_some_and(|slot| slot.kind == SlotKind::Result);
             let what = if is_result { "result" } else { "operand" };
             return Err(self.error(format_args!("cannot have {} {what} types", types.len())));

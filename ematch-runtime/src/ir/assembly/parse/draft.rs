@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::{Argument, Operands, Parser, ValueUse};
+use crate::ir::dialect::body::Body;
 use crate::ir::dialect::inference::{OpTyping, TypeList};
-use crate::ir::dialect::{Slot, SlotKind};
+use crate::ir::dialect::{Ranges, Slot, SlotKind, divide};
 use crate::ir::text::{Parsed, Reader};
 use crate::ir::{
     Arity, Attribute, BlockId, Diagnostic, Dictionary, Name, NewOp, OpDescription, OpId, Position,
@@ -112,8 +113,103 @@ impl<'p, 'a> OpParser<'p, 'a> {
         } else if keyword && !self.reader().at("{") {
             return Err(self.reader().expected("'{' in attribute dictionary"));
         }
-        self.dictionary = self.parser.dictionary()?;
+        let dictionary = self.parser.dictionary()?;
+        self.add_attributes(dictionary);
         Ok(())
+    }
+
+    /// Reads a dictionary that is not the op's own, if one comes next.
+    pub fn optional_dictionary(&mut self) -> Parsed<Dictionary> {
+        self.parser.dictionary()
+    }
+
+    /// Reads a region as [`Self::region`] does. If it has one op and leaves out its terminator, the
+    /// terminator takes that op's results.
+    pub fn inline_region(&mut self, slot: Slot) -> Parsed<()> {
+        self.region(slot)?;
+        let (module, region) = (&mut self.parser.module, self.regions.last().map(|it| it.1));
+        let block = region.and_then(|region| module.blocks(region).first().copied());
+        let ops: Vec<_> = block.iter().flat_map(|&block| module.ops(block)).collect();
+        if let [inner, terminator] = ops[..]
+            && module[terminator].span == self.span
+        {
+            module[terminator].operands = module[inner].results().into();
+        }
+        Ok(())
+    }
+
+    /// Adds to the attribute dictionary, which some syntax allows in several places.
+    pub fn add_attributes(&mut self, more: Dictionary) {
+        if self.dictionary.is_empty() {
+            self.dictionary = more;
+        } else if !more.is_empty() {
+            let entries = self.dictionary.iter().chain(more.iter());
+            self.dictionary = entries.map(|(name, value)| (name.clone(), value.clone())).collect();
+        }
+    }
+
+    /// Reads `<{…}>` if it is there.
+    pub fn properties(&mut self) -> Parsed<()> {
+        if !self.reader().eat("<") {
+            return Ok(());
+        }
+        let span = self.reader().span();
+        for (name, value) in self.parser.dictionary()?.iter() {
+            if !self.description.is_inherent(name) {
+                return Err(Diagnostic::error(span, format!("the op has no property '{name}'")));
+            }
+            self.set_attribute(name.clone(), value.clone());
+        }
+        self.reader().expect_in(">", "to close properties")
+    }
+
+    /// Reads all operands as one list, and divides them among their groups.
+    pub(super) fn all_operands(&mut self) -> Parsed<()> {
+        let first = Slot { kind: SlotKind::Operand, index: 0 };
+        let mut more = !self.description.operands.is_empty()
+            && self.at_group(first)
+            && !self.reader().at_statement();
+        while more {
+            self.operand(first)?;
+            more = self.eat_comma_before(first);
+        }
+        let (arities, count) =
+            (self.description.operands.iter().map(|it| it.arity), self.operands.len());
+        let ranges = divide(arities, count)
+            .ok_or_else(|| self.error(format_args!("cannot have {count} operands")))?;
+        for (group, range) in ranges.into_iter().enumerate() {
+            self.operands[range].iter_mut().for_each(|operand| operand.0 = group);
+        }
+        Ok(())
+    }
+
+    /// Appends an operand that has been read to a group.
+    pub fn add_operand(&mut self, slot: Slot, operand: ValueUse<'a>) {
+        self.operands.push((slot.index, operand));
+    }
+
+    /// Appends to a group a region that the syntax implies. It ends in the op's implicit terminator.
+    pub fn add_body(&mut self, slot: Slot, body: Body) {
+        let Parser { module, dialects, .. } = &mut *self.parser;
+        let region = module.create_region();
+        let block = module.append_block(region);
+        let mut values: Vec<_> =
+            body.arguments.into_iter().map(|ty| module.add_argument(block, ty)).collect();
+        for op in body.ops {
+            let (properties, attributes) = dialects.split_attributes(&op.name, &op.attributes);
+            let operands = op.operands.iter().map(|&number| values[number]).collect();
+            let new = NewOp { operands, properties, attributes, ..NewOp::new(op.name, self.span) };
+            let id = module.insert(Position::End(block), new);
+            values.push(module.add_result(id, op.ty));
+        }
+        if let Some(name) = &self.description.implicit_terminator {
+            let operands = [values[body.yielded]].into_iter().collect();
+            module.insert(
+                Position::End(block),
+                NewOp { operands, ..NewOp::new(name.clone(), self.span) },
+            );
+        }
+        self.regions.push((slot.index, region));
     }
 
     /// Reads one operand, and appends it to a group.
@@ -151,7 +247,8 @@ impl<'p, 'a> OpParser<'p, 'a> {
         if let Some(name) = &self.description.implicit_terminator
             && let Some(&block) = module.blocks(region).last()
             && !module.last_op(block).is_some_and(|op| {
-                module[op].name == *name || dialects.has_trait(&module[op].name, Trait::Terminator)
+                *name == module[op].name.as_written()
+                    || dialects.has_trait(&module[op].name, Trait::Terminator)
             })
         {
             let (properties, _) = dialects.split_attributes(name, &[]);
@@ -206,6 +303,18 @@ impl<'a> OpParser<'_, 'a> {
     /// How many operands a group has.
     pub fn operand_count(&self, slot: Slot) -> usize {
         self.operands.iter().filter(|operand| operand.0 == slot.index).count()
+    }
+
+    /// Where each group of operands lies among all.
+    pub(super) fn operand_ranges(&self) -> Ranges {
+        let counts = self.description.slots(SlotKind::Operand).map(|slot| self.operand_count(slot));
+        counts.scan(0, |end, count| Some(std::mem::replace(end, *end + count)..*end)).collect()
+    }
+
+    /// The properties and attributes that have been read so far.
+    pub fn all_attributes(&self) -> Dictionary {
+        let written = self.dictionary.iter().map(|(name, value)| (name.clone(), value.clone()));
+        written.chain(self.spelled.iter().cloned()).collect()
     }
 
     /// The types given to a group of operands or results.

@@ -39,7 +39,7 @@ impl<'a> Parser<'a> {
             if !self.reader.at("{") {
                 return Err(self.reader.expected("'{' to start the properties"));
             }
-            new.properties = self.dictionary()?;
+            new.properties = self.reader.parse_dictionary()?;
             self.reader.expect_in(">", "to close properties")?;
         }
         Ok(operands)
@@ -52,7 +52,7 @@ impl<'a> Parser<'a> {
         description: Option<&OpDescription>,
         operands: &[ValueUse<'a>],
     ) -> Parsed<OpId> {
-        new.attributes = self.dictionary()?;
+        new.attributes = self.reader.parse_optional_dictionary()?;
         self.reader.expect_in(":", "followed by operation type")?;
         let (span, ty) = (self.reader.span(), self.ty()?);
         let TypeKind::Function(inputs, results) = ty.kind() else {
@@ -65,9 +65,7 @@ impl<'a> Parser<'a> {
             return Err(Diagnostic::error(span, message));
         }
         new.result_types = results.iter().cloned().collect();
-        if let Some(description) = description {
-            self.settle_properties(description, &mut new);
-        }
+        self.settle_generic(description, &mut new, operands.len())?;
         let operands: Operands<'a> = operands.iter().copied().zip(inputs.iter().cloned()).collect();
         self.create(block, new, &operands)
     }

@@ -5,6 +5,7 @@ mod draft;
 mod generic;
 mod region;
 mod scope;
+mod versions;
 
 use std::ops::Range;
 
@@ -15,9 +16,10 @@ use scope::ValueNames;
 pub(super) use scope::ValueUse;
 use smallvec::SmallVec;
 
+use crate::hash::HashSet;
 use crate::ir::text::{Parsed, Reader};
 use crate::ir::{
-    Attribute, BlockId, Diagnostic, Dialects, Dictionary, Module, NewOp, OpDescription, OpId,
+    Attribute, BlockId, Diagnostic, Dialects, Dictionary, Module, Name, NewOp, OpDescription, OpId,
     Position, Source, Span, Type, pdl_types,
 };
 
@@ -41,6 +43,8 @@ struct Parser<'a> {
     labels: Labels<'a>,
     /// The dialect of op names that have no dot.
     default_dialect: &'a str,
+    /// The names of the ops that have been warned of.
+    opaque_names: HashSet<Name>,
 }
 
 pub(super) fn file(source: &Source, range: Range<usize>, dialects: &Dialects) -> Parsed<Module> {
@@ -54,6 +58,7 @@ pub(super) fn file(source: &Source, range: Range<usize>, dialects: &Dialects) ->
         values: ValueNames::new(range.len()),
         labels: Labels::default(),
         default_dialect: "builtin",
+        opaque_names: HashSet::default(),
     };
     parser.top_level()
 }
@@ -78,8 +83,10 @@ impl<'a> Parser<'a> {
         } else {
             // As in MLIR, a module that is not written stands before the first line.
             module[root].location = Some(Attribute::file_location(self.file_name, 0, 0));
+            module.is_root_implicit = true;
         }
         module.resources = self.reader.take_resources();
+        module.alias_names = self.reader.take_alias_names().into();
         Ok(module)
     }
 
@@ -167,12 +174,17 @@ impl<'a> Parser<'a> {
             return Ok(Dictionary::default());
         }
         let (span, written) = (self.reader.span(), self.reader.parse_dictionary()?);
+        self.normalized(&written).map_err(|fault| Diagnostic::error(span, fault))
+    }
+
+    /// A dictionary with its enums and flags in their one spelling.
+    fn normalized(&mut self, written: &Dictionary) -> Result<Dictionary, String> {
         let mut entries = SmallVec::<[_; 4]>::new();
         for (name, value) in written.iter() {
-            entries.push((name.clone(), self.normalize(span, value)?));
+            entries.push((name.clone(), self.dialects.normalize(value)?));
         }
         let is_same = written.iter().zip(&entries).all(|(old, new)| *old.1 == new.1);
-        Ok(if is_same { written } else { self.reader.dictionary(&mut entries) })
+        Ok(if is_same { written.clone() } else { self.reader.dictionary(&mut entries) })
     }
 
     /// Moves an op's inherent attributes among its properties, and fills in the defaults.
@@ -184,7 +196,7 @@ impl<'a> Parser<'a> {
         }
         let owned = |(name, value): (&_, &Attribute)| (Clone::clone(name), value.clone());
         let (mut inherent, mut discardable): (Vec<_>, Vec<_>) = (new.attributes.iter().map(owned))
-            .partition(|(name, _): &(crate::ir::Name, _)| description.is_inherent(name));
+            .partition(|(name, _): &(Name, _)| description.is_inherent(name));
         if inherent.is_empty()
             && defaults.iter().all(|(name, _)| new.properties.get(name).is_some())
         {

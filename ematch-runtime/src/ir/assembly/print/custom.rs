@@ -3,11 +3,14 @@
 use smallvec::SmallVec;
 
 use super::{Elided, Printer};
+use crate::ir::affine::Expr;
 use crate::ir::dialect::format::{Element, Format, Style};
 use crate::ir::dialect::view::OpView;
 use crate::ir::dialect::{Slot, SlotKind};
 use crate::ir::text::Writer;
-use crate::ir::{Attribute, AttributeKind, BlockId, OpId, PropertyKind, RegionId, ValueId};
+use crate::ir::{Attribute, AttributeKind, BlockId, Name, OpId, PropertyKind, RegionId, ValueId};
+
+type Entries<'a> = SmallVec<[(&'a Name, &'a Attribute); 4]>;
 
 /// The printer, at one op whose properties are those that its description declares.
 pub(in crate::ir::assembly) struct OpPrinter<'p, 'a> {
@@ -20,6 +23,9 @@ pub(in crate::ir::assembly) struct OpPrinter<'p, 'a> {
     pub has_printed_arguments: bool,
     /// Whether the attribute dictionary shows properties that are at their defaults.
     pub shows_defaults: bool,
+    /// Whether the properties that the format does not name are printed outside that dictionary.
+    pub has_printed_properties: bool,
+    has_given_up: bool,
 }
 
 impl Printer<'_> {
@@ -29,18 +35,24 @@ impl Printer<'_> {
         let description = module.dialects().op(&op.name)?;
         let format = description.format.as_deref()?;
         let view = OpView::new(module, id, description).ok().filter(fits_format)?;
+        let start = self.out.checkpoint();
         let short = op.name.strip_prefix(self.default_dialect).and_then(|it| it.strip_prefix('.'));
         self.out.push(short.filter(|short| !short.contains('.')).unwrap_or(&op.name));
-        let (view, elided) = (&view, Vec::new());
-        OpPrinter {
+        let mut printer = OpPrinter {
             printer: self,
-            view,
+            view: &view,
             format,
-            elided,
+            elided: Vec::new(),
             has_printed_arguments: false,
+            has_printed_properties: format.has_property_dictionary,
             shows_defaults: false,
+            has_given_up: false,
+        };
+        printer.elements(&format.elements);
+        if printer.has_given_up {
+            self.out.truncate(start);
+            return None;
         }
-        .elements(&format.elements);
         Some(())
     }
 }
@@ -60,6 +72,44 @@ impl<'a> OpPrinter<'_, 'a> {
 
     pub fn push(&mut self, text: &str) {
         self.printer.out.push(text);
+    }
+
+    /// Has the op printed in the generic form, since its syntax cannot express it. Call it before any
+    /// region is printed, or nested ops would be printed twice at each level.
+    pub fn give_up(&mut self) {
+        self.has_given_up = true;
+    }
+
+    /// Prints an affine expression with these values for its dimensions and symbols.
+    pub fn affine_expression(
+        &mut self,
+        expression: &Expr,
+        dimensions: &[ValueId],
+        symbols: &[ValueId],
+    ) {
+        let Printer { out, names, .. } = &mut *self.printer;
+        out.expression(expression, &|out, is_symbol, number| match is_symbol {
+            true => {
+                out.push("symbol(");
+                names.write_value(out, symbols[number]);
+                out.push(")");
+            }
+            false => names.write_value(out, dimensions[number]),
+        });
+    }
+
+    /// Prints one op of a region on the current line, without its results.
+    pub fn inline_op(&mut self, op: OpId) {
+        let outer = std::mem::take(&mut self.printer.default_dialect);
+        self.printer.op_without_results(op);
+        self.printer.default_dialect = outer;
+    }
+
+    /// Runs `print` one level further indented.
+    pub fn indented(&mut self, print: impl FnOnce(&mut Self)) {
+        self.printer.depth += 1;
+        print(self);
+        self.printer.depth -= 1;
     }
 
     /// Starts a line at the op's own indentation.
@@ -144,18 +194,44 @@ impl<'a> OpPrinter<'_, 'a> {
 
     /// Prints ` {…}` with the attributes and properties that the syntax leaves out, if any.
     pub fn attributes(&mut self, keyword: bool) {
-        let OpView { op, description, .. } = *self.view;
-        let unspelled = description.slots(SlotKind::Property).filter(|slot| {
-            !self.format.spelled.contains(slot) && (self.shows_defaults || self.is_present(*slot))
-        });
-        let properties =
-            unspelled.filter_map(|it| Some((description.name_of(it), self.view.property(it)?)));
-        let mut entries: SmallVec<[_; 4]> = properties.chain(op.attributes.iter()).collect();
-        entries.retain(|entry| !self.elided.contains(&entry.0.as_str()));
+        let entries = self.remaining_attributes();
         if !entries.is_empty() {
-            entries.sort_unstable_by_key(|entry| entry.0);
             self.push(if keyword { " attributes " } else { " " });
             self.out().dictionary(entries);
+        }
+    }
+
+    /// The entries of the attribute dictionary, in order of name.
+    pub fn remaining_attributes(&self) -> Entries<'a> {
+        let mut entries = Entries::new();
+        if !self.has_printed_properties {
+            entries = self.unspelled_properties();
+        }
+        entries.extend(self.view.op.attributes.iter());
+        entries.retain(|entry| !self.elided.contains(&entry.0.as_str()));
+        entries.sort_unstable_by_key(|entry| entry.0);
+        entries
+    }
+
+    /// The properties that the format does not name, in order of name.
+    pub fn unspelled_properties(&self) -> Entries<'a> {
+        let OpView { op, description, .. } = *self.view;
+        let is_shown = |name: &Name| {
+            let index = description.properties.iter().position(|it| it.name == *name);
+            index.map(|index| Slot { kind: SlotKind::Property, index }).is_some_and(|slot| {
+                !self.format.spelled.contains(&slot)
+                    && (self.shows_defaults || self.is_present(slot))
+            })
+        };
+        op.properties.iter().filter(|entry| is_shown(entry.0)).collect()
+    }
+
+    fn property_dictionary(&mut self) {
+        let entries = self.unspelled_properties();
+        if !entries.is_empty() {
+            self.push(" <");
+            self.out().dictionary(entries);
+            self.push(">");
         }
     }
 
@@ -183,16 +259,31 @@ impl<'a> OpPrinter<'_, 'a> {
     fn elements(&mut self, elements: &[Element]) {
         for element in elements {
             match element {
+                _ if self.has_given_up => return,
                 Element::Keyword(text) | Element::Punctuation(text) => self.push(text),
                 Element::Space => self.push(" "),
                 Element::Newline => self.newline(),
                 Element::Group(slot) => self.group(*slot),
                 Element::Property(slot, style) => self.property(*slot, *style),
+                Element::Operands => self.values(&self.view.op.operands),
+                Element::ShortType(slot) => {
+                    let types = self.view.types(*slot);
+                    self.out().list(types, |out, ty| out.parameters(&ty.clone().into()));
+                }
+                Element::Properties => self.property_dictionary(),
+                Element::Clauses(clauses) => {
+                    for clause in clauses {
+                        if clause.parts.iter().any(|&part| self.is_present(part)) {
+                            self.elements(&clause.elements);
+                        }
+                    }
+                }
                 Element::Types(slots) => self.types(slots),
                 Element::FunctionType(inputs, results) => self.function_type(inputs, results),
                 Element::Attributes { keyword } => self.attributes(*keyword),
                 Element::Optional { then, otherwise, anchor } => {
-                    self.elements(if self.is_present(*anchor) { then } else { otherwise });
+                    let is_present = anchor.iter().any(|&part| self.is_present(part));
+                    self.elements(if is_present { then } else { otherwise });
                 }
                 Element::Custom(directive, slots) => (directive.print)(self, slots),
             }
@@ -216,9 +307,11 @@ fn write_property(out: &mut Writer, kind: &PropertyKind, value: &Attribute, styl
             match style == Style::Short && cases.mnemonic().is_some() {
                 true => write!(out, "<{names}>"),
                 false if style == Style::Quoted => out.string(names.as_bytes()),
+                false if style == Style::KeywordOrString || !cases.is_flags() => out.name(&names),
                 false => out.push(&names),
             }
         }
+        (PropertyKind::Dialect(_), _) => out.parameters(value),
         (PropertyKind::Integer(_) | PropertyKind::Natural(_) | PropertyKind::Float(_), _)
         | (PropertyKind::String, _) => out.attribute_without_type(value),
         (PropertyKind::SymbolName, AttributeKind::String(name, _)) => {

@@ -33,12 +33,13 @@ pub(super) fn module(module: &Module, options: &PrintOptions) -> String {
     let mut printer = Printer {
         module,
         options,
-        out: Writer::new(!options.local_scope),
+        out: Writer::for_file(!options.local_scope, module.alias_names.clone()),
         names: Names::new(module, options.generic),
         depth: 0,
         default_dialect: "builtin",
     };
-    printer.op(module.root());
+    let only = options.no_implicit_module.then(|| module.top_level_op().ok()).flatten();
+    printer.op(only.unwrap_or(module.root()));
     printer.out.push("\n");
     printer.out.finish(&module.resources)
 }
@@ -57,6 +58,11 @@ impl<'a> Printer<'a> {
             self.names.write_results(&mut self.out, op.results());
             self.out.push(" = ");
         }
+        self.op_without_results(id);
+    }
+
+    fn op_without_results(&mut self, id: OpId) {
+        let op = &self.module[id];
         let location =
             self.options.debug_info.then(|| self.location(op.location.as_ref(), op.span));
         if let Some(location) = &location {
@@ -73,7 +79,10 @@ impl<'a> Printer<'a> {
 
     fn generic_op(&mut self, id: OpId) {
         let (module, op) = (self.module, &self.module[id]);
-        self.out.string(op.name.as_bytes());
+        let arranged = module.property_places.arrange(op, module.dialects());
+        let [properties, attributes] =
+            arranged.as_ref().map_or([&op.properties, &op.attributes], <[_; 2]>::each_ref);
+        self.out.string(op.name.as_written().as_bytes());
         self.out.push("(");
         self.values(&op.operands);
         self.out.push(")");
@@ -84,9 +93,9 @@ impl<'a> Printer<'a> {
         }
         // MLIR numbers the aliases of regions and types before those of attributes.
         let mut has_aliases = false;
-        if !op.properties.is_empty() {
+        if !properties.is_empty() {
             self.out.push(" <");
-            has_aliases |= self.out.unvisited(|out| out.dictionary(op.properties.iter()));
+            has_aliases |= self.out.unvisited(|out| out.dictionary(properties.iter()));
             self.out.push(">");
         }
         for (number, &region) in op.regions().iter().enumerate() {
@@ -94,16 +103,16 @@ impl<'a> Printer<'a> {
             self.region(region, "", Elided::default());
         }
         self.out.push(if op.regions().is_empty() { "" } else { ")" });
-        if !op.attributes.is_empty() {
+        if !attributes.is_empty() {
             self.out.push(" ");
-            has_aliases |= self.out.unvisited(|out| out.dictionary(op.attributes.iter()));
+            has_aliases |= self.out.unvisited(|out| out.dictionary(attributes.iter()));
         }
         self.out.push(" : ");
         let live = op.operands.iter().filter(|&&value| module.contains_value(value));
         let type_of = |value: &ValueId| module.type_of(*value);
         self.out.function_type(live.map(type_of), op.results().iter().map(type_of));
         if has_aliases {
-            let mut entries: Vec<_> = op.properties.iter().chain(op.attributes.iter()).collect();
+            let mut entries: Vec<_> = properties.iter().chain(attributes.iter()).collect();
             entries.sort_by_key(|entry| entry.0);
             self.out.visit(|out| out.dictionary(entries));
         }

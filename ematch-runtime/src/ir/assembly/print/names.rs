@@ -128,11 +128,13 @@ impl Numbering<'_> {
     /// Names what a region itself defines, and returns the regions of its ops.
     fn region(&mut self, region: RegionId) -> Vec<RegionId> {
         let (module, mut nested) = (self.module, Vec::new());
+        let mut words = self.argument_words(region).into_iter().flatten();
         for (number, &block) in module.blocks(region).iter().enumerate() {
             self.names.blocks.insert(block, number as u32);
             for &argument in module.arguments(block) {
-                let label = match number {
-                    0 => ValueLabel::Argument(take_next(&mut self.next.argument)),
+                let label = match (number, words.next()) {
+                    (0, Some(word)) => self.word(word),
+                    (0, None) => ValueLabel::Argument(take_next(&mut self.next.argument)),
                     _ => self.number(),
                 };
                 self.assign(&[argument], label);
@@ -147,6 +149,20 @@ impl Numbering<'_> {
             }
         }
         nested
+    }
+
+    /// The names that the description of a region's op gives to its arguments, if it does.
+    fn argument_words(&self, region: RegionId) -> Option<Vec<String>> {
+        let owner = self.module.owner(region).filter(|_| !self.generic)?;
+        let description = self.module.dialects().op(&self.module[owner].name)?;
+        description.argument_names.first()?;
+        let view = OpView::new(self.module, owner, description).ok()?;
+        let groups = description.slots(SlotKind::Operand).zip(&*description.argument_names);
+        Some(
+            groups
+                .flat_map(|(slot, name)| vec![name.to_string(); view.values(slot).len()])
+                .collect(),
+        )
     }
 
     /// Gives an op's results the names that its description suggests, if it does.

@@ -1,49 +1,84 @@
 //! The descriptions that ship with ematch.
+//!
+//! The files in `ods/` are generated from MLIR's TableGen by `scripts/import-dialects`, and are never
+//! edited. The file of the same name in this folder is read after it. It holds what ODS cannot say:
+//! syntax that MLIR writes in C++, and facts for the optimiser.
 
 use std::sync::OnceLock;
 
-use super::{Dialect, Dialects, read};
+use super::{Dialect, read};
 use crate::ir::Source;
 
-macro_rules! files {
-    ($($name:literal),* $(,)?) => {
-        &[$(($name, include_str!(concat!($name, ".dialect")))),*]
+macro_rules! written {
+    ($name:literal) => {
+        ($name, &[include_str!(concat!($name, ".dialect"))])
     };
 }
 
-/// Each dialect's name and description, the most used first.
-const FILES: &[(&str, &str)] = files![
-    "arith",
-    "math",
-    "func",
-    "equivalence",
-    "builtin",
-    "scf",
-    "cf",
-    "memref",
-    "index",
-    "llvm",
-    "tensor",
-    "vector",
-    "ub",
-    "pdl",
-    "pdl_interp",
-    "match",
-    "ematch",
+macro_rules! generated {
+    ($name:literal) => {
+        (
+            $name,
+            &[
+                include_str!(concat!("ods/", $name, ".dialect")),
+                include_str!(concat!($name, ".dialect")),
+            ],
+        )
+    };
+}
+
+/// Each dialect's name and files, the most used first.
+const FILES: &[(&str, &[&str])] = &[
+    written!("arith"),
+    generated!("llvm"),
+    written!("math"),
+    written!("func"),
+    written!("equivalence"),
+    written!("builtin"),
+    written!("scf"),
+    written!("cf"),
+    generated!("memref"),
+    written!("index"),
+    generated!("tensor"),
+    generated!("vector"),
+    written!("ub"),
+    written!("pdl"),
+    written!("pdl_interp"),
+    written!("match"),
+    written!("ematch"),
+    generated!("linalg"),
+    generated!("affine"),
+    generated!("tosa"),
+    generated!("complex"),
+    generated!("bufferization"),
+    generated!("gpu"),
+    generated!("transform"),
+    generated!("ml_program"),
+    generated!("amx"),
 ];
+
+/// How many of [`FILES`] have names that a `language` may not take. Version 0.1.0 allowed the rest.
+const RESERVED: usize = 17;
 
 pub(super) fn names() -> impl Iterator<Item = &'static str> {
     FILES.iter().map(|&(name, _)| name)
+}
+
+pub(super) fn is_reserved(name: &str) -> bool {
+    names().take(RESERVED).any(|known| known == name)
 }
 
 pub(super) fn dialect(name: &str) -> Option<&'static Dialect> {
     static READ: [OnceLock<Dialect>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
     let number = FILES.iter().position(|&(known, _)| known == name)?;
     Some(READ[number].get_or_init(|| {
-        let text = FILES[number].1;
-        read::built_in(text, &Dialects::default()).unwrap_or_else(|fault| {
-            let error = Source::new(format!("{name}.dialect"), text).error(fault);
-            panic!("a built-in description is invalid: {error}")
+        FILES[number].1.iter().fold(Dialect::default(), |mut earlier, &text| {
+            // Only a generated file has another after it.
+            earlier.ops.iter_mut().for_each(|op| op.is_generated = true);
+            read::built_in(text, earlier).unwrap_or_else(|fault| {
+                let error = Source::new(format!("{name}.dialect"), text).error(fault);
+                panic!("a built-in description is invalid: {error}")
+            })
         })
     }))
 }

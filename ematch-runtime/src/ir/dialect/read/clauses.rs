@@ -32,11 +32,17 @@ const CLAUSES: &[(&str, (Clause, bool))] = &[
     ("runs", (|this, op| this.region_role(op), true)),
     ("keeps", (|this, op| this.requirement(op), true)),
     ("types", (|this, op| this.type_rule(op), true)),
+    (
+        "same_size",
+        (|this, op| this.part(op, SlotKind::Operand).map(|it| op.same_size.push(it)), true),
+    ),
     ("verify", (|this, op| this.check(op), true)),
     ("parent", (|this, op| this.op_name().map(|name| op.parents.push(name)), true)),
     ("terminator", (|this, op| this.terminator(op), false)),
     ("default_dialect", (|this, op| this.default_dialect(op), false)),
     ("names", (|this, op| this.result_names(op), false)),
+    ("argument_names", (|this, op| this.argument_names(op), false)),
+    ("body", (|this, op| this.body_term().map(|term| op.body = Some(term.into())), false)),
     ("format", (|this, op| this.format(op), false)),
 ];
 
@@ -56,9 +62,11 @@ impl Loader<'_> {
     }
 
     /// Reads `name`, `name?` or `name*`.
-    fn declaration(&mut self, op: &OpDescription) -> Parsed<(Name, Arity)> {
+    fn declaration(&mut self, op: &OpDescription, kind: SlotKind) -> Parsed<(Name, Arity)> {
         let (span, name) = self.word("a name")?;
-        if op.slot(name).is_some() {
+        let may_replace =
+            |old: Slot| self.is_amending && [old.kind, kind] == [SlotKind::Property; 2];
+        if op.slot(name).is_some_and(|old| !may_replace(old)) {
             return Err(Diagnostic::error(span, format!("the op has a '{name}' already")));
         }
         let arity = if self.reader.eat("?") {
@@ -72,7 +80,7 @@ impl Loader<'_> {
     }
 
     fn group(&mut self, op: &mut OpDescription, kind: SlotKind) -> Parsed<()> {
-        let (name, arity) = self.declaration(op)?;
+        let (name, arity) = self.declaration(op, kind)?;
         let (groups, is_typed) = match kind {
             SlotKind::Operand => (&mut op.operands, true),
             SlotKind::Result => (&mut op.results, true),
@@ -90,13 +98,14 @@ impl Loader<'_> {
 
     fn property(&mut self, op: &mut OpDescription) -> Parsed<()> {
         let span = self.reader.span();
-        let (name, arity) = self.declaration(op)?;
+        let (name, arity) = self.declaration(op, SlotKind::Property)?;
         if arity == Arity::Variadic {
             return Err(Diagnostic::error(span, "a property cannot be variadic; use `array(…)`"));
         }
         self.reader.expect_in(":", "and a kind of attribute")?;
         let kind = self.property_kind()?;
         let default = if self.reader.eat("=") { Some(self.default_value(&kind)?) } else { None };
+        op.defaults.remove(&name);
         if let (Some(default), Arity::One) = (&default, arity) {
             op.defaults.insert(name.clone(), default.clone());
         }
@@ -222,6 +231,11 @@ impl Loader<'_> {
         Ok(())
     }
 
+    fn argument_names(&mut self, op: &mut OpDescription) -> Parsed<()> {
+        op.argument_names = self.commas(|this| Ok(this.word("a name")?.1.into()))?.into();
+        Ok(())
+    }
+
     /// Reads `custom<Namer>`, `numbers`, or a name for each group of results.
     fn result_names(&mut self, op: &mut OpDescription) -> Parsed<()> {
         op.result_names = if self.reader.eat_keyword("custom") {
@@ -241,7 +255,7 @@ impl Loader<'_> {
 /// Works out what an op's clauses imply, and checks that they fit together.
 pub(super) fn complete(op: &mut OpDescription) -> Result<(), String> {
     let varies = |groups: &[ValueGroup]| groups.iter().filter(|it| it.arity != Arity::One).count();
-    if varies(&op.operands) > 1 {
+    if varies(&op.operands) > 1 && !op.has_trait(Trait::EvenOperands) {
         op.add_trait(Trait::OperandSegments);
     }
     if varies(&op.results) > 1 && !op.has_trait(Trait::EvenResults) {

@@ -37,6 +37,9 @@ impl Loader<'_> {
     }
 
     fn simple_constraint(&mut self) -> Parsed<TypeConstraint> {
+        if let Some(name) = self.with_any_parameters("!") {
+            return Ok(TypeConstraint::Dialect(name));
+        }
         let (start, span) = (self.reader.mark(), self.reader.span());
         let word = self.reader.eat_identifier().unwrap_or_default();
         let class = TYPE_CLASSES.iter().find(|class| class.name == word);
@@ -60,7 +63,21 @@ impl Loader<'_> {
         Ok(TypeConstraint::Exactly(self.reader.parse_type()?))
     }
 
+    /// Reads `!dialect.name<...>`, or the same with another sigil, if it comes next.
+    fn with_any_parameters(&mut self, sigil: &str) -> Option<Name> {
+        let start = self.reader.mark();
+        let name = self.reader.eat(sigil).then(|| self.reader.eat_identifier()).flatten();
+        let name = name.filter(|_| self.reader.eat("<...>"));
+        if name.is_none() {
+            self.reader.rewind(start);
+        }
+        name.map(Name::from)
+    }
+
     pub(super) fn property_kind(&mut self) -> Parsed<PropertyKind> {
+        if let Some(name) = self.with_any_parameters("#") {
+            return Ok(PropertyKind::Dialect(name));
+        }
         let (start, span) = (self.reader.mark(), self.reader.span());
         let word = self.reader.expect_identifier("a kind of attribute")?;
         Ok(match word {
@@ -142,7 +159,7 @@ impl Loader<'_> {
 
     /// Reads a case. Without a value it takes the next number, or as a flag the next bit.
     fn case(&mut self, cases: &mut Vec<(Name, u64)>, is_flag: bool, width: u32) -> Parsed<()> {
-        let (span, name) = self.word("the name of a case")?;
+        let (span, name) = (self.reader.span(), self.reader.parse_name("the name of a case")?);
         if cases.iter().any(|case| case.0 == name) {
             return Err(Diagnostic::error(span, format!("'{name}' is a case already")));
         }
@@ -161,7 +178,7 @@ impl Loader<'_> {
         };
         let too_wide = || Diagnostic::error(span, format!("a case must fit in {width} bits"));
         let value = value.filter(|value| value.unbounded_shr(width) == 0).ok_or_else(too_wide)?;
-        cases.push((name.into(), value));
+        cases.push((name, value));
         Ok(())
     }
 

@@ -111,7 +111,7 @@ impl Loader<'_> {
     }
 
     /// Reads the name of a part of one kind, and returns its number among those.
-    fn part(&mut self, op: &OpDescription, kind: SlotKind) -> Parsed<usize> {
+    pub(super) fn part(&mut self, op: &OpDescription, kind: SlotKind) -> Parsed<usize> {
         let (span, slot) = (self.reader.span(), self.slot(op)?);
         if slot.kind != kind {
             let noun = format!("{kind:?}").to_lowercase();

@@ -2,11 +2,11 @@
 
 use super::Loader;
 use crate::ir::assembly::directives;
-use crate::ir::dialect::format::{Element, Format, Style};
-use crate::ir::dialect::{Slot, SlotKind};
+use crate::ir::dialect::format::{Clause, Element, Format, Style};
+use crate::ir::dialect::{Slot, SlotKind, TypeConstraint};
 use crate::ir::limits::MAX_DESCRIPTION_PARTS;
 use crate::ir::text::Parsed;
-use crate::ir::{Arity, Diagnostic, OpDescription, PropertyKind, Span, Trait};
+use crate::ir::{Arity, Diagnostic, OpDescription, PropertyKind, Span, Trait, ValueGroup};
 
 const PUNCTUATION: [&str; 17] =
     ["->", "...", ":", ",", "=", "<", ">", "(", ")", "{", "}", "[", "]", "?", "+", "*", "|"];
@@ -14,7 +14,7 @@ const PUNCTUATION: [&str; 17] =
 impl Loader<'_> {
     pub(super) fn format(&mut self, op: &mut OpDescription) -> Parsed<()> {
         let (span, end) = (self.reader.span(), self.format_end());
-        let format = Format { elements: Vec::new(), spelled: Vec::new(), typed: Vec::new() };
+        let format = Format::default();
         let spacing = Spacing { wanted: true, after_punctuation: false };
         let mut builder = FormatReader { loader: self, op, format, spacing, has_attributes: false };
         let mut elements = Vec::new();
@@ -100,6 +100,11 @@ impl FormatReader<'_, '_> {
             return self.attributes(span, true, out);
         } else if self.eat("attr-dict") {
             return self.attributes(span, false, out);
+        } else if self.eat("prop-dict") {
+            self.format.has_property_dictionary = true;
+            self.spacing.after_punctuation = false;
+            out.push(Element::Properties);
+            return Ok(());
         }
         let element = if self.loader.reader.at("$") {
             let slot = self.variable()?;
@@ -114,10 +119,12 @@ impl FormatReader<'_, '_> {
                 Some("operands") => return self.all(span, SlotKind::Operand, out),
                 Some("regions") => return self.all(span, SlotKind::Region, out),
                 Some("successors") => return self.all(span, SlotKind::Successor, out),
-                Some("type") => self.types()?,
+                Some("oilist") => return self.clauses(out),
+                Some("type") => self.types().map(|types| self.shortened(types))?,
                 Some("qualified") => self.styled(Style::Qualified)?,
                 Some("keyword") => self.styled(Style::Keyword)?,
                 Some("quoted") => self.styled(Style::Quoted)?,
+                Some("keyword_or_string") => self.styled(Style::KeywordOrString)?,
                 Some("custom") => self.custom()?,
                 _ => return Err(Diagnostic::error(span, "expected an element of a format")),
             }
@@ -174,11 +181,16 @@ impl FormatReader<'_, '_> {
     }
 
     fn attributes(&mut self, span: Span, keyword: bool, out: &mut Vec<Element>) -> Parsed<()> {
+        self.note_attributes(span)?;
+        self.spacing.after_punctuation = false;
+        out.push(Element::Attributes { keyword });
+        Ok(())
+    }
+
+    fn note_attributes(&mut self, span: Span) -> Parsed<()> {
         if std::mem::replace(&mut self.has_attributes, true) {
             return Err(Diagnostic::error(span, "the format has `attr-dict` already"));
         }
-        self.spacing.after_punctuation = false;
-        out.push(Element::Attributes { keyword });
         Ok(())
     }
 
@@ -198,7 +210,7 @@ impl FormatReader<'_, '_> {
         match (slot.kind, style) {
             (SlotKind::Property, _) => match (&self.op.properties[slot.index].kind, style) {
                 (PropertyKind::Enum(_), _) => Ok(Element::Property(slot, style)),
-                (_, Style::Keyword | Style::Quoted) => fault("is no enum"),
+                (_, Style::Keyword | Style::Quoted | Style::KeywordOrString) => fault("is no enum"),
                 (PropertyKind::Unit, _) if self.loader.reader.at("^") => {
                     Ok(Element::Property(slot, Style::Implied))
                 }
@@ -213,8 +225,17 @@ impl FormatReader<'_, '_> {
     /// All groups of a kind, with commas between them.
     fn all(&mut self, span: Span, kind: SlotKind, out: &mut Vec<Element>) -> Parsed<()> {
         let groups = self.op.groups(kind);
-        if groups.len() > 1 && groups.iter().any(|group| group.arity != Arity::One) {
-            return Err(Diagnostic::error(span, "these groups vary in size: name each one"));
+        let varying = groups.iter().filter(|group| group.arity != Arity::One).count();
+        if (groups.len() > 1 && varying > 0) || (groups.is_empty() && kind == SlotKind::Operand) {
+            if kind != SlotKind::Operand || (varying > 1 && !self.op.has_trait(Trait::EvenOperands))
+            {
+                return Err(Diagnostic::error(span, "these groups vary in size: name each one"));
+            }
+            self.op
+                .slots(kind)
+                .try_for_each(|slot| self.spell(span, slot, Style::Short).map(drop))?;
+            self.push(Element::Operands, out);
+            return Ok(());
         }
         for slot in self.op.slots(kind) {
             if slot.index > 0 {
@@ -241,6 +262,7 @@ impl FormatReader<'_, '_> {
             return fault("only operands and results have their types written");
         } else if slots.iter().filter(|&&slot| self.op.group(slot).arity != Arity::One).count() > 1
             && !(slots[0].kind == SlotKind::Result && self.op.has_trait(Trait::EvenResults))
+            && !slots.iter().all(|slot| self.format.spelled.contains(slot))
         {
             return fault("these groups vary in size: name each one");
         }
@@ -253,6 +275,18 @@ impl FormatReader<'_, '_> {
         let slots = self.typed()?;
         self.expect(")")?;
         Ok(Element::Types(slots))
+    }
+
+    /// Leaves out the name of a type where ODS does: for one value, whose constraint gives the name.
+    fn shortened(&self, types: Element) -> Element {
+        let Element::Types(slots) = &types else { return types };
+        let &[slot] = &slots[..] else { return types };
+        match self.op.group(slot) {
+            ValueGroup { arity: Arity::One, constraint: TypeConstraint::Dialect(_), .. } => {
+                Element::ShortType(slot)
+            }
+            _ => types,
+        }
     }
 
     fn styled(&mut self, style: Style) -> Parsed<Element> {
@@ -275,20 +309,77 @@ impl FormatReader<'_, '_> {
         let directive = self.loader.choose("directive", directives().map(|it| (it.name, it)))?;
         self.expect(">")?;
         self.expect("(")?;
-        let mut slots = Vec::new();
+        let (mut slots, mut is_first) = (Vec::new(), true);
         while !self.eat(")") {
-            if !slots.is_empty() {
+            if !std::mem::take(&mut is_first) {
                 self.expect(",")?;
             }
-            slots.push(self.variable()?);
+            slots.extend(self.directive_argument()?);
         }
         if !slots.iter().map(|slot| &slot.kind).eq(directive.parameters) {
             let kinds = format!("{:?}", directive.parameters).to_lowercase();
             return Err(Diagnostic::error(span, format!("'{}' takes {kinds}", directive.name)));
         }
-        self.format.spelled.extend(&slots);
-        self.format.typed.extend(&slots);
         Ok(Element::Custom(directive, slots))
+    }
+
+    /// Reads `$a`, `type($a)`, either inside `ref(…)`, or `attr-dict`, which names no part.
+    fn directive_argument(&mut self) -> Parsed<Option<Slot>> {
+        let span = self.span();
+        if self.eat("attr-dict") {
+            return self.note_attributes(span).map(|()| None);
+        }
+        let mut wrapper = |word| match self.loader.reader.eat_keyword(word) {
+            true => self.expect("(").map(|()| true),
+            false => Ok(false),
+        };
+        let (is_reference, is_type) = (wrapper("ref")?, wrapper("type")?);
+        let slot = self.variable()?;
+        for _ in 0..usize::from(is_reference) + usize::from(is_type) {
+            self.expect(")")?;
+        }
+        if !is_reference {
+            self.format.typed.push(slot);
+            self.format.spelled.extend((!is_type).then_some(slot));
+        } else if !(self.format.spelled.contains(&slot) || self.format.typed.contains(&slot)) {
+            return Err(Diagnostic::error(span, "`ref` takes what the format has given already"));
+        }
+        Ok(Some(slot))
+    }
+
+    /// Reads the rest of `` oilist(`a` $a | `b` $b) ``.
+    fn clauses(&mut self, out: &mut Vec<Element>) -> Parsed<()> {
+        let (mut clauses, had_attributes) = (Vec::new(), self.has_attributes);
+        self.expect("(")?;
+        self.loader.reader.enter()?;
+        while clauses.is_empty() || self.eat("|") {
+            let (span, first, mut elements) = (self.span(), self.format.spelled.len(), Vec::new());
+            while !(self.loader.reader.at("|") || self.loader.reader.at(")")) {
+                self.element(&mut elements)?;
+            }
+            let parts = self.format.spelled[first..].to_vec();
+            let is_literal =
+                |it: &Element| matches!(it, Element::Keyword(_) | Element::Punctuation(_));
+            if !elements.iter().find(|it| !it.is_spacing()).is_some_and(is_literal)
+                || parts.is_empty()
+                || self.has_attributes != had_attributes
+            {
+                let message = "a clause is a literal and then variables, and has no `attr-dict`";
+                return Err(Diagnostic::error(span, message));
+            }
+            // A unit property alone is implied by the literal.
+            if let [.., Element::Space, Element::Property(slot, _)] = elements[..]
+                && parts.len() == 1
+                && matches!(self.op.properties[slot.index].kind, PropertyKind::Unit)
+            {
+                elements.truncate(elements.len() - 2);
+                elements.push(Element::Property(slot, Style::Implied));
+            }
+            clauses.push(Clause { elements, parts });
+        }
+        self.loader.reader.leave();
+        out.push(Element::Clauses(clauses));
+        self.expect(")")
     }
 
     /// Reads the rest of `(elements with an anchor^)?` or `(…) : (…)?`.
@@ -314,6 +405,8 @@ impl FormatReader<'_, '_> {
             Some(
                 Element::Optional { .. }
                 | Element::Custom(..)
+                | Element::Clauses(_)
+                | Element::Properties
                 | Element::Property(_, Style::Implied),
             ) => {
                 return fault("an optional group begins with a literal, a variable or a type");
@@ -324,19 +417,23 @@ impl FormatReader<'_, '_> {
     }
 
     /// Reads elements up to a `)`, and finds the anchor among them.
-    fn alternative(&mut self) -> Parsed<(Vec<Element>, Option<Slot>)> {
+    fn alternative(&mut self) -> Parsed<(Vec<Element>, Option<Vec<Slot>>)> {
         let (mut elements, mut anchor) = (Vec::new(), None);
         self.loader.reader.enter()?;
         while !self.eat(")") {
             self.element(&mut elements)?;
             if self.loader.reader.at("^") {
                 anchor = match elements.last() {
-                    Some(Element::Group(slot) | Element::Property(slot, _)) => Some(*slot),
-                    Some(Element::Types(slots) | Element::Custom(_, slots)) => {
-                        slots.first().copied()
-                    }
+                    Some(
+                        Element::Group(slot)
+                        | Element::Property(slot, _)
+                        | Element::ShortType(slot),
+                    ) => Some(vec![*slot]),
+                    Some(Element::Types(slots) | Element::Custom(_, slots)) => Some(slots.clone()),
+                    Some(Element::Operands) => Some(self.op.slots(SlotKind::Operand).collect()),
                     _ => None,
-                };
+                }
+                .filter(|parts| !parts.is_empty());
                 self.expect("^")?;
             }
         }

@@ -2,10 +2,13 @@
 //!
 //! Everything is declared before it is used, so one pass suffices.
 
+mod body;
 mod clauses;
 mod definitions;
 mod facts;
 mod format;
+
+use std::cell::Cell;
 
 use super::{Dialect, Dialects, OpDescription, Property};
 use crate::hash::IndexMap;
@@ -23,14 +26,21 @@ pub(super) fn file(text: &str, known: &Dialects) -> Parsed<IndexMap<Name, Dialec
     Loader::new(text, known).read(|name| known.dialect(name).cloned())
 }
 
-/// Reads the file of a built-in dialect.
-pub(super) fn built_in(text: &str, known: &Dialects) -> Parsed<Dialect> {
-    let mut dialects = Loader { is_built_in: true, ..Loader::new(text, known) }.read(|_| None)?;
-    let mut dialect = dialects.pop().expect("a file describes a dialect").1;
+/// Reads one of the files of a built-in dialect, on top of what the earlier ones describe.
+pub(super) fn built_in(text: &str, earlier: Dialect) -> Parsed<Dialect> {
+    let (known, earlier) = (Dialects::default(), Cell::new(Some(earlier)));
+    let loader = Loader { is_built_in: true, ..Loader::new(text, &known) };
+    let mut dialect = loader.read(|_| earlier.take())?.pop().expect("a file has a dialect").1;
     if !dialect.complete {
         dialect.defined.clear();
     }
     Ok(dialect)
+}
+
+/// Checks a description as if no dialect of its name were built in.
+#[cfg(feature = "engine")]
+pub(super) fn check_alone(text: &str) -> Parsed<()> {
+    Loader::new(text, &Dialects::default()).read(|_| None).map(drop)
 }
 
 struct Loader<'a> {
@@ -41,12 +51,21 @@ struct Loader<'a> {
     dialect: Dialect,
     name: &'a str,
     is_built_in: bool,
+    is_amending: bool,
 }
 
 impl<'a> Loader<'a> {
     fn new(text: &'a str, known: &'a Dialects) -> Self {
         let (reader, finished) = (Reader::new(text), IndexMap::default());
-        Self { reader, known, finished, dialect: Dialect::default(), name: "", is_built_in: false }
+        Self {
+            reader,
+            known,
+            finished,
+            dialect: Dialect::default(),
+            name: "",
+            is_built_in: false,
+            is_amending: false,
+        }
     }
 
     fn read(mut self, base: impl Fn(&str) -> Option<Dialect>) -> Parsed<IndexMap<Name, Dialect>> {
@@ -87,7 +106,9 @@ impl<'a> Loader<'a> {
     }
 
     fn statement(&mut self) -> Parsed<()> {
-        match self.choose("statement", STATEMENTS.iter().map(|&word| (word, word)))? {
+        let statement = self.choose("statement", STATEMENTS.iter().map(|&word| (word, word)))?;
+        self.is_amending = statement == "amend";
+        match statement {
             "type" => self.type_definition(),
             "enum" => self.enum_definition(false),
             "flags" => self.enum_definition(true),

@@ -48,7 +48,7 @@ fn entry(op: &OpView<'_>, region: usize) -> Option<BlockId> {
 /// The op that ends the first block of a region, which must have this name.
 fn terminator<'a>(op: &OpView<'a>, region: usize, name: &str) -> Result<&'a Op, Diagnostic> {
     let last = entry(op, region).and_then(|block| op.module.last_op(block));
-    (last.map(|last| &op.module[last]).filter(|last| last.name == name))
+    (last.map(|last| &op.module[last]).filter(|last| last.name.as_written() == name))
         .ok_or_else(|| op.error(format_args!("expects region #{region} to end with '{name}'")))
 }
 

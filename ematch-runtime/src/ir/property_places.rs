@@ -1,0 +1,63 @@
+//! Where a file wrote the properties of its generic ops.
+//!
+//! What is a property in MLIR 22 may be a discardable attribute in another version, or may not exist
+//! there. That version then drops it from `<{…}>`, or refuses it. So the generic form puts such a
+//! property back where the input had it, which MLIR 22 reads as well.
+
+use super::{Dialects, Dictionary, Name, Op, OpDescription};
+use crate::hash::HashMap;
+
+/// Where a property stood that was not in `<{…}>`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum WrittenPlace {
+    AmongAttributes,
+    /// It was left to its default.
+    Nowhere,
+}
+
+/// For each name of an op, its properties that the input did not write as such.
+#[derive(Clone, Debug, Default)]
+pub(super) struct PropertyPlaces(HashMap<Name, HashMap<Name, WrittenPlace>>);
+
+impl PropertyPlaces {
+    /// Notes how a generic op was written: with these properties and these attributes.
+    ///
+    /// The ops of the core dialects are often written by hand, with all in `{…}` and no defaults.
+    /// They print as in `mlir-opt`, unless they have `<{…}>` too.
+    pub fn note(&mut self, op: &OpDescription, properties: &Dictionary, attributes: &Dictionary) {
+        let mut note = |name: &Name, place| {
+            let places = self.0.entry(op.name.clone()).or_default();
+            let known = places.entry(name.clone()).or_insert(place);
+            if place == WrittenPlace::AmongAttributes {
+                *known = place;
+            }
+        };
+        if op.is_generated || !properties.is_empty() {
+            for (name, _) in attributes.iter().filter(|(name, _)| op.is_inherent(name)) {
+                note(name, WrittenPlace::AmongAttributes);
+            }
+        }
+        if op.is_generated {
+            for (name, _) in op.defaults.iter().filter(|(name, _)| properties.get(name).is_none()) {
+                note(name, WrittenPlace::Nowhere);
+            }
+        }
+    }
+
+    /// The properties and the attributes to print for an op, unless they are its own.
+    pub fn arrange(&self, op: &Op, dialects: &Dialects) -> Option<[Dictionary; 2]> {
+        let (places, description) = (self.0.get(&op.name)?, dialects.op(&op.name)?);
+        let (mut properties, mut attributes) = (op.properties.clone(), op.attributes.clone());
+        for (name, &place) in places {
+            if place == WrittenPlace::AmongAttributes {
+                properties
+                    .remove(name)
+                    .into_iter()
+                    .for_each(|it| attributes.insert(name.clone(), it));
+            } else if properties.get(name) == description.defaults.get(name) {
+                properties.remove(name);
+            }
+        }
+        Some([properties, attributes])
+    }
+}
