@@ -15,18 +15,38 @@ pub struct RuleSet {
     pub items: Vec<Item>,
 }
 
+impl RuleSet {
+    pub fn languages(&self) -> impl Iterator<Item = &Language> {
+        self.items.iter().filter_map(|item| match item {
+            Item::Language(language) => Some(language),
+            _ => None,
+        })
+    }
+}
+
+/// One use of `language!`.
+pub struct LanguageEnum {
+    /// The path of the `ematch` crate.
+    pub krate: TokenStream,
+    pub attributes: Vec<syn::Attribute>,
+    pub visibility: syn::Visibility,
+    pub language: Language,
+}
+
 pub enum Item {
     Rule(Box<Rule>),
     Include(Include),
     /// `use Other;`
     Use(Expr),
-    /// `analysis KnownBits;`
-    Analysis(syn::Type),
+    /// `analysis KnownBits;`, or `analysis Rows = Rows::new();`
+    Analysis(syn::Type, Option<Box<Expr>>),
     /// `dialect "file";`
     Dialect(LitStr),
     /// `constants hw.constant;`
     Constants(OpName),
     Language(Language),
+    /// `language Calc;`
+    LanguagePath(syn::Path),
 }
 
 /// `include "file" { name = function, … }`
@@ -38,6 +58,8 @@ pub struct Include {
 /// `language name { … }`
 pub struct Language {
     pub name: Ident,
+    /// The path of its enum, if the macro of that name has pasted it into a rule set.
+    pub imported_from: Option<syn::Path>,
     pub ops: Vec<OpDeclaration>,
 }
 
@@ -49,6 +71,8 @@ pub struct OpDeclaration {
     pub variadic: bool,
     pub payload: Vec<(Ident, syn::Type)>,
     pub cost: u32,
+    /// Where `#[constant]` stands.
+    pub constant: Option<Span>,
     pub symbol: Option<LitStr>,
     pub docs: Vec<syn::Attribute>,
 }

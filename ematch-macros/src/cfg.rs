@@ -11,15 +11,15 @@ const HOLDS: &str = "all()";
 const FAILS: &str = "any()";
 
 /// The two calls that decide the first open predicate, if there is one.
-pub fn split(krate: &TokenStream, input: &TokenStream) -> Option<TokenStream> {
+pub fn split(this_macro: &TokenStream, input: &TokenStream) -> Option<TokenStream> {
     let predicate = first_open(input.clone())?;
     let holds = decide(input.clone(), &text(&predicate), &quote!(all()));
     let fails = decide(input.clone(), &text(&predicate), &quote!(any()));
     Some(quote! {
         #[cfg(all(#predicate))]
-        #krate::patterns! { #holds }
+        #this_macro! { #holds }
         #[cfg(not(all(#predicate)))]
-        #krate::patterns! { #fails }
+        #this_macro! { #fails }
     })
 }
 

@@ -1,4 +1,4 @@
-//! The `patterns!` macro. Use it through the `ematch` crate.
+//! The macros `patterns!` and `language!`. Use them through the `ematch` crate.
 //!
 //! The stages are `parse` (tokens to `ast`), `valid` (checks, and lowers each rule to a `pdl`
 //! pattern and natives) and `expand` (runs the runtime's pattern compiler, and has `emit` write Rust).
@@ -12,6 +12,7 @@ mod expand;
 mod files;
 mod include;
 mod language;
+mod lints;
 mod lower;
 mod mentions;
 mod natives;
@@ -19,9 +20,9 @@ mod parse;
 mod valid;
 mod vocabulary;
 
-/// The macro as a plain function, for `fuzz/`, which builds these sources as a library.
+/// The macros as plain functions, for `fuzz/`, which builds these sources as a library.
 #[cfg(fuzzing)]
-pub use expand::patterns;
+pub use expand::{language, patterns};
 
 /// Takes `[path of the ematch crate]`, and then what the user wrote in `ematch::patterns!`.
 #[cfg(not(fuzzing))]
@@ -29,4 +30,12 @@ pub use expand::patterns;
 #[proc_macro]
 pub fn patterns(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     expand::patterns(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Takes `[path of the ematch crate]`, and then what the user wrote in `ematch::language!`.
+#[cfg(not(fuzzing))]
+#[doc(hidden)]
+#[proc_macro]
+pub fn language(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    expand::language(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }

@@ -106,14 +106,15 @@ fn declare(item: &Item, vocabulary: &mut Vocabulary) -> syn::Result<Option<File>
     }
 }
 
-fn declare_language(language: &Language, vocabulary: &mut Vocabulary) -> syn::Result<File> {
+/// Adds the ops of a language. Gives the description file that they amount to.
+pub fn declare_language(language: &Language, vocabulary: &mut Vocabulary) -> syn::Result<File> {
     let name = &language.name;
     if vocabulary.dialects.is_taken(&name.to_string()) {
         bail!(name.span(), "there is a dialect `{name}` already; give the language another name");
     }
     let first = vocabulary.declared.len();
     for written in &language.ops {
-        let op = DeclaredOp::new(language, written)?;
+        let op = DeclaredOp::new(language, written, &mut vocabulary.custom_types)?;
         if vocabulary.declared.iter().any(|earlier| earlier.short_name == op.short_name) {
             bail!(written.name.span(), "the op `{}` is declared twice", op.short_name);
         }
@@ -129,6 +130,21 @@ fn declare_language(language: &Language, vocabulary: &mut Vocabulary) -> syn::Re
         Ok(()) => Ok(file),
         Err(error) => bail!(name.span(), "this language cannot be described: {}", error.message()),
     }
+}
+
+/// Checks that each op of a `language!` has a variant of its own.
+pub fn check_variants(language: &Language) -> syn::Result<()> {
+    let mut variants = HashSet::default();
+    for op in &language.ops {
+        let variant = language::variant_name(op);
+        if variant == op.name || variant == "Self" || !variants.insert(variant.to_string()) {
+            bail!(
+                op.name.span(),
+                "this op cannot have the variant `{variant}`; give it another name, in snake case"
+            );
+        }
+    }
+    Ok(())
 }
 
 /// The rules so far.

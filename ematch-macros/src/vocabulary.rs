@@ -15,6 +15,8 @@ pub struct Vocabulary {
     pub dialects: Dialects,
     /// The ops of the set's own languages.
     pub declared: Vec<DeclaredOp>,
+    /// The types of their custom payloads.
+    pub custom_types: Vec<syn::Type>,
     /// The op of `constants …;`.
     pub constants: Option<Name>,
 }
@@ -25,7 +27,7 @@ pub struct KnownOp<'a> {
     pub name: Name,
     pub description: Option<&'a OpDescription>,
     pub declared: Option<&'a DeclaredOp>,
-    /// Whether its result is its attribute `value`.
+    /// Whether its result is its attribute `value`, and so has that attribute's type.
     pub is_constant: bool,
     /// Whether a bare constant can stand for it, though nothing relates its types.
     pub is_atom: bool,
@@ -65,7 +67,7 @@ impl Vocabulary {
 
     fn known(&self, name: Name) -> KnownOp<'_> {
         let declared = self.declared.iter().find(|op| op.name == name);
-        let is_constant = self.dialects.has_trait(&name, Trait::Constant);
+        let is_constant = declared.is_none() && self.dialects.has_trait(&name, Trait::Constant);
         let is_atom = declared.is_some_and(|op| op.atom_payload().is_some())
             || self.constants.as_ref() == Some(&name);
         KnownOp { description: self.dialects.op(&name), declared, is_constant, is_atom, name }
@@ -85,7 +87,22 @@ impl Vocabulary {
         }
         let atoms = || self.declared.iter().filter_map(|op| Some((op, op.atom_payload()?)));
         let of_kind = |wanted: &Payload| atoms().find(|(_, (_, payload))| payload == wanted);
-        let found = language::fitting_payloads(constant).iter().find_map(of_kind);
+        let custom =
+            || atoms().filter(|(_, (_, payload))| matches!(payload, Payload::Custom { .. }));
+        let any_custom = || custom().min_by_key(|(op, _)| !op.is_constant);
+        let fitting = language::fitting_payloads(constant);
+        let found = match constant {
+            AttributeShape::Typed(_, ty) => {
+                custom().find(|(_, (_, it))| language::is_custom_type(*it, ty))
+            }
+            AttributeShape::Number(_) | AttributeShape::Computed(_) => {
+                let mut numbers = fitting.iter().filter(|payload| payload.number_type().is_some());
+                numbers.find_map(of_kind).or_else(any_custom)
+            }
+            AttributeShape::String(_) => of_kind(&Payload::String).or_else(any_custom),
+            _ => None,
+        };
+        let found = found.or_else(|| fitting.iter().find_map(of_kind));
         match found {
             Some((op, (attribute, _))) => Ok((op.name.clone(), attribute.clone())),
             None => bail!(

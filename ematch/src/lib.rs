@@ -26,10 +26,12 @@
 //! | --- | --- | --- |
 //! | `cli` | on | `ematch-opt`, and the module `cli` to build a command of your own |
 //! | `library` | with `cli` | The built-in rules for `arith` and `math` |
+//! | `serde` | off | `Serialize` for an [`EGraph`], its ids and terms, and `EGraph::deserialize` |
 //! | `highs` | off | The solver HiGHS for ILP extraction, which needs CMake and a C++ compiler |
 
 #[cfg(feature = "cli")]
 pub mod cli;
+mod generated;
 #[cfg(feature = "library")]
 pub mod library;
 #[cfg(any(doc, doctest))]
@@ -45,18 +47,27 @@ pub use ematch_runtime::greedy::{Greedy, GreedyReport};
 pub use ematch_runtime::ir::{
     Attribute, Dialects, Dimension, Error, Module, PrintOptions, Source, Type,
 };
-pub use ematch_runtime::language::{EGraph, ENode, Extractor, Id, Match, Term};
+pub use ematch_runtime::language::{
+    EGraph, ENode, Extractor, Id, Match, Pattern, Rewrite, Rewrites, Term,
+};
 pub use ematch_runtime::optimizer::Optimizer;
 pub use ematch_runtime::optimizer::Outcome;
 pub use ematch_runtime::program::Costs;
 pub use ematch_runtime::program::Saturated;
-pub use ematch_runtime::rules::{Natives, Patterns};
+pub use ematch_runtime::rules::{Language, Natives, Patterns, SymbolLang};
 
 /// Facts about e-classes that saturation keeps up to date.
 pub mod analysis {
     pub use ematch_runtime::analyses::{Bits, ConstantFolding, KnownBits};
     pub use ematch_runtime::engine::Pruning;
-    pub use ematch_runtime::rules::{Analysis, Class, Node};
+    pub use ematch_runtime::rules::{Analysis, Class, Classes, Node};
+
+    /// Analyses that have state.
+    ///
+    /// The trait stands apart because its methods have the names of those of [`Analysis`].
+    pub mod stateful {
+        pub use ematch_runtime::rules::Analyzer;
+    }
 }
 
 /// Why two values are equal.
@@ -105,10 +116,52 @@ macro_rules! patterns {
     };
 }
 
+/// Declares a language of your own, for any number of rule sets in any module or crate.
+///
+/// The name is that of an enum with a variant for each op, which implements [`Language`] and has a
+/// function that builds each op's [`Term`]. It also stands for the language as a value, as in
+/// `EGraph::new(&Calc)`. A rule set names it with `language Calc;`.
+///
+/// ```
+/// use ematch::{EGraph, Optimizer};
+///
+/// ematch::language! {
+///     pub enum Calc {
+///         num { value: i64 };
+///         var { name: String };
+///         add(a, b) as "+";
+///     }
+/// }
+///
+/// ematch::patterns! {
+///     struct Identities;
+///     language Calc;
+///     add_zero: add(a, 0) => a;
+/// }
+///
+/// let mut egraph = EGraph::new(&Calc);
+/// let root = egraph.add(Calc::add(Calc::var("x"), Calc::num(0)))?;
+/// egraph.saturate(&Optimizer::new(&Identities))?;
+/// assert!(egraph.nodes(root).any(|node| node.decode() == Some(Calc::Var("x".into()))));
+/// # Ok::<(), ematch::Error>(())
+/// ```
+#[macro_export]
+macro_rules! language {
+    ($($input:tt)*) => {
+        $crate::__private::language! { [$crate] $($input)* }
+    };
+}
+
 /// What generated code uses. It is not stable.
 #[doc(hidden)]
 pub mod __private {
-    pub use ematch_macros::patterns;
+    pub use ematch_macros::{language, patterns};
     pub use ematch_runtime::engine::compiled::*;
-    pub use ematch_runtime::language::{Term, declared_term};
+    pub use ematch_runtime::ir::Dialects;
+    pub use ematch_runtime::language::DeclaredLanguage;
+    pub use ematch_runtime::rules::{
+        CustomType, FromItem, Id, Language, SignatureCache, Term, declared_term,
+    };
+
+    pub use crate::generated::*;
 }

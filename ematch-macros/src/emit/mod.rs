@@ -5,7 +5,7 @@
 //! the rules that it leaves, are in modules of their own, where nothing of the user's is in scope.
 
 mod constants;
-mod constructors;
+mod language;
 mod natives;
 mod plan;
 mod plan_tables;
@@ -17,7 +17,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-pub use self::constructors::constructors;
+pub use self::language::{language_enum, with_language};
 pub use self::plan::plan;
 pub use self::tree::matcher;
 use crate::ast::{Item, RuleSet};

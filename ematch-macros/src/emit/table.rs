@@ -4,23 +4,24 @@ use ematch_runtime::ir::Name;
 use ematch_runtime::pattern::pdl::Pattern;
 use ematch_runtime::pattern::rewriter_names;
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::quote;
 
 use super::natives::{dependence, native_kind};
 use crate::ast::{Item, RuleSet};
 use crate::files::File;
-use crate::language::DeclaredOp;
 use crate::valid::{Lowered, RuleOrigin};
 
 pub fn table(set: &RuleSet, lowered: &Lowered) -> TokenStream {
     let analyses = set.items.iter().filter_map(|item| match item {
-        Item::Analysis(analysis) => Some(quote!(__ematch::AnyAnalysis::of::<#analysis>)),
+        Item::Analysis(analysis, None) => Some(quote!(__ematch::AnyAnalysis::of::<#analysis>)),
+        Item::Analysis(analysis, Some(value)) => {
+            Some(quote!(|| __ematch::AnyAnalysis::from_value::<#analysis>(#value)))
+        }
         _ => None,
     });
     let rules = rules(lowered);
     let sources = lowered.sources.iter().map(file);
     let dialects = lowered.dialects.iter().map(file);
-    let language = lowered.vocabulary.declared.iter().map(signature);
     let natives = lowered.natives.iter().map(|(role, name, native)| {
         let (kind, name, dependence) = (native_kind(role), name.as_str(), dependence(native));
         let built_in = native.is_built_in();
@@ -31,7 +32,7 @@ pub fn table(set: &RuleSet, lowered: &Lowered) -> TokenStream {
             rules: &[#(#rules),*],
             sources: &[#(#sources),*],
             dialects: &[#(#dialects),*],
-            language: &[#(#language),*],
+            language: __LANGUAGE,
             natives: &[#(#natives),*],
             analyses: &[#(#analyses),*],
             plan: &__plan::TABLES,
@@ -64,7 +65,7 @@ fn rules(lowered: &Lowered) -> Vec<TokenStream> {
         .collect()
 }
 
-fn place(span: Span) -> (String, usize, usize) {
+pub(super) fn place(span: Span) -> (String, usize, usize) {
     if cfg!(fuzzing) {
         // Only the compiler knows places.
         return Default::default();
@@ -78,24 +79,5 @@ fn file(file: &File) -> TokenStream {
     match &file.path {
         Some(path) => quote!(__ematch::File(#name, ::core::include_str!(#path))),
         None => quote!(__ematch::File(#name, #text)),
-    }
-}
-
-pub fn signature(op: &DeclaredOp) -> TokenStream {
-    let DeclaredOp { symbol, operands, variadic, cost, .. } = op;
-    let name = op.name.as_str();
-    let payload = op.payload.iter().map(|(name, payload)| {
-        let (name, variant) = (name.as_str(), format_ident!("{}", format!("{payload:?}")));
-        quote!((#name, __ematch::Payload::#variant))
-    });
-    quote! {
-        __ematch::OpSignature {
-            name: #name,
-            symbol: #symbol,
-            operands: #operands,
-            variadic: #variadic,
-            payload: &[#(#payload),*],
-            cost: #cost,
-        }
     }
 }

@@ -69,7 +69,7 @@ impl Lowering<'_, '_> {
         slot: AttrSlot<'_>,
         op: Option<&KnownOp<'_>>,
     ) -> syn::Result<Option<Attribute>> {
-        let span = term.span;
+        let (span, term) = (term.span, &self.match_custom_literal(term, slot));
         let attribute = match (slot.fixed(term)?, &term.shape) {
             (Some(fixed), _) => self.admitted_attribute(fixed, slot, span)?,
             (_, AttributeShape::Wildcard) if term.name.is_none() && slot.property.is_some() => {
@@ -212,7 +212,7 @@ impl Lowering<'_, '_> {
         slot: AttrSlot<'_>,
         result: Option<Var>,
     ) -> syn::Result<Var> {
-        let span = term.span;
+        let (span, term) = (term.span, &super::custom::created(term, slot));
         if let Some(name) = &term.name {
             bail!(name.span(), "an attribute can be named only on the left");
         }

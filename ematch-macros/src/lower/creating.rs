@@ -13,7 +13,7 @@ use crate::ast::{
 };
 use crate::desugar::inherit;
 use crate::errors::bail;
-use crate::language;
+use crate::language::{self, Payload};
 use crate::natives::FnStep;
 use crate::vocabulary::{KnownOp, List, count};
 
@@ -128,7 +128,13 @@ impl Lowering<'_, '_> {
             TermForm::Variable(name) => match self.variables.require(name)? {
                 Meaning::Attribute(attribute) if attribute.holder.is_none() => {
                     // The type chooses the atom.
-                    let shape = match attribute.payload.and_then(language::rust_type) {
+                    let ty = match attribute.payload {
+                        Some(Payload::Custom { number, .. }) => {
+                            Some(self.vocabulary.custom_types[number].clone())
+                        }
+                        payload => payload.and_then(language::rust_type),
+                    };
+                    let shape = match ty {
                         Some(ty) => AttributeShape::Typed(name.clone(), Box::new(ty)),
                         None => AttributeShape::Word(name.clone()),
                     };

@@ -6,6 +6,7 @@
 
 mod attributes;
 mod creating;
+mod custom;
 mod finish;
 mod matching;
 mod rust;
@@ -107,7 +108,7 @@ impl Lowering<'_, '_> {
         self.pattern.root = Some(root.var);
         self.check_connected(root.var)?;
         self.variables.check_bound()?;
-        self.conditions = body.guards.iter().flat_map(rust::conditions).collect();
+        self.conditions.extend(body.guards.iter().flat_map(rust::conditions));
 
         self.side = RuleSide::Right;
         self.variables.close_left_side();

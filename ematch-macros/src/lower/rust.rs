@@ -151,7 +151,15 @@ fn bind(
     if is_mentioned || is_test {
         let var = source.unwrap_or(variable.meaning.var());
         let rust_type = match &variable.meaning {
-            Meaning::Attribute(attribute) => attribute.rust_type.as_deref().cloned(),
+            Meaning::Attribute(attribute) => {
+                match super::custom::unwrapping(&variable.name, attribute) {
+                    Some((wrapper, unwrap)) => {
+                        function.conditions.insert(0, unwrap);
+                        Some(wrapper)
+                    }
+                    None => attribute.rust_type.as_deref().cloned(),
+                }
+            }
             _ => None,
         };
         let (name, argument) = (variable.name.clone(), function.argument(var));

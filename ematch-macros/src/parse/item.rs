@@ -30,13 +30,19 @@ pub fn item(input: ParseStream, errors: &mut Errors) -> syn::Result<Vec<Item>> {
         return repeat::for_loop(input, errors);
     }
     let item = if input.parse::<Option<keyword::language>>()?.is_some() {
-        return Ok(vec![Item::Language(language(input)?)]);
+        if !input.peek2(Brace) && !input.peek2(Paren) {
+            Item::LanguagePath(input.call(syn::Path::parse_mod_style)?)
+        } else {
+            return Ok(vec![Item::Language(language(input)?)]);
+        }
     } else if input.parse::<Option<keyword::include>>()?.is_some() {
         return Ok(vec![Item::Include(include(input)?)]);
     } else if input.parse::<Option<Token![use]>>()?.is_some() {
         Item::Use(input.parse()?)
     } else if input.parse::<Option<keyword::analysis>>()?.is_some() {
-        Item::Analysis(input.parse()?)
+        let analysis = input.parse()?;
+        let value = input.parse::<Option<Token![=]>>()?.map(|_| input.parse()).transpose()?;
+        Item::Analysis(analysis, value)
     } else if input.parse::<Option<keyword::dialect>>()?.is_some() {
         Item::Dialect(path(input)?)
     } else if input.parse::<Option<keyword::constants>>()?.is_some() {
@@ -102,8 +108,14 @@ pub fn name_or_string(input: ParseStream) -> syn::Result<LitStr> {
     Ok(LitStr::new(&name.unraw().to_string(), name.span()))
 }
 
-fn language(input: ParseStream) -> syn::Result<Language> {
-    let name = input.parse()?;
+/// `name { ops }`. The macro of a `language!` puts its path in parentheses after the name.
+pub fn language(input: ParseStream) -> syn::Result<Language> {
+    let (name, mut imported_from) = (input.parse()?, None);
+    if input.peek(Paren) {
+        let inside;
+        parenthesized!(inside in input);
+        imported_from = Some(inside.call(syn::Path::parse_mod_style)?);
+    }
     let inside;
     braced!(inside in input);
     let mut ops = Vec::new();
@@ -112,11 +124,15 @@ fn language(input: ParseStream) -> syn::Result<Language> {
         let op = op_declaration(&inside, &attributes)?;
         ops.extend(cfg::is_enabled(&attributes).then_some(op));
     }
-    Ok(Language { name, ops })
+    Ok(Language { name, imported_from, ops })
 }
 
 fn op_declaration(input: ParseStream, attributes: &[Attribute]) -> syn::Result<OpDeclaration> {
-    let cost = number_attribute(attributes, Some("cost"))?.unwrap_or(1);
+    let is_constant =
+        |it: &Attribute| it.meta.require_path_only().is_ok_and(|it| it.is_ident("constant"));
+    let (constant, others): (Vec<_>, Vec<_>) = attributes.iter().cloned().partition(is_constant);
+    let constant = constant.first().map(|attribute| attribute.path().span());
+    let cost = number_attribute(&others, Some("cost"))?.unwrap_or(1);
     let docs = attributes.iter().filter(|it| it.path().is_ident("doc")).cloned().collect();
     let name = input.call(Ident::parse_any)?.unraw();
     let (mut operands, mut variadic, mut payload) = (Vec::new(), false, Vec::new());
@@ -147,5 +163,5 @@ fn op_declaration(input: ParseStream, attributes: &[Attribute]) -> syn::Result<O
     }
     let symbol = input.parse::<Option<Token![as]>>()?.map(|_| input.parse()).transpose()?;
     input.parse::<Token![;]>()?;
-    Ok(OpDeclaration { name, operands, variadic, payload, cost, symbol, docs })
+    Ok(OpDeclaration { name, operands, variadic, payload, cost, constant, symbol, docs })
 }

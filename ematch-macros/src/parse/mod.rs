@@ -15,7 +15,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::ItemStruct;
 use syn::parse::{ParseStream, Parser};
 
-use crate::ast::{Item, RuleSet};
+use crate::ast::{Item, LanguageEnum, RuleSet};
 use crate::errors::{Errors, bail};
 
 mod keyword {
@@ -43,6 +43,21 @@ pub fn rule_set(
     let head = |input: ParseStream| Ok((declaration(input)?, input.parse()?));
     let (declaration, rest) = head.parse2(precedence::protect(input))?;
     Ok(RuleSet { krate, declaration, items: items(rest, errors) })
+}
+
+/// Parses `pub enum Name { ops }`.
+pub fn language_enum(krate: TokenStream, input: TokenStream) -> syn::Result<LanguageEnum> {
+    let parser = |input: ParseStream| {
+        let (attributes, visibility) = (input.call(syn::Attribute::parse_outer)?, input.parse()?);
+        if input.parse::<Option<syn::Token![enum]>>()?.is_none() {
+            bail!(
+                input.span(),
+                "a language is written as an enum: `pub enum Calc {{ add(a, b); }}`"
+            );
+        }
+        Ok(LanguageEnum { krate, attributes, visibility, language: item::language(input)? })
+    };
+    parser.parse2(input)
 }
 
 fn declaration(input: ParseStream) -> syn::Result<ItemStruct> {

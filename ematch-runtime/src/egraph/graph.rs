@@ -79,6 +79,8 @@ pub struct Graph {
     pub(super) places: Option<Box<Places>>,
     /// If snapshots prune: which classes hold a constant.
     pub(super) constant_classes: Option<Vec<bool>>,
+    /// Which nodes an analysis has hidden from patterns. It may be shorter than `nodes`.
+    pub(super) hidden_by_analysis: Vec<bool>,
     pub(super) live_nodes: usize,
     pub(super) hidden_nodes: usize,
     /// The classes that stand for a value, and those of hidden nodes.
@@ -124,6 +126,7 @@ impl Default for Graph {
             pairs: HashMap::default(),
             places: None,
             constant_classes: None,
+            hidden_by_analysis: Vec::new(),
             live_nodes: 0,
             hidden_nodes: 0,
             live_classes: 0,
@@ -155,6 +158,7 @@ impl Graph {
         self.pending.clear();
         self.changes.start_at(0, 0);
         self.pairs.clear();
+        self.hidden_by_analysis.clear();
         (self.journal, self.places, self.pinned) = (None, None, None);
         (self.live_nodes, self.hidden_nodes, self.live_classes) = (0, 0, 0);
         (self.version, self.wasted_sweeps) = (0, 0);

@@ -42,7 +42,7 @@ impl Entry {
     fn new(graph: &Graph, heads: &HeadTable, id: NodeId) -> Self {
         let node = &graph.nodes[id.index()];
         let stamp_and_kind =
-            graph.stamps[id.index()] << 8 | u32::from(graph.shown_kind(node, heads).0);
+            graph.stamps[id.index()] << 8 | u32::from(graph.shown_kind(id, heads).0);
         Self {
             head: node.head,
             children: node.children,

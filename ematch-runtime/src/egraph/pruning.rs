@@ -1,13 +1,27 @@
 //! Nodes that a snapshot shows under a kind that no plan looks at: the other members of a
-//! constant's class, and those that have their own class as an operand.
+//! constant's class, those that have their own class as an operand, and those that an analysis hides.
 
 use super::HeadTable;
-use super::{ClassId, Graph, Kind, Node};
+use super::{ClassId, Graph, Kind, Node, NodeId};
 
 impl Graph {
     /// Sets whether snapshots prune.
     pub fn set_pruning(&mut self, prunes: bool) {
         self.constant_classes = prunes.then(Vec::new);
+    }
+
+    /// Hides a node from patterns. It stays in its class, so adding it again changes nothing. Nodes
+    /// are not renumbered while an analysis runs.
+    pub fn hide(&mut self, node: NodeId) {
+        self.hidden_by_analysis.resize(self.nodes.len(), false);
+        self.hidden_by_analysis[node.index()] = true;
+        self.note_change(node);
+    }
+
+    /// Whether [`hide`](Self::hide) was called for a node.
+    #[inline]
+    pub fn is_hidden_by_analysis(&self, node: NodeId) -> bool {
+        self.hidden_by_analysis.get(node.index()) == Some(&true)
     }
 
     /// Finds the classes that hold a constant, for a snapshot that is written anew.
@@ -35,8 +49,10 @@ impl Graph {
     }
 
     #[inline]
-    pub(super) fn shown_kind(&self, node: &Node, heads: &HeadTable) -> Kind {
+    pub(super) fn shown_kind(&self, id: NodeId, heads: &HeadTable) -> Kind {
+        let node = &self.nodes[id.index()];
         match &self.constant_classes {
+            _ if self.is_hidden_by_analysis(id) => Kind::OTHER,
             Some(constants) if self.is_pruned(node, constants, heads) => Kind::OTHER,
             _ => heads[node.head].kind,
         }

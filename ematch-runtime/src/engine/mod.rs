@@ -8,6 +8,7 @@ mod analyses;
 pub mod compiled;
 mod head;
 mod iteration;
+mod operators;
 mod pruning;
 pub(crate) mod query;
 pub(crate) mod report;
@@ -21,6 +22,7 @@ mod threads;
 mod waves;
 
 pub use analyses::Analyses;
+pub(crate) use analyses::enode;
 pub use head::{Head, Heads, OpHead};
 pub use pruning::Pruning;
 pub use report::{GraphReport, Iteration, Report, RuleReport, Timings};

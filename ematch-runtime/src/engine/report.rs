@@ -8,6 +8,7 @@ use serde::{Serialize, Serializer};
 use super::Stop;
 use super::search::Tally;
 use crate::egraph::Graph;
+use crate::hash::IndexSet;
 use crate::ir::Name;
 use crate::rules::RuleInfo;
 
@@ -34,6 +35,8 @@ pub struct GraphReport {
     stop: Stop,
     input: Iteration,
     iterations: Vec<Iteration>,
+    #[serde(skip)]
+    warnings: Vec<String>,
 }
 
 /// The size of an e-graph after an iteration.
@@ -70,7 +73,8 @@ fn optional_name<S: Serializer>(name: &Option<Name>, serializer: S) -> Result<S:
 impl Report {
     #[doc(hidden)]
     pub fn new(graphs: Vec<GraphReport>, rules: Vec<RuleReport>) -> Self {
-        let (warnings, timings) = Default::default();
+        let warnings: IndexSet<&String> = graphs.iter().flat_map(|graph| &graph.warnings).collect();
+        let (warnings, timings) = (warnings.into_iter().cloned().collect(), Timings::default());
         Self { version: FORMAT_VERSION, graphs, rules, warnings, timings }
     }
 
@@ -156,15 +160,16 @@ impl fmt::Display for Report {
 
 impl GraphReport {
     pub(crate) fn new(name: Option<Name>, input: Iteration) -> Self {
-        Self { name, stop: Stop::MaxIters, input, iterations: Vec::new() }
+        Self { name, stop: Stop::MaxIters, input, iterations: Vec::new(), warnings: Vec::new() }
     }
 
     pub(crate) fn push(&mut self, iteration: Iteration) {
         self.iterations.push(iteration);
     }
 
-    pub(crate) fn finish(&mut self, stop: Stop) {
+    pub(crate) fn finish(&mut self, stop: Stop, warnings: Vec<String>) {
         self.stop = stop;
+        self.warnings.extend(warnings);
     }
 
     /// The name of the function.

@@ -122,7 +122,8 @@ impl<'a, 'r> Engine<'a, 'r> {
             }
         }
         lap(&mut clock, &mut self.timings.rebuild);
-        report.finish(stop.unwrap_or(if is_saturated { Stop::Saturated } else { Stop::MaxIters }));
+        let stop = stop.unwrap_or(if is_saturated { Stop::Saturated } else { Stop::MaxIters });
+        report.finish(stop, analyses.take_warnings());
         Ok(report)
     }
 

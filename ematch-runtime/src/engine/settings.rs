@@ -201,9 +201,10 @@ impl<'r> Settings<'r> {
             ..Budget::UNLIMITED
         };
         let mut analyses: Vec<AnyAnalysis> = Vec::new();
-        for analysis in rules.analyses().chain(self.analyses.iter().copied()) {
-            if analyses.iter().all(|other| other.id() != analysis.id()) {
-                analyses.push(analysis);
+        for analysis in rules.analyses().chain(self.analyses.iter().cloned()) {
+            match analyses.iter_mut().find(|other| other.id() == analysis.id()) {
+                Some(earlier) => *earlier = analysis,
+                None => analyses.push(analysis),
             }
         }
         let query = match self.goal {

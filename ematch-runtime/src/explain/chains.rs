@@ -105,6 +105,9 @@ impl ChainLayout<'_> {
             Cause::Analysis(number) => {
                 Reason::Analysis(trace.additions[number as usize].1.analysis)
             }
+            Cause::Assumption(number) => {
+                Reason::Union(trace.assumptions[number as usize].1.clone())
+            }
             Cause::Program(span) => Reason::Program(Origin::of(&trace.program.source, span)),
             Cause::DroppedFlags => Reason::DroppedFlags,
             Cause::Congruence => unreachable!("a congruence becomes lemmas on operands"),

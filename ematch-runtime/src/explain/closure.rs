@@ -40,6 +40,8 @@ pub(super) enum Cause {
     Rule(u32),
     /// The number of an addition in the trace.
     Analysis(u32),
+    /// The number of an assumption in the trace.
+    Assumption(u32),
     Program(Span),
     DroppedFlags,
 }

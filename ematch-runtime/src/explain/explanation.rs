@@ -99,6 +99,8 @@ pub enum Reason {
     Program(Option<Origin>),
     /// Extraction took flags off an op, which can only make it poison less often.
     DroppedFlags,
+    /// The user united the two terms, and gave this reason.
+    Union(String),
 }
 
 /// A place in a file. It prints as `file:line:column`.

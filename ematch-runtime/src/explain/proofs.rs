@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::closure::{Cause, Closure, TermId, TermShape};
-use super::constants::{differ, number};
+use super::constants::{differ, is_constant};
 use super::instance::Instance;
 use super::lemmas::Lemmas;
 use super::trace::{Done, Trace, TracedNode};
@@ -50,6 +50,10 @@ impl<'t> Proofs<'t> {
             Self { trace, closure: Closure::new(), nodes: Vec::new(), classes: Vec::new() };
         trace.imported.iter().for_each(|node| proofs.import_node(node, heads));
         trace.imported_unions.iter().for_each(|&classes| proofs.import_union(classes));
+        for (number, (classes, _)) in trace.assumptions.iter().enumerate() {
+            let terms = classes.map(|class| proofs.class(class));
+            proofs.closure.merge(terms, Cause::Assumption(number as u32));
+        }
 
         let (mut nodes, mut steps) = (&trace.nodes[..], &trace.steps[..]);
         let mut additions = (0..trace.additions.len()).peekable();
@@ -120,11 +124,11 @@ impl<'t> Proofs<'t> {
     }
 
     pub(super) fn add(&mut self, shape: TermShape, heads: &Heads) -> TermId {
-        let is_constant = || match shape {
-            TermShape::Node(head, [TermId::NONE, _]) => number(heads, head).is_some(),
+        let is_leaf_constant = || match shape {
+            TermShape::Node(head, [TermId::NONE, _]) => is_constant(heads, head),
             _ => false,
         };
-        self.closure.add(shape, is_constant)
+        self.closure.add(shape, is_leaf_constant)
     }
 
     fn child(&mut self, class: ClassId) -> TermId {
@@ -189,8 +193,8 @@ impl<'t> Proofs<'t> {
     /// The step starts from the node that the analysis learnt from, with constants for the operands
     /// that have one, so that it can be checked on its own.
     fn addition(&mut self, number: usize, heads: &Heads) {
-        let addition = self.trace.additions[number].1;
-        let mut old = match addition.teacher {
+        let addition = &self.trace.additions[number].1;
+        let mut old = match addition.source_node {
             Some(node) => self.node(node),
             None => self.class(addition.class),
         };
@@ -199,8 +203,15 @@ impl<'t> Proofs<'t> {
             operands.iter_mut().for_each(|it| *it = self.closure.constant(*it).unwrap_or(*it));
             old = self.op(head, &operands, heads);
         }
-        let new = self.op(addition.head, &[], heads);
-        settle(&mut self.nodes, addition.node.index(), new);
+        let mut root = None;
+        for &(node, class, (head, children)) in &addition.nodes {
+            let children = children.map(|child| self.child(child));
+            let term = self.add(TermShape::Node(head, children), heads);
+            settle(&mut self.nodes, node.index(), term);
+            settle(&mut self.classes, class.index(), term);
+            root = Some(term);
+        }
+        let new = root.unwrap_or_else(|| self.class(addition.equal_class));
         self.closure.merge([old, new], Cause::Analysis(number as u32));
     }
 }

@@ -88,6 +88,7 @@ impl<'e> ProofPrinter<'e> {
             Reason::Analysis(name) => format!("by the analysis {name}{way}"),
             Reason::Program(Some(origin)) => format!("by the class at {origin}"),
             Reason::Program(None) => "by its definition".into(),
+            Reason::Union(reason) => format!("by {reason}{way}"),
             Reason::DroppedFlags => format!("by dropping flags{way}"),
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! A trace names nodes and classes by id, so the graph must not renumber them.
 
-use super::constants::{differ, number};
+use super::constants::{differ, is_constant};
 use crate::egraph::{ClassId, Entry, Graph, HeadId, NodeId, Side};
 use crate::engine::Heads;
 use crate::engine::search::{Addition, LoggedStep, Observer};
@@ -69,6 +69,8 @@ pub(crate) struct Trace {
     pub(super) program: Program,
     pub(super) imported: Vec<TracedNode>,
     pub(super) imported_unions: Vec<[ClassId; 2]>,
+    /// The unions that the user gave a reason for.
+    pub(super) assumptions: Vec<([ClassId; 2], String)>,
     pub(super) applications: Vec<Application>,
     pub(super) nodes: Vec<TracedNode>,
     pub(super) steps: Vec<Done>,
@@ -98,6 +100,7 @@ impl Recorder {
             program,
             imported: imported.collect(),
             imported_unions: graph.pending().to_vec(),
+            assumptions: Vec::new(),
             applications: Vec::new(),
             nodes: Vec::new(),
             steps: Vec::new(),
@@ -110,6 +113,12 @@ impl Recorder {
             effort: graph.effort(),
             watch: stops_at_clash.then(ConstantWatch::default),
         }
+    }
+
+    /// Unites two imported classes before any rule runs, for a reason that the user gave.
+    pub(crate) fn assume(&mut self, graph: &mut Graph, classes: [ClassId; 2], reason: String) {
+        graph.union(classes[0], classes[1]);
+        self.trace.assumptions.push((classes, reason));
     }
 
     /// Whether it stopped the run because two different constants met.
@@ -167,7 +176,7 @@ impl ConstantWatch {
     fn finds_clash(&mut self, graph: &Graph, heads: &Heads) -> bool {
         let new = std::mem::replace(&mut self.seen, graph.node_bound())..graph.node_bound();
         let new = new.map(NodeId::at).filter_map(|id| Some((id, graph.node(id)?.head)));
-        self.constants.extend(new.filter(|&(_, head)| number(heads, head).is_some()));
+        self.constants.extend(new.filter(|&(_, head)| is_constant(heads, head)));
         let mut firsts = HashMap::default();
         self.saw_clash |= self.constants.iter().any(|&(node, head)| {
             let first = *firsts.entry(graph.class_of(node)).or_insert(head);

@@ -59,6 +59,8 @@ pub enum AttributeKind {
     IntegerSet(IntegerSet),
     /// `loc("file":1:2)`.
     Location(Location),
+    /// A Rust value: see [`Attribute::custom`].
+    Custom(super::CustomValue),
 }
 
 impl Attribute {

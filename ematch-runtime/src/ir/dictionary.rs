@@ -14,6 +14,13 @@ impl Dictionary {
         self.0.as_ref().map_or(&[], |entries| entries)
     }
 
+    /// The dictionary of these names, which must be distinct, and their values.
+    pub fn of_distinct(names: &[Name], values: &[Attribute]) -> Self {
+        let mut entries: Vec<_> = names.iter().cloned().zip(values.iter().cloned()).collect();
+        entries.sort_unstable_by(|left, right| left.0.cmp(&right.0));
+        Self((!entries.is_empty()).then(|| Shared::new(entries)))
+    }
+
     /// Whether there is no entry.
     pub fn is_empty(&self) -> bool {
         self.0.is_none()

@@ -6,6 +6,7 @@
 mod affine;
 mod assembly;
 mod attribute;
+mod custom;
 mod dialect;
 mod dialect_text;
 mod dictionary;
@@ -33,6 +34,7 @@ pub use crate::error::{Diagnostic, Error, Severity, Source, Span};
 pub use affine::{AffineMap, IntegerSet};
 pub use assembly::PrintOptions;
 pub use attribute::{Attribute, AttributeKind};
+pub use custom::{AnyKey, CustomValue};
 pub use dialect::{
     Arithmetic, Arity, CREATED, Dialects, Effects, Enum, OpDescription, PINNED, Poison, Property,
     PropertyKind, RegionRole, Requirement, Trait, ValueGroup,

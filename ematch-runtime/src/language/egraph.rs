@@ -1,86 +1,139 @@
 //! The e-graph that users hold. It is rebuilt after every change, so any question can be asked.
 
-use std::any::TypeId;
+use std::any;
 use std::fmt;
 use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
-use super::nodes::Members;
-use super::symbols::Symbols;
-use super::term::{Id, Label, Term};
-use crate::egraph::{ClassId, Graph, HeadId, fold_operands};
+use super::declared::vocabulary;
+use super::explain::Assumption;
+use super::extractor::Choices;
+use super::op_index::OpIndex;
+use crate::egraph::{ClassId, Graph, HeadId, TypeId, fold_operands};
 use crate::engine::search::Observer;
 use crate::engine::{Analyses, Engine, Goal, Heads, Limits, Report, Rules, Subject};
-use crate::ir::{Error, Type};
+use crate::explain::{Program, Recorder};
+use crate::ir::{Dialects, Error, Type};
 use crate::optimizer::Optimizer;
-use crate::rules::{Analysis, AnyAnalysis};
+use crate::rules::{Analyzer, AnyAnalysis, Id, Label, Operator, Term, Vocabulary};
 
-/// An e-graph of terms in a language that `patterns!` declared.
+/// An e-graph of terms in a language of your own.
 ///
-/// Congruence and the facts of analyses are restored by each call that changes it.
+/// Congruence and the facts of analyses are restored by each call that changes it. It borrows
+/// nothing, and a clone has the same ids.
 ///
 /// The manual's page "Coming from egg" has a whole program.
 ///
 /// # Panics
 /// A method may panic if it is given the [`Id`] of another e-graph.
+#[derive(Clone)]
 pub struct EGraph {
     pub(super) graph: Graph,
     pub(super) heads: Heads,
-    pub(super) symbols: Symbols,
-    /// The nodes by class, once they are asked for.
-    pub(super) members: OnceLock<Members>,
     /// The analyses that run, and their facts.
     running: Vec<AnyAnalysis>,
-    analyses: Analyses,
+    pub(super) analyses: Analyses,
+    pub(super) ops: OpIndex,
     /// The class of each term that was added.
-    roots: Vec<ClassId>,
+    pub(super) roots: Vec<ClassId>,
+    /// The unions that were given a reason.
+    pub(super) assumptions: Vec<Assumption>,
+    /// The cheapest node of each class at the declared costs, once that is asked for.
+    pub(super) cheapest: OnceLock<Choices<u64>>,
 }
 
 impl EGraph {
-    /// An empty e-graph with the language and the analyses of a rule set.
+    /// An empty e-graph with the language and the analyses of a rule set, or of a language alone.
     pub fn new(rules: &dyn Rules) -> Self {
-        let mut dialects = rules.dialects();
+        let (parts, mut dialects) = (rules.parts(), rules.dialects());
         dialects.assume_pure("*");
-        let mut egraph = Self {
+        let mut egraph = Self::empty(vocabulary(&parts), dialects);
+        parts.iter().flat_map(|part| part.analyses()).for_each(|it| egraph.start_if_new(&it));
+        egraph
+    }
+
+    fn empty(vocabulary: Vocabulary, dialects: Dialects) -> Self {
+        Self {
             graph: Graph::default(),
             heads: Heads::new(dialects),
-            symbols: Symbols::of(rules),
-            members: OnceLock::new(),
             running: Vec::new(),
-            analyses: Analyses::default(),
+            analyses: Analyses::for_languages(vocabulary),
+            ops: OpIndex::default(),
             roots: Vec::new(),
-        };
-        egraph.run_analyses(rules.parts().iter().flat_map(|part| part.analyses()));
-        egraph
+            assumptions: Vec::new(),
+            cheapest: OnceLock::new(),
+        }
     }
 
     /// An empty e-graph with the same language and analyses.
     pub(super) fn emptied(&self) -> Self {
-        Self {
-            graph: Graph::default(),
-            heads: Heads::new(self.heads.dialects().clone()),
-            symbols: self.symbols.clone(),
-            members: OnceLock::new(),
-            running: self.running.clone(),
-            analyses: Analyses::new(&self.running),
-            roots: Vec::new(),
+        let mut egraph = Self::empty(self.vocabulary().clone(), self.heads.dialects().clone());
+        self.running.iter().for_each(|analysis| egraph.start_if_new(analysis));
+        egraph
+    }
+
+    /// Runs an analysis from now on, in the place of any other of its type, and computes its facts.
+    ///
+    /// # Errors
+    /// As for [`add`](Self::add).
+    pub fn analyze(&mut self, analyzer: impl Analyzer + Send + Sync) -> Result<(), Error> {
+        let analysis = AnyAnalysis::from_value(analyzer);
+        self.running.retain(|running| running.id() != analysis.id());
+        self.start_if_new(&analysis);
+        self.rebuild()
+    }
+
+    fn start_if_new(&mut self, analysis: &AnyAnalysis) {
+        if self.running.iter().all(|running| running.id() != analysis.id()) {
+            self.analyses.start(analysis);
+            self.running.push(analysis.clone());
         }
+    }
+
+    pub(super) fn vocabulary(&self) -> &Vocabulary {
+        self.analyses.vocabulary()
     }
 
     /// Adds a term, and gives its class.
     ///
     /// # Errors
-    /// If the term is of another language, or an analysis adds an op that does not exist.
+    /// If the term is of another language, or holds an id that names no class.
     pub fn add(&mut self, term: impl Into<Term>) -> Result<Id, Error> {
-        let added = term.into().fold(|term, operands: &[Result<Id, Error>]| {
-            let operands = operands.iter().map(|it| Ok(it.clone()?.class));
-            self.add_node(&term.0.label, &operands.collect::<Result<SmallVec<[_; 4]>, Error>>()?)
-        });
-        self.rebuild()?;
-        let id = self.find(added?);
-        self.roots.push(id.class);
-        Ok(id)
+        self.add_term(&term.into())
+    }
+
+    fn add_term(&mut self, term: &Term) -> Result<Id, Error> {
+        let version = self.graph.version();
+        let added = match self.plain_key(term) {
+            Some((head, children)) if self.has_room(0) && self.are_classes(children, head) => {
+                Ok(self.graph.add(head, children, ClassId::NONE, 0).1)
+            }
+            _ => self.add_without_rebuilding(term),
+        };
+        if self.graph.version() != version {
+            self.rebuild()?;
+        }
+        let class = self.graph.find(added?);
+        self.roots.push(class);
+        Ok(Id(class))
+    }
+
+    /// The head and canonical children of a term that is one plain op, if the head exists.
+    #[inline]
+    fn plain_key(&self, term: &Term) -> Option<(HeadId, [ClassId; 2])> {
+        let (op, [left, right], count) = term.as_flat()?;
+        let head = self.ops.plain_head(self.vocabulary().position(op)?, count)?;
+        Some((head, [self.graph.find(left), self.graph.find(right)]))
+    }
+
+    fn are_classes(&self, children: [ClassId; 2], head: HeadId) -> bool {
+        let operands = &children[..self.heads.table()[head].operands];
+        operands.iter().all(|&class| self.analyses.members().type_of(class).is_some())
+    }
+
+    fn has_room(&self, operands: usize) -> bool {
+        self.graph.node_bound() + operands < Graph::CAPACITY
     }
 
     /// Adds the term in an s-expression, and gives its class.
@@ -88,38 +141,90 @@ impl EGraph {
     /// # Errors
     /// If the text is not one term of the language.
     pub fn add_str(&mut self, text: &str) -> Result<Id, Error> {
-        self.add(Term::parse_in(&self.symbols, text)?)
+        self.add(Term::parse_in(self.vocabulary(), text)?)
     }
 
-    pub(super) fn add_node(&mut self, label: &Label, operands: &[ClassId]) -> Result<Id, Error> {
-        let head = match label {
-            Label::Class(id) => return Ok(self.find(*id)),
-            Label::Op(_, Some(symbol)) if self.symbols.named(symbol.op.name).is_none() => {
-                let name = symbol.op.name;
-                return Err(Error::new(format!("'{name}' is not in the language of this e-graph")));
+    pub(super) fn add_without_rebuilding(&mut self, term: &Term) -> Result<ClassId, Error> {
+        let added = term.try_fold(|term, operands: &[(ClassId, TypeId)]| {
+            let Label::Op(operator) = term.label() else {
+                return self
+                    .class_of(term)
+                    .ok_or_else(|| Error::new(format!("{term} is no class of this e-graph")));
+            };
+            if !self.has_room(operands.len()) {
+                return Err(Error::new("the e-graph is full"));
             }
-            Label::Op(head, _) => self.heads.intern(head.clone()),
+            let (classes, types): (SmallVec<[_; 4]>, SmallVec<[_; 4]>) =
+                operands.iter().copied().unzip();
+            let head = self.intern(operator, &types)?;
+            Ok((self.graph.add_op(head, &classes, ClassId::NONE, 0).1, self.heads.type_of(head)))
+        });
+        added.map(|(class, _)| class)
+    }
+
+    /// The canonical class that a term is, and its type.
+    fn class_of(&self, term: &Term) -> Option<(ClassId, TypeId)> {
+        let Label::Class(Id(class)) = term.label() else { return None };
+        let class = (class.index() < self.graph.class_bound()).then(|| self.graph.find(class))?;
+        Some((class, self.analyses.members().type_of(class)?))
+    }
+
+    /// The head of an op on operands of these types. What a constructor built needs no check, nor
+    /// does an op of another dialect that a rule made and that was then extracted.
+    pub(super) fn intern(
+        &mut self,
+        operator: &Operator,
+        operands: &[TypeId],
+    ) -> Result<HeadId, Error> {
+        let vocabulary = self.analyses.vocabulary();
+        let declared = match operator {
+            Operator::Declared { op, .. } if vocabulary.position(op).is_some() => Some(*op),
+            _ => vocabulary.named(operator.name()),
         };
-        if self.graph.node_bound() + operands.len() >= Graph::CAPACITY {
-            return Err(Error::new("the e-graph is full"));
+        let is_symbol = crate::rules::symbol_of(operator.name()).is_some();
+        match (operator, declared) {
+            (Operator::Declared { .. }, Some(_)) => {}
+            (Operator::Named { .. }, None)
+                if is_symbol && vocabulary.has_symbol(operator.name()) => {}
+            (Operator::Named { .. } | Operator::Result(..), None)
+                if !is_symbol && operator.has_own_type() => {}
+            _ => {
+                let fallback = declared.map(|op| op.term_type());
+                let head = self.heads.intern_operator(operator, operands, fallback)?;
+                return self
+                    .heads
+                    .check_head(head, operands, vocabulary)
+                    .map(|()| head)
+                    .map_err(Error::new);
+            }
         }
-        let (_, class) = self.graph.add_op(head, operands, ClassId::NONE, 0);
-        Ok(Id { class, ty: self.heads.type_of(head) })
+        Ok(self.heads.intern(self.heads.head_of(operator, operands.len())))
     }
 
     /// The class that holds a term, if there is one.
+    #[inline]
     pub fn lookup(&self, term: impl Into<Term>) -> Option<Id> {
-        let class = |head, children| Some(self.graph.class_of(self.graph.lookup(head, children)?));
-        term.into().fold(|term, operands: &[Option<Id>]| {
-            let head = match &term.0.label {
-                Label::Class(id) => return Some(self.find(*id)),
-                Label::Op(head, _) => self.heads.find(head)?,
-            };
-            let operands: Vec<_> = operands.iter().map(|it| Some((*it)?.class)).collect();
-            let none = Some(ClassId::NONE);
-            let mut pair = |[left, right]: [Option<_>; 2]| class(HeadId::PAIR, [left?, right?]);
-            let [left, right] = fold_operands(&operands, none, &mut pair);
-            Some(Id { class: class(head, [left?, right?])?, ty: self.heads.type_of(head) })
+        let term = term.into();
+        match self.plain_key(&term) {
+            Some((head, children)) => self.lookup_node(head, children),
+            None => self.lookup_tree(&term),
+        }
+        .map(Id)
+    }
+
+    #[inline]
+    fn lookup_node(&self, head: HeadId, children: [ClassId; 2]) -> Option<ClassId> {
+        Some(self.graph.class_of(self.graph.lookup(head, children)?))
+    }
+
+    fn lookup_tree(&self, term: &Term) -> Option<ClassId> {
+        term.fold(|term, operands: &[Option<ClassId>]| {
+            let Label::Op(operator) = term.label() else { return Some(self.class_of(term)?.0) };
+            let head = self.heads.find(&self.heads.head_of(operator, operands.len()))?;
+            let mut pair =
+                |[left, right]: [Option<_>; 2]| self.lookup_node(HeadId::PAIR, [left?, right?]);
+            let [left, right] = fold_operands(operands, Some(ClassId::NONE), &mut pair);
+            self.lookup_node(head, [left?, right?])
         })
     }
 
@@ -128,21 +233,22 @@ impl EGraph {
     /// # Errors
     /// If their types differ.
     pub fn union(&mut self, left: Id, right: Id) -> Result<bool, Error> {
-        if left.ty != right.ty {
+        let (left, right) = (self.find(left), self.find(right));
+        if left == right {
+            return Ok(false);
+        }
+        if self.type_id(left) != self.type_id(right) {
             let (left, right) = (self.type_of(left), self.type_of(right));
             return Err(Error::new(format!("cannot unite terms of types '{left}' and '{right}'")));
         }
-        let were_apart = !self.are_equal(left, right);
-        if were_apart {
-            self.graph.union(self.find(left).class, self.find(right).class);
-            self.rebuild()?;
-        }
-        Ok(were_apart)
+        self.graph.union(left.0, right.0);
+        self.rebuild().map(|()| true)
     }
 
     /// The one id that stands for a class until the e-graph next changes.
+    #[inline]
     pub fn find(&self, id: Id) -> Id {
-        Id { class: self.graph.find(id.class), ..id }
+        Id(self.graph.find(id.0))
     }
 
     /// Whether two ids name one class.
@@ -150,15 +256,24 @@ impl EGraph {
         self.find(left) == self.find(right)
     }
 
+    /// Whether an id, as one made from a number, names a class of this e-graph.
+    pub fn contains(&self, id: Id) -> bool {
+        self.class_of(&id.into()).is_some()
+    }
+
     /// The type of a class's terms.
     pub fn type_of(&self, id: Id) -> &Type {
-        self.heads.ty(id.ty)
+        self.heads.ty(self.type_id(id))
+    }
+
+    pub(super) fn type_id(&self, id: Id) -> TypeId {
+        self.analyses.members().type_of(self.find(id).0).expect("the id is of this e-graph")
     }
 
     /// What an analysis knows about a class. It is `None` unless the analysis runs here.
-    pub fn fact<A: Analysis>(&self, id: Id) -> Option<&A::Fact> {
-        let facts = self.analyses.tables().iter().find(|it| it.id() == TypeId::of::<A>())?;
-        facts.get(self.find(id).class.index())?.downcast_ref()
+    pub fn fact<A: Analyzer>(&self, id: Id) -> Option<&A::Fact> {
+        let facts = self.analyses.tables().iter().find(|it| it.id() == any::TypeId::of::<A>())?;
+        facts.get(self.find(id).into())?.downcast_ref()
     }
 
     /// How many e-classes there are.
@@ -166,18 +281,19 @@ impl EGraph {
         self.graph.class_count()
     }
 
-    /// How many e-nodes there are.
+    /// How many e-nodes there are, pruned ones included.
     pub fn node_count(&self) -> usize {
         self.graph.node_count()
     }
 
     /// Applies the optimizer's rules until they add nothing or it reaches a limit. Its analyses run
-    /// from now on. The results that a [`Goal`] speaks of are the added terms.
+    /// from now on, unless one of the same type does already. The results that a [`Goal`] speaks of
+    /// are the added terms.
     ///
     /// # Errors
     /// If a rule is faulty, calls an unknown native, or unites terms of different types.
     pub fn saturate(&mut self, optimizer: &Optimizer<'_>) -> Result<Report, Error> {
-        self.run(optimizer, &self.roots.clone(), None, None)
+        self.run_checked(optimizer, &self.roots.clone(), None)
     }
 
     /// Like [`saturate`](Self::saturate), but stops once two classes are equal, and tells whether
@@ -186,8 +302,23 @@ impl EGraph {
     /// # Errors
     /// As for [`saturate`](Self::saturate).
     pub fn prove(&mut self, optimizer: &Optimizer<'_>, left: Id, right: Id) -> Result<bool, Error> {
-        self.run(optimizer, &[left.class, right.class], Some(Goal::EqualResults), None)?;
+        self.run_checked(optimizer, &[left.0, right.0], Some(Goal::EqualResults))?;
         Ok(self.are_equal(left, right))
+    }
+
+    /// Runs the rules, and if the optimizer checks constants, fails when two different ones meet.
+    fn run_checked(
+        &mut self,
+        optimizer: &Optimizer<'_>,
+        results: &[ClassId],
+        goal: Option<Goal<'static>>,
+    ) -> Result<Report, Error> {
+        if !optimizer.parts()?.1.checks_constants {
+            return self.run(optimizer, results, goal, None);
+        }
+        let mut recorder = Recorder::new(Program::none(), &self.graph, true);
+        let report = self.run(optimizer, results, goal, Some(&mut recorder))?;
+        self.check_constants(recorder, optimizer).map(|()| report)
     }
 
     pub(super) fn run(
@@ -201,7 +332,7 @@ impl EGraph {
         let rules = rulebook.link(self.heads.dialects())?;
         let mut run = settings.start(rulebook, Limits::SATURATE)?;
         run.goal = goal.or(run.goal);
-        self.run_analyses(run.analyses.iter().copied());
+        run.analyses.iter().for_each(|analysis| self.start_if_new(analysis));
         let subject = Subject { results, observer, ..Subject::default() };
         let threads = optimizer.new_threads();
         let mut engine = Engine::new(&rules, &run, &threads, &mut self.heads)?;
@@ -212,21 +343,11 @@ impl EGraph {
         Ok(Report::new(vec![report?], engine.rule_reports().to_vec()))
     }
 
-    /// Adds analyses. If one is new, the next rebuild recomputes the facts of all of them.
-    fn run_analyses(&mut self, wanted: impl Iterator<Item = AnyAnalysis>) {
-        for analysis in wanted {
-            if self.running.iter().all(|running| running.id() != analysis.id()) {
-                self.running.push(analysis);
-                self.analyses = Analyses::new(&self.running);
-            }
-        }
-    }
-
-    fn rebuild(&mut self) -> Result<(), Error> {
-        self.members.take();
-        self.analyses
-            .rebuild(&mut self.graph, &mut self.heads)
-            .inspect_err(|_| self.graph.rebuild())
+    pub(super) fn rebuild(&mut self) -> Result<(), Error> {
+        self.cheapest.take();
+        let outcome = self.analyses.rebuild(&mut self.graph, &mut self.heads);
+        self.ops.update(&self.graph, &self.heads, self.analyses.vocabulary());
+        outcome
     }
 }
 

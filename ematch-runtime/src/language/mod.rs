@@ -1,21 +1,26 @@
-//! E-graphs over the ops that `patterns!` declares with `language`, with no module in sight.
+//! E-graphs over a user's own language, with no module in sight.
 //!
 //! A [`Term`] goes into an [`EGraph`], and comes out of an [`Extractor`]. Nothing here recurses on
 //! the depth of a term.
 
+mod combine;
+mod declared;
 mod egraph;
 mod explain;
 mod extractor;
 mod nodes;
-mod read;
-mod search;
+mod op_index;
+mod pattern;
+mod rewrites;
+#[cfg(feature = "serde")]
+mod serialize;
+mod sharing;
 mod snapshot;
-mod symbols;
-mod term;
-mod write;
 
+pub use declared::DeclaredLanguage;
 pub use egraph::EGraph;
 pub use extractor::Extractor;
-pub use nodes::ENode;
-pub use search::Match;
-pub use term::{Id, Term, declared_term};
+pub use pattern::{Match, Pattern};
+pub use rewrites::{Rewrite, Rewrites};
+
+pub use crate::rules::{ENode, Id, Term};

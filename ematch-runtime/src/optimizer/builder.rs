@@ -11,7 +11,7 @@ use crate::ir::{Error, Module, OpId};
 use crate::program::Costs;
 use crate::program::Job;
 use crate::program::{Recording, Saturated, Scoping, unmatchable};
-use crate::rules::{Analysis, AnyAnalysis};
+use crate::rules::{Analysis, Analyzer, AnyAnalysis};
 
 /// Runs equality saturation with a set of rules.
 ///
@@ -159,6 +159,12 @@ impl<'r> Optimizer<'r> {
     /// Runs an analysis, beside those that the rule sets name.
     pub fn analysis<A: Analysis>(mut self) -> Self {
         self.settings.analyses.push(AnyAnalysis::of::<A>());
+        self
+    }
+
+    /// Runs an analysis that has state, in the place of any other of its type.
+    pub fn analyzer(mut self, analyzer: impl Analyzer + Send + Sync) -> Self {
+        self.settings.analyses.push(AnyAnalysis::from_value(analyzer));
         self
     }
 

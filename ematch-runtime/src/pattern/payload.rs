@@ -17,10 +17,17 @@ pub enum Payload {
     Type,
     /// Any `Attribute`.
     Attribute,
+    /// A type of the user's, held as a custom attribute.
+    Custom {
+        /// Its place among the custom types of its language.
+        number: usize,
+        /// The type, as the declaration writes it.
+        name: &'static str,
+    },
 }
 
 impl Payload {
-    /// Every payload, in order of declaration.
+    /// Every payload that is built in.
     pub const ALL: [Self; 6] =
         [Self::Integer, Self::Float, Self::Bool, Self::String, Self::Type, Self::Attribute];
 
@@ -33,6 +40,7 @@ impl Payload {
             Self::String => "String",
             Self::Type => "Type",
             Self::Attribute => "Attribute",
+            Self::Custom { name, .. } => name,
         }
     }
 
@@ -42,7 +50,7 @@ impl Payload {
             Self::Integer => Some(Type::integer(64)),
             Self::Float => Some(Type::float(FloatKind::F64)),
             Self::Bool => Some(Type::integer(1)),
-            Self::String | Self::Type | Self::Attribute => None,
+            Self::String | Self::Type | Self::Attribute | Self::Custom { .. } => None,
         }
     }
 }

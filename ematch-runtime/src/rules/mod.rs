@@ -2,20 +2,23 @@
 //! [`Part`]s that they come in, and the bytecode that loaded rules become.
 
 mod analysis;
+mod analysis_view;
 mod bytecode;
+mod facts;
 mod host;
 mod item;
-mod language;
 mod link;
 mod natives;
 mod part;
 mod patterns;
+mod terms;
 
 pub use crate::pattern::Payload;
-pub use analysis::{Addition, Analysis, AnyAnalysis, Class, Description, Facts, Node};
+pub use analysis::{Analysis, Analyzer};
+pub use analysis_view::{Class, ClassView, Classes, Description, Edit, Node};
+pub use facts::{AnyAnalysis, Facts};
 pub use host::{Creation, Host, Match, Matcher, Op, Ops, Side, Types, Value, Values};
 pub use item::{Item, Items};
-pub use language::OpSignature;
 pub use link::{Linked, Purpose, find_native};
 pub(crate) use natives::{Call, WithContext, failure_of, invoke, spelt};
 pub use natives::{
@@ -25,3 +28,8 @@ pub use natives::{
 pub use part::{Part, RuleInfo};
 pub(crate) use patterns::Loaded;
 pub use patterns::Patterns;
+pub use terms::{
+    CustomPayload, CustomType, ENode, HeadView, Id, Language, OpSignature, Operator,
+    SignatureCache, SymbolLang, Term, Vocabulary, declared_term,
+};
+pub(crate) use terms::{Label, SYMBOL_ATOMS, Sexp, read as read_sexp, symbol_of};

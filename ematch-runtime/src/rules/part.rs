@@ -9,7 +9,7 @@ use crate::pattern::pipeline::{self, Target};
 /// Rules that share one source and one name space of natives.
 ///
 /// Rule `i` is pattern `i` of a `pdl` source, or rewriter `i` of a lowered one.
-pub trait Part: Sync {
+pub trait Part: Send + Sync {
     /// What reports say about each rule.
     fn rules(&self) -> Vec<RuleInfo>;
 
@@ -26,8 +26,8 @@ pub trait Part: Sync {
         None
     }
 
-    /// The ops of the languages that the rules declare.
-    fn language(&self) -> &'static [OpSignature] {
+    /// The ops of each language that the rules are written in.
+    fn languages(&self) -> &[&'static [OpSignature]] {
         &[]
     }
 

@@ -156,8 +156,8 @@ impl Part for CompiledPart<'_> {
         (!self.table.dialects.is_empty()).then(|| self.table.dialects().clone())
     }
 
-    fn language(&self) -> &'static [OpSignature] {
-        self.table.language
+    fn languages(&self) -> &[&'static [OpSignature]] {
+        std::slice::from_ref(&self.table.language)
     }
 
     fn native(&self, kind: NativeKind, name: &str) -> Option<Native<'_>> {

@@ -1,23 +1,23 @@
 //! What a search can record about its rules, beside changing the graph.
 
 use super::LoggedStep;
-use crate::egraph::{ClassId, Entry, Graph, HeadId, NodeId};
+use crate::egraph::{ClassId, Entry, Graph, Key, NodeId};
 use crate::engine::Heads;
 use crate::pattern::plan::PlannedRule;
 
-/// An op without operands that an analysis has added to a class.
-#[derive(Clone, Copy, Debug)]
+/// A term that an analysis has made equal to a class.
+#[derive(Clone, Debug)]
 pub struct Addition {
     /// The name of the analysis.
     pub analysis: &'static str,
-    /// The node from which the class last learnt something.
-    pub teacher: Option<NodeId>,
+    /// The node whose fact last changed that of the class.
+    pub source_node: Option<NodeId>,
     /// The class.
     pub class: ClassId,
-    /// The op.
-    pub head: HeadId,
-    /// Its node, which need not be new.
-    pub node: NodeId,
+    /// The term's nodes, each after its children, with the class that each is in. They need not be new.
+    pub nodes: Vec<(NodeId, ClassId, Key)>,
+    /// The class of the whole term.
+    pub equal_class: ClassId,
 }
 
 /// Sees each match of a search, and then what the match did, unless the search stops first.

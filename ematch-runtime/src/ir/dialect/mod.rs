@@ -187,6 +187,14 @@ impl Dialects {
         self.op(name).is_some_and(|op| op.has_trait(wanted))
     }
 
+    /// For a constant op, the name of the property that holds its value: its only one, or `value`.
+    pub fn constant_property(&self, name: &str) -> Option<&str> {
+        match &self.op(name).filter(|op| op.has_trait(Trait::Constant))?.properties[..] {
+            [only] => Some(&only.name),
+            _ => Some("value"),
+        }
+    }
+
     /// Splits the attributes of an op to create into properties, with defaults, and the rest.
     pub fn split_attributes(
         &self,

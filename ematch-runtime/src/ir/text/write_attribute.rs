@@ -93,6 +93,11 @@ impl Writer {
             AttributeKind::Distinct(id, content) => self.distinct(*id, content),
             AttributeKind::AffineMap(map) => self.affine_map(map),
             AttributeKind::IntegerSet(set) => self.integer_set(set),
+            AttributeKind::Custom(value) => {
+                self.push("#ematch.custom<");
+                self.string(value.to_string().as_bytes());
+                self.push(">");
+            }
             AttributeKind::Location(_) => {
                 self.push("loc(");
                 self.location_body(attribute);

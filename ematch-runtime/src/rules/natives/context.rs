@@ -2,8 +2,8 @@
 
 use std::any::TypeId;
 
-use crate::ir::{Attribute, Dialects, Error, Name, Trait, Type};
-use crate::rules::{Analysis, Creation, Host, Item, Op, Ops, Side, Value};
+use crate::ir::{Attribute, Dialects, Error, Name, Type};
+use crate::rules::{Analyzer, Creation, Host, Item, Op, Ops, Side, Value};
 
 /// The program that a native was called on: an e-graph, or a module under the greedy driver.
 ///
@@ -35,8 +35,8 @@ impl<'a> Context<'a> {
 
     /// What an analysis knows about a value's class. It is `None` unless the analysis runs, as it
     /// never does under the greedy driver.
-    pub fn fact<A: Analysis>(&self, value: Value) -> Option<&A::Fact> {
-        self.host.analysis(TypeId::of::<A>(), value)?.downcast_ref()
+    pub fn fact<A: Analyzer>(&self, value: impl Into<Value>) -> Option<&A::Fact> {
+        self.host.analysis(TypeId::of::<A>(), value.into())?.downcast_ref()
     }
 
     pub(crate) fn dialects(&self) -> &Dialects {
@@ -76,10 +76,10 @@ impl<'a> Context<'a> {
         members.into_iter().filter_map(|member| self.host.defining_op(member)).collect()
     }
 
-    /// The `value` of a constant op that computes a value.
+    /// The `value` of a constant op that computes a value, or the payload of a constant atom.
     pub fn constant(&self, value: Value) -> Option<&Attribute> {
-        let is_constant = |&op: &Op| self.host.dialects().has_trait(self.name(op), Trait::Constant);
-        self.attribute(self.defining_ops(value).into_iter().find(is_constant)?, "value")
+        let value_of = |op| self.attribute(op, self.dialects().constant_property(self.name(op))?);
+        self.defining_ops(value).into_iter().find_map(value_of)
     }
 
     /// The op of each use of a value.

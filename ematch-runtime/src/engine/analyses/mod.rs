@@ -1,0 +1,277 @@
+//! Keeping the facts of e-class analyses up to date.
+//!
+//! It runs beside the graph, between iterations, from the journal of what the rebuilds did.
+
+mod edits;
+mod members;
+
+use std::any;
+use std::collections::VecDeque;
+
+pub(crate) use members::{Members, enode};
+use smallvec::SmallVec;
+
+use super::search::{Addition, Observer};
+use super::{Head, Heads};
+use crate::egraph::{Aspect, ClassId, Graph, HeadId, NodeId, TypeId};
+use crate::hash::{HashMap, HashSet, IndexSet};
+use crate::ir::{AnyKey, Error, Type};
+use crate::rules::{AnyAnalysis, ClassView, Description, ENode, Facts, Id, Vocabulary};
+
+/// Facts that never settle, such as growing intervals on a cycle, are left as they are after so
+/// many visits for each node. What has been learnt by then still holds.
+const VISITS_PER_NODE: usize = 512;
+
+/// The facts of some analyses about one graph.
+#[derive(Clone, Default)]
+pub struct Analyses {
+    tables: Vec<Box<dyn Facts>>,
+    /// The languages of a user's e-graph.
+    vocabulary: Vocabulary,
+    members: Members,
+    /// Whether the members are kept up to date even if no analysis runs.
+    always_lists_members: bool,
+    /// The nodes before this one have been queued.
+    seen: usize,
+    queue: VecDeque<NodeId>,
+    is_queued: Vec<bool>,
+    /// The classes for which `modify` is due.
+    changed: IndexSet<ClassId>,
+    /// The classes that an analysis has pruned, for which `modify` is also due when they grow.
+    pruned_classes: HashSet<ClassId>,
+    /// The first class that gave each key, by the number of the analysis and the class's type.
+    keys: HashMap<(usize, TypeId, AnyKey), ClassId>,
+    /// The heads that have been checked, with the types of their operands.
+    valid_ops: HashSet<(HeadId, SmallVec<[TypeId; 2]>)>,
+    warnings: IndexSet<String>,
+    record: Option<AdditionRecord>,
+}
+
+/// What an observer is told.
+#[derive(Clone, Default)]
+struct AdditionRecord {
+    /// The node whose fact last changed that of each class.
+    sources: HashMap<ClassId, NodeId>,
+    additions: Vec<Addition>,
+}
+
+impl Analyses {
+    /// Analyses that know nothing yet.
+    pub fn new(analyses: &[AnyAnalysis]) -> Self {
+        Self { tables: analyses.iter().map(AnyAnalysis::table).collect(), ..Self::default() }
+    }
+
+    /// No analyses yet, for an e-graph of terms in these languages.
+    pub(crate) fn for_languages(vocabulary: Vocabulary) -> Self {
+        Self { vocabulary, always_lists_members: true, ..Self::default() }
+    }
+
+    /// Adds an analysis, or replaces that of its type. The next rebuild computes its facts.
+    pub(crate) fn start(&mut self, analysis: &AnyAnalysis) {
+        match self.tables.iter().position(|table| table.id() == analysis.id()) {
+            Some(number) => {
+                self.tables[number] = analysis.table();
+                self.keys.retain(|key, _| key.0 != number);
+            }
+            None => self.tables.push(analysis.table()),
+        }
+        self.seen = 0;
+    }
+
+    /// The facts of each analysis, by canonical class.
+    pub fn tables(&self) -> &[Box<dyn Facts>] {
+        &self.tables
+    }
+
+    pub(crate) fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
+    }
+
+    pub(crate) fn members(&self) -> &Members {
+        &self.members
+    }
+
+    /// The warnings since the last call, each once.
+    pub(super) fn take_warnings(&mut self) -> Vec<String> {
+        self.warnings.drain(..).collect()
+    }
+
+    /// Rebuilds the graph, and brings the facts and what they add to it up to date.
+    #[inline]
+    pub fn rebuild(&mut self, graph: &mut Graph, heads: &mut Heads) -> Result<(), Error> {
+        graph.rebuild();
+        if !self.tables.is_empty() {
+            return self.update(graph, heads);
+        }
+        if self.always_lists_members {
+            let losers = graph.take_journal().losers;
+            self.members.update(graph, heads, &losers);
+        }
+        Ok(())
+    }
+
+    /// Like [`rebuild`](Self::rebuild), and tells an observer. Returns whether that asks to stop.
+    pub(super) fn rebuild_for(
+        &mut self,
+        observer: Option<&mut (dyn Observer + 'static)>,
+        graph: &mut Graph,
+        heads: &mut Heads,
+    ) -> Result<bool, Error> {
+        let Some(observer) = observer else { return self.rebuild(graph, heads).map(|()| false) };
+        self.record = Some(AdditionRecord::default());
+        self.rebuild(graph, heads)?;
+        Ok(observer.rebuilt(self.record.take().unwrap_or_default().additions, graph, heads))
+    }
+
+    fn update(&mut self, graph: &mut Graph, heads: &mut Heads) -> Result<(), Error> {
+        let mut visits = VISITS_PER_NODE * (graph.node_bound() + 16);
+        loop {
+            self.read_journal(graph, heads);
+            while let Some(node) = self.queue.pop_front() {
+                self.is_queued[node.index()] = false;
+                if visits > 0 {
+                    visits -= 1;
+                    self.visit(node, graph, heads);
+                }
+            }
+            let version = graph.version();
+            self.changed.iter().for_each(|&class| graph.wake(class, Aspect::Facts));
+            let mut due = std::mem::take(&mut self.changed).into_iter().filter(|_| visits > 0);
+            let outcome = due.try_for_each(|class| self.modify(class, graph, heads));
+            graph.rebuild();
+            if outcome.is_err() {
+                self.read_journal(graph, heads);
+            }
+            if outcome.is_err() || graph.version() == version {
+                return outcome;
+            }
+        }
+    }
+
+    fn read_journal(&mut self, graph: &mut Graph, heads: &Heads) {
+        graph.link_uses();
+        self.is_queued.resize(graph.node_bound(), false);
+        let journal = graph.take_journal();
+        self.members.update(graph, heads, &journal.losers);
+        let new = std::mem::replace(&mut self.seen, graph.node_bound())..graph.node_bound();
+        new.clone().map(NodeId::at).chain(journal.repaired).for_each(|node| self.enqueue(node));
+        let mut winners = IndexSet::default();
+        for &loser in &journal.losers {
+            let winner = graph.find(loser);
+            for table in &mut self.tables {
+                if table.absorb(winner.index(), loser.index()) {
+                    winners.insert(winner);
+                }
+            }
+        }
+        for winner in winners {
+            self.changed.insert(winner);
+            self.enqueue_users(winner, graph);
+        }
+        if !self.pruned_classes.is_empty() {
+            let grown = new.map(|node| graph.class_of(NodeId::at(node))).chain(journal.losers);
+            for class in grown {
+                if [class, graph.find(class)].iter().any(|it| self.pruned_classes.contains(it)) {
+                    self.changed.insert(graph.find(class));
+                }
+            }
+        }
+    }
+
+    fn enqueue(&mut self, node: NodeId) {
+        if !std::mem::replace(&mut self.is_queued[node.index()], true) {
+            self.queue.push_back(node);
+        }
+    }
+
+    fn enqueue_users(&mut self, class: ClassId, graph: &Graph) {
+        graph.users(class).for_each(|(user, ..)| self.enqueue(user));
+    }
+
+    fn visit(&mut self, id: NodeId, graph: &Graph, heads: &Heads) {
+        let Some(node) = graph.node(id) else { return };
+        let (class, head) = (graph.class_of(id), heads.get(node.head));
+        let Some(ty) = head.value_type() else {
+            // What changed under a pair node concerns the op above it.
+            if node.head == HeadId::PAIR {
+                self.enqueue_users(class, graph);
+            }
+            return;
+        };
+        let count = head.as_op().map_or(0, |op| op.operands);
+        let operands: SmallVec<[Id; 4]> = graph.operands(node.children, count).map(Id).collect();
+        let mut has_changed = false;
+        for number in 0..self.tables.len() {
+            let (before, rest) = self.tables.split_at_mut(number);
+            let (table, after) = rest.split_first_mut().expect("the number is that of a table");
+            let (members, vocabulary) = (&self.members, &self.vocabulary);
+            let view = GraphView { graph, heads, members, vocabulary, tables: [before, after] };
+            has_changed |= match head {
+                Head::Op(op) => {
+                    let (properties, attributes) = (&op.properties, &op.attributes);
+                    let op = Description { name: &op.name, properties, attributes, ty };
+                    table.learn_in(&view, Id(class), op, &operands)
+                }
+                _ => table.learn_unknown(class.index(), ty),
+            };
+        }
+        if has_changed {
+            if let Some(record) = &mut self.record {
+                record.sources.insert(class, id);
+            }
+            self.changed.insert(class);
+            self.enqueue_users(class, graph);
+        }
+    }
+
+    fn modify(
+        &mut self,
+        class: ClassId,
+        graph: &mut Graph,
+        heads: &mut Heads,
+    ) -> Result<(), Error> {
+        let mut edits = Vec::new();
+        for number in 0..self.tables.len() {
+            let (members, vocabulary) = (&self.members, &self.vocabulary);
+            let view = GraphView { graph, heads, members, vocabulary, tables: [&self.tables, &[]] };
+            self.tables[number].modify(&view, Id(class), &mut edits);
+            edits.drain(..).try_for_each(|edit| self.apply((number, class), edit, graph, heads))?;
+        }
+        Ok(())
+    }
+}
+
+/// The graph, as one analysis reads it.
+struct GraphView<'a> {
+    graph: &'a Graph,
+    heads: &'a Heads,
+    members: &'a Members,
+    vocabulary: &'a Vocabulary,
+    /// The tables before and after the one that is being changed.
+    tables: [&'a [Box<dyn Facts>]; 2],
+}
+
+impl ClassView for GraphView<'_> {
+    fn find(&self, id: Id) -> Id {
+        Id(self.graph.find(id.0))
+    }
+
+    fn type_of(&self, id: Id) -> &Type {
+        self.heads
+            .ty(self.members.type_of(self.graph.find(id.0)).expect("the id is of this e-graph"))
+    }
+
+    fn nodes(&self, id: Id) -> Vec<ENode<'_>> {
+        let Self { graph, heads, .. } = *self;
+        let shown = |node: NodeId| {
+            let op =
+                heads.op(graph.node(node)?.head).filter(|_| !graph.is_hidden_by_analysis(node))?;
+            Some(enode(graph, heads, node, self.vocabulary.named(&op.name)))
+        };
+        self.members.of(graph, graph.find(id.0)).into_iter().filter_map(shown).collect()
+    }
+
+    fn facts(&self, analysis: any::TypeId) -> Option<&dyn Facts> {
+        self.tables.into_iter().flatten().map(|table| &**table).find(|table| table.id() == analysis)
+    }
+}

@@ -1,0 +1,124 @@
+//! Between the ops of terms and the heads of an e-graph.
+
+use smallvec::SmallVec;
+
+use super::search::create_head;
+use super::{Head, Heads, OpHead};
+use crate::egraph::{HeadId, TypeId};
+use crate::ir::{Attribute, Dictionary, Error, Name, Type};
+use crate::rules::{HeadView, OpSignature, Operator, Vocabulary};
+
+impl OpHead {
+    /// The op as the top of a term. `signature` is the declaration of an op with its name.
+    pub(crate) fn operator(&self, signature: Option<&'static OpSignature>) -> Operator {
+        let declared = signature.and_then(|op| {
+            let payload = op.payload.iter().map(|(name, _)| self.properties.get(name).cloned());
+            let payload = payload.collect::<Option<SmallVec<_>>>()?;
+            let ([ty], true) = (&self.results[..], self.attributes.is_empty()) else { return None };
+            Some(Operator::Declared { op, payload, ty: (ty != op.term_type()).then(|| ty.clone()) })
+        });
+        declared.unwrap_or_else(|| {
+            let attributes = self.properties.iter().chain(self.attributes.iter());
+            let attributes =
+                attributes.map(|(name, value)| (name.clone(), value.clone())).collect();
+            Operator::Named { name: self.name.clone(), attributes, types: self.results.clone() }
+        })
+    }
+}
+
+impl HeadView for Heads {
+    fn name(&self, head: HeadId) -> &str {
+        self.op(head).map_or("result", |op| &op.name)
+    }
+
+    fn attribute(&self, head: HeadId, name: &str) -> Option<&Attribute> {
+        self.op(head)?.attribute(name)
+    }
+
+    fn value_type(&self, head: HeadId) -> &Type {
+        self.ty(self.type_of(head))
+    }
+
+    fn operator(&self, head: HeadId, signature: Option<&'static OpSignature>) -> Operator {
+        match self.get(head) {
+            Head::Op(op) => op.operator(signature),
+            Head::Projection(index, ty) => Operator::Result(*index, ty.clone()),
+            Head::Pair | Head::Leaf(_) => unreachable!("no term has such a head"),
+        }
+    }
+}
+
+impl Heads {
+    /// The head of an operator on this many operands, with no check and no inference.
+    pub(crate) fn head_of(&self, operator: &Operator, operands: usize) -> Head {
+        let (name, (properties, attributes), results) = match operator {
+            Operator::Declared { op, payload, ty } => {
+                let properties = Dictionary::of_distinct(op.payload_names(), payload);
+                let ty = ty.as_ref().unwrap_or(op.term_type()).clone();
+                (op.shared_name(), (properties, Dictionary::default()), [ty].into())
+            }
+            Operator::Named { name, attributes, types } if attributes.is_empty() => {
+                (name, self.dialects().split_attributes(name, &[]), types.clone())
+            }
+            Operator::Named { name, types, .. } => (
+                name,
+                self.dialects().split_attributes(name, &operator.attributes()),
+                types.clone(),
+            ),
+            Operator::Result(index, ty) => return Head::Projection(*index, ty.clone()),
+        };
+        Head::Op(OpHead { name: name.clone(), operands, properties, attributes, results })
+    }
+
+    /// Interns the head of an operator on operands of these types, as a rule's op would be. A result
+    /// type that is neither stated nor follows from the op's description is `fallback`.
+    pub(crate) fn intern_operator(
+        &mut self,
+        operator: &Operator,
+        operands: &[TypeId],
+        fallback: Option<&Type>,
+    ) -> Result<HeadId, Error> {
+        if let Operator::Result(..) = operator {
+            return Err(Error::new("an op with several results cannot be added as a term"));
+        }
+        let (name, attributes) = (&Name::from(operator.name()), &operator.attributes());
+        let stated =
+            operator.ty().or(fallback.filter(|_| !self.dialects().can_infer_results(name)));
+        let operands: Vec<Type> = operands.iter().map(|&ty| self.ty(ty).clone()).collect();
+        let results = stated.map(std::slice::from_ref).ok_or(&operands[..]);
+        create_head(self, (name, operands.len()), attributes, results)
+    }
+
+    /// Checks a head against its description, and against the languages of its e-graph if it has any.
+    pub(crate) fn check_head(
+        &self,
+        head: HeadId,
+        operands: &[TypeId],
+        vocabulary: &Vocabulary,
+    ) -> Result<(), String> {
+        let op = self.op(head).expect("only ops are checked");
+        let name = &op.name;
+        if op.results.len() != 1 {
+            return Err(format!("'{name}' does not have one result"));
+        }
+        let is_known = self.dialects().op(name).is_some() || vocabulary.has_symbol(name);
+        if !is_known && !vocabulary.languages().is_empty() {
+            return Err(format!("'{name}' is not in the language of this e-graph"));
+        }
+        let operands: Vec<Type> = operands.iter().map(|&ty| self.ty(ty).clone()).collect();
+        self.dialects().check_op(name, &operands, &op.results, &op.properties)?;
+        let Some(signature) = vocabulary.named(name) else { return Ok(()) };
+        if let Some((unknown, _)) = op.attributes.iter().next() {
+            return Err(format!("'{name}' has no payload '{unknown}'"));
+        }
+        for &(payload, kind) in signature.payload {
+            if !op.attribute(payload).is_some_and(|value| signature.admits(kind, value)) {
+                return Err(format!(
+                    "the payload '{payload}' of '{name}' is no {}",
+                    kind.rust_name()
+                ));
+            }
+        }
+        Ok(())
+    }
+}

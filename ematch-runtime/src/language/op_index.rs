@@ -1,0 +1,91 @@
+//! The nodes of an [`EGraph`](super::EGraph) by op, and the declaration of each head's op.
+
+use crate::egraph::{Graph, HeadId, NodeId};
+use crate::engine::{Heads, OpHead};
+use crate::hash::IndexMap;
+use crate::ir::Name;
+use crate::rules::{OpSignature, Vocabulary};
+
+/// The most operands of an op whose head [`OpIndex::plain_head`] knows.
+const PLAIN_OPERANDS: usize = 2;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct OpIndex {
+    ops: IndexMap<Name, IndexedOp>,
+    /// For each head that is an op, its place in `ops`.
+    op_of_head: Vec<Option<u32>>,
+    /// For each op of the vocabulary and each number of operands, the head that has no payload and
+    /// the default type.
+    plain_heads: Vec<[Option<HeadId>; PLAIN_OPERANDS + 1]>,
+    /// The nodes before this one are listed.
+    seen: usize,
+}
+
+#[derive(Clone, Debug)]
+struct IndexedOp {
+    signature: Option<&'static OpSignature>,
+    /// Oldest first. Some may have died since.
+    nodes: Vec<NodeId>,
+}
+
+impl OpIndex {
+    /// Lists the heads and nodes that are new.
+    #[inline]
+    pub(super) fn update(&mut self, graph: &Graph, heads: &Heads, vocabulary: &Vocabulary) {
+        for head in heads.since(self.op_of_head.len()) {
+            let op = head.as_op().map(|op| self.add_head(op, vocabulary));
+            self.op_of_head.push(op);
+        }
+        let new = std::mem::replace(&mut self.seen, graph.node_bound())..graph.node_bound();
+        for id in new.map(NodeId::at) {
+            if let Some(op) = graph.node(id).and_then(|node| self.op_of(node.head)) {
+                self.ops[op].nodes.push(id);
+            }
+        }
+    }
+
+    fn add_head(&mut self, op: &OpHead, vocabulary: &Vocabulary) -> u32 {
+        let number = self.ops.get_index_of(&op.name).unwrap_or_else(|| {
+            let new = IndexedOp { signature: vocabulary.named(&op.name), nodes: Vec::new() };
+            self.ops.insert_full(op.name.clone(), new).0
+        });
+        let is_bare = op.properties.is_empty() && op.attributes.is_empty();
+        if let Some(signature) = self.ops[number].signature.filter(|_| is_bare)
+            && op.operands <= PLAIN_OPERANDS
+            && op.results[..] == *std::slice::from_ref(signature.term_type())
+            && let Some(position) = vocabulary.position(signature)
+        {
+            self.plain_heads.resize(self.plain_heads.len().max(position + 1), Default::default());
+            self.plain_heads[position][op.operands] =
+                Some(HeadId::new(self.op_of_head.len(), false));
+        }
+        number as u32
+    }
+
+    /// The head of the op at a position of the vocabulary, with no payload and the default type.
+    #[inline]
+    pub(super) fn plain_head(&self, position: usize, operands: usize) -> Option<HeadId> {
+        self.plain_heads.get(position)?[operands]
+    }
+
+    /// The number of the op with this name, if the e-graph has ever had it.
+    pub(super) fn number(&self, name: &str) -> Option<usize> {
+        self.ops.get_index_of(name)
+    }
+
+    /// The number of a head's op.
+    #[inline]
+    pub(super) fn op_of(&self, head: HeadId) -> Option<usize> {
+        Some(self.op_of_head[head.index()]? as usize)
+    }
+
+    #[inline]
+    pub(super) fn signature(&self, head: HeadId) -> Option<&'static OpSignature> {
+        self.ops[self.op_of(head)?].signature
+    }
+
+    /// The nodes of an op, dead ones included.
+    pub(super) fn nodes(&self, op: usize) -> &[NodeId] {
+        &self.ops[op].nodes
+    }
+}

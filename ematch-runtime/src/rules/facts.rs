@@ -1,0 +1,217 @@
+//! The facts of one analysis, with the analysis's type erased.
+
+use std::any::{Any, TypeId};
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::{Analysis, Analyzer, Class, ClassView, Classes, Description, Edit, Id, Node};
+use crate::hash::HashMap;
+use crate::ir::Type;
+
+/// An analysis whose type is known only at run time. It is cheap to clone.
+#[derive(Clone)]
+pub struct AnyAnalysis {
+    id: TypeId,
+    empty_table: Arc<dyn Facts>,
+}
+
+impl AnyAnalysis {
+    /// The analysis `A`, which has no state.
+    pub fn of<A: Analysis>() -> Self {
+        Self::named::<A, _>(Stateless::<A>(PhantomData))
+    }
+
+    /// An analysis with its state.
+    pub fn from_value<A: Analyzer + Send + Sync>(analyzer: A) -> Self {
+        Self::named::<A, A>(analyzer)
+    }
+
+    /// An analyzer whose facts are asked for by the type `Key`.
+    fn named<Key: 'static, A: Analyzer + Send + Sync>(analyzer: A) -> Self {
+        let (id, name) = (TypeId::of::<Key>(), std::any::type_name::<Key>());
+        let (facts, disputed) = Default::default();
+        let table = FactTable { analyzer: Arc::new(analyzer), id, name, facts, disputed };
+        Self { id, empty_table: Arc::new(table) }
+    }
+
+    /// The type of the analysis.
+    pub fn id(&self) -> TypeId {
+        self.id
+    }
+
+    /// A table without facts.
+    pub fn table(&self) -> Box<dyn Facts> {
+        self.empty_table.duplicate()
+    }
+}
+
+impl fmt::Debug for AnyAnalysis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.empty_table.name())
+    }
+}
+
+/// Runs an [`Analysis`] of which there is no value.
+struct Stateless<A>(PhantomData<fn() -> A>);
+
+impl<A: Analysis> Analysis for Stateless<A> {
+    type Fact = <A as Analysis>::Fact;
+
+    fn unknown(ty: &Type) -> <A as Analysis>::Fact {
+        <A as Analysis>::unknown(ty)
+    }
+
+    fn make(node: &Node<'_, <A as Analysis>::Fact>) -> <A as Analysis>::Fact {
+        <A as Analysis>::make(node)
+    }
+
+    fn merge(a: &<A as Analysis>::Fact, b: &<A as Analysis>::Fact) -> <A as Analysis>::Fact {
+        <A as Analysis>::merge(a, b)
+    }
+
+    fn modify(fact: &<A as Analysis>::Fact, class: &mut Class<'_>) {
+        <A as Analysis>::modify(fact, class);
+    }
+}
+
+/// The facts of one analysis, by the number of a class. What changes a fact returns `true`.
+pub trait Facts: Send + Sync {
+    /// The type of the analysis.
+    fn id(&self) -> TypeId;
+
+    /// The name of that type, without its path.
+    fn name(&self) -> &'static str;
+
+    /// A copy of the table.
+    fn duplicate(&self) -> Box<dyn Facts>;
+
+    /// The fact about a class, unless none of its nodes has made one yet.
+    fn get(&self, class: usize) -> Option<&dyn Any>;
+
+    /// Learns that a class holds a value that is not looked into.
+    fn learn_unknown(&mut self, class: usize, ty: &Type) -> bool;
+
+    /// Learns that a class of an e-graph holds an op, if all its operands have facts.
+    fn learn_in(
+        &mut self,
+        view: &dyn ClassView,
+        class: Id,
+        op: Description<'_>,
+        operands: &[Id],
+    ) -> bool;
+
+    /// Like [`learn_in`](Self::learn_in), for values that stand in no e-graph.
+    fn learn(&mut self, class: usize, op: Description<'_>, operands: &[usize]) -> bool {
+        let operands: Vec<Id> = operands.iter().map(|&operand| operand.into()).collect();
+        self.learn_in(&(), class.into(), op, &operands)
+    }
+
+    /// Moves the fact about a class that lost a union to the winner.
+    fn absorb(&mut self, winner: usize, loser: usize) -> bool;
+
+    /// Asks the analysis how to change a class.
+    fn modify(&self, view: &dyn ClassView, class: Id, edits: &mut Vec<Edit>);
+}
+
+impl Clone for Box<dyn Facts> {
+    fn clone(&self) -> Self {
+        self.duplicate()
+    }
+}
+
+struct FactTable<A: Analyzer> {
+    analyzer: Arc<A>,
+    id: TypeId,
+    name: &'static str,
+    facts: Vec<Option<A::Fact>>,
+    /// For a class whose facts merge differently in the two orders, the result that was not kept.
+    /// Two different constants do that, and both must reach the class for the clash to be seen.
+    disputed: HashMap<usize, A::Fact>,
+}
+
+impl<A: Analyzer> FactTable<A> {
+    fn fact(&self, class: usize) -> Option<&A::Fact> {
+        self.facts.get(class)?.as_ref()
+    }
+
+    fn merge(&mut self, class: usize, fact: A::Fact) -> bool {
+        if self.facts.len() <= class {
+            self.facts.resize_with(class + 1, || None);
+        }
+        let Some(old) = &mut self.facts[class] else {
+            self.facts[class] = Some(fact);
+            return true;
+        };
+        let merged = A::merge(&self.analyzer, old, &fact);
+        if merged != *old {
+            *old = merged;
+            return true;
+        }
+        if fact == *old || self.disputed.contains_key(&class) {
+            return false;
+        }
+        let reversed = A::merge(&self.analyzer, &fact, old);
+        reversed != *old && self.disputed.insert(class, reversed).is_none()
+    }
+}
+
+impl<A: Analyzer + Send + Sync> Facts for FactTable<A> {
+    fn id(&self) -> TypeId {
+        self.id
+    }
+
+    fn name(&self) -> &'static str {
+        let path = self.name.split('<').next().unwrap_or(self.name);
+        &self.name[path.rfind("::").map_or(0, |end| end + 2)..]
+    }
+
+    fn duplicate(&self) -> Box<dyn Facts> {
+        // A fact need not be `Clone`, but merging it with itself gives a copy.
+        let copy = |fact: &A::Fact| A::merge(&self.analyzer, fact, fact);
+        Box::new(Self {
+            analyzer: Arc::clone(&self.analyzer),
+            facts: self.facts.iter().map(|fact| fact.as_ref().map(copy)).collect(),
+            disputed: self.disputed.iter().map(|(&class, fact)| (class, copy(fact))).collect(),
+            ..*self
+        })
+    }
+
+    fn get(&self, class: usize) -> Option<&dyn Any> {
+        self.fact(class).map(|fact| fact as &dyn Any)
+    }
+
+    fn learn_unknown(&mut self, class: usize, ty: &Type) -> bool {
+        self.merge(class, A::unknown(&self.analyzer, class.into(), ty))
+    }
+
+    fn learn_in(
+        &mut self,
+        view: &dyn ClassView,
+        class: Id,
+        op: Description<'_>,
+        operand_ids: &[Id],
+    ) -> bool {
+        let operands: Option<SmallVec<[_; 4]>> =
+            operand_ids.iter().map(|&id| self.fact(id.into())).collect();
+        let graph = Classes { view, own: self };
+        let make = |operands: SmallVec<[_; 4]>| {
+            A::make(&self.analyzer, &Node { op, class, operands: &operands, operand_ids, graph })
+        };
+        operands.map(make).is_some_and(|fact| self.merge(class.into(), fact))
+    }
+
+    fn absorb(&mut self, winner: usize, loser: usize) -> bool {
+        let fact = self.facts.get_mut(loser).and_then(Option::take);
+        fact.is_some_and(|fact| self.merge(winner, fact))
+    }
+
+    fn modify(&self, view: &dyn ClassView, id: Id, edits: &mut Vec<Edit>) {
+        let graph = Classes { view, own: self };
+        for fact in self.fact(id.into()).into_iter().chain(self.disputed.get(&id.into())) {
+            A::modify(&self.analyzer, fact, &mut Class { id, graph, edits });
+        }
+    }
+}

@@ -1,0 +1,363 @@
+//! Terms as immutable trees whose branches may be shared.
+
+use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::{Arc, OnceLock};
+
+use smallvec::SmallVec;
+
+use super::{OpSignature, Operator, Sexp, Vocabulary, read};
+use crate::egraph::ClassId;
+use crate::hash::{FixedState, HashMap, HashSet};
+use crate::ir::{Attribute, Dictionary, Error, Type};
+use crate::rules::{FromItem, Value};
+
+/// An e-class of one e-graph. It stays valid as the e-graph grows, and in clones of it.
+///
+/// Two different ids may name one class: ask `EGraph::are_equal`. Ids convert to and from `usize`,
+/// and are small enough to index a table with.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Id(pub(crate) ClassId);
+
+impl fmt::Debug for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "#{self}")
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.index().fmt(f)
+    }
+}
+
+impl From<Id> for usize {
+    fn from(id: Id) -> Self {
+        id.0.index()
+    }
+}
+
+/// Only a number that an id of the same e-graph gave names a class.
+impl From<usize> for Id {
+    fn from(number: usize) -> Self {
+        Self(ClassId::at(number))
+    }
+}
+
+/// A class as the `Context` of a rule on that e-graph knows it.
+impl From<Id> for Value {
+    fn from(id: Id) -> Self {
+        Self::from_bits(id.0.0.into())
+    }
+}
+
+impl Id {
+    /// The class that a value of a rule on an e-graph is, unless the rule has just created it.
+    pub(crate) fn of_value(value: Value) -> Option<Self> {
+        u32::try_from(value.bits()).ok().map(|bits| Self(ClassId(bits)))
+    }
+}
+
+/// A term of a language. It prints as an s-expression.
+///
+/// Build one with the function that the language has for each op, or [`parse`](Self::parse) it. An
+/// [`Id`] converts to a term, so that a new term can stand on classes that exist, and so does a
+/// [`Value`] in a rule. Cloning is cheap.
+#[derive(Clone)]
+pub struct Term(Repr);
+
+#[derive(Clone)]
+enum Repr {
+    Class(Id),
+    Value(Value),
+    Flat(FlatTerm),
+    Tree(Arc<TermNode>),
+}
+
+/// A declared op with no payload, on at most two classes. That is what most calls of `add` and
+/// `lookup` are given, so it takes no allocation.
+#[derive(Clone)]
+struct FlatTerm {
+    op: &'static OpSignature,
+    /// Padded with [`ClassId::NONE`].
+    children: [ClassId; 2],
+    count: usize,
+    /// The children as terms, once [`Term::operands`] has asked for them.
+    operands: OnceLock<Box<[Term; 2]>>,
+}
+
+struct TermNode {
+    operator: Operator,
+    operands: Vec<Term>,
+}
+
+/// What stands at the top of a term.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Label<'t> {
+    Op(&'t Operator),
+    Class(Id),
+    Value(Value),
+}
+
+/// How deep [`Term::fold`] recurses before it goes on with a stack on the heap.
+const MAX_RECURSION: usize = 16;
+
+/// Builds a term of a declared op. Generated constructors call it.
+#[doc(hidden)]
+#[inline]
+pub fn declared_term<const PAYLOADS: usize>(
+    op: &'static OpSignature,
+    payload: [Attribute; PAYLOADS],
+    operands: impl AsRef<[Term]> + Into<Vec<Term>>,
+) -> Term {
+    let class = |term: &Term| if let Repr::Class(id) = term.0 { Some(id.0) } else { None };
+    let (count, none) = (operands.as_ref().len(), Some(ClassId::NONE));
+    let children = [0, 1].map(|index| operands.as_ref().get(index).map_or(none, class));
+    match children {
+        [Some(left), Some(right)] if PAYLOADS == 0 && count <= 2 => {
+            let (children, operands) = ([left, right], OnceLock::new());
+            Term(Repr::Flat(FlatTerm { op, children, count, operands }))
+        }
+        _ => Term::new(Operator::declared(op, payload), operands.into()),
+    }
+}
+
+impl Term {
+    pub(crate) fn new(operator: Operator, operands: Vec<Self>) -> Self {
+        Self(Repr::Tree(Arc::new(TermNode { operator, operands })))
+    }
+
+    pub(crate) fn parse_in(vocabulary: &Vocabulary, text: &str) -> Result<Self, Error> {
+        let nodes = read(vocabulary, text, false)?;
+        Ok(Sexp::instantiate(&nodes, |_| None, |_| None).expect("a term has no variable"))
+    }
+
+    /// An op of an MLIR dialect, for an analysis or the right side of a rule to add.
+    ///
+    /// Unless [`with_type`](Self::with_type) gives its type, that follows from the op's description.
+    pub fn op(name: &str, operands: impl IntoIterator<Item: Into<Self>>) -> Self {
+        let (attributes, types) = Default::default();
+        let operator = Operator::Named { name: name.into(), attributes, types };
+        Self::new(operator, operands.into_iter().map(Into::into).collect())
+    }
+
+    /// An `arith.constant`, of the type of its value.
+    pub fn constant(value: Attribute) -> Self {
+        let types = value.ty().cloned().into_iter().collect();
+        let attributes = Dictionary::from_iter([("value", value)]);
+        Self::new(Operator::Named { name: "arith.constant".into(), attributes, types }, Vec::new())
+    }
+
+    /// The same term, with this type for its outermost op. An e-class keeps the type that it has.
+    ///
+    /// Unless told otherwise, all terms of the language `calc` have the type `!calc.term`.
+    #[must_use]
+    pub fn with_type(&self, ty: Type) -> Self {
+        self.with_operator(|operator| operator.with_type(ty))
+    }
+
+    /// The same term, with this property or attribute on its outermost op.
+    #[must_use]
+    pub fn with_attribute(&self, name: &str, value: Attribute) -> Self {
+        self.with_operator(|operator| operator.with_attribute(name, value))
+    }
+
+    fn with_operator(&self, change: impl FnOnce(Operator) -> Operator) -> Self {
+        match self.operator() {
+            Some(operator) => Self::new(change(operator.clone()), self.operands().to_vec()),
+            None => self.clone(),
+        }
+    }
+
+    /// The name of the outermost op, such as `calc.add`. It is empty for an e-class.
+    pub fn name(&self) -> &str {
+        self.operator().map_or("", Operator::name)
+    }
+
+    /// The word by which s-expressions know the outermost op, such as `+`.
+    pub fn symbol(&self) -> &str {
+        self.operator().map_or("", Operator::symbol)
+    }
+
+    /// The terms below the outermost op.
+    pub fn operands(&self) -> &[Self] {
+        match &self.0 {
+            Repr::Tree(node) => &node.operands,
+            Repr::Flat(FlatTerm { children, count: count @ 1.., operands, .. }) => {
+                &operands.get_or_init(|| Box::new(children.map(|it| Id(it).into())))[..*count]
+            }
+            _ => &[],
+        }
+    }
+
+    /// The outermost op's payload with this name.
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.operator()?.attribute(name)
+    }
+
+    /// That payload, if it converts to `T`.
+    pub fn payload<T: FromItem>(&self, name: &str) -> Option<T> {
+        T::from_attribute(self.attribute(name)?)
+    }
+
+    /// The type of the outermost op, unless the term is an e-class.
+    pub fn ty(&self) -> Option<&Type> {
+        self.operator()?.ty()
+    }
+
+    pub(crate) fn label(&self) -> Label<'_> {
+        match &self.0 {
+            Repr::Class(id) => Label::Class(*id),
+            Repr::Value(value) => Label::Value(*value),
+            Repr::Flat(flat) => Label::Op(flat.op.plain()),
+            Repr::Tree(node) => Label::Op(&node.operator),
+        }
+    }
+
+    fn operator(&self) -> Option<&Operator> {
+        if let Label::Op(operator) = self.label() { Some(operator) } else { None }
+    }
+
+    /// The op, its two children and its number of operands, if the term is one plain op on classes.
+    #[inline]
+    pub(crate) fn as_flat(&self) -> Option<(&'static OpSignature, [ClassId; 2], usize)> {
+        match &self.0 {
+            Repr::Flat(flat) => Some((flat.op, flat.children, flat.count)),
+            _ => None,
+        }
+    }
+
+    /// The address of a branch that has other owners, and so may be met again in one term.
+    fn shared_address(&self) -> Option<*const TermNode> {
+        match &self.0 {
+            Repr::Tree(node) if Arc::strong_count(node) > 1 => Some(Arc::as_ptr(node)),
+            _ => None,
+        }
+    }
+
+    /// Computes a value for the term from those of its operands, on a stack of bounded depth. A
+    /// branch that is shared is visited once.
+    pub fn fold<T: Clone>(&self, mut visit: impl FnMut(&Self, &[T]) -> T) -> T {
+        self.fold_recursively(&mut visit, &mut HashMap::default(), 0)
+    }
+
+    fn fold_recursively<T: Clone>(
+        &self,
+        visit: &mut impl FnMut(&Self, &[T]) -> T,
+        shared: &mut HashMap<*const TermNode, T>,
+        depth: usize,
+    ) -> T {
+        // The root cannot be met again, whoever else owns it.
+        if depth == MAX_RECURSION || (depth > 0 && self.shared_address().is_some()) {
+            return self.fold_on_heap(visit, shared);
+        }
+        let operands = self.operands().iter();
+        let values: SmallVec<[T; 2]> =
+            operands.map(|operand| operand.fold_recursively(visit, shared, depth + 1)).collect();
+        visit(self, &values)
+    }
+
+    fn fold_on_heap<T: Clone>(
+        &self,
+        visit: &mut impl FnMut(&Self, &[T]) -> T,
+        shared: &mut HashMap<*const TermNode, T>,
+    ) -> T {
+        let (mut pending, mut values) = (vec![(self, false)], Vec::new());
+        while let Some((term, has_operands)) = pending.pop() {
+            let address = term.shared_address();
+            if has_operands {
+                let first = values.len() - term.operands().len();
+                let value = visit(term, &values[first..]);
+                shared.extend(address.map(|address| (address, value.clone())));
+                values.truncate(first);
+                values.push(value);
+            } else if let Some(value) = address.and_then(|address| shared.get(&address)) {
+                values.push(value.clone());
+            } else {
+                pending.push((term, true));
+                pending.extend(term.operands().iter().rev().map(|operand| (operand, false)));
+            }
+        }
+        values.pop().expect("the term itself is visited last")
+    }
+
+    /// Like [`fold`](Self::fold), and visits nothing after the first failure.
+    pub(crate) fn try_fold<T: Clone, E>(
+        &self,
+        mut visit: impl FnMut(&Self, &[T]) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let mut failure = None;
+        let value = self.fold(|term, operands: &[Option<T>]| {
+            let operands: Option<SmallVec<[T; 4]>> = operands.iter().cloned().collect();
+            let operands = operands.filter(|_| failure.is_none())?;
+            visit(term, &operands).map_err(|error| failure = Some(error)).ok()
+        });
+        value.ok_or_else(|| failure.expect("only a failure leaves no value"))
+    }
+}
+
+impl From<Id> for Term {
+    #[inline]
+    fn from(class: Id) -> Self {
+        Self(Repr::Class(class))
+    }
+}
+
+impl From<&Id> for Term {
+    #[inline]
+    fn from(class: &Id) -> Self {
+        Self(Repr::Class(*class))
+    }
+}
+
+impl From<Value> for Term {
+    fn from(value: Value) -> Self {
+        Self(Repr::Value(value))
+    }
+}
+
+impl From<&Term> for Term {
+    fn from(term: &Term) -> Self {
+        term.clone()
+    }
+}
+
+impl PartialEq for Term {
+    fn eq(&self, other: &Self) -> bool {
+        let (mut pending, mut seen) = (vec![(self, other)], HashSet::default());
+        while let Some((left, right)) = pending.pop() {
+            if left.label() != right.label() || left.operands().len() != right.operands().len() {
+                return false;
+            }
+            let is_shared = [left, right].iter().any(|term| term.shared_address().is_some());
+            if !is_shared || seen.insert([left, right].map(|term| term.operands().as_ptr())) {
+                pending.extend(left.operands().iter().zip(right.operands()));
+            }
+        }
+        true
+    }
+}
+
+impl Eq for Term {}
+
+impl Hash for Term {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let hash = |term: &Self, operands: &[u64]| {
+            FixedState::default().hash_one((term.label(), operands))
+        };
+        state.write_u64(self.fold(hash));
+    }
+}
+
+/// Drops the operands in a loop, since recursion would overflow the stack on a deep term.
+impl Drop for TermNode {
+    fn drop(&mut self) {
+        while let Some(Term(operand)) = self.operands.pop() {
+            if let Repr::Tree(node) = operand
+                && let Some(mut node) = Arc::into_inner(node)
+            {
+                self.operands.append(&mut node.operands);
+            }
+        }
+    }
+}
