@@ -4,6 +4,7 @@
 //! turns it into an [`Error`], which knows the file, line and column.
 
 use std::fmt;
+use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, OnceLock};
 
 /// A place in a [`Source`]. For patterns written in the macro, the number of a token.
@@ -123,38 +124,133 @@ impl Source {
     /// Ties a diagnostic to this file.
     #[doc(hidden)]
     pub fn error(&self, diagnostic: Diagnostic) -> Error {
-        Error(Box::new((diagnostic, Some(self.clone()))))
+        Error::at(diagnostic, Some(self.clone()))
+    }
+
+    /// Like [`error`](Self::error), for a fault in how the text is written.
+    #[doc(hidden)]
+    pub fn syntax_error(&self, diagnostic: Diagnostic) -> Error {
+        self.error(diagnostic).with_kind(ErrorKind::Syntax)
     }
 }
 
 /// Why something failed, and where. Its `Display` shows the file, line, column and source line.
 #[derive(Clone)]
-pub struct Error(Box<(Diagnostic, Option<Source>)>);
+pub struct Error(Box<Failure>);
+
+#[derive(Clone)]
+struct Failure {
+    diagnostic: Diagnostic,
+    file: Option<Source>,
+    kind: ErrorKind,
+    cause: Option<Cause>,
+}
+
+/// The user's own error. It is never changed, so a panic cannot leave it half done.
+struct Cause(AssertUnwindSafe<Arc<dyn std::error::Error + Send + Sync>>);
+
+impl Clone for Cause {
+    fn clone(&self) -> Self {
+        Self(AssertUnwindSafe(Arc::clone(&self.0)))
+    }
+}
+
+/// What an [`Error`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file could not be read.
+    Io,
+    /// A text is ill-formed: MLIR, a dialect description, a cost file or an s-expression.
+    Syntax,
+    /// A module does not verify, a term does not fit its e-graph, or an edit was refused.
+    Invalid,
+    /// A rule is ill-formed, is asked for by a name that none has, or failed as it ran.
+    Rule,
+    /// The rules proved two different constants equal.
+    Contradiction,
+    /// Your own code failed, with an error that [`Error::custom`] was given.
+    Custom,
+    /// Anything else.
+    Other,
+}
 
 impl Error {
     /// An error that belongs to no place in a file.
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new((Diagnostic::error(Span::UNKNOWN, message), None)))
+        Self::at(Diagnostic::error(Span::UNKNOWN, message), None)
+    }
+
+    fn at(diagnostic: Diagnostic, file: Option<Source>) -> Self {
+        Self(Box::new(Failure { diagnostic, file, kind: ErrorKind::Other, cause: None }))
+    }
+
+    /// Wraps an error of your own, for a guard or a right side to fail with. The error of the run then
+    /// names the rule, and still gives yours from [`downcast_ref`](Self::downcast_ref).
+    pub fn custom(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        let cause: Arc<dyn std::error::Error + Send + Sync> = error.into().into();
+        let mut error = Self::new(cause.to_string()).with_kind(ErrorKind::Custom);
+        error.0.cause = Some(Cause(AssertUnwindSafe(cause)));
+        error
+    }
+
+    /// The error that [`custom`](Self::custom) wrapped, if it is an `E`.
+    pub fn downcast_ref<E: std::error::Error + 'static>(&self) -> Option<&E> {
+        self.0.cause.as_ref()?.0.downcast_ref()
+    }
+
+    /// What it is about.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// Sets the kind, unless it has one.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_kind(mut self, kind: ErrorKind) -> Self {
+        if self.0.kind == ErrorKind::Other {
+            self.0.kind = kind;
+        }
+        self
+    }
+
+    /// Takes the message and the place of another error, and keeps its own kind and cause.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn restated(mut self, other: Self) -> Self {
+        let Failure { diagnostic, file, kind, .. } = *other.0;
+        (self.0.diagnostic, self.0.file) = (diagnostic, file);
+        self.with_kind(kind)
+    }
+
+    /// The same error, with each remedy that it suggests as a flag of `ematch-opt`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn for_command_line(mut self) -> Self {
+        let Diagnostic { message, notes, .. } = &mut self.0.diagnostic;
+        let texts = notes.iter_mut().map(|note| &mut note.1).chain([message]);
+        texts.for_each(|text| *text = crate::advice::for_command_line(text));
+        self
     }
 
     /// What is wrong, without the place.
     pub fn message(&self) -> &str {
-        &self.0.0.message
+        &self.0.diagnostic.message
     }
 
     /// The line and column, both counted from 1. As in MLIR, the column counts bytes.
     pub fn line_and_column(&self) -> Option<(usize, usize)> {
-        self.0.1.as_ref()?.line_and_column(self.0.0.span)
+        self.file()?.line_and_column(self.0.diagnostic.span)
     }
 
     #[doc(hidden)]
     pub fn diagnostic(&self) -> &Diagnostic {
-        &self.0.0
+        &self.0.diagnostic
     }
 
     /// The file that [`line_and_column`](Self::line_and_column) is a place in.
     pub fn file(&self) -> Option<&Source> {
-        self.0.1.as_ref()
+        self.0.file.as_ref()
     }
 }
 

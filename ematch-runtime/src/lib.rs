@@ -5,6 +5,7 @@
 
 #[cfg(feature = "engine")]
 mod ablation;
+pub mod advice;
 pub mod error;
 pub mod hash;
 pub mod suggest;

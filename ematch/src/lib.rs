@@ -45,10 +45,10 @@ pub use ematch_runtime::engine::{
 };
 pub use ematch_runtime::greedy::{Greedy, GreedyReport};
 pub use ematch_runtime::ir::{
-    Attribute, Dialects, Dimension, Error, Module, PrintOptions, Source, Type,
+    Attribute, Dialects, Dimension, Error, ErrorKind, Module, PrintOptions, Source, Type,
 };
 pub use ematch_runtime::language::{
-    EGraph, ENode, Extractor, Id, Match, Pattern, Rewrite, Rewrites, Term,
+    EGraph, ENode, Extractor, Id, Match, Pattern, Rewrite, Rewrites, Session, Term, Turn,
 };
 pub use ematch_runtime::optimizer::Optimizer;
 pub use ematch_runtime::optimizer::Outcome;
@@ -81,6 +81,14 @@ pub mod extract {
         ClassId, Graph, Ilp, IlpOutcome, NodeId, Selection, TreeCost, Trees,
     };
     pub use ematch_runtime::extract::{Problem, Snapshot};
+}
+
+/// Walking and editing a [`Module`], as for a pass of your own.
+///
+/// Start from [`Module::top`] to read, and from [`Module::edit`] to change.
+pub mod ir {
+    pub use ematch_runtime::ir::view::{Block, Editor, NewOperation, Operation, Region, Value};
+    pub use ematch_runtime::ir::{BlockId, OpId, Position, RegionId, ValueId};
 }
 
 /// What Rust functions that rules call can take, return and do.

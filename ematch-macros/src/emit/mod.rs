@@ -43,7 +43,7 @@ pub fn rule_set(
         const _: () = {
             use #krate::__private as __ematch;
 
-            #[allow(irrefutable_let_patterns, unused_braces, unused_mut, unused_variables, unreachable_code)]
+            #[allow(irrefutable_let_patterns, unused_braces, unused_mut, unused_parens, unused_variables, unreachable_code)]
             impl #generics #name #arguments #bounds {
                 #methods
             }

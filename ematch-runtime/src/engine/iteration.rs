@@ -17,13 +17,21 @@ pub(super) struct Searcher<'a> {
     pub(super) rules: &'a LinkedRules<'a>,
     threads: &'a Threads,
     /// Whether matches must be counted.
-    counts: bool,
+    pub(super) counts: bool,
     parts: Vec<PartState<'a>>,
     log: Log,
     replay: Replay,
     pub(super) index: Index,
     pub(super) schedule: Schedule,
     pub(super) totals: Vec<RuleReport>,
+}
+
+/// One search of a snapshot for all rules.
+#[derive(Clone, Copy)]
+enum Pass {
+    /// Finds which rules have too many matches to apply any.
+    Count,
+    Apply,
 }
 
 struct PartState<'a> {
@@ -90,7 +98,15 @@ impl<'a> Searcher<'a> {
             Applier::new(graph, budget, subject.observer.as_deref_mut(), &mut self.replay);
 
         let mut all = None;
-        for round in 0..ROUNDS {
+        let passes: &[Pass] =
+            if schedule.counts_first() { &[Pass::Count, Pass::Apply] } else { &[Pass::Apply] };
+        for (&pass, round) in passes.iter().flat_map(|pass| (0..ROUNDS).map(move |it| (pass, it))) {
+            if round == 0 && passes.len() > 1 {
+                parts.clone().for_each(|part| match pass {
+                    Pass::Count => schedule.start_counting(part),
+                    Pass::Apply => schedule.finish_counting(part),
+                });
+            }
             if Technique::EarlyRebuilds.is_on() {
                 applier.rebuild();
             }

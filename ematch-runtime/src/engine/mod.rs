@@ -18,6 +18,7 @@ pub(crate) mod saturate;
 mod schedule;
 pub mod search;
 pub(crate) mod settings;
+mod stepping;
 mod threads;
 mod waves;
 
@@ -31,4 +32,5 @@ pub use rulebook::{LinkedRules, Rulebook};
 pub use saturate::{Engine, Subject};
 pub use search::Stop;
 pub use settings::{Backoff, Goal, Limits, Progress, Run, Settings};
+pub(crate) use stepping::PausedSearch;
 pub use threads::Threads;

@@ -167,8 +167,11 @@ impl GraphReport {
         self.iterations.push(iteration);
     }
 
-    pub(crate) fn finish(&mut self, stop: Stop, warnings: Vec<String>) {
+    pub(crate) fn finish(&mut self, stop: Stop) {
         self.stop = stop;
+    }
+
+    pub(crate) fn add_warnings(&mut self, warnings: Vec<String>) {
         self.warnings.extend(warnings);
     }
 

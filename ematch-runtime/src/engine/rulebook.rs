@@ -6,10 +6,10 @@ use std::ops::Range;
 use wildmatch::WildMatch;
 
 use super::search::{Frontier, PlanProgram, Search};
-use super::{Rules, Searchable};
+use super::{Parts, Rules, Searchable};
 use crate::egraph::Entry;
 use crate::hash::HashSet;
-use crate::ir::{Attribute, Dialects, Effects, Error, Name};
+use crate::ir::{Attribute, Dialects, Effects, Error, ErrorKind, Name};
 use crate::pattern::matcher;
 use crate::pattern::pipeline::{self, Patterns};
 use crate::pattern::plan::{Plan, ROUNDS, Site, Sort, Tables};
@@ -44,8 +44,12 @@ pub(crate) struct PlannedPart<'r> {
 impl<'r> Rulebook<'r> {
     /// Plans the rules of a set, and returns their numbers.
     pub fn add(&mut self, rules: &'r dyn Rules) -> Result<Range<usize>, Error> {
+        self.add_parts(rules.parts())
+    }
+
+    pub(crate) fn add_parts(&mut self, parts: Parts<'r>) -> Result<Range<usize>, Error> {
         let first = self.rules.len();
-        for part in rules.parts() {
+        for part in parts {
             let start = self.rules.len();
             self.rules.extend(part.rules());
             let planned = PlannedPart::new(part, start..self.rules.len())?;
@@ -85,7 +89,8 @@ impl<'r> Rulebook<'r> {
                 return Err(Error::new(format!(
                     "no rule is named '{glob}'{}",
                     hint.unwrap_or_default()
-                )));
+                ))
+                .with_kind(ErrorKind::Rule));
             }
         }
         Ok(selected)

@@ -30,13 +30,14 @@ pub struct Subject<'s> {
 
 /// Saturates graphs that share one table of heads, one after another.
 pub struct Engine<'a, 'r> {
-    run: &'a Run<'a, 'r>,
-    searcher: Searcher<'a>,
+    pub(super) run: &'a Run<'a, 'r>,
+    pub(super) searcher: Searcher<'a>,
     query: Option<LinkedQuery<'a>>,
     /// What the last snapshot changed, if it was taken for the goal and no rule has searched it.
-    unsearched: Option<Changed>,
+    pub(super) unsearched: Option<Changed>,
     /// The time spent on each step, if the run is timed.
     pub(crate) timings: Timings,
+    clock: Option<Instant>,
 }
 
 impl<'a, 'r> Engine<'a, 'r> {
@@ -53,6 +54,7 @@ impl<'a, 'r> Engine<'a, 'r> {
             query: run.query.as_ref().map(|query| query.link(heads.dialects())).transpose()?,
             unsearched: None,
             timings: Timings::default(),
+            clock: None,
         })
     }
 
@@ -72,63 +74,76 @@ impl<'a, 'r> Engine<'a, 'r> {
         (graph, heads, analyses): (&mut Graph, &mut Heads, &mut Analyses),
         mut subject: Subject<'_>,
     ) -> Result<GraphReport, Error> {
-        let (run, mut clock) = (self.run, self.run.settings.is_timed.then(Instant::now));
+        let run = self.run;
+        self.clock = run.settings.is_timed.then(Instant::now);
         let is_refused = analyses.rebuild_for(subject.observer.as_deref_mut(), graph, heads)?;
-        let (budget, backoff) = run.limits_for(graph.node_count());
+        let budget = self.start(graph, analyses);
+        let mut report = GraphReport::new(subject.name.clone(), Iteration::of(graph));
+
+        let mut stop = self.interruption((graph, heads, analyses), &subject, &budget)?;
+        stop = stop.or(is_refused.then_some(Stop::Hook));
+        let mut last_phase = Stop::Saturated;
+        for enabled in &run.phases {
+            let mut iterations = 0..run.limits.iterations;
+            while stop.is_none() && iterations.next().is_some() {
+                let graph = (&mut *graph, &mut *heads, &mut *analyses);
+                stop = self.iteration(graph, &mut subject, enabled, budget, &mut report)?;
+            }
+            last_phase = stop.take_if(|it| *it == Stop::Saturated).unwrap_or(Stop::MaxIters);
+        }
+        lap(&mut self.clock, &mut self.timings.rebuild);
+        report.finish(stop.unwrap_or(last_phase));
+        report.add_warnings(analyses.take_warnings());
+        Ok(report)
+    }
+
+    /// Prepares for the first snapshot of a rebuilt graph, and gives the graph's limits.
+    pub(super) fn start(&mut self, graph: &mut Graph, analyses: &Analyses) -> Budget<'a> {
+        let (budget, backoff) = self.run.limits_for(graph.node_count());
         self.searcher.restart(backoff);
         self.unsearched = None;
         if !self.searcher.rules.may_trap {
             graph.choose_home_scope();
         }
-        let mut report = GraphReport::new(subject.name.clone(), Iteration::of(graph));
-
         graph.set_pruning(analyses.tables().iter().any(|it| it.id() == TypeId::of::<Pruning>()));
-        let mut stop = self.interruption((graph, heads, analyses), &subject, &budget)?;
-        stop = stop.or(is_refused.then_some(Stop::Hook));
-        let mut is_saturated = true;
-        for enabled in &run.phases {
-            is_saturated = false;
-            for _ in 0..run.limits.iterations {
-                if stop.is_some() || is_saturated {
-                    break;
-                }
-                let version = graph.version();
-                lap(&mut clock, &mut self.timings.rebuild);
-                let changed = self.unsearched.take();
-                let changed =
-                    changed.unwrap_or_else(|| self.searcher.index.update(graph, heads.table()));
-                lap(&mut clock, &mut self.timings.index);
-                let facts = analyses.tables();
-                stop = self.searcher.iterate(
-                    (graph, heads, facts),
-                    &changed,
-                    enabled,
-                    budget,
-                    &mut subject,
-                )?;
-                lap(&mut clock, &mut self.timings.search);
-                let is_refused =
-                    analyses.rebuild_for(subject.observer.as_deref_mut(), graph, heads)?;
-                debug_assert!(graph.node_bound() > 1000 || (graph.check(), true).1);
+        budget
+    }
 
-                report.push(Iteration::of(graph));
-                let has_changed = stop.is_some() || graph.version() != version;
-                is_saturated = self.searcher.schedule.advance(has_changed, enabled);
-                let is_unwanted = self.call_hooks(&report) || is_refused;
-                stop = stop.or(is_unwanted.then_some(Stop::Hook));
-                if stop.is_none() && !is_saturated {
-                    stop = self.interruption((graph, heads, analyses), &subject, &budget)?;
-                }
-            }
+    /// Searches, applies and rebuilds once, and gives any reason to stop. [`Stop::Saturated`] says
+    /// that the enabled rules have nothing more to add.
+    pub(super) fn iteration(
+        &mut self,
+        (graph, heads, analyses): (&mut Graph, &mut Heads, &mut Analyses),
+        subject: &mut Subject<'_>,
+        enabled: &[bool],
+        budget: Budget<'_>,
+        report: &mut GraphReport,
+    ) -> Result<Option<Stop>, Error> {
+        let version = graph.version();
+        lap(&mut self.clock, &mut self.timings.rebuild);
+        let changed = self.unsearched.take();
+        let changed = changed.unwrap_or_else(|| self.searcher.index.update(graph, heads.table()));
+        lap(&mut self.clock, &mut self.timings.index);
+        let facts = analyses.tables();
+        let cut =
+            self.searcher.iterate((graph, heads, facts), &changed, enabled, budget, subject)?;
+        lap(&mut self.clock, &mut self.timings.search);
+        let is_refused = analyses.rebuild_for(subject.observer.as_deref_mut(), graph, heads)?;
+        debug_assert!(graph.node_bound() > 1000 || (graph.check(), true).1);
+
+        report.push(Iteration::of(graph));
+        let has_changed = cut.is_some() || graph.version() != version;
+        let is_saturated = self.searcher.schedule.advance(has_changed, enabled);
+        let is_unwanted = self.call_hooks(report) || is_refused;
+        match cut.or(is_unwanted.then_some(Stop::Hook)).or(is_saturated.then_some(Stop::Saturated))
+        {
+            None => self.interruption((graph, heads, analyses), subject, &budget),
+            stop => Ok(stop),
         }
-        lap(&mut clock, &mut self.timings.rebuild);
-        let stop = stop.unwrap_or(if is_saturated { Stop::Saturated } else { Stop::MaxIters });
-        report.finish(stop, analyses.take_warnings());
-        Ok(report)
     }
 
     /// Why a rebuilt graph should not be searched again.
-    fn interruption(
+    pub(super) fn interruption(
         &mut self,
         (graph, heads, analyses): (&mut Graph, &mut Heads, &mut Analyses),
         subject: &Subject<'_>,

@@ -10,13 +10,17 @@ use super::search::{Agenda, BANNED, Tally};
 use super::{Backoff, RuleReport};
 use crate::egraph::Stamp;
 
+#[derive(Clone)]
 pub(super) struct Schedule {
     backoff: Option<Backoff>,
+    /// The matches that each rule may apply in this iteration, if a scheduler of the user's decides.
+    allowances: Option<Vec<usize>>,
     parts: Vec<PartSchedule>,
     rules: Vec<History>,
     iteration: usize,
 }
 
+#[derive(Clone)]
 struct PartSchedule {
     agenda: Agenda,
     rules: Range<usize>,
@@ -31,29 +35,87 @@ struct History {
     since: Stamp,
     banned_until: usize,
     bans: u32,
+    was_cut: bool,
 }
 
 impl Schedule {
     pub(super) fn new(rules: &LinkedRules<'_>, phases: &[Vec<bool>]) -> Self {
         let parts = rules.parts.iter().map(|part| {
             let rules = part.planned.rules.clone();
-            let is_uniform = phases.iter().all(|enabled| !enabled[rules.clone()].contains(&false));
+            let is_uniform = runs_in_all(phases, &rules);
             PartSchedule { agenda: Agenda::default(), rules, is_uniform, in_step: None }
         });
         let rules = vec![History::default(); rules.rules.len()];
-        Self { backoff: None, parts: parts.collect(), rules, iteration: 0 }
+        Self { backoff: None, allowances: None, parts: parts.collect(), rules, iteration: 0 }
     }
 
     /// Starts on another graph.
     pub(super) fn restart(&mut self, backoff: Option<Backoff>) {
         (self.backoff, self.iteration) = (backoff, 0);
+        let counts_first = self.counts_first();
         for part in &mut self.parts {
             if part.in_step.is_none() {
                 self.rules[part.rules.clone()].fill(History::default());
             }
             part.agenda.restart(part.rules.len(), allowance(backoff, 0));
-            part.in_step = part.is_uniform.then_some(0);
+            part.in_step = (part.is_uniform && !counts_first).then_some(0);
         }
+    }
+
+    /// Takes the settings of the next step of a session, which may differ from those of the last.
+    pub(super) fn steer(
+        &mut self,
+        backoff: Option<Backoff>,
+        allowances: Option<Vec<usize>>,
+        phases: &[Vec<bool>],
+    ) {
+        let backoff = backoff.filter(|_| allowances.is_none());
+        let is_unchanged = backoff == self.backoff && allowances.is_none();
+        for part in &mut self.parts {
+            part.is_uniform = runs_in_all(phases, &part.rules);
+            if let Some(since) = part.in_step.take_if(|_| !is_unchanged || !part.is_uniform) {
+                self.rules[part.rules.clone()].iter_mut().for_each(|rule| rule.since = since);
+            }
+        }
+        if backoff.is_none() {
+            self.rules.iter_mut().for_each(|rule| rule.banned_until = 0);
+        }
+        (self.backoff, self.allowances) = (backoff, allowances);
+    }
+
+    /// Makes every match new again, and keeps the bans.
+    pub(super) fn forget_matches(&mut self) {
+        self.rules.iter_mut().for_each(|rule| rule.since = 0);
+        self.parts.iter_mut().for_each(|part| part.in_step = None);
+    }
+
+    pub(super) fn was_cut(&self, rule: usize) -> bool {
+        self.rules[rule].was_cut
+    }
+
+    /// Whether an iteration counts all matches before it applies any.
+    pub(super) fn counts_first(&self) -> bool {
+        self.backoff.is_some_and(|backoff| backoff.is_all_or_nothing)
+    }
+
+    /// Turns the prepared agenda of a part into one that counts every match, old or new.
+    pub(super) fn start_counting(&mut self, (number, part): (usize, &PlannedPart<'_>)) {
+        let agenda = &mut self.parts[number].agenda;
+        agenda.tallies.iter_mut().filter(|it| it.since != BANNED).for_each(|it| it.since = 0);
+        agenda.only_counts = true;
+        agenda.follow_tallies(&part.tables);
+    }
+
+    /// Lets each rule whose count stayed within its allowance apply all its new matches.
+    pub(super) fn finish_counting(&mut self, (number, part): (usize, &PlannedPart<'_>)) {
+        let agenda = &mut self.parts[number].agenda;
+        for (tally, history) in agenda.tallies.iter_mut().zip(&self.rules[part.rules.clone()]) {
+            let since = if tally.since == BANNED { BANNED } else { history.since };
+            *tally =
+                Tally { since, allowance: usize::MAX, was_cut: tally.was_cut, ..Tally::default() };
+        }
+        agenda.only_counts = false;
+        agenda.follow_tallies(&part.tables);
     }
 
     /// What the rules of a part may do in this iteration, and have done.
@@ -68,12 +130,14 @@ impl Schedule {
             return agenda.set_all(since);
         }
         for (tally, rule) in agenda.tallies.iter_mut().zip(part.rules.clone()) {
-            let History { since, banned_until, bans } = self.rules[rule];
-            let since =
-                if enabled[rule] && banned_until <= self.iteration { since } else { BANNED };
-            let allowance = allowance(self.backoff, bans);
-            *tally = Tally { since, allowance, ..Tally::default() };
+            let History { since, banned_until, bans, .. } = self.rules[rule];
+            let chosen = self.allowances.as_ref().map(|allowances| allowances[rule]);
+            let allowance = chosen.unwrap_or_else(|| allowance(self.backoff, bans));
+            let runs = enabled[rule] && banned_until <= self.iteration && allowance > 0;
+            *tally =
+                Tally { since: if runs { since } else { BANNED }, allowance, ..Tally::default() };
         }
+        agenda.only_counts = false;
         agenda.follow_tallies(&part.tables);
     }
 
@@ -106,10 +170,15 @@ impl Schedule {
             let history = &mut self.rules[rule];
             if let Some(backoff) = self.backoff.filter(|_| tally.was_cut) {
                 let length = doubled(backoff.ban_length, history.bans);
-                history.banned_until = (self.iteration + 1).saturating_add(length);
+                // In egg, the iteration in which a rule applies nothing is the first of its ban.
+                let first = self.iteration + usize::from(!backoff.is_all_or_nothing);
+                history.banned_until = first.saturating_add(length).max(self.iteration + 1);
                 history.bans += 1;
-            } else if tally.since != BANNED && !tally.is_volatile {
+            } else if tally.since != BANNED && !tally.is_volatile && !tally.was_cut {
                 history.since = next;
+            }
+            if tally.since != BANNED {
+                history.was_cut = tally.was_cut;
             }
             if let Some(total) = totals.get_mut(rule) {
                 total.count(tally);
@@ -121,6 +190,10 @@ impl Schedule {
     pub(super) fn advance(&mut self, has_changed: bool, enabled: &[bool]) -> bool {
         let ran = self.iteration;
         self.iteration += 1;
+        if let Some(allowances) = self.allowances.as_ref().filter(|_| !has_changed) {
+            let is_held_back = |rule: usize| allowances[rule] == 0 || self.rules[rule].was_cut;
+            return !(0..enabled.len()).any(|rule| enabled[rule] && is_held_back(rule));
+        }
         if has_changed || self.backoff.is_none() {
             return !has_changed;
         }
@@ -131,6 +204,10 @@ impl Schedule {
         self.iteration = self.iteration.max(end.unwrap_or(0).min(usize::MAX / 2));
         end.is_none()
     }
+}
+
+fn runs_in_all(phases: &[Vec<bool>], rules: &Range<usize>) -> bool {
+    phases.iter().all(|enabled| !enabled[rules.clone()].contains(&false))
 }
 
 fn allowance(backoff: Option<Backoff>, bans: u32) -> usize {

@@ -14,16 +14,17 @@ use crate::rules::AnyAnalysis;
 /// Bans a rule for a while when it matches too often, so that it cannot crowd out the others.
 ///
 /// Each ban doubles both the rule's limit and the length of its next ban. Only matches that are new
-/// to a rule count, and those that it misses are found when the ban ends.
+/// to a rule count. It applies them up to its limit, and finds the others when the ban ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Backoff {
     pub(crate) match_limit: usize,
     pub(crate) ban_length: usize,
+    pub(crate) is_all_or_nothing: bool,
 }
 
 impl Default for Backoff {
     fn default() -> Self {
-        Self { match_limit: 1000, ban_length: 5 }
+        Self { match_limit: 1000, ban_length: 5, is_all_or_nothing: false }
     }
 }
 
@@ -38,6 +39,14 @@ impl Backoff {
     #[must_use]
     pub fn ban_length(self, iterations: usize) -> Self {
         Self { ban_length: iterations, ..self }
+    }
+
+    /// Whether to ban as egg's `BackoffScheduler` does. All the matches of a rule then count, old ones
+    /// too, and a rule with more than its limit applies none. Counting them takes a second search, in
+    /// which guards run as well.
+    #[must_use]
+    pub fn all_or_nothing(self, like_egg: bool) -> Self {
+        Self { is_all_or_nothing: like_egg, ..self }
     }
 }
 

@@ -10,7 +10,7 @@ pub(crate) fn json_error(source: &Source, error: &serde_json::Error) -> Error {
     let message = error.to_string();
     let message = message.rsplit_once(" at line ").map_or(&*message, |(what, _place)| what);
     let kind = if error.is_data() { "" } else { "invalid JSON: " };
-    source.error(Diagnostic::error(Span::at(offset), format!("{kind}{message}")))
+    source.syntax_error(Diagnostic::error(Span::at(offset), format!("{kind}{message}")))
 }
 
 /// An error at the first place where an object has this key. Parsed JSON keeps no places.
@@ -18,5 +18,5 @@ pub(super) fn error_at_key(source: &Source, key: &str, message: String) -> Error
     let (text, quoted) = (source.text(), serde_json::Value::from(key).to_string());
     let mut places = text.match_indices(&quoted).map(|(offset, _)| offset);
     let place = places.find(|offset| text[offset + quoted.len()..].trim_start().starts_with(':'));
-    source.error(Diagnostic::error(Span::at(place.unwrap_or(0)), message))
+    source.syntax_error(Diagnostic::error(Span::at(place.unwrap_or(0)), message))
 }

@@ -126,7 +126,7 @@ impl Driver<'_> {
             // The matcher of compiled rules has no file to point at, and no one rule to blame.
             let at_root = |error: Error, module: &Module| match error.line_and_column() {
                 Some(_) => error,
-                None => module.error_at(root, error.message()),
+                None => error.clone().restated(module.error_at(root, error.message())),
             };
             let outcome = matcher.search(&mut site, op_handle(root));
             outcome.map_err(|error| at_root(error, site.editor.module))?;

@@ -28,9 +28,10 @@ pub mod source_file;
 mod text;
 mod types;
 mod verify;
+pub mod view;
 mod walk;
 
-pub use crate::error::{Diagnostic, Error, Severity, Source, Span};
+pub use crate::error::{Diagnostic, Error, ErrorKind, Severity, Source, Span};
 pub use affine::{AffineMap, IntegerSet};
 pub use assembly::PrintOptions;
 pub use attribute::{Attribute, AttributeKind};

@@ -14,8 +14,11 @@ impl Source {
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let name = path.as_ref().display().to_string();
         match std::fs::read(path) {
-            Ok(bytes) => Self::from_bytes(&name, bytes),
-            Err(cause) => Err(Error::new(format!("cannot open input file '{name}': {cause}"))),
+            Ok(bytes) => {
+                Self::from_bytes(&name, bytes).map_err(|it| it.with_kind(super::ErrorKind::Syntax))
+            }
+            Err(cause) => Err(Error::new(format!("cannot open input file '{name}': {cause}"))
+                .with_kind(super::ErrorKind::Io)),
         }
     }
 

@@ -6,9 +6,7 @@ use std::sync::LazyLock;
 use crate::engine::{Parts, Rules, Searchable};
 use crate::ir::{Dialects, Error, Source};
 use crate::pattern::pipeline;
-use crate::rules::{
-    OpSignature, Part, RuleInfo, SYMBOL_ATOMS, SymbolLang, Term, Vocabulary,
-};
+use crate::rules::{OpSignature, Part, RuleInfo, SYMBOL_ATOMS, SymbolLang, Term, Vocabulary};
 
 /// A language with no rules. `language!` defines a static of this type under its enum's name.
 #[derive(Clone, Copy, Debug)]

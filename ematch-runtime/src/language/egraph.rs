@@ -10,11 +10,11 @@ use super::declared::vocabulary;
 use super::explain::Assumption;
 use super::extractor::Choices;
 use super::op_index::OpIndex;
+use super::session::LastSession;
 use crate::egraph::{ClassId, Graph, HeadId, TypeId, fold_operands};
 use crate::engine::search::Observer;
 use crate::engine::{Analyses, Engine, Goal, Heads, Limits, Report, Rules, Subject};
-use crate::explain::{Program, Recorder};
-use crate::ir::{Dialects, Error, Type};
+use crate::ir::{Dialects, Error, ErrorKind, Type};
 use crate::optimizer::Optimizer;
 use crate::rules::{Analyzer, AnyAnalysis, Id, Label, Operator, Term, Vocabulary};
 
@@ -41,6 +41,7 @@ pub struct EGraph {
     pub(super) assumptions: Vec<Assumption>,
     /// The cheapest node of each class at the declared costs, once that is asked for.
     pub(super) cheapest: OnceLock<Choices<u64>>,
+    pub(super) last_session: LastSession,
 }
 
 impl EGraph {
@@ -63,6 +64,7 @@ impl EGraph {
             roots: Vec::new(),
             assumptions: Vec::new(),
             cheapest: OnceLock::new(),
+            last_session: LastSession::default(),
         }
     }
 
@@ -88,7 +90,14 @@ impl EGraph {
         if self.running.iter().all(|running| running.id() != analysis.id()) {
             self.analyses.start(analysis);
             self.running.push(analysis.clone());
+            self.last_session = LastSession::default();
         }
+    }
+
+    /// Starts those of some analyses that do not run yet, and computes their facts.
+    pub(super) fn start_analyses(&mut self, analyses: &[AnyAnalysis]) -> Result<(), Error> {
+        analyses.iter().for_each(|analysis| self.start_if_new(analysis));
+        self.rebuild()
     }
 
     pub(super) fn vocabulary(&self) -> &Vocabulary {
@@ -159,7 +168,7 @@ impl EGraph {
             let head = self.intern(operator, &types)?;
             Ok((self.graph.add_op(head, &classes, ClassId::NONE, 0).1, self.heads.type_of(head)))
         });
-        added.map(|(class, _)| class)
+        added.map(|(class, _)| class).map_err(|error| error.with_kind(ErrorKind::Invalid))
     }
 
     /// The canonical class that a term is, and its type.
@@ -239,7 +248,8 @@ impl EGraph {
         }
         if self.type_id(left) != self.type_id(right) {
             let (left, right) = (self.type_of(left), self.type_of(right));
-            return Err(Error::new(format!("cannot unite terms of types '{left}' and '{right}'")));
+            let message = format!("cannot unite terms of types '{left}' and '{right}'");
+            return Err(Error::new(message).with_kind(ErrorKind::Invalid));
         }
         self.graph.union(left.0, right.0);
         self.rebuild().map(|()| true)
@@ -313,11 +323,8 @@ impl EGraph {
         results: &[ClassId],
         goal: Option<Goal<'static>>,
     ) -> Result<Report, Error> {
-        if !optimizer.parts()?.1.checks_constants {
-            return self.run(optimizer, results, goal, None);
-        }
-        let mut recorder = Recorder::new(Program::none(), &self.graph, true);
-        let report = self.run(optimizer, results, goal, Some(&mut recorder))?;
+        let mut recorder = self.constant_watch(optimizer)?;
+        let report = self.run(optimizer, results, goal, recorder.as_mut().map(|it| it as _))?;
         self.check_constants(recorder, optimizer).map(|()| report)
     }
 
@@ -333,6 +340,7 @@ impl EGraph {
         let mut run = settings.start(rulebook, Limits::SATURATE)?;
         run.goal = goal.or(run.goal);
         run.analyses.iter().for_each(|analysis| self.start_if_new(analysis));
+        self.last_session = LastSession::default();
         let subject = Subject { results, observer, ..Subject::default() };
         let threads = optimizer.new_threads();
         let mut engine = Engine::new(&rules, &run, &threads, &mut self.heads)?;

@@ -4,7 +4,7 @@ use super::EGraph;
 use crate::egraph::ClassId;
 use crate::engine::Goal;
 use crate::explain::{Claim, Explanation, Program, Proofs, Recorder};
-use crate::ir::Error;
+use crate::ir::{Error, ErrorKind};
 use crate::optimizer::Optimizer;
 use crate::rules::{HeadView, Label, Term};
 
@@ -83,13 +83,24 @@ impl EGraph {
         Ok([add(&terms[0])?, add(&terms[1])?])
     }
 
+    /// The recorder for a run, if the optimizer checks constants.
+    pub(super) fn constant_watch(
+        &self,
+        optimizer: &Optimizer<'_>,
+    ) -> Result<Option<Recorder>, Error> {
+        let checks = optimizer.parts()?.1.checks_constants;
+        Ok(checks.then(|| Recorder::new(Program::none(), &self.graph, true)))
+    }
+
     /// Fails with an explanation if a recorded run has made two different constants equal.
     pub(super) fn check_constants(
         &self,
-        recorder: Recorder,
+        recorder: Option<Recorder>,
         optimizer: &Optimizer<'_>,
     ) -> Result<(), Error> {
-        let Some(trace) = recorder.saw_clash().then(|| recorder.finish()) else { return Ok(()) };
+        let Some(trace) = recorder.filter(Recorder::saw_clash).map(Recorder::finish) else {
+            return Ok(());
+        };
         let proofs = Proofs::replay(&trace, &self.heads);
         let Some(constants) = proofs.clash(&self.heads) else { return Ok(()) };
         let [one, other] =
@@ -98,7 +109,8 @@ impl EGraph {
         let explanation = self.explain_claim(&proofs, claim, optimizer)?;
         Err(Error::new(format!(
             "the rules prove the constants {one} and {other} equal, so one of them is wrong\n{explanation}"
-        )))
+        ))
+        .with_kind(ErrorKind::Contradiction))
     }
 
     fn explain_claim(

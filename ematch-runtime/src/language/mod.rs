@@ -14,6 +14,7 @@ mod pattern;
 mod rewrites;
 #[cfg(feature = "serde")]
 mod serialize;
+mod session;
 mod sharing;
 mod snapshot;
 
@@ -22,5 +23,6 @@ pub use egraph::EGraph;
 pub use extractor::Extractor;
 pub use pattern::{Match, Pattern};
 pub use rewrites::{Rewrite, Rewrites};
+pub use session::{Session, Turn};
 
 pub use crate::rules::{ENode, Id, Term};

@@ -12,12 +12,13 @@ use super::declared::vocabulary;
 use super::pattern::Bound;
 use super::{Match, Pattern};
 use crate::engine::{Parts, Rules, Searchable};
-use crate::ir::{Dialects, Error, Name, Span};
+use crate::ir::{Dialects, Error, ErrorKind, Name, Span};
+use crate::optimizer::Optimizer;
 use crate::pattern::pdl::{self, Operation, Replacement, Statement};
 use crate::pattern::{Call, Kind, Spanned, Var, pipeline};
 use crate::rules::{
-    AnyAnalysis, Context, Id, Item, Native, NativeKind, OpSignature, Part, RuleInfo,
-    Sexp, Term, Vocabulary,
+    AnyAnalysis, Context, Id, Item, Native, NativeKind, OpSignature, Part, RuleInfo, Sexp, Term,
+    Vocabulary,
 };
 
 type Condition = dyn Fn(&Context<'_>, &Match) -> Result<bool, Error> + Send + Sync;
@@ -109,7 +110,9 @@ impl Rewrites {
         let left = Pattern::parse_in(&self.0.vocabulary, left)?;
         let (conditions, written_at) = (Vec::new(), Location::caller());
         let rule = Rewrite { name: name.into(), left, conditions, right, written_at };
-        rule.check_variables().map_err(|fault| Error::new(format!("in rule '{name}', {fault}")))?;
+        rule.check_variables().map_err(|fault| {
+            Error::new(format!("in rule '{name}', {fault}")).with_kind(ErrorKind::Rule)
+        })?;
         let rules = &mut Arc::make_mut(&mut self.0).rules;
         rules.push(rule);
         Ok(rules.last_mut().expect("the rule has just been added"))
@@ -129,15 +132,19 @@ impl Rewrites {
     pub fn iter(&self) -> impl Iterator<Item = &Rewrite> {
         self.0.rules.iter()
     }
+}
 
-    /// The set as a part that borrows nothing.
-    fn part(&self) -> Box<dyn Searchable> {
-        Box::new(RewritesPart(Arc::clone(&self.0)))
+impl Optimizer<'static> {
+    /// An optimizer that owns its rules, and so borrows nothing.
+    pub fn owning(rules: Rewrites) -> Self {
+        Self::of_parts(vec![Box::new(RewritesPart(rules.0))])
     }
 }
 
 impl Rewrite {
     /// Applies the rule only to the matches for which a function holds. An error ends the run.
+    ///
+    /// The function may have state, so it is asked about every match in every iteration.
     pub fn when(
         &mut self,
         condition: impl Fn(&Context<'_>, &Match) -> Result<bool, Error> + Send + Sync + 'static,
@@ -329,7 +336,7 @@ impl<'r> PdlWriter<'r> {
 
 impl Rules for Rewrites {
     fn collect_parts<'a>(&'a self, parts: &mut Parts<'a>) {
-        parts.push(self.part());
+        parts.push(Box::new(RewritesPart(Arc::clone(&self.0))));
     }
 }
 

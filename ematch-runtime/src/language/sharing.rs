@@ -9,17 +9,21 @@ impl EGraph {
     /// costs more than the cheapest trees do. The terms share their branches.
     ///
     /// `cost` gives a node's own cost, as [`ENode::cost`] does.
-    pub fn extract_dag(&self, roots: &[Id], cost: impl FnMut(&ENode<'_>) -> u64) -> Vec<Term> {
+    pub fn extract_dag<'g>(
+        &'g self,
+        roots: &[Id],
+        cost: impl FnMut(&ENode<'g>) -> u64,
+    ) -> Vec<Term> {
         self.extract_with(roots, cost, Selection::sharing)
     }
 
     /// Like [`extract_dag`](Self::extract_dag), by integer linear programming. It also tells whether
     /// the solver proved the terms the cheapest before its time ran out.
-    pub fn extract_ilp(
-        &self,
+    pub fn extract_ilp<'g>(
+        &'g self,
         roots: &[Id],
         ilp: Ilp,
-        cost: impl FnMut(&ENode<'_>) -> u64,
+        cost: impl FnMut(&ENode<'g>) -> u64,
     ) -> (Vec<Term>, bool) {
         let mut is_optimal = false;
         let terms = self.extract_with(roots, cost, |graph, roots| {
@@ -30,10 +34,10 @@ impl EGraph {
         (terms, is_optimal)
     }
 
-    fn extract_with(
-        &self,
+    fn extract_with<'g>(
+        &'g self,
         roots: &[Id],
-        mut cost: impl FnMut(&ENode<'_>) -> u64,
+        mut cost: impl FnMut(&ENode<'g>) -> u64,
         select: impl FnOnce(&Graph, &[extract::ClassId]) -> Selection,
     ) -> Vec<Term> {
         let class = |id: &Id| extract::ClassId::new(self.find(*id).into());

@@ -2,11 +2,11 @@
 
 use std::ops::ControlFlow;
 use std::sync::Mutex;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use crate::engine::settings::{Limits, Phase};
-use crate::engine::{Backoff, Goal, Progress, Report, Rulebook, Rules, Settings, Threads};
+use crate::engine::{Backoff, Goal, Parts, Progress, Report, Rulebook, Rules, Settings, Threads};
 use crate::ir::{Error, Module, OpId};
 use crate::program::Costs;
 use crate::program::Job;
@@ -16,7 +16,7 @@ use crate::rules::{Analysis, Analyzer, AnyAnalysis};
 /// Runs equality saturation with a set of rules.
 ///
 /// Making one plans the rules, so keep it for many modules. Each function has an e-graph of its
-/// own, and all limits but that on time apply to each alone.
+/// own, and all limits but that on time apply to each alone. It is `Send` and `Sync`.
 ///
 /// ```
 /// # use ematch_runtime::rules::Patterns;
@@ -50,6 +50,8 @@ use crate::rules::{Analysis, Analyzer, AnyAnalysis};
 pub struct Optimizer<'r> {
     /// A fault in the rules waits here for the first run.
     rules: Result<Rulebook<'r>, Error>,
+    /// A number that no other list of rules has, by which an e-graph knows its last session's.
+    identity: u64,
     pub(crate) settings: Settings<'r>,
     pub(crate) costs: Option<Costs>,
 }
@@ -57,18 +59,32 @@ pub struct Optimizer<'r> {
 impl<'r> Optimizer<'r> {
     /// An optimizer with these rules, on one thread.
     pub fn new(rules: &'r dyn Rules) -> Self {
-        Self { rules: Ok(Rulebook::default()), settings: Settings::default(), costs: None }
-            .then(rules)
+        Self::of_parts(rules.parts())
+    }
+
+    pub(crate) fn of_parts(parts: Parts<'r>) -> Self {
+        let (rules, settings) = (Ok(Rulebook::default()), Settings::default());
+        Self { rules, identity: 0, settings, costs: None }.with_phase(parts)
     }
 
     /// Adds a phase, in which only these rules run. It starts on the same e-graph when the phase
     /// before it saturates or reaches the limit on iterations.
-    pub fn then(mut self, rules: &'r dyn Rules) -> Self {
+    pub fn then(self, rules: &'r dyn Rules) -> Self {
+        self.with_phase(rules.parts())
+    }
+
+    fn with_phase(mut self, parts: Parts<'r>) -> Self {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        self.identity = COUNT.fetch_add(1, Ordering::Relaxed);
         self.rules = self.rules.and_then(|mut rulebook| {
-            self.settings.phases.push(Phase::Numbered(rulebook.add(rules)?));
+            self.settings.phases.push(Phase::Numbered(rulebook.add_parts(parts)?));
             Ok(rulebook)
         });
         self
+    }
+
+    pub(crate) fn identity(&self) -> u64 {
+        self.identity
     }
 
     /// Replaces the phases. Each is a list of names of rules, with `*` and `?` as in a shell.

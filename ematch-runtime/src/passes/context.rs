@@ -106,7 +106,7 @@ impl Context {
     /// Writes a message of any severity, which may have a place, to standard error.
     #[doc(hidden)]
     pub fn report(&mut self, message: Error) {
-        self.messages.push(message);
+        self.messages.push(message.for_command_line());
     }
 
     /// Takes the text for standard output that passes have written so far.

@@ -1,6 +1,7 @@
 //! Explanations of what a saturation found.
 
 use super::Saturated;
+use crate::advice;
 use crate::engine::Heads;
 use crate::explain::{Explanation, Proofs, Trace};
 use crate::ir::{Attribute, Diagnostic, Error, Module, OpId};
@@ -60,6 +61,6 @@ pub(super) fn clash(
         format!("the rules prove the constants {one} and {other} equal, so one of them is wrong");
     let error = Diagnostic::error(span, message)
         .with_note(span, explanation.to_string())
-        .with_note(span, "--ematch-check-patterns=strict looks for wrong rules");
-    Some(module.source().error(error))
+        .with_note(span, format!("{} looks for wrong rules", advice::CHECK_RULES));
+    Some(module.source().error(error).with_kind(crate::ir::ErrorKind::Contradiction))
 }

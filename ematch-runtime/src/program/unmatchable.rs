@@ -18,8 +18,8 @@ pub(crate) fn warnings<'a>(
     let unknown = names(true).map(|names| {
         format!(
             "no rule matches an unregistered op, since it may have effects; \
-             if it has none, pass --assume-pure={}",
-            names.join(",")
+             if it has none, say so with {}",
+            crate::advice::assume_pure(&names.join(","))
         )
     });
     let others = names(false).map(|names| {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{AnyAnalysis, Matcher, Native, NativeKind, OpSignature};
-use crate::ir::{Diagnostic, Dialects, Error, Name, Source, Span};
+use crate::ir::{Diagnostic, Dialects, Error, ErrorKind, Name, Source, Span};
 use crate::pattern::pipeline::{self, Target};
 
 /// Rules that share one source and one name space of natives.
@@ -18,7 +18,7 @@ pub trait Part: Send + Sync {
 
     /// Ties a diagnostic about the source to its file.
     fn locate(&self, diagnostic: Diagnostic) -> Error {
-        Error::new(diagnostic.message)
+        Error::new(diagnostic.message).with_kind(ErrorKind::Rule)
     }
 
     /// The dialects that the rules were written against, if they bring their own.
@@ -73,14 +73,15 @@ pub struct RuleInfo {
 impl RuleInfo {
     /// Names the rule and its place in an error that has no place yet.
     pub fn blame(&self, error: Error) -> Error {
+        let error = error.with_kind(ErrorKind::Rule);
         if error.line_and_column().is_some() {
             return error;
         }
         let Self { name, file, line, column, .. } = self;
         let message = format!("{} (in rule '{name}'", error.message());
-        match &self.source {
+        error.restated(match &self.source {
             Some((source, span)) => source.error(Diagnostic::error(*span, message + ")")),
             None => Error::new(format!("{message} at {file}:{line}:{column})")),
-        }
+        })
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Native, NativeKind, Natives, Part, RuleInfo, spelt};
-use crate::ir::{Diagnostic, Dialects, Error, Module, Name, OpId, Source, Span};
+use crate::ir::{Diagnostic, Dialects, Error, ErrorKind, Module, Name, OpId, Source, Span};
 use crate::pattern::{pipeline, read, rewriter_names};
 
 /// Rules read from MLIR text: `pdl` patterns, or a matcher in `match` or `pdl_interp`.
@@ -72,6 +72,7 @@ impl Patterns {
         let name = path.display();
         let text = std::fs::read_to_string(path).map_err(|cause| {
             Error::new(format!("failed to parse patterns file: {name}: {cause}"))
+                .with_kind(ErrorKind::Io)
         })?;
         Self::from_module(&Module::parse_with(Source::new(name.to_string(), text), dialects)?)
     }
@@ -79,7 +80,8 @@ impl Patterns {
     /// Reads the patterns that stand directly in the `builtin.module` op `holder`.
     pub(crate) fn from_submodule(module: &Module, holder: OpId) -> Result<Self, Error> {
         let source = module.source().clone();
-        let tree = read::patterns(module, holder).map_err(|fault| source.error(fault))?;
+        let tree = read::patterns(module, holder)
+            .map_err(|fault| source.error(fault).with_kind(ErrorKind::Rule))?;
         let (dialects, natives) = (module.dialects().clone(), Natives::built_in().clone());
         Ok(Self { tree: Arc::new(tree), source, dialects, natives })
     }
@@ -105,7 +107,7 @@ impl Part for Loaded<'_> {
     }
 
     fn locate(&self, diagnostic: Diagnostic) -> Error {
-        self.0.source.error(diagnostic)
+        self.0.source.error(diagnostic).with_kind(ErrorKind::Rule)
     }
 
     fn dialects(&self) -> Option<Dialects> {

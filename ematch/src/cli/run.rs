@@ -129,7 +129,7 @@ impl Run<'_> {
         let mut module = match self.timing.time(Row::Parser, parse) {
             Ok(module) => module,
             Err(error) => {
-                self.say(error);
+                self.say(error.for_command_line());
                 return Ok(None);
             }
         };

@@ -162,7 +162,9 @@ impl Analyses {
         let Some(places) = graph.places().filter(|_| operands.clone().next().is_some()) else {
             return Some(found);
         };
-        for place in self.members.unordered(graph, class).filter_map(|node| graph.places_of(node)).flatten() {
+        for place in
+            self.members.unordered(graph, class).filter_map(|node| graph.places_of(node)).flatten()
+        {
             if tried.contains(&place.scope) {
                 continue;
             }

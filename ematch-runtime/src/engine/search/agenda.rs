@@ -33,6 +33,8 @@ pub struct Agenda {
     pub has_exceptions: bool,
     /// Whether Rust has run that is not memoised, which only one thread may do.
     pub has_called_rust: bool,
+    /// Whether matches are counted and not applied.
+    pub only_counts: bool,
     earliest: Stamp,
     /// For each planned rule, its `since`. It is empty while all have the earliest.
     since: Vec<Stamp>,
@@ -80,7 +82,7 @@ impl Agenda {
             return false;
         }
         (tally.matches, self.has_matches) = (tally.matches + 1, true);
-        true
+        !self.only_counts
     }
 
     #[cold]

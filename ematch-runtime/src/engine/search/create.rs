@@ -34,7 +34,8 @@ pub fn create_head(
         if described.is_some() {
             return Err(Error::new(format!(
                 "cannot add '{name}' to an e-graph, since it has effects; \
-                 if it has none here, say so with --assume-pure={name}"
+                 if it has none here, say so with {}",
+                crate::advice::assume_pure(name)
             )));
         }
         attributes.insert(CREATED, Attribute::unit());

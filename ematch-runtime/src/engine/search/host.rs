@@ -10,6 +10,7 @@ use std::cell::{Cell, RefCell};
 use smallvec::SmallVec;
 
 use super::calls::different_types;
+use super::value_numbers::ValueNumbers;
 use super::{BANNED, Id, Search, Store, create_head};
 use crate::egraph::{self, Aspect, AttributeId, ClassId, Entry, HeadId, Index, fold_operands};
 use crate::engine::{Head, Heads, OpHead};
@@ -121,6 +122,10 @@ impl Search<'_> {
         self.run_general_at(matcher, roots.iter().copied(), Some(counter));
     }
 
+    fn is_hidden(&self, entry: &Entry) -> bool {
+        self.applier().is_some_and(|applier| applier.graph().is_hidden_by_analysis(entry.node))
+    }
+
     fn run_general_at(
         &mut self,
         matcher: &mut dyn Matcher,
@@ -129,7 +134,7 @@ impl Search<'_> {
     ) {
         for position in roots {
             let root = self.index.at(position);
-            if self.has_stopped || self.heads().op(root.head).is_none() {
+            if self.has_stopped || self.heads().op(root.head).is_none() || self.is_hidden(root) {
                 continue;
             }
             self.at_root(root, |search| {
@@ -223,7 +228,7 @@ impl<'s, 'a> GraphHost<'s, 'a> {
     }
 
     fn sees(&self, entry: &Entry) -> bool {
-        let ready = self.search.ready_of(entry);
+        let ready = self.search.ready_of(entry).filter(|_| !self.search.is_hidden(entry));
         self.ready.set(self.ready.get().max(ready.unwrap_or(0)));
         ready.is_some()
     }
@@ -466,6 +471,29 @@ impl Host for GraphHost<'_, '_> {
     /// Every step that takes a value takes a class too, so a class represents itself.
     fn representative(&self, value: Value) -> Value {
         value
+    }
+
+    fn equivalent(&self, left: Value, right: Value) -> bool {
+        let is_created = |value: Value| matches!(Handle::of(value.bits()), Handle::Created(..));
+        if left == right || !(is_created(left) || is_created(right)) {
+            return left == right;
+        }
+        // Any later union may change the answer.
+        self.reads.borrow_mut().has_unwatched = true;
+        let graph = self.search.applier().expect("a rewriter has the graph to itself").graph();
+        let mut numbers = ValueNumbers::new(graph);
+        let mut results: Vec<SmallVec<[ClassId; 1]>> = Vec::with_capacity(self.created.len());
+        let number =
+            |value: Value, results: &[SmallVec<[ClassId; 1]>]| match Handle::of(value.bits()) {
+                Handle::Created(op, result) => results[op][result],
+                _ => graph.find(self.class(value)),
+            };
+        for Created { head, operands, .. } in &self.created {
+            let operands: SmallVec<[_; 4]> =
+                operands.iter().map(|&it| number(it, &results)).collect();
+            results.push(numbers.results(self.heads(), *head, &operands));
+        }
+        number(left, &results) == number(right, &results)
     }
 
     fn analysis(&self, analysis: TypeId, value: Value) -> Option<&dyn Any> {

@@ -20,6 +20,7 @@ mod program;
 mod rows;
 mod state;
 mod steps;
+mod value_numbers;
 
 pub use agenda::{Agenda, BANNED, Tally};
 pub use applier::{Applier, Replay};

@@ -84,7 +84,7 @@ impl Module {
         range: Range<usize>,
         dialects: &Dialects,
     ) -> Result<Self, Error> {
-        parse::file(&source, range, dialects).map_err(|fault| source.error(fault))
+        parse::file(&source, range, dialects).map_err(|fault| source.syntax_error(fault))
     }
 
     /// What reading the text warned of: generic ops that do not fit their descriptions, as those of

@@ -97,7 +97,8 @@ impl Dialects {
     pub fn load(&mut self, source: Source) -> Result<(), Error> {
         #[cfg(feature = "engine")]
         let source = ods::description_of(source)?;
-        let dialects = read::file(source.text(), self).map_err(|fault| source.error(fault))?;
+        let dialects =
+            read::file(source.text(), self).map_err(|fault| source.syntax_error(fault))?;
         Arc::make_mut(&mut self.0).dialects.extend(dialects);
         Ok(())
     }

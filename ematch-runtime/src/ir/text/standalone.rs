@@ -16,7 +16,7 @@ fn parse_all<T>(
         Ok(_) if !reader.at_end() => Err(reader.error("found trailing characters")),
         result => result,
     }
-    .map_err(|diagnostic| Source::new(name, text).error(diagnostic))
+    .map_err(|diagnostic| Source::new(name, text).syntax_error(diagnostic))
 }
 
 impl FromStr for Type {

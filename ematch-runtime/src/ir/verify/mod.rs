@@ -25,7 +25,8 @@ impl Module {
     /// # Errors
     /// At its first fault.
     pub fn verify(&self) -> Result<(), Error> {
-        verify(self).map_err(|fault| self.source().error(fault))
+        verify(self)
+            .map_err(|fault| self.source().error(fault).with_kind(super::ErrorKind::Invalid))
     }
 }
 

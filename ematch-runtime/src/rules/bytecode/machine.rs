@@ -327,7 +327,9 @@ impl<'a> BytecodeMachine<'a> {
         if error.line_and_column().is_some() {
             return error;
         }
-        self.code.part.locate(Diagnostic::error(self.code.spans[at], error.message()))
+        let located =
+            self.code.part.locate(Diagnostic::error(self.code.spans[at], error.message()));
+        error.restated(located)
     }
 }
 

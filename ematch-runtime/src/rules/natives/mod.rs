@@ -142,7 +142,10 @@ impl<'a> Native<'a> {
 pub(crate) fn failure_of(native: &str, error: Error) -> Error {
     match error.line_and_column() {
         Some(_) => error,
-        None => Error::new(format!("native '{native}' failed: {}", error.message())),
+        None => {
+            let named = Error::new(format!("native '{native}' failed: {}", error.message()));
+            error.restated(named)
+        }
     }
 }
 

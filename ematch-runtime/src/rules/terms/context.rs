@@ -31,6 +31,11 @@ impl Context<'_> {
         })
     }
 
+    /// The id that an `EGraph` has for a value's class, unless this match has created the value.
+    pub fn id(&self, value: Value) -> Option<Id> {
+        Id::of_value(value)
+    }
+
     /// The members of a value's e-class that are of the language `L`, as variants of its enum.
     ///
     /// A value that this match has created has none yet.

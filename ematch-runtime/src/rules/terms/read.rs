@@ -94,7 +94,7 @@ pub(crate) fn read(
     let mut reader = SexpReader { vocabulary, text, offset: 0, is_pattern, nodes };
     match reader.whole() {
         Ok(()) => Ok(reader.nodes),
-        Err(fault) => Err(Source::new("<term>", text).error(fault)),
+        Err(fault) => Err(Source::new("<term>", text).syntax_error(fault)),
     }
 }
 

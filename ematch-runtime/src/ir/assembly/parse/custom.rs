@@ -49,7 +49,8 @@ impl<'a> Parser<'a> {
             let file = if self.file_name.starts_with('<') { "FILE" } else { self.file_name };
             format!(
                 "convert the file with `mlir-opt --allow-unregistered-dialect \
-                 --mlir-print-op-generic {file}`, or describe the op's syntax with `--dialect`"
+                 --mlir-print-op-generic {file}`, or describe the op's syntax with {}",
+                crate::advice::LOAD_DIALECT
             )
         };
         Diagnostic::error(span, format!("custom op '{name}' is unknown; {advice}"))

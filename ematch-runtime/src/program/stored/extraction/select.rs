@@ -62,8 +62,9 @@ fn check_order(module: &Module, model: &Model, selection: &Selection) -> Result<
     let Some(op) = model.first_stuck_op(selection) else { return Ok(()) };
     let message = format!(
         "'{}' keeps its place among the ops with effects, but no choice of members makes its \
-         operands available there; if those ops have no effects, say so with --assume-pure",
-        module[op].name
+         operands available there; if those ops have no effects, say so with {}",
+        module[op].name,
+        crate::advice::ASSUME_ANY_PURE
     );
     Err(module.error_at(op, message))
 }
