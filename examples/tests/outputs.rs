@@ -108,3 +108,13 @@ module {
         .raw()
     );
 }
+
+#[test]
+fn planner() {
+    assert_data_eq!(output("planner", &[]), str![""].raw());
+}
+
+#[test]
+fn synthesize() {
+    assert_data_eq!(output("synthesize", &[]), str![""].raw());
+}

@@ -4,3 +4,4 @@
 mod manual;
 pub mod outside;
 pub mod random_pdl;
+pub mod shapes;

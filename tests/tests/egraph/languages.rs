@@ -184,3 +184,26 @@ fn a_created_value_is_equivalent_to_its_class() {
         assert_eq!(egraph.extract(root).to_string(), "(h (g x) x x)");
     }
 }
+
+#[test]
+fn a_language_of_another_crate_takes_rules() {
+    ematch::patterns! {
+        struct Joining;
+        language ematch_tests::shapes::Array;
+        join: concat(input { length = a }, input { length = b }) => { a.checked_add(b.get()) };
+    }
+    assert_eq!(simplified(&Joining, "(concat 2 (concat 3 4))").unwrap(), "9");
+}
+
+/// Right uses of a used set's ops must compile without a warning.
+#[deny(deprecated)]
+#[test]
+fn a_set_may_name_the_ops_of_a_used_set_with_their_language() {
+    ematch::patterns! {
+        struct More;
+        use Atoms;
+        twice: atoms.f(atoms.f(a)) => a;
+        other_dialect: comb.add(a, 0) => a;
+    }
+    assert_eq!(simplified(&More, "(f (f y))").unwrap(), "y");
+}

@@ -9,6 +9,7 @@ mod graphs;
 mod lambda;
 mod languages;
 mod logic;
+mod modules;
 mod ratio;
 mod rewrites;
 mod sessions;

@@ -1,6 +1,6 @@
 ematch::patterns! {
     struct Set;
-    language calc { num { value: u8 }; }
+    language calc { num { value: f32 }; }
 }
 
 fn main() {

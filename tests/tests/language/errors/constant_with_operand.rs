@@ -1,0 +1,5 @@
+ematch::language! {
+    enum Calc { #[constant] neg(a); }
+}
+
+fn main() {}

@@ -1,0 +1,12 @@
+ematch::language! {
+    enum Calc { num { value: i64 }; var { name: String }; add(a, b); neg(a); }
+}
+
+ematch::patterns! {
+    struct Set;
+    language Calc;
+
+    arity: neg(a) => add(a, a, a);
+}
+
+fn main() {}
