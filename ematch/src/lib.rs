@@ -50,15 +50,14 @@ pub use ematch_runtime::ir::{
 pub use ematch_runtime::language::{
     EGraph, ENode, Extractor, Id, Match, Pattern, Rewrite, Rewrites, Session, Term, Turn,
 };
-pub use ematch_runtime::optimizer::Optimizer;
-pub use ematch_runtime::optimizer::Outcome;
+pub use ematch_runtime::optimizer::{Optimizer, Outcome, Stage};
 pub use ematch_runtime::program::Costs;
 pub use ematch_runtime::program::Saturated;
 pub use ematch_runtime::rules::{Language, Natives, Patterns, SymbolLang};
 
 /// Facts about e-classes that saturation keeps up to date.
 pub mod analysis {
-    pub use ematch_runtime::analyses::{Bits, ConstantFolding, KnownBits};
+    pub use ematch_runtime::analyses::{Bits, ConstantFolding, KnownBits, Range, Ranges};
     pub use ematch_runtime::engine::Pruning;
     pub use ematch_runtime::rules::{Analysis, Class, Classes, Node};
 

@@ -6,8 +6,12 @@
 mod bits;
 mod constant_folding;
 mod known_bits;
+mod range;
+mod ranges;
 mod transfer;
 
 pub use bits::Bits;
 pub use constant_folding::ConstantFolding;
 pub use known_bits::KnownBits;
+pub use range::Range;
+pub use ranges::Ranges;

@@ -87,7 +87,7 @@ impl Flags {
 }
 
 /// The `predicate` of `arith.cmpi`, in MLIR's order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum IntPredicate {
     Eq,

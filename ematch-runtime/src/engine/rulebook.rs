@@ -64,11 +64,6 @@ impl<'r> Rulebook<'r> {
         &self.rules
     }
 
-    /// The parts of the sets, in order.
-    pub(crate) fn sources(&self) -> impl Iterator<Item = &dyn Part> {
-        self.parts.iter().map(|part| &*part.part as &dyn Part)
-    }
-
     /// The analyses that the sets ask for.
     pub fn analyses(&self) -> impl Iterator<Item = AnyAnalysis> {
         self.parts.iter().flat_map(|part| part.part.analyses())
@@ -103,6 +98,18 @@ impl<'r> Rulebook<'r> {
         let general = self.parts.iter().filter(|it| it.has_general_rules);
         let sources = general.filter_map(|it| it.part.source().ok());
         planned.chain(sources.flat_map(|source| source.matched_names())).collect()
+    }
+
+    /// The names of the ops that some rule looks for or creates.
+    pub(crate) fn named_ops(&self) -> HashSet<Name> {
+        let planned =
+            self.parts.iter().flat_map(|it| &*it.tables.templates).map(|it| Name::from(&*it.name));
+        let general = self.parts.iter().filter(|it| it.has_general_rules);
+        let sources = general.filter_map(|it| it.part.source().ok());
+        planned
+            .chain(sources.flat_map(|source| source.created_names()))
+            .chain(self.matched_ops())
+            .collect()
     }
 
     /// Finds the natives, and compiles what no plan covers, for a program with these dialects.

@@ -4,6 +4,7 @@
 //! values live in a [`Module`] and are named by ids.
 
 mod affine;
+mod affine_evaluation;
 mod assembly;
 mod attribute;
 mod custom;
@@ -37,8 +38,9 @@ pub use assembly::PrintOptions;
 pub use attribute::{Attribute, AttributeKind};
 pub use custom::{AnyKey, CustomValue};
 pub use dialect::{
-    Arithmetic, Arity, CREATED, Dialects, Effects, Enum, OpDescription, PINNED, Poison, Property,
-    PropertyKind, RegionRole, Requirement, Trait, ValueGroup,
+    Access, Action, Arithmetic, Arity, Bound, Branch, CREATED, Dialects, Effects, Enum, ForLoop,
+    OpDescription, PINNED, Poison, Property, PropertyKind, RegionRole, Requirement, Selector,
+    Trait, ValueGroup,
 };
 #[cfg(feature = "engine")]
 pub use dialect::{Imported, import_ods};

@@ -225,9 +225,9 @@ impl Module {
         block
     }
 
-    /// Puts all the blocks of a region in another order.
-    pub(super) fn reorder_blocks(&mut self, region: RegionId, order: Vec<BlockId>) {
-        self.regions[region].blocks = order;
+    /// Gives a region another list of its blocks, and returns the old one. No block is erased.
+    pub fn reorder_blocks(&mut self, region: RegionId, order: Vec<BlockId>) -> Vec<BlockId> {
+        std::mem::replace(&mut self.regions[region].blocks, order)
     }
 
     /// Reorders the blocks of a region, and erases those that `order` leaves out.
@@ -258,6 +258,25 @@ impl Module {
 
     pub fn set_argument_location(&mut self, argument: ValueId, location: Attribute) {
         self.argument_locations.insert(argument, location);
+    }
+
+    /// Gives the op or block of a definition another list of its values, and returns the old one. No
+    /// value is erased.
+    pub fn reorder_values(&mut self, of: Definition, order: Vec<ValueId>) -> Vec<ValueId> {
+        for (&value, number) in order.iter().zip(0..) {
+            self.values[value].definition = match of {
+                Definition::Result(op, _) => Definition::Result(op, number),
+                Definition::Argument(block, _) => Definition::Argument(block, number),
+            };
+        }
+        match of {
+            Definition::Result(op, _) => {
+                std::mem::replace(&mut self[op].results, order.into()).into_vec()
+            }
+            Definition::Argument(block, _) => {
+                std::mem::replace(&mut self.blocks[block].arguments, order)
+            }
+        }
     }
 
     pub fn add_result(&mut self, op: OpId, ty: Type) -> ValueId {

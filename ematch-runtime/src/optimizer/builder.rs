@@ -10,6 +10,7 @@ use crate::engine::{Backoff, Goal, Parts, Progress, Report, Rulebook, Rules, Set
 use crate::ir::{Error, Module, OpId};
 use crate::program::Costs;
 use crate::program::Job;
+use crate::program::optimize::Stages;
 use crate::program::{Recording, Saturated, Scoping, unmatchable};
 use crate::rules::{Analysis, Analyzer, AnyAnalysis};
 
@@ -54,6 +55,7 @@ pub struct Optimizer<'r> {
     identity: u64,
     pub(crate) settings: Settings<'r>,
     pub(crate) costs: Option<Costs>,
+    pub(crate) stages: Stages,
 }
 
 impl<'r> Optimizer<'r> {
@@ -64,7 +66,7 @@ impl<'r> Optimizer<'r> {
 
     pub(crate) fn of_parts(parts: Parts<'r>) -> Self {
         let (rules, settings) = (Ok(Rulebook::default()), Settings::default());
-        Self { rules, identity: 0, settings, costs: None }.with_phase(parts)
+        Self { rules, identity: 0, settings, costs: None, stages: Stages::default() }.with_phase(parts)
     }
 
     /// Adds a phase, in which only these rules run. It starts on the same e-graph when the phase

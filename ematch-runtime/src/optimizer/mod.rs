@@ -2,19 +2,23 @@
 //! program to a cheaper one.
 
 mod builder;
-mod named_ops;
 mod outcome;
+mod rounds;
+
+use std::any::TypeId;
 
 pub use builder::Optimizer;
-use named_ops::NamedOps;
 pub use outcome::Outcome;
+use rounds::Rounds;
 
-use crate::engine::{Backoff, Limits};
-use crate::hash::IndexMap;
+use crate::analyses::Ranges;
+use crate::engine::{Backoff, Limits, Report};
+use crate::hash::{IndexMap, IndexSet};
 use crate::ir::{CREATED, Error, Module, OpId};
-use crate::program::optimize::Improver;
-use crate::program::stored::{dissolve_graphs, is_function};
-use crate::program::{Costs, Job, Recording, Scoping, Transaction, strip_costs, unmatchable};
+pub use crate::program::optimize::Stage;
+use crate::program::optimize::{Approach, NamedOps};
+use crate::program::stored::dissolve_graphs;
+use crate::program::{Costs, Transaction, strip_costs, unmatchable};
 
 /// They grow with the function, or a rule that matches each op once would be banned in a large one.
 fn default_limits() -> Limits {
@@ -26,6 +30,12 @@ impl Optimizer<'_> {
     /// Sets what [`run`](Self::run) minimises.
     pub fn costs(mut self, costs: Costs) -> Self {
         self.costs = Some(costs);
+        self
+    }
+
+    /// Turns a part of [`run`](Self::run) on or off.
+    pub fn stage(mut self, stage: Stage, is_on: bool) -> Self {
+        self.stages = self.stages.with(stage, is_on);
         self
     }
 
@@ -77,36 +87,39 @@ impl Optimizer<'_> {
     ) -> Result<Outcome, Error> {
         dissolve_graphs(module, program, transaction)?;
         let costs = &self.costs.clone().unwrap_or_default();
-        let cost_before = costs.total_within(module, program);
         let (rulebook, settings) = self.parts()?;
         let (rules, run) =
             (&rulebook.link(module.dialects())?, &settings.start(rulebook, default_limits())?);
-        let recording = if settings.explains { Recording::On } else { Recording::Off };
-        let (threads, named) = (&self.new_threads(), NamedOps::new(rulebook));
-        let job = Job { module, scoping: Scoping::Floating, recording, rules, run, threads };
-        let improver = Improver { job, costs, in_rules: &|name| named.contains(name) };
-        let (mut units, mut saturation) = improver.improve(&[program])?;
+        let (threads, named_ops) = (&self.new_threads(), &NamedOps::new(rulebook));
+        // Nothing else reads the facts that control flow gives.
+        let has_ranges = run.analyses.iter().any(|it| it.id() == TypeId::of::<Ranges>());
+        let stages = self.stages.with(Stage::Facts, self.stages.has(Stage::Facts) && has_ranges);
+        let mut subjects =
+            rounds::subjects(module, program, costs, Approach { stages, invests_in_control: true });
+        let mut rounds = Rounds {
+            rules,
+            run,
+            threads,
+            costs,
+            named_ops,
+            report: None,
+            opaque_ops: IndexSet::default(),
+        };
+        let result = rounds.optimise(module, &mut subjects);
 
-        let opaque_ops = units.iter().flat_map(|unit| &unit.opaque_ops);
-        saturation.warnings.extend(unmatchable::warnings(opaque_ops, || rulebook.matched_ops()));
-        let explanations = units.iter_mut().filter_map(|unit| unit.explanation.take()).collect();
-        // For each function, whether it was improved and whether some part of it was abandoned.
-        let mut functions = IndexMap::<OpId, [bool; 2]>::default();
-        for unit in units.into_iter().rev() {
-            let mut ancestors = std::iter::successors(Some(unit.owner), |&op| module.parent(op));
-            let function = ancestors.find(|&op| is_function(module, op)).unwrap_or(unit.owner);
-            let [is_improved, is_abandoned] = functions.entry(function).or_default();
-            *is_improved |= unit.edit.is_some();
-            *is_abandoned |= unit.is_abandoned;
-            unit.edit.into_iter().for_each(|edit| edit.apply(module, transaction));
+        let mut outcome =
+            Outcome::new(rounds.report.unwrap_or_else(|| Report::new(Vec::new(), Vec::new())));
+        let mut warnings = IndexMap::default();
+        for subject in subjects.into_values() {
+            transaction.append(subject.transaction);
+            outcome.add(subject.costs, subject.functions.into_values(), subject.explanations);
+            subject
+                .warnings
+                .into_iter()
+                .for_each(|(topic, text)| _ = warnings.entry(topic).or_insert(text));
         }
-        Ok(Outcome {
-            costs: [cost_before, costs.total_within(module, program)],
-            functions: functions.len(),
-            improved: functions.values().filter(|it| it[0]).count(),
-            skipped: functions.values().filter(|it| it[1]).count(),
-            saturation,
-            explanations,
-        })
+        let unmatchable = unmatchable::warnings(&rounds.opaque_ops, || rulebook.matched_ops());
+        outcome.saturation.warnings.extend(unmatchable.into_iter().chain(warnings.into_values()));
+        result.map(|()| outcome)
     }
 }

@@ -8,15 +8,42 @@ use crate::explain::Explanation;
 /// What [`Optimizer::run`](crate::optimizer::Optimizer::run) did. It prints as one line.
 #[derive(Clone, Debug)]
 pub struct Outcome {
-    pub(super) costs: [u64; 2],
-    pub(super) functions: usize,
-    pub(super) improved: usize,
-    pub(super) skipped: usize,
+    costs: [u64; 2],
+    functions: usize,
+    improved: usize,
+    skipped: usize,
     pub(super) saturation: Report,
-    pub(super) explanations: Vec<Explanation>,
+    explanations: Vec<Explanation>,
 }
 
 impl Outcome {
+    pub(super) fn new(saturation: Report) -> Self {
+        Self {
+            costs: [0; 2],
+            functions: 0,
+            improved: 0,
+            skipped: 0,
+            saturation,
+            explanations: Vec::new(),
+        }
+    }
+
+    /// Adds some functions, each with whether it was improved and whether it was skipped.
+    pub(super) fn add(
+        &mut self,
+        costs: [u64; 2],
+        functions: impl Iterator<Item = [bool; 2]>,
+        explanations: Vec<Explanation>,
+    ) {
+        self.costs = [0, 1].map(|it| self.costs[it].saturating_add(costs[it]));
+        for [is_improved, is_skipped] in functions {
+            self.functions += 1;
+            self.improved += usize::from(is_improved);
+            self.skipped += usize::from(is_skipped);
+        }
+        self.explanations.extend(explanations);
+    }
+
     /// What the input cost.
     pub fn cost_before(&self) -> u64 {
         self.costs[0]
@@ -32,7 +59,7 @@ impl Outcome {
         self.functions
     }
 
-    /// How many of them got cheaper. The others are as they were.
+    /// How many of them got cheaper, or run their ops less often. The others are as they were.
     pub fn improved_functions(&self) -> usize {
         self.improved
     }
@@ -61,6 +88,8 @@ impl fmt::Display for Outcome {
         let Self { costs: [before, after], functions, improved, skipped, saturation, .. } = self;
         if after < before {
             write!(f, "cost {before} -> {after}")?;
+        } else if *improved > 0 {
+            write!(f, "cost {before}, with less of it run")?;
         } else {
             write!(f, "no gain, cost {before}")?;
         }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use super::{Context, Options, Pass, PassOption};
-use crate::ir::{Error, Module};
+use crate::hash::HashSet;
+use crate::ir::{Error, Module, Name};
 use crate::program::{COST_ATTRIBUTE, Costs};
 
 const DEFAULT_COST: PassOption<i64> = PassOption::new(
@@ -27,6 +28,17 @@ pub(super) fn read(
     module: &Module,
     context: &mut Context,
 ) -> Result<Costs, Error> {
+    read_for_rules(options, table, module, context, HashSet::default)
+}
+
+/// The same for a pass that runs rules. `named` gives the ops that those look for or create.
+pub(super) fn read_for_rules(
+    options: &Options,
+    table: Costs,
+    module: &Module,
+    context: &mut Context,
+    named: impl FnOnce() -> HashSet<Name>,
+) -> Result<Costs, Error> {
     let costs = match options.get(&DEFAULT_COST) {
         -1 => table,
         cost @ 0.. => Costs::empty().with("*", cost.unsigned_abs()),
@@ -43,5 +55,13 @@ pub(super) fn read(
     let name = path.display().to_string();
     let text = std::fs::read_to_string(&path)
         .map_err(|error| Error::new(format!("cannot read the cost file '{name}': {error}")))?;
-    costs.with_json(&name, &text)
+    let costs = costs.with_json(&name, &text)?;
+    for entry in costs.idle_entries(module, named) {
+        let hint = module.dialects().similar_op(entry).map(|it| format!("; did you mean '{it}'?"));
+        context.warn(format!(
+            "'{entry}' in the cost file '{name}' matches no op{}",
+            hint.unwrap_or_default()
+        ));
+    }
+    Ok(costs)
 }

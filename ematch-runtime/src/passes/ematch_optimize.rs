@@ -6,7 +6,7 @@ use super::rule_inputs::{PATTERNS_FILE, RuleInputs};
 use super::saturation_options::{self, Steering, limit};
 use super::{Context, Options, Pass, PassOption, cost_options};
 use crate::ir::{Error, Module};
-use crate::optimizer::Optimizer;
+use crate::optimizer::{Optimizer, Stage};
 use crate::program::{Costs, strip_costs};
 
 const MAX_ITERS: PassOption<usize> = PassOption::new("max-iters", "30", "The most iterations");
@@ -18,10 +18,28 @@ const MAX_NODES: PassOption<Option<usize>> = PassOption::new(
 const LIBRARY: PassOption<bool> =
     PassOption::new("library", "false", "Run the built-in rules even though there are others");
 
+const STAGES: [(Stage, PassOption<bool>); 5] = [
+    (
+        Stage::Placement,
+        PassOption::new("placement", "true", "Move pure ops to where they run least"),
+    ),
+    (Stage::Weights, PassOption::new("weights", "true", "Count an op as often as loops run it")),
+    (
+        Stage::Branches,
+        PassOption::new("branches", "true", "Simplify branches, loops and what they pass"),
+    ),
+    (Stage::Facts, PassOption::new("facts", "true", "Take ranges from loop bounds and conditions")),
+    (
+        Stage::Memory,
+        PassOption::new("memory", "true", "Merge loads, forward stores, drop unused loads"),
+    ),
+];
+
 pub(super) fn pass() -> Pass {
     let summary = "Saturate each function, and replace it by the cheapest safe form";
     let pass = Pass::new("ematch-optimize", summary, run).option(&PATTERNS_FILE).option(&LIBRARY);
     let pass = cost_options::declare(pass.option(&MAX_ITERS).option(&MAX_NODES));
+    let pass = STAGES.iter().fold(pass, |pass, (_, option)| pass.option(option));
     insight_options::declare(saturation_options::declare(pass))
 }
 
@@ -29,9 +47,13 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
     let mut inputs = rule_inputs(module, options, context)?;
     inputs.remove_patterns(module);
     let steering = Steering::read(options, module, context)?;
-    let mut optimizer = Optimizer::new(&inputs.rules)
-        .costs(cost_options::read(options, Costs::default(), module, context)?)
-        .max_iterations(options.get(&MAX_ITERS));
+    let optimizer = Optimizer::new(&inputs.rules).max_iterations(options.get(&MAX_ITERS));
+    let named = || optimizer.parts().map(|(rules, _)| rules.named_ops()).unwrap_or_default();
+    let costs = cost_options::read_for_rules(options, Costs::default(), module, context, named)?;
+    let mut optimizer = optimizer.costs(costs);
+    for (stage, option) in &STAGES {
+        optimizer = optimizer.stage(*stage, options.get(option));
+    }
     if let Some(nodes) = options.get(&MAX_NODES) {
         optimizer = optimizer.max_nodes(limit(nodes));
     }

@@ -6,7 +6,7 @@ use super::matcher::{self, Step};
 use super::pdl::{Operation, Statement};
 use super::pdl_interp::Terminator;
 use super::pipeline::Patterns;
-use super::{Case, Success, Switch, Test};
+use super::{Case, Instruction, Spanned, Success, Switch, Test};
 
 impl Patterns {
     /// The best benefit that each rule is given, or `None` for a rewriter that no match names.
@@ -38,6 +38,31 @@ impl Patterns {
             benefits[rewriter.index()] = benefits[rewriter.index()].max(Some(benefit));
         }
         benefits
+    }
+
+    /// The names of the ops that are created, with repeats.
+    pub fn created_names(&self) -> Vec<Name> {
+        let created = |instruction: &Spanned<Instruction>| match &instruction.node {
+            Instruction::CreateOperation(_, new) => Some(new.name.clone()),
+            _ => None,
+        };
+        match self {
+            Self::Pdl(patterns) => {
+                let statements = patterns.iter().flat_map(|pattern| &pattern.rewrite);
+                let name = |statement: &Spanned<Statement>| match &statement.node {
+                    Statement::Operation(_, operation) => operation.name.clone(),
+                    _ => None,
+                };
+                statements.filter_map(name).collect()
+            }
+            Self::Match(program) => {
+                program.rewriters.iter().flat_map(|it| &it.body).filter_map(created).collect()
+            }
+            Self::PdlInterp(program) => {
+                let blocks = program.rewriters.iter().flat_map(|it| &it.blocks);
+                blocks.flat_map(|block| &block.instructions).filter_map(created).collect()
+            }
+        }
     }
 
     /// The names of the ops that are looked for, with repeats.

@@ -44,13 +44,21 @@ pub struct Costs {
     by_name: HashMap<Name, Option<u64>>,
     by_dialect: HashMap<Name, Option<u64>>,
     otherwise: Option<u64>,
+    /// The names that cost files gave.
+    filed: Vec<String>,
+    /// Whether `otherwise` is that of the default table, and so no user's word.
+    guesses: bool,
 }
 
 impl Default for Costs {
     fn default() -> Self {
         static TABLE: LazyLock<Costs> = LazyLock::new(|| {
             let table = Costs::empty().with_json("costs", include_str!("default_costs.json"));
-            table.expect("the default table is a cost file")
+            Costs {
+                guesses: true,
+                filed: Vec::new(),
+                ..table.expect("the default table is a cost file")
+            }
         });
         TABLE.clone()
     }
@@ -64,6 +72,8 @@ impl Costs {
             by_name: HashMap::default(),
             by_dialect: HashMap::default(),
             otherwise: None,
+            filed: Vec::new(),
+            guesses: false,
         }
     }
 
@@ -93,6 +103,7 @@ impl Costs {
         self.by_name.retain(|name, _| is_kept(name.dialect()));
         self.by_dialect.retain(|dialect, _| is_kept(dialect.as_str()));
         file.iter().for_each(|(name, cost)| self.set(name, *cost));
+        self.filed.extend(file.into_iter().map(|(name, _)| name));
         Ok(self)
     }
 
@@ -127,6 +138,40 @@ impl Costs {
         })
     }
 
+    /// The entries of cost files that price nothing: no op that is described, stands in the module or
+    /// is among `named`.
+    pub(crate) fn idle_entries(
+        &self,
+        module: &Module,
+        named: impl FnOnce() -> HashSet<Name>,
+    ) -> Vec<&str> {
+        let dialects = module.dialects();
+        let covers =
+            |entry: &str, op: &Name| *op == entry || entry.strip_suffix(".*") == Some(op.dialect());
+        let is_described = |entry: &str| match entry.strip_suffix(".*") {
+            Some(dialect) => !dialects.ops_of(dialect).is_empty(),
+            None => entry == ANY || dialects.op(entry).is_some(),
+        };
+        let mut idle: Vec<_> =
+            self.filed.iter().map(String::as_str).filter(|it| !is_described(it)).collect();
+        if !idle.is_empty() {
+            let mut names = named();
+            for op in module.pre_order(module.root()).into_iter().map(|op| &module[op]) {
+                // Patterns in the module name ops too.
+                names.extend(
+                    op.properties
+                        .get("opName")
+                        .or(op.properties.get("name"))
+                        .and_then(Attribute::as_str)
+                        .map(Name::from),
+                );
+                names.insert(op.name.clone());
+            }
+            idle.retain(|entry| !names.iter().any(|op| covers(entry, op)));
+        }
+        idle
+    }
+
     /// What an op adds to the cost of a program.
     pub(super) fn counted(&self, module: &Module, op: OpId) -> u64 {
         let is_frame =
@@ -149,6 +194,14 @@ impl Costs {
         self.look_up(&head.name, head.attribute(&self.attribute))
     }
 
+    /// Whether only the default table's entry for all ops prices a head.
+    pub(super) fn is_guess(&self, head: &OpHead) -> bool {
+        self.guesses
+            && head.attribute(&self.attribute).and_then(cost_attribute).is_none()
+            && !self.by_name.contains_key(&head.name)
+            && !self.by_dialect.contains_key(head.name.dialect())
+    }
+
     fn look_up(&self, name: &Name, attribute: Option<&Attribute>) -> Option<u64> {
         if let Some(cost) = attribute.and_then(cost_attribute) {
             return u64::try_from(cost).ok();
@@ -160,7 +213,7 @@ impl Costs {
     fn set(&mut self, name: &str, cost: Option<u64>) {
         match name.split_once('.') {
             Some((dialect, ANY)) => drop(self.by_dialect.insert(dialect.into(), cost)),
-            None if name == ANY => self.otherwise = cost,
+            None if name == ANY => (self.otherwise, self.guesses) = (cost, false),
             _ => drop(self.by_name.insert(name.into(), cost)),
         }
     }

@@ -1,4 +1,4 @@
-//! Adding the ops of a unit to an e-graph.
+//! Adding the ops of a unit to an e-graph that keeps their scopes, so that it can be stored.
 //!
 //! An op without effects or regions becomes a node. The results of any other, and the values that
 //! come from outside all scopes, become leaves. Class ops become unions, and the results of a
@@ -7,15 +7,13 @@
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
-use super::outline::{Outline, Role, Scope, Scoping, Site};
+use super::outline::{Outline, Role, Scope, Site};
 use super::ready;
 use super::stored::{self, Class, is_function};
 use crate::egraph::{ClassId, Graph, HeadId, NodeId, Place, ScopeId};
 use crate::engine::{Head, Heads, OpHead};
 use crate::hash::{HashMap, HashSet, IndexSet};
-use crate::ir::{
-    Attribute, BlockId, Definition, Effects, Error, Module, Name, OpId, Trait, Type, ValueId,
-};
+use crate::ir::{Attribute, Definition, Effects, Error, Module, Name, OpId, Type, ValueId};
 
 /// A value that an op which is no node needs.
 #[derive(Clone, Copy, Debug)]
@@ -33,8 +31,6 @@ pub(super) struct Use {
 #[derive(Clone, Debug)]
 pub(crate) struct Imported {
     pub(crate) outline: Outline,
-    /// The scope of each block that is one. It is empty if there is only one.
-    scope_of: HashMap<BlockId, ScopeId>,
     /// In order of position and operand.
     pub(super) uses: Vec<Use>,
     /// The position and the class of each class op.
@@ -57,9 +53,30 @@ pub(crate) struct OpaqueOp {
 }
 
 impl Imported {
-    pub(super) fn scope_of_block(&self, block: BlockId) -> Option<ScopeId> {
-        let is_first = block == self.outline.scopes[0].block;
-        if is_first { Some(ScopeId(0)) } else { self.scope_of.get(&block).copied() }
+    pub(super) fn new(outline: Outline) -> Self {
+        let (uses, class_ops, leaves, arguments, opaque_ops) = Default::default();
+        Self { outline, uses, class_ops, leaves, node_bound: 0, arguments, opaque_ops }
+    }
+
+    /// Notes the value that a leaf stands for.
+    pub(super) fn add_leaf(&mut self, module: &Module, leaf: NodeId, value: ValueId) {
+        self.leaves.push((leaf, value));
+        let Definition::Argument(block, index) = module.definition(value) else { return };
+        let mut ancestors =
+            std::iter::successors(Some(self.outline.owner), |&op| module.parent(op));
+        let function = ancestors.find(|&op| is_function(module, op)).unwrap_or(self.outline.owner);
+        if module.body(function) == Some(block) {
+            self.arguments.resize(self.arguments.len().max(index as usize + 1), None);
+            self.arguments[index as usize] = Some(leaf);
+        }
+    }
+
+    /// Notes an op in a scope that is no node.
+    pub(super) fn note_opaque(&mut self, module: &Module, op: OpId) {
+        let op = &module[op];
+        let is_plain = op.regions().is_empty() && !op.results().is_empty();
+        let is_unknown = is_plain && module.dialects().op(&op.name).is_none();
+        self.opaque_ops.insert(OpaqueOp { name: op.name.clone(), is_unknown });
     }
 
     /// The numbers of the uses of the op at a position.
@@ -87,18 +104,11 @@ pub(crate) struct Importer {
     classes: SecondaryMap<ValueId, ClassId>,
     /// The keys of `classes`.
     values: Vec<ValueId>,
-    /// The ops that stay as they are although they could be nodes.
-    pub(super) pinned: HashSet<OpId>,
     /// Whether equal ops stay different nodes. Such a graph is only for searching.
     pub(crate) keeps_duplicates: bool,
 }
 
 impl Importer {
-    /// The class that a value of the last unit was imported into.
-    pub(super) fn class(&self, value: ValueId) -> ClassId {
-        self.classes[value]
-    }
-
     /// Returns the class that the value had.
     fn set_class(&mut self, value: ValueId, class: ClassId) -> Option<ClassId> {
         self.values.push(value);
@@ -114,22 +124,11 @@ impl Importer {
         (graph, heads): (&mut Graph, &mut Heads),
         rules_may_trap: bool,
     ) -> Result<Imported, Error> {
-        // A unit may be imported again, and one inside it may use its values.
+        // A unit inside the last one may use its values.
         for value in self.values.drain(..) {
             self.classes.remove(value);
         }
-        let scopes = outline.scopes.iter().zip(0..).map(|(it, id)| (it.block, ScopeId(id)));
-        let scope_of = if outline.scopes.len() > 1 { scopes.collect() } else { HashMap::default() };
-        let unit = Imported {
-            outline,
-            scope_of,
-            uses: Vec::new(),
-            class_ops: Vec::new(),
-            leaves: Vec::new(),
-            node_bound: 0,
-            arguments: Vec::new(),
-            opaque_ops: IndexSet::default(),
-        };
+        let unit = Imported::new(outline);
         let mut import = Import {
             module,
             graph,
@@ -143,7 +142,7 @@ impl Importer {
         import.graph.reserve(import.unit.outline.sites.len());
         (0..import.unit.outline.sites.len() as u32).for_each(|position| import.site(position));
         import.check_class_ops()?;
-        if !import.floats() && (import.has_scopes() || (import.has_effects && rules_may_trap)) {
+        if import.has_scopes() || (import.has_effects && rules_may_trap) {
             import.add_places();
         }
         import.unit.node_bound = import.graph.node_bound();
@@ -173,27 +172,18 @@ struct Import<'a> {
 
 impl Import<'_> {
     fn has_scopes(&self) -> bool {
-        !self.unit.scope_of.is_empty()
+        self.unit.outline.scopes.len() > 1
     }
 
-    fn floats(&self) -> bool {
-        self.unit.outline.scoping == Scoping::Floating
-    }
-
-    /// The scope in which an op defines a value.
     fn home(&self, value: ValueId) -> Option<ScopeId> {
-        let op = self.module.defining_op(value)?;
-        if !self.floats() {
-            self.module[op].next()?;
-        }
-        self.unit.scope_of_block(self.module[op].block()?)
+        self.unit.outline.home(self.module, value)
     }
 
     fn site(&mut self, position: u32) {
         let (module, Site { op, scope, role, .. }) =
             (self.module, self.unit.outline.sites[position as usize]);
         let Some(scope) = scope else { return self.add_uses(position, None) };
-        if role == Role::End && !self.floats() {
+        if role == Role::End {
             return self.add_uses(position, Some(scope));
         }
         if role != Role::Opaque {
@@ -212,32 +202,15 @@ impl Import<'_> {
         self.unit.outline.sites[position as usize].role = role;
     }
 
-    /// The head of an op that can be a node.
-    fn head(&mut self, id: OpId, position: u32) -> Option<HeadId> {
-        let (module, op) = (self.module, &self.module[id]);
-        if !op.regions().is_empty() || !op.successors().is_empty() || op.results().is_empty() {
-            return None;
+    fn head(&mut self, op: OpId, position: u32) -> Option<HeadId> {
+        let head = node_head(self.module, self.heads, op)?;
+        if !self.state.keeps_duplicates {
+            return Some(head);
         }
-        if self.state.pinned.contains(&id) {
-            return None;
-        }
-        self.heads.find_op(module, op).or_else(|| {
-            // An op that needs a certain parent takes some of its meaning from it.
-            let stands_alone = module.dialects().op(&op.name).is_none_or(|it| {
-                !it.needs_parent() && it.undescribed_property(&op.properties).is_none()
-            });
-            (op.name != stored::CLASS && stands_alone && module.effects(id) != Effects::Ordered)
-                .then(|| {
-                    let mut head = OpHead::of(module, op);
-                    if self.state.keeps_duplicates {
-                        head.attributes.insert(
-                            "equivalence.position",
-                            Attribute::integer(position as u64, Type::index()),
-                        );
-                    }
-                    self.heads.intern(Head::Op(head))
-                })
-        })
+        let mut head = self.heads.op(head)?.clone();
+        head.attributes
+            .insert("equivalence.position", Attribute::integer(position as u64, Type::index()));
+        Some(self.heads.intern(Head::Op(head)))
     }
 
     fn add_node(&mut self, position: u32, scope: ScopeId, head: HeadId) {
@@ -291,11 +264,7 @@ impl Import<'_> {
         let op = &module[site.op];
         self.has_effects = true;
         self.add_uses(position, Some(scope));
-        if site.role != Role::End {
-            let is_plain = op.regions().is_empty() && !op.results().is_empty();
-            let is_unknown = is_plain && module.dialects().op(&op.name).is_none();
-            self.unit.opaque_ops.insert(OpaqueOp { name: op.name.clone(), is_unknown });
-        }
+        self.unit.note_opaque(module, site.op);
         for &result in op.results() {
             let head = self.heads.intern(Head::Leaf(module.type_of(result).clone()));
             self.unit.leaves.push((NodeId::at(self.graph.node_bound()), result));
@@ -339,7 +308,7 @@ impl Import<'_> {
         let leaf = self.outer_leaves.get(&value).copied();
         let leaf = leaf.unwrap_or_else(|| self.add_outer_leaf(value, user));
         self.occurrences.push((leaf, Occurrence::Outside(user)));
-        if self.has_scopes() && !self.floats() {
+        if self.has_scopes() {
             self.outer_leaves.insert(value, leaf);
         } else {
             self.state.set_class(value, self.graph.class_of(leaf));
@@ -351,7 +320,7 @@ impl Import<'_> {
     fn dissolve(&self, value: ValueId, user: ScopeId) -> Option<ClassId> {
         let Definition::Result(op, index) = self.module.definition(value) else { return None };
         let graph = stored::Graph::of(self.module, op)?;
-        let (outline, scope) = (&self.unit.outline, self.unit.scope_of_block(graph.body())?);
+        let (outline, scope) = (&self.unit.outline, self.unit.outline.scope_of(graph.body())?);
         let Scope { end, is_transparent, .. } = outline.scopes[scope.index()];
         let dominates = is_transparent
             && end < outline.scopes[user.index()].start
@@ -364,36 +333,8 @@ impl Import<'_> {
         let head = self.heads.intern(Head::Leaf(self.module.type_of(value).clone()));
         let origin = self.unit.outline.scopes[user.index()].start;
         let (leaf, _) = self.graph.add_leaf(head, ClassId::NONE, origin);
-        self.unit.leaves.push((leaf, value));
-        if let Some(constant) = self.module.defining_op(value).filter(|_| self.floats()) {
-            self.copy_constant(constant, self.graph.class_of(leaf), origin);
-        }
-        if let Definition::Argument(block, index) = self.module.definition(value)
-            && self.module.body(self.function()) == Some(block)
-        {
-            let arguments = &mut self.unit.arguments;
-            arguments.resize(arguments.len().max(index as usize + 1), None);
-            arguments[index as usize] = Some(leaf);
-        }
+        self.unit.add_leaf(self.module, leaf, value);
         leaf
-    }
-
-    /// Lets the rules see the value of a constant from outside the unit.
-    fn copy_constant(&mut self, op: OpId, class: ClassId, origin: u32) {
-        let is_constant = self.module.dialects().has_trait(&self.module[op].name, Trait::Constant);
-        if is_constant
-            && self.module[op].operands.is_empty()
-            && let Some(head) = self.head(op, origin)
-        {
-            self.graph.add_op(head, &[], class, origin);
-        }
-    }
-
-    /// The function that the unit is part of, or else the unit's owner.
-    fn function(&self) -> OpId {
-        let owner = self.unit.outline.owner;
-        let mut ancestors = std::iter::successors(Some(owner), |&op| self.module.parent(op));
-        ancestors.find(|&op| is_function(self.module, op)).unwrap_or(owner)
     }
 
     /// Every class op must lead to a value that is no class.
@@ -452,8 +393,23 @@ impl Import<'_> {
     }
 }
 
+/// The head of an op that can be a node.
+pub(super) fn node_head(module: &Module, heads: &mut Heads, id: OpId) -> Option<HeadId> {
+    let op = &module[id];
+    if !op.regions().is_empty() || !op.successors().is_empty() || op.results().is_empty() {
+        return None;
+    }
+    heads.find_op(module, op).or_else(|| {
+        // An op that needs a certain parent takes some of its meaning from it.
+        let needs_parent = module.dialects().op(&op.name).is_some_and(|it| it.needs_parent());
+        let is_node =
+            op.name != stored::CLASS && !needs_parent && module.effects(id) != Effects::Ordered;
+        is_node.then(|| heads.intern(Head::Op(OpHead::of(module, op))))
+    })
+}
+
 /// The values from outside that an op's regions use, in order of first use.
-fn captured_values(module: &Module, op: OpId) -> IndexSet<ValueId> {
+pub(super) fn captured_values(module: &Module, op: OpId) -> IndexSet<ValueId> {
     let ops = module.pre_order(op);
     let blocks = ops.iter().flat_map(|&op| module[op].regions()).flat_map(|&it| module.blocks(it));
     let arguments = blocks.flat_map(|&block| module.arguments(block));

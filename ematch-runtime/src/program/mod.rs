@@ -7,6 +7,7 @@
 
 mod claims;
 mod contains;
+pub(crate) mod control;
 mod costs;
 mod explaining;
 mod import;
@@ -23,7 +24,8 @@ pub use contains::{Containment, containment};
 pub(crate) use costs::strip_costs;
 pub use costs::{COST_ATTRIBUTE, Costs};
 pub(crate) use explaining::Recording;
-use import::{Imported, Importer, OpaqueOp};
+pub(crate) use import::OpaqueOp;
+use import::{Imported, Importer};
 use outline::Outline;
 pub(crate) use outline::Scoping;
 pub use saturated::Saturated;

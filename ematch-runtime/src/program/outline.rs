@@ -9,7 +9,7 @@ use super::stored::{
 };
 use crate::egraph::{HeadId, ScopeId, Scopes};
 use crate::hash::HashMap;
-use crate::ir::{BlockId, Dominance, Module, OpId, RegionId, Trait};
+use crate::ir::{BlockId, Dominance, Module, OpId, RegionId, Trait, ValueId};
 
 /// What is a scope.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +62,13 @@ pub(super) struct Scope {
     pub(super) reach: u32,
     /// The position of the op that holds it, unless that is the unit's owner.
     pub(super) holder: Option<u32>,
+    /// The position of the op from which it is entered: its holder, or the terminator of its
+    /// immediate dominator.
+    pub(super) entered_from: Option<u32>,
+    /// Whether it is the first block of its region.
+    pub(super) is_entry: bool,
+    /// The scope that is the first block of its region.
+    pub(super) region_entry: ScopeId,
     /// Whether a definition must precede its uses, as it need not in a graph region.
     pub(super) is_ordered: bool,
     /// Whether it encloses the scopes that it dominates.
@@ -75,6 +82,8 @@ pub(crate) struct Outline {
     pub(super) sites: Vec<Site>,
     pub(super) scopes: Vec<Scope>,
     pub(super) tree: Scopes,
+    /// The scope of each block that is one, but for the first.
+    scope_of: HashMap<BlockId, ScopeId>,
     /// The owners of the units directly inside this one.
     pub(crate) inner_units: Vec<OpId>,
 }
@@ -87,6 +96,7 @@ impl Outline {
             sites: Vec::with_capacity(32),
             scopes: Vec::new(),
             tree: Scopes::default(),
+            scope_of: HashMap::default(),
             inner_units: Vec::new(),
         };
         let ancestors = std::iter::successors(Some(owner), |&op| module.parent(op));
@@ -102,6 +112,18 @@ impl Outline {
 
     pub(crate) fn has_scopes(&self) -> bool {
         !self.scopes.is_empty()
+    }
+
+    pub(super) fn scope_of(&self, block: BlockId) -> Option<ScopeId> {
+        let is_first = block == self.scopes[0].block;
+        if is_first { Some(ScopeId(0)) } else { self.scope_of.get(&block).copied() }
+    }
+
+    /// The scope in which an op defines a value. A stored graph leaves its terminator outside.
+    pub(super) fn home(&self, module: &Module, value: ValueId) -> Option<ScopeId> {
+        let op = &module[module.defining_op(value)?];
+        self.scope_of(op.block()?)
+            .filter(|_| op.next().is_some() || self.scoping == Scoping::Floating)
     }
 
     /// The position after all that the point before an op dominates.
@@ -193,6 +215,8 @@ impl OutlineWalk<'_> {
     fn scope(&mut self, graph: Option<OpId>, block: BlockId, has_terminator: bool) -> ScopeId {
         let (module, start) = (self.module, self.position());
         let id = self.outline.tree.open(start);
+        let above = self.open.last().map(|it| self.outline.scopes[it.index()]);
+        let dominator = above.filter(|it| module.region_of(it.block) == module.region_of(block));
         self.outline.scopes.push(Scope {
             graph,
             block,
@@ -200,10 +224,14 @@ impl OutlineWalk<'_> {
             end: start,
             reach: start,
             holder: self.holder,
+            entered_from: dominator.map_or(self.holder, |it| Some(it.end)),
+            is_entry: dominator.is_none(),
+            region_entry: dominator.map_or(id, |it| it.region_entry),
             is_ordered: true,
             is_transparent: true,
         });
         self.open.push(id);
+        self.outline.scope_of.extend((id.index() > 0).then_some((block, id)));
         let mut end = start;
         for op in module.ops(block) {
             end = self.position();

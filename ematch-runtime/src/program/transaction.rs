@@ -2,7 +2,9 @@
 
 use smallvec::SmallVec;
 
-use crate::ir::{Module, NewOp, OpId, Position, ValueId};
+use crate::ir::{
+    BlockId, Definition, Dictionary, Module, NewOp, OpId, Position, RegionId, ValueId,
+};
 
 /// A record of changes to one module. Nothing is erased until they are committed.
 #[derive(Debug, Default)]
@@ -14,6 +16,10 @@ enum Change {
     Created(OpId),
     Moved(OpId, Option<Position>),
     Operands(OpId, SmallVec<[ValueId; 2]>),
+    Properties(OpId, Dictionary),
+    Blocks(RegionId, Vec<BlockId>),
+    /// The results of an op, or the arguments of a block.
+    Values(Definition, Vec<ValueId>),
 }
 
 /// Where an op stands, if it is in a block.
@@ -54,6 +60,50 @@ impl Transaction {
             let old = std::mem::replace(&mut module[op].operands, operands);
             self.0.push(Change::Operands(op, old));
         }
+    }
+
+    pub(super) fn set_properties(&mut self, module: &mut Module, op: OpId, properties: Dictionary) {
+        self.0.push(Change::Properties(
+            op,
+            std::mem::replace(&mut module[op].properties, properties),
+        ));
+    }
+
+    /// Leaves a region only these of its blocks. The others must be empty.
+    pub(super) fn set_blocks(
+        &mut self,
+        module: &mut Module,
+        region: RegionId,
+        blocks: Vec<BlockId>,
+    ) {
+        self.0.push(Change::Blocks(region, module.reorder_blocks(region, blocks)));
+    }
+
+    /// Takes some results from the op of a definition, or some arguments from its block.
+    pub(super) fn remove_values(
+        &mut self,
+        module: &mut Module,
+        of: Definition,
+        is_gone: impl Fn(ValueId) -> bool,
+    ) {
+        let values = match of {
+            Definition::Result(op, _) => module[op].results(),
+            Definition::Argument(block, _) => module.arguments(block),
+        };
+        if values.iter().any(|&value| is_gone(value)) {
+            let kept = values.iter().copied().filter(|&value| !is_gone(value)).collect();
+            self.0.push(Change::Values(of, module.reorder_values(of, kept)));
+        }
+    }
+
+    /// How many changes there have been.
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Adds the changes that were made after these.
+    pub(crate) fn append(&mut self, mut later: Self) {
+        self.0.append(&mut later.0);
     }
 
     /// Replaces each operand in the regions of an op for which `replacement` gives a value.
@@ -97,6 +147,9 @@ impl Transaction {
                 Change::Moved(op, Some(from)) => module.move_op(op, from),
                 Change::Moved(op, None) => module.detach(op),
                 Change::Operands(op, old) => module[op].operands = old,
+                Change::Properties(op, old) => module[op].properties = old,
+                Change::Blocks(region, old) => drop(module.reorder_blocks(region, old)),
+                Change::Values(of, old) => drop(module.reorder_values(of, old)),
             }
         }
     }

@@ -35,7 +35,7 @@ pub(crate) struct Job<'a, 'r> {
 /// What one thread reuses from unit to unit.
 pub(super) struct Worker<'a, 'r> {
     engine: Engine<'a, 'r>,
-    pub(super) importer: Importer,
+    importer: Importer,
     pub(super) graph: Graph,
     pub(super) heads: Heads,
 }
@@ -70,8 +70,12 @@ impl<'a, 'r> Job<'a, 'r> {
     pub(crate) fn saturate(&self, programs: &[OpId]) -> Result<Saturated, Error> {
         let Finished { units, heads, report } =
             self.each_unit(programs, |worker, (), outline| {
-                let (imported, report, trace) =
-                    self.saturate_unit(worker, outline, self.recording)?;
+                let Worker { engine, importer, graph, heads } = worker;
+                let mut clock = self.run.settings.is_timed.then(Instant::now);
+                let imported =
+                    importer.import(self.module, outline, (graph, heads), self.rules.may_trap)?;
+                lap(&mut clock, &mut engine.timings.import);
+                let (report, trace) = self.saturate_unit(worker, &imported, self.recording)?;
                 Ok(Some((SaturatedUnit { imported, graph: worker.graph.freeze(), trace }, report)))
             })?;
         let rules = if self.recording == Recording::Off { &[] } else { self.rules.rules };
@@ -171,19 +175,14 @@ impl<'a, 'r> Job<'a, 'r> {
         Ok(Worker { engine, importer: Importer::default(), graph: Graph::default(), heads })
     }
 
-    /// Imports a unit into the worker's graph, and saturates it.
+    /// Saturates the unit that has been imported into the worker's graph.
     pub(super) fn saturate_unit(
         &self,
-        Worker { engine, importer, graph, heads }: &mut Worker<'a, 'r>,
-        outline: Outline,
+        Worker { engine, graph, heads, .. }: &mut Worker<'a, 'r>,
+        imported: &Imported,
         recording: Recording,
-    ) -> Result<(Imported, GraphReport, Option<Box<Trace>>), Error> {
-        let (module, owner) = (self.module, outline.owner);
-        let mut clock = self.run.settings.is_timed.then(Instant::now);
-        graph.clear();
-        let imported = importer.import(module, outline, (graph, heads), self.rules.may_trap)?;
-        lap(&mut clock, &mut engine.timings.import);
-
+    ) -> Result<(GraphReport, Option<Box<Trace>>), Error> {
+        let (module, owner) = (self.module, imported.outline.owner);
         let results: Vec<_> =
             self.run.settings.goal.iter().flat_map(|_| imported.results()).collect();
         let name = module[owner].attribute("sym_name").and_then(Attribute::as_str).map(Into::into);
@@ -204,6 +203,6 @@ impl<'a, 'r> Job<'a, 'r> {
             let error = clash(trace, self.rules.rules, heads, (module, owner));
             return Err(error.expect("a trace proves all that its graph does"));
         }
-        Ok((imported, report, trace))
+        Ok((report, trace))
     }
 }

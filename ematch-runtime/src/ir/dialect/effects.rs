@@ -94,7 +94,10 @@ impl Module {
         if !op.successors().is_empty() || op.attribute("sym_name").is_some() {
             return Effects::Ordered;
         }
-        if op.attributes.get(PINNED).is_some() {
+        let is_unlike_its_description =
+            |it: &OpDescription| it.undescribed_property(&op.properties).is_some();
+        if op.attributes.get(PINNED).is_some() || description.is_some_and(is_unlike_its_description)
+        {
             return Effects::Ordered;
         }
         let assumed = self.dialects().is_assumed_pure(&op.name);
@@ -124,7 +127,8 @@ impl Module {
         self[op].next().is_none() && self.parent(op).is_some_and(needs_terminator)
     }
 
-    fn integer_constant(&self, value: ValueId) -> Option<&BigInt> {
+    /// The number that a value is, if a constant op defines it.
+    pub fn integer_constant(&self, value: ValueId) -> Option<&BigInt> {
         let op = &self[self.defining_op(value)?];
         match op.properties.get("value")?.kind() {
             AttributeKind::Integer(integer, ty) if ty == self.type_of(value) => {
@@ -132,5 +136,13 @@ impl Module {
             }
             _ => None,
         }
+    }
+}
+
+#[doc(hidden)]
+impl OpDescription {
+    /// Whether the op has effects beside those of the ops in its regions.
+    pub fn has_own_effects(&self) -> bool {
+        matches!(self.effects, EffectRule::Always(Effects::Ordered))
     }
 }

@@ -3,6 +3,7 @@
 //!
 //! Every fact defaults to the reading that is safe when nothing is known.
 
+use super::action::ActionRule;
 use super::{Arithmetic, OpDescription, Property, SlotKind};
 use crate::ir::{Attribute, Dictionary, Name};
 
@@ -62,6 +63,7 @@ const USUAL_POISON_FLAGS: [&str; 6] =
 #[derive(Clone, Debug, Default)]
 pub(super) struct Facts {
     pub arithmetic: Option<Arithmetic>,
+    pub action: Option<ActionRule>,
     pub poison: Poison,
     pub poison_flags: Vec<usize>,
     pub region_roles: Vec<(usize, RegionRole)>,

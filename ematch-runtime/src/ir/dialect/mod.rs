@@ -3,6 +3,7 @@
 //! Every dialect, built in or not, is read from a description file. A built-in one is read when
 //! it is first asked for, once per process.
 
+mod action;
 mod arithmetic;
 pub(super) mod body;
 mod builtin;
@@ -21,7 +22,9 @@ mod type_functions;
 pub(super) mod view;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use action::{Access, Action, Bound, Branch, ForLoop, Selector};
 pub use arithmetic::Arithmetic;
 pub use constraint::PropertyKind;
 pub(super) use constraint::TypeConstraint;
@@ -68,7 +71,8 @@ pub struct Dialects(Arc<Additions>);
 #[derive(Clone, Debug, Default)]
 struct Additions {
     dialects: IndexMap<Name, Dialect>,
-    assumed_pure: HashSet<Name>,
+    /// Each name that is assumed to be pure, and whether that has been asked about some op.
+    assumed_pure: IndexMap<Name, Arc<AtomicBool>>,
     is_strict: bool,
 }
 
@@ -105,9 +109,10 @@ impl Dialects {
 
     /// Declares an op, the ops of a dialect, or with `*` all ops, free of effects and traps.
     ///
-    /// Terminators, functions, modules and other symbols keep their place whatever is assumed.
+    /// Terminators, functions, modules and other symbols keep their place whatever is assumed, and
+    /// so does an op that is described as writing memory.
     pub fn assume_pure(&mut self, name: &str) {
-        Arc::make_mut(&mut self.0).assumed_pure.insert(name.into());
+        Arc::make_mut(&mut self.0).assumed_pure.entry(name.into()).or_default();
     }
 
     /// Makes it an error if a generic op does not fit its description, or its dialect lacks it.
@@ -126,8 +131,14 @@ impl Dialects {
     }
 
     fn is_assumed_pure(&self, op: &str) -> bool {
+        if self.0.assumed_pure.is_empty() {
+            return false;
+        }
         let dialect = op.split_once('.').map_or(op, |(dialect, _)| dialect);
-        [op, dialect, "*"].iter().any(|name| self.0.assumed_pure.contains(*name))
+        let claims =
+            [op, dialect, "*"].into_iter().filter_map(|name| self.0.assumed_pure.get(name));
+        claims.map(|is_used| is_used.store(true, Ordering::Relaxed)).count() > 0
+            && !self.op(op).is_some_and(OpDescription::writes_memory)
     }
 }
 
@@ -136,7 +147,7 @@ impl Dialects {
     /// Adds what was loaded into `other`. Of two dialects with one name, the one that defines more stays.
     pub fn extend(&mut self, other: &Self) {
         let own = Arc::make_mut(&mut self.0);
-        own.assumed_pure.extend(other.0.assumed_pure.iter().cloned());
+        own.assumed_pure.extend(other.0.assumed_pure.clone());
         for (name, dialect) in &other.0.dialects {
             if own
                 .dialects
@@ -146,6 +157,21 @@ impl Dialects {
                 own.dialects.insert(name.clone(), dialect.clone());
             }
         }
+    }
+
+    /// The names that are assumed to be pure, yet belong to no description and to no op whose effects
+    /// have been asked for.
+    pub fn idle_assumptions(&self) -> impl Iterator<Item = &Name> {
+        let unused =
+            self.0.assumed_pure.iter().filter(|(_, is_used)| !is_used.load(Ordering::Relaxed));
+        let is_known =
+            |name: &str| name == "*" || self.dialect(name).is_some() || self.op(name).is_some();
+        unused.map(|(name, _)| name).filter(move |name| !is_known(name))
+    }
+
+    /// Whether ematch comes with a description of a dialect.
+    pub fn is_built_in(dialect: &str) -> bool {
+        builtin::names().any(|name| name == dialect)
     }
 
     /// The names of the dialects that have a description.

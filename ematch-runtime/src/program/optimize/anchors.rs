@@ -12,8 +12,9 @@ use crate::extract::{ClassId, NodeId};
 use crate::hash::HashMap;
 
 /// Nodes that have one of these in common trap on the same runs. Where the hazard alone does not
-/// say when, the rules answer for the ops that they put in one class.
-type Trap = (Hazard, Option<ClassId>, SmallVec<[ClassId; 2]>);
+/// say when, the number is that of a class, since the rules answer for the ops that they put in one.
+/// For a load it is that of the node.
+type Trap = (Hazard, usize, SmallVec<[ClassId; 2]>);
 
 /// The originals that may trap, in order of position.
 pub(super) struct Anchors(HashMap<Trap, SmallVec<[usize; 1]>>);
@@ -32,31 +33,22 @@ pub(super) enum Mobility<'a> {
 impl Anchors {
     pub fn new(candidates: &Candidates<'_>) -> Self {
         let mut anchors = HashMap::<_, SmallVec<_>>::default();
-        for (number, original) in candidates.originals.iter().enumerate() {
-            if candidates.facts(original.node).hazard != Hazard::None {
-                anchors.entry(trap(candidates, original.node)).or_default().push(number);
+        for &original in &candidates.input.computed {
+            let node = candidates.node_of(original);
+            if candidates.facts(node).hazard != Hazard::None {
+                anchors.entry(trap(candidates, node)).or_default().push(original);
             }
         }
         Self(anchors)
     }
 
     pub fn mobility<'a>(&'a self, candidates: &'a Candidates<'_>, node: NodeId) -> Mobility<'a> {
-        let candidate = &candidates.nodes[node.index()];
-        match (candidates.facts(node).hazard, constant_divisor(candidates, node)) {
+        match (candidates.facts(node).hazard, safe_divisor(candidates, node)) {
             (Hazard::None, _) => Mobility::Anywhere,
-            (_, Some((divisor, number, is_signed)))
-                if !(number.is_zero() || is_signed && number.is_all_ones()) =>
-            {
-                Mobility::UnlessPoison(divisor)
-            }
-            (Hazard::Undescribed, _) if candidate.original.is_none() => {
-                let leaves = candidates.unit.leaves.len();
-                let earlier = candidates.originals[leaves..]
-                    .partition_point(|it| it.position < candidate.origin);
-                let root = candidates.originals.get(leaves + earlier);
-                Mobility::Instead(
-                    root.map_or(&[], |it| candidates.homes(candidates.graph.class(it.node))),
-                )
+            (_, Some(divisor)) => Mobility::UnlessPoison(divisor),
+            (Hazard::Undescribed, _) if candidates.nodes[node.index()].original.is_none() => {
+                let root = candidates.root_of(node);
+                Mobility::Instead(root.map_or(&[], |it| candidates.homes(candidates.class_of(it))))
             }
             _ => Mobility::Like(self.0.get(&trap(candidates, node)).map_or(&[], |anchors| anchors)),
         }
@@ -64,9 +56,19 @@ impl Anchors {
 }
 
 fn trap(candidates: &Candidates<'_>, node: NodeId) -> Trap {
-    let (graph, hazard) = (&candidates.graph, candidates.facts(node).hazard);
-    let class = (!matches!(hazard, Hazard::Division { .. })).then(|| graph.class(node));
-    (hazard, class, graph.children(node).into())
+    let (graph, facts) = (&candidates.graph, candidates.facts(node));
+    let number = match facts.hazard {
+        Hazard::Division { .. } => 0,
+        Hazard::Load => node.index(),
+        _ => graph.class(node).index(),
+    };
+    (facts.hazard, number, graph.children(node).into())
+}
+
+/// The divisor of a division that cannot trap unless that divisor is poison.
+pub(super) fn safe_divisor(candidates: &Candidates<'_>, node: NodeId) -> Option<ClassId> {
+    let (divisor, number, is_signed) = constant_divisor(candidates, node)?;
+    (!(number.is_zero() || is_signed && number.is_all_ones())).then_some(divisor)
 }
 
 /// Whether a node is a division that traps on every run that reaches it.

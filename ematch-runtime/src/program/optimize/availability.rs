@@ -9,7 +9,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::ir::{Definition, Module, ValueId};
-use crate::program::{Imported, Outline};
+use crate::program::Outline;
 
 /// Disjoint ranges of points, in order.
 #[derive(Clone, Debug, Default)]
@@ -25,15 +25,15 @@ impl Availability {
     }
 
     /// Where a leaf is visible. `position` is that of its op, if the unit has one.
-    pub fn of_leaf(module: &Module, unit: &Imported, value: ValueId, position: u32) -> Self {
-        let site = &unit.outline.sites[position as usize];
-        match (module.definition(value), unit.outline.scope_at(position)) {
+    pub fn of_leaf(module: &Module, outline: &Outline, value: ValueId, position: u32) -> Self {
+        let site = &outline.sites[position as usize];
+        match (module.definition(value), outline.scope_at(position)) {
             (Definition::Result(op, _), Some(scope)) if op == site.op => {
                 Self::within(if scope.is_ordered { site.after } else { scope.start }..scope.reach)
             }
-            (Definition::Argument(block, _), _) => match unit.scope_of_block(block) {
+            (Definition::Argument(block, _), _) => match outline.scope_of(block) {
                 Some(scope) => {
-                    let scope = &unit.outline.scopes[scope.index()];
+                    let scope = &outline.scopes[scope.index()];
                     Self::within(scope.start..scope.reach)
                 }
                 None => Self::everywhere(),
@@ -62,6 +62,10 @@ impl Availability {
             overlapping.map(|it| it.start.max(range.start)..it.end.min(range.end))
         });
         self.0 = overlaps.filter(|range| !range.is_empty()).collect();
+    }
+
+    pub fn start(&self) -> u32 {
+        self.0.first().map_or(u32::MAX, |range| range.start)
     }
 
     /// The first point of the range that holds a point.

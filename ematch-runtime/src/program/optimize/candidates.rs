@@ -1,106 +1,113 @@
 //! A saturated e-graph as the flat graph that the extractors read, beside the program it came from.
 
-use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
-use super::head_facts::{HeadFactTable, HeadFacts};
+use super::availability::Availability;
+use super::head_facts::{Hazard, HeadFactTable, HeadFacts};
+use super::input::{Input, Kind};
+use super::spelling::Spelling;
 use crate::arith::{Int, Scalar};
-use crate::egraph::{self, HeadId, fold_operands};
+use crate::egraph::{self, HeadId};
 use crate::engine::{Head, Heads};
-use crate::extract::{ClassId, Graph, Lists, NodeId, Role};
+use crate::extract::{ClassId, Graph, Lists, NodeId};
+use crate::hash::HashMap;
 use crate::ir::{Module, OpId, ValueId};
-use crate::program::Imported;
-use crate::program::outline::Role as SiteRole;
-use crate::program::units::Worker;
-
-/// An op with an attribute of this name is never created.
-const PRUNED: &str = "equivalence.pruned";
-/// Prices count costs in this unit. The remainder breaks ties: for fewer ops, then for the input's.
-const PRICE_OF_COST: u64 = 256;
-/// Higher costs count as this one, so that no sum of prices overflows.
-const MAX_COST: u64 = 1 << 44;
+use crate::program::{Costs, Imported};
 
 /// An e-node that may be chosen.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Candidate {
     pub node: egraph::NodeId,
+    /// The head with which it would be emitted.
     pub head: HeadId,
     /// The position of its op, or of the root of the rule that created it.
     pub origin: u32,
     /// The first value of the input that is this node.
     pub original: Option<usize>,
-}
-
-/// A value of the input: a leaf, or the result of an op that is a node. The results of an op with
-/// several are projections of one more such value.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Original {
-    pub node: NodeId,
-    /// The position of its op, if an op of the unit defines it.
-    pub position: u32,
+    /// An unknown cost counts for nothing.
+    pub cost: u64,
+    /// Whether it has no spelling, or is a load of a value that is at hand.
+    pub is_banned: bool,
 }
 
 pub(super) struct Candidates<'a> {
     pub module: &'a Module,
     pub unit: &'a Imported,
+    pub input: &'a Input,
     pub heads: &'a Heads,
     facts: &'a HeadFactTable,
     pub graph: Graph,
     pub nodes: Vec<Candidate>,
-    /// The unit's leaves in their order, and then the other values in order of position.
-    pub originals: Vec<Original>,
-    operands: Lists<usize>,
+    /// The node of each original.
+    original_nodes: Vec<NodeId>,
     /// The numbers of the originals, each after its operands unless they form a cycle.
     pub definitions_first: Vec<usize>,
-    /// For each class, its originals that are no leaves.
+    /// For each class, the originals that an op computes.
     homes: Lists<usize>,
-    /// The original that each of the unit's uses needs.
-    pub used: Vec<usize>,
+    /// For the node of a load, the original that a store has put there.
+    stored: HashMap<NodeId, usize>,
     /// For each class that holds a number, the first node that is one.
     numbers: Vec<Option<NodeId>>,
 }
 
 impl<'a> Candidates<'a> {
-    /// `numbering` is scratch space, which a thread keeps since it spans the whole module.
     pub fn new(
-        module: &'a Module,
-        unit: &'a Imported,
-        worker: &'a Worker<'_, '_>,
-        facts: &'a HeadFactTable,
-        numbering: &mut SecondaryMap<ValueId, usize>,
+        (module, unit, input): (&'a Module, &'a Imported, &'a Input),
+        (egraph, heads): (&egraph::Graph, &'a Heads),
+        spellings: &[Spelling],
+        (facts, costs): (&'a HeadFactTable, &Costs),
     ) -> Self {
         let mut this = Self {
             module,
             unit,
-            heads: &worker.heads,
+            input,
+            heads,
             facts,
             graph: Graph::default(),
-            nodes: Vec::with_capacity(worker.graph.node_count()),
-            originals: Vec::new(),
-            operands: Lists::default(),
-            definitions_first: Vec::new(),
+            nodes: Vec::with_capacity(egraph.node_count()),
+            original_nodes: Vec::with_capacity(input.originals.len()),
+            definitions_first: definitions_first(input),
             homes: Lists::default(),
-            used: Vec::new(),
+            stored: HashMap::default(),
             numbers: Vec::new(),
         };
-        let candidate_of = this.add_nodes(&worker.graph);
-        this.add_originals(worker, &candidate_of, numbering);
-        this.used = unit.uses.iter().map(|it| numbering[it.value]).collect();
-        let computed = unit.leaves.len()..this.originals.len();
-        let homes = computed.map(|original| (this.class_of(original).index(), original));
+        let candidate_of = this.add_nodes(egraph, spellings);
+        let find = |head, children| candidate_of[egraph.find_imported(head, children).index()];
+        for (number, original) in input.originals.iter().enumerate() {
+            let node = find(original.head, original.children);
+            this.original_nodes.push(node);
+            let candidate = &mut this.nodes[node.index()];
+            if candidate.original.is_none() {
+                candidate.original = Some(number);
+                if facts[original.head].hazard == Hazard::Load {
+                    candidate.cost =
+                        costs.counted(module, unit.outline.sites[original.position as usize].op);
+                }
+            }
+        }
+        for &(head, children, value) in &input.stores {
+            this.nodes[find(head, children).index()].is_banned = true;
+            this.stored.insert(find(head, children), value);
+        }
+        let homes =
+            input.computed.iter().map(|&original| (this.class_of(original).index(), original));
         this.homes = Lists::group(this.graph.class_count(), homes);
-        this.definitions_first = this.sort_originals();
-        this.set_prices();
         this
     }
 
     /// Returns the candidate for each node of the e-graph.
-    fn add_nodes(&mut self, egraph: &egraph::Graph) -> Vec<NodeId> {
+    fn add_nodes(&mut self, egraph: &egraph::Graph, spellings: &[Spelling]) -> Vec<NodeId> {
         let mut classes = vec![None; egraph.class_bound()];
         let mut candidate_of = vec![NodeId::new(0); egraph.node_bound()];
         let mut children = SmallVec::<[ClassId; 4]>::new();
         for (id, node) in egraph.nodes().filter(|(_, node)| node.head != HeadId::PAIR) {
-            let count = match self.heads.get(node.head) {
+            let (head, is_banned) = match spellings.get(id.index()) {
+                None | Some(Spelling::AsItIs) => (node.head, false),
+                Some(&Spelling::Respelled(head)) => (head, false),
+                Some(Spelling::Impossible) => (node.head, true),
+                Some(Spelling::Duplicate) => continue,
+            };
+            let count = match self.heads.get(head) {
                 Head::Op(op) => op.operands,
                 Head::Projection(..) => 1,
                 Head::Leaf(_) | Head::Pair => 0,
@@ -108,140 +115,104 @@ impl<'a> Candidates<'a> {
             let mut number = |class: egraph::ClassId| {
                 *classes[class.index()].get_or_insert_with(|| self.graph.add_class())
             };
+            // An assumption is emitted as its first operand, and needs nothing of the second.
+            let needed = if self.facts[head].is_assumption { 1 } else { count };
             children.clear();
-            children.extend(egraph.operands(node.children, count).map(&mut number));
+            children.extend(egraph.operands(node.children, count).take(needed).map(&mut number));
             let class = number(egraph.class_of(id));
             candidate_of[id.index()] = self.graph.add_node(class, 0, children.iter().copied());
-            let origin = egraph.origin(id);
-            self.nodes.push(Candidate { node: id, head: node.head, origin, original: None });
+            let (origin, cost) = (egraph.origin(id), self.facts[head].cost.unwrap_or(0));
+            self.nodes.push(Candidate { node: id, head, origin, original: None, cost, is_banned });
         }
         self.numbers = vec![None; self.graph.class_count()];
         for node in self.graph.nodes().rev() {
-            if self.facts(node).number.is_some() {
-                self.numbers[self.graph.class(node).index()] = Some(node);
+            let class = self.graph.class(node).index();
+            let is_better = self.numbers[class].is_none() || !self.nodes[node.index()].is_banned;
+            if self.facts(node).number.is_some() && is_better {
+                self.numbers[class] = Some(node);
             }
         }
         candidate_of
-    }
-
-    fn add_originals(
-        &mut self,
-        Worker { graph: egraph, importer, heads, .. }: &Worker<'_, '_>,
-        candidate_of: &[NodeId],
-        numbering: &mut SecondaryMap<ValueId, usize>,
-    ) {
-        let (module, unit) = (self.module, self.unit);
-        let find = |head, children| egraph.lookup(head, children).expect("the op was imported");
-        let mut add = |node: egraph::NodeId, position, value: Option<ValueId>| {
-            let (node, number) = (candidate_of[node.index()], self.originals.len());
-            self.nodes[node.index()].original.get_or_insert(number);
-            self.originals.push(Original { node, position });
-            value.map(|value| numbering.insert(value, number));
-        };
-        for &(leaf, value) in &unit.leaves {
-            add(leaf, egraph.origin(leaf), Some(value));
-        }
-        let sites = unit.outline.sites.iter().zip(0..);
-        let ops = sites.filter_map(|(site, position)| match site.role {
-            SiteRole::Node(head) => Some((&module[site.op], head, position)),
-            _ => None,
-        });
-        for (op, head, position) in ops.clone() {
-            let operands: SmallVec<[_; 4]> =
-                op.operands.iter().map(|&it| egraph.find(importer.class(it))).collect();
-            let mut pair = |children| egraph.class_of(find(HeadId::PAIR, children));
-            let node = find(head, fold_operands(&operands, egraph::ClassId::NONE, &mut pair));
-            if let &[result] = op.results() {
-                add(node, position, Some(result));
-                continue;
-            }
-            add(node, position, None);
-            for (index, &result) in op.results().iter().enumerate() {
-                let head = heads.find(&Head::Projection(index, module.type_of(result).clone()));
-                let children = [egraph.class_of(node), egraph::ClassId::NONE];
-                add(find(head.expect("it was imported"), children), position, Some(result));
-            }
-        }
-        // In a graph region an operand may come later, so all values had to be numbered first.
-        unit.leaves.iter().for_each(|_| self.operands.push([]));
-        for (op, ..) in ops {
-            self.operands.push(op.operands.iter().map(|&it| numbering[it]));
-            if let [first, _, ..] = *op.results() {
-                op.results().iter().for_each(|_| self.operands.push([numbering[first] - 1]));
-            }
-        }
-    }
-
-    fn sort_originals(&self) -> Vec<usize> {
-        let count = self.originals.len();
-        let (mut order, mut is_seen) = (Vec::with_capacity(count), vec![false; count]);
-        let mut stack: Vec<_> = (0..count).rev().map(|original| (original, false)).collect();
-        while let Some((original, has_operands)) = stack.pop() {
-            if has_operands {
-                order.push(original);
-            } else if !std::mem::replace(&mut is_seen[original], true) {
-                stack.push((original, true));
-                let unseen = self.operands_of(original).iter().filter(|&&it| !is_seen[it]);
-                stack.extend(unseen.map(|&operand| (operand, false)));
-            }
-        }
-        order
-    }
-
-    fn set_prices(&mut self) {
-        for node in self.graph.nodes() {
-            let (Candidate { head, original, .. }, facts) =
-                (self.nodes[node.index()], self.facts(node));
-            let is_unwanted = facts.cost.is_none() || facts.tags.get(PRUNED).is_some();
-            let tie =
-                if self.heads.op(head).is_some() { 8 } else { 1 } + u64::from(original.is_none());
-            self.graph.set_cost(node, facts.cost.unwrap_or(0).min(MAX_COST) * PRICE_OF_COST + tie);
-            if is_unwanted && original.is_none() {
-                self.graph.set_role(node, Role::Banned);
-            } else if facts.is_constant {
-                self.graph.mark_constant(node);
-            }
-        }
     }
 
     pub fn facts(&self, node: NodeId) -> &'a HeadFacts {
         &self.facts[self.nodes[node.index()].head]
     }
 
-    pub fn facts_of_head(&self, head: HeadId) -> &'a HeadFacts {
-        &self.facts[head]
-    }
-
-    /// The op of an original that is no leaf.
-    pub fn op_of(&self, original: usize) -> OpId {
-        self.unit.outline.sites[self.originals[original].position as usize].op
-    }
-
     pub fn head(&self, node: NodeId) -> &'a Head {
         self.heads.get(self.nodes[node.index()].head)
     }
 
+    pub fn node_of(&self, original: usize) -> NodeId {
+        self.original_nodes[original]
+    }
+
     pub fn class_of(&self, original: usize) -> ClassId {
-        self.graph.class(self.originals[original].node)
+        self.graph.class(self.node_of(original))
     }
 
-    pub fn operands_of(&self, original: usize) -> &[usize] {
-        self.operands.get(original)
+    pub fn position_of(&self, original: usize) -> u32 {
+        self.input.originals[original].position
     }
 
-    /// The originals of a class that are no leaves, in order of position.
+    pub fn operands_of(&self, original: usize) -> &'a [usize] {
+        &self.input.originals[original].operands
+    }
+
+    /// The op that must be pinned for an original that is no leaf to leave the e-graph.
+    pub fn op_of(&self, original: usize) -> OpId {
+        match self.input.originals[original].kind {
+            Kind::Assumption(op) => op,
+            _ => self.unit.outline.sites[self.position_of(original) as usize].op,
+        }
+    }
+
+    /// The originals of a class that an op computes, in order of position.
     pub fn homes(&self, class: ClassId) -> &[usize] {
         self.homes.get(class.index())
     }
 
+    /// The original at the root of the rule that created a node.
+    pub fn root_of(&self, node: NodeId) -> Option<usize> {
+        let (computed, origin) = (&self.input.computed, self.nodes[node.index()].origin);
+        let first = computed.get(computed.partition_point(|&it| self.position_of(it) < origin));
+        first.copied().filter(|&it| self.position_of(it) == origin)
+    }
+
+    /// The original that the node of a load reads, if a store is known to have put it there.
+    pub fn stored(&self, load: NodeId) -> Option<usize> {
+        self.stored.get(&load).copied()
+    }
+
     /// The value that an original is, if it is a leaf.
     pub fn leaf(&self, original: usize) -> Option<ValueId> {
-        self.unit.leaves.get(original).map(|&(_, value)| value)
+        match self.input.originals[original].kind {
+            Kind::Leaf(value) => Some(value),
+            _ => None,
+        }
     }
 
     /// The value that a node is, if it is a leaf.
     pub fn leaf_of_node(&self, node: NodeId) -> Option<ValueId> {
         self.leaf(self.nodes[node.index()].original?)
+    }
+
+    /// Where a node is visible, if it is a leaf.
+    pub fn leaf_availability(&self, node: NodeId) -> Option<Availability> {
+        let origin = self.nodes[node.index()].origin;
+        Some(Availability::of_leaf(
+            self.module,
+            &self.unit.outline,
+            self.leaf_of_node(node)?,
+            origin,
+        ))
+    }
+
+    /// Whether a class holds a number that can be written.
+    pub fn has_constant(&self, class: ClassId) -> bool {
+        self.numbers[class.index()].is_some_and(|node| {
+            !self.nodes[node.index()].is_banned && self.facts(node).cost.is_some()
+        })
     }
 
     /// What a class is in every lane, unless it is poison.
@@ -262,4 +233,31 @@ impl<'a> Candidates<'a> {
             self.number(class).filter(|&it| it.ty() == number.ty() && it != number).map(|_| class)
         })
     }
+}
+
+impl egraph::Graph {
+    /// The node that one which was added with this head and these children has become.
+    pub(super) fn find_imported(
+        &self,
+        head: HeadId,
+        children: [egraph::ClassId; 2],
+    ) -> egraph::NodeId {
+        self.lookup(head, children.map(|child| self.find(child))).expect("no node leaves the graph")
+    }
+}
+
+fn definitions_first(input: &Input) -> Vec<usize> {
+    let count = input.originals.len();
+    let (mut order, mut is_seen) = (Vec::with_capacity(count), vec![false; count]);
+    let mut stack: Vec<_> = (0..count).rev().map(|original| (original, false)).collect();
+    while let Some((original, has_operands)) = stack.pop() {
+        if has_operands {
+            order.push(original);
+        } else if !std::mem::replace(&mut is_seen[original], true) {
+            stack.push((original, true));
+            let unseen = input.originals[original].operands.iter().filter(|&&it| !is_seen[it]);
+            stack.extend(unseen.map(|&operand| (operand, false)));
+        }
+    }
+    order
 }

@@ -12,7 +12,6 @@ use crate::extract::NodeId;
 use crate::hash::HashMap;
 use crate::ir::{Module, NewOp, OpId, Position, ValueId};
 use crate::program::Transaction;
-use crate::program::outline::Role;
 
 pub(crate) struct Edit {
     removed: Vec<OpId>,
@@ -129,9 +128,9 @@ fn kept_sites(candidates: &Candidates<'_>, placement: &Placement) -> Vec<Option<
     let mut kept = Vec::with_capacity(placement.instances.len());
     for instances in placement.instances.chunk_by(|one, other| one.node == other.node) {
         let homes = candidates.homes(candidates.graph.class(instances[0].node)).iter();
-        let same =
-            homes.map(|&it| candidates.originals[it]).filter(|it| it.node == instances[0].node);
-        let same: SmallVec<[u32; 4]> = same.map(|original| original.position).collect();
+        let same = homes.filter(|&&it| candidates.node_of(it) == instances[0].node);
+        let same: SmallVec<[u32; 4]> =
+            same.map(|&original| candidates.position_of(original)).collect();
         let is_taken =
             |position: &&u32| instances.binary_search_by_key(*position, |it| it.position).is_ok();
         let mut spare = same.iter().filter(|position| !is_taken(position)).copied();
@@ -155,22 +154,5 @@ fn new_op(candidates: &Candidates<'_>, poison: &PoisonGuard, node: NodeId) -> Ne
         attributes: head.attributes.clone(),
         location: root.location.clone(),
         ..NewOp::new(head.name.clone(), root.span)
-    }
-}
-
-impl Placement {
-    /// What the ops that this replaces cost, and what its instances do.
-    pub(super) fn costs(
-        &self,
-        candidates: &Candidates<'_>,
-        costs: &crate::program::Costs,
-    ) -> [u64; 2] {
-        let sites = candidates.unit.outline.sites.iter().zip(&self.is_live);
-        let before = sites.filter(|(_, is_live)| !**is_live).map(|(site, _)| match site.role {
-            Role::Node(head) => candidates.facts_of_head(head).cost.unwrap_or(0),
-            _ => costs.counted(candidates.module, site.op),
-        });
-        let after = self.instances.iter().map(|it| candidates.facts(it.node).cost.unwrap_or(0));
-        [before.fold(0, u64::saturating_add), after.fold(0, u64::saturating_add)]
     }
 }

@@ -6,6 +6,7 @@ use super::candidates::Candidates;
 use super::placement::Placement;
 use super::poison::PoisonGuard;
 use super::terms::Terms;
+use crate::egraph::Graph;
 use crate::engine::{Head, OpHead};
 use crate::explain::{Explanation, Origin, Proofs, TermId, Trace};
 use crate::rules::RuleInfo;
@@ -14,7 +15,7 @@ use crate::rules::RuleInfo;
 pub(super) fn explain_changes(
     candidates: &Candidates<'_>,
     (poison, terms, placement): (&PoisonGuard, &Terms, &Placement),
-    trace: &Trace,
+    (trace, egraph): (&Trace, &Graph),
     rules: &[RuleInfo],
 ) -> Option<Explanation> {
     let (module, unit, graph) = (candidates.module, candidates.unit, &candidates.graph);
@@ -26,20 +27,24 @@ pub(super) fn explain_changes(
         let candidate = candidates.nodes[node.index()];
         let operands: SmallVec<[_; 4]> =
             graph.children(node).iter().map(|it| chosen[it.index()]).collect();
+        let imported = egraph.node(candidate.node).map_or(candidate.head, |it| it.head);
         chosen[graph.class(node).index()] = match candidates.head(node) {
             Head::Leaf(_) => proofs.node(candidate.node),
-            Head::Op(op) if poison.drops_flags(node) => {
+            Head::Op(_) if candidates.facts(node).is_assumption => proofs.node(candidate.node),
+            Head::Op(op) if poison.changes_flags(node) => {
                 let properties = poison.properties(candidates, node);
                 let plain = heads.intern(Head::Op(OpHead { properties, ..op.clone() }));
-                let terms = [candidate.head, plain].map(|head| proofs.op(head, &operands, heads));
+                let terms = [imported, plain].map(|head| proofs.op(head, &operands, heads));
                 proofs.drop_flags(terms);
                 terms[1]
             }
-            _ => proofs.op(candidate.head, &operands, heads),
+            _ => proofs.op(imported, &operands, heads),
         };
     }
     let mut claims = Vec::new();
-    for ((it, &original), slot) in unit.uses.iter().zip(&candidates.used).zip(&placement.slots) {
+    for ((it, &original), slot) in
+        unit.uses.iter().zip(&candidates.input.used).zip(&placement.slots)
+    {
         let terms = [proofs.class(it.class), chosen[candidates.class_of(original).index()]];
         if slot.is_some() && terms[0] != terms[1] {
             let op = &module[unit.outline.sites[it.position as usize].op];

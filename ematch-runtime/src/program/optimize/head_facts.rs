@@ -2,16 +2,16 @@
 
 use std::ops::Index;
 
+use super::NamedOps;
+use super::special_heads::READ;
+use crate::analyses::Ranges;
 use crate::arith::{self, Scalar};
 use crate::egraph::HeadId;
 use crate::engine::{Head, Heads, OpHead};
 use crate::hash::IndexSet;
-use crate::ir::{CREATED, Dialects, Dictionary, Effects, Name, Poison, Requirement, Trait};
+use crate::ir::{CREATED, Dialects, Dictionary, Effects, Name, Poison, Trait};
 use crate::program::Costs;
 use crate::program::costs::is_cost;
-
-/// Says whether some rule may match or create ops of a name.
-pub(crate) type InRules<'r> = &'r (dyn Fn(&Name) -> bool + Sync);
 
 /// Why an op cannot run just anywhere that its operands are available.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -22,6 +22,8 @@ pub(super) enum Hazard {
     Division { divisor: usize, is_signed: bool },
     /// It may trap for other reasons, or is valid only with certain operands.
     Described,
+    /// It is a load, which is right only where its version of memory is.
+    Load,
     /// It has no description, so the rule that created it answers for it.
     Undescribed,
 }
@@ -29,6 +31,8 @@ pub(super) enum Hazard {
 #[derive(Clone, Debug, Default)]
 pub(super) struct HeadFacts {
     pub cost: Option<u64>,
+    /// Whether nothing but the default table's entry for all ops prices it.
+    pub is_cost_guessed: bool,
     /// The same number for heads that compute the same, whatever their discardable attributes.
     pub identity: usize,
     /// The discardable attributes, but for those that ematch reads itself.
@@ -38,8 +42,7 @@ pub(super) struct HeadFacts {
     pub is_vouched_for: bool,
     pub has_flags: bool,
     pub hazard: Hazard,
-    /// What each operand must remain. It is empty if any operand may become anything.
-    pub requirements: Vec<Option<Requirement>>,
+    pub is_assumption: bool,
     pub is_commutative: bool,
     pub is_constant: bool,
     /// What a constant is in every lane.
@@ -48,6 +51,7 @@ pub(super) struct HeadFacts {
     pub arithmetic: Option<(Name, Dictionary)>,
     /// Whether its result is an `index`, whose width depends on the target.
     pub is_index: bool,
+    pub is_bool: bool,
 }
 
 impl HeadFacts {
@@ -65,19 +69,26 @@ pub(super) struct HeadFactTable {
 
 impl HeadFactTable {
     /// Catches up with the heads that are new.
-    pub fn extend(&mut self, heads: &Heads, costs: &Costs, in_rules: InRules<'_>) {
+    pub fn extend(&mut self, heads: &Heads, costs: &Costs, named_ops: &NamedOps<'_>) {
         for head in heads.since(self.facts.len()) {
-            let mut identity = head.clone();
+            let (mut identity, free) =
+                (head.clone(), HeadFacts { cost: Some(0), ..HeadFacts::default() });
             let facts = match &mut identity {
+                Head::Op(op) if op.name == READ => HeadFacts { hazard: Hazard::Load, ..free },
+                Head::Op(op) if op.name == Ranges::ASSUME => HeadFacts {
+                    is_assumption: true,
+                    is_bool: op.results[0].integer_width() == Some(1),
+                    ..free
+                },
                 Head::Op(op) => {
-                    let facts = facts_of(op, heads.dialects(), costs, in_rules);
+                    let facts = facts_of(op, heads.dialects(), costs, named_ops);
                     // What an op without a description computes may depend on any attribute.
                     let is_described = heads.dialects().op(&op.name).is_some();
                     op.attributes =
                         if is_described { Dictionary::default() } else { facts.tags.clone() };
                     facts
                 }
-                _ => HeadFacts { cost: Some(0), ..HeadFacts::default() },
+                _ => free,
             };
             self.facts
                 .push(HeadFacts { identity: self.identities.insert_full(identity).0, ..facts });
@@ -93,7 +104,12 @@ impl Index<HeadId> for HeadFactTable {
     }
 }
 
-fn facts_of(op: &OpHead, dialects: &Dialects, costs: &Costs, in_rules: InRules<'_>) -> HeadFacts {
+fn facts_of(
+    op: &OpHead,
+    dialects: &Dialects,
+    costs: &Costs,
+    named_ops: &NamedOps<'_>,
+) -> HeadFacts {
     let description = dialects.op(&op.name);
     let has = |wanted| description.is_some_and(|it| it.has_trait(wanted));
     let is_constant = op.operands == 0 && has(Trait::Constant);
@@ -105,8 +121,7 @@ fn facts_of(op: &OpHead, dialects: &Dialects, costs: &Costs, in_rules: InRules<'
     };
     let requirement =
         |number| description?.operand_requirement(number, op.operands, &op.properties);
-    let requirements: Vec<_> = (0..op.operands).map(requirement).collect();
-    let has_requirements = requirements.iter().any(Option::is_some);
+    let has_requirements = (0..op.operands).any(|number| requirement(number).is_some());
     let hazard = match (dialects.effects(&op.name), dialects.division(&op.name)) {
         (Effects::Pure, _) if !has_requirements => Hazard::None,
         (Effects::Ordered, _) => Hazard::Undescribed,
@@ -120,10 +135,14 @@ fn facts_of(op: &OpHead, dialects: &Dialects, costs: &Costs, in_rules: InRules<'
         identity: 0,
         tags: tags.map(|(name, value)| (name.clone(), value.clone())).collect(),
         poison,
-        is_vouched_for: poison == Poison::Unknown && !is_constant && in_rules(&op.name),
+        is_vouched_for: poison == Poison::Unknown && !is_constant && named_ops.contains(&op.name),
         has_flags: description.is_some_and(|it| it.has_poison_flags(&op.properties)),
         hazard,
-        requirements: if has_requirements { requirements } else { Vec::new() },
+        is_assumption: false,
+        is_bool: false,
+        is_cost_guessed: !Dialects::is_built_in(op.name.dialect())
+            && description.is_none_or(|it| it.arithmetic().is_none())
+            && costs.is_guess(op),
         is_commutative: has(Trait::Commutative),
         is_constant,
         number: value.and_then(Scalar::from_attribute),

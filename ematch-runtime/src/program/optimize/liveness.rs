@@ -29,7 +29,7 @@ pub(super) fn live_sites(
         })
     };
     let site_of_leaf = |original: usize| {
-        let position = candidates.originals[original].position;
+        let position = candidates.position_of(original);
         (module.defining_op(candidates.leaf(original)?) == Some(sites[position as usize].op))
             .then_some(position)
     };

@@ -1,8 +1,8 @@
 //! From a unit to a cheaper one, straight through its e-graph.
 //!
-//! Ops with effects stay in a skeleton of blocks. The others float: they are imported without a
-//! place, and saturated. Then `selection` chooses a safe term for each use, `placement` decides where
-//! its nodes are computed, and `edit` lists the changes to the module.
+//! Ops with effects stay in a skeleton of blocks. The others float: `input` imports them without a
+//! place, and they are saturated. Then `selection` chooses a safe term for each use, `placement`
+//! decides where its nodes are computed, and `edit` lists the changes to the module.
 //!
 //! The input's own op is always a safe choice. Where a value has no other, its op is pinned and the
 //! unit is imported again, so that all around it is still optimised.
@@ -10,68 +10,102 @@
 mod anchors;
 mod availability;
 mod candidates;
+mod control_flow;
 mod edit;
 mod explanation;
+mod facts;
+mod gain;
 mod head_facts;
+mod input;
 mod liveness;
+mod memory;
+mod named_ops;
 mod placement;
 mod poison;
+mod prices;
+mod remarks;
 mod selection;
+mod special_heads;
+mod spelling;
+mod stages;
 mod terms;
 
 use anchors::{Anchors, always_traps};
 use candidates::Candidates;
+use control_flow::ControlFlow;
 use edit::Edit;
-use head_facts::{Hazard, HeadFactTable, InRules};
+use gain::Gain;
+use head_facts::{Hazard, HeadFactTable};
+use input::{ImportOptions, ImportTables};
+pub(crate) use named_ops::NamedOps;
 use placement::Placement;
 use poison::PoisonGuard;
+use prices::Pricing;
+pub(crate) use remarks::{Topic, Warning};
 use selection::Pins;
-use slotmap::SecondaryMap;
-use terms::{Safety, Terms};
+pub use stages::Stage;
+pub(crate) use stages::Stages;
+use terms::Safety;
 
 use super::explaining::clash;
 use super::stored::is_function;
 use super::units::{UnitResult, Worker};
 use super::{Costs, Job, OpaqueOp, Outline, Recording};
 use crate::engine::Report;
-use crate::explain::Explanation;
+use crate::explain::{Explanation, Trace};
 use crate::hash::IndexSet;
-use crate::ir::{Effects, Error, OpId, ValueId};
+use crate::ir::{Action, Effects, Error, OpId};
 
 /// For so many attempts only the lowest ops without a safe term are pinned. Then all are, which
 /// bounds the number of attempts.
 const SPARING_ATTEMPTS: usize = 3;
 
 /// What is to become of a unit.
+#[derive(Default)]
 pub(crate) struct Improvement {
     pub(crate) owner: OpId,
     /// The changes, if they gain something.
     pub(crate) edit: Option<Edit>,
+    /// Whether they make a constant of what decides a branch or bounds a loop.
+    pub(crate) decides_control: bool,
+    /// Whether facts from branches have kept equal ops apart.
+    pub(crate) has_duplicates: bool,
     /// Whether what the rules proved could not be believed, so that nothing is changed.
     pub(crate) is_abandoned: bool,
     pub(crate) explanation: Option<Explanation>,
+    pub(crate) warnings: Vec<Warning>,
     pub(crate) opaque_ops: IndexSet<OpaqueOp>,
+}
+
+/// How a unit is to be optimised.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Approach {
+    pub(crate) stages: Stages,
+    /// Whether a change may cost a little if it simplifies control flow, which should pay for it.
+    pub(crate) invests_in_control: bool,
 }
 
 /// Finds cheaper forms of the units of a module, which it only reads.
 pub(crate) struct Improver<'a, 'r> {
     pub(crate) job: Job<'a, 'r>,
     pub(crate) costs: &'a Costs,
-    pub(crate) in_rules: InRules<'a>,
+    pub(crate) named_ops: &'a NamedOps<'a>,
+    /// The approach for the unit of each owner.
+    pub(crate) approach: &'a (dyn Fn(OpId) -> Approach + Sync),
 }
 
 /// What one thread keeps from unit to unit.
 #[derive(Default)]
 struct Scratch {
     facts: HeadFactTable,
-    numbering: SecondaryMap<ValueId, usize>,
+    tables: ImportTables,
 }
 
 impl<'a, 'r> Improver<'a, 'r> {
     /// The improvements of the units within some ops, in the order of the program.
     pub(crate) fn improve(&self, programs: &[OpId]) -> Result<(Vec<Improvement>, Report), Error> {
         let finished =
-            self.job.each_unit(programs, |worker, scratch, it| self.unit(worker, scratch, it))?;
+            self.job.each_unit(programs, |worker, scratch, it| self.unit(worker, scratch, &it))?;
         Ok((finished.units.into_iter().map(|(_, unit)| unit).collect(), finished.report))
     }
 
@@ -79,34 +113,45 @@ impl<'a, 'r> Improver<'a, 'r> {
         &self,
         worker: &mut Worker<'a, 'r>,
         scratch: &mut Scratch,
-        outline: Outline,
+        outline: &Outline,
     ) -> UnitResult<Improvement> {
         let (Job { module, rules, mut recording, .. }, owner) = (self.job, outline.owner);
-        let may_be_node =
-            |op: OpId| module[op].regions().is_empty() && module.effects(op) != Effects::Ordered;
+        let may_be_node = |op: OpId| {
+            module[op].regions().is_empty()
+                && (module.effects(op) != Effects::Ordered
+                    || matches!(module.action(op), Some(Action::Access(_))))
+        };
         if !is_function(module, owner) && !outline.sites.iter().any(|site| may_be_node(site.op)) {
             return Ok(None);
         }
-        let (mut outline, mut pins, mut first) = (Some(outline), Pins::default(), None);
-        let mut improvement = Improvement {
-            owner,
-            edit: None,
-            is_abandoned: false,
-            explanation: None,
-            opaque_ops: IndexSet::default(),
-        };
+        let (flow, approach) = (ControlFlow::new(module, outline), (self.approach)(owner));
+        let (mut improvement, mut pins, mut first) =
+            (Improvement { owner, ..Improvement::default() }, Pins::default(), None);
         for attempt in 0.. {
-            let outline =
-                outline.take().unwrap_or_else(|| Outline::new(module, owner, self.job.scoping));
-            worker.importer.pinned = pins.keys().copied().collect();
-            let (mut unit, report, trace) = self.job.saturate_unit(worker, outline, recording)?;
+            let options =
+                ImportOptions { stages: approach.stages, pins: &pins, named_ops: self.named_ops };
+            worker.graph.clear();
+            let (mut unit, input) = input::import(
+                module,
+                &flow,
+                (&mut worker.graph, &mut worker.heads),
+                &mut scratch.tables,
+                options,
+            );
+            let (report, trace) = self.job.saturate_unit(worker, &unit, recording)?;
             if first.is_none() {
                 (first, improvement.opaque_ops) =
                     (Some(report), std::mem::take(&mut unit.opaque_ops));
             }
-            scratch.facts.extend(&worker.heads, self.costs, self.in_rules);
-            let mut candidates =
-                Candidates::new(module, &unit, worker, &scratch.facts, &mut scratch.numbering);
+            let (graph, program) = (&worker.graph, (module, &unit, &input));
+            let spellings = scratch.tables.spellings.spell(program, graph, &mut worker.heads);
+            scratch.facts.extend(&worker.heads, self.costs, self.named_ops);
+            let mut candidates = Candidates::new(
+                program,
+                (graph, &worker.heads),
+                &spellings,
+                (&scratch.facts, self.costs),
+            );
 
             if let Some(suspects) = suspects(&candidates) {
                 if suspects.is_empty()
@@ -122,42 +167,90 @@ impl<'a, 'r> Improver<'a, 'r> {
                 pins.extend(suspects.into_iter().map(|op| (op, None)));
                 continue;
             }
-
-            let mut safety = Safety {
-                poison: PoisonGuard::new(&candidates),
-                anchors: Anchors::new(&candidates),
+            let trace = trace.filter(|_| self.job.recording != Recording::Off);
+            let choice = Choice {
+                flow: &flow,
+                approach,
+                pins: &pins,
+                pins_all: attempt >= SPARING_ATTEMPTS,
             };
-            let mut needs = selection::needs(&candidates, &pins);
-            let terms: Terms = match selection::select(
+            match self.choose(
                 &mut candidates,
-                &mut safety,
-                &mut needs,
-                attempt >= SPARING_ATTEMPTS,
+                choice,
+                trace.as_deref().map(|it| (it, graph)),
+                &mut improvement,
             ) {
-                Ok(terms) => terms,
-                Err(more) => {
-                    pins.extend(more);
-                    continue;
-                }
-            };
-            let placement = Placement::new(&candidates, &safety.anchors, &terms, &needs);
-            let [before, after] = placement.costs(&candidates, self.costs);
-            if after < before {
-                improvement.edit = Some(Edit::new(&candidates, &safety.poison, &placement));
-                let trace = trace.filter(|_| self.job.recording != Recording::Off);
-                improvement.explanation = trace.and_then(|trace| {
-                    explanation::explain_changes(
-                        &candidates,
-                        (&safety.poison, &terms, &placement),
-                        &trace,
-                        rules.rules,
-                    )
-                });
+                Ok(()) => break,
+                Err(more) => pins.extend(more),
             }
-            break;
         }
         Ok(first.map(|report| (improvement, report)))
     }
+
+    /// Selects and places, or else gives the ops that must be pinned.
+    fn choose(
+        &self,
+        candidates: &mut Candidates<'_>,
+        Choice { flow, approach, pins, pins_all }: Choice<'_>,
+        trace: Option<(&Trace, &crate::egraph::Graph)>,
+        improvement: &mut Improvement,
+    ) -> Result<(), Pins> {
+        let stages = approach.stages;
+        let mut safety =
+            Safety { poison: PoisonGuard::new(candidates), anchors: Anchors::new(candidates) };
+        let weighs = stages.has(Stage::Weights) && flow.has_loops();
+        // Weights are estimates, and may ask for a longer program. Then plainer prices are tried.
+        for pricing in weighs
+            .then_some(Pricing::Weighted)
+            .into_iter()
+            .chain([Pricing::Plain, Pricing::InputOnly])
+        {
+            candidates.set_prices(pricing, flow, stages);
+            let mut needs = selection::needs(candidates, pins);
+            let terms = selection::select(
+                candidates,
+                &mut safety,
+                &mut needs,
+                pins_all,
+                &mut improvement.warnings,
+            )?;
+            let moves = stages.has(Stage::Placement).then_some(flow);
+            let placement = Placement::new(candidates, &safety.anchors, &terms, &needs, moves);
+            let decides_control =
+                stages.has(Stage::Branches) && gain::decides_control(candidates, &placement);
+            let gain = match gain::gain(candidates, &placement, flow, self.costs, weighs) {
+                _ if decides_control && approach.invests_in_control => Gain::Some,
+                gain => gain,
+            };
+            improvement.has_duplicates |=
+                candidates.input.has_facts_of_branches && gain::has_duplicates(candidates, &terms);
+            if gain == Gain::Some {
+                improvement.edit = Some(Edit::new(candidates, &safety.poison, &placement));
+                improvement.decides_control = decides_control;
+                improvement.warnings.extend(remarks::guessed_costs(candidates, &placement));
+                improvement.explanation = trace.and_then(|trace| {
+                    explanation::explain_changes(
+                        candidates,
+                        (&safety.poison, &terms, &placement),
+                        trace,
+                        self.job.rules.rules,
+                    )
+                });
+            }
+            if gain != Gain::Loss {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The circumstances of one attempt at a selection.
+struct Choice<'a> {
+    flow: &'a ControlFlow<'a>,
+    approach: Approach,
+    pins: &'a Pins,
+    pins_all: bool,
 }
 
 /// If the rules may have proved something false: the ops that can have misled them.
@@ -170,9 +263,9 @@ fn suspects(candidates: &Candidates<'_>) -> Option<Vec<OpId>> {
         return None;
     }
     let ops = |is_suspect: &dyn Fn(_) -> bool| {
-        let originals = candidates.unit.leaves.len()..candidates.originals.len();
-        let suspects = originals.filter(|&it| is_suspect(candidates.originals[it].node));
-        suspects.map(|original| candidates.op_of(original)).collect::<Vec<_>>()
+        let suspects =
+            candidates.input.computed.iter().filter(|&&it| is_suspect(candidates.node_of(it)));
+        suspects.map(|&original| candidates.op_of(original)).collect::<Vec<_>>()
     };
     let is_nan = |node| {
         let class = candidates.graph.class(node);

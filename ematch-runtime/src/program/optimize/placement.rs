@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::anchors::{Anchors, Mobility};
 use super::candidates::Candidates;
+use super::control_flow::ControlFlow;
 use super::liveness::live_sites;
 use super::selection::Need;
 use super::terms::Terms;
@@ -41,6 +42,9 @@ pub(super) struct Placement {
     pub is_live: Vec<bool>,
 }
 
+/// Points in a unit. Most values are computed at one.
+type Points = SmallVec<[u32; 2]>;
+
 /// A slot that waits for a result of a class.
 #[derive(Clone, Copy, Debug)]
 struct Demand {
@@ -53,6 +57,8 @@ struct Placer<'a> {
     candidates: &'a Candidates<'a>,
     anchors: &'a Anchors,
     terms: &'a Terms,
+    /// Without it, an op stays where the input computed its value.
+    moves: Option<&'a ControlFlow<'a>>,
     demands: Vec<SmallVec<[Demand; 2]>>,
     placement: Placement,
 }
@@ -63,11 +69,12 @@ impl Placement {
         anchors: &Anchors,
         terms: &Terms,
         needs: &[Need],
+        moves: Option<&ControlFlow<'_>>,
     ) -> Self {
         let is_live = live_sites(candidates, &terms.selection, needs);
         let placement = Self { instances: Vec::new(), slots: vec![None; needs.len()], is_live };
         let demands = vec![SmallVec::new(); candidates.graph.class_count()];
-        let mut placer = Placer { candidates, anchors, terms, demands, placement };
+        let mut placer = Placer { candidates, anchors, terms, moves, demands, placement };
         for (slot, (need, it)) in needs.iter().zip(&candidates.unit.uses).enumerate() {
             if placer.placement.is_live[it.position as usize] && !need.keeps_leaf {
                 placer.demand(
@@ -106,6 +113,9 @@ impl Placer<'_> {
                 let forwarded = demands.iter().map(|&it| Demand { result: result as u32, ..it });
                 return self.demands[graph.children(node)[0].index()].extend(forwarded);
             }
+            Head::Op(_) if candidates.facts(node).is_assumption => {
+                return self.demands[graph.children(node)[0].index()].extend(demands);
+            }
             Head::Leaf(_) | Head::Pair => {
                 let leaf = candidates.leaf_of_node(node).map(Operand::Leaf);
                 return demands.iter().for_each(|it| self.placement.slots[it.slot] = leaf);
@@ -113,7 +123,7 @@ impl Placer<'_> {
             Head::Op(_) => demands.sort_unstable_by_key(|demand| demand.position),
         }
         let (points, mut demands) = (self.points(node, &demands), demands.into_iter().peekable());
-        let requirements = &candidates.facts(node).requirements;
+        let is_anchored = self.is_anchored(node);
         for position in points {
             let (instance, first_slot) =
                 (self.placement.instances.len(), self.placement.slots.len());
@@ -128,36 +138,88 @@ impl Placer<'_> {
                 self.demand(
                     child,
                     position,
-                    requirements.get(number).copied().flatten(),
+                    is_anchored
+                        .then(|| {
+                            candidates.module.requirement(
+                                candidates.unit.outline.sites[position as usize].op,
+                                number,
+                            )
+                        })
+                        .flatten(),
                     first_slot + number,
                 );
             }
         }
     }
 
+    fn is_anchored(&self, node: NodeId) -> bool {
+        matches!(
+            self.anchors.mobility(self.candidates, node),
+            Mobility::Like(_) | Mobility::Instead(_)
+        )
+    }
+
     /// Points that together dominate all demands, in order. None of them dominates another.
-    fn points(&self, node: NodeId, demands: &[Demand]) -> SmallVec<[u32; 2]> {
+    fn points(&self, node: NodeId, demands: &[Demand]) -> Points {
         let (candidates, outline) = (self.candidates, &self.candidates.unit.outline);
         let class = candidates.graph.class(node);
-        let availability = self.terms.availability(class);
-        let is_anchored = matches!(
-            self.anchors.mobility(candidates, node),
-            Mobility::Like(_) | Mobility::Instead(_)
-        );
-        let homes = candidates.homes(class).iter().map(|&it| candidates.originals[it].position);
+        let (availability, is_anchored) = (self.terms.availability(class), self.is_anchored(node));
+        let homes = candidates.homes(class).iter().map(|&it| candidates.position_of(it));
         let mut homes = homes.filter(|&home| availability.contains(home)).peekable();
-        let mut points = SmallVec::<[u32; 2]>::new();
-        for &Demand { position, .. } in demands {
-            if points.last().is_some_and(|&last| position < outline.reach(last)) {
-                continue;
-            }
-            let earlier = std::iter::from_fn(|| homes.next_if(|&home| home <= position));
+        // The demands that one op of the input served form a group, which gets one instance. So no
+        // path computes the value more often than it did.
+        let (mut points, mut rest) = (Points::new(), demands);
+        while let [Demand { position, .. }, ..] = *rest {
+            let mut earlier = std::iter::from_fn(|| homes.next_if(|&home| home <= position));
             let home = match is_anchored {
                 true => availability.start_around(position),
-                false => { earlier }.find(|&home| position < outline.reach(home)),
+                false => earlier.find(|&home| position < outline.reach(home)),
             };
-            points.push(home.unwrap_or(position));
+            let (mut point, group);
+            point = home.unwrap_or(position);
+            (group, rest) =
+                rest.split_at(rest.partition_point(|it| it.position < outline.reach(point)));
+            if let Some(flow) = self.moves.filter(|_| !is_anchored) {
+                let hoisted = |point| flow.hoisted(point, |it| availability.contains(it));
+                let latest =
+                    flow.common_dominator(position, group[group.len() - 1].position).map(hoisted);
+                point = hoisted(point);
+                point = latest
+                    .filter(|&it| !candidates.facts(node).is_constant && flow.runs_less(it, point))
+                    .unwrap_or(point);
+            }
+            points.push(point);
         }
-        points
+        match (self.moves, &points[..]) {
+            (Some(flow), [_, _, ..]) if !is_anchored => self.merged(flow, node, points),
+            _ => points,
+        }
+    }
+
+    /// Fewer points that do the same: one for a constant, and one for all arms of a branch.
+    fn merged(&self, flow: &ControlFlow<'_>, node: NodeId, mut points: Points) -> Points {
+        let (outline, availability) =
+            (flow.outline(), self.terms.availability(self.candidates.graph.class(node)));
+        loop {
+            points.sort_unstable();
+            points.dedup_by(|later, earlier| *later < outline.reach(*earlier));
+            if self.candidates.facts(node).is_constant
+                && let Some(point) = flow.common_dominator(points[0], points[points.len() - 1])
+            {
+                return [flow.hoisted(point, |_| true)].into_iter().collect();
+            }
+            let mut branches: SmallVec<[_; 4]> =
+                points.iter().filter_map(|&it| flow.branch_above(it)).collect();
+            branches.sort_unstable();
+            let covered =
+                branches.chunk_by(|one, other| one == other).filter(|arms| arms.len() == arms[0].1);
+            let before = points.len();
+            points.extend(
+                covered.map(|arms| arms[0].0).filter(|&branch| availability.contains(branch)),
+            );
+            if points.len() == before {
+                return points;
+            }
+        }
     }
 }

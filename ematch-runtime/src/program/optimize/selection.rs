@@ -7,6 +7,8 @@
 use super::anchors::Mobility;
 use super::candidates::Candidates;
 use super::poison::OpKey;
+use super::prices::PRICE_OF_COST;
+use super::remarks::{self, Refusal, Warning};
 use super::terms::{Safety, Terms};
 use crate::extract::{ClassId, Role, Selection};
 use crate::hash::HashMap;
@@ -32,13 +34,10 @@ pub(super) struct Need {
 /// The needs of a unit's uses, in their order.
 pub(super) fn needs(candidates: &Candidates<'_>, pins: &Pins) -> Vec<Need> {
     let (module, unit) = (candidates.module, candidates.unit);
-    let declared = |op: OpId, number: usize| {
-        let (op, dialects) = (&module[op], module.dialects());
-        dialects.op(&op.name)?.operand_requirement(number, op.operands.len(), &op.properties)
-    };
+    let declared = |op: OpId, number: usize| module.requirement(op, number);
     let (mut holder, mut inner) = (None, HashMap::default());
     let mut needs = Vec::with_capacity(unit.uses.len());
-    for (it, &original) in unit.uses.iter().zip(&candidates.used) {
+    for (it, &original) in unit.uses.iter().zip(&candidates.input.used) {
         let site = &unit.outline.sites[it.position as usize];
         let requirement = match it.operand {
             Some(number) => declared(site.op, number as usize).or_else(|| *pins.get(&site.op)?),
@@ -58,8 +57,7 @@ pub(super) fn needs(candidates: &Candidates<'_>, pins: &Pins) -> Vec<Need> {
         };
         // Code that never runs may use any value, so that is computed where it was.
         let never_runs = site.scope.is_none();
-        let position =
-            if never_runs { candidates.originals[original].position } else { it.position };
+        let position = if never_runs { candidates.position_of(original) } else { it.position };
         let keeps_leaf = never_runs && candidates.leaf(original).is_some();
         needs.push(Need { original, position, requirement, keeps_leaf });
     }
@@ -73,11 +71,13 @@ pub(super) fn select(
     safety: &mut Safety,
     needs: &mut [Need],
     pins_all: bool,
+    warnings: &mut Vec<Warning>,
 ) -> Result<Terms, Pins> {
     let roots: Vec<_> = needs.iter().map(|need| candidates.class_of(need.original)).collect();
     let program: Vec<_> =
-        candidates.definitions_first.iter().map(|&it| candidates.originals[it].node).collect();
-    let mut repairs = 0;
+        candidates.definitions_first.iter().map(|&it| candidates.node_of(it)).collect();
+    // The price of the first selection if it was refused, and why.
+    let (mut repairs, mut refused) = (0, None);
     loop {
         let selection = Selection::improving(&candidates.graph, &roots, &program);
         let terms = Terms::new(candidates, safety, selection, &roots);
@@ -97,13 +97,24 @@ pub(super) fn select(
             unserved.into_iter().partition(|&it| candidates.leaf(needs[it].original).is_some());
         if unserved.is_empty() {
             leaves.into_iter().for_each(|number| needs[number].keeps_leaf = true);
+            let price = || terms.selection.dag_cost(&candidates.graph, &roots);
+            let cheaper =
+                refused.filter(|&(first, _)| first + u128::from(PRICE_OF_COST / 2) < price());
+            warnings.extend(cheaper.and_then(|(_, warning)| warning));
             let pins = merged_tags(candidates, &terms);
             return if pins.is_empty() { Ok(terms) } else { Err(pins) };
         }
+        let (_, warning) = refused.get_or_insert_with(|| {
+            (
+                terms.selection.dag_cost(&candidates.graph, &roots),
+                refusal(candidates, safety, &terms, needs[unserved[0]]),
+            )
+        });
         if ban_unsafe_nodes(candidates, safety, &terms) {
             continue;
         }
         if repairs == REPAIRS {
+            warnings.extend(warning.take());
             let unserved = unserved.into_iter().map(|number| needs[number]).collect();
             return Err(blame(candidates, safety, terms.selection, unserved, pins_all));
         }
@@ -111,6 +122,57 @@ pub(super) fn select(
         let classes = unserved.iter().map(|&number| roots[number]).chain(terms.overstepping);
         safety.poison.restrict(&mut candidates.graph, classes.collect());
     }
+}
+
+/// Why the terms cannot serve a need, unless only because a value comes too late.
+fn refusal(
+    candidates: &Candidates<'_>,
+    safety: &mut Safety,
+    terms: &Terms,
+    need: Need,
+) -> Option<Warning> {
+    let class = candidates.class_of(need.original);
+    let nodes = terms.selection.needed(&candidates.graph, &[class]);
+    let cannot_run =
+        |&node: &_| matches!(safety.anchors.mobility(candidates, node), Mobility::Like([]));
+    let unsafe_node = nodes.iter().copied().find(cannot_run).map(|node| (Refusal::Trap, node));
+    let unsafe_node = unsafe_node
+        .or_else(|| Some((Refusal::Poison, *nodes.iter().find(|&&it| safety.poison.forbids(it))?)));
+    if let Some((why, node)) = unsafe_node {
+        return Some(remarks::refusal(
+            candidates,
+            why,
+            candidates.root_of(node).unwrap_or(need.original),
+            node,
+        ));
+    }
+    if terms.serves(candidates, &mut safety.poison, need.original, need.position, None) {
+        return Some(remarks::refusal(
+            candidates,
+            Refusal::Validity,
+            need.original,
+            *nodes.last()?,
+        ));
+    }
+    let is_spoiled = |original: &usize| {
+        let is_available = terms
+            .availability(candidates.class_of(*original))
+            .contains(candidates.position_of(*original));
+        is_available && !terms.refines(candidates, &mut safety.poison, *original)
+    };
+    let original = candidates
+        .input
+        .computed
+        .iter()
+        .copied()
+        .find(is_spoiled)
+        .filter(|_| !candidates.input.has_facts_of_branches)?;
+    Some(remarks::refusal(
+        candidates,
+        Refusal::Poison,
+        original,
+        terms.selection.node(candidates.class_of(original))?,
+    ))
 }
 
 /// Bans the nodes that no selection may have. Returns whether the terms had one.
@@ -137,12 +199,12 @@ fn blame(
     let classes: Vec<ClassId> = candidates.graph.classes().collect();
     let terms = Terms::new(candidates, safety, selection, &classes);
     let mut is_at_fault = |original: usize| {
-        let position = candidates.originals[original].position;
+        let position = candidates.position_of(original);
         candidates.leaf(original).is_none()
             && !terms.serves(candidates, &mut safety.poison, original, position, None)
     };
     let mut stack: Vec<_> = unserved.iter().map(|need| (need.original, need.requirement)).collect();
-    let (mut pins, mut is_seen) = (Pins::default(), vec![false; candidates.originals.len()]);
+    let (mut pins, mut is_seen) = (Pins::default(), vec![false; candidates.input.originals.len()]);
     while let Some((original, requirement)) = stack.pop() {
         if std::mem::replace(&mut is_seen[original], true) {
             continue;
@@ -165,7 +227,7 @@ fn merged_tags(candidates: &Candidates<'_>, terms: &Terms) -> Pins {
     for &chosen in &terms.nodes {
         let new = &candidates.facts(chosen).tags;
         for &original in candidates.homes(candidates.graph.class(chosen)) {
-            let node = candidates.originals[original].node;
+            let node = candidates.node_of(original);
             let old = &candidates.facts(node).tags;
             let are_both_tagged = !old.is_empty() && !new.is_empty();
             if old != new

@@ -3,6 +3,7 @@
 use super::anchors::{Anchors, Mobility};
 use super::availability::Availability;
 use super::candidates::Candidates;
+use super::head_facts::Hazard;
 use super::poison::{PoisonGuard, Set};
 use crate::extract::{ClassId, NodeId, Selection};
 use crate::ir::Requirement;
@@ -60,13 +61,8 @@ impl Terms {
         node: NodeId,
     ) -> Availability {
         let (unit, children) = (candidates.unit, candidates.graph.children(node));
-        if let Some(value) = candidates.leaf_of_node(node) {
-            return Availability::of_leaf(
-                candidates.module,
-                unit,
-                value,
-                candidates.nodes[node.index()].origin,
-            );
+        if let Some(availability) = candidates.leaf_availability(node) {
+            return availability;
         }
         let mut operands = Availability::everywhere();
         children.iter().for_each(|child| operands.intersect(&self.availability[child.index()]));
@@ -79,12 +75,11 @@ impl Terms {
             Mobility::Like(anchors) => (anchors, true),
             Mobility::Instead(anchors) => (anchors, false),
         };
-        let (requirements, mut anchored) =
-            (&candidates.facts(node).requirements, Availability::default());
+        let mut anchored = Availability::default();
         for &anchor in anchors {
-            let position = candidates.originals[anchor].position;
+            let position = candidates.position_of(anchor);
             let serves = |(number, &operand): (usize, &usize)| {
-                let requirement = requirements.get(number).copied().flatten();
+                let requirement = candidates.module.requirement(candidates.op_of(anchor), number);
                 self.serves(candidates, &mut safety.poison, operand, position, requirement)
             };
             if operands.contains(position)
@@ -102,6 +97,15 @@ impl Terms {
         &self.availability[class.index()]
     }
 
+    /// The node that a class is emitted as: its own, or that of what it is an assumption about.
+    fn emitted(&self, candidates: &Candidates<'_>, class: ClassId) -> Option<NodeId> {
+        let mut node = self.selection.node(class)?;
+        while candidates.facts(node).is_assumption {
+            node = self.selection.node(candidates.graph.children(node)[0])?;
+        }
+        Some(node)
+    }
+
     /// Whether the term of an original's class can take its place as an operand at a position.
     pub fn serves(
         &self,
@@ -111,8 +115,11 @@ impl Terms {
         position: u32,
         requirement: Option<Requirement>,
     ) -> bool {
-        let (class, old) = (candidates.class_of(original), candidates.originals[original].node);
-        let Some(new) = self.selection.node(class) else { return false };
+        let (class, plain) =
+            (candidates.class_of(original), candidates.input.without_assumptions(original));
+        let (Some(new), old) = (self.emitted(candidates, class), candidates.node_of(plain)) else {
+            return false;
+        };
         let facts = candidates.facts(new);
         let is_valid = match requirement {
             None => true,
@@ -122,8 +129,9 @@ impl Terms {
                 new == old || number.is_none_or(|it| !it.is_zero() && !it.is_negative())
             }
             Some(Requirement::Affine) => {
+                // Its own operands are checked, as an affine op's are, or it has none.
                 let is_checked =
-                    candidates.leaf(original).is_some() || !facts.requirements.is_empty();
+                    candidates.leaf(plain).is_some() || facts.hazard == Hazard::Described;
                 facts.is_constant
                     || (new == old && is_checked)
                     || self.symbol_point(candidates, class, position).is_some()
@@ -131,7 +139,17 @@ impl Terms {
         };
         is_valid
             && self.availability(class).contains(position)
-            && poison.refines(self.sources[class.index()], original)
+            && self.refines(candidates, poison, original)
+    }
+
+    /// Whether the term of an original's class is poison only when the original is.
+    pub fn refines(
+        &self,
+        candidates: &Candidates<'_>,
+        poison: &mut PoisonGuard,
+        original: usize,
+    ) -> bool {
+        poison.refines(self.sources[candidates.class_of(original).index()], original)
     }
 
     /// The point above a position and directly in its function, if the term of a class is available

@@ -31,6 +31,7 @@ const CLAUSES: &[(&str, (Clause, bool))] = &[
     ("poison_flags", (|this, op| this.poison_flag(op), true)),
     ("runs", (|this, op| this.region_role(op), true)),
     ("keeps", (|this, op| this.requirement(op), true)),
+    ("acts_as", (|this, op| this.action(op), false)),
     ("types", (|this, op| this.type_rule(op), true)),
     (
         "same_size",
@@ -215,7 +216,7 @@ impl Loader<'_> {
     }
 
     /// Reads the name of an op, which may leave out this dialect.
-    fn op_name(&mut self) -> Parsed<Name> {
+    pub(super) fn op_name(&mut self) -> Parsed<Name> {
         let (_, name) = self.word("the name of an op")?;
         Ok(if name.contains('.') { name.into() } else { format!("{}.{name}", self.name).into() })
     }

@@ -2,6 +2,7 @@
 //!
 //! Everything is declared before it is used, so one pass suffices.
 
+mod action;
 mod body;
 mod clauses;
 mod definitions;

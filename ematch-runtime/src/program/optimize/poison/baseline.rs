@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::ORIGINALS_ASKED;
 use super::behaviour::{Behaviour, Negations, OpKey};
 use super::sets::{Set, Sets};
-use crate::extract::ClassId;
+use crate::extract::{ClassId, NodeId};
 use crate::hash::{HashMap, IndexMap};
 use crate::program::optimize::candidates::Candidates;
 
@@ -16,6 +16,8 @@ pub(super) enum Source {
     Op(OpKey),
     /// The ops in a class that the rules vouch for give poison.
     Class(ClassId),
+    /// What this node assumes is false.
+    Assumption(NodeId),
 }
 
 /// A class, and the sources that reach it or that it may depend on.
@@ -39,7 +41,7 @@ impl Baseline {
             sets: Sets::default(),
             sources: IndexMap::default(),
             next_number: 0,
-            reaching: vec![Set::EMPTY; candidates.originals.len()],
+            reaching: vec![Set::EMPTY; candidates.input.originals.len()],
             selects: HashMap::default(),
         };
         for &original in &candidates.definitions_first {
@@ -59,8 +61,7 @@ impl Baseline {
         negations: &Negations,
         original: usize,
     ) -> Set {
-        let (node, inputs) =
-            (candidates.originals[original].node, candidates.operands_of(original));
+        let (node, inputs) = (candidates.node_of(original), candidates.operands_of(original));
         let operands: SmallVec<[Limit; 4]> =
             inputs.iter().map(|&it| (candidates.class_of(it), self.reaching[it])).collect();
         let key = || Source::Op(OpKey::of(candidates, node));
@@ -69,7 +70,11 @@ impl Baseline {
             Behaviour::Total => (Set::EMPTY, operands.len()),
             Behaviour::Partial => (self.add(key(), &[]), operands.len()),
             Behaviour::VouchedFor => (self.add_vouched(candidates, original), operands.len()),
-            Behaviour::Unknown => (self.add(key(), &operands), 0),
+            Behaviour::Assumption => (self.add(Source::Assumption(node), &[]), 1),
+            Behaviour::Unknown => {
+                let (own, stored) = (self.add(key(), &operands), candidates.stored(node));
+                (self.sets.union(own, stored.map_or(Set::EMPTY, |it| self.reaching[it])), 0)
+            }
             Behaviour::Select => {
                 let chosen = match candidates.integer(operands[0].0) {
                     Some(condition) => operands[1 + usize::from(condition.is_zero())].1,
@@ -88,7 +93,7 @@ impl Baseline {
     /// no rule can have dropped the only operand of `f` and kept `x`.
     fn add_vouched(&mut self, candidates: &Candidates<'_>, original: usize) -> Set {
         let is_vouched = |&it: &usize| {
-            Behaviour::of(candidates, candidates.originals[it].node) == Behaviour::VouchedFor
+            Behaviour::of(candidates, candidates.node_of(it)) == Behaviour::VouchedFor
         };
         let only_operand =
             |&it: &usize| <[usize; 1]>::try_from(candidates.operands_of(it)).ok().map(|[it]| it);

@@ -6,7 +6,7 @@ use crate::arith::{Int, NARROW_INDEX, Scalar};
 use crate::engine::Head;
 use crate::extract::{ClassId, NodeId};
 use crate::hash::HashMap;
-use crate::ir::Poison;
+use crate::ir::{Dictionary, Poison, PropertyKind};
 use crate::program::optimize::candidates::Candidates;
 
 /// An op up to equality of its operands. On defined operands, ops with one key behave alike.
@@ -18,8 +18,15 @@ pub(in crate::program::optimize) struct OpKey {
 
 impl OpKey {
     pub fn of(candidates: &Candidates<'_>, node: NodeId) -> Self {
+        Self::with_operands(candidates, node, candidates.graph.children(node).into())
+    }
+
+    pub fn with_operands(
+        candidates: &Candidates<'_>,
+        node: NodeId,
+        mut operands: SmallVec<[ClassId; 4]>,
+    ) -> Self {
         let facts = candidates.facts(node);
-        let mut operands = SmallVec::from_slice(candidates.graph.children(node));
         if facts.is_commutative {
             operands.sort_unstable();
         }
@@ -32,6 +39,9 @@ impl OpKey {
 pub(super) enum Behaviour {
     /// For reasons of its own.
     Leaf,
+    /// An assumption counts as a source, so that a term which relies on it can stand only for the
+    /// values that were computed under it.
+    Assumption,
     /// If an operand is.
     Total,
     /// Also for some defined operands.
@@ -60,14 +70,13 @@ impl Behaviour {
             Poison::Select if operands.len() == 3 => Self::Select,
             Poison::Shift if shift_amount(candidates, node).is_some() => Self::Total,
             Poison::Shift | Poison::Partial => Self::Partial,
+            _ if facts.is_assumption => Self::Assumption,
             _ if facts.is_vouched_for => Self::VouchedFor,
             _ => match candidates.head(node) {
                 Head::Leaf(_) => Self::Leaf,
                 // One result of an unknown op may be poison without the others.
                 Head::Projection(..) => match candidates.homes(operands[0]).first() {
-                    Some(&op)
-                        if Self::of(candidates, candidates.originals[op].node) == Self::Unknown =>
-                    {
+                    Some(&op) if Self::of(candidates, candidates.node_of(op)) == Self::Unknown => {
                         Self::Unknown
                     }
                     _ => Self::Total,
@@ -148,4 +157,24 @@ pub(super) fn flags_follow_from(candidates: &Candidates<'_>, old: NodeId, new: N
         before[left] == value && candidates.integer(before[right]).is_some_and(is_power)
     };
     old_flags == new_flags && [[0, 1], [1, 0]].into_iter().any(is_product)
+}
+
+/// The properties of a new node with the fast-math flags that it shares with an old one, less those
+/// that can make poison. It is `None` if that leaves no flag.
+pub(super) fn shared_fast_math(
+    candidates: &Candidates<'_>,
+    old: NodeId,
+    new: NodeId,
+) -> Option<Dictionary> {
+    let [(_, old_flags), (name, new_flags)] =
+        [candidates.facts(old).arithmetic.as_ref()?, candidates.facts(new).arithmetic.as_ref()?];
+    let dialects = candidates.module.dialects();
+    let PropertyKind::Enum(flags) = &dialects.op(name)?.property("fastmath")?.kind else {
+        return None;
+    };
+    let [old_bits, new_bits] = [old_flags, new_flags].map(|it| flags.value(it.get("fastmath")?));
+    let shared = old_bits? & new_bits? & !flags.value(&flags.attribute("nnan,ninf")?)?;
+    let mut properties = new_flags.clone();
+    properties.insert("fastmath", flags.attribute_for(Some(shared).filter(|&it| it != 0)?)?);
+    dialects.op(&candidates.head(new).as_op()?.name)?.arithmetic()?.from_arith(&properties)
 }

@@ -14,7 +14,7 @@ use std::collections::BinaryHeap;
 
 use baseline::{Baseline, Limit, Source};
 pub(super) use behaviour::OpKey;
-use behaviour::{Behaviour, Negations, flags_follow_from};
+use behaviour::{Behaviour, Negations, flags_follow_from, shared_fast_math};
 pub(super) use sets::Set;
 use sets::Sets;
 
@@ -32,8 +32,17 @@ struct Flow {
     own: Set,
     /// How many children, from the first on, pass on their sources.
     passed: u32,
-    /// Whether this is true of the op only once its flags are off.
-    drops_flags: bool,
+    flags: Flags,
+}
+
+/// What must become of an op's flags for its flow to be true.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Flags {
+    #[default]
+    Kept,
+    Dropped,
+    /// Only the fast-math flags stay that this node has too, and that cannot make poison.
+    SharedWith(NodeId),
 }
 
 pub(super) struct PoisonGuard {
@@ -64,16 +73,21 @@ impl PoisonGuard {
         self.flows[node.index()].is_none()
     }
 
-    /// Whether a node may be chosen only without the flags of its op.
-    pub fn drops_flags(&self, node: NodeId) -> bool {
-        self.flows[node.index()].is_some_and(|flow| flow.drops_flags)
+    /// Whether a node may be chosen only with fewer flags than its op has.
+    pub fn changes_flags(&self, node: NodeId) -> bool {
+        self.flows[node.index()].is_some_and(|flow| flow.flags != Flags::Kept)
     }
 
     /// The properties with which a node's op is to be created.
     pub fn properties(&self, candidates: &Candidates<'_>, node: NodeId) -> Dictionary {
         let op = candidates.head(node).as_op().expect("only an op has properties");
+        if let Some(Flow { flags: Flags::SharedWith(root), .. }) = self.flows[node.index()]
+            && let Some(properties) = shared_fast_math(candidates, root, node)
+        {
+            return properties;
+        }
         let description =
-            candidates.module.dialects().op(&op.name).filter(|_| self.drops_flags(node));
+            candidates.module.dialects().op(&op.name).filter(|_| self.changes_flags(node));
         description
             .map_or_else(|| op.properties.clone(), |it| it.without_poison_flags(&op.properties))
     }
@@ -141,6 +155,9 @@ fn flow<'b>(
         Behaviour::Leaf => {
             Flow { own: baseline.reaching[candidates.nodes[node.index()].original?], ..passing }
         }
+        Behaviour::Assumption => {
+            Flow { own: baseline.source(&Source::Assumption(node))?.0, ..passing }
+        }
         Behaviour::VouchedFor => Flow { own: vouched_for(), ..passing },
         Behaviour::Unknown => {
             return like(node).map(|(own, limits)| (Flow { own, ..Flow::default() }, limits));
@@ -149,7 +166,10 @@ fn flow<'b>(
             match baseline.source(&Source::Op(negations.select_key(candidates, node).0)) {
                 Some((own, limits)) => return Some((Flow { own, passed: 1, ..passing }, limits)),
                 // A `select` that the input lacks is taken to pass on the poison of both arms.
-                None => Flow { drops_flags: candidates.facts(node).has_flags, ..passing },
+                None if candidates.facts(node).has_flags => {
+                    Flow { flags: Flags::Dropped, ..passing }
+                }
+                None => passing,
             }
         }
         Behaviour::Partial => match like(node) {
@@ -161,11 +181,22 @@ fn flow<'b>(
                     _ => return None,
                 };
                 let originals = candidates.homes(class).iter().take(ORIGINALS_ASKED);
-                let equals = originals.map(|&it| candidates.originals[it].node);
+                let equals = originals.map(|&it| candidates.node_of(it));
                 match equals.filter(|&old| flags_follow_from(candidates, old, node)).find_map(like)
                 {
                     Some((own, _)) => Flow { own, ..passing },
-                    None => Flow { own, drops_flags: true, ..passing },
+                    None => {
+                        let root = candidates.root_of(node).map(|it| candidates.node_of(it));
+                        match root
+                            .filter(|&it| shared_fast_math(candidates, it, node).is_some())
+                            .and_then(|it| Some((it, like(it)?)))
+                        {
+                            Some((root, (own, _))) => {
+                                Flow { own, flags: Flags::SharedWith(root), ..passing }
+                            }
+                            None => Flow { own, flags: Flags::Dropped, ..passing },
+                        }
+                    }
                 }
             }
         },

@@ -1,0 +1,218 @@
+//! Optimising each function in rounds: its control flow is simplified, and then it is saturated. What
+//! the one reveals feeds the other, until the skeleton stays as it is.
+
+use crate::engine::{LinkedRules, Report, Run, Stop, Threads};
+use crate::explain::Explanation;
+use crate::hash::{IndexMap, IndexSet};
+use crate::ir::{Error, Module, OpId, Trait};
+use crate::program::optimize::{Approach, Improvement, Improver, NamedOps, Stage, Topic};
+use crate::program::stored::{Boundary, holds_patterns, is_function};
+use crate::program::{Costs, Job, OpaqueOp, Recording, Scoping, Transaction, control};
+
+/// Each round costs as much as the first, and few functions need more than two.
+const MAX_ROUNDS: usize = 8;
+
+/// An op whose contents are optimised, and changed back, as one: a function, as a rule.
+pub(super) struct Subject {
+    approach: Approach,
+    pub transaction: Transaction,
+    pub costs: [u64; 2],
+    /// Whether the next round is to merge the ops that facts from branches kept apart.
+    ignores_facts: bool,
+    /// For each function in it, whether it was improved and whether some part of it was abandoned.
+    pub functions: IndexMap<OpId, [bool; 2]>,
+    pub explanations: Vec<Explanation>,
+    pub warnings: IndexMap<Topic, String>,
+}
+
+/// What all rounds of a run share.
+pub(super) struct Rounds<'a, 'r> {
+    pub rules: &'a LinkedRules<'a>,
+    pub run: &'a Run<'a, 'r>,
+    pub threads: &'a Threads,
+    pub costs: &'a Costs,
+    pub named_ops: &'a NamedOps<'a>,
+    /// The graphs of the first round, and what the rules did in all.
+    pub report: Option<Report>,
+    pub opaque_ops: IndexSet<OpaqueOp>,
+}
+
+/// The subjects in an op. A module is one only if it holds code outside any function.
+pub(super) fn subjects(
+    module: &Module,
+    program: OpId,
+    costs: &Costs,
+    approach: Approach,
+) -> IndexMap<OpId, Subject> {
+    let (mut subjects, mut stack) = (IndexMap::default(), vec![program]);
+    while let Some(op) = stack.pop() {
+        let is_code = |it: OpId| {
+            !module[it].results().is_empty()
+                || (!module[it].regions().is_empty() && Boundary::of(module, it) == Boundary::Open)
+        };
+        if module.dialects().has_trait(&module[op].name, Trait::SymbolTable)
+            && !module.children(op).any(is_code)
+        {
+            let is_holder = |&it: &OpId| {
+                module.body(it).is_some()
+                    && !holds_patterns(module, it)
+                    && Boundary::of(module, it) != Boundary::Sealed
+            };
+            let start = stack.len();
+            stack.extend(module.children(op).filter(is_holder));
+            stack[start..].reverse();
+        } else {
+            subjects.insert(op, Subject::new(approach, costs.total_within(module, op)));
+        }
+    }
+    subjects
+}
+
+impl Subject {
+    fn new(approach: Approach, cost: u64) -> Self {
+        let (transaction, functions, explanations, warnings) = Default::default();
+        Self {
+            approach,
+            transaction,
+            costs: [cost; 2],
+            ignores_facts: false,
+            functions,
+            explanations,
+            warnings,
+        }
+    }
+
+    /// Returns whether anything changed.
+    fn simplify(&mut self, module: &mut Module, op: OpId) -> bool {
+        let Approach { stages, invests_in_control } = self.approach;
+        let has_changed = stages.has(Stage::Branches)
+            && control::simplify(module, op, invests_in_control, &mut self.transaction);
+        if has_changed {
+            self.functions.entry(op).or_default()[0] = true;
+        }
+        has_changed
+    }
+
+    fn apply(&mut self, module: &mut Module, unit: Improvement) {
+        let function =
+            ancestors(module, unit.owner).find(|&op| is_function(module, op)).unwrap_or(unit.owner);
+        let [is_improved, is_abandoned] = self.functions.entry(function).or_default();
+        *is_improved |= unit.edit.is_some();
+        *is_abandoned |= unit.is_abandoned;
+        unit.edit.into_iter().for_each(|edit| edit.apply(module, &mut self.transaction));
+    }
+}
+
+fn ancestors(module: &Module, op: OpId) -> impl Iterator<Item = OpId> {
+    std::iter::successors(Some(op), |&op| module.parent(op))
+}
+
+/// The number of the subject that holds an op.
+fn subject_of(module: &Module, subjects: &IndexMap<OpId, Subject>, op: OpId) -> usize {
+    ancestors(module, op)
+        .find_map(|op| subjects.get_index_of(&op))
+        .expect("a unit lies in a subject")
+}
+
+impl Rounds<'_, '_> {
+    pub fn optimise(
+        &mut self,
+        module: &mut Module,
+        subjects: &mut IndexMap<OpId, Subject>,
+    ) -> Result<(), Error> {
+        self.repeat(module, subjects, subjects.keys().copied().collect())?;
+        // A `select` costs what a branch between blocks did not. Where nothing has paid for that, the
+        // subject starts again without such changes.
+        let mut dearer = Vec::new();
+        for (&op, subject) in subjects.iter_mut().filter(|(_, it)| it.costs[1] > it.costs[0]) {
+            let cautious = Subject::new(
+                Approach { invests_in_control: false, ..subject.approach },
+                subject.costs[0],
+            );
+            std::mem::replace(subject, cautious).transaction.roll_back(module);
+            dearer.push(op);
+        }
+        self.repeat(module, subjects, dearer)
+    }
+
+    fn repeat(
+        &mut self,
+        module: &mut Module,
+        subjects: &mut IndexMap<OpId, Subject>,
+        all: Vec<OpId>,
+    ) -> Result<(), Error> {
+        all.iter().for_each(|op| _ = subjects[op].simplify(module, *op));
+        let mut pending = all.clone();
+        for _ in 0..MAX_ROUNDS {
+            if pending.is_empty() {
+                break;
+            }
+            let (mut units, stop) = self.saturate(module, subjects, &pending)?;
+            // For each subject: whether it changed, decided a branch, and has ops to merge.
+            let mut news = IndexMap::<usize, [bool; 3]>::default();
+            let numbers: Vec<_> =
+                units.iter().map(|unit| subject_of(module, subjects, unit.owner)).collect();
+            for (unit, &number) in units.iter_mut().zip(&numbers) {
+                let (subject, news) = (&mut subjects[number], news.entry(number).or_default());
+                *news = [
+                    news[0] | unit.edit.is_some(),
+                    news[1] | unit.decides_control,
+                    news[2] | unit.has_duplicates,
+                ];
+                subject.explanations.extend(unit.explanation.take());
+                unit.warnings
+                    .drain(..)
+                    .for_each(|(topic, text)| _ = subject.warnings.entry(topic).or_insert(text));
+                self.opaque_ops.append(&mut unit.opaque_ops);
+            }
+            // A unit may use the values of one around it, which must then replace those uses too.
+            units
+                .into_iter()
+                .zip(numbers)
+                .rev()
+                .for_each(|(unit, number)| subjects[number].apply(module, unit));
+            pending.clear();
+            for (number, [has_changed, decides_control, has_duplicates]) in news {
+                let (&op, subject) =
+                    subjects.get_index_mut(number).expect("it is a subject's number");
+                let has_new_skeleton =
+                    (has_changed && subject.simplify(module, op)) || decides_control;
+                subject.ignores_facts = has_duplicates && !has_new_skeleton;
+                if (has_new_skeleton || has_duplicates)
+                    && !matches!(stop, Stop::Interrupted | Stop::TimeLimit)
+                {
+                    pending.push(op);
+                }
+            }
+        }
+        for op in all {
+            subjects[&op].costs[1] = self.costs.total_within(module, op);
+        }
+        Ok(())
+    }
+
+    fn saturate(
+        &mut self,
+        module: &Module,
+        subjects: &IndexMap<OpId, Subject>,
+        pending: &[OpId],
+    ) -> Result<(Vec<Improvement>, Stop), Error> {
+        let Self { rules, run, threads, costs, named_ops, .. } = *self;
+        let recording = if run.settings.explains { Recording::On } else { Recording::Off };
+        let job = Job { module, scoping: Scoping::Floating, recording, rules, run, threads };
+        let approach = |owner| {
+            let Subject { approach, ignores_facts, .. } =
+                subjects[subject_of(module, subjects, owner)];
+            let uses_facts = approach.stages.has(Stage::Facts) && !ignores_facts;
+            Approach { stages: approach.stages.with(Stage::Facts, uses_facts), ..approach }
+        };
+        let (units, report) =
+            Improver { job, costs, named_ops, approach: &approach }.improve(pending)?;
+        let stop = report.stop();
+        match &mut self.report {
+            Some(first) => first.add_totals(report.rules(), report.timings()),
+            None => self.report = Some(report),
+        }
+        Ok((units, stop))
+    }
+}
