@@ -167,6 +167,14 @@ impl Places {
         self.home.map(|scope| Place { scope, position, ready: u32::MAX, ..Place::default() })
     }
 
+    /// When a node is ready, if it is visible from a scope.
+    pub fn ready(&self, node: NodeId, scope: ScopeId) -> Option<u32> {
+        match self.list(node) {
+            Some(_) => self.visible(node, scope).map(|place| place.ready),
+            None => (self.home == Some(scope)).then_some(0),
+        }
+    }
+
     /// The place through which a node is visible from a scope other than the home scope.
     pub fn visible(&self, node: NodeId, scope: ScopeId) -> Option<&Place> {
         let list = self.list(node)?;

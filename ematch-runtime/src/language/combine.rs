@@ -29,6 +29,7 @@ impl EGraph {
     /// # Errors
     /// As for [`add`](Self::add).
     pub fn intersect(&self, other: &Self) -> Result<Self, Error> {
+        #[expect(clippy::mutable_key_type, reason = "the cached signature is not hashed")]
         let mut by_op = HashMap::<(Operator, usize), Vec<NodeId>>::default();
         let op_of = |node: ENode<'_>| (node.operator(), node.operands().len());
         other.node_ids().for_each(|id| by_op.entry(op_of(other.node(id))).or_default().push(id));

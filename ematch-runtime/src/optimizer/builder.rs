@@ -66,7 +66,8 @@ impl<'r> Optimizer<'r> {
 
     pub(crate) fn of_parts(parts: Parts<'r>) -> Self {
         let (rules, settings) = (Ok(Rulebook::default()), Settings::default());
-        Self { rules, identity: 0, settings, costs: None, stages: Stages::default() }.with_phase(parts)
+        Self { rules, identity: 0, settings, costs: None, stages: Stages::default() }
+            .with_phase(parts)
     }
 
     /// Adds a phase, in which only these rules run. It starts on the same e-graph when the phase

@@ -57,7 +57,8 @@ impl Editor<'_> {
                 && !labelled.contains(&target)
                 && self.may_replace(self.module.arguments(target))
             {
-                self.replace(&self.module.arguments(target).to_vec(), &values);
+                let arguments = self.module.arguments(target).to_vec();
+                self.replace(&arguments, &values);
                 self.transaction.remove(self.module, terminator);
                 while let Some(op) = self.module.first_op(target) {
                     self.transaction.move_op(self.module, op, Position::End(block));

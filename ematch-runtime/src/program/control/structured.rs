@@ -72,7 +72,8 @@ impl Editor<'_> {
             _ => None,
         };
         if let Some(results) = results {
-            self.replace(&self.module[op].results().to_vec(), &results);
+            let replaced = self.module[op].results().to_vec();
+            self.replace(&replaced, &results);
             self.transaction.remove(self.module, op);
         }
     }

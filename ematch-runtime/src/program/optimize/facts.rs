@@ -246,7 +246,8 @@ impl InputBuilder<'_> {
             .get_mut(&self.input.originals[self.input.without_assumptions(value)].class)
         {
             facts.retain(|fact| position < fact.until);
-            for fact in facts[facts.len().saturating_sub(MAX_FACTS)..].to_vec() {
+            let innermost = facts[facts.len().saturating_sub(MAX_FACTS)..].to_vec();
+            for fact in innermost {
                 class = self.assume(class, fact.predicate, fact.bound, &ty);
             }
         }

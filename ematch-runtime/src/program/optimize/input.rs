@@ -412,11 +412,9 @@ impl InputBuilder<'_> {
         let mut original = self.add_original(kind, added, self.position, operands);
         if let Some(promised) = promised {
             self.input.originals.swap_remove(promised);
-            self.input
-                .computed
-                .last_mut()
-                .filter(|last| **last == original)
-                .map(|last| *last = promised);
+            if let Some(last) = self.input.computed.last_mut().filter(|last| **last == original) {
+                *last = promised;
+            }
             original = promised;
         }
         self.numbering.insert(value, original);

@@ -85,7 +85,8 @@ fn parse_dma(op: &mut OpParser<'_, '_>, slots: &[Slot]) -> Parsed<()> {
 
 fn print_dma(op: &mut OpPrinter<'_, '_>, slots: &[Slot]) {
     let (view, mut rest) = (op.view, op.view.values(slots[0]));
-    let (mut items, index): (Vec<(ValueId, Option<&[ValueId]>)>, _) = (Vec::new(), Type::index());
+    let index = Type::index();
+    let mut items: Vec<(ValueId, Option<&[ValueId]>)> = Vec::new();
     while let Some(&value) = rest.split_off_first() {
         let ty = view.module.type_of(value);
         let indices = ty.shape().and_then(|shape| rest.split_off(..shape.len()));
