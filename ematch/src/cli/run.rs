@@ -35,7 +35,9 @@ pub(super) fn run(arguments: &Arguments, mut context: Context) -> Result<(), Sto
         interrupt::set_on_ctrl_c(context.interrupt());
     }
 
-    let mut run = Run { arguments, context, timing, messages: Vec::new() };
+    let assumed = arguments.assume_pure.iter().map(|name| name.trim());
+    let unmatched = assumed.filter(|&it| it != "*" && !context.dialects.describes(it)).collect();
+    let mut run = Run { arguments, context, timing, messages: Vec::new(), unmatched };
     let mut all_passed = true;
     for (index, part) in parts.into_iter().enumerate() {
         if index > 0 {
@@ -44,6 +46,7 @@ pub(super) fn run(arguments: &Arguments, mut context: Context) -> Result<(), Sto
         all_passed &= run.part(&source, part, &mut output)?;
     }
     if all_passed {
+        run.warn_of_unmatched_names();
         run.timing.time(Row::Output, || output.commit(run.context.take_files()))?;
     }
     if arguments.timing {
@@ -96,6 +99,8 @@ struct Run<'a> {
     timing: Timing,
     /// What the current part has said so far.
     messages: Vec<Error>,
+    /// The names in `--assume-pure` that no description has, nor any op so far.
+    unmatched: Vec<&'a str>,
 }
 
 impl Run<'_> {
@@ -134,12 +139,28 @@ impl Run<'_> {
             }
         };
         module.warnings().into_iter().for_each(|warning| self.say(warning));
+        self.match_names(&module);
         for (position, step) in self.arguments.steps.iter().enumerate() {
             if !self.step(position, step, &mut module)? {
                 return Ok(None);
             }
         }
+        self.match_names(&module);
         Ok(Some(module))
+    }
+
+    fn match_names(&mut self, module: &Module) {
+        self.unmatched.retain(|&name| {
+            let mut names = module.pre_order(module.root()).into_iter().map(|op| &module[op].name);
+            !names.any(|op| *op == name || op.dialect() == name)
+        });
+    }
+
+    fn warn_of_unmatched_names(&mut self) {
+        for name in &self.unmatched {
+            self.context.warn(format!("'{name}' in --assume-pure matches no op and no dialect"));
+        }
+        self.context.take_messages().into_iter().for_each(to_stderr);
     }
 
     /// Runs a pass, shows what it said, and says whether it succeeded.

@@ -160,9 +160,9 @@ where:
 fn a_run_explains_each_operand_that_it_changed() {
     let mut module = Module::parse(
         "func.func @kept(%x: i32) -> i32 { return %x : i32 }
-         func.func @loop(%n: index, %x: i32, %cell: memref<i32>) -> i32 {
+         func.func @loop(%n: index, %x: i32, %cell: memref<i32>, %end: index) -> i32 {
            %one = arith.constant 1 : i32
-           %sum = scf.for %i = %n to %n step %n iter_args(%s = %x) -> i32 {
+           %sum = scf.for %i = %n to %end step %n iter_args(%s = %x) -> i32 {
              %0 = arith.muli %s, %one : i32
              memref.store %0, %cell[] : memref<i32>
              %1 = arith.addi %0, %x : i32

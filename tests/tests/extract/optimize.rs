@@ -190,10 +190,10 @@ fn a_function_within_one_that_gets_a_second_attempt_counts_once() {
 }
 
 #[test]
-fn two_loads_stay_two() {
-    let text = "func.func @f(%m: memref<i32>, %x: i32) -> i32 {
+fn two_loads_around_a_store_that_may_alias_stay_two() {
+    let text = "func.func @f(%m: memref<i32>, %other: memref<i32>, %x: i32) -> i32 {
         %before = memref.load %m[] : memref<i32>
-        memref.store %x, %m[] : memref<i32>
+        memref.store %x, %other[] : memref<i32>
         %after = memref.load %m[] : memref<i32>
         %r = arith.subi %before, %after : i32
         return %r : i32

@@ -22,7 +22,6 @@ mod type_functions;
 pub(super) mod view;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use action::{Access, Action, Bound, Branch, ForLoop, Selector};
 pub use arithmetic::Arithmetic;
@@ -71,8 +70,7 @@ pub struct Dialects(Arc<Additions>);
 #[derive(Clone, Debug, Default)]
 struct Additions {
     dialects: IndexMap<Name, Dialect>,
-    /// Each name that is assumed to be pure, and whether that has been asked about some op.
-    assumed_pure: IndexMap<Name, Arc<AtomicBool>>,
+    assumed_pure: HashSet<Name>,
     is_strict: bool,
 }
 
@@ -112,7 +110,7 @@ impl Dialects {
     /// Terminators, functions, modules and other symbols keep their place whatever is assumed, and
     /// so does an op that is described as writing memory.
     pub fn assume_pure(&mut self, name: &str) {
-        Arc::make_mut(&mut self.0).assumed_pure.entry(name.into()).or_default();
+        Arc::make_mut(&mut self.0).assumed_pure.insert(name.into());
     }
 
     /// Makes it an error if a generic op does not fit its description, or its dialect lacks it.
@@ -135,9 +133,7 @@ impl Dialects {
             return false;
         }
         let dialect = op.split_once('.').map_or(op, |(dialect, _)| dialect);
-        let claims =
-            [op, dialect, "*"].into_iter().filter_map(|name| self.0.assumed_pure.get(name));
-        claims.map(|is_used| is_used.store(true, Ordering::Relaxed)).count() > 0
+        [op, dialect, "*"].iter().any(|name| self.0.assumed_pure.contains(*name))
             && !self.op(op).is_some_and(OpDescription::writes_memory)
     }
 }
@@ -147,7 +143,7 @@ impl Dialects {
     /// Adds what was loaded into `other`. Of two dialects with one name, the one that defines more stays.
     pub fn extend(&mut self, other: &Self) {
         let own = Arc::make_mut(&mut self.0);
-        own.assumed_pure.extend(other.0.assumed_pure.clone());
+        own.assumed_pure.extend(other.0.assumed_pure.iter().cloned());
         for (name, dialect) in &other.0.dialects {
             if own
                 .dialects
@@ -159,14 +155,9 @@ impl Dialects {
         }
     }
 
-    /// The names that are assumed to be pure, yet belong to no description and to no op whose effects
-    /// have been asked for.
-    pub fn idle_assumptions(&self) -> impl Iterator<Item = &Name> {
-        let unused =
-            self.0.assumed_pure.iter().filter(|(_, is_used)| !is_used.load(Ordering::Relaxed));
-        let is_known =
-            |name: &str| name == "*" || self.dialect(name).is_some() || self.op(name).is_some();
-        unused.map(|(name, _)| name).filter(move |name| !is_known(name))
+    /// Whether an op or a dialect of this name has a description.
+    pub fn describes(&self, name: &str) -> bool {
+        self.dialect(name).is_some() || self.op(name).is_some()
     }
 
     /// Whether ematch comes with a description of a dialect.

@@ -2,8 +2,10 @@
 
 use smallvec::SmallVec;
 
+use super::counted_loops::{CountedLoop, counted_loop};
 use crate::egraph::ScopeId;
 use crate::extract::Lists;
+use crate::hash::HashMap;
 use crate::ir::{Action, Module, RegionRole};
 use crate::program::Outline;
 use crate::program::control::trip_count;
@@ -41,6 +43,8 @@ pub(super) struct ControlFlow<'a> {
     scopes: Vec<Runs>,
     /// The first stands for the unit itself.
     loops: Vec<Loop>,
+    /// The loops of blocks that count, by the scopes of their bodies.
+    counted: HashMap<ScopeId, CountedLoop>,
 }
 
 /// How the op that holds a scope runs its region.
@@ -71,6 +75,7 @@ impl<'a> ControlFlow<'a> {
             predecessors: Lists::group(count, edges),
             scopes: Vec::new(),
             loops: vec![unit],
+counted: HashMap::default(),
         };
         let cycles = Cycles::new(&successors, &this.predecessors, count);
         // A header need not dominate its loop, so a loop is added when its first block is met.
@@ -86,7 +91,7 @@ impl<'a> ControlFlow<'a> {
                     std::iter::successors(cycles.innermost[number], |&it| cycles.outer[it]);
                 for header in headers.collect::<SmallVec<[_; 4]>>().into_iter().rev() {
                     entry = *loop_of_header[header].get_or_insert_with(|| {
-                        this.add_loop(entry, DEFAULT_TRIPS, outline.scopes[header].entered_from)
+                        this.add_loop_of_blocks(module, entry, ScopeId(header as u32))
                     });
                 }
                 runs.innermost_loop = entry;
@@ -113,14 +118,21 @@ impl<'a> ControlFlow<'a> {
                     Some(Action::For(it)) => trip_count(module, &it, |value| value),
                     _ => None,
                 };
-                let trips = trips.map_or(DEFAULT_TRIPS, |it| it.clamp(1, MAX_WEIGHT.into()) as u64);
                 runs.innermost_loop = self.add_loop(runs.innermost_loop, trips, Some(holder));
             }
-            _ => runs.innermost_loop = self.add_loop(runs.innermost_loop, 1, None),
+            _ => runs.innermost_loop = self.add_loop(runs.innermost_loop, Some(1), None),
         }
     }
 
-    fn add_loop(&mut self, parent: usize, trips: u64, before: Option<u32>) -> usize {
+    fn add_loop_of_blocks(&mut self, module: &Module, parent: usize, header: ScopeId) -> usize {
+        let counted = counted_loop(module, self.outline, |it| self.predecessors(it), header);
+        let trips = counted.as_ref().and_then(|it| it.trips);
+        self.counted.extend(counted.map(|it| (it.body, it)));
+        self.add_loop(parent, trips, self.outline.scopes[header.index()].entered_from)
+    }
+
+    fn add_loop(&mut self, parent: usize, trips: Option<u128>, before: Option<u32>) -> usize {
+        let trips = trips.map_or(DEFAULT_TRIPS, |it| it.clamp(1, MAX_WEIGHT.into()) as u64);
         let Loop { depth, weight, .. } = self.loops[parent];
         self.loops.push(Loop {
             parent,
@@ -147,6 +159,11 @@ impl<'a> ControlFlow<'a> {
 
     pub fn predecessors(&self, scope: ScopeId) -> &[ScopeId] {
         self.predecessors.get(scope.index())
+    }
+
+    /// The loop of blocks whose body starts with a scope, if that loop counts.
+    pub fn counted_loop(&self, body: ScopeId) -> Option<&CountedLoop> {
+        self.counted.get(&body)
     }
 
     pub fn has_loops(&self) -> bool {

@@ -10,7 +10,7 @@ use super::input::{InputBuilder, Kind};
 use crate::arith::IntPredicate;
 use crate::egraph::{ClassId, HeadId, ScopeId};
 use crate::hash::HashMap;
-use crate::ir::{Action, Attribute, Bound, OpId, Selector, Type, TypeKind, ValueId};
+use crate::ir::{Action, Attribute, Bound, ForLoop, OpId, Selector, Type, TypeKind, ValueId};
 
 /// Facts are followed through so many ops, from a condition down or from an operand up.
 const MAX_DEPTH: usize = 4;
@@ -60,10 +60,26 @@ fn is_integer(ty: &Type) -> bool {
     matches!(ty.kind(), TypeKind::Integer(1..=64, _) | TypeKind::Index)
 }
 
+/// How the variable of a loop compares with each bound.
+fn bounds_of(it: &ForLoop<'_>) -> [(IntPredicate, Bound); 2] {
+    match it.is_unsigned {
+        true => [(IntPredicate::Uge, it.lower), (IntPredicate::Ult, it.upper)],
+        false => [(IntPredicate::Sge, it.lower), (IntPredicate::Slt, it.upper)],
+    }
+}
+
 impl InputBuilder<'_> {
     /// Notes what is known in a scope from the way in which it is entered.
     pub(super) fn enter(&mut self, id: ScopeId) -> Option<()> {
         let (module, scope) = (self.module, self.outline.scopes[id.index()]);
+        if let Some(it) = self.flow.counted_loop(id) {
+            let variable = self.original(it.variable);
+            for (predicate, bound) in bounds_of(&it.bounds) {
+                let Bound::Value(bound) = bound else { continue };
+                let bound = self.class_of(bound);
+                self.learn(variable, Fact { predicate, bound, until: scope.reach });
+            }
+        }
         let from = scope.entered_from?;
         let op = self.outline.sites[from as usize].op;
         let (selector, arm) = match self.actions[from as usize]
@@ -72,17 +88,7 @@ impl InputBuilder<'_> {
         {
             Action::For(it) if scope.is_entry => {
                 let variable = module.arguments(scope.block)[0];
-                let (from, below) = if it.is_unsigned {
-                    (IntPredicate::Uge, IntPredicate::Ult)
-                } else {
-                    (IntPredicate::Sge, IntPredicate::Slt)
-                };
-                return self.bound_variable(
-                    op,
-                    variable,
-                    scope.start,
-                    [(from, it.lower), (below, it.upper)],
-                );
+                return self.bound_variable(op, variable, scope.start, bounds_of(&it));
             }
             Action::Choice { selector, .. } if scope.is_entry => (
                 selector,

@@ -11,6 +11,7 @@ mod anchors;
 mod availability;
 mod candidates;
 mod control_flow;
+mod counted_loops;
 mod edit;
 mod explanation;
 mod facts;
