@@ -168,3 +168,15 @@ fn a_faulty_file_adds_nothing() {
     assert!(dialects.load(Source::new("my.dialect", "version 1 dialect my op a op a")).is_err());
     assert!(dialects.op("my.a").is_none());
 }
+
+#[test]
+fn a_hardware_module_with_a_cycle_is_optimised_in_its_own_dialect() {
+    let text = include_str!("../../../examples/dialects/accumulator.mlir");
+    let mut module = parse(text, &load(CIRCT).unwrap()).unwrap();
+    ematch::Optimizer::new(&ematch::library::Library).run(&mut module).unwrap();
+    let body = "
+    %0 = comb.add %1, %arg1 : i8
+    %1 = seq.compreg %0, %arg0 : i8
+    hw.output %1 : i8";
+    assert!(module.to_string().contains(body), "{module}");
+}

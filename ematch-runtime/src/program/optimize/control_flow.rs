@@ -75,7 +75,7 @@ impl<'a> ControlFlow<'a> {
             predecessors: Lists::group(count, edges),
             scopes: Vec::new(),
             loops: vec![unit],
-counted: HashMap::default(),
+            counted: HashMap::default(),
         };
         let cycles = Cycles::new(&successors, &this.predecessors, count);
         // A header need not dominate its loop, so a loop is added when its first block is met.
