@@ -190,8 +190,12 @@ pub(super) fn byte_array(length: usize) -> Type {
 /// The type that a path of positions leads to in nested arrays and structs.
 pub(super) fn field(aggregate: &Type, path: &Attribute) -> Option<Type> {
     let AttributeKind::DenseArray(_, path) = path.kind() else { return None };
+    member(aggregate, path.iter().copied())
+}
+
+fn member(aggregate: &Type, mut path: impl ExactSizeIterator<Item = i128>) -> Option<Type> {
     (path.len() <= super::limits::MAX_NESTING).then_some(())?;
-    path.iter().try_fold(aggregate.clone(), |ty, &position| {
+    path.try_fold(aggregate.clone(), |ty, position| {
         if let Some((length, element)) = body(&ty, "array").and_then(|it| it.split_once(" x ")) {
             return read_nested(&ty, element)
                 .filter(|_| length.parse().is_ok_and(|n| (0..n).contains(&position)));
@@ -199,6 +203,14 @@ pub(super) fn field(aggregate: &Type, path: &Attribute) -> Option<Type> {
         let fields = list(split(body(&ty, "struct")?, ' ').last()?)?;
         read_nested(&ty, fields.get(usize::try_from(position).ok()?)?)
     })
+}
+
+#[doc(hidden)]
+impl Type {
+    /// The type that a path of positions leads to in nested arrays and structs, if each is in range.
+    pub fn member(&self, path: &[i64]) -> Option<Self> {
+        member(self, path.iter().map(|&it| it.into()))
+    }
 }
 
 /// What the function type in an attribute returns. It does not read the inputs.

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{OpDescription, Slot, SlotKind};
 use crate::ir::{
     Attribute, AttributeKind, Dictionary, IntegerSet, Module, Name, OpId, PINNED, Requirement,
-    ValueId,
+    Type, ValueId,
 };
 
 /// The sorts of [`Action`] that a description can name.
@@ -302,6 +302,25 @@ impl Module {
             }
             Some(_) => Vec::new(),
         }
+    }
+
+    /// For a view of its only operand at constant indices: that operand, the type that the first
+    /// index counts, and the indices.
+    pub fn constant_offset(&self, id: OpId) -> Option<(ValueId, &Type, SmallVec<[i64; 4]>)> {
+        let op = &self[id];
+        let &[base] = &op.operands[..] else { return None };
+        let description = self.dialects().op(&op.name)?;
+        let rule = description.facts.action.as_ref()?;
+        let property =
+            |role| Some(op.properties.get(description.name_of(rule.slot(role)?))?.kind());
+        let (AttributeKind::Type(element), AttributeKind::DenseArray(_, path)) =
+            (property("element")?, property("path")?)
+        else {
+            return None;
+        };
+        let path = path.iter().map(|&it| i32::try_from(it).ok().map(i64::from));
+        description.undescribed_property(&op.properties).is_none().then_some(())?;
+        Some((base, element, path.collect::<Option<_>>()?))
     }
 
     /// What an operand of an op must remain.

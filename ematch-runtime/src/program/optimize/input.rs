@@ -7,6 +7,7 @@ use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::NamedOps;
+use super::aliasing::{Aliasing, MemberTypes};
 use super::control_flow::ControlFlow;
 use super::facts::Facts;
 use super::memory::Memory;
@@ -83,6 +84,7 @@ pub(super) struct ImportTables {
     /// The original of each value of the unit. It spans the whole module.
     numbering: SecondaryMap<ValueId, usize>,
     special: SpecialHeads,
+    member_types: MemberTypes,
     pub spellings: Spellings,
     /// For each head of an op: the dialect, if it is arithmetic, and whether it needs a twin.
     arithmetic: HashMap<HeadId, Option<(Name, bool)>>,
@@ -131,7 +133,7 @@ pub(super) fn import(
     let actions: Vec<_> = outline.sites.iter().map(action).collect();
     let has_loads =
         actions.iter().any(|it| matches!(it, Some(Action::Access(Access { value: None, .. }))));
-    let ImportTables { numbering, special, spellings, arithmetic } = tables;
+    let ImportTables { numbering, special, member_types, spellings, arithmetic } = tables;
     graph.reserve(outline.sites.len());
     let mut builder = InputBuilder {
         module,
@@ -149,8 +151,9 @@ pub(super) fn import(
         spellings,
         arithmetic,
         named_ops,
-        memory: (has_loads && stages.has(Stage::Memory))
-            .then(|| Memory::new(module, outline, flow, &actions)),
+        memory: (has_loads && stages.has(Stage::Memory)).then(|| {
+            Memory::new(module, outline, flow, &actions, Aliasing::new(module, member_types))
+        }),
         unit: Imported::new(outline.clone()),
     };
     for (site, position) in outline.sites.iter().zip(0..) {
@@ -187,8 +190,14 @@ impl InputBuilder<'_> {
         let head = match access {
             _ if !may_be_node => None,
             Some(load @ Access { value: None, .. }) => {
-                let version =
-                    self.memory.as_ref().map_or(0, |it| it.read_by(position, site.op, load));
+                let imported = |value| {
+                    let original = &self.input.originals[*self.numbering.get(value)?];
+                    Some((original.class, original.position))
+                };
+                let version = self
+                    .memory
+                    .as_mut()
+                    .map_or(0, |it| it.read_by(position, (site.op, load), imported));
                 Some(self.read(site.op, load, module[site.op].results()[0], version))
             }
             _ => node_head(module, self.heads, site.op),

@@ -2,72 +2,30 @@
 //!
 //! Each write makes a new *version* of memory, which records what it may have changed. So does each
 //! place where paths join, for all the writes since the join's immediate dominator. A load reads the
-//! latest version that may have changed its object. Two loads of one version and one address are equal.
+//! latest version that may have changed its place. Two loads of one version and one address are equal.
 
-use smallvec::SmallVec;
-
+use super::aliasing::{Aliasing, Place, Writes};
 use super::control_flow::{ControlFlow, region_role};
-use crate::egraph::ScopeId;
+use crate::egraph::{ClassId, ScopeId};
 use crate::hash::IndexSet;
-use crate::ir::{
-    Access, Action, Container, Definition, Effects, Module, OpId, RegionRole, Trait, ValueId,
-};
+use crate::ir::{Access, Action, Effects, Module, OpId, RegionRole, Trait, ValueId};
 use crate::program::Outline;
 use crate::program::outline::Role;
-use crate::program::stored::is_function;
 
 /// Each search below gives up, and assumes the worst, after so many steps.
 const MAX_STEPS: usize = 128;
-/// More allocations than this count as all memory.
-const MAX_OBJECTS: usize = 8;
-
-/// What an address points into.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Object {
-    Allocation(ValueId),
-    /// Anything that existed when the function was called.
-    Argument,
-    Unknown,
-}
-
-/// The objects that some ops may write.
-#[derive(Clone, Debug, Default)]
-struct Writes(SmallVec<[Object; 1]>);
-
-impl Writes {
-    fn anything() -> Self {
-        Self([Object::Unknown].into())
-    }
-
-    fn is_anything(&self) -> bool {
-        self.0.first() == Some(&Object::Unknown)
-    }
-
-    fn add(&mut self, other: &Self) {
-        for &object in &other.0 {
-            if object == Object::Unknown || self.0.len() == MAX_OBJECTS {
-                *self = Self::anything();
-            } else if !self.may_change(object) {
-                self.0.push(object);
-            }
-        }
-    }
-
-    fn may_change(&self, object: Object) -> bool {
-        self.0.iter().any(|&it| it == object || it == Object::Unknown || object == Object::Unknown)
-    }
-}
 
 #[derive(Debug)]
 struct Version {
     previous: usize,
     writes: Writes,
-    /// The op that made it, if that is one store.
-    store: Option<OpId>,
+    /// The first point at which memory is in this state.
+    position: u32,
 }
 
 pub(super) struct Memory<'a> {
     module: &'a Module,
+    aliasing: Aliasing<'a>,
     /// The first is the memory with which the unit starts.
     versions: Vec<Version>,
     /// For each position, the versions before and after its op.
@@ -81,10 +39,15 @@ impl<'a> Memory<'a> {
         outline: &Outline,
         flow: &ControlFlow<'_>,
         actions: &[Option<Action<'_>>],
+        aliasing: Aliasing<'a>,
     ) -> Self {
-        let start = Version { previous: 0, writes: Writes::anything(), store: None };
-        let mut this =
-            Self { module, versions: vec![start], around: vec![[0; 2]; outline.sites.len()] };
+        let start = Version { previous: 0, writes: Writes::anything(), position: 0 };
+        let mut this = Self {
+            module,
+            aliasing,
+            versions: vec![start],
+            around: vec![[0; 2]; outline.sites.len()],
+        };
         let (mut of_site, mut of_scope) = (
             vec![Writes::default(); outline.sites.len()],
             vec![Writes::default(); outline.scopes.len()],
@@ -101,7 +64,7 @@ impl<'a> Memory<'a> {
         }
         for (scope, id) in outline.scopes.iter().zip((0..).map(ScopeId)) {
             let mut version = match scope.entered_from.map(|it| it as usize) {
-                None => this.version(0, Writes::anything(), None),
+                None => this.version(0, Writes::anything(), scope.start),
                 Some(holder) if scope.is_entry => {
                     let site = &outline.sites[holder];
                     let writes = match region_role(module, outline, id).unwrap_or_default() {
@@ -114,30 +77,28 @@ impl<'a> Memory<'a> {
                         RegionRole::Unknown => Writes::anything(),
                         _ => of_site[holder].clone(),
                     };
-                    this.version(this.around[holder][0], writes, None)
+                    this.version(this.around[holder][0], writes, scope.start)
                 }
                 Some(terminator) => {
                     let dominator = outline.sites[terminator].scope;
                     this.version(
                         this.around[terminator][1],
                         writes_between(flow, dominator, id, &of_scope),
-                        None,
+                        scope.start,
                     )
                 }
             };
             let mut position = scope.start as usize;
             while position <= scope.end as usize {
-                let store = matches!(actions[position], Some(Action::Access(_)))
-                    .then_some(outline.sites[position].op);
                 // In a graph region nothing says which op comes first.
                 let writes =
                     if scope.is_ordered { of_site[position].clone() } else { Writes::anything() };
                 let before = if scope.is_ordered {
                     version
                 } else {
-                    this.version(0, Writes::anything(), None)
+                    this.version(0, Writes::anything(), position as u32)
                 };
-                version = this.version(before, writes, store.filter(|_| scope.is_ordered));
+                version = this.version(before, writes, position as u32 + 1);
                 this.around[position] = [before, version];
                 position = outline.sites[position].after as usize;
             }
@@ -146,11 +107,11 @@ impl<'a> Memory<'a> {
     }
 
     /// What an op may write, apart from the ops in its regions that are part of the unit.
-    fn own_writes(&self, op: OpId, role: Role, action: Option<&Action<'_>>) -> Writes {
+    fn own_writes(&mut self, op: OpId, role: Role, action: Option<&Action<'_>>) -> Writes {
         let module = self.module;
         let is_harmless = match action {
             Some(Action::Access(access @ Access { value: Some(_), .. })) => {
-                return Writes([self.object(op, access)].into());
+                return Writes::to(self.aliasing.place(op, access));
             }
             Some(Action::View(_)) | None => match module.dialects().op(&module[op].name) {
                 Some(it)
@@ -171,43 +132,33 @@ impl<'a> Memory<'a> {
         }
     }
 
-    fn version(&mut self, previous: usize, writes: Writes, store: Option<OpId>) -> usize {
-        if writes.0.is_empty() {
+    fn version(&mut self, previous: usize, writes: Writes, position: u32) -> usize {
+        if writes.places().is_empty() {
             return previous;
         }
-        self.versions.push(Version { previous, writes, store });
+        self.versions.push(Version { previous, writes, position });
         self.versions.len() - 1
     }
 
-    fn object(&self, op: OpId, access: &Access<'_>) -> Object {
-        let (module, mut value) = (self.module, self.module[op].operands[access.base]);
+    /// The version that the load at a position reads. `imported` gives the class of a value that has
+    /// been imported, and the position of its definition or a later one.
+    pub fn read_by(
+        &mut self,
+        position: u32,
+        (load, access): (OpId, &Access<'_>),
+        imported: impl Fn(ValueId) -> Option<(ClassId, u32)>,
+    ) -> usize {
+        let (read, mut version) =
+            (self.aliasing.place(load, access), self.around[position as usize][0]);
         for _ in 0..MAX_STEPS {
-            match module.definition(value) {
-                Definition::Result(op, _) => match module.action(op) {
-                    Some(Action::View(base)) => value = module[op].operands[base],
-                    Some(Action::Allocation) => return Object::Allocation(module[op].results()[0]),
-                    _ => break,
-                },
-                Definition::Argument(block, _) => {
-                    let owner = module.owner(module.region_of(block));
-                    let is_parameter = owner.is_some_and(|it| {
-                        is_function(module, it) && module.body(it) == Some(block)
-                    });
-                    return if is_parameter { Object::Argument } else { Object::Unknown };
-                }
-            }
-        }
-        Object::Unknown
-    }
-
-    /// The version that the load at a position reads.
-    pub fn read_by(&self, position: u32, load: OpId, access: &Access<'_>) -> usize {
-        let (object, mut version) = (self.object(load, access), self.around[position as usize][0]);
-        for _ in 0..MAX_STEPS {
-            let Version { previous, writes, store } = &self.versions[version];
-            if writes.may_change(object)
-                && !store.is_some_and(|store| self.are_other_elements(store, load, access))
-            {
+            let Version { previous, writes, position } = &self.versions[version];
+            // A root that is defined later, in a loop, may have been another address for the write.
+            let are_same = |roots: [ValueId; 2]| match roots.map(&imported) {
+                [Some((one, defined)), Some((other, _))] => one == other && defined < *position,
+                _ => false,
+            };
+            let may_alias = |&written: &Place| self.aliasing.may_alias([read, written], are_same);
+            if writes.places().iter().any(may_alias) {
                 break;
             }
             version = *previous;
@@ -218,33 +169,6 @@ impl<'a> Memory<'a> {
     /// The version that the store at a position makes.
     pub fn written_by(&self, position: u32) -> usize {
         self.around[position as usize][1]
-    }
-
-    /// Whether a store and a load are of one element each, at different constant indices of one
-    /// buffer in which no two indices share an element.
-    fn are_other_elements(&self, store: OpId, load: OpId, read: &Access<'_>) -> bool {
-        let module = self.module;
-        let (load_op, buffer) = (&module[load], module[load].operands[read.base]);
-        let Some(shaped) = module.type_of(buffer).as_shaped() else { return false };
-        let Some(Action::Access(written @ Access { value: Some(value), .. })) =
-            module.action(store)
-        else {
-            return false;
-        };
-        let element = |op: OpId, access: &Access<'_>| {
-            let operands = module[op].operands.iter().enumerate();
-            let indices = operands.filter(|it| it.0 != access.base && Some(it.0) != access.value);
-            module.known_indices(&indices.map(|it| *it.1).collect::<Vec<_>>(), access.map)
-        };
-        module[store].operands[written.base] == buffer
-            && matches!(shaped.container, Container::MemRef { layout: None, .. })
-            && [module[store].operands[value], load_op.results()[0]]
-                .iter()
-                .all(|&it| *module.type_of(it) == shaped.element)
-            && element(store, &written)
-                .into_iter()
-                .zip(element(load, read))
-                .any(|pair| matches!(pair, (Some(one), Some(other)) if one != other))
     }
 }
 

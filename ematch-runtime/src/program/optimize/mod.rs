@@ -7,6 +7,7 @@
 //! The input's own op is always a safe choice. Where a value has no other, its op is pinned and the
 //! unit is imported again, so that all around it is still optimised.
 
+mod aliasing;
 mod anchors;
 mod availability;
 mod candidates;

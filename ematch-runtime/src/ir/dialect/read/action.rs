@@ -52,7 +52,10 @@ const FORMS: [(&str, Form); 13] = [
     ("store", (ActionKind::Store, &[("base", Operands), ("value", Operands)], ACCESS_OPTIONS)),
     ("write", (ActionKind::Write, &[], &[])),
     ("allocation", (ActionKind::Allocation, &[], &[])),
-    ("view", (ActionKind::View, &[("base", Operands)], &[])),
+    (
+        "view",
+        (ActionKind::View, &[("base", Operands)], &[("element", Property), ("path", Property)]),
+    ),
 ];
 
 impl Loader<'_> {
