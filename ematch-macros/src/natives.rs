@@ -111,6 +111,12 @@ pub enum FnStep {
         operands: Vec<Var>,
         index: usize,
     },
+    /// The body that yields a term, for an op with operands of these types.
+    Body {
+        result: Var,
+        term: String,
+        operands: Vec<Var>,
+    },
     /// No match unless two types are the same.
     SameType(Var, Var),
     /// An attribute, whose numbers take the type `ty`. That of a constant op must have that type.
@@ -136,6 +142,7 @@ impl FnStep {
         match self {
             Self::Type(result, _)
             | Self::InferType { result, .. }
+            | Self::Body { result, .. }
             | Self::Attribute { result, .. } => Some(*result),
             Self::SameType(..) | Self::Run(..) => None,
         }
@@ -144,7 +151,9 @@ impl FnStep {
     /// The types that the step reads.
     pub fn types_mut(&mut self) -> Vec<&mut Var> {
         match self {
-            Self::InferType { operands, .. } => operands.iter_mut().collect(),
+            Self::InferType { operands, .. } | Self::Body { operands, .. } => {
+                operands.iter_mut().collect()
+            }
             Self::SameType(left, right) => vec![left, right],
             Self::Attribute { ty, .. } => ty.iter_mut().collect(),
             Self::Type(..) | Self::Run(..) => Vec::new(),
@@ -156,6 +165,9 @@ impl FnStep {
         match self {
             Self::InferType { op, operands, index, .. } if !operands.is_empty() => {
                 Some((Spelt::Infer(op, *index), operands.clone()))
+            }
+            Self::Body { term, operands, .. } if !operands.is_empty() => {
+                Some((Spelt::Body(term), operands.clone()))
             }
             Self::SameType(left, right) => Some((Spelt::Same, vec![*left, *right])),
             Self::Attribute { value: Computation::Literal(number), ty: Some(ty), .. } => {

@@ -1,6 +1,6 @@
 //! The ops that a rule set can name, and the checks of a term against their descriptions.
 
-use ematch_runtime::ir::{Dialects, Name, OpDescription, Property, Trait};
+use ematch_runtime::ir::{BODY, Dialects, Name, OpDescription, Property, Trait};
 use ematch_runtime::suggest::did_you_mean;
 use proc_macro2::Span;
 use syn::LitStr;
@@ -151,7 +151,18 @@ impl<'a> KnownOp<'a> {
         let name = written.value();
         let Some(description) = self.description else { return Ok(None) };
         let property = description.property(&name);
-        if property.is_some() || name.contains('.') || name.ends_with("SegmentSizes") {
+        if name == BODY && description.implies_body() {
+            let op = self.spelling();
+            bail!(
+                written.span(),
+                "the body of `{op}` follows from its name; `cx.body(op)` gives it"
+            );
+        }
+        if property.is_some()
+            || self.is_body(&name)
+            || name.contains('.')
+            || name.ends_with("SegmentSizes")
+        {
             return Ok(property);
         }
         let names: Vec<_> = description.properties.iter().map(|it| it.name.as_str()).collect();
@@ -160,6 +171,11 @@ impl<'a> KnownOp<'a> {
             guess => hint(guess),
         };
         bail!(written.span(), "`{}` has no attribute `{name}`{help}", self.spelling())
+    }
+
+    /// Whether the attribute with this name stands for the op's regions.
+    pub fn is_body(&self, attribute: &str) -> bool {
+        attribute == BODY && self.description.is_some_and(OpDescription::may_have_body)
     }
 
     pub fn payload(&self, attribute: &str) -> Option<Payload> {

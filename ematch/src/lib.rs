@@ -45,7 +45,8 @@ pub use ematch_runtime::engine::{
 };
 pub use ematch_runtime::greedy::{Greedy, GreedyReport};
 pub use ematch_runtime::ir::{
-    Attribute, Dialects, Dimension, Error, ErrorKind, Module, PrintOptions, Source, Type,
+    Attribute, Body, Dialects, Dimension, Error, ErrorKind, Module, PrintOptions, Source, Type,
+    shapes,
 };
 pub use ematch_runtime::language::{
     EGraph, ENode, Extractor, Id, Match, Pattern, Rewrite, Rewrites, Session, Term, Turn,

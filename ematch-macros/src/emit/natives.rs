@@ -97,6 +97,8 @@ fn spelt(native: Spelt<'_>) -> TokenStream {
         }
         Spelt::Infer(op, index) => quote!(Infer(#op, #index)),
         Spelt::Same => quote!(Same),
+        Spelt::Computes(term) => quote!(Computes(#term)),
+        Spelt::Body(term) => quote!(Body(#term)),
     }
 }
 
@@ -125,7 +127,7 @@ fn rule(function: &RuleFn, role: Role, mentions: &Mentions) -> TokenStream {
     if role == Role::Constraint {
         let results = function.steps.iter().filter_map(|step| {
             let result = local(step.result()?);
-            let is_type = !matches!(step, FnStep::Attribute { .. });
+            let is_type = !matches!(step, FnStep::Attribute { .. } | FnStep::Body { .. });
             Some(if is_type { quote!(__ematch::Item::Type(#result)) } else { quote!(#result) })
         });
         body.extend(quote! {
@@ -176,6 +178,10 @@ fn step(step: &FnStep, function: &RuleFn, mentions: &Mentions) -> TokenStream {
         FnStep::InferType { op, operands, index, .. } => {
             let (op, operands) = (op.as_str(), operands.iter().map(ty));
             quote!(__ematch::infer_type(&*__cx, #op, &[#(#operands),*], #index))
+        }
+        FnStep::Body { term, operands, .. } => {
+            let operands = operands.iter().map(ty);
+            quote!(__ematch::written_body(#term, &[#(#operands),*]))
         }
         FnStep::Attribute { value, ty: number_type, of_constant, payload, .. } => {
             let ty = match number_type.as_ref().map(ty) {

@@ -18,6 +18,15 @@ use crate::vocabulary::KnownOp;
 /// Named attributes, as a `pdl.operation` lists them.
 type Named = Vec<(Name, Var)>;
 
+/// The term of a body that a rule writes out, as in `body = "add(%0, %1)"`.
+pub(super) fn body_term(written: &AttributeTerm) -> syn::Result<Option<String>> {
+    let AttributeShape::String(term) = &written.shape else { return Ok(None) };
+    match ir::Body::check_term(term) {
+        Ok(()) => Ok(Some(term.clone())),
+        Err(error) => bail!(written.span, "this is no term for a body: {}", error.message()),
+    }
+}
+
 impl Lowering<'_, '_> {
     /// The attributes that a matched op must have, and the names of those that it must lack.
     pub(super) fn match_attributes(
@@ -32,6 +41,14 @@ impl Lowering<'_, '_> {
             let slot = AttrSlot::new(known, name)?;
             if slot.is_absent(written) {
                 lacked.push(name.value().into());
+            } else if known.is_some_and(|it| it.is_body(&name.value()))
+                && let Some(term) = body_term(written)?
+            {
+                let attribute = self.tested_attribute(Spelt::Computes(&term), written.span);
+                named.push((name.value().into(), attribute.var));
+                if let Some(name) = &written.name {
+                    self.variables.bind(name, Meaning::Attribute(attribute))?;
+                }
             } else if let Some(attribute) = self.match_attribute(written, slot, known)? {
                 let is_atom = known.is_some_and(|known| known.is_atom);
                 if let ([result], true) = (&op.types[..], slot.of_constant || is_atom) {
@@ -190,7 +207,10 @@ impl Lowering<'_, '_> {
         let mut named = Named::new();
         for (name, written) in &term.attributes {
             let slot = AttrSlot::new(Some(known), name)?;
-            if !slot.is_absent(written) {
+            if known.is_body(&name.value()) && body_term(written)?.is_some() {
+                // It is built once the types of the operands are settled.
+                named.push((name.value().into(), self.var(Kind::Attribute)));
+            } else if !slot.is_absent(written) {
                 named.push((name.value().into(), self.create_attribute(written, slot, result)?));
             }
         }

@@ -1,11 +1,12 @@
 //! The right side of a rule.
 
-use ematch_runtime::ir::{PropertyKind, Type};
+use ematch_runtime::ir::{BODY, Type};
 use ematch_runtime::pattern::pdl::{Operation, Replacement, Statement};
 use ematch_runtime::pattern::{Kind, Var};
 use proc_macro2::{Ident, Span};
 
 use super::Lowering;
+use super::attributes::body_term;
 use super::types::TypeOrigin;
 use super::variables::{Meaning, Op, Value};
 use crate::ast::{
@@ -26,6 +27,8 @@ pub struct CreatedOp<'v> {
     results: Vec<Var>,
     /// Whether it is the constant `true` or `false`.
     is_bool: bool,
+    /// The attribute that is its body and the term that this yields, if the rule writes that out.
+    body: Option<(Var, String)>,
 }
 
 /// Values and ranges, and the types of the values before the first range.
@@ -169,10 +172,20 @@ impl Lowering<'_, '_> {
         let span = term.span;
         let Some(name) = &op_term.name else { bail!(span, "an op to create needs a name") };
         let known = self.vocabulary.op(name)?;
-        if known.description.is_some_and(|description| description.has_control()) {
+        if known.description.is_some_and(|it| it.has_control() && !it.may_have_body()) {
             bail!(
                 span,
                 "`{}` needs a region or a successor, which a rule cannot create",
+                known.name
+            );
+        }
+        let body = op_term.attributes.iter().find(|(name, _)| known.is_body(&name.value()));
+        if body.is_none()
+            && known.description.is_some_and(|it| it.has_control() && !it.implies_body())
+        {
+            bail!(
+                span,
+                "`{}` needs the attribute `body`: one that is bound, or a term such as \"add(%0, %1)\"",
                 known.name
             );
         }
@@ -186,6 +199,11 @@ impl Lowering<'_, '_> {
         if let Some(description) = known.typed_description() {
             self.tie_types(description, &operands.types, &op.types, span)?;
         }
+        let body = body.map(|(_, body)| body_term(body)).transpose()?.flatten().map(|term| {
+            let (_, var) =
+                attributes.iter().find(|(name, _)| name == BODY).expect("it was created");
+            (*var, term)
+        });
         let name = Some(known.name.clone());
         let operation = Operation { name, operands: operands.vars, attributes, types };
         self.push(span, Statement::Operation(op.var, operation));
@@ -201,6 +219,7 @@ impl Lowering<'_, '_> {
                 .collect::<Option<_>>()
                 .filter(|_| operands.ranges == 0),
             results: op.types.clone(),
+            body,
             known,
             span,
         });
@@ -260,16 +279,29 @@ impl Lowering<'_, '_> {
                 self.types.assume_equal(ty, source);
             }
         }
+        for op in created {
+            let Some((result, term)) = op.body else { continue };
+            let Some(operands) = op.operands else {
+                bail!(
+                    op.span,
+                    "a body can be written out only if the type of each operand is known"
+                )
+            };
+            self.steps.push(FnStep::Body { result, term, operands });
+        }
         Ok(())
     }
 
     /// A result's type as the dialect works it out from the operands, such as that of a comparison.
     fn infer(&mut self, op: &CreatedOp<'_>, index: usize) -> Option<Var> {
-        let properties = &op.known.typed_description()?.properties;
-        let may_need_property = properties
-            .iter()
-            .any(|property| !property.optional && !matches!(property.kind, PropertyKind::Enum(_)));
-        if may_need_property || !self.vocabulary.dialects.can_infer_results(&op.known.name) {
+        let description = op.known.typed_description()?;
+        // A body that is not written out here may capture some of the operands.
+        let may_capture =
+            description.may_have_body() && !description.implies_body() && op.body.is_none();
+        if description.infers_from_properties()
+            || may_capture
+            || !self.vocabulary.dialects.can_infer_results(&op.known.name)
+        {
             return None;
         }
         let operands = op.operands.as_ref()?.iter().map(|&ty| self.types.source(ty));

@@ -14,9 +14,9 @@ use crate::ir::{Attribute, Dialects, Dictionary, Effects, Module, Name, Op, Trai
 pub struct OpHead {
     /// The op's name.
     pub name: Name,
-    /// How many operands it has.
+    /// How many operands it has, with the values that its body captures.
     pub operands: usize,
-    /// Its inherent attributes, with defaults filled in.
+    /// Its inherent attributes, with defaults filled in, and its body if it has one.
     pub properties: Dictionary,
     /// Its discardable attributes.
     pub attributes: Dictionary,

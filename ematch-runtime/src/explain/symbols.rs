@@ -11,7 +11,7 @@ use super::{Chain, Explanation, Origin, Term};
 use crate::egraph::HeadId;
 use crate::engine::{Head, Heads, OpHead};
 use crate::hash::HashMap;
-use crate::ir::{Attribute, Dialects, PropertyKind, Trait};
+use crate::ir::{Attribute, Body, Dialects, PropertyKind, Trait};
 
 /// Copies out the terms that the chains mention, and renumbers the chains to refer to the copies.
 pub(super) fn export(proofs: &Proofs<'_>, heads: &Heads, chains: &mut [Chain]) -> Vec<Term> {
@@ -134,14 +134,17 @@ fn details(op: &OpHead, dialects: &Dialects) -> String {
     let mut entries = Vec::new();
     for (name, value) in op.properties.iter().chain(op.attributes.iter()) {
         let property = dialects.op(&op.name).and_then(|it| it.property(name));
-        if property.is_some_and(|it| it.default.as_ref() == Some(value)) {
+        if property.is_some_and(|it| it.default.as_ref() == Some(value))
+            || *name == "operandSegmentSizes"
+        {
             continue;
         }
         let case = property.and_then(|property| match &property.kind {
             PropertyKind::Enum(cases) => cases.spelling(cases.value(value)?),
             _ => None,
         });
-        entries.push(format!("{} = {}", name.as_str(), case.unwrap_or_else(|| untyped(value))));
+        let text = case.or_else(|| value.as_custom::<Body>().map(Body::to_string));
+        entries.push(format!("{} = {}", name.as_str(), text.unwrap_or_else(|| untyped(value))));
     }
     let mut text = String::new();
     if !entries.is_empty() {

@@ -3,11 +3,15 @@
 //! An erased op loses its operands' uses at once, but stays in the module until [`Editor::sweep`].
 //! So whatever a rewriter still holds can be read, and new ops have a root to go in front of.
 
-use slotmap::SecondaryMap;
+use std::cell::OnceCell;
+
+use slotmap::{SecondaryMap, SparseSecondaryMap};
 
 use super::uses::{Use, UseLists};
 use super::worklist::Worklist;
-use crate::ir::{Dominance, Effects, Error, Module, NewOp, OpId, Position, Trait, ValueId};
+use crate::ir::{
+    Attribute, BODY, Dominance, Effects, Error, Module, NewOp, OpId, Position, Trait, ValueId,
+};
 
 /// How many uses of a value are looked at for each erased one. With no bound, an op that uses one
 /// value many times would make erasing quadratic. Queuing a producer needlessly does no harm.
@@ -21,6 +25,15 @@ pub(super) struct Editor<'a> {
     scope: OpId,
     is_erased: SecondaryMap<OpId, ()>,
     unswept: Vec<OpId>,
+    /// For each op with regions, how rules see it. It is worked out when one asks.
+    bodies: SparseSecondaryMap<OpId, OnceCell<Option<BodyView>>>,
+}
+
+/// An op whose body is written out, as rules see it.
+pub(super) struct BodyView {
+    pub(super) body: Attribute,
+    /// Its own operands, and then the values that its body captures.
+    pub(super) operands: Vec<ValueId>,
 }
 
 impl<'a> Editor<'a> {
@@ -30,8 +43,30 @@ impl<'a> Editor<'a> {
         for op in module.post_order(scope) {
             uses.add_op(op, &module[op].operands);
         }
-        let (worklist, is_erased, unswept) = Default::default();
-        Self { module, uses, worklist, scope, is_erased, unswept }
+        let (worklist, is_erased, unswept, bodies) = Default::default();
+        Self { module, uses, worklist, scope, is_erased, unswept, bodies }
+    }
+
+    /// What rules see of an op, if it has a body that is written out.
+    #[inline]
+    pub(super) fn body_view(&self, op: OpId) -> Option<&BodyView> {
+        let module = &*self.module;
+        let view = || {
+            let (properties, captures) = module.has_body(op).then(|| module.body_of(op))??;
+            let operands = [&module[op].operands[..], &captures].concat();
+            Some(BodyView { body: properties.get(BODY)?.clone(), operands })
+        };
+        module[op].regions().first()?;
+        self.bodies.get(op)?.get_or_init(view).as_ref()
+    }
+
+    /// Forgets the views of an op and of those around it.
+    fn note_change(&mut self, op: OpId) {
+        for op in std::iter::successors(Some(op), |&op| self.module.parent(op)) {
+            if !self.module[op].regions().is_empty() {
+                self.bodies.insert(op, OnceCell::new());
+            }
+        }
     }
 
     /// The ops to rewrite, each after those that it holds.
@@ -43,6 +78,7 @@ impl<'a> Editor<'a> {
 
     /// Queues an op and those around it.
     pub(super) fn queue(&mut self, op: OpId) {
+        self.note_change(op);
         let outwards = std::iter::successors(Some(op), |&op| self.module.parent(op));
         outwards.take_while(|&op| op != self.scope).for_each(|op| self.worklist.push(op));
     }
@@ -61,14 +97,28 @@ impl<'a> Editor<'a> {
 
     pub(super) fn insert_before(&mut self, next: OpId, new: NewOp) -> OpId {
         let op = self.module.insert(Position::Before(next), new);
+        self.add(op);
+        op
+    }
+
+    /// Inserts an op that a rule has created, with the regions of its body.
+    pub(super) fn insert_node_before(&mut self, next: OpId, new: NewOp) -> OpId {
+        let op = self.module.insert(Position::Before(next), new);
+        self.module.build_regions(op);
+        self.module.post_order(op).into_iter().for_each(|op| self.add(op));
+        op
+    }
+
+    fn add(&mut self, op: OpId) {
         self.uses.add_op(op, &self.module[op].operands);
         self.queue(op);
-        op
     }
 
     /// Takes back the insertion of an op that nothing uses, and queues nothing.
     pub(super) fn withdraw(&mut self, op: OpId) {
-        self.uses.remove_op(op, &self.module[op].operands);
+        for op in self.module.pre_order(op) {
+            self.uses.remove_op(op, &self.module[op].operands);
+        }
         self.module.erase(op);
     }
 
@@ -109,8 +159,9 @@ impl<'a> Editor<'a> {
 
     /// Takes the erased ops out of the module.
     pub(super) fn sweep(&mut self) {
-        for op in self.unswept.drain(..) {
+        for op in std::mem::take(&mut self.unswept) {
             if self.module.contains(op) {
+                self.note_change(op);
                 self.module.erase(op);
             }
         }

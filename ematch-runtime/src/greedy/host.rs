@@ -7,7 +7,7 @@ use slotmap::{Key, KeyData};
 use smallvec::SmallVec;
 
 use super::editor::Editor;
-use crate::ir::{Attribute, Definition, Dialects, Error, Name, NewOp, OpId, Type, ValueId};
+use crate::ir::{Attribute, BODY, Definition, Dialects, Error, Name, NewOp, OpId, Type, ValueId};
 use crate::pattern::RewriterId;
 use crate::rules::{Creation, Host, Item, Match, Op, Ops, Side, Value};
 
@@ -75,9 +75,9 @@ fn value_id(value: Value) -> ValueId {
 
 impl InsertionSite<'_, '_> {
     fn list(&self, op: Op, side: Side) -> &[ValueId] {
-        let op = &self.editor.module[op_id(op)];
+        let (id, op) = (op_id(op), &self.editor.module[op_id(op)]);
         match side {
-            Side::Operands => &op.operands,
+            Side::Operands => self.editor.body_view(id).map_or(&op.operands, |it| &it.operands),
             Side::Results => op.results(),
         }
     }
@@ -127,7 +127,8 @@ impl Host for InsertionSite<'_, '_> {
     }
 
     fn attribute(&self, op: Op, name: &str) -> Option<&Attribute> {
-        self.editor.module[op_id(op)].attribute(name)
+        let body = || Some(&self.editor.body_view(op_id(op)).filter(|_| name == BODY)?.body);
+        self.editor.module[op_id(op)].attribute(name).or_else(body)
     }
 
     fn defining_op(&self, value: Value) -> Option<Op> {
@@ -152,7 +153,9 @@ impl Host for InsertionSite<'_, '_> {
         let operands = self.live_values(new.operands)?;
         let module = &*self.editor.module;
         module.parent(self.root).map(|parent| self.live_op(parent)).transpose()?;
-        let (properties, attributes) = module.dialects().split_attributes(new.name, new.attributes);
+        let counts = (operands.len(), new.result_types.map(<[_]>::len));
+        let (properties, attributes) =
+            module.dialects().complete_attributes(new.name, counts, new.attributes)?;
         let result_types = match new.result_types {
             Some(types) => types.into(),
             None => {
@@ -164,7 +167,7 @@ impl Host for InsertionSite<'_, '_> {
         };
         let blank = NewOp::new(new.name.clone(), module[self.root].span);
         let new = NewOp { operands, result_types, properties, attributes, location, ..blank };
-        let op = self.editor.insert_before(self.root, new);
+        let op = self.editor.insert_node_before(self.root, new);
         self.changes()?.created.push(op);
         Ok(op_handle(op))
     }

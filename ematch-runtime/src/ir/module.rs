@@ -219,6 +219,13 @@ impl Module {
         self.regions.insert(Region::default())
     }
 
+    /// Gives an op one more region, which is empty.
+    pub(super) fn add_region(&mut self, op: OpId) -> RegionId {
+        let region = self.regions.insert(Region { blocks: Vec::new(), owner: Some(op) });
+        self[op].control.get_or_insert_default().regions.push(region);
+        region
+    }
+
     pub fn append_block(&mut self, region: RegionId) -> BlockId {
         let block = self.blocks.insert(Block { region, ..Block::default() });
         self.regions[region].blocks.push(block);

@@ -12,6 +12,9 @@ use crate::program::{Costs, Job, OpaqueOp, Recording, Scoping, Transaction, cont
 /// Each round costs as much as the first, and few functions need more than two.
 const MAX_ROUNDS: usize = 8;
 
+/// How often it goes from the arithmetic in bodies to the ops that hold them, or back.
+const MAX_TURNS: usize = 7;
+
 /// An op whose contents are optimised, and changed back, as one: a function, as a rule.
 pub(super) struct Subject {
     approach: Approach,
@@ -19,6 +22,8 @@ pub(super) struct Subject {
     pub costs: [u64; 2],
     /// Whether the next round is to merge the ops that facts from branches kept apart.
     ignores_facts: bool,
+    /// Whether some op in it has had a body.
+    has_bodies: bool,
     /// For each function in it, whether it was improved and whether some part of it was abandoned.
     pub functions: IndexMap<OpId, [bool; 2]>,
     pub explanations: Vec<Explanation>,
@@ -76,6 +81,7 @@ impl Subject {
             transaction,
             costs: [cost; 2],
             ignores_facts: false,
+            has_bodies: false,
             functions,
             explanations,
             warnings,
@@ -99,6 +105,7 @@ impl Subject {
         let [is_improved, is_abandoned] = self.functions.entry(function).or_default();
         *is_improved |= unit.edit.is_some();
         *is_abandoned |= unit.is_abandoned;
+        self.has_bodies |= unit.has_bodies;
         unit.edit.into_iter().for_each(|edit| edit.apply(module, &mut self.transaction));
     }
 }
@@ -120,7 +127,7 @@ impl Rounds<'_, '_> {
         module: &mut Module,
         subjects: &mut IndexMap<OpId, Subject>,
     ) -> Result<(), Error> {
-        self.repeat(module, subjects, subjects.keys().copied().collect())?;
+        self.alternate(module, subjects, subjects.keys().copied().collect())?;
         // A `select` costs what a branch between blocks did not. Where nothing has paid for that, the
         // subject starts again without such changes.
         let mut dearer = Vec::new();
@@ -132,22 +139,48 @@ impl Rounds<'_, '_> {
             std::mem::replace(subject, cautious).transaction.roll_back(module);
             dearer.push(op);
         }
-        self.repeat(module, subjects, dearer)
+        self.alternate(module, subjects, dearer)
+    }
+
+    /// A body that is written out cannot be part of a node while its own ops are nodes. So the two
+    /// take turns, for as long as the one changes what the other sees.
+    fn alternate(
+        &mut self,
+        module: &mut Module,
+        subjects: &mut IndexMap<OpId, Subject>,
+        mut pending: Vec<OpId>,
+    ) -> Result<(), Error> {
+        let scopings = [Scoping::Floating, Scoping::FloatingBodies].into_iter().cycle();
+        for (turn, scoping) in scopings.take(MAX_TURNS).enumerate() {
+            let changes: Vec<_> = pending.iter().map(|op| subjects[op].transaction.len()).collect();
+            self.repeat(module, subjects, &pending, scoping)?;
+            let is_written =
+                |&op: &OpId| module.has_body(op) && Boundary::of(module, op) != Boundary::Sealed;
+            let goes_on = |&(op, before): &(OpId, usize)| {
+                let subject = &subjects[&op];
+                subject.has_bodies
+                    && (turn == 0 || subject.transaction.len() > before)
+                    && module.pre_order(op).iter().any(is_written)
+            };
+            pending = pending.into_iter().zip(changes).filter(goes_on).map(|(op, _)| op).collect();
+        }
+        Ok(())
     }
 
     fn repeat(
         &mut self,
         module: &mut Module,
         subjects: &mut IndexMap<OpId, Subject>,
-        all: Vec<OpId>,
+        all: &[OpId],
+        scoping: Scoping,
     ) -> Result<(), Error> {
         all.iter().for_each(|op| _ = subjects[op].simplify(module, *op));
-        let mut pending = all.clone();
+        let mut pending = all.to_vec();
         for _ in 0..MAX_ROUNDS {
             if pending.is_empty() {
                 break;
             }
-            let (mut units, stop) = self.saturate(module, subjects, &pending)?;
+            let (mut units, stop) = self.saturate(module, subjects, &pending, scoping)?;
             // For each subject: whether it changed, decided a branch, and has ops to merge.
             let mut news = IndexMap::<usize, [bool; 3]>::default();
             let numbers: Vec<_> =
@@ -185,7 +218,7 @@ impl Rounds<'_, '_> {
                 }
             }
         }
-        for op in all {
+        for &op in all {
             subjects[&op].costs[1] = self.costs.total_within(module, op);
         }
         Ok(())
@@ -196,10 +229,11 @@ impl Rounds<'_, '_> {
         module: &Module,
         subjects: &IndexMap<OpId, Subject>,
         pending: &[OpId],
+        scoping: Scoping,
     ) -> Result<(Vec<Improvement>, Stop), Error> {
         let Self { rules, run, threads, costs, named_ops, .. } = *self;
         let recording = if run.settings.explains { Recording::On } else { Recording::Off };
-        let job = Job { module, scoping: Scoping::Floating, recording, rules, run, threads };
+        let job = Job { module, scoping, recording, rules, run, threads };
         let approach = |owner| {
             let Subject { approach, ignores_facts, .. } =
                 subjects[subject_of(module, subjects, owner)];

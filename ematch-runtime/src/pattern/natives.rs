@@ -30,12 +30,16 @@ const BUILT_IN_FUNCTIONS: &str = "negf absf absi ceil ctlz ctpop cttz floor roun
     trunc addi subi muli divsi divui ceildivsi ceildivui floordivsi remsi remui andi ori xori shli \
     shrsi shrui minsi minui maxsi maxui ipowi addf subf mulf divf remf minimumf maximumf minnumf \
     maxnumf copysign powf extsi extui trunci index_cast index_castui extf truncf sitofp uitofp \
-    fptosi fptoui bitcast cmpi cmpf negi noti exact_log2 exact_inverse constant_of bit_width";
+    fptosi fptoui bitcast cmpi cmpf negi noti exact_log2 exact_inverse constant_of bit_width \
+    shape_of rank dim element_count element_type with_shape with_element_type reassociation concat \
+    array typed_list length at gather positions without iota inverse projection map_results \
+    map_dims compose_maps field field_or with_field make_attribute compose body_of";
 /// The built-in natives that are only constraints.
 const BUILT_IN_TESTS: &str = "equals is_zero is_one is_all_ones is_power_of_two is_shift_amount \
     is_nan is_finite cmpi_eq cmpi_ne cmpi_slt cmpi_sle cmpi_sgt cmpi_sge cmpi_ult cmpi_ule cmpi_ugt \
     cmpi_uge cmpf_false cmpf_oeq cmpf_ogt cmpf_oge cmpf_olt cmpf_ole cmpf_one cmpf_ord cmpf_ueq \
-    cmpf_ugt cmpf_uge cmpf_ult cmpf_ule cmpf_une cmpf_uno cmpf_true";
+    cmpf_ugt cmpf_uge cmpf_ult cmpf_ule cmpf_une cmpf_uno cmpf_true is_static is_permutation \
+    is_identity same_list";
 
 /// The names of the built-in constraints or rewrites, for the macro, which is built without them.
 pub fn built_in_names(constraints: bool) -> impl Iterator<Item = &'static str> {

@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use crate::ir::{FloatKind, Type};
+use crate::ir::{Body, FloatKind, Type};
 
 use super::{Kind, Signature};
 
@@ -58,6 +58,10 @@ pub enum Spelt<'a> {
     Infer(&'a str, usize),
     /// `same()`: two types are the same.
     Same,
+    /// `computes(add(%0, %1))`: a body yields this term.
+    Computes(&'a str),
+    /// `body(add(%0, %1))`: gives the body that yields this term, from the types of the operands.
+    Body(&'a str),
 }
 
 impl<'a> Spelt<'a> {
@@ -71,6 +75,10 @@ impl<'a> Spelt<'a> {
             ("number", [number]) => Self::Number(Literal::parse(number)?),
             ("infer", [op, index]) => Self::Infer(op, index.parse().ok()?),
             ("same", [""]) => Self::Same,
+            ("computes", _) => {
+                Self::Computes(Body::check_term(parameters).ok().map(|()| parameters)?)
+            }
+            ("body", _) => Self::Body(Body::check_term(parameters).ok().map(|()| parameters)?),
             _ => return None,
         })
     }
@@ -80,14 +88,14 @@ impl<'a> Spelt<'a> {
         !matches!(self, Self::Lacks(_))
     }
 
-    /// What it takes and gives. `infer` has none, since it takes any number of types.
+    /// What it takes and gives. `infer` and `body` have none, since they take any number of types.
     pub fn signature(self) -> Option<Signature> {
         Some(match self {
-            Self::Is(_) | Self::Has(..) => (&[Kind::Attribute], &[]),
+            Self::Is(_) | Self::Has(..) | Self::Computes(_) => (&[Kind::Attribute], &[]),
             Self::Lacks(_) => (&[Kind::Operation], &[]),
             Self::Number(_) => (&[Kind::Type], &[Kind::Attribute]),
             Self::Same => (&[Kind::Type, Kind::Type], &[]),
-            Self::Infer(..) => return None,
+            Self::Infer(..) | Self::Body(_) => return None,
         })
     }
 }
@@ -101,6 +109,8 @@ impl fmt::Display for Spelt<'_> {
             Self::Number(number) => write!(f, "number({number})"),
             Self::Infer(op, index) => write!(f, "infer({op}, {index})"),
             Self::Same => f.write_str("same()"),
+            Self::Computes(term) => write!(f, "computes({term})"),
+            Self::Body(term) => write!(f, "body({term})"),
         }
     }
 }

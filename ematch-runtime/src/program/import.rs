@@ -1,6 +1,6 @@
 //! Adding the ops of a unit to an e-graph that keeps their scopes, so that it can be stored.
 //!
-//! An op without effects or regions becomes a node. The results of any other, and the values that
+//! An op without effects becomes a node. The results of any other, and the values that
 //! come from outside all scopes, become leaves. Class ops become unions, and the results of a
 //! transparent graph dissolve into what it yields.
 
@@ -12,7 +12,7 @@ use super::ready;
 use super::stored::{self, Class, is_function};
 use crate::egraph::{ClassId, Graph, HeadId, NodeId, Place, ScopeId};
 use crate::engine::{Head, Heads, OpHead};
-use crate::hash::{HashMap, HashSet, IndexSet};
+use crate::hash::{HashMap, IndexSet};
 use crate::ir::{Attribute, Definition, Effects, Error, Module, Name, OpId, Type, ValueId};
 
 /// A value that an op which is no node needs.
@@ -37,6 +37,8 @@ pub(crate) struct Imported {
     pub(super) class_ops: Vec<(u32, ClassId)>,
     /// The value of each leaf, in order of node.
     pub(super) leaves: Vec<(NodeId, ValueId)>,
+    /// For the position of each node whose body captures values: those values.
+    pub(super) captures: HashMap<u32, Vec<ValueId>>,
     /// How many nodes came from the program.
     pub(super) node_bound: usize,
     /// The leaf of each argument of the function that is used.
@@ -54,8 +56,39 @@ pub(crate) struct OpaqueOp {
 
 impl Imported {
     pub(super) fn new(outline: Outline) -> Self {
-        let (uses, class_ops, leaves, arguments, opaque_ops) = Default::default();
-        Self { outline, uses, class_ops, leaves, node_bound: 0, arguments, opaque_ops }
+        let (uses, class_ops, leaves, captures, arguments, opaque_ops) = Default::default();
+        Self { outline, uses, class_ops, leaves, captures, node_bound: 0, arguments, opaque_ops }
+    }
+
+    /// The head of the op at a position, if that can be a node.
+    pub(super) fn head_at(
+        &mut self,
+        module: &Module,
+        heads: &mut Heads,
+        position: u32,
+    ) -> Option<HeadId> {
+        let Site { op, role, .. } = self.outline.sites[position as usize];
+        if role != Role::Computing {
+            return node_head(module, heads, op).filter(|_| role == Role::Opaque);
+        }
+        let (properties, captures) = module.body_of(op)?;
+        let operands = module[op].operands.len() + captures.len();
+        self.captures.extend((!captures.is_empty()).then_some((position, captures)));
+        Some(heads.intern(Head::Op(OpHead {
+            operands,
+            properties,
+            ..OpHead::of(module, &module[op])
+        })))
+    }
+
+    /// The values that the node at a position has as operands after those of its op.
+    #[inline]
+    pub(super) fn captures_at(&self, position: u32) -> &[ValueId] {
+        if self.captures.is_empty() {
+            &[]
+        } else {
+            self.captures.get(&position).map_or(&[], |it| it)
+        }
     }
 
     /// Notes the value that a leaf stands for.
@@ -186,10 +219,7 @@ impl Import<'_> {
         if role == Role::End {
             return self.add_uses(position, Some(scope));
         }
-        if role != Role::Opaque {
-            return self.add_opaque(position, scope);
-        }
-        let role = if let Some(head) = self.head(op, position) {
+        let role = if let Some(head) = self.head(position) {
             self.add_node(position, scope, head);
             Role::Node(head)
         } else if let Some(class) = Class::of(module, op) {
@@ -197,13 +227,13 @@ impl Import<'_> {
             Role::Class
         } else {
             self.add_opaque(position, scope);
-            Role::Opaque
+            role
         };
         self.unit.outline.sites[position as usize].role = role;
     }
 
-    fn head(&mut self, op: OpId, position: u32) -> Option<HeadId> {
-        let head = node_head(self.module, self.heads, op)?;
+    fn head(&mut self, position: u32) -> Option<HeadId> {
+        let head = self.unit.head_at(self.module, self.heads, position)?;
         if !self.state.keeps_duplicates {
             return Some(head);
         }
@@ -216,8 +246,9 @@ impl Import<'_> {
     fn add_node(&mut self, position: u32, scope: ScopeId, head: HeadId) {
         let (module, op) =
             (self.module, &self.module[self.unit.outline.sites[position as usize].op]);
+        let captures = self.unit.captures_at(position).to_vec();
         let operands: SmallVec<[ClassId; 4]> =
-            op.operands.iter().map(|&operand| self.class_of(operand, scope)).collect();
+            op.operands.iter().chain(&captures).map(|&it| self.class_of(it, scope)).collect();
         if let &[result] = op.results() {
             return self.define(result, position, |graph, into| {
                 graph.add_op(head, &operands, into, position)
@@ -277,7 +308,7 @@ impl Import<'_> {
         let (module, site) = (self.module, self.unit.outline.sites[position as usize]);
         let operands =
             module[site.op].operands.iter().zip(0..).map(|(&it, number)| (it, Some(number)));
-        let captured = (site.role == Role::Capturing).then(|| captured_values(module, site.op));
+        let captured = site.role.captures().then(|| module.captured_values(site.op));
         for (value, operand) in operands.chain(captured.into_iter().flatten().map(|it| (it, None)))
         {
             if let Some(scope) = scope.or_else(|| self.home(value)) {
@@ -393,28 +424,18 @@ impl Import<'_> {
     }
 }
 
-/// The head of an op that can be a node.
+/// The head of an op without regions that can be a node.
 pub(super) fn node_head(module: &Module, heads: &mut Heads, id: OpId) -> Option<HeadId> {
     let op = &module[id];
     if !op.regions().is_empty() || !op.successors().is_empty() || op.results().is_empty() {
         return None;
     }
-    heads.find_op(module, op).or_else(|| {
+    // The effects of an op that may trap can depend on its operands, which its head leaves out.
+    heads.find_op(module, op).filter(|&head| !heads.is_anchored(head)).or_else(|| {
         // An op that needs a certain parent takes some of its meaning from it.
         let needs_parent = module.dialects().op(&op.name).is_some_and(|it| it.needs_parent());
         let is_node =
             op.name != stored::CLASS && !needs_parent && module.effects(id) != Effects::Ordered;
         is_node.then(|| heads.intern(Head::Op(OpHead::of(module, op))))
     })
-}
-
-/// The values from outside that an op's regions use, in order of first use.
-pub(super) fn captured_values(module: &Module, op: OpId) -> IndexSet<ValueId> {
-    let ops = module.pre_order(op);
-    let blocks = ops.iter().flat_map(|&op| module[op].regions()).flat_map(|&it| module.blocks(it));
-    let arguments = blocks.flat_map(|&block| module.arguments(block));
-    let results = ops[1..].iter().flat_map(|&op| module[op].results());
-    let defined: HashSet<_> = arguments.chain(results).collect();
-    let operands = ops[1..].iter().flat_map(|&op| &module[op].operands);
-    operands.filter(|operand| !defined.contains(operand)).copied().collect()
 }

@@ -21,6 +21,14 @@ pub(crate) enum Scoping {
     /// Each block that can run, in a function or not. Nodes then belong to no scope: they *float*,
     /// and are placed after selection.
     Floating,
+    /// The same, but for the blocks of bodies, whose ops are then nodes.
+    FloatingBodies,
+}
+
+impl Scoping {
+    fn floats(self) -> bool {
+        matches!(self, Self::Floating | Self::FloatingBodies)
+    }
 }
 
 /// What an op is to the e-graph.
@@ -32,10 +40,19 @@ pub(super) enum Role {
     Node(HeadId),
     /// It is opaque, and what it holds is no part of this unit, but may use its values.
     Capturing,
+    /// It has a body, and becomes a node. Where it does not, it is like a capturing op.
+    Computing,
     /// It is an `equivalence.class`.
     Class,
     /// It ends a scope.
     End,
+}
+
+impl Role {
+    /// Whether the op is no node, and its regions use values of the unit without being part of it.
+    pub(super) fn captures(self) -> bool {
+        matches!(self, Self::Capturing | Self::Computing)
+    }
 }
 
 /// An op of a unit. Its number is its *position*.
@@ -86,6 +103,8 @@ pub(crate) struct Outline {
     scope_of: HashMap<BlockId, ScopeId>,
     /// The owners of the units directly inside this one.
     pub(crate) inner_units: Vec<OpId>,
+    /// Whether some op has a body, be that a node or not.
+    pub(crate) has_bodies: bool,
 }
 
 impl Outline {
@@ -98,12 +117,13 @@ impl Outline {
             tree: Scopes::default(),
             scope_of: HashMap::default(),
             inner_units: Vec::new(),
+            has_bodies: false,
         };
         let ancestors = std::iter::successors(Some(owner), |&op| module.parent(op));
         let wraps = match scoping {
             Scoping::Graphs => false,
             Scoping::Blocks => { ancestors }.any(|op| is_function(module, op)),
-            Scoping::Floating => true,
+            Scoping::Floating | Scoping::FloatingBodies => true,
         };
         let mut walk = OutlineWalk { module, wraps, outline, holder: None, open: Vec::new() };
         walk.regions(owner, None);
@@ -122,8 +142,7 @@ impl Outline {
     /// The scope in which an op defines a value. A stored graph leaves its terminator outside.
     pub(super) fn home(&self, module: &Module, value: ValueId) -> Option<ScopeId> {
         let op = &module[module.defining_op(value)?];
-        self.scope_of(op.block()?)
-            .filter(|_| op.next().is_some() || self.scoping == Scoping::Floating)
+        self.scope_of(op.block()?).filter(|_| op.next().is_some() || self.scoping.floats())
     }
 
     /// The position after all that the point before an op dominates.
@@ -155,7 +174,7 @@ impl OutlineWalk<'_> {
     }
 
     fn floats(&self) -> bool {
-        self.outline.scoping == Scoping::Floating
+        self.outline.scoping.floats()
     }
 
     fn regions(&mut self, owner: OpId, position: Option<u32>) {
@@ -238,7 +257,7 @@ impl OutlineWalk<'_> {
             self.op(op, Some(id));
         }
         self.outline.scopes[id.index()].end = end;
-        if has_terminator && self.outline.sites[end as usize].role != Role::Capturing {
+        if has_terminator && self.outline.sites[end as usize].role == Role::Opaque {
             self.outline.sites[end as usize].role = Role::End;
         }
         id
@@ -276,6 +295,15 @@ impl OutlineWalk<'_> {
             return;
         }
         let boundary = Boundary::of(self.module, op);
+        if self.module.has_body(op) {
+            self.outline.has_bodies = true;
+            if boundary == Boundary::Sealed || self.outline.scoping != Scoping::Floating {
+                self.outline.sites[position as usize].role = Role::Computing;
+                // A stored body has an e-graph of its own. Otherwise it had one in another round.
+                let is_unit = boundary != Boundary::Sealed && !self.floats();
+                return self.outline.inner_units.extend(is_unit.then_some(op));
+            }
+        }
         if matches!(boundary, Boundary::Isolated | Boundary::Closed) {
             self.outline.inner_units.push(op);
         }

@@ -97,7 +97,7 @@ impl Transaction {
     }
 
     /// How many changes there have been.
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.0.len()
     }
 

@@ -24,7 +24,7 @@ pub(crate) fn warnings<'a>(
     });
     let others = names(false).map(|names| {
         format!(
-            "no rule matches '{}' in an e-graph, which holds no op with effects, with regions or \
+            "no rule matches '{}' in an e-graph, which holds no op with effects, with control flow or \
              without results; ematch-apply-pdl-interp can rewrite those",
             names.join("', '")
         )

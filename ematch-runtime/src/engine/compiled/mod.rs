@@ -24,7 +24,7 @@ pub use crate::ir::{
     TypeKind,
 };
 pub use crate::pattern::{Kind, Literal, Spelt};
-pub use crate::rules::spelt::infer_type;
+pub use crate::rules::spelt::{infer_type, written_body};
 pub use crate::rules::{
     AnyAnalysis, Context, Dependence, Item, Items, NativeKind, Op, OpSignature, Ops, Payload, Side,
     Types, Value, Values,

@@ -2,7 +2,7 @@
 
 use crate::egraph::HeadId;
 use crate::engine::{Head, Heads, OpHead};
-use crate::ir::{Attribute, CREATED, Effects, Error, Name, Type};
+use crate::ir::{Attribute, Body, CREATED, Effects, Error, Name, Type};
 
 /// Interns the head of an op. Without `results`, they are inferred from `operand_types`.
 pub fn create_head(
@@ -12,7 +12,8 @@ pub fn create_head(
     results: Result<&[Type], &[Type]>,
 ) -> Result<HeadId, Error> {
     let dialects = heads.dialects();
-    let (properties, mut attributes) = dialects.split_attributes(name, attributes);
+    let counts = (operands, results.ok().map(<[_]>::len));
+    let (properties, mut attributes) = dialects.complete_attributes(name, counts, attributes)?;
     let results = match results {
         Ok(results) => results.into(),
         Err(operands) => {
@@ -25,10 +26,17 @@ pub fn create_head(
     if described.is_none() && dialects.is_complete(name.dialect()) {
         return Err(Error::new(format!("cannot create '{name}': its dialect has no such op")));
     }
-    if described.is_some_and(|op| op.has_control()) {
-        return Err(Error::new(format!(
-            "cannot create '{name}', which needs regions or successors"
-        )));
+    if let Some(op) = described.filter(|op| op.has_control()) {
+        if !op.may_have_body() {
+            return Err(Error::new(format!(
+                "cannot create '{name}', which needs regions or successors"
+            )));
+        } else if !op.implies_body() && Body::among(&properties).is_none() {
+            return Err(Error::new(format!(
+                "cannot create '{name}' without the attribute 'body': bind that of a matched op, \
+                 or get one from a native such as \"body(add(%0, %1))\""
+            )));
+        }
     }
     if dialects.effects(name) == Effects::Ordered {
         if described.is_some() {

@@ -5,8 +5,8 @@
 
 use super::{Dialects, OpDescription};
 use crate::ir::{
-    Attribute, AttributeKind, Container, Dictionary, Module, Name, RegionId, Type, TypeKind,
-    ValueId,
+    Attribute, AttributeKind, Container, Dictionary, Error, Module, Name, RegionId, Source, Type,
+    TypeKind, ValueId,
 };
 
 /// The term of a `body` clause.
@@ -24,6 +24,13 @@ pub(in crate::ir) enum BodyTerm {
         is_unsigned: bool,
     },
     Call(&'static Function, Vec<BodyTerm>),
+    /// Any op. Unless a type is given, its result has that of its last operand.
+    Op {
+        name: Name,
+        operands: Vec<BodyTerm>,
+        attributes: Dictionary,
+        ty: Option<Type>,
+    },
     /// The function that the property `kind` names, applied to all arguments but the last.
     Kind,
 }
@@ -73,7 +80,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 /// One block of ops with one result each. Values are numbered: first the arguments, then the results.
-pub(in crate::ir) struct Body {
+pub(in crate::ir) struct TermBody {
     pub arguments: Vec<Type>,
     pub ops: Vec<BodyOp>,
     /// The value that the terminator takes.
@@ -88,7 +95,7 @@ pub(in crate::ir) struct BodyOp {
     pub attributes: Vec<(Name, Attribute)>,
 }
 
-impl Body {
+impl TermBody {
     /// A body without ops, with an argument for an element of each operand.
     pub fn new<'t>(operands: impl IntoIterator<Item = &'t Type>) -> Self {
         let element = |ty: &Type| match ty.as_shaped() {
@@ -96,6 +103,14 @@ impl Body {
             _ => ty.clone(),
         };
         Self { arguments: operands.into_iter().map(element).collect(), ops: Vec::new(), yielded: 0 }
+    }
+
+    /// The body that yields a term, if that has a meaning for operands of these types.
+    pub fn parse(text: &str, operands: &[Type]) -> Result<Option<Self>, Error> {
+        let located = |fault| Source::new("<body>", text).syntax_error(fault);
+        let (term, mut body) =
+            (super::read::body_term(text).map_err(located)?, Self::new(operands));
+        Ok(body.term(&term, &Dictionary::default()).map(|yielded| Self { yielded, ..body }))
     }
 
     /// Appends an op, and gives the number of its result.
@@ -136,9 +151,15 @@ impl Body {
                 self.cast(operand, to, is_unsigned)
             }
             BodyTerm::Call(function, terms) => {
-                let operands = terms.iter().map(|it| self.term(it, properties));
-                let operands = operands.collect::<Option<_>>()?;
+                let operands = self.operands(terms, properties)?;
                 self.call(function, operands)
+            }
+            BodyTerm::Op { name, operands, attributes, ty } => {
+                let operands = self.operands(operands, properties)?;
+                let ty = ty.as_ref().unwrap_or(self.type_of(*operands.last()?)).clone();
+                let attributes = attributes.iter().map(|(name, it)| (name.clone(), it.clone()));
+                let (name, attributes) = (name.clone(), attributes.collect());
+                Some(self.push(BodyOp { name, operands, ty, attributes }))
             }
             BodyTerm::Kind => {
                 let kind = case(properties, "kind")?;
@@ -147,6 +168,22 @@ impl Body {
                 self.call(function, (0..function.arity).collect())
             }
         }
+    }
+
+    /// A number among some operands takes the type of the last that is no number.
+    fn operands(&mut self, terms: &[BodyTerm], properties: &Dictionary) -> Option<Vec<usize>> {
+        let mut values = vec![None; terms.len()];
+        for (value, term) in values.iter_mut().zip(terms) {
+            if !matches!(term, BodyTerm::Constant(_)) {
+                *value = Some(self.term(term, properties)?);
+            }
+        }
+        let ty = values.iter().flatten().last().map(|&it| self.type_of(it).clone());
+        let fill = |(value, term): (Option<usize>, &BodyTerm)| match (term, &ty) {
+            (BodyTerm::Constant(number), Some(ty)) => self.constant(number_at(number, ty)?),
+            _ => value.or_else(|| self.term(term, properties)),
+        };
+        values.into_iter().zip(terms).map(fill).collect()
     }
 
     fn call(&mut self, function: &Function, mut operands: Vec<usize>) -> Option<usize> {
@@ -219,6 +256,21 @@ impl Body {
     }
 }
 
+/// A number that was written without a type, at a type of its kind. An integer may become a float.
+fn number_at(number: &Attribute, ty: &Type) -> Option<Attribute> {
+    let value = match number.kind() {
+        _ if number.ty() == Some(ty) => return Some(number.clone()),
+        AttributeKind::Float(bits, own) if own.bit_width() == Some(64) => {
+            f64::from_bits(*bits as u64)
+        }
+        _ if ty.integer_width().is_some() => {
+            return Some(Attribute::integer(number.as_i64()?, ty.clone()));
+        }
+        _ => number.as_i64()? as f64,
+    };
+    Some(Attribute::new(AttributeKind::Float(ty.float_kind()?.nearest(value), ty.clone())))
+}
+
 /// The `add` of a property that is `#linalg.elementwise_kind<add>`.
 fn case<'p>(properties: &'p Dictionary, name: &str) -> Option<&'p str> {
     let AttributeKind::Dialect(text, _) = properties.get(name)?.kind() else { return None };
@@ -231,8 +283,8 @@ impl OpDescription {
         &self,
         operands: impl IntoIterator<Item = &'t Type>,
         properties: &Dictionary,
-    ) -> Option<Body> {
-        let mut body = Body::new(operands);
+    ) -> Option<TermBody> {
+        let mut body = TermBody::new(operands);
         body.yielded = body.term(self.body.as_ref()?, properties)?;
         Some(body)
     }

@@ -10,7 +10,8 @@ use super::constraint::TypeConstraint;
 use super::effects::EffectRule;
 use super::facts::Facts;
 use super::format::Format;
-use super::inference::TypeRule;
+use super::inference::{Relation, TypeRule};
+use super::result_rules::ResultRule;
 use super::{PropertyKind, Trait};
 use crate::ir::assembly::Namer;
 use crate::ir::verify::Check;
@@ -106,6 +107,8 @@ pub struct OpDescription {
     /// The properties that have a default, at that default.
     pub(in crate::ir) defaults: Dictionary,
     pub(in crate::ir) type_rules: Vec<TypeRule>,
+    /// How the results of a created op follow, where `type_rules` do not fix them.
+    pub(super) result_rule: Option<ResultRule>,
     /// Groups of operands that must have one size.
     pub(in crate::ir) same_size: Vec<usize>,
     pub(in crate::ir) checks: Vec<&'static Check>,
@@ -139,6 +142,7 @@ impl OpDescription {
             successors: Vec::new(),
             defaults: Dictionary::default(),
             type_rules: Vec::new(),
+            result_rule: None,
             same_size: Vec::new(),
             checks: Vec::new(),
             parents: Vec::new(),
@@ -205,9 +209,30 @@ impl OpDescription {
         Ok(())
     }
 
-    /// Whether the op has regions or successors, which no pattern can give it.
+    /// Whether the op has regions or successors.
     pub fn has_control(&self) -> bool {
         !self.regions.is_empty() || !self.successors.is_empty()
+    }
+
+    /// Whether the op's name says what its region holds.
+    #[doc(hidden)]
+    pub fn implies_body(&self) -> bool {
+        self.body.is_some()
+    }
+
+    /// Whether a property decides the types of the results that the op infers.
+    #[doc(hidden)]
+    pub fn infers_from_properties(&self) -> bool {
+        let is_property = |slot: &Slot| slot.kind == SlotKind::Property;
+        match &self.result_rule {
+            Some(rule) => rule.arguments.iter().any(is_property),
+            None => self.type_rules.iter().any(|rule| match &rule.relation {
+                Relation::Same(slots) => slots.iter().any(is_property),
+                Relation::Derived { source, second, .. } => {
+                    is_property(source) || second.iter().any(is_property)
+                }
+            }),
+        }
     }
 
     /// Whether an attribute of this name is kept among the op's properties.

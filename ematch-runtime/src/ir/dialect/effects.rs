@@ -3,7 +3,9 @@
 use num_bigint::BigInt;
 
 use super::{Dialects, OpDescription, Trait};
-use crate::ir::{AttributeKind, Module, OpId, ValueId};
+use crate::ir::{
+    AttributeKind, Body, Container, Dictionary, Dimension, Module, OpId, Type, TypeKind, ValueId,
+};
 
 /// The unit attribute on an unregistered op that a rule created. Such an op may be merged and
 /// dropped, but runs only where the rule's root did. Extraction takes the attribute off.
@@ -11,6 +13,9 @@ pub const CREATED: &str = "equivalence.created";
 
 /// The unit attribute that makes any op count as one with effects, so that no rule looks into it.
 pub const PINNED: &str = "equivalence.pinned";
+
+/// A node does not know the types of its operands, so an implied body is tried on up to so many.
+const MAX_IMPLIED_OPERANDS: usize = 8;
 
 /// What running an op can do. The cases are ordered from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,26 +37,90 @@ pub(super) enum EffectRule {
         divisor: usize,
         signed: bool,
     },
+    /// They are the most that [`Type::effects_of_use`] gives for its operands and results.
+    PureOnTensors,
+    /// It reads where in its parent's iteration space it runs. So two that look equal may differ, yet
+    /// it gives its parent no effects.
+    Positional,
+}
+
+#[doc(hidden)]
+impl Type {
+    /// What a value of this type lets an op do that is pure on tensors: trap if its size is not
+    /// known, since that may not fit, and touch memory if it is no number, vector or tensor.
+    pub fn effects_of_use(&self) -> Effects {
+        match self.kind() {
+            TypeKind::Shaped(shaped) => match (&shaped.container, &shaped.shape) {
+                (Container::MemRef { .. }, _) => Effects::Ordered,
+                (_, Some(shape)) if !shape.contains(&Dimension::Dynamic) => Effects::Pure,
+                _ => Effects::MayTrap,
+            },
+            TypeKind::Integer(..) | TypeKind::Index | TypeKind::Float(_) | TypeKind::Complex(_) => {
+                Effects::Pure
+            }
+            _ => Effects::Ordered,
+        }
+    }
 }
 
 #[doc(hidden)]
 impl Dialects {
-    /// What an op can do on any operands, and whatever its regions hold.
+    /// The most that an op can do as a node, on any operands and with any body.
     pub fn effects(&self, name: &str) -> Effects {
-        match self.op(name) {
-            Some(op) if op.has_control() || is_structure(op) => Effects::Ordered,
+        let description = self.op(name);
+        let depends = description.is_some_and(|op| op.has_control() || op.is_pure_on_tensors());
+        let least = if depends { Effects::MayTrap } else { Effects::Pure };
+        self.effects_by_name(name, description).max(least)
+    }
+
+    /// What the op of a node can do, if no operand has a dynamic size.
+    pub fn effects_of_node(
+        &self,
+        name: &str,
+        properties: &Dictionary,
+        results: &[Type],
+    ) -> Effects {
+        let description = self.op(name);
+        let mut effects = self.effects_by_name(name, description);
+        if description.is_some_and(OpDescription::is_pure_on_tensors) {
+            effects = results.iter().map(Type::effects_of_use).fold(effects, Ord::max);
+        }
+        // The functions of an implied body work at the type of the result.
+        let implied = || {
+            let result =
+                results.first().filter(|_| description.is_some_and(|it| it.implies_body()))?;
+            let on = |count| Body::implied(self, name, &vec![result.clone(); count], properties);
+            (1..=MAX_IMPLIED_OPERANDS).find_map(on)
+        };
+        let body = Body::among(properties).cloned().or_else(implied);
+        let may_trap = body.is_some_and(|body| body.may_trap(self)) && !self.is_assumed_pure(name);
+        effects.max(if may_trap { Effects::MayTrap } else { Effects::Pure })
+    }
+
+    /// What an op can do on operands whose types allow nothing, and with a body that cannot trap.
+    fn effects_by_name(&self, name: &str, description: Option<&OpDescription>) -> Effects {
+        let is_control = |op: &OpDescription| op.has_control() && !op.may_have_body();
+        match description.map(|op| (op, op.effects)) {
+            Some((op, _)) if is_control(op) || is_structure(op) => Effects::Ordered,
+            Some((_, EffectRule::Positional)) => Effects::Ordered,
             _ if self.is_assumed_pure(name) => Effects::Pure,
-            Some(OpDescription { effects: EffectRule::Always(effects), .. }) => *effects,
-            Some(_) => Effects::MayTrap,
+            Some((_, EffectRule::Always(effects))) => effects,
+            Some((_, EffectRule::PureOnTensors)) => Effects::Pure,
+            Some((_, EffectRule::Divides { .. })) => Effects::MayTrap,
             None => Effects::Ordered,
         }
+    }
+
+    /// Whether an op reads where in its parent's iteration space it runs.
+    pub fn is_positional(&self, name: &str) -> bool {
+        self.op(name).is_some_and(|op| matches!(op.effects, EffectRule::Positional))
     }
 
     /// For an integer division, the number of its divisor, and whether it is signed.
     pub fn division(&self, name: &str) -> Option<(usize, bool)> {
         match self.op(name)?.effects {
             EffectRule::Divides { divisor, signed } => Some((divisor, signed)),
-            EffectRule::Always(_) => None,
+            _ => None,
         }
     }
 }
@@ -68,7 +137,9 @@ impl Module {
     /// Terminators and symbols count as [`Effects::Ordered`], since they must stay where they are.
     pub fn effects(&self, op: OpId) -> Effects {
         let description = self.dialects().op(&self[op].name);
-        if description.map_or_else(|| self.may_end_block(op), is_structure) {
+        let must_stay =
+            |it: &OpDescription| is_structure(it) || matches!(it.effects, EffectRule::Positional);
+        if description.map_or_else(|| self.may_end_block(op), must_stay) {
             return Effects::Ordered;
         }
         let mut nested = Vec::new();
@@ -105,6 +176,14 @@ impl Module {
             nested.extend(self.children(id));
         }
         match description.map(|it| it.effects) {
+            Some(EffectRule::PureOnTensors) => {
+                let values = op.operands.iter().chain(op.results());
+                match values.map(|&it| self.type_of(it).effects_of_use()).max() {
+                    Some(Effects::Ordered) => Effects::Ordered,
+                    most => most.filter(|_| !assumed).unwrap_or(Effects::Pure),
+                }
+            }
+            Some(EffectRule::Positional) => Effects::Pure,
             _ if assumed => Effects::Pure,
             None if op.attributes.get(CREATED).is_some() => Effects::MayTrap,
             None => Effects::Ordered,
@@ -141,8 +220,13 @@ impl Module {
 
 #[doc(hidden)]
 impl OpDescription {
-    /// Whether the op has effects beside those of the ops in its regions.
+    /// Whether the op can have effects beside those of the ops in its regions.
     pub fn has_own_effects(&self) -> bool {
-        matches!(self.effects, EffectRule::Always(Effects::Ordered))
+        matches!(self.effects, EffectRule::Always(Effects::Ordered) | EffectRule::PureOnTensors)
+    }
+
+    /// Whether its effects depend on the types of its operands and results.
+    pub fn is_pure_on_tensors(&self) -> bool {
+        matches!(self.effects, EffectRule::PureOnTensors)
     }
 }

@@ -4,7 +4,7 @@
 //! Every fact defaults to the reading that is safe when nothing is known.
 
 use super::action::ActionRule;
-use super::{Arithmetic, OpDescription, Property, SlotKind};
+use super::{Arithmetic, OpDescription, Property, SlotKind, Trait};
 use crate::ir::{Attribute, Dictionary, Name};
 
 /// When an op's results are poison, if none of its poison flags is set.
@@ -132,6 +132,23 @@ impl OpDescription {
         properties: &Dictionary,
     ) -> Option<Requirement> {
         self.fact_of(&self.facts.requirements, SlotKind::Operand, number, count, properties)
+    }
+
+    /// Whether the op's regions only compute its results, so that rules see them as its body. Those
+    /// of loops and branches are control flow instead.
+    pub fn may_have_body(&self) -> bool {
+        let computes = |&(_, role): &(usize, RegionRole)| match role {
+            RegionRole::Unknown | RegionRole::Parallel => true,
+            RegionRole::Sealed => self.implies_body(),
+            _ => false,
+        };
+        !self.regions.is_empty()
+            && self.successors.is_empty()
+            && self.facts.action.is_none()
+            && self.facts.requirements.is_empty()
+            && self.facts.region_roles.iter().all(computes)
+            && !self.needs_parent()
+            && !self.has_trait(Trait::GraphRegions)
     }
 
     /// Whether the op may stand only in certain others.

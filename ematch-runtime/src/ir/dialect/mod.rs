@@ -8,6 +8,7 @@ mod arithmetic;
 pub(super) mod body;
 mod builtin;
 mod constraint;
+mod creation;
 mod description;
 mod effects;
 mod enums;
@@ -17,6 +18,7 @@ pub(super) mod inference;
 #[cfg(feature = "engine")]
 mod ods;
 mod read;
+mod result_rules;
 mod traits;
 mod type_functions;
 pub(super) mod view;
@@ -233,6 +235,11 @@ impl Dialects {
 
     /// Whether an op's result types follow from its operands and properties.
     pub fn can_infer_results(&self, name: &str) -> bool {
+        self.op(name).is_some_and(|op| op.result_rule.is_some() || op.can_infer_results())
+    }
+
+    /// Whether the results that an op infers are the only valid ones.
+    pub fn has_fixed_results(&self, name: &str) -> bool {
         self.op(name).is_some_and(OpDescription::can_infer_results)
     }
 
@@ -243,7 +250,7 @@ impl Dialects {
         operands: &[Type],
         properties: &Dictionary,
     ) -> Option<Vec<Type>> {
-        self.op(name)?.infer_results(operands, properties)
+        self.op(name)?.results_for(operands, properties)
     }
 
     /// An attribute with its described enums and flags in their one spelling, so that

@@ -180,7 +180,7 @@ impl RewriteConverter<'_> {
         if !listed.is_empty() && listed.iter().all(|&ty| self.is_known(ty)) {
             return self.look_up_all(listed).map(Some);
         }
-        if self.dialects.can_infer_results(name) {
+        if self.dialects.has_fixed_results(name) {
             return Ok(None);
         }
         if let Some(&replaced) =
@@ -189,6 +189,9 @@ impl RewriteConverter<'_> {
             let replaced = self.look_up(replaced)?;
             let values = self.as_range(replaced);
             return Ok(Some(vec![self.query(Query::ValueType(values), Kind::Types)]));
+        }
+        if self.dialects.can_infer_results(name) {
+            return Ok(None);
         }
         if listed.is_empty() {
             return Ok(Some(Vec::new()));

@@ -11,7 +11,7 @@ use crate::egraph::{self, HeadId};
 use crate::engine::{Head, Heads};
 use crate::extract::{ClassId, Graph, Lists, NodeId};
 use crate::hash::HashMap;
-use crate::ir::{Module, OpId, ValueId};
+use crate::ir::{Effects, Module, OpId, Type, ValueId};
 use crate::program::{Costs, Imported};
 
 /// An e-node that may be chosen.
@@ -28,6 +28,8 @@ pub(super) struct Candidate {
     pub cost: u64,
     /// Whether it has no spelling, or is a load of a value that is at hand.
     pub is_banned: bool,
+    /// Whether an operand is no number or static tensor. It is set only where that can matter.
+    has_dynamic_sizes: bool,
 }
 
 pub(super) struct Candidates<'a> {
@@ -122,8 +124,17 @@ impl<'a> Candidates<'a> {
             let class = number(egraph.class_of(id));
             candidate_of[id.index()] = self.graph.add_node(class, 0, children.iter().copied());
             let (origin, cost) = (egraph.origin(id), self.facts[head].cost.unwrap_or(0));
-            self.nodes.push(Candidate { node: id, head, origin, original: None, cost, is_banned });
+            self.nodes.push(Candidate {
+                node: id,
+                head,
+                origin,
+                original: None,
+                cost,
+                is_banned,
+                has_dynamic_sizes: false,
+            });
         }
+        self.find_dynamic_sizes();
         self.numbers = vec![None; self.graph.class_count()];
         for node in self.graph.nodes().rev() {
             let class = self.graph.class(node).index();
@@ -135,8 +146,26 @@ impl<'a> Candidates<'a> {
         candidate_of
     }
 
+    fn find_dynamic_sizes(&mut self) {
+        let depends = |it: &Candidate| self.facts[it.head].on_dynamic_sizes.is_some();
+        if !self.nodes.iter().any(depends) {
+            return;
+        }
+        let mut is_dynamic = vec![false; self.graph.class_count()];
+        for node in self.graph.nodes() {
+            let effects = self.head(node).value_type().map(Type::effects_of_use);
+            is_dynamic[self.graph.class(node).index()] = effects != Some(Effects::Pure);
+        }
+        for (node, candidate) in self.graph.nodes().zip(&mut self.nodes) {
+            let mut operands = self.graph.children(node).iter();
+            candidate.has_dynamic_sizes = operands.any(|it| is_dynamic[it.index()]);
+        }
+    }
+
     pub fn facts(&self, node: NodeId) -> &'a HeadFacts {
-        &self.facts[self.nodes[node.index()].head]
+        let Candidate { head, has_dynamic_sizes, .. } = self.nodes[node.index()];
+        let facts = &self.facts[head];
+        if has_dynamic_sizes { facts.on_dynamic_sizes.as_deref().unwrap_or(facts) } else { facts }
     }
 
     pub fn head(&self, node: NodeId) -> &'a Head {

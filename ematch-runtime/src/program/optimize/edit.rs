@@ -10,7 +10,7 @@ use super::placement::{Operand, Placement};
 use super::poison::PoisonGuard;
 use crate::extract::NodeId;
 use crate::hash::HashMap;
-use crate::ir::{Module, NewOp, OpId, Position, ValueId};
+use crate::ir::{Body, Module, NewOp, OpId, Position, ValueId};
 use crate::program::Transaction;
 
 pub(crate) struct Edit {
@@ -26,7 +26,8 @@ pub(crate) struct Edit {
 }
 
 enum EditedOp {
-    Kept(OpId),
+    /// An op of the input, and the values that its body captures.
+    Kept(OpId, Vec<ValueId>),
     New(Box<NewOp>),
 }
 
@@ -43,7 +44,10 @@ impl Edit {
         kept.iter().flatten().for_each(|&position| stays[position as usize] = true);
         let ops = instances.iter().zip(&kept).map(|(instance, kept)| {
             let op = match kept {
-                Some(position) => EditedOp::Kept(sites[*position as usize].op),
+                Some(position) => EditedOp::Kept(
+                    sites[*position as usize].op,
+                    unit.captures_at(*position).to_vec(),
+                ),
                 None => EditedOp::New(Box::new(new_op(candidates, poison, instance.node))),
             };
             let count = candidates.graph.children(instance.node).len();
@@ -87,15 +91,20 @@ impl Edit {
         }
     }
 
+    pub(super) fn creates_bodies(&self) -> bool {
+        let has_body = |new: &NewOp| Body::among(&new.properties).is_some();
+        self.ops.iter().any(|(op, _)| matches!(op, EditedOp::New(new) if has_body(new)))
+    }
+
     /// The edits of the units inside this one must have been applied.
     pub(crate) fn apply(self, module: &mut Module, transaction: &mut Transaction) {
         self.removed.into_iter().for_each(|op| transaction.remove(module, op));
         let (ops, operands): (Vec<_>, Vec<_>) = self.ops.into_iter().unzip();
         let make = |op| match op {
-            EditedOp::Kept(op) => op,
-            EditedOp::New(new) => transaction.create(module, *new),
+            EditedOp::Kept(op, captures) => (op, Some(captures)),
+            EditedOp::New(new) => (transaction.create(module, *new), None),
         };
-        let ops: Vec<OpId> = ops.into_iter().map(make).collect();
+        let (ops, captures): (Vec<OpId>, Vec<_>) = ops.into_iter().map(make).unzip();
         let value = |module: &Module, operand| match operand {
             Operand::Leaf(value) => value,
             Operand::Result(instance, result) => module[ops[instance]].results()[result],
@@ -106,8 +115,17 @@ impl Edit {
                 previous.filter(|&(_, same)| same == end).map(|(op, _)| Position::Before(op));
             transaction.move_op(module, ops[instance], next.unwrap_or(end));
             previous = Some((ops[instance], end));
-            let operands = operands[instance].iter().map(|&it| value(module, it)).collect();
+            let mut operands: SmallVec<_> =
+                operands[instance].iter().map(|&it| value(module, it)).collect();
+            if let Some(old) = captures[instance].as_ref().filter(|it| !it.is_empty()) {
+                let new = operands.drain(operands.len() - old.len()..);
+                let values: HashMap<_, _> = old.iter().copied().zip(new).collect();
+                transaction.replace_uses(module, ops[instance], |old| values.get(&old).copied());
+            }
             transaction.set_operands(module, ops[instance], operands);
+            if captures[instance].is_none() {
+                module.build_regions(ops[instance]);
+            }
         }
         for changes in self.operands.chunk_by(|one, other| one.0 == other.0) {
             let mut operands = module[changes[0].0].operands.clone();

@@ -42,6 +42,8 @@ pub(super) struct HeadFacts {
     pub is_vouched_for: bool,
     pub has_flags: bool,
     pub hazard: Hazard,
+    /// The facts for operands that are not all numbers or static tensors, where those differ.
+    pub on_dynamic_sizes: Option<Box<HeadFacts>>,
     pub is_assumption: bool,
     pub is_commutative: bool,
     pub is_constant: bool,
@@ -90,8 +92,15 @@ impl HeadFactTable {
                 }
                 _ => free,
             };
-            self.facts
-                .push(HeadFacts { identity: self.identities.insert_full(identity).0, ..facts });
+            let mut facts =
+                HeadFacts { identity: self.identities.insert_full(identity).0, ..facts };
+            let description = head.as_op().and_then(|op| heads.dialects().op(&op.name));
+            if facts.hazard == Hazard::None && description.is_some_and(|it| it.is_pure_on_tensors())
+            {
+                let hazard = Hazard::Described;
+                facts.on_dynamic_sizes = Some(Box::new(HeadFacts { hazard, ..facts.clone() }));
+            }
+            self.facts.push(facts);
         }
     }
 }
@@ -122,9 +131,10 @@ fn facts_of(
     let requirement =
         |number| description?.operand_requirement(number, op.operands, &op.properties);
     let has_requirements = (0..op.operands).any(|number| requirement(number).is_some());
-    let hazard = match (dialects.effects(&op.name), dialects.division(&op.name)) {
+    let effects = dialects.effects_of_node(&op.name, &op.properties, &op.results);
+    let hazard = match (effects, dialects.division(&op.name)) {
         (Effects::Pure, _) if !has_requirements => Hazard::None,
-        (Effects::Ordered, _) => Hazard::Undescribed,
+        (Effects::Ordered, _) if description.is_none() => Hazard::Undescribed,
         (_, Some((divisor, is_signed))) => Hazard::Division { divisor, is_signed },
         _ => Hazard::Described,
     };
@@ -138,6 +148,7 @@ fn facts_of(
         is_vouched_for: poison == Poison::Unknown && !is_constant && named_ops.contains(&op.name),
         has_flags: description.is_some_and(|it| it.has_poison_flags(&op.properties)),
         hazard,
+        on_dynamic_sizes: None,
         is_assumption: false,
         is_bool: false,
         is_cost_guessed: !Dialects::is_built_in(op.name.dialect())

@@ -19,7 +19,7 @@ use crate::egraph::{ClassId, Graph, HeadId, NodeId};
 use crate::engine::{Head, Heads};
 use crate::hash::{HashMap, IndexSet};
 use crate::ir::{Access, Action, Dictionary, Module, Name, OpId, Selector, Trait, ValueId};
-use crate::program::import::{Use, captured_values, node_head};
+use crate::program::import::{Use, node_head};
 use crate::program::outline::{Role, Site};
 use crate::program::{Imported, Outline};
 
@@ -185,8 +185,9 @@ impl InputBuilder<'_> {
             }
             _ => None,
         };
-        let may_be_node =
-            site.scope.is_some() && site.role == Role::Opaque && !self.pins.contains_key(&site.op);
+        let may_be_node = site.scope.is_some()
+            && matches!(site.role, Role::Opaque | Role::Computing)
+            && !self.pins.contains_key(&site.op);
         let head = match access {
             _ if !may_be_node => None,
             Some(load @ Access { value: None, .. }) => {
@@ -200,7 +201,7 @@ impl InputBuilder<'_> {
                     .map_or(0, |it| it.read_by(position, (site.op, load), imported));
                 Some(self.read(site.op, load, module[site.op].results()[0], version))
             }
-            _ => node_head(module, self.heads, site.op),
+            _ => self.unit.head_at(module, self.heads, position),
         };
         match head {
             Some(head) => {
@@ -244,8 +245,9 @@ impl InputBuilder<'_> {
     fn add_node(&mut self, id: OpId, head: HeadId, is_load: bool) {
         let (module, op, position) = (self.module, &self.module[id], self.position);
         let arithmetic = if is_load { None } else { self.arithmetic_of(id, head) };
+        let captures = self.unit.captures_at(position).to_vec();
         let mut operands: SmallVec<[usize; 2]> =
-            op.operands.iter().map(|&it| self.original(it)).collect();
+            op.operands.iter().chain(&captures).map(|&it| self.original(it)).collect();
         if !is_load && self.has_facts_at(position) {
             for operand in &mut operands {
                 if self.is_range_sensitive(head, arithmetic, *operand) {
@@ -313,7 +315,7 @@ impl InputBuilder<'_> {
                 }))
         );
         let operands = op.operands.iter().zip(0..).map(|(&it, number)| (it, Some(number)));
-        let captured = (site.role == Role::Capturing).then(|| captured_values(module, site.op));
+        let captured = site.role.captures().then(|| module.captured_values(site.op));
         for (value, operand) in operands.chain(captured.into_iter().flatten().map(|it| (it, None)))
         {
             // Code that never runs is concerned only with what the rest computes.

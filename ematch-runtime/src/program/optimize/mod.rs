@@ -72,6 +72,8 @@ pub(crate) struct Improvement {
     pub(crate) decides_control: bool,
     /// Whether facts from branches have kept equal ops apart.
     pub(crate) has_duplicates: bool,
+    /// Whether some op has a body, before or after the changes.
+    pub(crate) has_bodies: bool,
     /// Whether what the rules proved could not be believed, so that nothing is changed.
     pub(crate) is_abandoned: bool,
     pub(crate) explanation: Option<Explanation>,
@@ -123,12 +125,16 @@ impl<'a, 'r> Improver<'a, 'r> {
                 && (module.effects(op) != Effects::Ordered
                     || matches!(module.action(op), Some(Action::Access(_))))
         };
-        if !is_function(module, owner) && !outline.sites.iter().any(|site| may_be_node(site.op)) {
+        if !is_function(module, owner)
+            && !outline.has_bodies
+            && !outline.sites.iter().any(|site| may_be_node(site.op))
+        {
             return Ok(None);
         }
         let (flow, approach) = (ControlFlow::new(module, outline), (self.approach)(owner));
-        let (mut improvement, mut pins, mut first) =
-            (Improvement { owner, ..Improvement::default() }, Pins::default(), None);
+        let mut improvement =
+            Improvement { owner, has_bodies: outline.has_bodies, ..Improvement::default() };
+        let (mut pins, mut first) = (Pins::default(), None);
         for attempt in 0.. {
             let options =
                 ImportOptions { stages: approach.stages, pins: &pins, named_ops: self.named_ops };
@@ -227,7 +233,9 @@ impl<'a, 'r> Improver<'a, 'r> {
             improvement.has_duplicates |=
                 candidates.input.has_facts_of_branches && gain::has_duplicates(candidates, &terms);
             if gain == Gain::Some {
-                improvement.edit = Some(Edit::new(candidates, &safety.poison, &placement));
+                let edit = Edit::new(candidates, &safety.poison, &placement);
+                improvement.has_bodies |= edit.creates_bodies();
+                improvement.edit = Some(edit);
                 improvement.decides_control = decides_control;
                 improvement.warnings.extend(remarks::guessed_costs(candidates, &placement));
                 improvement.explanation = trace.and_then(|trace| {

@@ -50,6 +50,8 @@ struct Placed {
     node: NodeId,
     operands: u32,
     scope: ScopeId,
+    /// The position of the op, if it is one of the program.
+    original: Option<u32>,
 }
 
 struct Export<'a> {
@@ -121,7 +123,9 @@ impl Export<'_> {
                     let first = ops.len();
                     for place @ Place { scope, .. } in self.places(id) {
                         let op = self.op_at(place, head);
-                        ops.push(Placed { op, node: id, operands: head.operands as u32, scope });
+                        let (operands, original) =
+                            (head.operands as u32, place.original.then_some(place.position));
+                        ops.push(Placed { op, node: id, operands, scope, original });
                         if let &[result] = self.module[op].results() {
                             members.push(member(class, scope, result, place.original));
                         }
@@ -242,14 +246,23 @@ impl Export<'_> {
     }
 
     fn fill_operands(&mut self, ops: &[Placed], groups: &Groups<'_>) {
-        for &Placed { op, node, operands, scope } in ops {
+        let mut captured = HashMap::<OpId, HashMap<ValueId, ValueId>>::default();
+        for &Placed { op, node, operands, scope, original } in ops {
             let operands = self.graph.operands(node, operands as usize).map(|class| {
                 let group = groups.seen_from(class, scope);
                 self.value_of(groups, group, self.is_nested(scope, groups.all[group].scope))
             });
             self.module[op].operands = operands.collect();
+            match original.map(|position| self.unit.captures_at(position)) {
+                None => self.module.build_regions(op),
+                Some([]) => {}
+                Some(old) => {
+                    let operands = &mut self.module[op].operands;
+                    let new = operands.drain(operands.len() - old.len()..);
+                    captured.insert(op, old.iter().copied().zip(new).collect());
+                }
+            }
         }
-        let mut captured = HashMap::<OpId, HashMap<ValueId, ValueId>>::default();
         for it in &self.unit.uses {
             let group = groups.seen_from(self.graph.find(it.class), it.scope);
             let value =

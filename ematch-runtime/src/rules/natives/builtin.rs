@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Callable, Dependence, Natives};
+use super::{Callable, Dependence, IntoItem, Natives};
 use crate::arith::{
     Float, FloatPredicate, Folded, Int, IntPredicate, Scalar, ScalarType, fold, is_index,
 };
@@ -28,10 +28,11 @@ static BUILT_IN: LazyLock<Natives> = LazyLock::new(|| {
         .with_ops()
         .with_comparisons()
         .with_tests()
-        .with_helpers();
+        .with_helpers()
+        .with_shapes();
     let all = natives.constraints.values_mut().chain(natives.rewrites.values_mut());
     all.for_each(|native| native.dependence = Dependence::Arguments);
-    natives
+    natives.with_bodies()
 });
 
 impl Natives {
@@ -40,9 +41,11 @@ impl Natives {
         &BUILT_IN
     }
 
-    fn function<M, F>(self, name: &str, function: F) -> Self
+    /// Adds a function as both a constraint and a rewrite.
+    pub(super) fn function<M, F, T>(self, name: &str, function: F) -> Self
     where
-        F: Callable<M, Output = Option<Attribute>> + Clone + 'static,
+        F: Callable<M, Output = Option<T>> + Clone + 'static,
+        T: IntoItem + 'static,
     {
         self.constraint(name, function.clone()).rewrite(name, function)
     }

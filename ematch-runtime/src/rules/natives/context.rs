@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use crate::ir::{Attribute, Dialects, Error, Name, Type};
+use crate::ir::{Attribute, BODY, Body, Dialects, Dictionary, Error, Name, Type};
 use crate::rules::{Analyzer, Creation, Host, Item, Op, Ops, Side, Value};
 
 /// The program that a native was called on: an e-graph, or a module under the greedy driver.
@@ -39,7 +39,8 @@ impl<'a> Context<'a> {
         self.host.analysis(TypeId::of::<A>(), value.into())?.downcast_ref()
     }
 
-    pub(crate) fn dialects(&self) -> &Dialects {
+    #[doc(hidden)]
+    pub fn dialects(&self) -> &Dialects {
         self.host.dialects()
     }
 
@@ -62,6 +63,19 @@ impl<'a> Context<'a> {
     /// An op's property with this name, or else its discardable attribute.
     pub fn attribute(&self, op: Op, name: &str) -> Option<&Attribute> {
         self.host.attribute(op, name)
+    }
+
+    /// What the regions of a pure op compute, whether they are written out or its name implies them.
+    pub fn body(&self, op: Op) -> Option<Body> {
+        if let Some(written) = self.attribute(op, BODY) {
+            return written.as_custom().cloned();
+        }
+        let description = self.dialects().op(self.name(op)).filter(|it| it.implies_body())?;
+        let named = |name: &Name| Some((name.clone(), self.attribute(op, name)?.clone()));
+        let properties = description.properties.iter().filter_map(|it| named(&it.name));
+        let properties: Dictionary = properties.collect();
+        let types: Vec<_> = self.operands(op).iter().map(|&it| self.type_of(it).clone()).collect();
+        Body::implied(self.dialects(), &description.name, &types, &properties)
     }
 
     /// A value's type.

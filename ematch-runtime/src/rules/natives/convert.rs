@@ -1,6 +1,6 @@
 //! Between pdl handles and Rust values. Numbers are in the module beside this one.
 
-use crate::ir::{Attribute, AttributeKind, Type};
+use crate::ir::{Attribute, AttributeKind, Body, Type, shapes};
 use crate::pattern::Kind;
 use crate::rules::{Item, Op, Value};
 
@@ -10,6 +10,7 @@ use crate::rules::{Item, Op, Value};
 /// | --- | --- |
 /// | `!pdl.value`, `!pdl.operation`, `!pdl.type` | [`Value`], [`Op`], [`Type`] |
 /// | `!pdl.attribute` | [`Attribute`], any integer, `Int`, `Float`, `bool`, `f32`, `f64`, `String` |
+/// | `!pdl.attribute` | `Vec<i64>` for a list of integers, and [`Body`] |
 /// | `!pdl.range<…>` | a `Vec` of [`Value`], [`Op`], [`Type`] or [`Attribute`] |
 ///
 /// An integer converts if it fits. A signless one is read as unsigned for an unsigned Rust type, so
@@ -127,5 +128,33 @@ impl IntoItem for String {
 
     fn into_item(self, ty: Option<&Type>) -> Option<Item> {
         self.as_str().into_item(ty)
+    }
+}
+
+impl FromItem for Vec<i64> {
+    fn from_attribute(attribute: &Attribute) -> Option<Self> {
+        shapes::list(attribute)
+    }
+}
+
+impl IntoItem for Vec<i64> {
+    const KIND: Kind = Kind::Attribute;
+
+    fn into_item(self, _: Option<&Type>) -> Option<Item> {
+        shapes::typed_list(&self, &Type::integer(64)).map(Item::Attribute)
+    }
+}
+
+impl FromItem for Body {
+    fn from_attribute(attribute: &Attribute) -> Option<Self> {
+        attribute.as_custom().cloned()
+    }
+}
+
+impl IntoItem for Body {
+    const KIND: Kind = Kind::Attribute;
+
+    fn into_item(self, _: Option<&Type>) -> Option<Item> {
+        Some(Item::Attribute(self.into()))
     }
 }

@@ -10,6 +10,7 @@ mod convert;
 mod numbers;
 mod ods;
 mod scalars;
+mod shapes;
 pub(crate) mod spelt;
 
 use std::fmt;

@@ -2,7 +2,7 @@
 
 use super::{Context, Dependence, Native, NativeKind};
 use crate::arith::{Float, Int, Scalar, ScalarType};
-use crate::ir::{Attribute, Dictionary, PropertyKind, Type, TypeKind};
+use crate::ir::{Attribute, Body, Dictionary, PropertyKind, Type, TypeKind};
 use crate::pattern::{Literal, Spelt};
 use crate::rules::{Item, Items};
 
@@ -38,6 +38,12 @@ pub fn infer_type(cx: &Context<'_>, op: &str, operands: &[&Type], index: usize) 
     results.into_iter().nth(index)
 }
 
+/// The body that yields a term, for an op with operands of these types.
+pub fn written_body(term: &str, operands: &[&Type]) -> Option<Item> {
+    let operands: Vec<Type> = operands.iter().copied().cloned().collect();
+    Some(Item::Attribute(Body::new(term, &operands).ok()?.into()))
+}
+
 impl Spelt<'_> {
     /// Whether it holds for these arguments. If so, it has appended its result.
     pub fn holds(self, cx: &Context<'_>, arguments: &[Item], results: &mut Items) -> bool {
@@ -53,6 +59,13 @@ impl Spelt<'_> {
             (Self::Infer(op, index), _) => {
                 let types: Option<Vec<_>> = arguments.iter().map(as_type).collect();
                 give(types.and_then(|types| infer_type(cx, op, &types, index)).map(Item::Type))
+            }
+            (Self::Computes(term), [Item::Attribute(attribute)]) => {
+                attribute.as_custom::<Body>().is_some_and(|body| body.computes(term))
+            }
+            (Self::Body(term), _) => {
+                let types: Option<Vec<_>> = arguments.iter().map(as_type).collect();
+                give(types.and_then(|types| written_body(term, &types)))
             }
             (Self::Same, [left, right]) => left == right,
             _ => false,

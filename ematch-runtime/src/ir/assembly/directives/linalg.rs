@@ -2,7 +2,7 @@
 
 use super::{Directive, OpParser, OpPrinter};
 use crate::ir::dialect::SlotKind::{Operand, Region};
-use crate::ir::dialect::body::{Body, BodyOp};
+use crate::ir::dialect::body::{BodyOp, TermBody};
 use crate::ir::dialect::format::Style;
 use crate::ir::dialect::{Slot, SlotKind};
 use crate::ir::text::Parsed;
@@ -113,7 +113,7 @@ fn print_implied_body(op: &mut OpPrinter<'_, '_>, slots: &[Slot]) {
     }
 }
 
-fn holds(op: &OpPrinter<'_, '_>, region: Slot, body: &Body) -> bool {
+fn holds(op: &OpPrinter<'_, '_>, region: Slot, body: &TermBody) -> bool {
     let terminator = op.view.description.implicit_terminator.as_deref().unwrap_or_default();
     matches!(*op.view.regions(region), [region] if body.is_in(op.view.module, region, terminator))
 }
@@ -216,11 +216,11 @@ fn print_identity_maps(op: &mut OpPrinter<'_, '_>, _: &[Slot]) {
 
 /// The body that applies one op to the inputs, and for a reduction first to the accumulator.
 fn payload_body(
-    mut body: Body,
+    mut body: TermBody,
     name: Name,
     attributes: Vec<(Name, Attribute)>,
     is_reduction: bool,
-) -> Option<Body> {
+) -> Option<TermBody> {
     let (last, ty) = (body.arguments.len().checked_sub(1)?, body.arguments.last()?.clone());
     let operands = is_reduction.then_some(last).into_iter().chain(0..last).collect();
     body.yielded = body.push(BodyOp { name, operands, ty, attributes });
@@ -251,7 +251,8 @@ fn parse_with_payload(op: &mut OpParser<'_, '_>, slots: &[Slot]) -> Parsed<()> {
         op.arguments = op.list("(", ")", OpParser::argument)?;
         return op.region(slots[2]);
     };
-    let body = payload_body(Body::new(&operand_types(op)), name, attributes, dimensions.is_some());
+    let body =
+        payload_body(TermBody::new(&operand_types(op)), name, attributes, dimensions.is_some());
     op.add_body(slots[2], body.ok_or_else(|| op.error("needs an operand"))?);
     Ok(())
 }
@@ -271,7 +272,7 @@ fn print_with_payload(op: &mut OpPrinter<'_, '_>, slots: &[Slot]) {
     let Some(entry) = view.entry(slots[2]) else { return op.give_up() };
     let dimensions = view.description.slot("dimensions").filter(|it| it.kind == SlotKind::Property);
     let payload = view.module.first_op(entry).map(|first| &view.module[first]).filter(|first| {
-        let body = Body::new(view.types_of(&view.op.operands));
+        let body = TermBody::new(view.types_of(&view.op.operands));
         let body =
             payload_body(body, first.name.clone(), payload_attributes(first), dimensions.is_some());
         !first.name.is_opaque() && body.is_some_and(|body| holds(op, slots[2], &body))

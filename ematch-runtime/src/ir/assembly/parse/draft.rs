@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Argument, Operands, Parser, ValueUse};
-use crate::ir::dialect::body::Body;
+use crate::ir::dialect::body::TermBody;
 use crate::ir::dialect::inference::{OpTyping, TypeList};
 use crate::ir::dialect::{Ranges, Slot, SlotKind, divide};
 use crate::ir::text::{Parsed, Reader};
@@ -189,7 +189,7 @@ impl<'p, 'a> OpParser<'p, 'a> {
     }
 
     /// Appends to a group a region that the syntax implies. It ends in the op's implicit terminator.
-    pub fn add_body(&mut self, slot: Slot, body: Body) {
+    pub fn add_body(&mut self, slot: Slot, body: TermBody) {
         let Parser { module, dialects, .. } = &mut *self.parser;
         let region = module.create_region();
         let block = module.append_block(region);

@@ -5,6 +5,7 @@ use crate::ir::assembly::NAMERS;
 use crate::ir::dialect::constraint::TypeConstraint;
 use crate::ir::dialect::effects::EffectRule;
 use crate::ir::dialect::inference::{Relation, TypeRule};
+use crate::ir::dialect::result_rules::{RESULT_FUNCTIONS, ResultRule};
 use crate::ir::dialect::type_functions::TYPE_FUNCTIONS;
 use crate::ir::dialect::{ResultNames, Slot, SlotKind};
 use crate::ir::limits::MAX_DESCRIPTION_PARTS;
@@ -33,6 +34,7 @@ const CLAUSES: &[(&str, (Clause, bool))] = &[
     ("keeps", (|this, op| this.requirement(op), true)),
     ("acts_as", (|this, op| this.action(op), false)),
     ("types", (|this, op| this.type_rule(op), true)),
+    ("infers", (|this, op| this.result_rule(op), false)),
     (
         "same_size",
         (|this, op| this.part(op, SlotKind::Operand).map(|it| op.same_size.push(it)), true),
@@ -134,10 +136,12 @@ impl Loader<'_> {
     }
 
     fn effects(&mut self, op: &mut OpDescription) -> Parsed<()> {
-        const RULES: [(&str, EffectRule); 5] = [
+        const RULES: [(&str, EffectRule); 7] = [
             ("pure", EffectRule::Always(Effects::Pure)),
             ("may_trap", EffectRule::Always(Effects::MayTrap)),
             ("ordered", EffectRule::Always(Effects::Ordered)),
+            ("pure_on_tensors", EffectRule::PureOnTensors),
+            ("positional", EffectRule::Positional),
             ("divides_unsigned", EffectRule::Divides { divisor: 0, signed: false }),
             ("divides_signed", EffectRule::Divides { divisor: 0, signed: true }),
         ];
@@ -207,6 +211,23 @@ impl Loader<'_> {
             false => None,
         };
         op.type_rules.push(TypeRule { relation, message });
+        Ok(())
+    }
+
+    /// Reads `function(operands, …, properties, …)`.
+    fn result_rule(&mut self, op: &mut OpDescription) -> Parsed<()> {
+        let span = self.reader.span();
+        let function = self.choose("function", RESULT_FUNCTIONS.iter().map(|it| (it.name, it)))?;
+        let arguments = self.parenthesized(|this| this.commas(|this| this.slot(op)))?;
+        let groups = arguments.iter().take_while(|it| it.kind == SlotKind::Operand).count();
+        let rest = &arguments[groups..];
+        let (name, count) = (function.name, function.properties);
+        if groups == 0 || rest.len() != count || rest.iter().any(|it| it.kind != SlotKind::Property)
+        {
+            let message = format!("'{name}' takes operands, and then {count} of the properties");
+            return Err(Diagnostic::error(span, message));
+        }
+        op.result_rule = Some(ResultRule { function, arguments });
         Ok(())
     }
 

@@ -38,6 +38,18 @@ pub(super) fn built_in(text: &str, earlier: Dialect) -> Parsed<Dialect> {
     Ok(dialect)
 }
 
+/// Reads the term of a `body` clause that stands alone.
+pub(super) fn body_term(text: &str) -> Parsed<super::body::BodyTerm> {
+    let known = Dialects::default();
+    let mut loader = Loader::new(text, &known);
+    let term = loader.body_term()?;
+    if loader.reader.at_end() {
+        Ok(term)
+    } else {
+        Err(loader.reader.expected("the end of the term"))
+    }
+}
+
 /// Checks a description as if no dialect of its name were built in.
 #[cfg(feature = "engine")]
 pub(super) fn check_alone(text: &str) -> Parsed<()> {

@@ -1,0 +1,87 @@
+//! What a description adds to an op that a rule creates.
+
+use super::{Arity, Dialects, OpDescription, SlotKind};
+use crate::ir::{Attribute, BODY, Body, Dictionary, Error, Name, Type};
+
+#[doc(hidden)]
+impl Dialects {
+    /// The properties and the discardable attributes of an op to create. `operands` counts what its
+    /// body captures too, and `results` is `None` if they are to be inferred.
+    ///
+    /// # Errors
+    /// If the op has a body that does not fit it.
+    pub fn complete_attributes(
+        &self,
+        name: &str,
+        (operands, results): (usize, Option<usize>),
+        attributes: &[(Name, Attribute)],
+    ) -> Result<(Dictionary, Dictionary), Error> {
+        let (mut properties, mut discardable) = self.split_attributes(name, attributes);
+        let description = self.op(name);
+        let refuse = |why: &str| Err(Error::new(format!("cannot create '{name}': {why}")));
+        let mut own_operands = operands;
+        if let Some(body) = Body::among(&discardable).cloned() {
+            if description.is_some_and(|it| !it.may_have_body() || it.implies_body()) {
+                return refuse("it takes no body");
+            }
+            match operands.checked_sub(body.captures().len()) {
+                Some(count) => own_operands = count,
+                None => {
+                    return refuse("its last operands must be the values that its body captures");
+                }
+            }
+            discardable.remove(BODY);
+            properties.insert(BODY, body.into());
+        }
+        let Some(description) = description else { return Ok((properties, discardable)) };
+        description.add_segment_sizes(&mut properties, own_operands, results);
+        let is_divided =
+            || description.ranges(SlotKind::Operand, own_operands, &properties).is_ok();
+        if own_operands < operands && !is_divided() {
+            return refuse("its last operands must be the values that its body captures");
+        }
+        Ok((properties, discardable))
+    }
+}
+
+impl OpDescription {
+    /// Says how the operands are divided, unless the properties do or there are several ways. A group
+    /// of destinations has one operand for each result, and one other group may take the rest.
+    pub(super) fn add_segment_sizes(
+        &self,
+        properties: &mut Dictionary,
+        operands: usize,
+        results: Option<usize>,
+    ) {
+        let Some(name) = self.sizes_name(SlotKind::Operand) else { return };
+        let destinations = self.result_rule.as_ref().and_then(|rule| rule.destinations());
+        let sizes = self.operands.iter().enumerate().map(|(number, group)| match group.arity {
+            Arity::One => Some(1),
+            _ => (Some(number) == destinations).then(|| results.unwrap_or(1).max(1)),
+        });
+        let sizes: Vec<_> = sizes.collect();
+        let open = sizes.iter().filter(|size| size.is_none()).count();
+        let rest = operands.checked_sub(sizes.iter().flatten().sum());
+        if let (Some(rest), None) = (rest.filter(|&it| it == 0 || open == 1), properties.get(name))
+        {
+            let sizes = sizes.into_iter().map(|size| size.unwrap_or(rest) as i32);
+            properties.insert(name, Attribute::i32_array(sizes));
+        }
+    }
+
+    /// The result types of an op with these operands, which end in those that its body captures.
+    pub(super) fn results_for(
+        &self,
+        operands: &[Type],
+        properties: &Dictionary,
+    ) -> Option<Vec<Type>> {
+        let captures = Body::among(properties).map_or(0, |body| body.captures().len());
+        let (operands, mut properties) =
+            (&operands[..operands.len().checked_sub(captures)?], properties.clone());
+        self.add_segment_sizes(&mut properties, operands.len(), None);
+        match &self.result_rule {
+            Some(rule) => rule.apply(self, operands, &properties),
+            None => self.infer_results(operands, &properties),
+        }
+    }
+}
