@@ -67,7 +67,8 @@ fn main() -> Result {
     match arities.max().unwrap_or(0) {
         0..=2 => run::<2>(&job, &problem).print(),
         3 => run::<3>(&job, &problem).print(),
-        4..=6 => run::<6>(&job, &problem).print(),
+        4 => run::<4>(&job, &problem).print(),
+        5..=6 => run::<6>(&job, &problem).print(),
         7..=15 => run::<15>(&job, &problem).print(),
         _ => Err("an operator has more than 15 operands".into()),
     }

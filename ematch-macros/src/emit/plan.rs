@@ -227,9 +227,17 @@ impl PlanWriter<'_> {
 
     fn apply(&self, rewrite: &Rewrite) -> TokenStream {
         let heads = rewrite.heads.iter().enumerate().map(|(head, (template, key))| {
+            let short_key = self.compiled.plan.tables.templates[*template].short_key;
             let (head, template) = (format_ident!("head{head}"), number(*template));
-            let key = key.iter().copied().map(term);
-            quote!(let #head = s.head(#template, &[#(#key),*]);)
+            let key: Vec<_> = key.iter().copied().map(term).collect();
+            let [short, whole] =
+                [&key[..short_key], &key].map(|key| quote!(s.head(#template, &[#(#key),*])));
+            let found = if short_key == key.len() {
+                whole
+            } else {
+                quote!((if s.admits_any_operands(#template) { #short } else { #whole }))
+            };
+            quote!(let Some(#head) = #found else { break 'apply };)
         });
         let types = rewrite.same_types.iter().map(|types| {
             let types = types.map(term);
@@ -249,13 +257,12 @@ impl PlanWriter<'_> {
             }
         });
         let name = self.name(rewrite.rule);
+        let label = (!rewrite.heads.is_empty()).then(|| quote!('apply:));
         let (rule, nodes) = (number(rewrite.rule), (0..rewrite.nodes).map(node));
         quote! {
             if s.is_new(#rule, newest) && s.accept(#rule, &[#(#nodes),*]) {
                 let _rule = #name;
-                #(#heads)*
-                #(#types)*
-                #(#actions)*
+                #label { #(#heads)* #(#types)* #(#actions)* }
             }
         }
     }

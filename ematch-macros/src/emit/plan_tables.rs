@@ -1,9 +1,7 @@
 //! The tables of a plan as static data.
 
 use ematch_runtime::egraph::JoinKey;
-use ematch_runtime::pattern::plan::{
-    PlannedRule, Shape, Site, Slot, Tables, Template, TemplateResult,
-};
+use ematch_runtime::pattern::plan::{PlannedRule, Shape, Site, Slot, Tables, Template};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -50,19 +48,20 @@ fn shape(Shape { name, operands, results, slots }: &Shape) -> TokenStream {
     quote!(Shape { name: Borrowed(#name), operands: #operands, results: #results, slots: #slots })
 }
 
-fn template(Template { name, operands, attributes, result }: &Template) -> TokenStream {
+fn template(Template { name, operands, attributes, result, short_key }: &Template) -> TokenStream {
     let attributes = list(attributes, |(name, source)| {
         let source = variant("Source", source);
         quote!((Borrowed(#name), #source))
     });
-    let (case, types) = match result {
-        TemplateResult::Given(given) => (quote!(Given), variant("Source", given)),
-        TemplateResult::Inferred(from) => {
-            (quote!(Inferred), list(from, |it| variant("Source", it)))
+    let operands = list(operands, |it| variant("Source", it));
+    let result =
+        result.map(|it| variant("Source", it)).map_or(quote!(None), |it| quote!(Some(#it)));
+    quote! {
+        Template {
+            name: Borrowed(#name), operands: #operands, attributes: #attributes, result: #result,
+            short_key: #short_key,
         }
-    };
-    let result = quote!(TemplateResult::#case(#types));
-    quote!(Template { name: Borrowed(#name), operands: #operands, attributes: #attributes, result: #result })
+    }
 }
 
 fn site(Site { name, is_constraint, arguments, results, span: _ }: &Site) -> TokenStream {

@@ -1,13 +1,16 @@
 //! The table of heads, and of the types and attributes that plans compare.
 
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use indexmap::Equivalent;
 use smallvec::SmallVec;
 
 use crate::egraph::{AttributeId, HeadId, HeadSummary, HeadTable, Kind, TypeId};
-use crate::hash::IndexSet;
-use crate::ir::{Attribute, Dialects, Dictionary, Effects, Module, Name, Op, Trait, Type};
+use crate::hash::{HashMap, IndexSet};
+use crate::ir::{
+    Attribute, Dialects, Dictionary, Effects, Module, Name, Op, Trait, Type, UndescribedProperties,
+};
 
 /// An op without its operands.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,6 +94,9 @@ pub enum Head {
     Leaf(Type),
 }
 
+/// A head, and the types of its operands.
+type TypedHead = (HeadId, SmallVec<[TypeId; 4]>);
+
 /// Interned heads, types and attributes.
 #[derive(Clone, Debug)]
 pub struct Heads {
@@ -99,6 +105,9 @@ pub struct Heads {
     table: HeadTable,
     types: IndexSet<Type>,
     attributes: IndexSet<Attribute>,
+    /// What is wrong with each op that a rule has asked for, by its head and its operands' types.
+    faults: HashMap<TypedHead, Option<Arc<str>>>,
+    undescribed: UndescribedProperties,
 }
 
 impl Heads {
@@ -110,9 +119,41 @@ impl Heads {
             table: HeadTable::default(),
             types: IndexSet::default(),
             attributes: IndexSet::default(),
+            faults: HashMap::default(),
+            undescribed: UndescribedProperties::default(),
         };
         heads.intern(Head::Pair);
         heads
+    }
+
+    /// A table for the ops of a module, and for those that rules add to it.
+    pub fn for_module(module: &Module) -> Self {
+        let undescribed = module.undescribed_properties().clone();
+        Self { undescribed, ..Self::new(module.dialects().clone()) }
+    }
+
+    /// The id of an op's head. An attribute that the module writes as a property becomes one.
+    pub fn intern_op(&mut self, mut op: OpHead) -> HeadId {
+        self.undescribed.arrange(&op.name, &mut op.properties, &mut op.attributes);
+        self.intern(Head::Op(op))
+    }
+
+    /// Whether an op's validity is the same on operands of all types.
+    pub fn admits_any_operands(&self, head: HeadId) -> bool {
+        let description = self.op(head).and_then(|op| self.dialects.op(&op.name));
+        description.is_none_or(|it| it.admits_any_operands())
+    }
+
+    /// Checks an op against its description, once for each head and each list of operand types.
+    pub fn check_created(&mut self, head: HeadId, operands: &[TypeId]) -> Result<(), Arc<str>> {
+        let fault = self.faults.entry((head, operands.into())).or_insert_with(|| {
+            let op = self.heads[head.index()].as_op()?;
+            let operands: Vec<_> =
+                operands.iter().map(|it| self.types[it.index()].clone()).collect();
+            let verdict = self.dialects.check_op(&op.name, &operands, &op.results, &op.properties);
+            verdict.err().map(Into::into)
+        });
+        fault.clone().map_or(Ok(()), Err)
     }
 
     /// The descriptions of the ops.

@@ -70,7 +70,13 @@ impl<'a> Searcher<'a> {
     /// Starts on another graph.
     pub(super) fn restart(&mut self, backoff: Option<Backoff>) {
         self.index.reset();
+        self.replay.refusals.clear();
         self.schedule.restart(backoff);
+    }
+
+    /// The warnings of the rules since the last call.
+    pub(super) fn take_warnings(&mut self) -> Vec<String> {
+        self.replay.refusals.drain(..).map(|(_, warning)| warning).collect()
     }
 
     /// Searches the snapshot that has just been taken. Returns why it was cut short, if it was.
@@ -100,7 +106,9 @@ impl<'a> Searcher<'a> {
         let mut all = None;
         let passes: &[Pass] =
             if schedule.counts_first() { &[Pass::Count, Pass::Apply] } else { &[Pass::Apply] };
-        for (&pass, round) in passes.iter().flat_map(|pass| (0..ROUNDS).map(move |it| (pass, it))) {
+        // In a last round, which searches nothing, deferred matches are applied.
+        let rounds = ROUNDS + usize::from(rules.parts.iter().any(|it| it.planned.defers));
+        for (&pass, round) in passes.iter().flat_map(|pass| (0..rounds).map(move |it| (pass, it))) {
             if round == 0 && passes.len() > 1 {
                 parts.clone().for_each(|part| match pass {
                     Pass::Count => schedule.start_counting(part),
@@ -113,6 +121,7 @@ impl<'a> Searcher<'a> {
             for (number, (part, state)) in rules.parts.iter().zip(&mut self.parts).enumerate() {
                 let (planned, agenda) = (part.planned, schedule.agenda(number));
                 let roots: &[_] = match &frontier {
+                    _ if round == ROUNDS => &[],
                     _ if planned.root_kinds[round].1 & index.all_kinds() == 0 => &[],
                     _ if agenda.earliest() == BANNED => &[],
                     // A rule that missed a snapshot has more to find than what has just changed.
@@ -122,7 +131,8 @@ impl<'a> Searcher<'a> {
                 let is_general = round == ROUNDS - 1
                     && planned.has_general_rules
                     && agenda.has_other_than(&planned.covered);
-                if applier.stop().is_some() || (roots.is_empty() && !is_general) {
+                let is_idle = roots.is_empty() && !is_general;
+                if round < ROUNDS && (applier.stop().is_some() || is_idle) {
                     continue;
                 }
                 let inputs = Inputs {
@@ -136,6 +146,7 @@ impl<'a> Searcher<'a> {
                     first_rule: planned.rules.start,
                     budget,
                     is_tracked,
+                    defers: planned.defers && round < ROUNDS,
                 };
                 let mut search = PartSearch {
                     part,
@@ -148,6 +159,10 @@ impl<'a> Searcher<'a> {
                     log: &mut self.log,
                     rest: state.rest.as_deref_mut().map(|it| it as _),
                 };
+                if round == ROUNDS {
+                    search.alone(Task::Deferred)?;
+                    continue;
+                }
                 search.planned(roots, self.threads)?;
                 if is_general {
                     search.alone(Task::General)?;

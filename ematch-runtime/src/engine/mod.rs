@@ -6,6 +6,7 @@
 mod aliases;
 mod analyses;
 pub mod compiled;
+mod deferring;
 mod head;
 mod iteration;
 mod operators;
@@ -24,6 +25,7 @@ mod waves;
 
 pub use analyses::Analyses;
 pub(crate) use analyses::enode;
+pub(crate) use deferring::Deferring;
 pub use head::{Head, Heads, OpHead};
 pub use pruning::Pruning;
 pub use report::{GraphReport, Iteration, Report, RuleReport, Timings};

@@ -74,6 +74,7 @@ impl LinkedQuery<'_> {
                 first_rule: counts.len(),
                 budget,
                 is_tracked: false,
+                defers: false,
             };
             let mut counter = MatchCounter { counts: vec![0; rules.len()], enough };
             let store = Store::Exclusive(snapshot.heads, memos, applier.reborrow());

@@ -73,9 +73,24 @@ fn optional_name<S: Serializer>(name: &Option<Name>, serializer: S) -> Result<S:
 impl Report {
     #[doc(hidden)]
     pub fn new(graphs: Vec<GraphReport>, rules: Vec<RuleReport>) -> Self {
-        let warnings: IndexSet<&String> = graphs.iter().flat_map(|graph| &graph.warnings).collect();
-        let (warnings, timings) = (warnings.into_iter().cloned().collect(), Timings::default());
-        Self { version: FORMAT_VERSION, graphs, rules, warnings, timings }
+        let (warnings, timings) = Default::default();
+        let mut report =
+            Self { version: FORMAT_VERSION, graphs: Vec::new(), rules, warnings, timings };
+        report.set_graphs(graphs);
+        report
+    }
+
+    /// Takes the report of each graph, and each of their warnings once.
+    pub(crate) fn set_graphs(&mut self, graphs: Vec<GraphReport>) {
+        self.add_warnings(graphs.iter().flat_map(|graph| &graph.warnings));
+        self.graphs = graphs;
+    }
+
+    /// Adds the warnings that the report does not have yet.
+    pub(crate) fn add_warnings<'w>(&mut self, warnings: impl IntoIterator<Item = &'w String>) {
+        let mut all: IndexSet<String> = self.warnings.drain(..).collect();
+        all.extend(warnings.into_iter().cloned());
+        self.warnings.extend(all);
     }
 
     /// Adds what one thread's rules did, and the time that it took.

@@ -82,6 +82,11 @@ pub trait Searchable: Part {
     fn generated(&self) -> Option<&dyn Compiled> {
         None
     }
+
+    /// Whether its matches are applied only once all of an iteration's have been found.
+    fn defers(&self) -> bool {
+        false
+    }
 }
 
 impl Searchable for Loaded<'_> {}

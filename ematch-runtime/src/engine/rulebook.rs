@@ -6,13 +6,13 @@ use std::ops::Range;
 use wildmatch::WildMatch;
 
 use super::search::{Frontier, PlanProgram, Search};
-use super::{Parts, Rules, Searchable};
+use super::{Parts, Rules, Run, Searchable};
 use crate::egraph::Entry;
 use crate::hash::HashSet;
 use crate::ir::{Attribute, Dialects, Effects, Error, ErrorKind, Name};
-use crate::pattern::matcher;
-use crate::pattern::pipeline::{self, Patterns};
+use crate::pattern::pipeline::{self, Patterns, RightSides};
 use crate::pattern::plan::{Plan, ROUNDS, Site, Sort, Tables};
+use crate::pattern::{RewriterId, matcher};
 use crate::rules::{AnyAnalysis, Linked, Native, NativeKind, Part, Purpose, RuleInfo, find_native};
 use crate::suggest::did_you_mean;
 
@@ -39,6 +39,10 @@ pub(crate) struct PlannedPart<'r> {
     program: Option<PlanProgram>,
     /// What the plan leaves of loaded rules. If this is `None`, the part runs as it is.
     rest: Option<matcher::Program>,
+    /// Whether that is all of a lowered matcher, so that lowering it again gains nothing.
+    is_intact: bool,
+    /// Whether its matches are applied only once all of an iteration's have been found.
+    pub(crate) defers: bool,
 }
 
 impl<'r> Rulebook<'r> {
@@ -112,9 +116,13 @@ impl<'r> Rulebook<'r> {
             .collect()
     }
 
-    /// Finds the natives, and compiles what no plan covers, for a program with these dialects.
-    pub fn link(&self, dialects: &Dialects) -> Result<LinkedRules<'_>, Error> {
-        let parts = self.parts.iter().map(|part| part.link(dialects));
+    /// Finds the natives, and compiles what no plan covers, for a program with these dialects. A
+    /// rule that is in no phase of the run needs no natives.
+    pub fn link(&self, dialects: &Dialects, run: &Run<'_, '_>) -> Result<LinkedRules<'_>, Error> {
+        let parts = self.parts.iter().map(|part| {
+            let number = |rule: RewriterId| part.rules.start + rule.index();
+            part.link(dialects, &|rule| run.phases.iter().any(|enabled| enabled[number(rule)]))
+        });
         let parts = parts.collect::<Result<Vec<_>, _>>()?;
         let is_pure = |name: &str| dialects.effects(name) == Effects::Pure;
         let may_trap = self.parts.iter().any(|part| {
@@ -126,19 +134,20 @@ impl<'r> Rulebook<'r> {
 
 impl<'r> PlannedPart<'r> {
     fn new(part: Box<dyn Searchable + 'r>, rules: Range<usize>) -> Result<Self, Error> {
+        let (defers, mut is_intact) = (part.defers(), false);
         let (tables, constants, program, rest) = if let Some(set) = part.generated() {
             (Cow::Borrowed(set.table().plan), (set.table().constants)(), None, None)
         } else {
             let source = part.source()?;
-            let compiled = pipeline::compile(&source, &part.dialects().unwrap_or_default());
+            let right_sides = if defers { RightSides::Called } else { RightSides::Inlined };
+            let dialects = part.dialects().unwrap_or_default();
+            let compiled = pipeline::compile_with(&source, right_sides, &dialects);
             let compiled = compiled.map_err(|fault| part.locate(fault))?;
             let (plan, rest): (Option<Plan>, _) = compiled.map(|it| (it.plan, it.rest)).unzip();
             let plan = plan.unwrap_or_default();
-            // Lowering a lifted matcher again gains nothing if no rule was taken out of it.
-            let is_intact =
-                matches!(*source, Patterns::PdlInterp(_)) && plan.tables.rules.is_empty();
+            is_intact = matches!(*source, Patterns::PdlInterp(_)) && plan.tables.rules.is_empty();
             let program = PlanProgram::new(&plan);
-            (Cow::Owned(plan.tables), plan.constants, Some(program), rest.filter(|_| !is_intact))
+            (Cow::Owned(plan.tables), plan.constants, Some(program), rest)
         };
         let (covered, mut root_kinds) = (tables.covered(rules.len()), [([false; 256], 0); ROUNDS]);
         for rule in tables.rules.iter() {
@@ -156,19 +165,36 @@ impl<'r> PlannedPart<'r> {
             has_general_rules,
             program,
             rest,
+            is_intact,
+            defers,
         })
     }
 
-    fn link(&self, dialects: &Dialects) -> Result<LinkedPart<'_>, Error> {
+    fn link(
+        &self,
+        dialects: &Dialects,
+        runs: &dyn Fn(RewriterId) -> bool,
+    ) -> Result<LinkedPart<'_>, Error> {
         let part: &dyn Part = &*self.part;
-        let sites = self.tables.sites.iter().filter(|_| self.program.is_some());
-        let natives = sites.map(|site| native(part, site)).collect::<Result<_, _>>()?;
+        let mut natives = Vec::new();
+        for (planned, site) in self.program.iter().flat_map(PlanProgram::calls) {
+            natives.resize_with(self.tables.sites.len(), || None);
+            if natives[site].is_none() && runs(self.tables.rules[planned].rule) {
+                natives[site] = Some(native(part, &self.tables.sites[site])?);
+            }
+        }
         let is_inlined =
             !self.has_general_rules && self.tables.rules.iter().all(|it| it.inputs.is_none());
+        let all_run = || (0..self.rules.len() as u32).map(RewriterId).all(runs);
         let rest = match &self.rest {
             _ if is_inlined && !self.rules.is_empty() => None,
-            Some(rest) => Some(Linked::rest(part, rest.clone())?),
-            None => Some(Linked::new(part, Purpose::Saturate, dialects)?),
+            Some(rest) if !(self.is_intact && all_run()) => {
+                let mut rest = rest.clone();
+                rest.retain_matches(runs);
+                rest.retain_rewriters(runs);
+                Some(Linked::rest(part, rest)?)
+            }
+            _ => Some(Linked::with_rewriters(part, Purpose::Saturate, dialects, runs)?),
         };
         Ok(LinkedPart { planned: self, natives, rest })
     }
@@ -191,8 +217,8 @@ pub struct LinkedRules<'a> {
 
 pub(crate) struct LinkedPart<'a> {
     pub(crate) planned: &'a PlannedPart<'a>,
-    /// The native of each site of a loaded plan.
-    natives: Vec<Native<'a>>,
+    /// The native of each site of a loaded plan, unless no rule that runs calls it.
+    natives: Vec<Option<Native<'a>>>,
     /// The general matcher, and the rewriters that the plan calls.
     pub(crate) rest: Option<Linked<'a>>,
 }

@@ -94,6 +94,7 @@ impl<'a, 'r> Engine<'a, 'r> {
         lap(&mut self.clock, &mut self.timings.rebuild);
         report.finish(stop.unwrap_or(last_phase));
         report.add_warnings(analyses.take_warnings());
+        report.add_warnings(self.searcher.take_warnings());
         Ok(report)
     }
 

@@ -64,6 +64,7 @@ impl Engine<'_, '_> {
             stopped => stopped,
         };
         self.swap_state(paused);
+        report.add_warnings(self.searcher.take_warnings());
         if !matches!(outcome, Ok(None | Some(Stop::Saturated | Stop::Goal | Stop::Hook))) {
             paused.forget_matches();
             self.start(graph, analyses);

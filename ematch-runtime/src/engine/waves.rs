@@ -43,6 +43,8 @@ pub(super) struct PartSearch<'s, 'g> {
 pub(super) enum Task<'t> {
     Planned(&'t [Entry]),
     General,
+    /// Nothing: it applies the matches that earlier searches have kept.
+    Deferred,
 }
 
 impl PartSearch<'_, '_> {
@@ -65,6 +67,10 @@ impl PartSearch<'_, '_> {
                 self.part.search(&mut search, self.round, roots);
             }
             (Task::General, rest) => rest.into_iter().for_each(|it| search.run_general(it)),
+            (Task::Deferred, rest) => {
+                search.rewriters = rest.map(|it| it as _);
+                search.apply_deferred();
+            }
         }
         *self.agenda = search.finish()?.agenda;
         Ok(())

@@ -4,6 +4,9 @@
 //! program is solved without that rule, the cycles of the answer are forbidden, and so on until an
 //! answer has none. Each answer is a lower bound and, with its cycles broken, an upper one.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use good_lp::{
@@ -19,6 +22,8 @@ const LARGEST_OBJECTIVE: f64 = 1e7;
 /// Above this cost, a difference of 1 is lost in those tolerances, and nothing is proved.
 const LARGEST_EXACT_OBJECTIVE: u128 = 1 << 40;
 const PATIENCE: u64 = 8;
+/// How often the flag for an interrupt is read while a solver runs.
+const POLL: Duration = Duration::from_millis(20);
 /// The solvers take seconds as a float, and no limit is as good as this one.
 const LONGEST_LIMIT: Duration = Duration::from_secs(1 << 30);
 
@@ -78,12 +83,24 @@ impl Ilp {
     pub fn solve(self, graph: &Graph, roots: &[ClassId]) -> IlpOutcome {
         let deadline = Instant::now() + self.time_limit;
         let best = Selection::sharing(graph, roots);
-        self.improve(graph, roots, best, deadline)
+        self.improve(graph, roots, best, Stopping { deadline, interrupt: None })
     }
 
     /// Searches from a given selection of the same graph, whose cost bounds the result's.
     pub fn solve_from(self, graph: &Graph, roots: &[ClassId], start: Selection) -> IlpOutcome {
-        self.improve(graph, roots, start, Instant::now() + self.time_limit)
+        self.solve_until(graph, roots, start, None)
+    }
+
+    /// Like [`solve_from`](Self::solve_from), and settles for the best so far once a flag is set.
+    pub(crate) fn solve_until(
+        self,
+        graph: &Graph,
+        roots: &[ClassId],
+        start: Selection,
+        interrupt: Option<&AtomicBool>,
+    ) -> IlpOutcome {
+        let deadline = Instant::now() + self.time_limit;
+        self.improve(graph, roots, start, Stopping { deadline, interrupt })
     }
 
     fn improve(
@@ -91,7 +108,7 @@ impl Ilp {
         graph: &Graph,
         roots: &[ClassId],
         mut best: Selection,
-        deadline: Instant,
+        stopping: Stopping<'_>,
     ) -> IlpOutcome {
         let roots: Vec<_> = roots.iter().copied().filter(|&it| best.node(it).is_some()).collect();
         let mut best_cost = best.dag_cost(graph, &roots);
@@ -99,9 +116,9 @@ impl Ilp {
         let mut program = Program { graph, roots: &roots, candidates, cycles: Vec::new() };
         let mut is_optimal = best_cost == 0 || !program.candidates.has_choice();
         let allowed: Vec<_> = graph.allowed_nodes().collect();
-        while !is_optimal && Instant::now() < deadline {
+        while !is_optimal && !stopping.is_due() {
             let start = self.warm_start.then_some(&best);
-            let Some(answer) = program.solve(start, best_cost, deadline) else { break };
+            let Some(answer) = program.solve(start, best_cost, stopping) else { break };
             let (bound, cycles) = walk(graph, &roots, &answer.choices);
             let favourites = answer.choices.iter().zip(&best.0).map(|(new, old)| new.or(*old));
             let mended = Selection::without_cycles(graph, &Vec::from_iter(favourites), &allowed);
@@ -120,6 +137,42 @@ impl Ilp {
     }
 }
 
+/// When a search must end.
+#[derive(Clone, Copy)]
+struct Stopping<'a> {
+    deadline: Instant,
+    interrupt: Option<&'a AtomicBool>,
+}
+
+impl Stopping<'_> {
+    fn is_interrupted(self) -> bool {
+        self.interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
+
+    fn is_due(self) -> bool {
+        self.is_interrupted() || Instant::now() >= self.deadline
+    }
+
+    /// Runs a solver, unless interrupted. A solver heeds only its time limit, so it gets a thread
+    /// of its own, which an interrupt leaves behind.
+    fn wait_for<T: Send + 'static>(
+        self,
+        solve: impl FnOnce() -> Option<T> + Send + 'static,
+    ) -> Option<T> {
+        if self.interrupt.is_none() {
+            return solve();
+        }
+        let (sender, receiver) = mpsc::channel();
+        thread::Builder::new().stack_size(8 << 20).spawn(move || sender.send(solve())).ok()?;
+        loop {
+            match receiver.recv_timeout(POLL) {
+                Err(mpsc::RecvTimeoutError::Timeout) if !self.is_interrupted() => {}
+                answer => return answer.ok()?,
+            }
+        }
+    }
+}
+
 struct Program<'g> {
     graph: &'g Graph,
     roots: &'g [ClassId],
@@ -135,7 +188,12 @@ struct Answer {
 }
 
 impl Program<'_> {
-    fn solve(&self, start: Option<&Selection>, bound: u128, deadline: Instant) -> Option<Answer> {
+    fn solve(
+        &self,
+        start: Option<&Selection>,
+        bound: u128,
+        stopping: Stopping<'_>,
+    ) -> Option<Answer> {
         let graph = self.graph;
         let mut variables = ProblemVariables::new();
         let taken = self.declare(&mut variables, start);
@@ -143,21 +201,25 @@ impl Program<'_> {
         let terms = graph.nodes().zip(&taken);
         let terms = terms.filter_map(|(node, it)| Some((*it)? * (graph.cost(node) as f64 * scale)));
         let problem = variables.minimise(terms.sum::<Expression>());
-        #[cfg(feature = "highs")]
-        let model = problem.using(good_lp::highs).set_threads(1).set_mip_abs_gap(0.0).ok()?;
-        #[cfg(not(feature = "highs"))]
-        let model = problem.using(good_lp::microlp);
-        let model = model.with_all(self.constraints(&taken)).with_mip_gap(0.0).ok()?;
-        let seconds = deadline.checked_duration_since(Instant::now())?.as_secs_f64();
-        let solution = model.with_time_limit(seconds).solve().ok()?;
+        let constraints = self.constraints(&taken);
+        let candidates: Vec<_> =
+            graph.nodes().zip(taken).filter_map(|(node, it)| Some((node, it?))).collect();
+        let deadline = stopping.deadline;
+        let (chosen, is_finished) = stopping.wait_for(move || {
+            #[cfg(feature = "highs")]
+            let model = problem.using(good_lp::highs).set_threads(1).set_mip_abs_gap(0.0).ok()?;
+            #[cfg(not(feature = "highs"))]
+            let model = problem.using(good_lp::microlp);
+            let model = model.with_all(constraints).with_mip_gap(0.0).ok()?;
+            let seconds = deadline.checked_duration_since(Instant::now())?.as_secs_f64();
+            let solution = model.with_time_limit(seconds).solve().ok()?;
+            let chosen = candidates.into_iter().filter(|it| solution.value(it.1) > 0.5);
+            let is_finished = matches!(solution.status(), SolutionStatus::Optimal);
+            Some((chosen.map(|it| it.0).collect::<Vec<_>>(), is_finished))
+        })?;
 
         let mut choices = vec![None; graph.class_count()];
-        for (node, variable) in graph.nodes().zip(taken) {
-            if variable.is_some_and(|variable| solution.value(variable) > 0.5) {
-                choices[graph.class(node).index()] = Some(node);
-            }
-        }
-        let is_finished = matches!(solution.status(), SolutionStatus::Optimal);
+        chosen.into_iter().for_each(|node| choices[graph.class(node).index()] = Some(node));
         Some(Answer { choices, is_proved: is_finished && bound <= LARGEST_EXACT_OBJECTIVE })
     }
 

@@ -1,6 +1,6 @@
 //! Merging equal constants, and moving them to the top of their function.
 
-use super::editor::Editor;
+use super::editor::{Editor, is_opaque};
 use crate::hash::{HashMap, HashSet};
 use crate::ir::{BlockId, Dictionary, Error, Module, Name, OpId, Position, Trait, Type};
 
@@ -38,11 +38,12 @@ impl HoistedConstants {
 }
 
 /// Whether an op is a constant, and has the shape of one: rules can create ops that do not verify.
-pub(super) fn is_constant(module: &Module, op: OpId) -> bool {
-    let op = &module[op];
+pub(super) fn is_constant(module: &Module, id: OpId) -> bool {
+    let op = &module[id];
     op.operands.is_empty()
         && op.results().len() == 1
         && module.dialects().has_trait(&op.name, Trait::Constant)
+        && !is_opaque(module, id)
 }
 
 /// The entry block of the nearest region around an op that may be isolated.

@@ -3,11 +3,12 @@
 use std::sync::atomic::Ordering;
 
 use super::constants::HoistedConstants;
-use super::editor::Editor;
+use super::editor::{Editor, is_opaque};
 use super::fold::fold;
 use super::host::{Choice, InsertionSite, MatchFinder, PendingEdits, op_handle, op_id};
 use super::{Greedy, GreedyReport};
 use crate::engine::Parts;
+use crate::hash::HashSet;
 use crate::ir::{Attribute, AttributeKind, Error, Location, Module, OpId};
 use crate::pattern::RewriterId;
 use crate::rules::{Linked, Matcher, Purpose, RuleInfo};
@@ -42,6 +43,7 @@ pub(super) fn run(
         max_steps: BASE_STEPS + STEPS_PER_OP * size,
         spent: 0,
         last_rule: None,
+        warned: HashSet::default(),
         report: GreedyReport::default(),
         editor,
     };
@@ -63,6 +65,8 @@ struct Driver<'a> {
     /// The most steps of the search at one op.
     max_steps: usize,
     last_rule: Option<(usize, RewriterId)>,
+    /// The rules that the report has a warning about.
+    warned: HashSet<(usize, RewriterId)>,
     report: GreedyReport,
 }
 
@@ -95,6 +99,9 @@ impl Driver<'_> {
         if self.editor.is_dead(op) {
             self.editor.erase(op)?;
             return Ok(true);
+        }
+        if is_opaque(self.editor.module, op) {
+            return Ok(false);
         }
         if self.options.fold && fold(&mut self.editor, op)? {
             return Ok(true);
@@ -148,9 +155,20 @@ impl Driver<'_> {
         let search = MatchFinder::default();
         let mut site =
             InsertionSite { editor: &mut self.editor, root, interrupt: None, search, changes };
-        let complete =
-            self.matchers[choice.part].rewrite(&mut site, choice.rule, &choice.inputs)?;
-        let PendingEdits { created, committed, united, .. } = site.changes.unwrap_or_default();
+        let outcome = self.matchers[choice.part].rewrite(&mut site, choice.rule, &choice.inputs);
+        let PendingEdits { created, committed, united, refused, .. } =
+            site.changes.unwrap_or_default();
+        let complete = match refused {
+            Some((op, fault)) if !committed => {
+                if self.warned.insert((choice.part, choice.rule)) {
+                    self.report
+                        .warnings
+                        .push(self.rule(choice.part, choice.rule).refusal(&op, &fault));
+                }
+                false
+            }
+            _ => outcome?,
+        };
         if committed && !complete {
             return Err(Error::new("a native gave up after its rule had changed the program"));
         }

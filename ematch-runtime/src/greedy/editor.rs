@@ -9,8 +9,10 @@ use slotmap::{SecondaryMap, SparseSecondaryMap};
 
 use super::uses::{Use, UseLists};
 use super::worklist::Worklist;
+use crate::hash::HashMap;
 use crate::ir::{
-    Attribute, BODY, Dominance, Effects, Error, Module, NewOp, OpId, Position, Trait, ValueId,
+    Attribute, BODY, Dictionary, Dominance, Effects, Error, Module, Name, NewOp, OpId, Position,
+    Trait, Type, ValueId,
 };
 
 /// How many uses of a value are looked at for each erased one. With no bound, an op that uses one
@@ -25,6 +27,8 @@ pub(super) struct Editor<'a> {
     scope: OpId,
     is_erased: SecondaryMap<OpId, ()>,
     unswept: Vec<OpId>,
+    /// The answers of `fault_of`.
+    faults: HashMap<TypedOp, Option<String>>,
     /// For each op with regions, how rules see it. It is worked out when one asks.
     bodies: SparseSecondaryMap<OpId, OnceCell<Option<BodyView>>>,
 }
@@ -36,6 +40,17 @@ pub(super) struct BodyView {
     pub(super) operands: Vec<ValueId>,
 }
 
+/// An op's name, the types of its operands and of its results, and its properties.
+type TypedOp = (Name, [Vec<Type>; 2], Dictionary);
+
+/// Whether an op has a property that its description lacks. It may then mean anything, so no rule
+/// sees it, and it is neither folded nor merged.
+pub(super) fn is_opaque(module: &Module, op: OpId) -> bool {
+    let op = &module[op];
+    let description = (!op.properties.is_empty()).then(|| module.dialects().op(&op.name));
+    description.flatten().is_some_and(|it| it.undescribed_property(&op.properties).is_some())
+}
+
 impl<'a> Editor<'a> {
     pub(super) fn new(module: &'a mut Module, scope: OpId) -> Self {
         let mut uses = UseLists::default();
@@ -43,8 +58,8 @@ impl<'a> Editor<'a> {
         for op in module.post_order(scope) {
             uses.add_op(op, &module[op].operands);
         }
-        let (worklist, is_erased, unswept, bodies) = Default::default();
-        Self { module, uses, worklist, scope, is_erased, unswept, bodies }
+        let (worklist, is_erased, unswept, faults, bodies) = Default::default();
+        Self { module, uses, worklist, scope, is_erased, unswept, faults, bodies }
     }
 
     /// What rules see of an op, if it has a body that is written out.
@@ -85,6 +100,23 @@ impl<'a> Editor<'a> {
 
     pub(super) fn is_erased(&self, op: OpId) -> bool {
         self.is_erased.contains_key(op)
+    }
+
+    /// What is wrong with an op that a rule is about to create, worked out once for each such op.
+    /// One whose validity depends on its place is left to the verifier.
+    pub(super) fn fault_of(&mut self, new: &NewOp) -> Option<String> {
+        let (module, dialects) = (&*self.module, self.module.dialects());
+        dialects.op(&new.name).filter(|op| {
+            (op.may_have_body() || !op.has_control())
+                && !op.needs_parent()
+                && !op.has_trait(Trait::Terminator)
+        })?;
+        let operands = new.operands.iter().map(|&it| module.type_of(it).clone()).collect();
+        let op = (new.name.clone(), [operands, new.result_types.to_vec()], new.properties.clone());
+        let fault = self.faults.entry(op).or_insert_with_key(|(name, types, properties)| {
+            dialects.check_op(name, &types[0], &types[1], properties).err()
+        });
+        fault.clone()
     }
 
     /// Whether nothing depends on an op.

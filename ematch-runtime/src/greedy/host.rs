@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use slotmap::{Key, KeyData};
 use smallvec::SmallVec;
 
-use super::editor::Editor;
+use super::editor::{Editor, is_opaque};
 use crate::ir::{Attribute, BODY, Definition, Dialects, Error, Name, NewOp, OpId, Type, ValueId};
 use crate::pattern::RewriterId;
 use crate::rules::{Creation, Host, Item, Match, Op, Ops, Side, Value};
@@ -46,6 +46,8 @@ pub(super) struct PendingEdits {
     pub(super) committed: bool,
     /// Whether it has united values, which may have had no uses to move.
     pub(super) united: bool,
+    /// The name of an ill-formed op that it has asked for, and what is wrong with that.
+    pub(super) refused: Option<(Name, String)>,
 }
 
 pub(super) struct InsertionSite<'a, 'm> {
@@ -83,7 +85,13 @@ impl InsertionSite<'_, '_> {
     }
 
     fn changes(&mut self) -> Result<&mut PendingEdits, Error> {
-        self.changes.as_mut().ok_or_else(|| Error::new("only a rewriter may change the program"))
+        match &mut self.changes {
+            None => Err(Error::new("only a rewriter may change the program")),
+            Some(PendingEdits { refused: Some((op, fault)), .. }) => {
+                Err(Error::new(format!("cannot create an invalid '{op}': {fault}")))
+            }
+            Some(changes) => Ok(changes),
+        }
     }
 
     fn live_op(&self, op: OpId) -> Result<OpId, Error> {
@@ -132,11 +140,13 @@ impl Host for InsertionSite<'_, '_> {
     }
 
     fn defining_op(&self, value: Value) -> Option<Op> {
-        self.editor.module.defining_op(value_id(value)).map(op_handle)
+        let module = &*self.editor.module;
+        module.defining_op(value_id(value)).filter(|&op| !is_opaque(module, op)).map(op_handle)
     }
 
     fn users(&self, value: Value, users: &mut Ops) {
-        users.extend(self.editor.uses.of(value_id(value)).map(|it| op_handle(it.op)));
+        let all = self.editor.uses.of(value_id(value)).map(|it| it.op);
+        users.extend(all.filter(|&op| !is_opaque(self.editor.module, op)).map(op_handle));
     }
 
     fn type_of(&self, value: Value) -> &Type {
@@ -167,6 +177,8 @@ impl Host for InsertionSite<'_, '_> {
         };
         let blank = NewOp::new(new.name.clone(), module[self.root].span);
         let new = NewOp { operands, result_types, properties, attributes, location, ..blank };
+        self.changes()?.refused = self.editor.fault_of(&new).map(|it| (new.name.clone(), it));
+        self.changes()?;
         let op = self.editor.insert_node_before(self.root, new);
         self.changes()?.created.push(op);
         Ok(op_handle(op))

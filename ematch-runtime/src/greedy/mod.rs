@@ -64,6 +64,8 @@ pub struct GreedyReport {
     pub rewrites: usize,
     /// Whether the run was interrupted, so that rules may still apply.
     pub interrupted: bool,
+    /// One line for each rule that was not applied somewhere, since it would create an invalid op.
+    pub warnings: Vec<String>,
 }
 
 impl<'a> Greedy<'a> {

@@ -57,4 +57,6 @@ pub use location::Location;
 pub use module::{BlockId, Definition, Module, OpId, Position, RegionId, ValueId};
 pub use name::Name;
 pub use op::{NewOp, Op};
+#[doc(hidden)]
+pub use property_places::UndescribedProperties;
 pub use types::{Container, Dimension, Shaped, Signedness, Type, TypeKind};

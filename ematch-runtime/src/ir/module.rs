@@ -9,7 +9,7 @@ use std::sync::Arc;
 use slotmap::{SlotMap, new_key_type};
 
 use super::op::Control;
-use super::property_places::PropertyPlaces;
+use super::property_places::{PropertyPlaces, UndescribedProperties};
 use super::text::{AliasNames, Resources};
 use super::{Attribute, Diagnostic, Dialects, Error, NewOp, Op, Source, Span, Type};
 
@@ -84,6 +84,7 @@ pub struct Module {
     /// Whether the file had no outermost module of its own.
     pub(super) is_root_implicit: bool,
     pub(super) property_places: PropertyPlaces,
+    pub(super) undescribed_properties: UndescribedProperties,
     pub(super) alias_names: Arc<AliasNames>,
     /// The warnings from reading the file.
     pub(super) warnings: Vec<Diagnostic>,
@@ -106,6 +107,7 @@ impl Module {
             resources: Resources::default(),
             is_root_implicit: false,
             property_places: PropertyPlaces::default(),
+            undescribed_properties: UndescribedProperties::default(),
             alias_names: Arc::default(),
             warnings: Vec::new(),
         };

@@ -4,7 +4,9 @@
 //! there. That version then drops it from `<{…}>`, or refuses it. So the generic form puts such a
 //! property back where the input had it, which MLIR 22 reads as well.
 
-use super::{Dialects, Dictionary, Name, Op, OpDescription};
+use std::sync::Arc;
+
+use super::{Dialects, Dictionary, Module, Name, Op, OpDescription};
 use crate::hash::HashMap;
 
 /// Where a property stood that was not in `<{…}>`.
@@ -59,5 +61,42 @@ impl PropertyPlaces {
             }
         }
         Some([properties, attributes])
+    }
+}
+
+/// For each op without a description, the names that the input writes as its properties.
+///
+/// A rule has one name space for both kinds of attribute, and only this says which kind it means.
+#[derive(Clone, Debug, Default)]
+pub struct UndescribedProperties(Arc<HashMap<Name, Vec<Name>>>);
+
+impl UndescribedProperties {
+    pub(super) fn note(&mut self, op: &Name, properties: &Dictionary) {
+        for (name, _) in properties.iter() {
+            let names = Arc::make_mut(&mut self.0).entry(op.clone()).or_default();
+            if let Err(place) = names.binary_search(name) {
+                names.insert(place, name.clone());
+            }
+        }
+    }
+
+    /// Moves to an op's properties each attribute that the input writes there, unless it has both.
+    pub fn arrange(&self, op: &Name, properties: &mut Dictionary, attributes: &mut Dictionary) {
+        for name in self.0.get(op).into_iter().flatten() {
+            if attributes.get(name).is_some() && properties.get(name).is_none() {
+                attributes
+                    .remove(name)
+                    .into_iter()
+                    .for_each(|it| properties.insert(name.clone(), it));
+            }
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Module {
+    /// What the input writes as properties of ops without a description.
+    pub fn undescribed_properties(&self) -> &UndescribedProperties {
+        &self.undescribed_properties
     }
 }

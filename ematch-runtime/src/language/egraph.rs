@@ -336,8 +336,8 @@ impl EGraph {
         observer: Option<&mut (dyn Observer + 'static)>,
     ) -> Result<Report, Error> {
         let (rulebook, settings) = optimizer.parts()?;
-        let rules = rulebook.link(self.heads.dialects())?;
         let mut run = settings.start(rulebook, Limits::SATURATE)?;
+        let rules = rulebook.link(self.heads.dialects(), &run)?;
         run.goal = goal.or(run.goal);
         run.analyses.iter().for_each(|analysis| self.start_if_new(analysis));
         self.last_session = LastSession::default();

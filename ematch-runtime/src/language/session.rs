@@ -149,9 +149,9 @@ impl<'a> Session<'a, '_> {
 
     fn advance(&mut self, until_stop: bool) -> Result<Option<Stop>, Error> {
         let (rulebook, settings) = self.optimizer.parts()?;
-        let rules = rulebook.link(self.egraph.heads.dialects())?;
         let (run, threads) =
             (settings.start(rulebook, Limits::SATURATE)?, self.optimizer.new_threads());
+        let rules = rulebook.link(self.egraph.heads.dialects(), &run)?;
         let mut in_phase = 0;
         let stop = loop {
             if self.is_at_goal() {

@@ -276,8 +276,8 @@ impl<'r> Optimizer<'r> {
     ) -> Result<Saturated, Error> {
         let (recording, threads) = (self.recording(), &self.new_threads());
         let (rulebook, settings) = self.parts()?;
-        let (rules, run) =
-            (&rulebook.link(module.dialects())?, &settings.start(rulebook, defaults)?);
+        let run = &settings.start(rulebook, defaults)?;
+        let rules = &rulebook.link(module.dialects(), run)?;
         let mut saturated =
             Job { module, scoping, recording, rules, run, threads }.saturate(&[program])?;
         let opaque = saturated.units.iter().flat_map(|(_, unit)| &unit.imported.opaque_ops);

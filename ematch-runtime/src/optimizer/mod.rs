@@ -88,8 +88,8 @@ impl Optimizer<'_> {
         dissolve_graphs(module, program, transaction)?;
         let costs = &self.costs.clone().unwrap_or_default();
         let (rulebook, settings) = self.parts()?;
-        let (rules, run) =
-            (&rulebook.link(module.dialects())?, &settings.start(rulebook, default_limits())?);
+        let run = &settings.start(rulebook, default_limits())?;
+        let rules = &rulebook.link(module.dialects(), run)?;
         let (threads, named_ops) = (&self.new_threads(), &NamedOps::new(rulebook));
         // Nothing else reads the facts that control flow gives.
         let has_ranges = run.analyses.iter().any(|it| it.id() == TypeId::of::<Ranges>());

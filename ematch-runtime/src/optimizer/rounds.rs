@@ -244,7 +244,10 @@ impl Rounds<'_, '_> {
             Improver { job, costs, named_ops, approach: &approach }.improve(pending)?;
         let stop = report.stop();
         match &mut self.report {
-            Some(first) => first.add_totals(report.rules(), report.timings()),
+            Some(first) => {
+                first.add_totals(report.rules(), report.timings());
+                first.add_warnings(report.warnings());
+            }
             None => self.report = Some(report),
         }
         Ok((units, stop))

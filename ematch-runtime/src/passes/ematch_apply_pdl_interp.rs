@@ -28,7 +28,9 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
     if let Some(limit) = options.get(&MAX_REWRITES) {
         greedy = greedy.max_rewrites(limit);
     }
-    if greedy.run_within(module, inputs.program)?.interrupted {
+    let report = greedy.run_within(module, inputs.program)?;
+    report.warnings.iter().for_each(|warning| context.warn(warning));
+    if report.interrupted {
         context.warn("interrupted: patterns may still apply");
     }
     Ok(())

@@ -5,7 +5,7 @@ use super::insight_options::{self, Insight};
 use super::rule_inputs::{PATTERNS_FILE, RuleInputs};
 use super::saturation_options::{self, Steering, limit};
 use super::{Context, Options, Pass, PassOption};
-use crate::engine::{Limits, Stop};
+use crate::engine::{Deferring, Limits, Rules, Stop};
 use crate::ir::{Error, Module};
 use crate::optimizer::Optimizer;
 use crate::program::stored::restore_invariants;
@@ -17,7 +17,7 @@ pub(super) const MAX_NODES: PassOption<usize> =
 const EAGER_REWRITE: PassOption<bool> = PassOption::new(
     "eager-rewrite",
     "true",
-    "Either value gives the same e-graph, in the same memory",
+    "Apply each match as it is found; if false, once all of an iteration's have been found",
 );
 const CHECK_CONSTANTS: PassOption<bool> = PassOption::new(
     "check-constants",
@@ -36,7 +36,9 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
     let mut inputs = RuleInputs::find(module, options, context)?;
     inputs.remove_patterns(module);
     let steering = Steering::read(options, module, context)?;
-    let optimizer = Optimizer::new(&inputs.rules)
+    let deferring = Deferring(&inputs.rules);
+    let rules: &dyn Rules = if options.get(&EAGER_REWRITE) { &inputs.rules } else { &deferring };
+    let optimizer = Optimizer::new(&rules)
         .max_iterations(options.get(&MAX_ITERS))
         .max_nodes(limit(options.get(&MAX_NODES)))
         .check_constants(options.get(&CHECK_CONSTANTS));

@@ -1,5 +1,6 @@
 //! `-equivalence-select-ilp`.
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use super::input::warn_without_graph;
@@ -30,10 +31,13 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
     let time_limit = options.get(&TIME_LIMIT).0.unwrap_or(Duration::MAX);
     let ilp = Ilp::default().warm_start(options.get(&WARM_START));
     let costs = cost_options::read(options, Costs::empty(), module, context)?;
-    match select_ilp(module, &costs, ilp, time_limit)? {
+    match select_ilp(module, &costs, ilp, time_limit, Some(&context.interrupt))? {
         Proofs { total: 0, .. } => {}
         Proofs { proved, total } if proved == total => {
             context.remark("the selection is proved optimal");
+        }
+        Proofs { .. } if context.interrupt.load(Ordering::Relaxed) => {
+            context.warn("interrupted: the selection is the best found so far");
         }
         Proofs { proved, total } => context.warn(format!(
             "the selection is the best found, but is proved optimal for only {proved} of {total} \

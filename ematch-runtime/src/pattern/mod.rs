@@ -23,6 +23,7 @@ pub mod pipeline;
 pub mod plan;
 mod range_members;
 pub mod read;
+mod representatives;
 mod retain;
 mod sink;
 mod spelt;

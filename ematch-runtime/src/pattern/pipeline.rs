@@ -9,7 +9,7 @@ use super::plan::Plan;
 use super::{
     CombineOptions, Test, combine_matchers, convert_match_to_pdl_interp, convert_pdl_to_match,
     ematchify_matcher, ematchify_rewriter, lift, matcher, natives, pdl, pdl_interp, range_members,
-    sink_class_helpers,
+    representatives, sink_class_helpers,
 };
 
 /// What a patterns module holds. One that holds nothing is an empty list of `pdl` patterns.
@@ -47,8 +47,27 @@ pub fn compile(
     patterns: &Patterns,
     dialects: &Dialects,
 ) -> Result<Option<CompiledRules>, Diagnostic> {
+    compile_with(patterns, RightSides::Inlined, dialects)
+}
+
+/// What a plan does with a right-hand side that only adds nodes and unites classes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RightSides {
+    /// It performs the steps itself.
+    Inlined,
+    /// It calls the rewriter, as it does for any other.
+    Called,
+}
+
+/// Like [`compile`], with a choice of what becomes of right-hand sides.
+pub fn compile_with(
+    patterns: &Patterns,
+    right_sides: RightSides,
+    dialects: &Dialects,
+) -> Result<Option<CompiledRules>, Diagnostic> {
     let Some(mut rest) = to_ematchified(patterns, dialects)? else { return Ok(None) };
-    let plan = combine_ordered(order_joins(&mut rest, dialects));
+    representatives::pass_classes(&mut rest);
+    let plan = combine_ordered(order_joins(&mut rest, right_sides, dialects));
     if let Patterns::Pdl(_) = patterns {
         combine(&mut rest, Target::EGraph)?;
     }

@@ -1,7 +1,7 @@
-//! Dropping from a `match` program the code of rules that will not run there.
+//! Dropping from a program the code of rules that will not run there.
 
-use super::RewriterId;
 use super::matcher::{Program, Scope, Step};
+use super::{RewriterId, pdl_interp};
 
 impl Program {
     /// Drops the steps that lead only to matches of unwanted rules.
@@ -13,6 +13,20 @@ impl Program {
     pub fn retain_rewriters(&mut self, is_wanted: &dyn Fn(RewriterId) -> bool) {
         let numbered = (0..).map(RewriterId).zip(&mut self.rewriters);
         numbered.filter(|(rule, _)| !is_wanted(*rule)).for_each(|(_, it)| it.body.clear());
+    }
+}
+
+impl pdl_interp::Program {
+    /// Empties the rewriters of unwanted rules. The rules keep their numbers.
+    pub fn retain_rewriters(&mut self, is_wanted: &dyn Fn(RewriterId) -> bool) {
+        let numbered = (0..).map(RewriterId).zip(&mut self.rewriters);
+        for (_, rewriter) in numbered.filter(|(rule, _)| !is_wanted(*rule)) {
+            rewriter.blocks.truncate(1);
+            for block in &mut rewriter.blocks {
+                block.instructions.clear();
+                block.terminator.node = pdl_interp::Terminator::Finalize;
+            }
+        }
     }
 }
 

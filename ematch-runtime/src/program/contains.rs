@@ -32,7 +32,7 @@ pub fn containment(
     let names = query.rules.iter().flatten().map(|rule| rule.name.clone());
     let mut answers: Vec<_> =
         names.map(|name| Containment { name, matches: 0, is_contained: false }).collect();
-    let (mut heads, mut importer) = (Heads::new(module.dialects().clone()), Importer::default());
+    let (mut heads, mut importer) = (Heads::for_module(module), Importer::default());
     importer.keeps_duplicates = true;
     let (mut owners, mut opaque) = (vec![program], Vec::new());
     while let Some(owner) = owners.pop() {

@@ -436,6 +436,6 @@ pub(super) fn node_head(module: &Module, heads: &mut Heads, id: OpId) -> Option<
         let needs_parent = module.dialects().op(&op.name).is_some_and(|it| it.needs_parent());
         let is_node =
             op.name != stored::CLASS && !needs_parent && module.effects(id) != Effects::Ordered;
-        is_node.then(|| heads.intern(Head::Op(OpHead::of(module, op))))
+        is_node.then(|| heads.intern_op(OpHead::of(module, op)))
     })
 }

@@ -110,8 +110,8 @@ impl<'a, 'r> Job<'a, 'r> {
             owners = next;
         }
         finished.sort_by_key(|&(offset, _)| offset);
-        let units;
-        (units, report.graphs) = finished.into_iter().map(|(_, unit)| unit).unzip();
+        let (units, graphs) = finished.into_iter().map(|(_, unit)| unit).unzip();
+        report.set_graphs(graphs);
         Ok(Finished { units, heads: all_heads, report })
     }
 
@@ -170,7 +170,7 @@ impl<'a, 'r> Job<'a, 'r> {
     }
 
     fn worker(&self) -> Result<Worker<'a, 'r>, Error> {
-        let mut heads = Heads::new(self.module.dialects().clone());
+        let mut heads = Heads::for_module(self.module);
         let engine = Engine::new(self.rules, self.run, self.threads, &mut heads)?;
         Ok(Worker { engine, importer: Importer::default(), graph: Graph::default(), heads })
     }

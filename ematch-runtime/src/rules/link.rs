@@ -4,7 +4,7 @@ use super::bytecode::Bytecode;
 use super::{Matcher, Native, NativeKind, Part};
 use crate::ir::{Diagnostic, Dialects, Error, Span};
 use crate::pattern::pipeline::{self, Target};
-use crate::pattern::{Kind, matcher, pdl_interp};
+use crate::pattern::{Kind, RewriterId, matcher, pdl_interp};
 use crate::suggest::did_you_mean;
 
 /// What rules are linked for. It decides which ops they may use.
@@ -35,11 +35,23 @@ pub struct Linked<'a> {
 impl<'a> Linked<'a> {
     /// Links all the rules of a part, for a program with these dialects.
     pub fn new(part: &'a dyn Part, purpose: Purpose, dialects: &Dialects) -> Result<Self, Error> {
+        Self::with_rewriters(part, purpose, dialects, &|_| true)
+    }
+
+    /// Links the whole matcher of a part, and the rewriters of some of its rules.
+    pub fn with_rewriters(
+        part: &'a dyn Part,
+        purpose: Purpose,
+        dialects: &Dialects,
+        is_wanted: &dyn Fn(RewriterId) -> bool,
+    ) -> Result<Self, Error> {
         if purpose != Purpose::Search && part.compiled(purpose.target()).is_some() {
             return Ok(Self { part, target: purpose.target(), bytecode: None });
         }
         let source = part.source()?.into_owned();
-        Self::load(part, purpose, pipeline::to_pdl_interp(source, purpose.target(), dialects))
+        let mut program = pipeline::to_pdl_interp(source, purpose.target(), dialects);
+        program.iter_mut().for_each(|program| program.retain_rewriters(is_wanted));
+        Self::load(part, purpose, program)
     }
 
     /// Links what is left of a part's rules beside their plan.

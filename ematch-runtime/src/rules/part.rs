@@ -71,6 +71,16 @@ pub struct RuleInfo {
 }
 
 impl RuleInfo {
+    /// The warning for a match that is dropped since it would create an ill-formed op.
+    pub fn refusal(&self, op: &str, fault: &str) -> String {
+        let Self { name, file, line, column, .. } = self;
+        let fault = fault.strip_prefix(&format!("'{op}' op ")).unwrap_or(fault);
+        format!(
+            "rule '{name}' at {file}:{line}:{column} is not applied where it would create an \
+             invalid '{op}': {fault}"
+        )
+    }
+
     /// Names the rule and its place in an error that has no place yet.
     pub fn blame(&self, error: Error) -> Error {
         let error = error.with_kind(ErrorKind::Rule);

@@ -79,7 +79,7 @@ pub(super) fn check_side_files(paths: &[PathBuf], taken: &[PathBuf]) -> Result<(
     for path in paths {
         check(path)?;
         let Some(place) = regular_place(path) else { continue };
-        if places.contains(&place) {
+        if places.contains(&place) || taken.iter().any(|other| is_same_file(other, path)) {
             return Err(refusal(path, "the command has another use for this file"));
         }
         places.push(place);
@@ -93,6 +93,20 @@ pub(super) fn check_shared_by_parts(paths: &[PathBuf]) -> Result<(), Stop> {
         Some(path) => Err(refusal(path, "each part of the split input would replace it")),
         None => Ok(()),
     }
+}
+
+/// Whether two paths lead to one file, as `/dev/stdin` does to a file that was redirected there.
+#[cfg(unix)]
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let identity = |path| fs::metadata(path).ok().map(|it| (it.dev(), it.ino()));
+    identity(a).is_some_and(|a| Some(a) == identity(b))
+}
+
+/// Windows does not let a file be replaced while a shell holds it open.
+#[cfg(not(unix))]
+fn is_same_file(_: &Path, _: &Path) -> bool {
+    false
 }
 
 /// The one name of a regular file, which need not exist yet.

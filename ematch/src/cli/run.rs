@@ -23,7 +23,8 @@ pub(super) fn run(arguments: &Arguments, mut context: Context) -> Result<(), Sto
     let side_files = option_paths::<OutputPath>(arguments);
     let mut taken = option_paths::<PathBuf>(arguments);
     taken.extend_from_slice(&arguments.dialect_files);
-    taken.extend(arguments.input.iter().chain(&arguments.output).cloned());
+    taken.push(arguments.input.clone().unwrap_or_else(|| "/dev/stdin".into()));
+    taken.push(arguments.output.clone().unwrap_or_else(|| "/dev/stdout".into()));
     output::check_side_files(&side_files, &taken)?;
     let source = input::read(arguments.input.as_deref())?;
     let parts = input::parts(source.text(), arguments.split_marker.as_deref());

@@ -99,6 +99,27 @@ error: cannot write '<stdout>': No space left on device (os error 28)
 }
 
 #[test]
+fn a_pass_never_replaces_a_file_that_the_shell_has_redirected() {
+    let script = "
+        ematch-opt --ematch-optimize=report=in.mlir <in.mlir
+        ematch-opt - --ematch-optimize=stats-file=in.mlir <in.mlir
+        ematch-opt /dev/stdin --equivalence-export=dot=in.mlir <in.mlir
+        ematch-opt in.mlir --ematch-optimize=report=out >out
+        head -n 1 in.mlir";
+    assert_data_eq!(
+        run(script),
+        str![[r#"
+error: cannot write 'in.mlir': the command has another use for this file
+error: cannot write 'in.mlir': the command has another use for this file
+error: cannot write 'in.mlir': the command has another use for this file
+error: cannot write 'out': the command has another use for this file
+func.func @id(%x: i32) -> i32 {
+
+"#]]
+    );
+}
+
+#[test]
 fn a_pass_never_replaces_what_the_command_reads_or_what_another_part_wrote() {
     let script = "
         echo 'version 1 dialect my' >my.dialect; echo '{}' >costs

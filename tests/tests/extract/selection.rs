@@ -160,3 +160,29 @@ fn choices_from_another_tool_are_checked() {
 fn ilp_fails_where_no_term_is_finite() {
     assert_fails(&[ILP], &with_class("%cyclic"), 2, "extraction ILP is infeasible or unbounded");
 }
+
+#[test]
+fn an_interrupted_ilp_keeps_the_best_selection_so_far() {
+    let mut module = ematch::Module::parse(
+        "func.func @f(%x: f32) -> f32 {
+          %graph = equivalence.graph -> (f32) {
+            %shared = math.exp %x : f32
+            %first = arith.addf %shared, %shared : f32
+            %log = math.log %x : f32
+            %sin = math.sin %x : f32
+            %second = arith.mulf %log, %sin : f32
+            %class = equivalence.class %first, %second : f32
+            equivalence.yield %class : f32
+          }
+          return %graph : f32
+        }",
+    )
+    .unwrap();
+    let passes = ematch_runtime::passes::built_in();
+    let pass = passes.iter().find(|pass| pass.name() == "equivalence-select-ilp").unwrap();
+    let mut context = ematch_runtime::passes::Context::default();
+    context.interrupt().store(true, std::sync::atomic::Ordering::Relaxed);
+    pass.run(&mut module, &pass.parse_options("default-cost=1").unwrap(), &mut context).unwrap();
+    assert!(context.take_messages()[0].message().starts_with("interrupted"));
+    assert!(module.to_string().contains("min_cost_index = 0"), "{module}");
+}

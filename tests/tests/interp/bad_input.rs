@@ -161,16 +161,12 @@ fn a_result_type_that_cannot_be_inferred() {
 }
 
 #[test]
-fn a_rule_that_makes_the_program_invalid() {
+fn a_rule_that_would_make_the_program_invalid_is_not_applied() {
     let body = r#"%a = $get_operand 0 of %root
     %t = $create_type i32
     %new = $create_operation "arith.addf"(%a, %a : !pdl.value, !pdl.value) -> (%t : !pdl.type)
     %v = $get_result 0 of %new
     $replace %root with (%v : !pdl.value)"#;
-    assert_data_eq!(
-        rewriter(body),
-        str![
-            "2:6: error: 'arith.addf' op operand #0 must be float (or a vector or tensor of that), but got 'i32'"
-        ]
-    );
+    let program = rewriter(body);
+    assert!(program.contains("t.root") && !program.contains("addf"), "{program}");
 }

@@ -3,8 +3,11 @@
 mod bad_input;
 mod built_in_natives;
 mod bytecode;
+mod careless_rules;
 mod conformance;
+mod deferred;
 mod differential;
+mod disabled_rules;
 mod egraph;
 mod failing_natives;
 mod folding;

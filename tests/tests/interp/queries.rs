@@ -205,3 +205,50 @@ fn equal_ops_are_not_merged_first() {
         "Pattern containment results:\n  @negation: contained (2 matches)\n"
     );
 }
+
+#[test]
+fn is_arg_never_means_the_argument_of_an_inner_region() {
+    let text = format!(
+        r#"module @patterns {{ {} }}
+        module @ir {{
+          func.func @f(%a: f32) -> f32 {{
+            %r = "u.map"(%a) ({{
+            ^bb0(%element: f32):
+              %inner = arith.negf %element : f32
+              "u.yield"(%inner) : (f32) -> ()
+            }}) : (f32) -> f32
+            %outer = arith.negf %a : f32
+            %sum = arith.addf %r, %outer : f32
+            return %sum : f32
+          }}
+        }}"#,
+        unary("negated", "arith.negf", &on_argument(0))
+    );
+    let output = run_passes(&["equivalence-insert-graph", "equivalence-graph-contains"], &text);
+    let output = output.unwrap();
+    assert!(output.contains("@negated: not contained (1 match)"), "{output}");
+}
+
+#[test]
+fn the_representative_is_a_member_and_has_no_other_members() {
+    let graph = r#"%one = "t.one"() : () -> i32
+        %class = equivalence.class %one, %a, %b : i32
+        %root = "t.root"(%class) : (i32) -> i32
+        equivalence.yield %root : i32"#;
+    let tests = "%class = pdl_interp.get_operand 0 of %root
+        %first = ematch.get_class_representative %class
+        %members = ematch.get_class_vals %first
+        pdl_interp.foreach %member : !pdl.value in %members {
+          pdl_interp.are_equal %first, %member : !pdl.value -> ^same, ^next
+        ^same:
+          pdl_interp.record_match @rewriters::@rule(%root : !pdl.operation) : benefit(1), loc([%root]) -> ^next
+        ^next:
+          pdl_interp.continue
+        } -> ^end";
+    for class_of_member in ["%first", "%class"] {
+        let tests =
+            tests.replace("get_class_vals %first", &format!("get_class_vals {class_of_member}"));
+        let found = report(&[interp(&tests, "")], graph);
+        assert!(found.contains("@rule: contained (1 match)"), "{found}");
+    }
+}

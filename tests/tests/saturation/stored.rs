@@ -216,7 +216,7 @@ fn a_class_of_nothing_but_classes_is_an_error() {
 }
 
 #[test]
-fn a_rule_that_creates_an_invalid_op_is_an_error() {
+fn a_rule_that_would_create_an_invalid_op_gets_a_warning() {
     let rule = r#"pdl.pattern : benefit(1) {
       %t = type
       %x = operand
@@ -232,13 +232,9 @@ fn a_rule_that_creates_an_invalid_op_is_an_error() {
     }";
     let (rule, mut module) = (Patterns::parse(rule).unwrap(), Module::parse(text).unwrap());
     let (optimizer, before) = (Optimizer::new(&rule), module.to_string());
-    let errors = [
-        optimizer.saturate_in_place(&mut module).unwrap_err(),
-        optimizer.run(&mut module).unwrap_err(),
-    ];
-    for error in errors {
-        assert!(error.message().starts_with("'arith.addi' op"), "{error}");
-        assert_eq!(error.line_and_column().map(|(line, _)| line), Some(2));
-    }
+    optimizer.run(&mut module).unwrap();
     assert_eq!(module.to_string(), before);
+    let report = optimizer.saturate_in_place(&mut module).unwrap();
+    assert!(report.warnings()[0].contains("an invalid 'arith.addi'"), "{report:?}");
+    assert!(!module.to_string().contains("addi"), "{module}");
 }

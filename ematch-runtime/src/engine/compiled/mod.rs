@@ -45,7 +45,6 @@ pub mod plan {
     pub use crate::pattern::RewriterId;
     pub use crate::pattern::plan::{
         Filling, PatternNode, PlannedRule, Shape, Site, Slot, Sort, Source, Tables, Template,
-        TemplateResult,
     };
 }
 

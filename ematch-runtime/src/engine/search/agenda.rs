@@ -1,5 +1,6 @@
 //! Which matches each rule of a part has yet to see, and what it did with them.
 
+use super::deferred::DeferredMatch;
 use crate::egraph::Stamp;
 use crate::pattern::plan::Tables;
 
@@ -35,6 +36,8 @@ pub struct Agenda {
     pub has_called_rust: bool,
     /// Whether matches are counted and not applied.
     pub only_counts: bool,
+    /// The matches that wait to be applied, in order.
+    pub(super) deferred: Vec<DeferredMatch>,
     earliest: Stamp,
     /// For each planned rule, its `since`. It is empty while all have the earliest.
     since: Vec<Stamp>,
@@ -46,6 +49,7 @@ impl Agenda {
     /// Makes every match new, and gives each of so many rules one allowance.
     pub fn restart(&mut self, rules: usize, allowance: usize) {
         self.tallies.clear();
+        self.deferred.clear();
         self.tallies.resize(rules, Tally { allowance, ..Tally::default() });
         (self.has_matches, self.has_exceptions, self.has_called_rust) = (false, false, false);
         self.set_all(0);

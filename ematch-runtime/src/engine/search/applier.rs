@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::{Budget, Log, LoggedStep, Observer, Stop};
 use crate::ablation::Technique;
 use crate::egraph::{ClassId, Graph, HeadId, HeadTable, NodeId, Place, Reach};
+use crate::hash::IndexMap;
 
 /// An iteration rebuilds early once it has queued this many unions, and one for every
 /// `NODES_PER_EARLY_UNION` nodes. Later matches then find their nodes instead of repeating them.
@@ -40,6 +41,8 @@ pub struct Replay {
     /// No limit is reached, and no rebuild is due, below these numbers of nodes and unions.
     next_check: (usize, usize),
     stop: Option<Stop>,
+    /// A warning for each rule that would have created an ill-formed op in this graph.
+    pub refusals: IndexMap<usize, String>,
 }
 
 impl<'a> Applier<'a> {
@@ -93,6 +96,16 @@ impl<'a> Applier<'a> {
     /// Learns that a search has visited so many nodes, at most [`Self::visits_left`].
     pub fn count_visits(&mut self, visits: usize) {
         self.state.visits_left -= visits;
+    }
+
+    /// Whether a match of this rule has been dropped for an ill-formed op.
+    pub(super) fn has_refused(&self, rule: usize) -> bool {
+        self.state.refusals.contains_key(&rule)
+    }
+
+    /// Keeps the warning for the first such match of a rule.
+    pub(super) fn refuse(&mut self, rule: usize, warning: impl FnOnce() -> String) {
+        self.state.refusals.entry(rule).or_insert_with(warning);
     }
 
     /// Ends the iteration, unless something else has.

@@ -2,24 +2,25 @@
 
 use smallvec::SmallVec;
 
+use super::deferred::FoundMatch;
 use super::host::GraphHost;
 use super::{Id, Search, Store, create_head};
 use crate::egraph::{AttributeId, Entry, HeadId, TypeId};
 use crate::engine::Heads;
 use crate::hash::HashMap;
 use crate::ir::{Error, Name, Type};
-use crate::pattern::plan::{Site, Sort, Source, Tables, Template, TemplateResult};
-use crate::rules::{Context, Dependence, Item, Items, failure_of};
+use crate::pattern::plan::{Site, Sort, Source, Tables, Template};
+use crate::rules::{Context, Dependence, HeadView, Item, Items, failure_of};
 
 /// The Rust behind a site, and what its answer may depend on.
 pub type Callee<'a> =
     (Dependence, &'a dyn Fn(&mut Context<'_>, &[Item], &mut Items) -> Result<bool, Error>);
 
 const UNKNOWN: u32 = u32::MAX;
-/// The answer of a native that did not succeed.
+/// The answer of a native that did not succeed, or the head of an op that is ill-formed.
 const FAILED: u32 = u32::MAX - 1;
-/// A key of one id below this is looked up in an array.
-const DIRECT_IDS: u32 = 1024;
+/// A key whose ids together fit in this many bits is looked up in an array.
+const DIRECT_BITS: usize = 10;
 
 /// The remembered answers of one plan, for one table of heads.
 #[derive(Debug)]
@@ -35,16 +36,16 @@ pub struct Memos {
 struct Memo {
     direct: Vec<u32>,
     hashed: HashMap<SmallVec<[Id; 4]>, u32>,
+    /// Whether a template's op has been found to admit any operands, so that its keys are short.
+    admits_any_operands: bool,
 }
 
 impl Memo {
     #[inline]
     fn direct_index(key: &[Id]) -> Option<usize> {
-        match *key {
-            [] => Some(0),
-            [Id(id)] if id < DIRECT_IDS => Some(id as usize),
-            _ => None,
-        }
+        let bits = DIRECT_BITS / key.len().max(1);
+        let fits = key.iter().fold(0, |all, id| all | id.0) >> bits == 0;
+        fits.then(|| key.iter().fold(0, |index, id| index << bits | id.0 as usize))
     }
 
     #[inline]
@@ -85,37 +86,72 @@ impl Memos {
 }
 
 impl Search<'_> {
-    /// The head that a template gives for a key. If there is none, the search stops.
+    /// Whether the short key of a template is enough for [`head`](Self::head).
     #[inline]
-    pub fn head(&mut self, template: usize, key: &[Id]) -> HeadId {
+    pub fn admits_any_operands(&self, template: usize) -> bool {
+        self.memos().heads[template].admits_any_operands
+    }
+
+    /// As much of a template's key as [`head`](Self::head) needs.
+    #[inline]
+    pub(super) fn key_of<'k, T>(&self, template: usize, key: &'k [T]) -> &'k [T] {
+        if key.is_empty() || !self.admits_any_operands(template) {
+            return key;
+        }
+        &key[..self.inputs.tables.templates[template].short_key]
+    }
+
+    /// The head that a template gives for a key. Without one the match must be dropped: the op is
+    /// ill-formed, or the search has stopped.
+    #[inline]
+    pub fn head(&mut self, template: usize, key: &[Id]) -> Option<HeadId> {
         match self.memos().heads[template].get(key) {
-            UNKNOWN => self.make_head(template, key),
-            head => HeadId(head),
+            FAILED | UNKNOWN => self.make_head(template, key),
+            head => Some(HeadId(head)),
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn make_head(&mut self, number: usize, key: &[Id]) -> HeadId {
+    fn make_head(&mut self, number: usize, key: &[Id]) -> Option<HeadId> {
         let inputs = self.inputs;
-        match &mut self.store {
-            Store::Exclusive(heads, memos, _) if !self.has_stopped => {
-                match instantiate(
-                    &inputs.tables.templates[number],
-                    &inputs.rows.constants,
-                    key,
-                    heads,
-                ) {
-                    Ok(head) => {
-                        memos.heads[number].set(key, head.0);
-                        return head;
-                    }
-                    Err(error) => self.fail_planned(error),
-                }
-            }
-            _ => self.stop(),
+        self.rule = inputs.tables.rules[self.planned].rule.index();
+        let has_warned = self.store.applier().has_refused(inputs.first_rule + self.rule);
+        if has_warned && self.memos().heads[number].get(key) == FAILED {
+            return None;
         }
-        HeadId::PAIR
+        let (Store::Exclusive(heads, memos, _), false) = (&mut self.store, self.has_stopped) else {
+            self.stop();
+            return None;
+        };
+        let (template, memo) = (&inputs.tables.templates[number], &mut memos.heads[number]);
+        let id = |source: &Source| match *source {
+            Source::Constant(constant) => inputs.rows.constants[constant],
+            // A short key lacks only types that play no part.
+            Source::Key(index) => key.get(index).copied().unwrap_or_default(),
+        };
+        let operands: Vec<_> = template.operands.iter().map(|it| TypeId(id(it).0)).collect();
+        let head = match instantiate(template, id, &operands, heads) {
+            Ok(head) => head,
+            Err(error) => {
+                self.fail(error);
+                return None;
+            }
+        };
+        memo.admits_any_operands = heads.admits_any_operands(head);
+        let key = if memo.admits_any_operands { &key[..template.short_key] } else { key };
+        let verdict = heads.check_created(head, &operands);
+        memo.set(key, if verdict.is_ok() { head.0 } else { FAILED });
+        verdict.map_err(|fault| self.refuse(head, &fault)).ok().map(|()| head)
+    }
+
+    /// Notes that the rule which is being applied would create an ill-formed op.
+    #[cold]
+    pub(super) fn refuse(&mut self, head: HeadId, fault: &str) {
+        let (number, rule) = (self.inputs.first_rule + self.rule, &self.inputs.rules[self.rule]);
+        if let Store::Exclusive(heads, _, applier) = &mut self.store {
+            applier.refuse(number, || rule.refusal(HeadView::name(*heads, head), fault));
+        }
     }
 
     /// Stops the search with an error unless two types, of values to unite, are equal.
@@ -133,10 +169,7 @@ impl Search<'_> {
             return self.stop();
         }
         let [left, right] = [left, right].map(|id| self.heads().ty(TypeId(id.0)));
-        self.fail_planned(different_types(left, right));
-    }
-
-    fn fail_planned(&mut self, error: Error) {
+        let error = different_types(left, right);
         self.rule = self.inputs.tables.rules[self.planned].rule.index();
         self.fail(error);
     }
@@ -225,7 +258,10 @@ impl Search<'_> {
     #[inline(never)]
     pub fn call_rewriter(&mut self, planned: usize, nodes: &[&Entry], inputs: &[Id]) {
         let Some(rewriters) = self.rewriters.take() else { return self.stop() };
-        if self.accept(planned, nodes) {
+        if self.defers() {
+            let (nodes, inputs) = (nodes.iter().map(|&&it| it).collect(), inputs.into());
+            self.defer(FoundMatch::Planned { planned, nodes, inputs });
+        } else if self.accept(planned, nodes) {
             let rule = &self.inputs.tables.rules[planned];
             self.rule = rule.rule.index();
             let (mut host, mut items) =
@@ -268,24 +304,15 @@ fn intern_results(
 
 fn instantiate(
     template: &Template,
-    constants: &[Id],
-    key: &[Id],
+    id: impl Fn(&Source) -> Id,
+    operands: &[TypeId],
     heads: &mut Heads,
 ) -> Result<HeadId, Error> {
-    let id = |source: &Source| match *source {
-        Source::Constant(constant) => constants[constant].0,
-        Source::Key(index) => key[index].0,
-    };
     let attributes: Vec<_> = (template.attributes.iter())
-        .map(|(name, source)| {
-            (Name::from(&**name), heads.attribute(AttributeId(id(source))).clone())
-        })
+        .map(|(name, it)| (Name::from(&**name), heads.attribute(AttributeId(id(it).0)).clone()))
         .collect();
-    let (sources, is_given) = match &template.result {
-        TemplateResult::Given(source) => (std::slice::from_ref(source), true),
-        TemplateResult::Inferred(operands) => (&operands[..], false),
-    };
-    let types: Vec<Type> = sources.iter().map(|it| heads.ty(TypeId(id(it))).clone()).collect();
-    let results = if is_given { Ok(&types[..]) } else { Err(&types[..]) };
-    create_head(heads, (&Name::from(&*template.name), template.operands), &attributes, results)
+    let given = template.result.map(|it| heads.ty(TypeId(id(&it).0)).clone());
+    let types: Vec<Type> = operands.iter().map(|&ty| heads.ty(ty).clone()).collect();
+    let results = given.as_ref().map(std::slice::from_ref).ok_or(&types[..]);
+    create_head(heads, (&Name::from(&*template.name), operands.len()), &attributes, results)
 }

@@ -1,7 +1,7 @@
 //! The head of an op that a rule creates.
 
 use crate::egraph::HeadId;
-use crate::engine::{Head, Heads, OpHead};
+use crate::engine::{Heads, OpHead};
 use crate::ir::{Attribute, Body, CREATED, Effects, Error, Name, Type};
 
 /// Interns the head of an op. Without `results`, they are inferred from `operand_types`.
@@ -49,5 +49,5 @@ pub fn create_head(
         attributes.insert(CREATED, Attribute::unit());
     }
     let op = OpHead { name: name.clone(), operands, properties, attributes, results };
-    Ok(heads.intern(Head::Op(op)))
+    Ok(heads.intern_op(op))
 }

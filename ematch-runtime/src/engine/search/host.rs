@@ -10,12 +10,14 @@ use std::cell::{Cell, RefCell};
 use smallvec::SmallVec;
 
 use super::calls::different_types;
+use super::deferred::FoundMatch;
 use super::value_numbers::ValueNumbers;
 use super::{BANNED, Id, Search, Store, create_head};
 use crate::egraph::{self, Aspect, AttributeId, ClassId, Entry, HeadId, Index, fold_operands};
 use crate::engine::{Head, Heads, OpHead};
 use crate::hash::IndexSet;
 use crate::ir::{Attribute, Dialects, Error, Name, Type};
+use crate::pattern::RewriterId;
 use crate::pattern::plan::Sort;
 use crate::rules::{
     Creation, Dependence, Host, Item, Items, Match, Matcher, Op, Ops, Side, Types, Value, Values,
@@ -28,6 +30,9 @@ pub(super) struct GraphHost<'s, 'a> {
     task: Task<'s>,
     /// Whether a native may change the graph.
     pub(super) is_rewriting: bool,
+    /// Whether the running rewriter has asked for an ill-formed op. It then runs to its end, since
+    /// an error would also end the search for other rules, but changes nothing more.
+    is_refused: bool,
     created: Vec<Created>,
     /// The latest `ready` of the nodes that have been handed out at this root.
     ready: Cell<u32>,
@@ -67,6 +72,7 @@ struct Created {
     head: HeadId,
     operands: Values,
     results: SmallVec<[ClassId; 1]>,
+    types: SmallVec<[egraph::TypeId; 1]>,
 }
 
 /// What the bits of a [`Value`] or an [`Op`] mean.
@@ -122,6 +128,28 @@ impl Search<'_> {
         self.run_general_at(matcher, roots.iter().copied(), Some(counter));
     }
 
+    /// Runs the rewriter of a match that a general matcher found earlier, at the root with this
+    /// position, if the match is accepted.
+    pub(super) fn rewrite_general(
+        &mut self,
+        (root, ready): (usize, u32),
+        rule: RewriterId,
+        ops: &[Op],
+        inputs: &[Item],
+    ) {
+        let Some(rewriters) = self.rewriters.take() else { return };
+        let benefit = self.inputs.rules[rule.index()].benefit;
+        let mut host = GraphHost::new(self, Task::General(root));
+        host.ready.set(ready);
+        if host.record_match(Match { rule, benefit, ops, inputs })
+            && let Err(error) = rewriters.rewrite(&mut host, rule, inputs)
+        {
+            host.search.fail(error);
+        }
+        drop(host);
+        self.rewriters = Some(rewriters);
+    }
+
     fn is_hidden(&self, entry: &Entry) -> bool {
         self.applier().is_some_and(|applier| applier.graph().is_hidden_by_analysis(entry.node))
     }
@@ -154,8 +182,8 @@ impl Search<'_> {
 impl<'s, 'a> GraphHost<'s, 'a> {
     #[inline]
     fn new(search: &'s mut Search<'a>, task: Task<'s>) -> Self {
-        let (is_rewriting, created, ready, reads) = Default::default();
-        Self { index: search.index, search, task, is_rewriting, created, ready, reads }
+        let (is_rewriting, is_refused, created, ready, reads) = Default::default();
+        Self { index: search.index, search, task, is_rewriting, is_refused, created, ready, reads }
     }
 
     /// A host for the Rust of a planned rule.
@@ -215,6 +243,21 @@ impl<'s, 'a> GraphHost<'s, 'a> {
             Handle::Class(class) => class,
             Handle::Node(position) => self.index.at(position).class,
             Handle::Created(op, result) => self.created[op].results[result],
+        }
+    }
+
+    fn interned_type(&self, value: Value) -> egraph::TypeId {
+        match Handle::of(value.bits()) {
+            Handle::Created(op, result) => self.created[op].types[result],
+            _ => self.index.type_of(self.class(value)),
+        }
+    }
+
+    fn add(&mut self, head: HeadId, [left, right]: [ClassId; 2]) -> ClassId {
+        if self.is_refused {
+            ClassId::NONE
+        } else {
+            self.search.add(head, left, right, ClassId::NONE)
         }
     }
 
@@ -349,12 +392,7 @@ impl Host for GraphHost<'_, '_> {
 
     fn type_of(&self, value: Value) -> &Type {
         self.reads.borrow_mut().has_fixed = true;
-        match Handle::of(value.bits()) {
-            Handle::Created(op, result) => {
-                &self.op_head(Op::from_bits(Handle::Created(op, 0).bits())).results[result]
-            }
-            _ => self.heads().ty(self.index.type_of(self.class(value))),
-        }
+        self.heads().ty(self.interned_type(value))
     }
 
     fn is_argument(&self, value: Value, index: u32) -> bool {
@@ -369,37 +407,40 @@ impl Host for GraphHost<'_, '_> {
             Some(_) => Types::new(),
             None => new.operands.iter().map(|&it| Host::type_of(self, it).clone()).collect(),
         };
+        let type_ids: SmallVec<[egraph::TypeId; 4]> =
+            new.operands.iter().map(|&it| self.interned_type(it)).collect();
         let Store::Exclusive(heads, ..) = &mut self.search.store else {
             unreachable!("a search that shares its store runs no rewriter")
         };
         let results = new.result_types.ok_or(&operand_types[..]);
         let head = create_head(heads, (new.name, new.operands.len()), new.attributes, results)?;
-        let types = heads.op(head).filter(|_| head.is_hidden()).map(|op| op.results.clone());
-        let projections: Option<Vec<HeadId>> = types.map(|types| {
-            types
-                .into_iter()
-                .enumerate()
-                .map(|(index, ty)| heads.intern(Head::Projection(index, ty)))
-                .collect()
-        });
+        let several = heads.op(head).filter(|_| head.is_hidden()).map(|op| op.results.clone());
+        let project = |(index, ty)| heads.intern(Head::Projection(index, ty));
+        let values: SmallVec<[HeadId; 1]> =
+            several.map_or([head].into(), |it| it.into_iter().enumerate().map(project).collect());
+        let types = values.iter().map(|&it| heads.type_of(it)).collect();
+        if let Err(fault) = heads.check_created(head, &type_ids) {
+            self.is_refused = true;
+            self.search.refuse(head, &fault);
+        }
 
         let operands: SmallVec<[ClassId; 4]> =
             new.operands.iter().map(|&it| self.class(it)).collect();
-        let mut pair =
-            |[left, right]: [_; 2]| self.search.add(HeadId::PAIR, left, right, ClassId::NONE);
-        let [left, right] = fold_operands(&operands, ClassId::NONE, &mut pair);
-        let class = self.search.add(head, left, right, ClassId::NONE);
-        let project = |head| self.search.add(head, class, ClassId::NONE, ClassId::NONE);
-        let results =
-            projections.map_or([class].into(), |it| it.into_iter().map(project).collect());
-        self.created.push(Created { head, operands: new.operands.into(), results });
+        let children =
+            fold_operands(&operands, ClassId::NONE, &mut |it| self.add(HeadId::PAIR, it));
+        let class = self.add(head, children);
+        let result = |it| if it == head { class } else { self.add(it, [class, ClassId::NONE]) };
+        let results = values.into_iter().map(result).collect();
+        self.created.push(Created { head, operands: new.operands.into(), results, types });
         Ok(Op::from_bits(Handle::Created(self.created.len() - 1, 0).bits()))
     }
 
     fn union(&mut self, left: Value, right: Value) -> Result<(), Error> {
         self.require_rewriting()?;
         let types = [left, right].map(|value| Host::type_of(self, value));
-        if types[0] != types[1] {
+        if self.is_refused {
+            return Ok(());
+        } else if types[0] != types[1] {
             return Err(different_types(types[0], types[1]));
         }
         self.search.union([self.class(left), self.class(right)]);
@@ -429,9 +470,16 @@ impl Host for GraphHost<'_, '_> {
             Task::Planned => unreachable!("only a matcher records a match"),
         };
         self.created.clear();
+        self.is_refused = false;
         let tally = &self.search.agenda.tallies[rule];
         let is_wanted =
             !self.search.inputs.covered[rule] && tally.since != BANNED && !tally.was_cut;
+        if is_wanted && self.search.defers() {
+            let (ops, inputs) = (found.ops.into(), Box::new(found.inputs.into()));
+            let (rule, ready) = (found.rule, self.ready.get());
+            self.search.defer(FoundMatch::General { rule, root, ops, inputs, ready });
+            return false;
+        }
         self.is_rewriting = is_wanted && self.search.begin(rule, &[], self.ready.get());
         if self.is_rewriting && self.search.is_observed() {
             self.search.show(None, &self.matched_nodes(root, found.ops));
@@ -468,9 +516,12 @@ impl Host for GraphHost<'_, '_> {
         }
     }
 
-    /// Every step that takes a value takes a class too, so a class represents itself.
     fn representative(&self, value: Value) -> Value {
-        value
+        let Handle::Class(class) = Handle::of(value.bits()) else { return value };
+        let is_visible =
+            |entry| self.search.ready_of(entry).is_some() && !self.search.is_hidden(entry);
+        let mut members = self.index.positions(self.note_read(class, Aspect::Members));
+        members.find(|&it| is_visible(self.index.at(it))).map_or(value, |it| self.member(it))
     }
 
     fn equivalent(&self, left: Value, right: Value) -> bool {

@@ -14,7 +14,7 @@ impl PlanProgram {
     pub fn run<'a>(
         &self,
         search: &mut Search<'a>,
-        natives: &[Native<'_>],
+        natives: &[Option<Native<'_>>],
         round: usize,
         roots: &'a [Entry],
         kinds: &[bool; 256],
@@ -40,7 +40,7 @@ impl PlanProgram {
 
 struct PlanMachine<'p, 'a> {
     code: &'p [PlanCode],
-    natives: &'p [Native<'p>],
+    natives: &'p [Option<Native<'p>>],
     nodes: [&'a Entry; MAX_NODES],
     classes: [ClassId; REGISTERS],
     outputs: Vec<Id>,
@@ -131,7 +131,8 @@ impl<'a> PlanMachine<'_, 'a> {
             Condition::IsNew(rule) => search.is_new(*rule, newest),
             Condition::IsResult(node, index) => search.is_result(self.nodes[*node], *index),
             Condition::Call { rule, site, arguments, outputs, negated } => {
-                let (native, arguments) = (&self.natives[*site], self.ids(search, arguments));
+                let Some(native) = &self.natives[*site] else { return false };
+                let arguments = self.ids(search, arguments);
                 let outputs = &mut self.outputs[outputs.clone()];
                 search.call(
                     *rule,
@@ -172,29 +173,43 @@ impl<'a> PlanMachine<'_, 'a> {
         if !search.accept(rewrite.rule, &self.nodes[..rewrite.nodes]) {
             return;
         }
-        if !rewrite.heads.is_empty() || !rewrite.same_types.is_empty() {
-            self.prepare(search, rewrite);
+        if !self.prepare(search, rewrite) {
+            return;
         }
         for (&(ref head, [left, right, into]), register) in actions.iter().zip(FIRST_ADDED..) {
             let head = match *head {
                 HeadSource::Fixed(head) => head,
-                HeadSource::Template(template) => search.head(template, &[]),
-                HeadSource::Keyed(head) => self.heads[head],
+                HeadSource::Created(head) => self.heads[head],
             };
             let class = search.add(head, self.class(left), self.class(right), self.class(into));
             self.classes[register % REGISTERS] = class;
         }
     }
 
-    #[inline(never)]
-    fn prepare(&mut self, search: &mut Search<'a>, rewrite: &Rewrite) {
+    /// Finds the heads that a right-hand side creates. Returns whether all are well-formed.
+    #[inline(always)]
+    fn prepare(&mut self, search: &mut Search<'a>, rewrite: &Rewrite) -> bool {
         self.heads.clear();
         for (template, key) in &rewrite.heads {
-            let key: SmallVec<[Id; 8]> = key.iter().map(|&term| self.term(search, term)).collect();
-            self.heads.push(search.head(*template, &key));
+            let head = match search.key_of(*template, key) {
+                [] => search.head(*template, &[]),
+                key => self.keyed_head(search, *template, key),
+            };
+            let Some(head) = head else { return false };
+            self.heads.push(head);
         }
         for &[left, right] in &rewrite.same_types {
             search.require_same_type(self.term(search, left), self.term(search, right));
         }
+        true
+    }
+
+    #[inline(never)]
+    fn keyed_head(&self, search: &mut Search<'a>, template: usize, key: &[Term]) -> Option<HeadId> {
+        if let [only] = *key {
+            return search.head(template, &[self.term(search, only)]);
+        }
+        let key: SmallVec<[Id; 8]> = key.iter().map(|&term| self.term(search, term)).collect();
+        search.head(template, &key)
     }
 }

@@ -10,6 +10,7 @@ mod applier;
 mod budget;
 mod calls;
 mod create;
+mod deferred;
 mod frontier;
 mod host;
 mod log;

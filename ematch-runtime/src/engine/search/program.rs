@@ -7,7 +7,7 @@ use crate::egraph::{HeadId, Kind};
 use crate::pattern::Branch;
 use crate::pattern::plan::{
     Action, Argument, Class, Condition, Loop, MAX_ACTIONS, MAX_NODES, Operand, Plan, ROUNDS,
-    Rewrite, Step, Term,
+    Rewrite, Step,
 };
 
 /// The steps of a plan, ready to run.
@@ -68,10 +68,8 @@ pub(super) struct Apply {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum HeadSource {
     Fixed(HeadId),
-    /// A template whose key is empty.
-    Template(usize),
-    /// One of the heads of a rewrite that needs keys.
-    Keyed(usize),
+    /// The head with this number among those of the rewrite.
+    Created(usize),
 }
 
 impl PlanProgram {
@@ -88,6 +86,17 @@ impl PlanProgram {
             program.roots[round][usize::from(kind.0)] = (start, program.code.len() as u32);
         }
         program
+    }
+
+    /// The planned rule and the site of each call of a native.
+    pub fn calls(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.code.iter().filter_map(|code| match code {
+            PlanCode::Other { condition, .. } => match **condition {
+                Condition::Call { rule, site, .. } => Some((rule, site)),
+                _ => None,
+            },
+            _ => None,
+        })
     }
 
     fn flatten(&mut self, plan: &Plan, parent: Branch) {
@@ -161,18 +170,9 @@ impl PlanProgram {
             Operand::Matched(class) => ClassRegister::of(class),
             Operand::Added(action) => ClassRegister((FIRST_ADDED + action) as u8),
         };
-        let needs_heads = rewrite.heads.iter().any(|(_, key)| !key.is_empty())
-            || rewrite.same_types.iter().flatten().any(|it| matches!(it, Term::TypeOfHead(_)));
-        let head = |head| {
-            if needs_heads {
-                HeadSource::Keyed(head)
-            } else {
-                HeadSource::Template(rewrite.heads[head].0)
-            }
-        };
         let actions = rewrite.actions.iter().map(|action| match *action {
             Action::Add { head: number, children: [left, right], into } => (
-                number.map_or(HeadSource::Fixed(HeadId::PAIR), head),
+                number.map_or(HeadSource::Fixed(HeadId::PAIR), HeadSource::Created),
                 [left, right, into].map(source),
             ),
             Action::Union([left, right]) => {
@@ -180,8 +180,7 @@ impl PlanProgram {
             }
         });
         let actions = actions.collect();
-        let heads = if needs_heads { rewrite.heads.clone() } else { Vec::new() };
-        let apply = Box::new(Apply { rewrite: Rewrite { heads, ..rewrite.clone() }, actions });
+        let apply = Box::new(Apply { rewrite: rewrite.clone(), actions });
         PlanCode::Apply { rule: rewrite.rule as u32, apply }
     }
 }

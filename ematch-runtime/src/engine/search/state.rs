@@ -40,6 +40,8 @@ pub struct Inputs<'a> {
     pub budget: Budget<'a>,
     /// Whether each match is counted, checked against scopes and shown to any observer.
     pub is_tracked: bool,
+    /// Whether matches are kept in the agenda, for a later search to apply.
+    pub defers: bool,
 }
 
 /// What a search changes, or would change.
@@ -51,7 +53,7 @@ pub enum Store<'a> {
 }
 
 impl<'a> Store<'a> {
-    fn applier(&self) -> &Applier<'a> {
+    pub(super) fn applier(&self) -> &Applier<'a> {
         match self {
             Self::Exclusive(.., applier) => applier,
             Self::Shared(.., applier) => applier,
@@ -250,7 +252,11 @@ impl<'a> Search<'a> {
         (self.fuel, self.reserve) =
             left.map_or((0, 0), |it| (it.min(FUEL), it.saturating_sub(FUEL)));
         let exhaustion = left.is_none().then_some(Stop::MaxSearch);
-        let Some(reason) = self.inputs.budget.poll().or(exhaustion) else { return };
+        self.inputs.budget.poll().or(exhaustion).into_iter().for_each(|reason| self.halt(reason));
+    }
+
+    /// Ends the iteration, between two matches.
+    pub(super) fn halt(&mut self, reason: Stop) {
         self.flush();
         if let Store::Exclusive(.., applier) = &mut self.store {
             applier.halt(reason);

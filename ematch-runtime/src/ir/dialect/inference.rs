@@ -185,6 +185,25 @@ impl OpDescription {
         ties.collect()
     }
 
+    /// The numbers of the operands that have the type of the first result, if no group varies in size.
+    pub(crate) fn operands_typed_like_result(&self) -> impl Iterator<Item = usize> {
+        let is_fixed = self.operands.iter().chain(&self.results).all(|it| it.arity == Arity::One);
+        let result = Slot { kind: SlotKind::Result, index: 0 };
+        let tied = self.type_rules.iter().flat_map(move |rule| match &rule.relation {
+            Relation::Same(slots) if is_fixed && slots.contains(&result) => &slots[..],
+            _ => &[],
+        });
+        tied.filter(|slot| slot.kind == SlotKind::Operand).map(|slot| slot.index)
+    }
+
+    /// Whether the types of its operands play no part in whether the op is valid.
+    #[cfg(feature = "engine")]
+    pub(crate) fn admits_any_operands(&self) -> bool {
+        self.type_rules.is_empty()
+            && self.checks.is_empty()
+            && self.operands.iter().all(|it| matches!(it.constraint, TypeConstraint::Any))
+    }
+
     pub(super) fn infer_results(
         &self,
         operands: &[Type],

@@ -10,8 +10,8 @@ use crate::ir::{
 
 #[doc(hidden)]
 impl Dialects {
-    /// Verifies an op without regions against its description, if it has one. What depends on the
-    /// op's place, such as its parent or a symbol that it refers to, is not checked.
+    /// Verifies an op against its description, if it has one. Its only regions are those of its
+    /// body. What depends on the op's place, such as its parent or a symbol that it refers to, is not checked.
     ///
     /// # Errors
     /// With the verifier's message.
@@ -48,6 +48,9 @@ impl Dialects {
             ..NewOp::new(description.name.clone(), Span::at(0))
         };
         let op = module.create_op(op);
+        if properties.is_some() {
+            module.build_regions(op);
+        }
         let view = OpView::new(&module, op, description)?;
         if properties.is_some() {
             view.check_properties()?;

@@ -13,7 +13,7 @@ use crate::hash::{IndexMap, IndexSet};
 use crate::ir::{Attribute, Span};
 use crate::pattern::plan::{
     Action, Argument, Class, Condition, Filling, Loop, Operand, PatternNode, Plan, PlannedRule,
-    ROUNDS, Rewrite, Shape, Site, Slot, Sort, Source, Step, Tables, Template, TemplateResult, Term,
+    ROUNDS, Rewrite, Shape, Site, Slot, Sort, Source, Step, Tables, Template, Term,
 };
 
 /// The rows of a plan's tables, each of which is kept once.
@@ -228,21 +228,33 @@ impl Line<'_> {
     }
 
     fn template(&mut self, creation: &OpToCreate) -> (usize, Vec<Term>) {
-        let mut key = IndexSet::default();
-        let mut source = |scalar| match self.leader(scalar) {
+        let source = |key: &mut IndexSet<Term>, term| match term {
             Term::Constant(constant) => Source::Constant(constant),
             term => Source::Key(key.insert_full(term).0),
         };
+        let mut key = IndexSet::default();
+        let attributes = creation.attributes.iter();
         let attributes =
-            creation.attributes.iter().map(|(name, it)| (text(name), source(it))).collect();
-        let result = match &creation.result {
-            Ok(ty) => TemplateResult::Given(source(ty)),
-            Err(operands) => TemplateResult::Inferred(operands.iter().map(source).collect()),
+            attributes.map(|(name, it)| (text(name), source(&mut key, self.leader(it)))).collect();
+        let result = creation.result.as_ref().map(|ty| self.type_for_key(ty, &key));
+        let result = result.map(|ty| source(&mut key, ty));
+        let before_operands = key.len();
+        let operand = |ty| {
+            let ty = self.type_for_key(ty, &key);
+            source(&mut key, ty)
         };
-        let (name, operands) = (text(&creation.name), creation.operands.len());
+        let operands = creation.operand_types.iter().map(operand).collect();
+        let short_key = if result.is_some() { before_operands } else { key.len() };
         let template =
-            self.rows.templates.insert_full(Template { name, operands, attributes, result });
-        (template.0, key.into_iter().collect())
+            Template { name: text(&creation.name), operands, attributes, result, short_key };
+        (self.rows.templates.insert_full(template).0, key.into_iter().collect())
+    }
+
+    /// Of the ways to know a type, the one that keeps a key shortest. A short key is a fast one.
+    fn type_for_key(&mut self, ty: &Scalar, key: &IndexSet<Term>) -> Term {
+        let ways: Vec<_> = self.query.equal_types(ty).map(|it| self.leader(&it)).collect();
+        let is_free = |term: &&Term| matches!(term, Term::Constant(_)) || key.contains(*term);
+        *ways.iter().find(is_free).or(ways.last()).expect("a type is equal to itself")
     }
 }
 

@@ -14,6 +14,7 @@ mod rewrite;
 mod scalars;
 
 use super::matcher::{self, Program, Scope};
+use super::pipeline::RightSides;
 use super::plan::{Plan, Step, Text};
 use super::{Instruction, RewriterId, Success, Test};
 use crate::ir::Dialects;
@@ -27,13 +28,17 @@ pub(super) struct OrderedRules {
 }
 
 /// Takes out of a program each rule whose every path is a query, and orders the joins of those.
-pub(super) fn order_joins(program: &mut Program, dialects: &Dialects) -> OrderedRules {
+pub(super) fn order_joins(
+    program: &mut Program,
+    right_sides: RightSides,
+    dialects: &Dialects,
+) -> OrderedRules {
     let mut queries = Vec::new();
     let mut is_general = vec![false; program.rewriters.len()];
     for matcher in &program.matchers {
         visit_paths(&matcher.body, &mut Vec::new(), &mut |facts, success| {
             let rewriter = &program.rewriters[success.rewriter.index()];
-            match JoinQuery::read(matcher, facts, success, rewriter, dialects) {
+            match JoinQuery::read(matcher, facts, success, (rewriter, right_sides), dialects) {
                 Some(query) => queries.push(query),
                 None => is_general[success.rewriter.index()] = true,
             }

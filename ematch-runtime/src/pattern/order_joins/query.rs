@@ -51,6 +51,8 @@ pub(super) struct Atom {
     /// The slots that must not be.
     pub(super) empty: Vec<Slot>,
     pub(super) is_used: bool,
+    /// The operands that its description gives the type of its only result.
+    pub(super) typed_like_result: Vec<usize>,
 }
 
 /// A call of a native, which may fail the match.
@@ -101,6 +103,22 @@ impl JoinQuery {
         self.atoms.iter().enumerate().filter(|(index, atom)| *index == 0 || atom.is_used)
     }
 
+    /// A type, and then those that descriptions say are equal to it, each nearer to the root.
+    pub(super) fn equal_types(&self, ty: &Scalar) -> impl Iterator<Item = Scalar> {
+        std::iter::successors(Some(ty.clone()), |ty| {
+            let place = match *ty {
+                Scalar::TypeOf(place) => place,
+                Scalar::Slot(atom, Slot::ResultType(0)) if self.atoms[atom].results == Some(1) => {
+                    self.atoms[atom].place
+                }
+                _ => return None,
+            };
+            let Binding::Operand(atom, index) = place else { return None };
+            let is_tied = self.atoms[atom].typed_like_result.contains(&index);
+            is_tied.then_some(Scalar::Slot(atom, Slot::ResultType(0)))
+        })
+    }
+
     /// Whether the search binds a class. It does not look up the other results of a matched op.
     pub(super) fn binds(&self, place: Binding) -> bool {
         match place {
@@ -139,8 +157,9 @@ pub(super) struct OpToCreate {
     pub(super) name: Name,
     pub(super) operands: Vec<UsedValue>,
     pub(super) attributes: Vec<(Name, Scalar)>,
-    /// The result's type, or the operands' types to infer it from.
-    pub(super) result: Result<Scalar, Vec<Scalar>>,
+    pub(super) operand_types: Vec<Scalar>,
+    /// The result's type, unless it is inferred.
+    pub(super) result: Option<Scalar>,
 }
 
 impl Effect {

@@ -8,6 +8,7 @@ use super::text;
 use crate::hash::HashMap;
 use crate::ir::{Attribute, Dialects, Span};
 use crate::pattern::matcher::{Matcher, Rewriter};
+use crate::pattern::pipeline::RightSides;
 use crate::pattern::plan::{MAX_ACTIONS, MAX_NODES, Slot, Sort};
 use crate::pattern::{self, Call, Count, Instruction, Success, Test, Var, Vars};
 
@@ -59,7 +60,7 @@ impl JoinQuery {
         matcher: &Matcher,
         facts: &[PathFact<'_>],
         success: &Success,
-        rewriter: &Rewriter,
+        (rewriter, right_sides): (&Rewriter, RightSides),
         dialects: &Dialects,
     ) -> Option<Self> {
         let query = Self {
@@ -78,10 +79,16 @@ impl JoinQuery {
             reader.learn(fact)?;
         }
         reader.describe_repeated_ops()?;
+        for atom in reader.query.atoms.iter_mut().filter(|atom| atom.results == Some(1)) {
+            let description = atom.name.as_ref().and_then(|name| dialects.op(name));
+            atom.typed_like_result
+                .extend(description.into_iter().flat_map(|it| it.operands_typed_like_result()));
+        }
         let inputs =
             success.inputs.iter().map(|&var| reader.get(var)).collect::<Option<Vec<_>>>()?;
         (inputs.len() == rewriter.arguments.len() && reader.is_complete()).then_some(())?;
-        reader.clone().inline(rewriter, &inputs, dialects).or_else(|| {
+        let inliner = (right_sides == RightSides::Inlined).then(|| reader.clone());
+        inliner.and_then(|it| it.inline(rewriter, &inputs, dialects)).or_else(|| {
             let inputs = inputs.into_iter().map(|it| reader.input(it)).collect::<Option<_>>()?;
             Some(Self { right_side: RightSide::Rewriter(inputs), ..reader.query })
         })

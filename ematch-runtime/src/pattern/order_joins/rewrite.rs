@@ -71,19 +71,18 @@ impl QueryReader<'_> {
         let operands = self.flatten(&new.operands)?;
         let result = match &new.types {
             Some(types) => match self.flatten(types)?.as_slice() {
-                [ty] => Ok(scalar(ty)?),
+                [ty] => Some(scalar(ty)?),
                 _ => return None,
             },
-            None if dialects.op(&new.name)?.result_count() == (1, Some(1)) => {
-                Err(operands.iter().map(|it| self.type_of(it)).collect::<Option<_>>()?)
-            }
+            None if dialects.op(&new.name)?.result_count() == (1, Some(1)) => None,
             None => return None,
         };
         let mut attributes = Vec::new();
         for (name, var) in &new.attributes {
             attributes.push((name.clone(), scalar(&self.get(*var)?)?));
         }
+        let operand_types = operands.iter().map(|it| self.type_of(it)).collect::<Option<_>>()?;
         let operands = operands.iter().map(|it| self.value(it)).collect::<Option<_>>()?;
-        Some(OpToCreate { name: new.name.clone(), operands, attributes, result })
+        Some(OpToCreate { name: new.name.clone(), operands, attributes, operand_types, result })
     }
 }

@@ -10,7 +10,7 @@ mod tables;
 pub use steps::{Action, Argument, Class, Condition, Loop, Operand, ROUNDS, Rewrite, Step, Term};
 pub use tables::{
     Filling, List, PatternNode, PlannedRule, Shape, Site, Slot, Sort, Source, Tables, Template,
-    TemplateResult, Text,
+    Text,
 };
 
 use super::{Branch, Trie};

@@ -107,26 +107,20 @@ pub enum Source {
     Key(usize),
 }
 
-/// The type of a created op's result.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum TemplateResult {
-    /// This one.
-    Given(Source),
-    /// The one that follows from these operand types.
-    Inferred(List<Source>),
-}
-
 /// The head of an op to create, as a function of a key of types and attributes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Template {
     /// The op's name.
     pub name: Text,
-    /// How many operands it has.
-    pub operands: usize,
+    /// The types of its operands.
+    pub operands: List<Source>,
     /// Its attributes.
     pub attributes: List<(Text, Source)>,
-    /// Its result type.
-    pub result: TemplateResult,
+    /// Its result type, unless that is inferred.
+    pub result: Option<Source>,
+    /// How many elements of the key determine the head. The others are types of operands, which
+    /// serve only to check the op against its description.
+    pub short_key: usize,
 }
 
 /// A native, and what it takes and gives.

@@ -49,7 +49,10 @@ impl Parser<'_> {
                     .map(|it| format!(" (did you mean '{it}'?)"));
                 Some(format!("its dialect has no such op{}", advice.unwrap_or_default()))
             }
-            (Ok(()), None) => None,
+            (Ok(()), None) => {
+                self.module.undescribed_properties.note(&new.name, &new.properties);
+                None
+            }
         };
         let Some(misfit) = misfit else { return Ok(()) };
         (new.properties, new.attributes) = written;

@@ -1,5 +1,6 @@
 //! Selection on the IR that counts a shared op once.
 
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::model::{Model, Unpriced};
@@ -27,11 +28,13 @@ pub fn select_dag(module: &mut Module, costs: &Costs) -> Result<(), Error> {
 }
 
 /// Chooses members so that each function is cheapest. The time limit is for the whole module.
+/// Once `interrupt` is set, each function gets the best selection so far.
 pub fn select_ilp(
     module: &mut Module,
     costs: &Costs,
     ilp: Ilp,
     time_limit: Duration,
+    interrupt: Option<&AtomicBool>,
 ) -> Result<Proofs, Error> {
     let (started, functions) = (Instant::now(), Unit::owners(module).len());
     let mut proofs = Proofs::default();
@@ -39,7 +42,7 @@ pub fn select_ilp(
         // A hard function must leave time for the others, of which most are easy.
         let shares = if proofs.total + 1 < functions { 2 } else { 1 };
         let ilp = ilp.time_limit(time_limit.saturating_sub(started.elapsed()) / shares);
-        let outcome = ilp.solve_from(&model.graph, &model.roots, start);
+        let outcome = ilp.solve_until(&model.graph, &model.roots, start, interrupt);
         proofs.proved += usize::from(outcome.is_optimal());
         proofs.total += 1;
         outcome.into_selection()
