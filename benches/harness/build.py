@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from .workload import BenchError
@@ -78,29 +79,30 @@ def user_crate(name: str) -> Path:
     return folder
 
 
-def ours(name: str, main: str, profile: str, *flags: str) -> Path:
+def rules_name(rules: str) -> str:
+    """Workloads with the same rules share a compiled set."""
+    return f"Rules{hashlib.sha256(rules.encode()).hexdigest()[:12]}"
+
+
+def main_with(sets: dict[str, Path]) -> str:
+    """A program that holds the pdl rules of some files, compiled under these names."""
+    macros = [
+        f"ematch::patterns! {{ struct {name}; include {quoted(file)}; }}\n"
+        for name, file in sets.items()
+    ]
+    listed = ", ".join(f'("{name}", &{name})' for name in sets)
+    main = f"fn main() -> ematch_benches::Result {{ ematch_benches::ours::main(&[{listed}]) }}\n"
+    return "".join([*macros, main])
+
+
+def ours(rule_texts: Iterable[str], profile: str, with_ablation: bool = False) -> Path:
+    """One program for all the rules, since linking takes most of the time."""
+    sets = {}
+    for text in sorted(set(rule_texts)):
+        sets[rules_name(text)] = SCRATCH / "rules" / f"{rules_name(text)}.mlir"
+        write_if_changed(sets[rules_name(text)], text)
+    name = "ablated" if with_ablation else rules_name("".join(sets)).lower()
     folder = user_crate("ours")
-    write_if_changed(folder / "src" / "bin" / f"{name}.rs", main)
+    write_if_changed(folder / "src" / "bin" / f"{name}.rs", main_with(sets))
+    flags = ["--features=ematch-benches/ablation"] * with_ablation
     return binary(folder, profile, name, *flags, target=folder / "target")
-
-
-def loaded(profile: str, with_ablation: bool = False) -> Path:
-    main = "fn main() -> ematch_benches::Result { ematch_benches::ours::run_loaded() }\n"
-    if with_ablation:
-        return ours("ablated", main, profile, "--features=ematch-benches/ablation")
-    return ours("loaded", main, profile)
-
-
-def compiled_main(rules: Path) -> str:
-    return (
-        f"ematch::patterns! {{ pub struct Compiled; include {quoted(rules)}; }}\n"
-        "fn main() -> ematch_benches::Result { ematch_benches::ours::run_compiled(&Compiled) }\n"
-    )
-
-
-def compiled(rules: Path, profile: str) -> Path:
-    """Workloads with the same rules share a program."""
-    name = f"compiled_{hashlib.sha256(rules.read_bytes()).hexdigest()[:12]}"
-    copy = SCRATCH / "rules" / f"{name}.mlir"
-    write_if_changed(copy, rules.read_text(encoding="utf-8"))
-    return ours(name, compiled_main(copy), profile)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 
 class Recipe(NamedTuple):
-    rules: str
+    # Without any, the rules are those of the recipe's name in src/rules_in_rust.
+    rules: str | None
     terms: Callable[[random.Random, int], Iterator[str]]
     iterations: Callable[[int], int]
 
@@ -112,11 +113,120 @@ def chain_terms(rng: random.Random, scale: int) -> Iterator[str]:
     yield f"root up{CHAIN_DEPTH * scale}"
 
 
+MAJORITY_RULES = """
+swap_first (maj ?x ?y ?z) (maj ?y ?x ?z)
+swap_last (maj ?x ?y ?z) (maj ?x ?z ?y)
+agree (maj ?x ?x ?z) ?x
+disagree (maj ?x (not ?x) ?z) ?z
+not_not (not (not ?x)) ?x
+invert (not (maj ?x ?y ?z)) (maj (not ?x) (not ?y) (not ?z))
+regroup (maj ?x ?u (maj ?y ?u ?z)) (maj ?z ?u (maj ?y ?u ?x))
+drop_inverse (maj ?x ?u (maj ?y (not ?u) ?z)) (maj ?x ?u (maj ?y ?x ?z))
+distribute (maj ?x ?y (maj ?u ?v ?z)) (maj (maj ?x ?y ?u) (maj ?x ?y ?v) ?z)
+factor (maj (maj ?x ?y ?u) (maj ?x ?y ?v) ?z) (maj ?x ?y (maj ?u ?v ?z))
+"""
+
+
+def majority_terms(_: random.Random, scale: int) -> Iterator[str]:
+    """A ripple-carry adder of majority gates."""
+    bits = range(8 * scale)
+    yield f"graph adder c0 {' '.join(f'a{bit} b{bit}' for bit in bits)}"
+    for bit in bits:
+        yield f"let c{bit + 1} (maj a{bit} b{bit} c{bit})"
+        yield f"root (maj (not c{bit + 1}) c{bit} (maj a{bit} b{bit} (not c{bit})))"
+    yield f"root c{len(bits)}"
+
+
+DOT_RULES = """
+mul_comm (* ?a ?b) (* ?b ?a)
+swap_factors (dot ?a ?b ?c ?d) (dot ?b ?a ?c ?d)
+swap_products (dot ?a ?b ?c ?d) (dot ?c ?d ?a ?b)
+to_mad (dot ?a ?b ?c ?d) (mad ?a ?b (* ?c ?d))
+from_mad (mad ?a ?b (* ?c ?d)) (dot ?a ?b ?c ?d)
+factor (dot ?a ?b ?a ?d) (* ?a (+ ?b ?d))
+scale (* ?k (dot ?a ?b ?c ?d)) (dot (* ?k ?a) ?b (* ?k ?c) ?d)
+unscale (dot (* ?k ?a) ?b (* ?k ?c) ?d) (* ?k (dot ?a ?b ?c ?d))
+regroup (dot (dot ?a ?b ?c ?d) ?e (dot ?a ?f ?c ?g) ?h) (dot ?a (dot ?b ?e ?f ?h) ?c (dot ?d ?e ?g ?h))
+"""
+
+
+def dot_terms(rng: random.Random, scale: int) -> Iterator[str]:
+    """Products of 2 by 2 matrices, where `(dot a b c d)` is a * b + c * d."""
+    matrices = [[f"m{number}_{entry}" for entry in range(4)] for number in range(8 * scale)]
+    yield f"graph products {' '.join(name for matrix in matrices for name in matrix)}"
+    for number in range(8 * scale):
+        product, *others = rng.sample(matrices, 5)
+        for step, other in enumerate(others):
+            names = [f"p{number}_{step}_{entry}" for entry in range(4)]
+            for entry, name in enumerate(names):
+                row, column = product[entry // 2 * 2 :], other[entry % 2 :: 2]
+                yield f"let {name} (dot {row[0]} {column[0]} {row[1]} {column[1]})"
+            product = names
+        yield from (f"root {name}" for name in product)
+
+
+TRIANGLE_RULES = """
+gather (edge ?a ?b) (edges)
+reverse (both (edge ?a ?b) (both (edge ?b ?c) (edge ?c ?a))) (closed (edge ?b ?a))
+mark (all (edge ?a ?b) (edge ?b ?c) (edge ?c ?a)) (cycle ?a ?b ?c)
+"""
+
+
+def triangle_terms(rng: random.Random, scale: int) -> Iterator[str]:
+    """The edges of a graph in one class, which grows: an edge on a triangle gains its reverse."""
+    vertices = [f"v{number}" for number in range(400 * scale)]
+    yield f"graph network {' '.join(vertices)}"
+    for number, vertex in enumerate(vertices):
+        near = [vertices[(number + step) % len(vertices)] for step in range(-100, 101) if step]
+        yield from (f"root (edge {vertex} {other})" for other in rng.sample(near, 8))
+    yield "root (both (edges) (both (edges) (edges)))"
+    yield "root (all (edges) (edges) (edges))"
+
+
+def folding_terms(rng: random.Random, scale: int) -> Iterator[str]:
+    """Polynomials with many constants, and their derivatives."""
+    variables = [f"x{number}" for number in range(6)]
+
+    def polynomial(depth: int) -> str:
+        if depth == 0:
+            return rng.choice(variables) if rng.random() < 0.6 else str(rng.randint(2, 9))
+        return f"({rng.choice('++-**')} {polynomial(depth - 1)} {polynomial(rng.randrange(depth))})"
+
+    for number in range(20 * scale):
+        yield f"graph p{number} {' '.join(variables)}"
+        for _ in range(5):
+            yield f"root (diff {rng.choice(variables)} {polynomial(4)})"
+
+
+def binder_terms(rng: random.Random, scale: int) -> Iterator[str]:
+    """Functions that are composed and applied, with few names, so that many must be renamed."""
+    names = [f"x{number}" for number in range(6)]
+
+    def number(depth: int) -> str:
+        if depth == 0:
+            return f"(var {rng.choice(names)})"
+        if rng.random() < 0.3:
+            return f"(+ {number(depth - 1)} {number(rng.randrange(depth))})"
+        return f"(app {function(depth - 1)} {number(rng.randrange(depth))})"
+
+    def function(depth: int) -> str:
+        return f"(lam {rng.choice(names)} (+ (var {rng.choice(names)}) {number(depth)}))"
+
+    for graph in range(20 * scale):
+        yield f"graph t{graph} {' '.join(names)}"
+        yield from (f"root {function(4)}" for _ in range(5))
+
+
 RECIPES = {
+    "binders": Recipe(None, binder_terms, lambda _: 6),
     "chain": Recipe(CHAIN_RULES, chain_terms, lambda scale: CHAIN_DEPTH * scale),
+    "dot": Recipe(DOT_RULES, dot_terms, lambda _: 8),
+    "folding": Recipe(None, folding_terms, lambda _: 6),
     "join": Recipe(JOIN_RULES, join_terms, lambda _: 3),
+    "majority": Recipe(MAJORITY_RULES, majority_terms, lambda _: 5),
     "many": Recipe(PEEPHOLE_RULES, many_terms, lambda _: 4),
     "peephole": Recipe(PEEPHOLE_RULES, peephole_terms, lambda _: 3),
+    "triangle": Recipe(TRIANGLE_RULES, triangle_terms, lambda _: 8),
 }
 
 
@@ -126,7 +236,11 @@ def generate(name: str, scale: int, parent: Path) -> Path:
     folder = parent / f"{name}-x{scale}"
     folder.mkdir(parents=True, exist_ok=True)
     terms = ["type i32", *recipe.terms(random.Random(0), scale), ""]
-    (folder / "rules.sexp").write_text(recipe.rules.lstrip())
+    expected: dict[str, object] = {"iterations": recipe.iterations(scale)}
+    if recipe.rules:
+        (folder / "rules.sexp").write_text(recipe.rules.lstrip())
+    else:
+        expected["rules_in_rust"] = name
     (folder / "terms.sexp").write_text("\n".join(terms))
-    (folder / "expected.json").write_text(json.dumps({"iterations": recipe.iterations(scale)}))
+    (folder / "expected.json").write_text(json.dumps(expected))
     return folder

@@ -16,6 +16,7 @@ OURS = ["compiled", "loaded"]
 PEERS = ["egg", "egglog"]
 # `compiled` on two threads.
 THREADED = "threaded"
+COMPILED = ["compiled", THREADED]
 # `loaded` without one technique, by the names in the runtime's ablation.rs.
 TECHNIQUES = "semi-naive incremental-index joins early-rebuilds bottom-up overlapped-lookups"
 ABLATED = {f"no-{technique}": technique for technique in TECHNIQUES.split()}
@@ -32,20 +33,21 @@ class Settings:
     profile: str = "lto"
     # A folder of peers that are built already.
     peers: Path | None = None
-    built: dict[str, Path] = field(default_factory=dict)
+    # The program of each engine, once it is built.
+    programs: dict[str, Path] = field(default_factory=dict)
 
-    def program(self, engine: str, rules: Path) -> Path:
-        if engine in ABLATED:
-            return build.loaded(self.profile, with_ablation=True)
-        if engine in ("compiled", THREADED):
-            return build.compiled(rules, self.profile)
-        if engine in PEERS and self.peers:
-            return self.peers.resolve() / engine
-        if engine not in self.built:
-            self.built[engine] = (
-                build.peer(engine) if engine in PEERS else build.loaded(self.profile)
-            )
-        return self.built[engine]
+    def build(self, workloads: list[Workload]) -> None:
+        """Builds each engine for these workloads."""
+        compiles = any(engine in COMPILED for engine in self.engines)
+        texts = [rules_text(it) for it in workloads if compiles and not it.rules_in_rust]
+        for engine in self.engines:
+            if engine in PEERS:
+                program = self.peers.resolve() / engine if self.peers else build.peer(engine)
+            elif engine in ABLATED:
+                program = build.ours([], self.profile, with_ablation=True)
+            else:
+                program = build.ours(texts, self.profile)
+            self.programs[engine] = program
 
 
 @dataclass
@@ -73,11 +75,15 @@ def measure(workload: Workload, settings: Settings) -> Outcome:
     with tempfile.TemporaryDirectory(prefix="ematch-bench-") as scratch:
         folder = Path(scratch)
         write_inputs(workload, folder)
-        programs = {it: settings.program(it, folder / "rules.mlir") for it in settings.engines}
+        programs = {
+            engine: program
+            for engine, program in settings.programs.items()
+            if engine in [*COMPILED, "egg"] or not workload.rules_in_rust
+        }
         runs: dict[str, list[Measurement]] = {engine: [] for engine in programs}
         for _ in range(settings.repeat):
             for engine, program in programs.items():
-                job = {
+                job: dict[str, object] = {
                     "folder": scratch,
                     "iterations": workload.expected["iterations"],
                     "threads": 2 if engine == THREADED else settings.threads,
@@ -90,22 +96,26 @@ def measure(workload: Workload, settings: Settings) -> Outcome:
     return Outcome(workload.name, not faults, {it: fastest(runs[it]) for it in runs})
 
 
+def given_or_made(workload: Workload, name: str, make: Callable[[Workload], str]) -> str:
+    given = workload.folder / name
+    return given.read_text(encoding="utf-8") if given.exists() else make(workload)
+
+
+def rules_text(workload: Workload) -> str:
+    return given_or_made(workload, "rules.mlir", translate.rules_mlir)
+
+
 def write_inputs(workload: Workload, folder: Path) -> None:
-    makers: dict[str, Callable[[Workload], str]] = {
-        "rules.mlir": translate.rules_mlir,
-        "input.mlir": translate.input_mlir,
-    }
-    for name, make in makers.items():
-        given = workload.folder / name
-        (folder / name).write_bytes(
-            given.read_bytes() if given.exists() else make(workload).encode()
-        )
+    program = given_or_made(workload, "input.mlir", translate.input_mlir)
+    (folder / "input.mlir").write_text(program, encoding="utf-8")
+    (folder / "rules.mlir").write_text(rules_text(workload), encoding="utf-8")
     (folder / "problem.json").write_text(translate.problem_json(workload))
 
 
-def run(program: Path, job: object, engine: str, workload: Workload) -> Measurement:
+def run(program: Path, job: dict[str, object], engine: str, workload: Workload) -> Measurement:
     variables = os.environ | ({"EMATCH_WITHOUT": ABLATED[engine]} if engine in ABLATED else {})
-    command = [str(program), json.dumps(job)]
+    compiled = build.rules_name(rules_text(workload)) if engine in COMPILED else None
+    command = [str(program), json.dumps(job | {"rules": workload.rules_in_rust or compiled})]
     done = subprocess.run(command, stdout=subprocess.PIPE, env=variables, check=False)
     if done.returncode:
         raise BenchError(f"{engine} on {workload.name} ended with status {done.returncode}")

@@ -29,16 +29,22 @@ def comparison(
     title: str, outcomes: list[Outcome], figure: Callable[[Measurement], float | None], digits: int
 ) -> str:
     """A figure for each engine that has it, and its ratio to that of the first."""
-    engines = [it for it in outcomes[0].best if all(figure(o.best[it]) for o in outcomes)]
-    rows = [[title, *engines, *(f"{engine} / {engines[0]}" for engine in engines[1:])]]
-    all_ratios = []
-    for outcome in outcomes:
-        figures = [figure(outcome.best[engine]) or 0 for engine in engines]
-        all_ratios.append([it / figures[0] for it in figures[1:]])
-        cells = [f"{it:.{digits}f}" for it in figures] + [f"{it:.2f}" for it in all_ratios[-1]]
+    figures = [
+        {engine: it for engine, found in outcome.best.items() if (it := figure(found))}
+        for outcome in outcomes
+    ]
+    engines = list(dict.fromkeys(engine for row in figures for engine in row))
+    ratios: dict[str, list[float]] = {engine: [] for engine in engines[1:]}
+    rows = [[title, *engines, *(f"{engine} / {engines[0]}" for engine in ratios)]]
+    for outcome, row in zip(outcomes, figures, strict=True):
+        cells = [f"{row[engine]:.{digits}f}" if engine in row else "" for engine in engines]
+        for engine, column in ratios.items():
+            is_known = engine in row and engines[0] in row
+            column += [row[engine] / row[engines[0]]] if is_known else []
+            cells.append(f"{column[-1]:.2f}" if is_known else "")
         rows.append([outcome.workload + ("" if outcome.counts_match else " (WRONG)"), *cells])
-    if len(engines) > 1 and len(outcomes) > 1:
-        means = [f"{geometric_mean(ratios):.2f}" for ratios in zip(*all_ratios, strict=True)]
+    if ratios and len(outcomes) > 1:
+        means = [f"{geometric_mean(it):.2f}" if it else "" for it in ratios.values()]
         rows.append(["geometric mean", *[""] * len(engines), *means])
     return markdown(rows)
 

@@ -137,4 +137,5 @@ def problem_json(workload: Workload) -> str:
     rules = [sides(rule) for rule in workload.rules]
     graphs = [terms(graph) for graph in workload.graphs]
     kinds = ["leaf" if arity is None else {"operator": arity} for _, arity in symbols]
-    return json.dumps({"symbols": kinds, "rules": rules, "graphs": graphs})
+    labels = [label for label, _ in symbols]
+    return json.dumps({"symbols": kinds, "labels": labels, "rules": rules, "graphs": graphs})

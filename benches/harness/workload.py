@@ -66,6 +66,12 @@ class Workload:
     def name(self) -> str:
         return self.folder.name
 
+    @property
+    def rules_in_rust(self) -> str | None:
+        """The name of its rules in src/rules_in_rust, if it has no rules.sexp."""
+        name: str | None = self.expected.get("rules_in_rust")
+        return name
+
 
 def is_number(atom: str) -> bool:
     return atom.removeprefix("-")[:1].isdigit()
@@ -86,7 +92,7 @@ def read(folder: Path) -> Workload:
         raise BenchError(f"{expected_file}: expected JSON with 'iterations': {error}") from None
 
     workload = Workload(folder.resolve(), "", [], [], expected)
-    for place, line in statements(folder / "rules.sexp"):
+    for place, line in [] if workload.rules_in_rust else statements(folder / "rules.sexp"):
         match line:
             case [str(name), lhs, rhs]:
                 workload.rules.append(Rule(name, lhs, rhs))

@@ -4,6 +4,7 @@
 #[cfg(feature = "ematch")]
 pub mod ours;
 pub mod problem;
+pub mod rules_in_rust;
 
 /// The page's egg program is marked `ignore` for ematch's own tests. Here `--ignored` runs it.
 #[cfg(all(doctest, feature = "egg"))]
@@ -31,6 +32,8 @@ pub struct Job {
     pub extract: bool,
     /// With a limit on the e-nodes of each graph, the engine uses its default back-off scheduler.
     pub max_nodes: Option<usize>,
+    /// The name of the rules that are compiled into the engine. Without one it reads them.
+    pub rules: Option<String>,
 }
 
 impl Job {
@@ -68,6 +71,11 @@ impl Measurement {
             *classes += size.0;
             *nodes += size.1;
         }
+    }
+
+    /// Keeps, of the numbers of nodes, only a final one that leaves out those that were pruned.
+    pub fn count_unpruned(&mut self, nodes: usize) {
+        self.nodes = vec![nodes];
     }
 
     /// Notes the most memory that the process has held so far, where Linux tells it.

@@ -1,19 +1,19 @@
-//! ematch as an engine. `benches/run` writes a one-line `main` for each rule set that calls it.
+//! ematch as an engine. `benches/run` writes a `main` that calls it with the compiled rule sets.
 
 use ematch::{Backoff, Dialects, Module, Optimizer, Patterns, Rules, Source};
 
-use crate::{Job, Measurement, Result, timed};
+use crate::{Job, Measurement, Result, rules_in_rust, timed};
 
-/// Runs the job with rules that `patterns!` compiled.
-pub fn run_compiled(rules: &dyn Rules) -> Result {
-    run(&Job::from_arguments()?, rules)
-}
-
-/// Runs the job with its `rules.mlir`, read now.
-pub fn run_loaded() -> Result {
+/// Runs the job with the rules that it names, or else with its `rules.mlir`, read now.
+pub fn main(compiled: &[(&str, &dyn Rules)]) -> Result {
     let job = Job::from_arguments()?;
-    let rules = Patterns::from_module(&read(&job, "rules.mlir")?)?;
-    run(&job, &rules)
+    let Some(name) = &job.rules else {
+        return run(&job, &Patterns::from_module(&read(&job, "rules.mlir")?)?);
+    };
+    match compiled.iter().find(|(known, _)| known == name) {
+        Some(&(_, rules)) => run(&job, rules),
+        None => rules_in_rust::ours::run(name, &job)?.print(),
+    }
 }
 
 fn read(job: &Job, file: &str) -> Result<Module> {

@@ -9,6 +9,8 @@ use crate::{Job, Result};
 pub struct Problem {
     /// The operators, constants and variables, by number.
     pub symbols: Vec<Symbol>,
+    /// How the workload writes each of them.
+    pub labels: Vec<String>,
     /// The rewrite rules.
     pub rules: Vec<Rule>,
     /// The inputs, each an e-graph of its own.

@@ -59,6 +59,9 @@ type Rule<const N: usize> = [egg::Pattern<Node<N>>; 2];
 
 fn main() -> Result {
     let job = Job::from_arguments()?;
+    if let Some(name) = &job.rules {
+        return ematch_benches::rules_in_rust::egg::run(name, &job)?.print();
+    }
     let problem = Problem::read(&job)?;
     let arities = problem.symbols.iter().map(|symbol| match symbol {
         Symbol::Operator(arity) => *arity,
