@@ -223,13 +223,13 @@ impl Error {
         self.with_kind(kind)
     }
 
-    /// The same error, with each remedy that it suggests as a flag of `ematch-opt`.
+    /// The same error, with each remedy that it suggests as one of these.
     #[doc(hidden)]
     #[must_use]
-    pub fn for_command_line(mut self) -> Self {
+    pub fn with_remedies(mut self, remedies: &crate::advice::Remedies) -> Self {
         let Diagnostic { message, notes, .. } = &mut self.0.diagnostic;
         let texts = notes.iter_mut().map(|note| &mut note.1).chain([message]);
-        texts.for_each(|text| *text = crate::advice::for_command_line(text));
+        texts.for_each(|text| *text = remedies.restate(text));
         self
     }
 

@@ -107,6 +107,11 @@ impl Pattern {
         Ok(Self { text: text.into(), nodes, variables: variables.into_iter().collect() })
     }
 
+    /// The names of its variables, without their `?`.
+    pub fn variables(&self) -> impl Iterator<Item = &str> {
+        self.variables.iter().map(Name::as_str)
+    }
+
     /// Finds every match, class by class in the order of [`EGraph::classes`].
     pub fn search(&self, egraph: &EGraph) -> Vec<Match> {
         let Some(mut search) = Backtracker::new(self, egraph) else { return Vec::new() };

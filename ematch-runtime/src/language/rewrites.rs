@@ -60,7 +60,8 @@ pub struct Rewrite {
     left: Pattern,
     conditions: Vec<Arc<Condition>>,
     right: RightSide,
-    written_at: &'static Location<'static>,
+    /// The file, line and column.
+    written_at: (Cow<'static, str>, u32, u32),
 }
 
 #[derive(Clone)]
@@ -108,7 +109,8 @@ impl Rewrites {
     #[track_caller]
     fn push(&mut self, name: &str, left: &str, right: RightSide) -> Result<&mut Rewrite, Error> {
         let left = Pattern::parse_in(&self.0.vocabulary, left)?;
-        let (conditions, written_at) = (Vec::new(), Location::caller());
+        let (conditions, at) = (Vec::new(), Location::caller());
+        let written_at = (at.file().into(), at.line(), at.column());
         let rule = Rewrite { name: name.into(), left, conditions, right, written_at };
         rule.check_variables().map_err(|fault| {
             Error::new(format!("in rule '{name}', {fault}")).with_kind(ErrorKind::Rule)
@@ -150,6 +152,13 @@ impl Rewrite {
         condition: impl Fn(&Context<'_>, &Match) -> Result<bool, Error> + Send + Sync + 'static,
     ) -> &mut Self {
         self.conditions.push(Arc::new(condition));
+        self
+    }
+
+    /// Sets the place that messages give for the rule, where no Rust wrote it.
+    #[doc(hidden)]
+    pub fn written_at(&mut self, file: String, line: u32, column: u32) -> &mut Self {
+        self.written_at = (file.into(), line, column);
         self
     }
 
@@ -347,14 +356,15 @@ impl Searchable for RewritesPart {}
 
 impl Part for RewritesPart {
     fn rules(&self) -> Vec<RuleInfo> {
-        let describe = |Rewrite { name, written_at: at, .. }: &Rewrite| RuleInfo {
-            name: name.clone(),
-            benefit: 1,
-            file: at.file().into(),
-            line: at.line(),
-            column: at.column(),
-            source: None,
-        };
+        let describe =
+            |Rewrite { name, written_at: (file, line, column), .. }: &Rewrite| RuleInfo {
+                name: name.clone(),
+                benefit: 1,
+                file: file.as_ref().into(),
+                line: *line,
+                column: *column,
+                source: None,
+            };
         self.0.rules.iter().map(describe).collect()
     }
 

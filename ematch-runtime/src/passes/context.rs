@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use super::Summary;
+use crate::advice::Remedies;
 use crate::engine::Rules;
 use crate::ir::{Diagnostic, Dialects, Error, Severity, Source, Span};
 use crate::rules::Natives;
@@ -48,6 +50,15 @@ pub struct Context {
     pub interrupt: Arc<AtomicBool>,
     #[doc(hidden)]
     pub progress: Option<ProgressCallback>,
+    /// Cost files that are read before the one that a pass's option names.
+    #[doc(hidden)]
+    pub cost_files: Vec<Source>,
+    /// What messages tell the user to do.
+    #[doc(hidden)]
+    pub remedies: Remedies,
+    /// What each saturating pass did, if the caller wants to know.
+    #[doc(hidden)]
+    pub summaries: Option<Vec<Summary>>,
     output: String,
     messages: Vec<Error>,
     files: Vec<(PathBuf, String)>,
@@ -63,6 +74,9 @@ impl Default for Context {
             threads: 1,
             interrupt: Arc::default(),
             progress: None,
+            cost_files: Vec::new(),
+            remedies: Remedies::COMMAND_LINE,
+            summaries: None,
             output: String::new(),
             messages: Vec::new(),
             files: Vec::new(),
@@ -106,7 +120,13 @@ impl Context {
     /// Writes a message of any severity, which may have a place, to standard error.
     #[doc(hidden)]
     pub fn report(&mut self, message: Error) {
-        self.messages.push(message.for_command_line());
+        self.messages.push(message.with_remedies(&self.remedies));
+    }
+
+    /// Whether an error is among the messages that have not been taken.
+    #[doc(hidden)]
+    pub fn has_failed(&self) -> bool {
+        self.messages.iter().any(|it| it.diagnostic().severity == Severity::Error)
     }
 
     /// Takes the text for standard output that passes have written so far.

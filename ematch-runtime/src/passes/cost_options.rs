@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Context, Options, Pass, PassOption};
 use crate::hash::HashSet;
-use crate::ir::{Error, Module, Name};
+use crate::ir::{Error, Module, Name, Source};
 use crate::program::{COST_ATTRIBUTE, Costs};
 
 const DEFAULT_COST: PassOption<i64> = PassOption::new(
@@ -37,7 +37,7 @@ pub(super) fn read_for_rules(
     table: Costs,
     module: &Module,
     context: &mut Context,
-    named: impl FnOnce() -> HashSet<Name>,
+    named: impl Fn() -> HashSet<Name>,
 ) -> Result<Costs, Error> {
     let costs = match options.get(&DEFAULT_COST) {
         -1 => table,
@@ -47,21 +47,28 @@ pub(super) fn read_for_rules(
             return Err(Error::new(message));
         }
     };
-    let costs = costs.with_attribute_name(&options.get(&ATTRIBUTE_NAME));
+    let mut costs = costs.with_attribute_name(&options.get(&ATTRIBUTE_NAME));
     if let Some(warning) = costs.ignored_attribute(module) {
         context.report(warning);
     }
-    let Some(path) = options.get(&COST_FILE) else { return Ok(costs) };
-    let name = path.display().to_string();
-    let text = std::fs::read_to_string(&path)
-        .map_err(|error| Error::new(format!("cannot read the cost file '{name}': {error}")))?;
-    let costs = costs.with_json(&name, &text)?;
-    for entry in costs.idle_entries(module, named) {
-        let hint = module.dialects().similar_op(entry).map(|it| format!("; did you mean '{it}'?"));
-        context.warn(format!(
-            "'{entry}' in the cost file '{name}' matches no op{}",
-            hint.unwrap_or_default()
-        ));
+    let mut files = context.cost_files.clone();
+    if let Some(path) = options.get(&COST_FILE) {
+        let name = path.display().to_string();
+        let text = std::fs::read_to_string(&path)
+            .map_err(|error| Error::new(format!("cannot read the cost file '{name}': {error}")))?;
+        files.push(Source::new(name, text));
+    }
+    let mut warned = 0;
+    for file in &files {
+        costs = costs.with_json(file.name(), file.text())?;
+        // The entries of the earlier files come first.
+        for entry in costs.idle_entries(module, &named).into_iter().skip(warned) {
+            let similar = module.dialects().similar_op(entry);
+            let hint = similar.map(|it| format!("; did you mean '{it}'?")).unwrap_or_default();
+            let name = file.name();
+            context.warn(format!("'{entry}' in the cost file '{name}' matches no op{hint}"));
+            warned += 1;
+        }
     }
     Ok(costs)
 }

@@ -57,7 +57,7 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
     if let Some(nodes) = options.get(&MAX_NODES) {
         optimizer = optimizer.max_nodes(limit(nodes));
     }
-    let insight = Insight::new(options, module);
+    let insight = Insight::new(options, module, context);
     // The command verifies the module after each pass.
     let outcome = insight.apply(steering.apply(optimizer, context)).run_within(
         module,
@@ -70,7 +70,13 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
     } else {
         context.remark(format!("ematch-optimize: {outcome}"));
     }
-    insight.publish(&outcome, (outcome.saturation(), outcome.explanations()), module, context);
+    let costs = Some([outcome.cost_before(), outcome.cost_after()]);
+    insight.publish(
+        (&outcome, costs),
+        (outcome.saturation(), outcome.explanations()),
+        module,
+        context,
+    );
     Ok(())
 }
 

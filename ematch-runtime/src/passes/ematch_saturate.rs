@@ -42,7 +42,7 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
         .max_iterations(options.get(&MAX_ITERS))
         .max_nodes(limit(options.get(&MAX_NODES)))
         .check_constants(options.get(&CHECK_CONSTANTS));
-    let insight = Insight::new(options, module);
+    let insight = Insight::new(options, module, context);
     let optimizer = insight.apply(steering.apply(optimizer, context));
 
     restore_invariants(module);
@@ -55,6 +55,6 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
     } else if report.stop() != Stop::Saturated {
         context.remark(format!("ematch-saturate: {report}"));
     }
-    insight.publish(&report, (&report, &explanations), module, context);
+    insight.publish((&report, None), (&report, &explanations), module, context);
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::page::Page;
-use super::{Context, Options, OutputPath, Pass, PassOption};
+use super::{Context, Options, OutputPath, Pass, PassOption, Summary};
 use crate::engine::Report;
 use crate::explain::Explanation;
 use crate::ir::Module;
@@ -32,24 +32,27 @@ pub(super) struct Insight<'o> {
     options: &'o Options,
     /// Where the page goes, and the program before the pass.
     page: Option<(OutputPath, String)>,
+    has_summary: bool,
 }
 
 impl<'o> Insight<'o> {
-    pub(super) fn new(options: &'o Options, input: &Module) -> Self {
-        Self { options, page: options.get(&REPORT).map(|path| (path, input.to_string())) }
+    pub(super) fn new(options: &'o Options, input: &Module, context: &Context) -> Self {
+        let page = options.get(&REPORT).map(|path| (path, input.to_string()));
+        Self { options, page, has_summary: context.summaries.is_some() }
     }
 
     /// Has the optimizer keep what is to be shown.
     pub(super) fn apply<'r>(&self, optimizer: Optimizer<'r>) -> Optimizer<'r> {
         let (options, has_page) = (self.options, self.page.is_some());
-        let has_table = options.get(&RULE_TABLE) || options.get(&STATS_FILE).is_some();
+        let has_table =
+            self.has_summary || options.get(&RULE_TABLE) || options.get(&STATS_FILE).is_some();
         optimizer.count_rules(has_page || has_table).explain(has_page || options.get(&EXPLAIN))
     }
 
     /// Gives the warnings, and all that was asked for.
     pub(super) fn publish(
         self,
-        summary: &dyn Display,
+        (summary, costs): (&dyn Display, Option<[u64; 2]>),
         (report, explanations): (&Report, &[Explanation]),
         output: &Module,
         context: &mut Context,
@@ -63,6 +66,10 @@ impl<'o> Insight<'o> {
             if explanations.is_empty() {
                 context.remark("there is nothing to explain");
             }
+        }
+        if let Some(summaries) = &mut context.summaries {
+            let (report, explanations) = (report.clone(), explanations.to_vec());
+            summaries.push(Summary { line: summary.to_string(), costs, report, explanations });
         }
         if let Some(path) = self.options.get(&STATS_FILE) {
             context.write_file(path, report.to_json());

@@ -13,6 +13,7 @@ mod page;
 mod pass;
 mod rule_inputs;
 mod saturation_options;
+mod summary;
 
 mod convert_ematch_to_match;
 mod convert_ematch_to_pdl_interp;
@@ -40,6 +41,7 @@ mod match_combine_matchers;
 pub use context::{Context, Progress};
 pub use options::{OptionValue, Options, OutputPath, PassOption};
 pub use pass::Pass;
+pub use summary::Summary;
 
 /// Every pass that ships with ematch, in order of name.
 pub fn built_in() -> Vec<Pass> {

@@ -72,7 +72,7 @@ impl Pass {
         options: &Options,
         context: &mut Context,
     ) -> Result<(), Error> {
-        (self.work)(module, options, context).map_err(Error::for_command_line)
+        (self.work)(module, options, context).map_err(|it| it.with_remedies(&context.remedies))
     }
 }
 

@@ -29,7 +29,7 @@ pub use part::{Part, RuleInfo};
 pub(crate) use patterns::Loaded;
 pub use patterns::Patterns;
 pub use terms::{
-    CustomPayload, CustomType, ENode, HeadView, Id, Language, OpSignature, Operator,
+    Arities, CustomPayload, CustomType, ENode, HeadView, Id, Language, OpSignature, Operator,
     SignatureCache, SymbolLang, Term, Vocabulary, declared_term,
 };
 pub(crate) use terms::{Label, SYMBOL_ATOMS, Sexp, read as read_sexp, symbol_of};

@@ -19,6 +19,8 @@
 
 mod arguments;
 mod command;
+#[doc(hidden)]
+pub mod embedded;
 mod expectations;
 mod import;
 mod input;
@@ -31,6 +33,7 @@ mod roundtrip;
 mod run;
 mod timing;
 
+use std::ffi::OsString;
 use std::fmt;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -117,10 +120,17 @@ impl Driver {
 
     /// Does what the process's arguments say. The code is 0 on success and 1 on any failure.
     #[must_use = "return it from `main`, or a failure ends with the status 0"]
-    pub fn main(mut self) -> ExitCode {
+    pub fn main(self) -> ExitCode {
+        self.main_with(std::env::args_os())
+    }
+
+    /// Like [`main`](Self::main), with these arguments. The first is the name of the program.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn main_with(mut self, words: impl Iterator<Item = OsString>) -> ExitCode {
         self.passes.sort_by_key(Pass::name);
         let command = command::command(self.name, self.version, &self.passes);
-        let outcome = arguments::parse(command, std::env::args_os(), &self.passes);
+        let outcome = arguments::parse(command, words, &self.passes);
         let outcome = outcome.and_then(|request| match request {
             Request::Print(text) => output::to_stdout(&text),
             Request::Run(arguments) => match &arguments.import_ods {

@@ -1,9 +1,11 @@
 //! The text of `--pass-pipeline`: `builtin.module(first,second{name=value})`.
 
-use ematch_runtime::ir::Error;
+use std::path::PathBuf;
+
+use ematch_runtime::ir::{Error, ErrorKind};
 use ematch_runtime::suggest::did_you_mean;
 
-use super::{Options, Pass};
+use super::{OptionValue, Options, Pass};
 
 /// A pass and the options to run it with.
 pub(super) struct Step {
@@ -17,9 +19,27 @@ impl Step {
     }
 }
 
+/// The files that the passes' options of one type name.
+pub(super) fn option_paths<T: OptionValue>(steps: &[Step]) -> Vec<PathBuf> {
+    steps.iter().flat_map(|step| step.options.paths::<T>(step.pass.declared_options())).collect()
+}
+
 pub(super) fn parse(text: &str, passes: &[Pass]) -> Result<Vec<Step>, Error> {
+    let steps = inside_anchor(text.trim()).and_then(|list| parse_list(list, passes));
+    steps.map_err(|error| match error.kind() {
+        ErrorKind::Syntax => fault(format!("--pass-pipeline: {}", error.message())),
+        _ => error,
+    })
+}
+
+/// Reads a pipeline that is no flag's value, and need not stand in `builtin.module(…)`.
+pub(super) fn parse_with_any_anchor(text: &str, passes: &[Pass]) -> Result<Vec<Step>, Error> {
+    parse_list(inside_anchor(text.trim()).unwrap_or(text), passes)
+}
+
+fn parse_list(text: &str, passes: &[Pass]) -> Result<Vec<Step>, Error> {
     let mut steps = Vec::new();
-    let mut rest = inside_anchor(text.trim())?.trim();
+    let mut rest = text.trim();
     while !rest.is_empty() {
         let (name, after) = rest.split_at(rest.find([',', '{', '(', ')']).unwrap_or(rest.len()));
         let name = name.trim();
@@ -74,12 +94,12 @@ fn find<'a>(name: &str, passes: &'a [Pass]) -> Result<&'a Pass, Error> {
     passes.iter().find(|pass| pass.name() == name).ok_or_else(|| {
         let hint = match did_you_mean(name, passes.iter().map(|pass| pass.name())) {
             Some(close) => format!("did you mean '{close}'?"),
-            None => "--help lists them".into(),
+            None => "the command's --help lists them".into(),
         };
         fault(format!("'{name}' does not refer to a registered pass; {hint}"))
     })
 }
 
-fn fault(message: impl AsRef<str>) -> Error {
-    Error::new(format!("--pass-pipeline: {}", message.as_ref()))
+fn fault(message: impl Into<String>) -> Error {
+    Error::new(message).with_kind(ErrorKind::Syntax)
 }

@@ -10,18 +10,16 @@ use ematch_runtime::ir::{Error, Module, Severity, Source};
 use super::arguments::Arguments;
 use super::expectations::Expectations;
 use super::output::{self, Output};
-use super::pipeline::Step;
+use super::pipeline::{Step, option_paths};
 use super::timing::{Row, Timing};
-use super::{
-    Context, OptionValue, OutputPath, Stop, input, interrupt, progress, roundtrip, to_stderr,
-};
+use super::{Context, OutputPath, Stop, input, interrupt, progress, roundtrip, to_stderr};
 
 pub(super) fn run(arguments: &Arguments, mut context: Context) -> Result<(), Stop> {
     let timing = Timing::start();
     configure(&mut context, arguments)?;
     let mut output = Output::new(arguments.output.as_deref())?;
-    let side_files = option_paths::<OutputPath>(arguments);
-    let mut taken = option_paths::<PathBuf>(arguments);
+    let side_files = option_paths::<OutputPath>(&arguments.steps);
+    let mut taken = option_paths::<PathBuf>(&arguments.steps);
     taken.extend_from_slice(&arguments.dialect_files);
     taken.push(arguments.input.clone().unwrap_or_else(|| "/dev/stdin".into()));
     taken.push(arguments.output.clone().unwrap_or_else(|| "/dev/stdout".into()));
@@ -54,12 +52,6 @@ pub(super) fn run(arguments: &Arguments, mut context: Context) -> Result<(), Sto
         to_stderr(run.timing);
     }
     if all_passed { Ok(()) } else { Err(Stop::Reported) }
-}
-
-/// The files that the passes' options of one type name.
-fn option_paths<T: OptionValue>(arguments: &Arguments) -> Vec<PathBuf> {
-    let paths = |step: &Step| step.options.paths::<T>(step.pass.declared_options());
-    arguments.steps.iter().flat_map(paths).collect()
 }
 
 fn configure(context: &mut Context, arguments: &Arguments) -> Result<(), Error> {
@@ -135,7 +127,7 @@ impl Run<'_> {
         let mut module = match self.timing.time(Row::Parser, parse) {
             Ok(module) => module,
             Err(error) => {
-                self.say(error.for_command_line());
+                self.say(error.with_remedies(&self.context.remedies));
                 return Ok(None);
             }
         };

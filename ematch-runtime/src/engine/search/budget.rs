@@ -30,6 +30,14 @@ pub enum Stop {
     Interrupted,
 }
 
+impl Stop {
+    /// The name that `stats-file` has for it, such as `max-iters`.
+    #[doc(hidden)]
+    pub fn name(self) -> String {
+        serde_json::json!(self).as_str().expect("no variant has fields").to_owned()
+    }
+}
+
 impl std::fmt::Display for Stop {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(match self {

@@ -107,13 +107,22 @@ impl Dialects {
             Some((_, EffectRule::Always(effects))) => effects,
             Some((_, EffectRule::PureOnTensors)) => Effects::Pure,
             Some((_, EffectRule::Divides { .. })) => Effects::MayTrap,
-            None => Effects::Ordered,
+            None => self.declared_effects(name),
         }
     }
 
     /// Whether an op reads where in its parent's iteration space it runs.
     pub fn is_positional(&self, name: &str) -> bool {
         self.op(name).is_some_and(|op| matches!(op.effects, EffectRule::Positional))
+    }
+
+    /// States what an op without regions can do on any operands. A description comes first.
+    pub fn declare_effects(&mut self, name: &str, effects: Effects) {
+        std::sync::Arc::make_mut(&mut self.0).declared_effects.insert(name.into(), effects);
+    }
+
+    fn declared_effects(&self, name: &str) -> Effects {
+        self.0.declared_effects.get(name).copied().unwrap_or(Effects::Ordered)
     }
 
     /// For an integer division, the number of its divisor, and whether it is signed.
@@ -186,6 +195,7 @@ impl Module {
             Some(EffectRule::Positional) => Effects::Pure,
             _ if assumed => Effects::Pure,
             None if op.attributes.get(CREATED).is_some() => Effects::MayTrap,
+            None if op.regions().is_empty() => self.dialects().declared_effects(&op.name),
             None => Effects::Ordered,
             Some(EffectRule::Always(effects)) => effects,
             Some(EffectRule::Divides { divisor, signed }) => {

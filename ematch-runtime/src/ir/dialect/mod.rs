@@ -73,6 +73,8 @@ pub struct Dialects(Arc<Additions>);
 struct Additions {
     dialects: IndexMap<Name, Dialect>,
     assumed_pure: HashSet<Name>,
+    /// What a host compiler says of ops. It counts for those that have no description.
+    declared_effects: HashMap<Name, Effects>,
     is_strict: bool,
 }
 

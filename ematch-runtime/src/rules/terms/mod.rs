@@ -3,6 +3,7 @@
 //! A [`Term`] belongs to no e-graph. Users add one to an e-graph, and so do analyses and the right
 //! sides of rules, which is why terms stand below the engine. Nothing here recurses without a bound.
 
+mod arities;
 mod context;
 mod node;
 mod operator;
@@ -13,6 +14,7 @@ mod term;
 mod vocabulary;
 mod write;
 
+pub use arities::Arities;
 pub use node::{ENode, HeadView, Language};
 pub use operator::Operator;
 pub(crate) use read::{Sexp, read};

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 
 use super::vocabulary::Word;
-use super::{OpSignature, Operator, Term, Vocabulary, symbol_lang};
+use super::{Arities, OpSignature, Operator, Term, Vocabulary, symbol_lang};
 use crate::ir::{Attribute, Diagnostic, Error, Name, Source, Span};
 use crate::pattern::Payload;
 use crate::suggest::did_you_mean;
@@ -90,8 +90,18 @@ pub(crate) fn read(
     text: &str,
     is_pattern: bool,
 ) -> Result<Vec<Sexp>, Error> {
+    read_checked(vocabulary, text, is_pattern, None)
+}
+
+/// The same, where the words of the open language must also have these arities.
+pub(super) fn read_checked(
+    vocabulary: &Vocabulary,
+    text: &str,
+    is_pattern: bool,
+    arities: Option<&Arities>,
+) -> Result<Vec<Sexp>, Error> {
     let nodes = Vec::with_capacity(text.len() / 3);
-    let mut reader = SexpReader { vocabulary, text, offset: 0, is_pattern, nodes };
+    let mut reader = SexpReader { vocabulary, arities, text, offset: 0, is_pattern, nodes };
     match reader.whole() {
         Ok(()) => Ok(reader.nodes),
         Err(fault) => Err(Source::new("<term>", text).syntax_error(fault)),
@@ -109,6 +119,7 @@ type TokenAt<'t> = (usize, Token<'t>);
 
 struct SexpReader<'t> {
     vocabulary: &'t Vocabulary,
+    arities: Option<&'t Arities>,
     text: &'t str,
     offset: usize,
     is_pattern: bool,
@@ -213,7 +224,7 @@ impl<'t> SexpReader<'t> {
             if (Word { text: word, is_quoted: false }).variable().is_some() {
                 return Err(format!("the variable '{word}' cannot stand for an op"));
             } else if self.vocabulary.is_open() {
-                return Ok(None);
+                return self.check_arity(word, arguments).map(|()| None);
             }
             let close = did_you_mean(word, self.vocabulary.ops().map(|op| op.symbol));
             let hint = close.map(|close| format!("; did you mean '{close}'?")).unwrap_or_default();
@@ -222,6 +233,10 @@ impl<'t> SexpReader<'t> {
         let (least, bound) =
             (op.payload.len() + op.operands, if op.variadic { "at least " } else { "" });
         Err(format!("'{word}' takes {bound}{least} argument(s), not {arguments}"))
+    }
+
+    fn check_arity(&self, word: &str, operands: usize) -> Result<(), String> {
+        self.arities.map_or(Ok(()), |arities| arities.fault(word, operands))
     }
 
     fn variable(&self, at: usize, word: Word<'_>) -> Result<Option<Name>, Diagnostic> {
@@ -257,6 +272,7 @@ impl<'t> SexpReader<'t> {
         } else if let Some((op, payload)) = word.leaf(self.vocabulary.ops()) {
             Sexp::declared(op, payload.into_iter().map(Ok).collect(), SmallVec::new())
         } else if self.vocabulary.is_open() {
+            self.check_arity(text, 0).map_err(|message| fault(*at, message))?;
             Sexp::symbol(text, SmallVec::new())
         } else {
             return Err(fault(*at, format!("no atom of the language can hold '{text}'")));

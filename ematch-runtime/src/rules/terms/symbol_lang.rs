@@ -63,6 +63,13 @@ impl SymbolLang {
         Term::new(operator(symbol), Vec::new())
     }
 
+    /// What [`Term::symbol`] gives for the op with this name.
+    #[doc(hidden)]
+    pub fn word_of(name: &str) -> &str {
+        let atom = || ATOMS.iter().find(|atom| atom.name == name).map(|atom| atom.symbol);
+        symbol_of(name).or_else(atom).unwrap_or(name)
+    }
+
     /// An integer.
     pub fn integer(value: i64) -> Term {
         Term::new(Operator::declared(&ATOMS[0], [value.into()]), Vec::new())
