@@ -1,0 +1,118 @@
+//! Python's rules as `Rewrites`, and the calls of their functions.
+
+use std::sync::Arc;
+
+use ematch::natives::Context;
+use ematch::{Match, Pattern, Rewrites, SymbolLang};
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyString};
+
+use crate::eclass::Origin;
+use crate::egraph::Shared;
+use crate::errors::exception;
+use crate::terms::{Atom, convert};
+
+/// An `ematch.Rule`.
+#[derive(FromPyObject)]
+pub struct Rule {
+    name: String,
+    left: String,
+    #[pyo3(attribute("_right"))]
+    right: RightSide,
+    #[pyo3(attribute("_guard"))]
+    guard: Option<Callback>,
+    #[pyo3(attribute("_place"))]
+    place: (String, u32),
+}
+
+#[derive(FromPyObject)]
+enum RightSide {
+    Pattern(String),
+    Computed(Callback),
+}
+
+/// A function, and the variables that it takes as keywords.
+#[derive(FromPyObject)]
+struct Callback(Py<PyAny>, Vec<Py<PyString>>);
+
+/// Checks the sides of a rule, and gives the names of its variables.
+#[pyfunction]
+pub fn check_rule(name: &str, left: &str, right: Option<&str>) -> PyResult<Vec<String>> {
+    if let Some(right) = right {
+        Rewrites::new(&SymbolLang).add(name, left, right).map_err(exception)?;
+    }
+    let left = Pattern::parse(&SymbolLang, left).map_err(exception)?;
+    Ok(left.variables().map(str::to_owned).collect())
+}
+
+impl Rule {
+    pub fn calls_python(&self) -> bool {
+        self.guard.is_some() || matches!(self.right, RightSide::Computed(_))
+    }
+}
+
+/// The rules, for runs on one e-graph.
+pub fn rewrites(rules: Vec<Rule>, graph: &Arc<Shared>) -> Result<Rewrites, ematch::Error> {
+    let mut rewrites = Rewrites::new(&SymbolLang);
+    for Rule { name, left, right, guard, place: (file, line) } in rules {
+        graph.language.check_text(&left, true)?;
+        let rule = match right {
+            RightSide::Pattern(right) => {
+                graph.language.check_text(&right, true)?;
+                rewrites.add(&name, &left, &right)?
+            }
+            RightSide::Computed(right) => {
+                let graph = graph.clone();
+                rewrites.add_computed(&name, &left, move |context, found| {
+                    right.call(&graph, context, found, |term, origin| {
+                        let term = (!term.is_none()).then_some(term);
+                        term.map(|it| convert(it, &graph.language, |it| origin.id_of(it)))
+                            .transpose()
+                    })
+                })?
+            }
+        };
+        rule.written_at(file, line, 1);
+        if let Some(guard) = guard {
+            let graph = graph.clone();
+            rule.when(move |context, found| {
+                guard.call(&graph, context, found, |it, _| it.is_truthy())
+            });
+        }
+    }
+    Ok(rewrites)
+}
+
+impl Callback {
+    fn call<T>(
+        &self,
+        graph: &Arc<Shared>,
+        context: &Context<'_>,
+        found: &Match,
+        read: impl FnOnce(&Bound<'_, PyAny>, &Origin) -> PyResult<T>,
+    ) -> Result<T, ematch::Error> {
+        let Self(function, variables) = self;
+        let call = |py: Python<'_>, origin: &Origin| {
+            let keywords = PyDict::new(py);
+            for name in variables {
+                bind(&keywords, name.bind(py), found, origin)?;
+            }
+            read(&function.bind(py).call((), Some(&keywords))?, origin)
+        };
+        Origin::for_callback(graph, context, |origin| Python::attach(|py| call(py, origin)))
+            .map_err(ematch::Error::custom)
+    }
+}
+
+/// Stores what a variable stands for: a class, or the payload of an atom.
+pub fn bind(
+    variables: &Bound<'_, PyDict>,
+    name: &Bound<'_, PyString>,
+    found: &Match,
+    origin: &Origin,
+) -> PyResult<()> {
+    match found.get(name.to_str()?) {
+        Some(id) => variables.set_item(name, origin.class(id)),
+        None => variables.set_item(name, found.attribute(name.to_str()?).and_then(Atom::of)),
+    }
+}
