@@ -26,7 +26,9 @@ impl AffineMap {
             && matches!(self.results[..], [Expr::Dimension(_) | Expr::Symbol(_)])
     }
 
-    pub(super) fn evaluate(&self, operands: &[i64]) -> Option<Vec<i64>> {
+    /// What it gives for these dimensions and symbols.
+    #[doc(hidden)]
+    pub fn evaluate(&self, operands: &[i64]) -> Option<Vec<i64>> {
         self.results.iter().map(|it| it.evaluate(self.dimensions, operands)).collect()
     }
 }

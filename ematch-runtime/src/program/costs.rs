@@ -173,7 +173,8 @@ impl Costs {
     }
 
     /// What an op adds to the cost of a program.
-    pub(super) fn counted(&self, module: &Module, op: OpId) -> u64 {
+    #[doc(hidden)]
+    pub fn counted(&self, module: &Module, op: OpId) -> u64 {
         let is_frame =
             |op: &OpDescription| op.has_trait(Trait::Isolated) || op.has_trait(Trait::Terminator);
         let is_frame = module.dialects().op(&module[op].name).is_some_and(is_frame);

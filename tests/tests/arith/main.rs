@@ -5,8 +5,5 @@ mod canonicalize;
 mod checker;
 mod examples;
 mod folding;
-mod interpreter;
 mod library;
 mod mlir;
-mod random;
-mod random_program;

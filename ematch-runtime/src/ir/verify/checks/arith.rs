@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::mem::discriminant;
 
 use super::{Check, OpView, Verdict};
-use crate::ir::{AttributeKind, Signedness, Type, TypeKind};
+use crate::ir::{AttributeKind, Container, Signedness, Type, TypeKind};
 
 pub(super) const CHECKS: &[Check] = &[
     Check { name: "SignlessConstant", run: |op, _| signless_constant(op) },
@@ -13,7 +13,22 @@ pub(super) const CHECKS: &[Check] = &[
     Check { name: "Narrower", run: |op, _| cast(op, |from, to| widths(from, to).is_gt()) },
     Check { name: "SameWidth", run: |op, _| cast(op, |from, to| widths(from, to).is_eq()) },
     Check { name: "IndexCast", run: |op, _| cast(op, |from, to| is_index(from) != is_index(to)) },
+    Check { name: "LlvmTypes", run: |op, _| llvm_types(op) },
 ];
+
+/// Without this, an `llvm` op that takes any type would pass for a spelling of one on `index`.
+fn llvm_types(op: &OpView<'_>) -> Verdict {
+    op.types_of(&op.op.operands).chain(op.types_of(op.op.results())).try_for_each(|ty| {
+        let is_flat = ty.as_shaped().is_none_or(|it| {
+            it.container == Container::Vector && it.shape.as_ref().is_some_and(|it| it.len() == 1)
+        });
+        let has_lanes = matches!(
+            ty.element_type().kind(),
+            TypeKind::Integer(_, Signedness::Signless) | TypeKind::Float(_) | TypeKind::Dialect(_)
+        );
+        op.require(is_flat && has_lanes, format_args!("'{ty}' is no LLVM dialect-compatible type"))
+    })
+}
 
 fn signless_constant(op: &OpView<'_>) -> Verdict {
     let is_signed = |ty: &Type| {

@@ -1,13 +1,14 @@
 //! Random integer expressions. Each has few leaves and few kinds of op, so that rules match it.
 
-use rand::Rng;
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
 
 use super::types::{Lane, Ty};
 use super::writer::{Value, Writer};
 
-const PREDICATES: [&str; 12] =
+pub const PREDICATES: [&str; 12] =
     ["eq", "eq", "ne", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
-const DIVISIONS: [&str; 7] =
+pub const DIVISIONS: [&str; 7] =
     ["divui", "divsi", "remui", "remsi", "ceildivui", "ceildivsi", "floordivsi"];
 const FAMILIES: [&[&str]; 12] = [
     &["addi", "subi"],
@@ -25,6 +26,7 @@ const FAMILIES: [&[&str]; 12] = [
 ];
 
 /// What one expression is made of.
+#[derive(Clone)]
 pub struct Recipe {
     pub ops: &'static [&'static str],
     pub leaves: Vec<Value>,
@@ -32,27 +34,48 @@ pub struct Recipe {
     pub is_risky: bool,
 }
 
+/// An expression that can be written again and again, as in both arms of a branch and after it.
+#[derive(Clone)]
+pub struct Sketch {
+    recipe: Recipe,
+    seed: u64,
+}
+
 impl Writer {
     /// A visible value, converted if need be.
     pub fn existing(&mut self, ty: Ty) -> Value {
         let mut fitting: Vec<Value> =
-            self.visible.iter().copied().filter(|it| it.ty == ty).collect();
+            self.scope.values.iter().copied().filter(|it| it.ty == ty).collect();
         if fitting.is_empty() || self.below(5) == 0 {
-            fitting = self.visible.clone();
+            fitting = self.scope.values.clone();
         }
         let value = self.pick(&fitting);
         self.convert(value, ty)
     }
 
-    pub fn fresh_defined(&mut self, ty: Ty) -> Value {
-        let value = self.expression(ty);
+    pub fn existing_defined(&mut self, ty: Ty) -> Value {
+        let value = self.existing(ty);
         self.defined(value)
     }
 
+    /// A new expression, or one of the last few sketches. Those may have any type.
     pub fn expression(&mut self, ty: Ty) -> Value {
-        let recipe = self.recipe(ty);
-        let depth = self.pick(&[1, 2, 2, 2, 3]);
-        self.tree(&recipe, depth)
+        let recent: Vec<_> = self.scope.sketches.iter().rev().take(3).cloned().collect();
+        let Sketch { recipe, seed } = if recent.is_empty() || self.below(3) == 0 {
+            Sketch { recipe: self.recipe(ty), seed: self.rng.random() }
+        } else {
+            self.pick(&recent)
+        };
+        let outer = std::mem::replace(&mut self.rng, SmallRng::seed_from_u64(seed));
+        let depth = self.pick(&[1, 1, 2, 2, 2, 3]);
+        let value = self.tree(&recipe, depth);
+        self.rng = outer;
+        self.convert(value, ty)
+    }
+
+    pub fn sketch(&mut self, recipe: Recipe) {
+        let seed = self.rng.random();
+        self.scope.sketches.push(Sketch { recipe, seed });
     }
 
     pub fn condition(&mut self) -> Value {
@@ -62,7 +85,7 @@ impl Writer {
         self.defined(test)
     }
 
-    fn recipe(&mut self, ty: Ty) -> Recipe {
+    pub fn recipe(&mut self, ty: Ty) -> Recipe {
         let mut leaves: Vec<Value> = (0..=self.below(3)).map(|_| self.existing(ty)).collect();
         leaves.extend((0..self.below(3)).map(|_| self.constant(ty)));
         let ops = if ty.is_float() { self.float_family() } else { self.pick(&FAMILIES) };
@@ -97,7 +120,7 @@ impl Writer {
             self.integer_op(kind, a, recipe, depth - 1)
         };
         if self.below(3) == 0 {
-            self.visible.push(value);
+            self.scope.values.push(value);
         }
         value
     }
@@ -142,6 +165,9 @@ impl Writer {
                 let test = self.test(recipe, depth);
                 self.convert(test, ty)
             }
+            "resize" if recipe.is_risky && matches!(ty.lane, Lane::Int(8..=32)) => {
+                self.flagged_resize(a)
+            }
             "resize" => {
                 let lane = Lane::Int(self.pick(&[1, 8, 16, 32, 64]));
                 let other = ty.with(self.pick(&[lane, lane, lane, Lane::Index]));
@@ -170,6 +196,14 @@ impl Writer {
     fn binary(&mut self, kind: &str, a: Value, b: Value, is_risky: bool) -> Value {
         let name = &format!("arith.{kind}");
         let plain = self.op(name, &[a, b]);
+        if is_risky && kind == "ori" && a.ty.lane != Lane::Index && self.speaks_llvm() {
+            let (both, zero) = (self.op("arith.andi", &[a, b]), self.integer(a.ty, 0));
+            let are_disjoint = self.compare("eq", both, zero);
+            let flagged =
+                self.define(a.ty, &[a, b], format!("llvm.or disjoint {a}, {b} : {}", a.ty));
+            self.scope.values.push(plain);
+            return self.guarded(flagged, are_disjoint.number);
+        }
         let has_flags = ["addi", "subi", "muli", "shli"].contains(&kind);
         if !is_risky || !has_flags || a.ty.lane == Lane::Index {
             return plain;
@@ -179,9 +213,27 @@ impl Writer {
         let [x, y, wrapped] = [a, b, plain].map(|it| self.cast(extend, it, wide));
         let exact = self.op(name, &[x, y]);
         let fits = self.compare("eq", exact, wrapped);
-        self.visible.push(plain);
+        self.scope.values.push(plain);
         let flagged = self.flagged(name, &[a, b], &format!("overflow<{flag}>"));
         self.guarded(flagged, fits.number)
+    }
+
+    /// A value that is narrowed and widened again, by casts of `llvm` of which one has a flag.
+    fn flagged_resize(&mut self, a: Value) -> Value {
+        let (ty, narrow) = (a.ty, a.ty.with(Lane::Int(a.ty.width() / 2)));
+        let plain = self.cast("arith.trunci", a, narrow);
+        let [signed, unsigned] = ["arith.extsi", "arith.extui"].map(|it| self.cast(it, plain, ty));
+        self.scope.values.extend([signed, unsigned]);
+        let (flag, extend, equal) = self.pick(&[
+            ("overflow<nsw>", "llvm.sext", [signed, a]),
+            ("overflow<nuw>", "llvm.zext", [unsigned, a]),
+            ("", "llvm.zext nneg", [signed, unsigned]),
+        ]);
+        let holds = self.compare("eq", equal[0], equal[1]);
+        let flagged =
+            self.define(narrow, &[a], format!("llvm.trunc {a} {flag} : {ty} to {narrow}"));
+        let widened = self.define(ty, &[flagged], format!("{extend} {flagged} : {narrow} to {ty}"));
+        self.guarded(widened, holds.number)
     }
 
     fn shift(&mut self, kind: &str, a: Value, recipe: &Recipe) -> Value {
@@ -218,9 +270,7 @@ impl Writer {
             return self.op(name, &[a, divisor]);
         }
         let (b, one) = (self.defined(b), self.integer(ty, 1));
-        // Neither 0 nor -1.
-        let next = self.op("arith.addi", &[b, one]);
-        let is_safe = self.compare("ugt", next, one);
+        let is_safe = self.is_safe_divisor(b);
         if ty.width() > 1 && self.below(3) == 0 {
             let divisor = self.select(is_safe, b, one);
             return self.op(name, &[a, divisor]);

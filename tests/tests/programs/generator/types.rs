@@ -16,6 +16,7 @@ pub struct Ty {
     pub is_vector: bool,
 }
 
+pub const I32: Ty = Ty::scalar(Lane::Int(32));
 pub const I64: Ty = Ty::scalar(Lane::Int(64));
 pub const INDEX: Ty = Ty::scalar(Lane::Index);
 

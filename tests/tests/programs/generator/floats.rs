@@ -5,7 +5,8 @@ use super::expression::Recipe;
 use super::types::{Lane, Ty};
 use super::writer::{Value, Writer};
 
-const FAMILIES: [&[&str]; 6] = [
+const FAMILIES: [&[&str]; 7] = [
+    &["regrouped", "addf", "mulf"],
     &["addf", "subf", "negf"],
     &["mulf", "divf", "negf"],
     &["addf", "subf", "mulf", "divf", "fma", "remf"],
@@ -43,6 +44,7 @@ impl Writer {
             "absf" | "sqrt" | "floor" | "ceil" | "trunc" | "round" | "roundeven" => {
                 return self.op(math, &[a]);
             }
+            "regrouped" => return self.regrouped(a.ty),
             "resize" => {
                 let other = self.convert(a, a.ty.with(Lane::Float(96 - a.ty.width())));
                 return self.convert(other, a.ty);
@@ -78,13 +80,32 @@ impl Writer {
         // The sign of a zero divisor decides that of an infinity.
         let flags = self.pick(if name == "arith.divf" { &all[..3] } else { &all });
         let plain = self.op(name, &[a, b]);
-        self.visible.push(plain);
+        self.scope.values.push(plain);
         let mut value = self.flagged(name, &[a, b], &format!("fastmath<{flags}>"));
         for part in [a, b, plain] {
             let is_finite = self.is_smaller(part, f64::INFINITY);
             value = self.guarded(value, is_finite.number);
         }
         if flags.contains("nsz") { self.without_negative_zero(value) } else { value }
+    }
+
+    /// A sum of products that may be regrouped. Its numbers are so small that each order is exact.
+    fn regrouped(&mut self, ty: Ty) -> Value {
+        let mut values = vec![self.float(ty, 2.0), self.float(ty, -3.0)];
+        for _ in 0..2 {
+            let small = self.existing_defined(Ty::scalar(Lane::Int(3)));
+            values.push(self.cast("arith.sitofp", small, ty));
+        }
+        let (leaves, mut last) = (values.clone(), values[3]);
+        for _ in 0..4 {
+            let name = self.pick(&["arith.addf", "arith.subf", "arith.mulf"]);
+            let other = self.pick(if name == "arith.mulf" { &leaves } else { &values });
+            let flags =
+                self.pick(&["fastmath<fast>", "fastmath<fast>", "fastmath<reassoc,nsz>", ""]);
+            last = self.flagged(name, &[last, other], flags);
+            values.push(last);
+        }
+        self.without_negative_zero(last)
     }
 
     pub fn float_to_integer(&mut self, value: Value) -> Value {
@@ -106,7 +127,7 @@ impl Writer {
         self.compare("olt", size, limit)
     }
 
-    fn without_nan(&mut self, value: Value) -> Value {
+    pub fn without_nan(&mut self, value: Value) -> Value {
         let (is_nan, stand_in) = (self.compare("uno", value, value), self.float(value.ty, 99.0));
         self.select(is_nan, stand_in, value)
     }

@@ -5,6 +5,10 @@ use std::fmt;
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
+use super::Kind;
+use super::expression::Sketch;
+use super::memory::{Buffer, Place};
+use super::statements::{Statement, THEMES};
 use super::types::{I64, Lane, Ty};
 
 #[derive(Clone, Copy)]
@@ -21,22 +25,61 @@ impl fmt::Display for Value {
     }
 }
 
+/// What the next statement may use.
+#[derive(Clone, Default)]
+pub struct Scope {
+    pub values: Vec<Value>,
+    pub sketches: Vec<Sketch>,
+    pub buffers: Vec<Buffer>,
+    /// The places that have been accessed.
+    pub places: Vec<Place>,
+    /// The conditions that have been branched on.
+    pub conditions: Vec<Value>,
+    /// Values that are neither 0 nor -1 here, though they may be elsewhere.
+    pub divisors: Vec<Value>,
+    /// Values that are from 0 to 3 here, though they may not be elsewhere.
+    pub indices: Vec<Value>,
+    /// Whether the last divisor or index is yet to be used.
+    pub has_unused_premise: bool,
+    /// Affine symbols from 0 to 3.
+    pub symbols: Vec<Value>,
+    /// Affine dimensions from 0 to 3.
+    pub dimensions: Vec<Value>,
+    /// Whether the statement stands in a region of an op other than the function.
+    pub is_nested: bool,
+}
+
 pub struct Writer {
+    pub seed: u64,
+    pub kind: Kind,
     pub rng: SmallRng,
     pub text: String,
     /// The few types of this program, so that its values meet often.
     pub types: Vec<Ty>,
-    /// The values that the next statement may use.
-    pub visible: Vec<Value>,
-    pub callee: Option<(String, Ty)>,
+    pub theme: &'static [Statement],
+    /// How many ops in four are written in `llvm` or `index`.
+    pub llvm_share: usize,
+    pub scope: Scope,
+    /// Once the helper is written, the type of its arguments.
+    pub callee: Option<Ty>,
     count: usize,
 }
 
 impl Writer {
-    pub fn new(seed: u64) -> Self {
-        let (rng, text) = (SmallRng::seed_from_u64(seed), String::new());
-        let mut this =
-            Self { rng, text, types: Vec::new(), visible: Vec::new(), callee: None, count: 0 };
+    pub fn new(seed: u64, kind: Kind) -> Self {
+        let mut this = Self {
+            seed,
+            kind,
+            rng: SmallRng::seed_from_u64(2 * seed + kind as u64),
+            text: String::new(),
+            types: Vec::new(),
+            theme: &[],
+            llvm_share: 0,
+            scope: Scope::default(),
+            callee: None,
+            count: 0,
+        };
+        (this.theme, this.llvm_share) = (this.pick(&THEMES), this.pick(&[0, 0, 0, 2, 4]));
         let widths = [1, 3, 8, 8, 16, 17, 32, 32, 64, 64, 128].map(Lane::Int);
         let first = Ty::scalar(this.pick(&widths));
         let other = Ty::scalar(this.pick(&widths));
@@ -54,8 +97,8 @@ impl Writer {
         self.rng.random_range(0..limit)
     }
 
-    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
-        items[self.below(items.len())]
+    pub fn pick<T: Clone>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())].clone()
     }
 
     pub fn any_type(&mut self) -> Ty {
@@ -73,6 +116,10 @@ impl Writer {
     pub fn name(&mut self, ty: Ty) -> Value {
         self.count += 1;
         Value { number: self.count, ty, guard: None }
+    }
+
+    pub fn names_like(&mut self, values: &[Value]) -> Vec<Value> {
+        values.iter().map(|it| self.name(it.ty)).collect()
     }
 
     /// Writes an op whose result is poison if one of `operands` is.
@@ -100,42 +147,11 @@ impl Writer {
         Value { guard: Some(guard), ..value }
     }
 
-    pub fn literal(&mut self, ty: Ty, text: &str) -> Value {
-        let text = if ty.is_vector { format!("dense<{text}>") } else { text.into() };
-        self.define(ty, &[], format!("arith.constant {text} : {ty}"))
-    }
-
     /// `value`, wrapped to the type.
     pub fn integer(&mut self, ty: Ty, value: i128) -> Value {
         let spare = 128 - ty.width().min(128);
         let value = if ty.width() == 1 { value & 1 } else { value << spare >> spare };
         self.literal(ty, &value.to_string())
-    }
-
-    /// An op whose operands and result have one type.
-    pub fn op(&mut self, name: &str, operands: &[Value]) -> Value {
-        self.flagged(name, operands, "")
-    }
-
-    pub fn flagged(&mut self, name: &str, operands: &[Value], flags: &str) -> Value {
-        let ty = operands[0].ty;
-        self.define(ty, operands, format!("{name} {} {flags} : {ty}", list(operands)))
-    }
-
-    pub fn compare(&mut self, predicate: &str, a: Value, b: Value) -> Value {
-        let name = if a.ty.is_float() { "arith.cmpf" } else { "arith.cmpi" };
-        let op = format!("{name} {predicate}, {a}, {b} : {}", a.ty);
-        self.define(a.ty.with(Lane::Int(1)), &[a, b], op)
-    }
-
-    pub fn select(&mut self, condition: Value, a: Value, b: Value) -> Value {
-        let mask = if condition.ty.is_vector { format!("{}, ", condition.ty) } else { "".into() };
-        let op = format!("arith.select {condition}, {a}, {b} : {mask}{}", a.ty);
-        self.define(a.ty, &[condition, a, b], op)
-    }
-
-    pub fn cast(&mut self, name: &str, value: Value, to: Ty) -> Value {
-        self.define(to, &[value], format!("{name} {value} : {} to {to}", value.ty))
     }
 
     /// Some conversion, or chain of them, to a type.
@@ -177,7 +193,19 @@ impl Writer {
     /// The value where its guard holds, and a constant elsewhere.
     pub fn defined(&mut self, value: Value) -> Value {
         let Some(guard) = value.guard else { return value };
-        let (ty, other) = (value.ty, self.constant(value.ty));
+        let ty = value.ty;
+        if matches!(ty.lane, Lane::Int(2..))
+            && !ty.is_vector
+            && self.below(2) == 0
+            && self.speaks_llvm()
+        {
+            // Whatever `freeze` makes of poison, the mask hides it.
+            let frozen = self.define(ty, &[], format!("llvm.freeze {value} : {ty}"));
+            let mask =
+                self.cast("arith.extsi", Value { number: guard, ty: Ty::BOOL, guard: None }, ty);
+            return self.op("arith.andi", &[frozen, mask]);
+        }
+        let other = self.constant(ty);
         let op = match self.below(4) {
             0 => format!(
                 "scf.if %v{guard} -> {ty} {{\nscf.yield {value} : {ty}\n}} else {{\nscf.yield {other} : {ty}\n}}"
@@ -186,8 +214,27 @@ impl Writer {
         };
         self.define(ty, &[], op)
     }
+
+    /// The same, but a wild program often does without.
+    pub fn mostly_defined(&mut self, value: Value) -> Value {
+        let is_careless = self.kind == Kind::Wild && self.below(2) == 0;
+        if is_careless { Value { guard: None, ..value } } else { self.defined(value) }
+    }
 }
 
-pub fn list(values: &[Value]) -> String {
-    values.iter().map(Value::to_string).collect::<Vec<_>>().join(", ")
+pub fn list(items: &[impl ToString]) -> String {
+    items.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+}
+
+pub fn types_of(values: &[Value]) -> String {
+    list(&values.iter().map(|it| it.ty).collect::<Vec<_>>())
+}
+
+/// `%a, %b : i8, i32`, or nothing.
+pub fn typed_list(values: &[Value]) -> String {
+    if values.is_empty() {
+        String::new()
+    } else {
+        format!("{} : {}", list(values), types_of(values))
+    }
 }
