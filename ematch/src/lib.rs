@@ -54,6 +54,7 @@ pub use ematch_runtime::language::{
 pub use ematch_runtime::optimizer::{Optimizer, Outcome, Stage};
 pub use ematch_runtime::program::Costs;
 pub use ematch_runtime::program::Saturated;
+pub use ematch_runtime::program::refine::Refinement;
 pub use ematch_runtime::rules::{Language, Natives, Patterns, SymbolLang};
 
 /// Facts about e-classes that saturation keeps up to date.

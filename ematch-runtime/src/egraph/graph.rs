@@ -58,6 +58,17 @@ pub struct Journal {
     pub repaired: Vec<NodeId>,
 }
 
+/// How the values of a class stand in the program. It guides which terms an analysis offers.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Usage {
+    /// How many loops it must be computed in.
+    pub loop_depth: u8,
+    /// How often it is used, up to 255.
+    pub uses: u8,
+    /// Whether all those uses are by integer additions and subtractions.
+    pub is_only_summed: bool,
+}
+
 /// An e-graph.
 #[derive(Clone, Debug)]
 pub struct Graph {
@@ -81,6 +92,8 @@ pub struct Graph {
     pub(super) constant_classes: Option<Vec<bool>>,
     /// Which nodes an analysis has hidden from patterns. It may be shorter than `nodes`.
     pub(super) hidden_by_analysis: Vec<bool>,
+    /// For each class that a program gave, how it stands there. It is empty for other graphs.
+    pub usages: Vec<Usage>,
     pub(super) live_nodes: usize,
     pub(super) hidden_nodes: usize,
     /// The classes that stand for a value, and those of hidden nodes.
@@ -127,6 +140,7 @@ impl Default for Graph {
             places: None,
             constant_classes: None,
             hidden_by_analysis: Vec::new(),
+            usages: Vec::new(),
             live_nodes: 0,
             hidden_nodes: 0,
             live_classes: 0,
@@ -159,6 +173,7 @@ impl Graph {
         self.changes.start_at(0, 0);
         self.pairs.clear();
         self.hidden_by_analysis.clear();
+        self.usages.clear();
         (self.journal, self.places, self.pinned) = (None, None, None);
         (self.live_nodes, self.hidden_nodes, self.live_classes) = (0, 0, 0);
         (self.version, self.wasted_sweeps) = (0, 0);

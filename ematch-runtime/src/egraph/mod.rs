@@ -24,7 +24,7 @@ mod uses;
 mod watches;
 
 pub use frozen::Frozen;
-pub use graph::{Graph, Journal, Node};
+pub use graph::{Graph, Journal, Node, Usage};
 pub use hash_cons::Key;
 pub use head_table::{HeadSummary, HeadTable};
 pub use ids::{AttributeId, ClassId, HeadId, NodeId, Stamp, TypeId};

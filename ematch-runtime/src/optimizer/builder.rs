@@ -1,6 +1,7 @@
 //! The builder through which users saturate.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
@@ -11,6 +12,7 @@ use crate::ir::{Error, Module, OpId};
 use crate::program::Costs;
 use crate::program::Job;
 use crate::program::optimize::Stages;
+use crate::program::refine::Refinement;
 use crate::program::{Recording, Saturated, Scoping, unmatchable};
 use crate::rules::{Analysis, Analyzer, AnyAnalysis};
 
@@ -56,6 +58,7 @@ pub struct Optimizer<'r> {
     pub(crate) settings: Settings<'r>,
     pub(crate) costs: Option<Costs>,
     pub(crate) stages: Stages,
+    pub(crate) refinements: Vec<Arc<dyn Refinement + 'r>>,
 }
 
 impl<'r> Optimizer<'r> {
@@ -66,8 +69,15 @@ impl<'r> Optimizer<'r> {
 
     pub(crate) fn of_parts(parts: Parts<'r>) -> Self {
         let (rules, settings) = (Ok(Rulebook::default()), Settings::default());
-        Self { rules, identity: 0, settings, costs: None, stages: Stages::default() }
-            .with_phase(parts)
+        Self {
+            rules,
+            identity: 0,
+            settings,
+            costs: None,
+            stages: Stages::default(),
+            refinements: Vec::new(),
+        }
+        .with_phase(parts)
     }
 
     /// Adds a phase, in which only these rules run. It starts on the same e-graph when the phase

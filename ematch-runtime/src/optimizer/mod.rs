@@ -6,6 +6,7 @@ mod outcome;
 mod rounds;
 
 use std::any::TypeId;
+use std::sync::Arc;
 
 pub use builder::Optimizer;
 pub use outcome::Outcome;
@@ -17,6 +18,7 @@ use crate::hash::{IndexMap, IndexSet};
 use crate::ir::{CREATED, Error, Module, OpId};
 pub use crate::program::optimize::Stage;
 use crate::program::optimize::{Approach, NamedOps};
+use crate::program::refine::{Refinement, Refiner};
 use crate::program::stored::dissolve_graphs;
 use crate::program::{Costs, Transaction, strip_costs, unmatchable};
 
@@ -26,7 +28,7 @@ fn default_limits() -> Limits {
     Limits { iterations: 30, nodes: 10_000, nodes_per_input: 8, backoff, matches_per_input: 1 }
 }
 
-impl Optimizer<'_> {
+impl<'r> Optimizer<'r> {
     /// Sets what [`run`](Self::run) minimises.
     pub fn costs(mut self, costs: Costs) -> Self {
         self.costs = Some(costs);
@@ -36,6 +38,13 @@ impl Optimizer<'_> {
     /// Turns a part of [`run`](Self::run) on or off.
     pub fn stage(mut self, stage: Stage, is_on: bool) -> Self {
         self.stages = self.stages.with(stage, is_on);
+        self
+    }
+
+    /// Adds rewrites that hold in one direction only, such as the library's `FastMath`.
+    /// [`run`](Self::run) makes those that lower the cost, before and after it saturates.
+    pub fn refinement(mut self, refinement: impl Refinement + 'r) -> Self {
+        self.refinements.push(Arc::new(refinement));
         self
     }
 
@@ -102,6 +111,7 @@ impl Optimizer<'_> {
             threads,
             costs,
             named_ops,
+            refiner: Refiner::new(&self.refinements, costs),
             report: None,
             opaque_ops: IndexSet::default(),
         };

@@ -6,6 +6,7 @@ use crate::explain::Explanation;
 use crate::hash::{IndexMap, IndexSet};
 use crate::ir::{Error, Module, OpId, Trait};
 use crate::program::optimize::{Approach, Improvement, Improver, NamedOps, Stage, Topic};
+use crate::program::refine::Refiner;
 use crate::program::stored::{Boundary, holds_patterns, is_function};
 use crate::program::{Costs, Job, OpaqueOp, Recording, Scoping, Transaction, control};
 
@@ -37,6 +38,7 @@ pub(super) struct Rounds<'a, 'r> {
     pub threads: &'a Threads,
     pub costs: &'a Costs,
     pub named_ops: &'a NamedOps<'a>,
+    pub refiner: Refiner<'a>,
     /// The graphs of the first round, and what the rules did in all.
     pub report: Option<Report>,
     pub opaque_ops: IndexSet<OpaqueOp>,
@@ -99,9 +101,20 @@ impl Subject {
         has_changed
     }
 
+    /// Refines, and folds the branches which that decides. Returns whether anything changed.
+    fn refine(&mut self, module: &mut Module, op: OpId, refiner: &mut Refiner<'_>) -> bool {
+        let changed = refiner.refine(module, op, &mut self.transaction);
+        for &owner in &changed {
+            self.functions.entry(function_around(module, owner)).or_default()[0] = true;
+        }
+        if !changed.is_empty() {
+            self.simplify(module, op);
+        }
+        !changed.is_empty()
+    }
+
     fn apply(&mut self, module: &mut Module, unit: Improvement) {
-        let function =
-            ancestors(module, unit.owner).find(|&op| is_function(module, op)).unwrap_or(unit.owner);
+        let function = function_around(module, unit.owner);
         let [is_improved, is_abandoned] = self.functions.entry(function).or_default();
         *is_improved |= unit.edit.is_some();
         *is_abandoned |= unit.is_abandoned;
@@ -112,6 +125,10 @@ impl Subject {
 
 fn ancestors(module: &Module, op: OpId) -> impl Iterator<Item = OpId> {
     std::iter::successors(Some(op), |&op| module.parent(op))
+}
+
+fn function_around(module: &Module, owner: OpId) -> OpId {
+    ancestors(module, owner).find(|&op| is_function(module, op)).unwrap_or(owner)
 }
 
 /// The number of the subject that holds an op.
@@ -174,7 +191,11 @@ impl Rounds<'_, '_> {
         all: &[OpId],
         scoping: Scoping,
     ) -> Result<(), Error> {
-        all.iter().for_each(|op| _ = subjects[op].simplify(module, *op));
+        for &op in all {
+            subjects[&op].simplify(module, op);
+            // Selection may drop the flags that a refinement needs, so refinements come first.
+            subjects[&op].refine(module, op, &mut self.refiner);
+        }
         let mut pending = all.to_vec();
         for _ in 0..MAX_ROUNDS {
             if pending.is_empty() {
@@ -210,8 +231,9 @@ impl Rounds<'_, '_> {
                     subjects.get_index_mut(number).expect("it is a subject's number");
                 let has_new_skeleton =
                     (has_changed && subject.simplify(module, op)) || decides_control;
+                let is_refined = has_changed && subject.refine(module, op, &mut self.refiner);
                 subject.ignores_facts = has_duplicates && !has_new_skeleton;
-                if (has_new_skeleton || has_duplicates)
+                if (has_new_skeleton || has_duplicates || is_refined)
                     && !matches!(stop, Stop::Interrupted | Stop::TimeLimit)
                 {
                     pending.push(op);

@@ -9,6 +9,7 @@ use super::Summary;
 use crate::advice::Remedies;
 use crate::engine::Rules;
 use crate::ir::{Diagnostic, Dialects, Error, Severity, Source, Span};
+use crate::program::refine::Refinement;
 use crate::rules::Natives;
 
 /// How far a long pass has come.
@@ -39,6 +40,9 @@ pub struct Context {
     /// The built-in rules, which are compiled in a crate above this one.
     #[doc(hidden)]
     pub library: Option<Arc<dyn Rules + Send>>,
+    /// The one-way rewrites that go with the built-in rules.
+    #[doc(hidden)]
+    pub refinements: Vec<Arc<dyn Refinement>>,
     /// What the patterns that a pass reads may call, besides the built-in natives.
     #[doc(hidden)]
     pub natives: Natives,
@@ -70,6 +74,7 @@ impl Default for Context {
             dialects: Dialects::default(),
             rules: Vec::new(),
             library: None,
+            refinements: Vec::new(),
             natives: Natives::new(),
             threads: 1,
             interrupt: Arc::default(),

@@ -17,6 +17,11 @@ const MAX_NODES: PassOption<Option<usize>> = PassOption::new(
 );
 const LIBRARY: PassOption<bool> =
     PassOption::new("library", "false", "Run the built-in rules even though there are others");
+const REFINE: PassOption<bool> = PassOption::new(
+    "refine",
+    "true",
+    "With the built-in rules, also resynthesise, and use what flags permit",
+);
 
 const STAGES: [(Stage, PassOption<bool>); 5] = [
     (
@@ -37,13 +42,18 @@ const STAGES: [(Stage, PassOption<bool>); 5] = [
 
 pub(super) fn pass() -> Pass {
     let summary = "Saturate each function, and replace it by the cheapest safe form";
-    let pass = Pass::new("ematch-optimize", summary, run).option(&PATTERNS_FILE).option(&LIBRARY);
+    let pass = Pass::new("ematch-optimize", summary, run)
+        .option(&PATTERNS_FILE)
+        .option(&LIBRARY)
+        .option(&REFINE);
     let pass = cost_options::declare(pass.option(&MAX_ITERS).option(&MAX_NODES));
     let pass = STAGES.iter().fold(pass, |pass, (_, option)| pass.option(option));
     insight_options::declare(saturation_options::declare(pass))
 }
 
 fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<(), Error> {
+    let is_refined = options.get(&REFINE) && uses_library(module, options, context);
+    let refinements = if is_refined { context.refinements.clone() } else { Vec::new() };
     let mut inputs = rule_inputs(module, options, context)?;
     inputs.remove_patterns(module);
     let steering = Steering::read(options, module, context)?;
@@ -54,6 +64,7 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
     for (stage, option) in &STAGES {
         optimizer = optimizer.stage(*stage, options.get(option));
     }
+    optimizer.refinements.extend(refinements.into_iter().map(|it| it as _));
     if let Some(nodes) = options.get(&MAX_NODES) {
         optimizer = optimizer.max_nodes(limit(nodes));
     }
@@ -80,16 +91,24 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
     Ok(())
 }
 
+fn has_own_rules(module: &Module, options: &Options, context: &Context) -> bool {
+    options.is_set(&PATTERNS_FILE)
+        || submodule(module, "patterns").is_some()
+        || !context.rules.is_empty()
+}
+
+fn uses_library(module: &Module, options: &Options, context: &Context) -> bool {
+    options.get(&LIBRARY) || !has_own_rules(module, options, context)
+}
+
 /// The user's rules, and the built-in ones if there are no others or the options ask for them.
 fn rule_inputs(
     module: &Module,
     options: &Options,
     context: &mut Context,
 ) -> Result<RuleInputs, Error> {
-    let has_own = options.is_set(&PATTERNS_FILE)
-        || submodule(module, "patterns").is_some()
-        || !context.rules.is_empty();
-    let library = context.library.clone().filter(|_| !has_own || options.get(&LIBRARY));
+    let has_own = has_own_rules(module, options, context);
+    let library = context.library.clone().filter(|_| uses_library(module, options, context));
     let mut inputs = match library {
         Some(_) if !has_own => {
             RuleInputs { rules: Vec::new(), program: module.root(), holder: None }

@@ -203,6 +203,11 @@ impl Costs {
             && !self.by_dialect.contains_key(head.name.dialect())
     }
 
+    /// The cost of an op that has no cost attribute.
+    pub(super) fn of_name(&self, name: &Name) -> Option<u64> {
+        self.look_up(name, None)
+    }
+
     fn look_up(&self, name: &Name, attribute: Option<&Attribute>) -> Option<u64> {
         if let Some(cost) = attribute.and_then(cost_attribute) {
             return u64::try_from(cost).ok();

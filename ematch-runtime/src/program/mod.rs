@@ -14,6 +14,7 @@ mod import;
 pub(crate) mod optimize;
 mod outline;
 mod ready;
+pub mod refine;
 mod saturated;
 pub mod stored;
 mod transaction;

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use std::sync::LazyLock;
 
 use super::{Analyzer, ENode, Facts, FromItem, Id, Language, Operator, Term};
-use crate::egraph::NodeId;
+use crate::egraph::{NodeId, Usage};
 use crate::ir::{AnyKey, Attribute, Dictionary, Type};
 
 /// The engine's e-graph, which this layer cannot name. The provided methods describe values that
@@ -26,6 +26,11 @@ pub trait ClassView: Sync {
     /// The ops in a class that are not pruned, oldest first.
     fn nodes(&self, _id: Id) -> Vec<ENode<'_>> {
         Vec::new()
+    }
+
+    /// For each class that a program gave, how it stands there.
+    fn usages(&self) -> &[Usage] {
+        &[]
     }
 
     /// The facts of an analysis, other than the one that is asking.
@@ -58,6 +63,19 @@ impl<'a> Classes<'a> {
     /// The ops in a class, oldest first. An argument of a function is no op.
     pub fn nodes(&self, id: Id) -> impl Iterator<Item = ENode<'a>> + use<'a> {
         self.view.nodes(id).into_iter()
+    }
+
+    /// How the class that was given this id stands in the program. One that the program did not give
+    /// counts as used once, and in its deepest loop.
+    #[doc(hidden)]
+    pub fn usage(&self, id: Id) -> Usage {
+        let usages = self.view.usages();
+        let loop_depth = if usages.is_empty() { 0 } else { u8::MAX };
+        usages.get(usize::from(id)).copied().unwrap_or(Usage {
+            loop_depth,
+            uses: 1,
+            is_only_summed: false,
+        })
     }
 
     /// What a running analysis knows about a class so far.

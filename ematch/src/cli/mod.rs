@@ -67,6 +67,7 @@ impl Driver {
     pub fn new() -> Self {
         let mut context = Context::default();
         context.library = Some(Arc::new(crate::library::Library));
+        context.refinements = crate::library::refinements();
         Self {
             name: "ematch-opt",
             version: env!("CARGO_PKG_VERSION"),

@@ -2,6 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor};
 
+use super::Polynomials;
 use super::guards::width;
 use crate::Int;
 use crate::analysis::{ConstantFolding, Pruning};
@@ -12,6 +13,7 @@ crate::patterns! {
     pub struct Bitwise;
 
     analysis ConstantFolding;
+    analysis Polynomials = Polynomials;
     analysis Pruning;
 
     for (op, unit, join) in [
@@ -33,36 +35,13 @@ crate::patterns! {
         repeat:       op(once @ op(_, b), b) => once;
         complement:   op(x, arith.xori(x, -1)) => zero;
         absorb:       op(a, dual(a, _)) => a;
-        absorb_not:   op(a, dual(arith.xori(a, -1), b)) => op(a, b);
-        absorb_pair:  op(pair @ op(a, b), dual(a, b)) => pair;
         de_morgan:    op(arith.xori(a, -1), arith.xori(b, -1)) => arith.xori(dual(a, b), -1);
-        not_mixed:    arith.xori(op(arith.xori(a, -1), b), -1) => dual(a, arith.xori(b, -1));
         bit_factor:   op(dual(a, b), dual(a, c)) => dual(a, op(b, c));
-        xor_with_xor: arith.xori(op(a, b), arith.xori(a, b)) => dual(a, b);
     }
 
     xor_self:    arith.xori(x, x) => 0;
     xor_cancel:  arith.xori(arith.xori(a, b), b) => a;
-    xor_shared:  arith.xori(arith.xori(a, b), arith.xori(a, c)) => arith.xori(b, c);
-    xor_deep:    arith.xori(arith.xori(arith.xori(a, b), c), a) => arith.xori(b, c);
     xor_factor:  arith.xori(arith.andi(a, b), arith.andi(a, c)) => arith.andi(a, arith.xori(b, c));
-    or_with_xor: arith.ori(a, arith.xori(a, b)) => arith.ori(a, b);
-
-    // Longer ways to write `xor`, `or`, `and` and `+`.
-    xor_from_nots: arith.ori(arith.andi(a, arith.xori(b, -1)), arith.andi(arith.xori(a, -1), b))
-        => arith.xori(a, b);
-    xor_from_nand: arith.andi(arith.ori(a, b), arith.xori(arith.andi(a, b), -1)) => arith.xori(a, b);
-    for op in [arith.xori, arith.subi] {
-        or_less_and: op(arith.ori(a, b), arith.andi(a, b)) => arith.xori(a, b);
-    }
-    for op in [arith.ori, arith.addi] {
-        and_plus_xor: op(arith.andi(a, b), arith.xori(a, b)) => arith.ori(a, b);
-    }
-    or_less_xor:  arith.subi(arith.ori(a, b), arith.xori(a, b)) => arith.andi(a, b);
-    and_plus_or:  arith.addi(arith.andi(a, b), arith.ori(a, b)) => arith.addi(a, b);
-    sum_less_and: arith.subi(arith.addi(a, b), arith.andi(a, b)) => arith.ori(a, b);
-    sum_less_or:  arith.subi(arith.addi(a, b), arith.ori(a, b)) => arith.andi(a, b);
-    half_adder:   arith.addi(arith.xori(a, b), arith.muli(arith.andi(a, b), 2)) => arith.addi(a, b);
 
     // Masks that hide or decide what came before.
     for op in [arith.ori, arith.xori] {

@@ -28,6 +28,14 @@ pub(super) struct Amount {
 /// A power of two, by its exponent.
 pub(super) struct Power(pub(super) Amount);
 
+/// A positive constant that is the same number, signed or unsigned, on every target.
+#[derive(Clone, Copy)]
+pub(super) struct Divisor {
+    pub(super) value: u64,
+    /// The shift by 0, which knows the widths of the type.
+    widths: Amount,
+}
+
 macro_rules! bind {
     ($ty:ty, |$int:ident, $index:ident| $convert:expr) => {
         impl FromItem for $ty {
@@ -45,12 +53,29 @@ bind!(Portable, |n, index| {
 });
 bind!(Amount, |n, index| Self::new(n.shift_amount()?, &n, index));
 bind!(Power, |n, index| Amount::new(n.exact_log2()?, &n, index).map(Self));
+bind!(Divisor, |n, index| Self::new(n.to_u64()?, Amount::new(0, &n, index)?));
+
+impl Divisor {
+    fn new(value: u64, widths: Amount) -> Option<Self> {
+        (value > 0 && value.ilog2() + 1 < widths.limit.min(64)).then_some(Self { value, widths })
+    }
+
+    /// The product, if that is a divisor too.
+    pub(super) fn times(self, factor: u64) -> Option<Int> {
+        Some(self.widths.constant(Self::new(self.value.checked_mul(factor)?, self.widths)?.value))
+    }
+}
 
 impl Amount {
     fn new(bits: u32, constant: &Int, index: bool) -> Option<Self> {
         let width = constant.width();
         let limit = if index { NARROW_INDEX } else { width };
         (bits < limit).then_some(Self { bits, width, limit })
+    }
+
+    /// The amount that a constant of a type is.
+    pub(super) fn at_type(constant: &Int, ty: &Type) -> Option<Self> {
+        Self::new(constant.shift_amount()?, constant, is_index(ty))
     }
 
     /// Whether the type is no `index`.

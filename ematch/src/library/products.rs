@@ -1,5 +1,6 @@
 //! Integer multiplication and division. At `i1` the constant 1 is also -1, hence the width guards.
 
+use super::Polynomials;
 use super::guards::{Portable, Power};
 use crate::Int;
 use crate::analysis::{ConstantFolding, Pruning};
@@ -10,28 +11,18 @@ crate::patterns! {
     pub struct Products;
 
     analysis ConstantFolding;
+    analysis Polynomials = Polynomials;
     analysis Pruning;
 
     mul_comm:    arith.muli(a, b) { overflowFlags } => arith.muli(b, a) { overflowFlags };
     mul_zero:    arith.muli(_, 0) { .. } => 0;
     mul_one:     arith.muli(x, n: Int) { .. } if n == 1 && n.width() > 1 => x;
     mul_neg_one: arith.muli(x, -1) { overflowFlags = _f } => arith.subi(0, x);
-    mul_negs:    arith.muli(arith.subi(0, a), arith.subi(0, b)) => arith.muli(a, b);
     mul_pow2:    arith.muli(x, p: Power) { overflowFlags = _f } if p.0.bits > 0
         => arith.shli(x, { p.0.constant(p.0.bits) });
+    mul_two:     arith.muli(x, 2) { overflowFlags = _f } => arith.addi(x, x);
 
-    // Multiples of one value.
-    double:         arith.addi(x, x) => arith.muli(x, 2);
-    mul_two:        arith.muli(x, 2) { overflowFlags = _f } => arith.addi(x, x);
-    mul_consts:     arith.muli(arith.muli(x, a: Int) { overflowFlags = _f }, b: Int) { overflowFlags = _g }
-        => arith.muli(x, { a * b });
-    neg_mul_const:  arith.muli(arith.subi(0, x), c: Int) => arith.muli(x, { -c });
-    neg_multiple:   arith.subi(0, arith.muli(x, c: Int)) => arith.muli(x, { -c });
-    multiple_add:   arith.addi(arith.muli(x, c: Int), x) => arith.muli(x, { c + 1 });
-    multiple_sub:   arith.subi(arith.muli(x, c: Int), x) => arith.muli(x, { c - 1 });
-    sub_multiple:   arith.subi(x, arith.muli(x, c: Int)) => arith.muli(x, { -c + 1 });
-    scaled_offset: arith.addi(arith.muli(arith.addi(x, a: Int), b: Int), c: Int)
-        => arith.addi(arith.muli(x, { b.clone() }), { a * &b + c });
+    // The normal form has no brackets, so it finds no common factor.
     for op in [arith.addi, arith.subi] {
         factor: op(arith.muli(a, b), arith.muli(a, c)) => arith.muli(a, op(b, c));
     }

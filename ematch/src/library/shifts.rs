@@ -28,9 +28,6 @@ crate::patterns! {
     sign_of_shift: arith.shrui(arith.shrsi(x, _a: Amount), top @ b: Amount) if b.bits + 1 == b.width
         => arith.shrui(x, top);
 
-    // As a product, a shift meets the rules for multiples.
-    shl_as_mul: arith.shli(x, a: Amount) => arith.muli(x, { a.constant(1).shl(a.bits) });
-
     // A shift there and back is a mask.
     for right in [arith.shrui, arith.shrsi] {
         clear_low: arith.shli(right(x, by @ a: Amount), by) => arith.andi(x, { a.constant(-1).shl(a.bits) });

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use super::search::{Addition, Observer};
 use super::{Head, Heads};
-use crate::egraph::{Aspect, ClassId, Graph, HeadId, NodeId, TypeId};
+use crate::egraph::{Aspect, ClassId, Graph, HeadId, NodeId, TypeId, Usage};
 use crate::hash::{HashMap, HashSet, IndexSet};
 use crate::ir::{AnyKey, Error, Type};
 use crate::rules::{AnyAnalysis, ClassView, Description, ENode, Facts, Id, Vocabulary};
@@ -269,6 +269,10 @@ impl ClassView for GraphView<'_> {
             Some(enode(graph, heads, node, self.vocabulary.named(&op.name)))
         };
         self.members.of(graph, graph.find(id.0)).into_iter().filter_map(shown).collect()
+    }
+
+    fn usages(&self) -> &[Usage] {
+        &self.graph.usages
     }
 
     fn facts(&self, analysis: any::TypeId) -> Option<&dyn Facts> {

@@ -175,6 +175,11 @@ impl<'a> ControlFlow<'a> {
         self.loop_at(point).weight
     }
 
+    /// How many loops are around a point.
+    pub fn depth(&self, point: u32) -> u32 {
+        self.loop_at(point).depth
+    }
+
     /// How many branches can pass a point by.
     pub fn conditions(&self, point: u32) -> u32 {
         self.runs(point).conditions

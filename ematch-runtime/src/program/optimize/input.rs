@@ -166,6 +166,7 @@ pub(super) fn import(
         }
         builder.add_site(site);
     }
+    builder.graph.usages = builder.usages(stages.has(Stage::Placement));
     let InputBuilder { mut unit, input, numbering, graph, .. } = builder;
     // A unit may be imported again, and one inside it may use its values.
     let results = outline.sites.iter().flat_map(|site| module[site.op].results());

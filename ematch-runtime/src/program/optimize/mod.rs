@@ -31,6 +31,7 @@ mod special_heads;
 mod spelling;
 mod stages;
 mod terms;
+mod usages;
 
 use anchors::{Anchors, always_traps};
 use candidates::Candidates;

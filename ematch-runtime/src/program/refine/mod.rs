@@ -1,0 +1,325 @@
+//! Rewrites that hold in one direction only, made in the module between the rounds of saturation.
+//!
+//! `x *nsw 5 < 20` may become `x < 4`, and with `reassoc` the sum `(x + 1e30) - 1e30` may become `x`.
+//! Neither pair is equal, and an e-graph that took them to be would go on to change other values. So
+//! a [`Refinement`] proposes terms for one op at a time, and the one that saves most replaces it.
+//! A proposal sees only its own block, so no work moves into a loop or out of a branch.
+
+mod proposal;
+
+use std::sync::Arc;
+
+use proposal::REACH_SLOTS;
+pub use proposal::{BlockOp, BlockView, Operand, Proposal, ProposalBuilder, Refinement};
+use slotmap::SecondaryMap;
+use smallvec::SmallVec;
+
+use super::{Costs, Transaction};
+use crate::arith::ScalarType;
+use crate::hash::{HashMap, IndexMap, IndexSet};
+use crate::ir::{
+    BlockId, Dictionary, Effects, Module, Name, NewOp, OpId, Position, RegionRole, Trait, Type,
+    ValueId,
+};
+
+/// Applies refinements, to one function after another.
+pub(crate) struct Refiner<'a> {
+    refinements: &'a [Arc<dyn Refinement + 'a>],
+    costs: &'a Costs,
+    /// The arithmetic that ops stand for, by their names and properties. It is slow to work out.
+    meanings: HashMap<(Name, Dictionary), Option<(Name, Dictionary)>>,
+    /// How often each value is used, once those that are replaced have no uses.
+    uses: SecondaryMap<ValueId, u32>,
+    /// What refinements see of the current block.
+    ops: HashMap<ValueId, BlockOp>,
+}
+
+impl<'a> Refiner<'a> {
+    pub(crate) fn new(refinements: &'a [Arc<dyn Refinement + 'a>], costs: &'a Costs) -> Self {
+        let (meanings, uses, ops) = Default::default();
+        Self { refinements, costs, meanings, uses, ops }
+    }
+
+    /// Refines the ops within `program`. Gives the ops whose regions directly hold a change.
+    pub(crate) fn refine(
+        &mut self,
+        module: &mut Module,
+        program: OpId,
+        transaction: &mut Transaction,
+    ) -> IndexSet<OpId> {
+        let mut changed = IndexSet::default();
+        if self.refinements.is_empty() {
+            return changed;
+        }
+        let ops = module.pre_order(program);
+        ops.iter().flat_map(|&op| module[op].results()).for_each(|&it| _ = self.uses.insert(it, 0));
+        let mut sweep = Sweep { refiner: self, module, transaction, replaced: HashMap::default() };
+        for op in ops {
+            sweep.module[op].operands.iter().for_each(|&it| sweep.refiner.add_use(it));
+        }
+        let mut owners = vec![program];
+        while let Some(owner) = owners.pop() {
+            for block in open_blocks(sweep.module, owner) {
+                if sweep.refine_block(block, &mut owners) {
+                    changed.insert(owner);
+                }
+            }
+        }
+        if !changed.is_empty() {
+            let Sweep { module, transaction, replaced, .. } = sweep;
+            transaction.replace_uses(module, program, |value| Some(resolve(&replaced, value)));
+        }
+        changed
+    }
+
+    /// It is exact for the results of ops, which alone can die.
+    fn use_count(&self, value: ValueId) -> u32 {
+        self.uses.get(value).copied().unwrap_or(0)
+    }
+
+    fn add_use(&mut self, value: ValueId) {
+        self.uses.insert(value, self.use_count(value) + 1);
+    }
+}
+
+/// The blocks of an op's regions, but for those that may not be changed.
+fn open_blocks(module: &Module, op: OpId) -> Vec<BlockId> {
+    let (regions, description) = (module[op].regions(), module.dialects().op(&module[op].name));
+    let is_sealed = |number| {
+        description.is_some_and(|it| it.region_role(number, regions.len()) == RegionRole::Sealed)
+    };
+    let open = regions.iter().enumerate().filter(|it| !is_sealed(it.0));
+    open.flat_map(|it| module.blocks(*it.1)).copied().collect()
+}
+
+fn resolve(replaced: &HashMap<ValueId, ValueId>, mut value: ValueId) -> ValueId {
+    while let Some(&new) = replaced.get(&value) {
+        value = new;
+    }
+    value
+}
+
+/// One pass over the ops of a function.
+struct Sweep<'s, 'a> {
+    refiner: &'s mut Refiner<'a>,
+    module: &'s mut Module,
+    transaction: &'s mut Transaction,
+    /// The operands in the module are only updated at the end.
+    replaced: HashMap<ValueId, ValueId>,
+}
+
+/// A proposal in the dialect of its root, and what it would change.
+struct Rewrite {
+    proposal: Proposal,
+    /// The proposed ops, still without operands.
+    ops: Vec<NewOp>,
+    /// The values whose ops lose their last use, starting with the root.
+    dead: Vec<ValueId>,
+    saving: u64,
+}
+
+impl Sweep<'_, '_> {
+    /// Says whether the block changed. Adds its ops with regions to `owners`.
+    fn refine_block(&mut self, block: BlockId, owners: &mut Vec<OpId>) -> bool {
+        self.refiner.ops.clear();
+        let (mut next, mut has_changed) = (self.module.first_op(block), false);
+        while let Some(op) = next {
+            next = self.module[op].next();
+            if !self.module[op].regions().is_empty() {
+                owners.push(op);
+            } else if let Some(root) = self.show(op)
+                && let Some(rewrite) = self.best_rewrite(root)
+            {
+                self.apply(root, rewrite);
+                has_changed = true;
+            }
+        }
+        has_changed
+    }
+
+    fn view(&self) -> BlockView<'_> {
+        BlockView { module: self.module, ops: &self.refiner.ops, uses: &self.refiner.uses }
+    }
+
+    /// Adds an op to the view if all that it means is known, and gives its result.
+    fn show(&mut self, op: OpId) -> Option<ValueId> {
+        let (result, mut shown) = self.describe(op)?;
+        let mut below = [0; REACH_SLOTS];
+        for &operand in &shown.operands {
+            if let Some(known) = self.refiner.ops.get(&operand) {
+                below = std::array::from_fn(|it| below[it].max(known.reach[it]));
+                continue;
+            }
+            let outside = self.module.defining_op(operand);
+            let constant = outside
+                .filter(|&it| self.module[it].operands.is_empty())
+                .and_then(|it| self.describe(it));
+            self.refiner.ops.extend(constant.filter(|it| it.1.name == "arith.constant"));
+        }
+        for (number, refinement) in self.refiner.refinements.iter().enumerate() {
+            let (slot, own) = (number % REACH_SLOTS, refinement.reach(&shown, &self.view()));
+            shown.reach[slot] = shown.reach[slot].max(own).max(below[slot].saturating_sub(1));
+        }
+        self.refiner.ops.insert(result, shown);
+        Some(result)
+    }
+
+    fn describe(&mut self, id: OpId) -> Option<(ValueId, BlockOp)> {
+        let (op, dialects) = (&self.module[id], self.module.dialects());
+        let &[result] = op.results() else { return None };
+        let ty = self.module.type_of(result);
+        if ScalarType::of(ty).is_none() || !op.attributes.is_empty() || !op.regions().is_empty() {
+            return None;
+        }
+        let meaning =
+            self.refiner.meanings.entry((op.name.clone(), op.properties.clone())).or_insert_with(
+                || {
+                    let description = dialects
+                        .op(&op.name)
+                        .filter(|it| it.undescribed_property(&op.properties).is_none())?;
+                    Some(match description.arithmetic() {
+                        Some(arithmetic) => {
+                            (arithmetic.name().clone(), arithmetic.to_arith(&op.properties)?)
+                        }
+                        None => (op.name.clone(), op.properties.clone()),
+                    })
+                },
+            );
+        let (name, properties) = meaning.clone()?;
+        // A constant of `llvm` may have another type than its value.
+        if name == "arith.constant" && properties.get("value")?.ty() != Some(ty) {
+            return None;
+        }
+        let operands = op.operands.iter().map(|&it| resolve(&self.replaced, it)).collect();
+        let (written_properties, reach) = (op.properties.clone(), Default::default());
+        Some((result, BlockOp { name, properties, written_properties, operands, op: id, reach }))
+    }
+
+    fn best_rewrite(&self, root: ValueId) -> Option<Rewrite> {
+        let reach = self.refiner.ops[&root].reach;
+        let near = self.refiner.refinements.iter().zip(reach.iter().cycle()).filter(|it| *it.1 > 0);
+        let proposals = near.flat_map(|it| it.0.propose(root, &self.view()));
+        proposals.filter_map(|it| self.plan(root, it)).max_by_key(|it| it.saving)
+    }
+
+    /// `None` if the root's dialect lacks an op of the proposal, or nothing is saved.
+    fn plan(&self, root: ValueId, proposal: Proposal) -> Option<Rewrite> {
+        let (mut ops, mut added) = (Vec::<NewOp>::new(), 0u64);
+        let mut uses = IndexMap::<ValueId, u32>::default();
+        let mut add_uses = |operand: Operand, more: u32| {
+            if let Operand::Old(value) = operand {
+                *uses.entry(value).or_insert_with(|| self.refiner.use_count(value)) += more;
+            }
+        };
+        add_uses(proposal.result, self.refiner.use_count(root).max(1));
+        for op in &proposal.ops {
+            op.operands.iter().for_each(|&it| add_uses(it, 1));
+            let type_of = |operand: &Operand| match *operand {
+                Operand::Old(value) => self.module.type_of(value).clone(),
+                Operand::New(number) => proposal.ops[number].ty.clone(),
+            };
+            let new =
+                self.respell(root, op, &op.operands.iter().map(type_of).collect::<Vec<_>>())?;
+            added = added.saturating_add(self.refiner.costs.of_name(&new.name)?);
+            ops.push(new);
+        }
+        // In a graph region the root may be among its own operands.
+        if uses.contains_key(&root) {
+            return None;
+        }
+        let (mut dead, mut removed, mut next) = (vec![root], 0u64, 0);
+        while let Some(op) = dead.get(next).map(|value| &self.refiner.ops[value]) {
+            removed = removed.saturating_add(self.refiner.costs.counted(self.module, op.op));
+            for &operand in &op.operands {
+                let count = uses.entry(operand).or_insert_with(|| self.refiner.use_count(operand));
+                *count -= 1;
+                let is_removable = |it: &BlockOp| self.module.effects(it.op) != Effects::Ordered;
+                if *count == 0
+                    && operand != root
+                    && self.refiner.ops.get(&operand).is_some_and(is_removable)
+                {
+                    dead.push(operand);
+                }
+            }
+            next += 1;
+        }
+        (added < removed).then(|| Rewrite { proposal, ops, dead, saving: removed - added })
+    }
+
+    /// The op that stands for an op of `arith` or `math` in the dialect of the root. A dialect
+    /// without constants takes them from any other, `arith` last. An op that stands for none
+    /// is created only beside its own dialect.
+    fn respell(
+        &self,
+        root: ValueId,
+        op: &proposal::ProposedOp,
+        operands: &[Type],
+    ) -> Option<NewOp> {
+        let (dialects, root) = (self.module.dialects(), &self.refiner.ops[&root]);
+        let (written, name) = (&self.module[root.op], Name::from(op.name));
+        let (properties, _) = dialects.split_attributes(&name, &op.attributes);
+        let results = std::slice::from_ref(&op.ty);
+        let spelling_in = |dialect: &str| {
+            dialects.ops_of(dialect).iter().find_map(|it| {
+                let own =
+                    it.arithmetic().filter(|it| *it.name() == name)?.from_arith(&properties)?;
+                dialects
+                    .check_op(&it.name, operands, results, &own)
+                    .ok()
+                    .map(|()| (it.name.clone(), own))
+            })
+        };
+        let elsewhere = || {
+            let has_constants = dialects
+                .ops_of(written.name.dialect())
+                .iter()
+                .any(|it| it.has_trait(Trait::Constant));
+            let constants = self
+                .refiner
+                .ops
+                .values()
+                .filter(|it| it.name == "arith.constant" && !has_constants);
+            let used = constants.map(|it| &self.module[it.op].name).min_by_key(|it| it.as_str())?;
+            operands.is_empty().then(|| spelling_in(used.dialect()))?
+        };
+        let (name, properties) =
+            match written.name == root.name && dialects.op(&root.name)?.arithmetic().is_some() {
+                _ if dialects.op(&name)?.arithmetic().is_none() => (name.dialect()
+                    == written.name.dialect())
+                .then(|| (name.clone(), properties.clone()))?,
+                true => spelling_in(name.dialect())?,
+                false => spelling_in(written.name.dialect()).or_else(elsewhere)?,
+            };
+        let (result_types, location) =
+            (results.iter().cloned().collect(), written.location.clone());
+        Some(NewOp { result_types, properties, location, ..NewOp::new(name, written.span) })
+    }
+
+    fn apply(&mut self, root: ValueId, Rewrite { proposal, ops, dead, .. }: Rewrite) {
+        let (place, mut values) = (Position::Before(self.refiner.ops[&root].op), Vec::new());
+        let value_of = |operand: Operand, values: &[ValueId]| match operand {
+            Operand::Old(value) => value,
+            Operand::New(number) => values[number],
+        };
+        for (new, proposed) in ops.into_iter().zip(&proposal.ops) {
+            let operands: SmallVec<_> =
+                proposed.operands.iter().map(|&it| value_of(it, &values)).collect();
+            operands.iter().for_each(|&it| self.refiner.add_use(it));
+            let op = self.transaction.create(self.module, NewOp { operands, ..new });
+            self.transaction.move_op(self.module, op, place);
+            values.push(self.module[op].results()[0]);
+            self.show(op);
+        }
+        let result = value_of(proposal.result, &values);
+        self.refiner
+            .uses
+            .insert(result, self.refiner.use_count(result) + self.refiner.use_count(root));
+        self.replaced.insert(root, result);
+        for value in dead {
+            let BlockOp { op, operands, .. } =
+                self.refiner.ops.remove(&value).expect("only ops in the view die");
+            operands.into_iter().for_each(|it| self.refiner.uses[it] -= 1);
+            self.transaction.remove(self.module, op);
+        }
+    }
+}

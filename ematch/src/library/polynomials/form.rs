@@ -1,0 +1,225 @@
+//! The normal form: a constant plus a sum of monomials with constant coefficients.
+//!
+//! A monomial is a product or a bitwise `and` of atoms. That covers bitwise functions too, since
+//! `a | b` is `a + b - (a & b)`, `a ^ b` is `a + b - 2 * (a & b)` and `~a` is `-1 - a`.
+
+use std::cmp::Ordering;
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::{Id, Int};
+
+/// As many as a function of [`MAX_VARIABLES`] atoms can need.
+const MAX_TERMS: usize = 15;
+const MAX_DEGREE: usize = 4;
+/// The most atoms in one truth table.
+pub(super) const MAX_VARIABLES: usize = 4;
+
+/// Classes that are not looked into, in increasing order.
+pub(super) type Atoms = SmallVec<[Id; 4]>;
+
+/// A value for each combination of the bits of some atoms: atom `n` gives bit `n` of the index.
+/// A form is the sum, over all bit positions, of the position's weight times its entry. A bitwise
+/// function is thus a table of zeros and ones. Entries wrap at the width, or at 64 bits.
+pub(super) type Table = [u64; 1 << MAX_VARIABLES];
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Monomial {
+    pub(super) atoms: Atoms,
+    /// Whether several atoms are joined by `and`, and not multiplied.
+    pub(super) is_conjunction: bool,
+}
+
+impl Monomial {
+    fn is_product(&self) -> bool {
+        !self.is_conjunction && self.atoms.len() > 1
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Form {
+    pub(super) constant: Int,
+    /// In increasing order, and without a coefficient of zero.
+    pub(super) terms: Vec<(Monomial, Int)>,
+}
+
+impl Form {
+    pub(super) fn constant(constant: Int) -> Self {
+        Self { constant, terms: Vec::new() }
+    }
+
+    pub(super) fn atom(atom: Id, width: u32) -> Self {
+        let monomial = Monomial { atoms: smallvec![atom], is_conjunction: false };
+        Self { constant: Int::new(width, 0), terms: vec![(monomial, Int::new(width, 1))] }
+    }
+
+    pub(super) fn as_constant(&self) -> Option<&Int> {
+        self.terms.is_empty().then_some(&self.constant)
+    }
+
+    pub(super) fn as_atom(&self) -> Option<Id> {
+        match &self.terms[..] {
+            [(monomial, factor)]
+                if monomial.atoms.len() == 1 && factor.is_one() && self.constant.is_zero() =>
+            {
+                Some(monomial.atoms[0])
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a sum of this and a form of like size is still a form.
+    pub(super) fn has_room(&self) -> bool {
+        self.terms.len() <= MAX_TERMS / 2 || atoms_of(self.terms.iter()).is_some()
+    }
+
+    /// A total order in which shorter forms, and then those of older atoms, come first.
+    pub(super) fn compare(&self, other: &Self) -> Ordering {
+        let pairs = || self.terms.iter().zip(&other.terms);
+        let first = |mut orders: &mut dyn Iterator<Item = Ordering>| {
+            (&mut orders).find(|it| it.is_ne()).unwrap_or(Ordering::Equal)
+        };
+        let by_length = self.terms.len().cmp(&other.terms.len());
+        by_length
+            .then_with(|| first(&mut pairs().map(|(a, b)| a.0.cmp(&b.0))))
+            .then_with(|| first(&mut pairs().map(|(a, b)| a.1.cmp_unsigned(&b.1))))
+            .then_with(|| self.constant.cmp_unsigned(&other.constant))
+    }
+
+    /// `self + other * factor`, unless that has too many terms.
+    pub(super) fn add_scaled(&self, other: &Self, factor: &Int) -> Option<Self> {
+        let mut terms = Vec::with_capacity(self.terms.len() + other.terms.len());
+        let mut own = self.terms.iter().peekable();
+        for (monomial, coefficient) in &other.terms {
+            terms.extend(std::iter::from_fn(|| own.next_if(|it| it.0 < *monomial)).cloned());
+            let scaled = coefficient * factor;
+            let sum =
+                own.next_if(|it| it.0 == *monomial).map_or(scaled.clone(), |it| scaled + &it.1);
+            if !sum.is_zero() {
+                terms.push((monomial.clone(), sum));
+            }
+        }
+        terms.extend(own.cloned());
+        (terms.len() <= MAX_TERMS)
+            .then(|| Self { constant: &other.constant * factor + &self.constant, terms })
+    }
+
+    pub(super) fn scaled(&self, factor: &Int) -> Option<Self> {
+        Self::constant(factor.with_value(0)).add_scaled(self, factor)
+    }
+
+    /// The product, unless it is too large or would multiply a conjunction by an atom.
+    pub(super) fn multiply(&self, other: &Self) -> Option<Self> {
+        match (self.as_constant(), other.as_constant()) {
+            (Some(factor), _) => return other.scaled(factor),
+            (_, Some(factor)) => return self.scaled(factor),
+            _ => {}
+        }
+        let degree = |form: &Self| {
+            form.terms
+                .iter()
+                .try_fold(0, |most, (it, _)| (!it.is_conjunction).then(|| it.atoms.len().max(most)))
+        };
+        if degree(self)? + degree(other)? > MAX_DEGREE
+            || self.terms.len() * other.terms.len() > MAX_DEGREE
+        {
+            return None;
+        }
+        let zero = self.constant.with_value(0);
+        self.terms.iter().try_fold(other.scaled(&self.constant)?, |sum, (left, coefficient)| {
+            let times_left = |(right, factor): &(Monomial, Int)| {
+                let mut atoms: Atoms = left.atoms.iter().chain(&right.atoms).copied().collect();
+                atoms.sort_unstable();
+                (Monomial { atoms, is_conjunction: false }, factor.clone())
+            };
+            let mut terms: Vec<_> = other.terms.iter().map(times_left).collect();
+            terms.push((left.clone(), other.constant.clone()));
+            terms.sort_by(|a, b| a.0.cmp(&b.0));
+            sum.add_scaled(&Self { constant: zero.clone(), terms }, coefficient)
+        })
+    }
+
+    /// Applies a function to the bits of two bitwise functions of few enough atoms.
+    pub(super) fn combine_bits(&self, other: &Self, function: fn(u64, u64) -> u64) -> Option<Self> {
+        let atoms = atoms_of(self.terms.iter().chain(&other.terms))?;
+        let (a, b) = (self.table(&atoms)?, other.table(&atoms)?);
+        let is_bitwise = a.iter().chain(&b).all(|&entry| entry <= 1);
+        is_bitwise.then(|| {
+            Self::from_table(
+                std::array::from_fn(|it| function(a[it], b[it])),
+                &atoms,
+                self.constant.width(),
+            )
+        })
+    }
+
+    /// The table of the constant and of the terms that have only these atoms and are no products.
+    /// There is none if a coefficient is too large for it.
+    pub(super) fn table(&self, atoms: &[Id]) -> Option<Table> {
+        let width = self.constant.width();
+        // Beyond 64 bits, small entries stand for themselves, and their sums do not wrap.
+        let entry = |it: &Int| it.to_i64().filter(|&it| width <= 64 || i32::try_from(it).is_ok());
+        let mut table = [entry(&self.constant)?.cast_unsigned().wrapping_neg(); 1 << MAX_VARIABLES];
+        for (monomial, coefficient) in &self.terms {
+            let Some(subset) = subset(monomial, atoms) else { continue };
+            let coefficient = entry(coefficient)?.cast_unsigned();
+            for (index, entry) in table.iter_mut().enumerate() {
+                *entry = entry.wrapping_add(if index & subset == subset { coefficient } else { 0 });
+            }
+        }
+        Some(table.map(|it| it & entry_mask(width)))
+    }
+
+    fn from_table(table: Table, atoms: &[Id], width: u32) -> Self {
+        let int = |entry: u64| Int::new(width, entry.cast_signed().into());
+        let coefficients = conjunction_coefficients(table);
+        let terms = (1..1 << atoms.len())
+            .filter(|&it| coefficients[it] & entry_mask(width) != 0)
+            .map(|subset| {
+                let members = atoms.iter().enumerate().filter(|it| subset >> it.0 & 1 == 1);
+                let atoms: Atoms = members.map(|it| *it.1).collect();
+                (Monomial { is_conjunction: atoms.len() > 1, atoms }, int(coefficients[subset]))
+            });
+        let mut terms: Vec<_> = terms.collect();
+        terms.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        Self { constant: -int(coefficients[0]), terms }
+    }
+}
+
+/// The atoms of some terms, if they are few enough for a table and none is in a product.
+pub(super) fn atoms_of<'a>(terms: impl Iterator<Item = &'a (Monomial, Int)>) -> Option<Atoms> {
+    let mut atoms = Atoms::new();
+    for (monomial, _) in terms {
+        if monomial.is_product() {
+            return None;
+        }
+        for &atom in &monomial.atoms {
+            match atoms.binary_search(&atom) {
+                Err(_) if atoms.len() == MAX_VARIABLES => return None,
+                Err(place) => atoms.insert(place, atom),
+                Ok(_) => {}
+            }
+        }
+    }
+    Some(atoms)
+}
+
+/// The index in a table over `atoms` at which exactly the atoms of a monomial are set.
+pub(super) fn subset(monomial: &Monomial, atoms: &[Id]) -> Option<usize> {
+    let bits = monomial.atoms.iter().map(|atom| Some(1 << atoms.iter().position(|it| it == atom)?));
+    bits.sum::<Option<usize>>().filter(|_| !monomial.is_product())
+}
+
+/// The Möbius transform: for each subset of the atoms, the coefficient of its conjunction.
+pub(super) fn conjunction_coefficients(mut table: Table) -> Table {
+    for bit in (0..MAX_VARIABLES).map(|it| 1 << it) {
+        for index in (0..table.len()).filter(|it| it & bit != 0) {
+            table[index] = table[index].wrapping_sub(table[index ^ bit]);
+        }
+    }
+    table
+}
+
+pub(super) fn entry_mask(width: u32) -> u64 {
+    u64::MAX >> 64u32.saturating_sub(width)
+}
