@@ -26,6 +26,7 @@
 //! | --- | --- | --- |
 //! | `cli` | on | `ematch-opt`, and the module `cli` to build a command of your own |
 //! | `library` | with `cli` | The built-in rules for `arith` and `math` |
+//! | `formulas` | on | Formulas in the cost files that [`Costs::with_json`] reads |
 //! | `serde` | off | `Serialize` for an [`EGraph`], its ids and terms, and `EGraph::deserialize` |
 //! | `highs` | off | The solver HiGHS for ILP extraction, which needs CMake and a C++ compiler |
 
@@ -52,9 +53,9 @@ pub use ematch_runtime::language::{
     EGraph, ENode, Extractor, Id, Match, Pattern, Rewrite, Rewrites, Session, Term, Turn,
 };
 pub use ematch_runtime::optimizer::{Optimizer, Outcome, Stage};
-pub use ematch_runtime::program::Costs;
 pub use ematch_runtime::program::Saturated;
 pub use ematch_runtime::program::refine::Refinement;
+pub use ematch_runtime::program::{CostedOp, Costs};
 pub use ematch_runtime::rules::{Language, Natives, Patterns, SymbolLang};
 
 /// Facts about e-classes that saturation keeps up to date.

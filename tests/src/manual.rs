@@ -12,6 +12,9 @@ struct BuiltInRules;
 #[doc = include_str!("../../docs/extraction.md")]
 struct Extraction;
 
+#[doc = include_str!("../../docs/costs.md")]
+struct Costs;
+
 #[doc = include_str!("../../docs/explanations.md")]
 struct Explanations;
 

@@ -64,7 +64,7 @@ fn join(head: &str, fields: &[(String, String)]) -> Option<Attribute> {
 }
 
 /// The name of an attribute, and the key and the text of each field.
-fn split(attribute: &Attribute) -> Option<(String, Vec<(String, String)>)> {
+pub(super) fn split(attribute: &Attribute) -> Option<(String, Vec<(String, String)>)> {
     let AttributeKind::Dialect(text, None) = attribute.kind() else { return None };
     let text = (text.size() <= MAX_SIZE).then(|| attribute.to_string())?;
     let (head, inner) = text.strip_prefix('#')?.strip_suffix('>')?.split_once('<')?;

@@ -44,7 +44,7 @@ pub use custom::{AnyKey, CustomValue};
 pub use dialect::{
     Access, Action, Arithmetic, Arity, Bound, Branch, CREATED, Dialects, Effects, Enum, ForLoop,
     OpDescription, PINNED, Poison, Property, PropertyKind, RegionRole, Requirement, Selector,
-    Trait, ValueGroup,
+    Shapes, Trait, ValueGroup,
 };
 #[cfg(feature = "engine")]
 pub use dialect::{Imported, import_ods};

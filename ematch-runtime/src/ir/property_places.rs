@@ -35,7 +35,10 @@ impl PropertyPlaces {
             }
         };
         if op.is_generated || !properties.is_empty() {
-            for (name, _) in attributes.iter().filter(|(name, _)| op.is_inherent(name)) {
+            let is_moved = |name: &Name| {
+                op.is_inherent(name) && !op.is_native(name) && properties.get(name).is_none()
+            };
+            for (name, _) in attributes.iter().filter(|(name, _)| is_moved(name)) {
                 note(name, WrittenPlace::AmongAttributes);
             }
         }
@@ -56,7 +59,9 @@ impl PropertyPlaces {
                     .remove(name)
                     .into_iter()
                     .for_each(|it| attributes.insert(name.clone(), it));
-            } else if properties.get(name) == description.defaults.get(name) {
+            } else if properties.get(name) == description.defaults.get(name)
+                && attributes.get(name).is_none()
+            {
                 properties.remove(name);
             }
         }

@@ -15,7 +15,7 @@ const DEFAULT_COST: PassOption<i64> = PassOption::new(
 const ATTRIBUTE_NAME: PassOption<String> =
     PassOption::new("attribute-name", COST_ATTRIBUTE, "Where an op holds its #equivalence.cost");
 const COST_FILE: PassOption<Option<PathBuf>> =
-    PassOption::new("cost-file", "", "JSON object from op names to costs");
+    PassOption::new("cost-file", "", "JSON object from op names to costs or formulas");
 
 pub(super) fn declare(pass: Pass) -> Pass {
     pass.option(&DEFAULT_COST).option(&ATTRIBUTE_NAME).option(&COST_FILE)
@@ -69,6 +69,9 @@ pub(super) fn read_for_rules(
             context.warn(format!("'{entry}' in the cost file '{name}' matches no op{hint}"));
             warned += 1;
         }
+    }
+    if let Some(warning) = costs.unfit_formula(module) {
+        context.report(warning);
     }
     Ok(costs)
 }

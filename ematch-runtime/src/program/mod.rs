@@ -23,7 +23,7 @@ pub(crate) mod unmatchable;
 
 pub use contains::{Containment, containment};
 pub(crate) use costs::strip_costs;
-pub use costs::{COST_ATTRIBUTE, Costs};
+pub use costs::{COST_ATTRIBUTE, CostedOp, Costs};
 pub(crate) use explaining::Recording;
 pub(crate) use import::OpaqueOp;
 use import::{Imported, Importer};

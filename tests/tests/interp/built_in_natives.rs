@@ -1,6 +1,7 @@
 //! The natives that a rule file can call with no Rust.
 
 use crate::support::apply;
+use ematch_runtime::ir::named_constraints::{ATTRIBUTE_CONSTRAINTS, TYPE_CONSTRAINTS};
 
 /// Matches any `t.in` where a call holds. An argument is an attribute, or `type T`.
 fn call(name: &str, arguments: &[&str], result: &str, created: &str) -> String {
@@ -101,7 +102,10 @@ fn tests_and_helpers_work_at_any_width() {
 #[test]
 fn each_is_in_the_manual() {
     let page = include_str!("../../../docs/natives.md");
-    for name in ematch_runtime::pattern::natives::built_in_names(true) {
+    // The manual links to the list of those that ODS predefines.
+    let from_ods = [TYPE_CONSTRAINTS, ATTRIBUTE_CONSTRAINTS].join(" ");
+    let is_own = |name: &&str| !from_ods.split_whitespace().any(|known| known == *name);
+    for name in ematch_runtime::pattern::natives::built_in_names(true).filter(is_own) {
         let name = name.strip_prefix("cmpi_").or(name.strip_prefix("cmpf_")).unwrap_or(name);
         assert!(page.contains(&format!("`{name}`")), "natives.md lacks {name}");
     }

@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 pub use builder::BodyBuilder;
 
 use super::dialect::body::TermBody;
-use super::{Attribute, Dialects, Dictionary, Effects, Error, Name, Type};
+use super::{Attribute, Dialects, Dictionary, Effects, Error, Name, Shapes, Type};
 
 /// The name of the attribute under which rules see an op's regions.
 pub const BODY: &str = "body";
@@ -162,6 +162,14 @@ impl Body {
         Some((block, yielded))
     }
 
+    fn type_of<'b>(&'b self, block: &'b Block, local: Local) -> &'b Type {
+        match local {
+            Local::Capture(number) => &self.0.captures[number],
+            Local::Argument(number) => &block.arguments[number],
+            Local::Result(step, result) => &block.steps[step].results[result],
+        }
+    }
+
     fn steps(&self) -> impl Iterator<Item = &Step> {
         self.0.blocks.iter().flatten().flat_map(|block| &block.steps)
     }
@@ -207,16 +215,23 @@ impl Body {
     /// The type of the one value that its one block yields.
     pub fn result(&self) -> Option<&Type> {
         let (block, yielded) = self.function()?;
-        Some(match yielded {
-            Local::Capture(number) => &self.0.captures[number],
-            Local::Argument(number) => &block.arguments[number],
-            Local::Result(step, result) => &block.steps[step].results[result],
-        })
+        Some(self.type_of(block, yielded))
     }
 
     /// The name and the properties of each op directly in it, but for terminators that are implied.
     pub fn ops(&self) -> impl Iterator<Item = (&Name, &Dictionary)> {
         self.steps().map(|step| (&step.name, &step.properties))
+    }
+
+    /// Each op directly in it: its name, its types and properties, and its discardable attributes.
+    pub fn for_each_op(&self, mut visit: impl FnMut(&Name, Shapes<'_>, &Dictionary)) {
+        for block in self.0.blocks.iter().flatten() {
+            for Step { name, operands, properties, attributes, results } in &block.steps {
+                let operands: Vec<_> =
+                    operands.iter().map(|&it| self.type_of(block, it).clone()).collect();
+                visit(name, Shapes { operands: &operands, results, properties }, attributes);
+            }
+        }
     }
 
     /// Whether some op in it reads where in the iteration space it runs, as `linalg.index` does.

@@ -4,6 +4,7 @@
 //! Every fact defaults to the reading that is safe when nothing is known.
 
 use super::action::ActionRule;
+use super::work::WorkRule;
 use super::{Arithmetic, OpDescription, Property, SlotKind, Trait};
 use crate::ir::{Attribute, Dictionary, Name};
 
@@ -64,15 +65,18 @@ const USUAL_POISON_FLAGS: [&str; 6] =
 pub(super) struct Facts {
     pub arithmetic: Option<Arithmetic>,
     pub action: Option<ActionRule>,
+    pub work: Option<WorkRule>,
     pub poison: Poison,
     pub poison_flags: Vec<usize>,
+    /// The properties that MLIR stores as C++ values, and never takes from the attributes.
+    pub native: Vec<usize>,
     pub region_roles: Vec<(usize, RegionRole)>,
     pub requirements: Vec<(usize, Requirement)>,
 }
 
 impl Facts {
     pub fn part_count(&self) -> usize {
-        self.region_roles.len() + self.requirements.len()
+        self.native.len() + self.region_roles.len() + self.requirements.len()
     }
 }
 
@@ -149,6 +153,11 @@ impl OpDescription {
             && self.facts.region_roles.iter().all(computes)
             && !self.needs_parent()
             && !self.has_trait(Trait::GraphRegions)
+    }
+
+    /// Whether a discardable attribute may have the name of this property, and is then unrelated.
+    pub(in crate::ir) fn is_native(&self, name: &str) -> bool {
+        self.facts.native.iter().any(|&number| self.properties[number].name == name)
     }
 
     /// Whether the op may stand only in certain others.

@@ -11,6 +11,8 @@ pub(in crate::ir) struct Format {
     pub spelled: Vec<Slot>,
     /// The groups whose types the elements give.
     pub typed: Vec<Slot>,
+    /// The fields of properties that the elements spell out.
+    pub fields: Vec<(Slot, Name)>,
     /// Whether it has `prop-dict`, which then takes the properties that are not spelled out.
     pub has_property_dictionary: bool,
 }
@@ -27,12 +29,17 @@ pub(in crate::ir) enum Element {
     /// All operands as one list, where a group varies in size.
     Operands,
     Property(Slot, Style),
+    /// `$name.field`: a list of integers in a dialect's attribute, which leaves out an empty one.
+    Field(Slot, Name),
     /// The type of one value without its name, which the constraint gives: `<4>` for `!tosa.shape<4>`.
     ShortType(Slot),
     /// The types of some groups, as one list.
     Types(Vec<Slot>),
     /// `(inputs) -> results`.
     FunctionType(Vec<Slot>, Vec<Slot>),
+    /// The types of these values, if all others have the type of the last; or else the op's whole
+    /// function type.
+    SharedType(Vec<Slot>),
     /// The attributes that are not spelled out, perhaps after the word `attributes`.
     Attributes {
         keyword: bool,

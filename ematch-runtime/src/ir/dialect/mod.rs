@@ -22,6 +22,7 @@ mod result_rules;
 mod traits;
 mod type_functions;
 pub(super) mod view;
+mod work;
 
 use std::sync::Arc;
 
@@ -37,6 +38,7 @@ pub use facts::{Poison, RegionRole, Requirement};
 #[cfg(feature = "engine")]
 pub use ods::{Imported, import_ods};
 pub use traits::Trait;
+pub use work::Shapes;
 
 use super::{Attribute, AttributeKind, Dictionary, Error, Name, Source, Type};
 use crate::hash::{HashMap, HashSet, IndexMap};

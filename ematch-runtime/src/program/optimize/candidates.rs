@@ -26,6 +26,7 @@ pub(super) struct Candidate {
     pub original: Option<usize>,
     /// An unknown cost counts for nothing.
     pub cost: u64,
+    pub is_priced: bool,
     /// Whether it has no spelling, or is a load of a value that is at hand.
     pub is_banned: bool,
     /// Whether an operand is no number or static tensor. It is set only where that can matter.
@@ -73,7 +74,7 @@ impl<'a> Candidates<'a> {
             stored: HashMap::default(),
             numbers: Vec::new(),
         };
-        let candidate_of = this.add_nodes(egraph, spellings);
+        let candidate_of = this.add_nodes(egraph, spellings, costs);
         let find = |head, children| candidate_of[egraph.find_imported(head, children).index()];
         for (number, original) in input.originals.iter().enumerate() {
             let node = find(original.head, original.children);
@@ -98,7 +99,12 @@ impl<'a> Candidates<'a> {
     }
 
     /// Returns the candidate for each node of the e-graph.
-    fn add_nodes(&mut self, egraph: &egraph::Graph, spellings: &[Spelling]) -> Vec<NodeId> {
+    fn add_nodes(
+        &mut self,
+        egraph: &egraph::Graph,
+        spellings: &[Spelling],
+        costs: &Costs,
+    ) -> Vec<NodeId> {
         let mut classes = vec![None; egraph.class_bound()];
         let mut candidate_of = vec![NodeId::new(0); egraph.node_bound()];
         let mut children = SmallVec::<[ClassId; 4]>::new();
@@ -123,17 +129,18 @@ impl<'a> Candidates<'a> {
             children.extend(egraph.operands(node.children, count).take(needed).map(&mut number));
             let class = number(egraph.class_of(id));
             candidate_of[id.index()] = self.graph.add_node(class, 0, children.iter().copied());
-            let (origin, cost) = (egraph.origin(id), self.facts[head].cost.unwrap_or(0));
             self.nodes.push(Candidate {
                 node: id,
                 head,
-                origin,
+                origin: egraph.origin(id),
                 original: None,
-                cost,
+                cost: self.facts[head].cost.unwrap_or(0),
+                is_priced: self.facts[head].cost.is_some(),
                 is_banned,
                 has_dynamic_sizes: false,
             });
         }
+        self.price_by_operands(costs);
         self.find_dynamic_sizes();
         self.numbers = vec![None; self.graph.class_count()];
         for node in self.graph.nodes().rev() {
@@ -159,6 +166,28 @@ impl<'a> Candidates<'a> {
         for (node, candidate) in self.graph.nodes().zip(&mut self.nodes) {
             let mut operands = self.graph.children(node).iter();
             candidate.has_dynamic_sizes = operands.any(|it| is_dynamic[it.index()]);
+        }
+    }
+
+    /// Prices the nodes whose heads alone do not give their cost.
+    fn price_by_operands(&mut self, costs: &Costs) {
+        if !self.graph.nodes().any(|node| self.facts(node).is_priced_by_node) {
+            return;
+        }
+        let mut types = vec![None; self.graph.class_count()];
+        for node in self.graph.nodes().rev() {
+            types[self.graph.class(node).index()] = self.head(node).value_type();
+        }
+        for node in self.graph.nodes() {
+            if let Some(op) = self.head(node).as_op().filter(|_| self.facts(node).is_priced_by_node)
+            {
+                let children = self.graph.children(node).iter();
+                let operands: SmallVec<[_; 4]> =
+                    children.filter_map(|child| types[child.index()].cloned()).collect();
+                let cost = costs.of_head(op, &operands, self.heads.dialects());
+                let candidate = &mut self.nodes[node.index()];
+                (candidate.cost, candidate.is_priced) = (cost.unwrap_or(0), cost.is_some());
+            }
         }
     }
 
@@ -240,7 +269,7 @@ impl<'a> Candidates<'a> {
     /// Whether a class holds a number that can be written.
     pub fn has_constant(&self, class: ClassId) -> bool {
         self.numbers[class.index()].is_some_and(|node| {
-            !self.nodes[node.index()].is_banned && self.facts(node).cost.is_some()
+            !self.nodes[node.index()].is_banned && self.nodes[node.index()].is_priced
         })
     }
 

@@ -31,6 +31,8 @@ pub(super) enum Hazard {
 #[derive(Clone, Debug, Default)]
 pub(super) struct HeadFacts {
     pub cost: Option<u64>,
+    /// Whether the cost depends on the operands' types, so that each node has its own.
+    pub is_priced_by_node: bool,
     /// Whether nothing but the default table's entry for all ops prices it.
     pub is_cost_guessed: bool,
     /// The same number for heads that compute the same, whatever their discardable attributes.
@@ -138,10 +140,12 @@ fn facts_of(
         (_, Some((divisor, is_signed))) => Hazard::Division { divisor, is_signed },
         _ => Hazard::Described,
     };
+    let is_priced_by_node = costs.reads_operands(op, dialects);
     let tags =
         op.attributes.iter().filter(|&(name, value)| name != CREATED && !is_cost(name, value));
     HeadFacts {
-        cost: costs.of_head(op),
+        cost: if is_priced_by_node { None } else { costs.of_head(op, &[], dialects) },
+        is_priced_by_node,
         identity: 0,
         tags: tags.map(|(name, value)| (name.clone(), value.clone())).collect(),
         poison,
@@ -152,7 +156,7 @@ fn facts_of(
         is_assumption: false,
         is_bool: false,
         is_cost_guessed: !Dialects::is_built_in(op.name.dialect())
-            && description.is_none_or(|it| it.arithmetic().is_none())
+            && description.is_none_or(|it| it.arithmetic().is_none() && !it.states_work())
             && costs.is_guess(op),
         is_commutative: has(Trait::Commutative),
         is_constant,

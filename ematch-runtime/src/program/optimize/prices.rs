@@ -47,7 +47,7 @@ impl Candidates<'_> {
             );
 
             let is_only_the_inputs = pricing == Pricing::InputOnly
-                || facts.cost.is_none()
+                || !candidate.is_priced
                 || facts.is_assumption
                 || facts.hazard == Hazard::Load
                 || facts.tags.get(PRUNED).is_some();

@@ -218,9 +218,13 @@ impl Sweep<'_, '_> {
                 Operand::Old(value) => self.module.type_of(value).clone(),
                 Operand::New(number) => proposal.ops[number].ty.clone(),
             };
-            let new =
-                self.respell(root, op, &op.operands.iter().map(type_of).collect::<Vec<_>>())?;
-            added = added.saturating_add(self.refiner.costs.of_name(&new.name)?);
+            let operands: Vec<_> = op.operands.iter().map(type_of).collect();
+            let new = self.respell(root, op, &operands)?;
+            added = added.saturating_add(self.refiner.costs.of_new(
+                &new,
+                &operands,
+                self.module.dialects(),
+            )?);
             ops.push(new);
         }
         // In a graph region the root may be among its own operands.

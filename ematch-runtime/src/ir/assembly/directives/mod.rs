@@ -14,6 +14,7 @@ mod llvm_control;
 mod memory;
 mod pattern;
 mod shaped;
+mod stablehlo;
 mod structured;
 mod tosa;
 mod transform;
@@ -44,6 +45,7 @@ pub(in crate::ir) fn directives() -> impl Iterator<Item = &'static Directive> + 
         memory::DIRECTIVES,
         pattern::DIRECTIVES,
         shaped::DIRECTIVES,
+        stablehlo::DIRECTIVES,
         structured::DIRECTIVES,
         tosa::DIRECTIVES,
         transform::DIRECTIVES,

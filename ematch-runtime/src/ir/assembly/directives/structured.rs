@@ -109,7 +109,11 @@ pub(super) fn assignments<'a>(op: &mut OpParser<'_, 'a>, values: Slot) -> Parsed
 }
 
 /// Makes the names of assignments arguments of the next region.
-fn declare<'a>(op: &mut OpParser<'_, 'a>, names: Vec<Untyped<'a>>, types: &[Type]) -> Parsed<()> {
+pub(super) fn declare<'a>(
+    op: &mut OpParser<'_, 'a>,
+    names: Vec<Untyped<'a>>,
+    types: &[Type],
+) -> Parsed<()> {
     let (values, wanted) = (names.len(), types.len());
     if values != wanted {
         return Err(op.error(format_args!("carries {values} values, but has {wanted} types")));

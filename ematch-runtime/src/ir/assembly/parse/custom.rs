@@ -6,7 +6,7 @@ use crate::ir::dialect::{Slot, SlotKind, TypeConstraint, divide};
 use crate::ir::text::Parsed;
 use crate::ir::{
     Arity, Attribute, AttributeKind, BlockId, Diagnostic, Enum, OpDescription, OpId, PropertyKind,
-    Span, Type, TypeKind,
+    Span, Type, TypeKind, shapes,
 };
 
 impl<'a> Parser<'a> {
@@ -70,6 +70,8 @@ impl OpParser<'_, '_> {
                 Element::Properties => self.properties(),
                 Element::Clauses(clauses) => self.clauses(clauses),
                 Element::Property(slot, style) => self.spelled_property(*slot, *style),
+                Element::Field(slot, name) => self.field(*slot, name),
+                Element::SharedType(slots) => self.shared_type(slots),
                 Element::Types(slots) => self.written_types(slots),
                 Element::FunctionType(inputs, results) => self.function_type(inputs, results),
                 Element::Attributes { keyword } => self.attributes(*keyword),
@@ -96,9 +98,20 @@ impl OpParser<'_, '_> {
 
     /// Whether the first element of an optional group or a clause comes next.
     fn at_elements(&mut self, elements: &[Element]) -> bool {
-        let Some(element) = elements.iter().find(|it| !it.is_spacing()) else { return false };
+        let mut elements = elements.iter().filter(|it| !it.is_spacing());
+        let Some(element) = elements.next() else { return false };
         match element {
             _ if self.reader().at_statement() => false,
+            // Several groups in a row may begin with a comma, and differ in the word after it.
+            Element::Punctuation(mark) if *mark == "," => {
+                let (reader, word) = (self.reader(), elements.next());
+                let start = reader.mark();
+                let is_there = reader.eat(",")
+                    && !matches!(word, Some(Element::Keyword(word)) if !reader.at_keyword(word));
+                reader.rewind(start);
+                is_there
+            }
+            Element::Field(..) => self.reader().at("["),
             Element::Keyword(word) => self.reader().at_keyword(word),
             Element::Punctuation(mark) => self.reader().at(mark),
             Element::Group(slot) => self.at_group(*slot),
@@ -146,6 +159,12 @@ impl OpParser<'_, '_> {
                 value
             }
             PropertyKind::Enum(cases) => self.cases(cases)?,
+            PropertyKind::Array(item) if style == Style::Keyword => {
+                let PropertyKind::Enum(cases) = &**item else {
+                    unreachable!("the format was checked")
+                };
+                Attribute::array(self.list("[", "]", |this| this.cases(cases))?)
+            }
             PropertyKind::Integer(ty) | PropertyKind::Natural(ty) | PropertyKind::Float(ty) => {
                 self.attribute(Some(ty))?
             }
@@ -162,6 +181,44 @@ impl OpParser<'_, '_> {
             _ => self.attribute(None)?,
         };
         self.set_property(slot, value);
+        Ok(())
+    }
+
+    /// Reads `[1, 2]` into a field of a property.
+    fn field(&mut self, slot: Slot, name: &str) -> Parsed<()> {
+        let PropertyKind::Dialect(kind) = &self.description.properties[slot.index].kind else {
+            return Err(self.error("has fields in a property that is no dialect's attribute"));
+        };
+        let (span, ty) = (self.reader().span(), Type::integer(64));
+        let items = self.reader().parse_list("[", "]", |it| it.parse_array_item(&ty))?;
+        let list = Attribute::dense_array(ty, items);
+        let old = self
+            .property(slot)
+            .cloned()
+            .unwrap_or_else(|| Attribute::dialect(&format!("{kind}<>")));
+        let new = shapes::with_field(&old, name, &list);
+        self.set_property(
+            slot,
+            new.ok_or_else(|| Diagnostic::error(span, "this cannot be a field"))?,
+        );
+        Ok(())
+    }
+
+    fn shared_type(&mut self, written: &[Slot]) -> Parsed<()> {
+        let description = self.description;
+        if self.reader().at("(") {
+            let all = |kind| description.slots(kind).collect::<Vec<_>>();
+            return self.function_type(&all(SlotKind::Operand), &all(SlotKind::Result));
+        }
+        let mut types = vec![self.ty()?];
+        while types.len() < written.len() {
+            self.reader().expect(",")?;
+            types.push(self.ty()?);
+        }
+        for slot in description.value_slots() {
+            let place = written.iter().position(|&it| it == slot).unwrap_or(written.len() - 1);
+            self.add_types(slot, [types[place].clone()]);
+        }
         Ok(())
     }
 
@@ -205,7 +262,7 @@ impl OpParser<'_, '_> {
         }
     }
 
-    fn function_type(&mut self, inputs: &[Slot], results: &[Slot]) -> Parsed<()> {
+    pub fn function_type(&mut self, inputs: &[Slot], results: &[Slot]) -> Parsed<()> {
         let (span, ty) = (self.reader().span(), self.ty()?);
         let TypeKind::Function(input_types, result_types) = ty.kind() else {
             return Err(Diagnostic::error(span, "expected function type"));

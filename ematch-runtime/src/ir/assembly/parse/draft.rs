@@ -414,8 +414,9 @@ impl<'a> OpParser<'_, 'a> {
             }
         }
         new.attributes = std::mem::take(&mut self.dictionary);
-        if let Some((name, _)) = self.spelled.iter().find(|it| new.attributes.get(&it.0).is_some())
-        {
+        let is_repeated =
+            |name: &Name| new.attributes.get(name).is_some() && !description.is_native(name);
+        if let Some((name, _)) = self.spelled.iter().find(|it| is_repeated(&it.0)) {
             return Err(self.error(format_args!("has the attribute '{name}' twice")));
         }
         for (name, value) in self.spelled.extract_if(.., |it| !description.is_inherent(&it.0)) {

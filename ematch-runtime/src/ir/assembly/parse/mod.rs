@@ -196,13 +196,17 @@ impl<'a> Parser<'a> {
         }
         let owned = |(name, value): (&_, &Attribute)| (Clone::clone(name), value.clone());
         let (mut inherent, mut discardable): (Vec<_>, Vec<_>) = (new.attributes.iter().map(owned))
-            .partition(|(name, _): &(Name, _)| description.is_inherent(name));
+            .partition(|(name, _): &(Name, _)| {
+                description.is_inherent(name) && !description.is_native(name)
+            });
         if inherent.is_empty()
             && defaults.iter().all(|(name, _)| new.properties.get(name).is_some())
         {
             return;
         }
-        inherent.extend(new.properties.iter().chain(defaults.iter()).map(owned));
+        // Of entries with one name the first stays: as in MLIR, a written property wins.
+        inherent.splice(..0, new.properties.iter().map(owned));
+        inherent.extend(defaults.iter().map(owned));
         inherent.sort_by(|left, right| left.0.cmp(&right.0));
         inherent.dedup_by(|later, earlier| later.0 == earlier.0);
         new.properties = self.reader.dictionary(&mut inherent);

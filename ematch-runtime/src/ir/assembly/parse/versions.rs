@@ -38,9 +38,12 @@ impl Parser<'_> {
             (Err(fault), _) => Some(fault),
             (Ok(()), Some(description)) => {
                 rename_properties(description, new);
+                let ambiguity = ambiguity(description, new);
                 self.module.property_places.note(description, &new.properties, &new.attributes);
                 self.settle_properties(description, new);
-                is_tolerated.then(|| misfit(description, new, operand_count)).flatten()
+                is_tolerated
+                    .then(|| ambiguity.or_else(|| misfit(description, new, operand_count)))
+                    .flatten()
             }
             (Ok(()), None) if is_tolerated && self.dialects.is_complete(new.name.dialect()) => {
                 let advice = self
@@ -76,6 +79,15 @@ fn rename_properties(description: &OpDescription, new: &mut NewOp) {
         rename(&mut new.properties);
         rename(&mut new.attributes);
     }
+}
+
+/// A native property that is written only among the attributes. MLIR 22 ignores it there, and the
+/// versions in which it was not native yet do not.
+fn ambiguity(description: &OpDescription, new: &NewOp) -> Option<String> {
+    let mut names = new.attributes.iter().map(|(name, _)| name);
+    let name =
+        names.find(|name| description.is_native(name) && new.properties.get(name).is_none())?;
+    Some(format!("has '{name}' as a discardable attribute, not as a property"))
 }
 
 /// How an op's properties or counts differ from its description.

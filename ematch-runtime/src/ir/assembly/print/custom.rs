@@ -8,7 +8,9 @@ use crate::ir::dialect::format::{Element, Format, Style};
 use crate::ir::dialect::view::OpView;
 use crate::ir::dialect::{Slot, SlotKind};
 use crate::ir::text::Writer;
-use crate::ir::{Attribute, AttributeKind, BlockId, Name, OpId, PropertyKind, RegionId, ValueId};
+use crate::ir::{
+    Attribute, AttributeKind, BlockId, Name, OpId, PropertyKind, RegionId, ValueId, fields, shapes,
+};
 
 type Entries<'a> = SmallVec<[(&'a Name, &'a Attribute); 4]>;
 
@@ -34,7 +36,9 @@ impl Printer<'_> {
         let (module, op) = (self.module, &self.module[id]);
         let description = module.dialects().op(&op.name)?;
         let format = description.format.as_deref()?;
-        let view = OpView::new(module, id, description).ok().filter(fits_format)?;
+        let view = OpView::new(module, id, description)
+            .ok()
+            .filter(|view| fits_format(view) && has_only_spelled_fields(view, format))?;
         let start = self.out.checkpoint();
         let short = op.name.strip_prefix(self.default_dialect).and_then(|it| it.strip_prefix('.'));
         self.out.push(short.filter(|short| !short.contains('.')).unwrap_or(&op.name));
@@ -63,6 +67,22 @@ fn fits_format(view: &OpView<'_>) -> bool {
         && op.properties.iter().all(|(name, _)| description.is_inherent(name))
         && op.attributes.iter().all(|(name, _)| !description.is_inherent(name))
         && op.operands.iter().all(|&operand| module.contains_value(operand))
+}
+
+fn list_in(attribute: &Attribute, field: &str) -> Option<Vec<i64>> {
+    shapes::list(&shapes::field(attribute, field)?)
+}
+
+/// Whether the properties that a format spells by their fields hold nothing else.
+fn has_only_spelled_fields(view: &OpView<'_>, format: &Format) -> bool {
+    format.fields.iter().all(|&(slot, _)| {
+        let Some(value) = view.property(slot) else { return false };
+        let is_spelled = |name: &str| {
+            format.fields.iter().any(|it| it.0 == slot && it.1 == name)
+                && list_in(value, name).is_some()
+        };
+        fields::split(value).is_some_and(|(_, fields)| fields.iter().all(|it| is_spelled(&it.0)))
+    })
 }
 
 impl<'a> OpPrinter<'_, 'a> {
@@ -273,21 +293,63 @@ impl<'a> OpPrinter<'_, 'a> {
                 Element::Properties => self.property_dictionary(),
                 Element::Clauses(clauses) => {
                     for clause in clauses {
-                        if clause.parts.iter().any(|&part| self.is_present(part)) {
+                        if self.is_any_present(&clause.parts, &clause.elements) {
                             self.elements(&clause.elements);
                         }
                     }
                 }
+                Element::Field(slot, name) => {
+                    let items = self.field(*slot, name);
+                    write!(self.out(), "{items:?}");
+                }
+                Element::SharedType(slots) => self.shared_type(slots),
                 Element::Types(slots) => self.types(slots),
                 Element::FunctionType(inputs, results) => self.function_type(inputs, results),
                 Element::Attributes { keyword } => self.attributes(*keyword),
                 Element::Optional { then, otherwise, anchor } => {
-                    let is_present = anchor.iter().any(|&part| self.is_present(part));
+                    let is_present = self.is_any_present(anchor, then);
                     self.elements(if is_present { then } else { otherwise });
                 }
                 Element::Custom(directive, slots) => (directive.print)(self, slots),
             }
         }
+    }
+
+    fn field(&self, slot: Slot, name: &str) -> Vec<i64> {
+        self.view.property(slot).and_then(|it| list_in(it, name)).unwrap_or_default()
+    }
+
+    /// Whether any of these parts is present. Of one that the elements spell by its fields, only those
+    /// fields count.
+    fn is_any_present(&self, parts: &[Slot], elements: &[Element]) -> bool {
+        parts.iter().any(|&part| {
+            match self.format.fields.iter().any(|it| it.0 == part) {
+            false => self.is_present(part),
+            true => elements.iter().any(|element| {
+                matches!(element, Element::Field(slot, name) if !self.field(*slot, name).is_empty())
+            }),
+        }
+        })
+    }
+
+    fn shared_type(&mut self, written: &[Slot]) {
+        let view = self.view;
+        let shared = || view.types(written[written.len() - 1]);
+        // A function type among the written ones would be read as the op's own.
+        let is_function = |slot: &Slot| view.types(*slot).any(|ty| ty.as_signature().is_some());
+        let mut others = view.description.value_slots().filter(|slot| !written.contains(slot));
+        if others.all(|slot| view.types(slot).eq(shared())) && !written.iter().any(is_function) {
+            return self.types(written);
+        }
+        self.whole_type();
+    }
+
+    /// Prints `(operand types) -> result types`.
+    pub fn whole_type(&mut self) {
+        let OpView { op, .. } = *self.view;
+        self.printer
+            .out
+            .function_type(self.view.types_of(&op.operands), self.view.types_of(op.results()));
     }
 
     fn function_type(&mut self, inputs: &[Slot], results: &[Slot]) {
@@ -310,6 +372,11 @@ fn write_property(out: &mut Writer, kind: &PropertyKind, value: &Attribute, styl
                 false if style == Style::KeywordOrString || !cases.is_flags() => out.name(&names),
                 false => out.push(&names),
             }
+        }
+        (PropertyKind::Array(kind), AttributeKind::Array(items)) if style == Style::Keyword => {
+            out.push("[");
+            out.list(items, |out, item| write_property(out, kind, item, style));
+            out.push("]");
         }
         (PropertyKind::Dialect(_), _) => out.parameters(value),
         (PropertyKind::Integer(_) | PropertyKind::Natural(_) | PropertyKind::Float(_), _)

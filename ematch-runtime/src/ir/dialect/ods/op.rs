@@ -51,6 +51,8 @@ struct OpParts<'d> {
     regions: Groups,
     successors: Groups,
     properties: Groups,
+    /// The properties that are no attributes.
+    native: Vec<&'d str>,
     definitions: Vec<String>,
     spellings: HashMap<&'d str, Spelling>,
     /// Whether an operand or a result is marked as read, written, allocated or freed.
@@ -74,6 +76,7 @@ impl<'d> OpImporter<'_, 'd> {
             ("regions", parts.regions.items.join(", ")),
             ("successors", parts.successors.items.join(", ")),
             ("properties", parts.properties.items.join(", ")),
+            ("native", parts.native.join(", ")),
             ("traits", trait_names(op, &parts, &traits).join(", ")),
             ("effects", traits.effects().filter(|_| !parts.has_effects).unwrap_or_default().into()),
             ("types", rules.join(", ")),
@@ -141,6 +144,7 @@ impl<'d> OpImporter<'_, 'd> {
             _ if record.is("Attr") || record.is("Property") => {
                 let property = self.enums.property(name, record);
                 parts.properties.names.push(name.into());
+                parts.native.extend((!record.is("Attr")).then_some(name));
                 parts.properties.items.push(property.declaration);
                 parts.definitions.extend(property.definition);
                 parts.spellings.insert(name, property.spelling);

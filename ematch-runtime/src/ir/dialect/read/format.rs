@@ -107,8 +107,9 @@ impl FormatReader<'_, '_> {
             return Ok(());
         }
         let element = if self.loader.reader.at("$") {
-            let slot = self.variable()?;
-            self.spell(span, slot, Style::Short)?
+            self.part_or_field(span)?
+        } else if self.eat("type-or-functional-type") {
+            self.shared_type(span)?
         } else if self.eat("functional-type") {
             self.expect("(")?;
             let (inputs, (), results) = (self.typed()?, self.expect(",")?, self.typed()?);
@@ -199,6 +200,54 @@ impl FormatReader<'_, '_> {
         self.loader.slot(self.op)
     }
 
+    /// Reads `$name` or `$name.field`.
+    fn part_or_field(&mut self, span: Span) -> Parsed<Element> {
+        let start = self.loader.reader.mark();
+        self.expect("$")?;
+        let path = self.loader.reader.eat_identifier().and_then(|word| word.split_once('.'));
+        let Some((name, field)) = path.filter(|&(name, _)| self.op.slot(name).is_some()) else {
+            self.loader.reader.rewind(start);
+            let slot = self.variable()?;
+            return self.spell(span, slot, Style::Short);
+        };
+        let has_fields = |slot: &Slot| {
+            slot.kind == SlotKind::Property
+                && matches!(self.op.properties[slot.index].kind, PropertyKind::Dialect(_))
+        };
+        let Some(slot) = self.op.slot(name).filter(has_fields) else {
+            let message = "only a property of a kind such as `#toy.window<...>` has fields";
+            return Err(Diagnostic::error(span, message));
+        };
+        let mut known = self.format.fields.iter().filter(|it| it.0 == slot).peekable();
+        let is_whole = known.peek().is_none() && self.format.spelled.contains(&slot);
+        if is_whole || known.any(|it| it.1 == field) {
+            return Err(Diagnostic::error(
+                span,
+                format!("'{name}.{field}' is in the format already"),
+            ));
+        }
+        self.format.spelled.push(slot);
+        self.format.fields.push((slot, field.into()));
+        Ok(Element::Field(slot, field.into()))
+    }
+
+    /// Reads the `($a, $b)` of `type-or-functional-type`.
+    fn shared_type(&mut self, span: Span) -> Parsed<Element> {
+        self.expect("(")?;
+        let mut slots = self.typed()?;
+        while self.eat(",") {
+            slots.extend(self.typed()?);
+        }
+        self.expect(")")?;
+        if slots.is_empty() || self.op.value_slots().any(|it| self.op.group(it).arity != Arity::One)
+        {
+            let message = "this needs a value, and an op with no optional or variadic ones";
+            return Err(Diagnostic::error(span, message));
+        }
+        self.format.typed.extend(self.op.value_slots());
+        Ok(Element::SharedType(slots))
+    }
+
     /// The element that spells out a part of the op.
     fn spell(&mut self, span: Span, slot: Slot, style: Style) -> Parsed<Element> {
         let name = self.op.name_of(slot);
@@ -210,6 +259,11 @@ impl FormatReader<'_, '_> {
         match (slot.kind, style) {
             (SlotKind::Property, _) => match (&self.op.properties[slot.index].kind, style) {
                 (PropertyKind::Enum(_), _) => Ok(Element::Property(slot, style)),
+                (PropertyKind::Array(item), Style::Keyword)
+                    if matches!(**item, PropertyKind::Enum(_)) =>
+                {
+                    Ok(Element::Property(slot, style))
+                }
                 (_, Style::Keyword | Style::Quoted | Style::KeywordOrString) => fault("is no enum"),
                 (PropertyKind::Unit, _) if self.loader.reader.at("^") => {
                     Ok(Element::Property(slot, Style::Implied))
@@ -427,6 +481,7 @@ impl FormatReader<'_, '_> {
                     Some(
                         Element::Group(slot)
                         | Element::Property(slot, _)
+                        | Element::Field(slot, _)
                         | Element::ShortType(slot),
                     ) => Some(vec![*slot]),
                     Some(Element::Types(slots) | Element::Custom(_, slots)) => Some(slots.clone()),

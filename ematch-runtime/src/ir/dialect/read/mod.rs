@@ -8,6 +8,7 @@ mod clauses;
 mod definitions;
 mod facts;
 mod format;
+mod work;
 
 use std::cell::Cell;
 
