@@ -111,10 +111,31 @@ module {
 
 #[test]
 fn planner() {
-    assert_data_eq!(output("planner", &[]), str![""].raw());
+    assert_data_eq!(output("planner", &[]), str![[r#"
+(hash_join customers.id orders.customer (hash_join nations.id customers.nation (filter (< nations.id 3) nations) customers) orders)
+cost 2.5e12 -> 2.1e6
+
+"#]].raw());
 }
 
 #[test]
 fn synthesize() {
-    assert_data_eq!(output("synthesize", &[]), str![""].raw());
+    assert_data_eq!(
+        output("synthesize", &[]),
+        str![[r#"
+rule0: (and ?a ?a) => ?a
+rule1: (or ?a ?a) => ?a
+rule2: (and ?b ?a) => (and ?a ?b)
+rule3: (or ?b ?a) => (or ?a ?b)
+rule4: (not (not ?a)) => ?a
+rule5: (and ?a (and ?a ?b)) => (and ?a ?b)
+rule6: (or ?a (and ?a ?b)) => ?a
+rule7: (and ?a (or ?a ?b)) => ?a
+rule8: (and ?b (and ?a ?c)) => (and ?a (and ?b ?c))
+rule9: (or ?b (or ?a ?c)) => (or ?a (or ?b ?c))
+10 rules, from 297 terms
+
+"#]]
+        .raw()
+    );
 }

@@ -161,7 +161,7 @@ fn term_of(index: usize, op: &DeclaredOp, names: &[Ident], owns_strings: bool) -
     let (payload, operands) = names.split_at(op.payload.len());
     let (operands, rest) = operands.split_at(op.operands);
     let payload = payload.iter().zip(&op.payload).map(|(name, (_, kind))| match kind {
-        Payload::Custom { .. } => quote!(__ematch::Attribute::custom(#name)),
+        Payload::Custom { number, .. } => quote!(__OPS[0].custom_types[#number].attribute(#name)),
         Payload::String if owns_strings => quote!(__ematch::Attribute::string(&#name)),
         _ => quote!(#name.into()),
     });

@@ -37,7 +37,7 @@ func.func @f(%a: i32, %b: i32, %c: i32) -> (i32, i32) {
   = arith.subi(5, 3)  by the analysis ConstantFolding backwards
   = arith.subi(3, 5)  by sub_comm at [..]
   = -2                by the analysis ConstantFolding
-<input>:1:1: note: --ematch-check-patterns=strict looks for wrong rules
+<input>:1:1: note: a strict `RuleChecker` looks for wrong rules
 "#]]
     );
 }

@@ -1,5 +1,6 @@
 //! The ops that `language` declares, as the statics that the macro generates.
 
+use std::any::Any;
 use std::fmt::{self, Display};
 use std::hash::Hash;
 use std::str::FromStr;
@@ -168,6 +169,8 @@ impl<T: Clone + Eq + Hash + FromStr + Display + Send + Sync + 'static> CustomPay
 pub struct CustomType {
     parse: fn(&str) -> Option<Attribute>,
     holds: fn(&Attribute) -> bool,
+    /// Takes the value out of an `Option` of the type.
+    wrap: fn(&mut dyn Any) -> Option<Attribute>,
 }
 
 impl CustomType {
@@ -176,6 +179,13 @@ impl CustomType {
         Self {
             parse: |text| text.parse::<T>().ok().map(Attribute::custom),
             holds: |attribute| attribute.as_custom::<T>().is_some(),
+            wrap: |value| value.downcast_mut::<Option<T>>()?.take().map(Attribute::custom),
         }
+    }
+
+    /// A value of this type as an attribute. It has no bounds, so that a type which cannot be a
+    /// payload gives one error, at its declaration.
+    pub fn attribute(&self, value: impl Any) -> Attribute {
+        (self.wrap)(&mut Some(value)).expect("a generated constructor takes this type")
     }
 }

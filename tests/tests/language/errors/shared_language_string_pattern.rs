@@ -6,7 +6,7 @@ ematch::patterns! {
     struct Set;
     language Calc;
 
-    strings: add(a, 0) => "(neg ?a)";
+    strings: "(neg ?a)" => 0;
 }
 
 fn main() {}
