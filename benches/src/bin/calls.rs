@@ -6,8 +6,9 @@
 use std::fmt::Write;
 use std::hint::black_box;
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use cpu_time::ThreadTime;
 use ematch::{EGraph, Id, Optimizer, Pattern, Rewrites, SymbolLang};
 
 ematch::language! {
@@ -50,11 +51,11 @@ const ROUNDS: usize = 7;
 const NODES: usize = 100_000;
 const LEAVES: usize = 1000;
 
-/// The time of the part of a round that is measured, and its checksum.
+/// The CPU time of the part of a round that is measured, and its checksum.
 type Round = (Duration, usize);
 
 fn timed(work: impl FnOnce() -> usize) -> Round {
-    let start = Instant::now();
+    let start = ThreadTime::now();
     let checksum = black_box(work());
     (start.elapsed(), checksum)
 }
@@ -77,6 +78,7 @@ fn operands() -> Vec<[usize; 2]> {
 /// What both libraries are asked to do with a graph.
 trait Library: Default {
     type Id: Copy;
+    type Rules;
 
     fn number(&mut self, value: i64) -> Self::Id;
     fn binary(&mut self, is_sum: bool, operands: [Self::Id; 2]) -> Self::Id;
@@ -92,8 +94,10 @@ trait Library: Default {
     fn extract(&self, roots: &[Self::Id]) -> usize;
     /// Simplifies each text in a graph of its own, and gives the length of the results.
     fn simplify_each(texts: &[String]) -> Round;
-    /// Makes rules from s-expressions and gets them ready to run.
-    fn load(rules: &[[String; 3]]) -> usize;
+    /// Makes rules from s-expressions.
+    fn read(rules: &[[String; 3]]) -> Self::Rules;
+    /// Runs one iteration on one term, which leaves no preparation for later, and counts the nodes.
+    fn run_once(rules: &Self::Rules, term: &str) -> usize;
 }
 
 struct Ours(EGraph);
@@ -106,6 +110,7 @@ impl Default for Ours {
 
 impl Library for Ours {
     type Id = Id;
+    type Rules = Rewrites;
 
     fn number(&mut self, value: i64) -> Id {
         self.0.add(Calc::num(value)).unwrap()
@@ -155,21 +160,25 @@ impl Library for Ours {
         timed(|| texts.iter().map(simplify).sum())
     }
 
-    fn load(rules: &[[String; 3]]) -> usize {
+    fn read(rules: &[[String; 3]]) -> Self::Rules {
         let mut loaded = Rewrites::new(&SymbolLang);
         for [name, left, right] in rules {
             loaded.add(name, left, right).unwrap();
         }
-        // One iteration on one term leaves no work for later.
-        let mut egraph = EGraph::new(&loaded);
-        egraph.add_str(&rules[0][1].replace('?', "")).unwrap();
-        egraph.saturate(&Optimizer::new(&loaded).max_iterations(1)).unwrap();
+        loaded
+    }
+
+    fn run_once(rules: &Rewrites, term: &str) -> usize {
+        let mut egraph = EGraph::new(rules);
+        egraph.add_str(term).unwrap();
+        egraph.saturate(&Optimizer::new(rules).max_iterations(1)).unwrap();
         egraph.node_count()
     }
 }
 
 impl Library for EggGraph {
     type Id = egg::Id;
+    type Rules = Vec<egg::Rewrite<egg::SymbolLang, ()>>;
 
     fn number(&mut self, value: i64) -> egg::Id {
         self.add(EggCalc::Num(value))
@@ -228,15 +237,18 @@ impl Library for EggGraph {
         timed(|| texts.iter().map(simplify).sum())
     }
 
-    fn load(rules: &[[String; 3]]) -> usize {
+    fn read(rules: &[[String; 3]]) -> Self::Rules {
         let pattern = |text: &str| text.parse::<egg::Pattern<egg::SymbolLang>>().unwrap();
         let rule = |[name, left, right]: &[String; 3]| {
             egg::Rewrite::new(name, pattern(left), pattern(right)).unwrap()
         };
-        let loaded: Vec<egg::Rewrite<_, ()>> = rules.iter().map(rule).collect();
+        rules.iter().map(rule).collect()
+    }
+
+    fn run_once(rules: &Self::Rules, term: &str) -> usize {
         let runner = egg::Runner::default().with_scheduler(egg::SimpleScheduler).with_iter_limit(1);
-        let runner = runner.with_expr(&rules[0][1].replace('?', "").parse().unwrap());
-        runner.run(&loaded).egraph.total_number_of_nodes()
+        let runner = runner.with_expr(&term.parse().unwrap());
+        runner.run(rules).egraph.total_number_of_nodes()
     }
 }
 
@@ -317,7 +329,7 @@ fn tiny_graphs<L: Library>() -> Round {
 }
 
 /// Rules as a synthesiser finds them: small random terms over a few ops and three variables.
-fn load_rules<L: Library>() -> Round {
+fn random_rules() -> Vec<[String; 3]> {
     fn term(text: &mut String, depth: usize, random: &mut impl FnMut(usize) -> usize) {
         let _ = write!(text, "({}", ["+", "-", "*", "/", "min", "max", "and", "or"][random(8)]);
         for _ in 0..2 {
@@ -338,13 +350,24 @@ fn load_rules<L: Library>() -> Round {
             rules.push([format!("rule{}", rules.len()), left, right]);
         }
     }
-    timed(|| L::load(&rules))
+    rules
+}
+
+fn read_rules<L: Library>() -> Round {
+    let rules = random_rules();
+    timed(|| (black_box(L::read(&rules)), rules.len()).1)
+}
+
+/// ematch plans the rules before the first search, and egg has no such stage.
+fn load_rules<L: Library>() -> Round {
+    let rules = random_rules();
+    timed(|| L::run_once(&L::read(&rules), &rules[0][1].replace('?', "")))
 }
 
 /// A name, the number of calls in a round, and a round of ematch and of egg.
 type Case = (&'static str, usize, [fn() -> Round; 2]);
 
-const CASES: [Case; 9] = [
+const CASES: [Case; 10] = [
     ("add", NODES - LEAVES, [add::<Ours>, add::<EggGraph>]),
     ("add a number", NODES, [add_numbers::<Ours>, add_numbers::<EggGraph>]),
     ("lookup", NODES - LEAVES, [lookup::<Ours>, lookup::<EggGraph>]),
@@ -353,7 +376,8 @@ const CASES: [Case; 9] = [
     ("search for a rare op", 2000, [search::<Ours>, search::<EggGraph>]),
     ("extract, of many roots", NODES / 50, [extract::<Ours>, extract::<EggGraph>]),
     ("a tiny graph", 2000, [tiny_graphs::<Ours>, tiny_graphs::<EggGraph>]),
-    ("load a rule, of 500", 500, [load_rules::<Ours>, load_rules::<EggGraph>]),
+    ("read a rule, of 500", 500, [read_rules::<Ours>, read_rules::<EggGraph>]),
+    ("load a rule, of 500, and run it once", 500, [load_rules::<Ours>, load_rules::<EggGraph>]),
 ];
 
 fn main() -> ExitCode {

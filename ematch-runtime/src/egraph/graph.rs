@@ -265,6 +265,12 @@ impl Graph {
         self.table.find(&self.nodes, (head, children)).1
     }
 
+    /// Like [`lookup`](Self::lookup), and faster where the children have not just been used.
+    #[inline]
+    pub fn lookup_cold(&self, head: HeadId, children: [ClassId; 2]) -> Option<NodeId> {
+        self.table.find_cold(&self.nodes, (head, children))
+    }
+
     /// For each key the canonical class of its node, or else `NONE`. It is several times as fast as
     /// one lookup after another in a large graph, but overlooks a few nodes, and all that
     /// the home scope cannot see.

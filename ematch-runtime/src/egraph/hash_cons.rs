@@ -83,6 +83,20 @@ impl HashCons {
         (slot, None)
     }
 
+    /// Like [`find`](Self::find), for a key whose slots are not in the cache. It reads both of them at
+    /// once, and does not branch on which one counts.
+    #[inline]
+    pub(super) fn find_cold(&self, nodes: &[Node], key: Key) -> Option<NodeId> {
+        let ((home, tag), first) = (hash(key), self.firsts[owner(key)]);
+        let second = self.slots[home & (self.slots.len() - 1)];
+        match select_unpredictable(ends_search(first, tag), first, second) {
+            0 => None,
+            content => Some(NodeId((content & ID_MASK) - 1))
+                .filter(|id| content & !ID_MASK == tag && has_key(&nodes[id.index()], key))
+                .or_else(|| self.find(nodes, key).1),
+        }
+    }
+
     /// Appends the class that the node of each key had when it was last noted, or else `NONE`. It
     /// may overlook a node. No loop here branches on cold memory, so the cache misses overlap.
     pub(super) fn find_many(

@@ -108,6 +108,7 @@ impl EGraph {
     ///
     /// # Errors
     /// If the term is of another language, or holds an id that names no class.
+    #[inline]
     pub fn add(&mut self, term: impl Into<Term>) -> Result<Id, Error> {
         self.add_term(&term.into())
     }
@@ -118,7 +119,7 @@ impl EGraph {
             Some((head, children)) if self.has_room(0) && self.are_classes(children, head) => {
                 Ok(self.graph.add(head, children, ClassId::NONE, 0).1)
             }
-            _ => self.add_without_rebuilding(term),
+            _ => self.add_atom(term).map_or_else(|| self.add_without_rebuilding(term), Ok),
         };
         if self.graph.version() != version {
             self.rebuild()?;
@@ -126,6 +127,16 @@ impl EGraph {
         let class = self.graph.find(added?);
         self.roots.push(class);
         Ok(Id(class))
+    }
+
+    /// Adds a term that is one op of the language with no operands, which needs no check.
+    fn add_atom(&mut self, term: &Term) -> Option<ClassId> {
+        let Label::Op(operator @ Operator::Declared { op, .. }) = term.label() else { return None };
+        self.vocabulary()
+            .position(op)
+            .filter(|_| term.operands().is_empty() && self.has_room(0))?;
+        let head = self.heads.intern(self.heads.head_of(operator, 0));
+        Some(self.graph.add(head, [ClassId::NONE; 2], ClassId::NONE, 0).1)
     }
 
     /// The head and canonical children of a term that is one plain op, if the head exists.
@@ -223,7 +234,7 @@ impl EGraph {
 
     #[inline]
     fn lookup_node(&self, head: HeadId, children: [ClassId; 2]) -> Option<ClassId> {
-        Some(self.graph.class_of(self.graph.lookup(head, children)?))
+        Some(self.graph.class_of(self.graph.lookup_cold(head, children)?))
     }
 
     fn lookup_tree(&self, term: &Term) -> Option<ClassId> {

@@ -104,7 +104,8 @@ const MAX_RECURSION: usize = 16;
 
 /// Builds a term of a declared op. Generated constructors call it.
 #[doc(hidden)]
-#[inline]
+// If it is called, the copy of its result stalls the processor for longer than a lookup takes.
+#[inline(always)]
 pub fn declared_term<const PAYLOADS: usize>(
     op: &'static OpSignature,
     payload: [Attribute; PAYLOADS],
