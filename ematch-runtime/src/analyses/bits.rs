@@ -38,6 +38,11 @@ impl Bits {
         self.zeros.is_negative() && (!self.is_index || self.zeros.bit(NARROW_INDEX - 1))
     }
 
+    /// The fact about a value of a type that has these known bits.
+    pub(crate) fn of_value(ty: &Type, zeros: Int, ones: Int) -> Self {
+        Self { zeros, ones, is_index: is_index(ty) }
+    }
+
     pub(super) fn new(zeros: Int, ones: Int) -> Self {
         Self { zeros, ones, is_index: false }
     }

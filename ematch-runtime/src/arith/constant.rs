@@ -4,7 +4,7 @@ use std::fmt;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Float, Format, Int};
+use super::{Float, Format, Int, trace};
 use crate::ir::limits::MAX_ELEMENT_WIDTH;
 use crate::ir::{Attribute, AttributeKind, Type, TypeKind};
 
@@ -57,6 +57,9 @@ impl Scalar {
     /// The number in an attribute, or in every lane of a splat.
     #[inline]
     pub fn from_attribute(attribute: &Attribute) -> Option<Self> {
+        if let Some(traced) = trace::read(attribute) {
+            return Some(traced.into());
+        }
         // Guards read plain integers far more often than anything else.
         if let AttributeKind::Integer(value, ty) = attribute.kind()
             && let &TypeKind::Integer(width @ 1.., _) = ty.kind()
@@ -179,6 +182,11 @@ pub fn lanes(attribute: &Attribute) -> Option<SmallVec<[Scalar; 1]>> {
 /// The constant with these lanes, or with this one lane throughout. There is none that is so wide
 /// that the reader would refuse its text.
 pub(super) fn from_lanes(lanes: &[Scalar], ty: &Type) -> Option<Attribute> {
+    if let [Scalar::Int(int)] = lanes
+        && int.is_traced()
+    {
+        return trace::write(int, ty);
+    }
     let (lane_type, element) = (ScalarType::of(ty)?, ty.element_type());
     let attribute = |lane: &Scalar| match lane {
         _ if lane.ty() != lane_type => None,

@@ -2,9 +2,12 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
+
+use super::{int_traced as traced, trace};
 
 /// An integer of a fixed width, as `arith` sees it: bits that each method reads as signed or
 /// unsigned.
@@ -21,10 +24,13 @@ use num_traits::ToPrimitive;
 /// assert_eq!(n.exact_log2(), Some(7));
 /// assert!((&n + &n).is_zero());
 /// ```
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Eq)]
 pub struct Int {
     width: u32,
-    bits: Storage,
+    /// 0, unless the rule prover is tracing this integer.
+    tag: u32,
+    /// Read it through `bits()`, or the prover may prove a wrong rule.
+    storage: Storage,
 }
 
 /// The unsigned reading. The width alone decides the variant.
@@ -55,7 +61,7 @@ impl Int {
     #[inline]
     fn inline(width: u32, value: u128) -> Self {
         let mask = u128::MAX.unbounded_shr(128 - width);
-        Self { width, bits: Storage::Inline(value & mask) }
+        Self { width, tag: 0, storage: Storage::Inline(value & mask) }
     }
 
     #[inline]
@@ -71,8 +77,33 @@ impl Int {
         let wrapped: BigInt = value & ((BigInt::from(1) << width) - 1);
         match (width, wrapped.to_u128()) {
             (0..=128, Some(value)) => Self::inline(width, value),
-            _ => Self { width, bits: Storage::Big(wrapped) },
+            _ => Self { width, tag: 0, storage: Storage::Big(wrapped) },
         }
+    }
+
+    #[inline]
+    fn bits(&self) -> &Storage {
+        if self.is_traced() {
+            trace::take_number(self);
+        }
+        &self.storage
+    }
+
+    #[inline]
+    pub(super) fn is_traced(&self) -> bool {
+        self.tag != 0
+    }
+
+    pub(super) fn tag(&self) -> usize {
+        self.tag as usize
+    }
+
+    pub(super) fn with_tag(&self, tag: usize) -> Self {
+        Self { tag: tag as u32, ..self.clone() }
+    }
+
+    pub(super) fn untraced(&self) -> Self {
+        self.with_tag(0)
     }
 
     /// Another value at this one's width.
@@ -106,7 +137,7 @@ impl Int {
     /// The unsigned reading, if it fits.
     #[inline]
     pub fn to_u128(&self) -> Option<u128> {
-        match &self.bits {
+        match self.bits() {
             Storage::Inline(bits) => Some(*bits),
             Storage::Big(bits) => bits.to_u128(),
         }
@@ -115,7 +146,7 @@ impl Int {
     /// The signed reading, if it fits.
     #[inline]
     pub fn to_i128(&self) -> Option<i128> {
-        match self.bits {
+        match *self.bits() {
             Storage::Inline(bits) => {
                 let spare = 128 - self.width;
                 Some(bits.unbounded_shl(spare).cast_signed().unbounded_shr(spare))
@@ -136,18 +167,21 @@ impl Int {
 
     /// The unsigned reading, if it is less than the width, so that a shift by it is defined.
     pub fn shift_amount(&self) -> Option<u32> {
+        if self.is_traced() {
+            return traced::shift_amount(self);
+        }
         u32::try_from(self.to_u128()?).ok().filter(|&amount| amount < self.width)
     }
 
     pub(crate) fn unsigned(&self) -> BigInt {
-        match &self.bits {
+        match self.bits() {
             Storage::Inline(bits) => (*bits).into(),
             Storage::Big(bits) => bits.clone(),
         }
     }
 
     pub(crate) fn signed(&self) -> BigInt {
-        match self.bits {
+        match *self.bits() {
             Storage::Inline(_) => self.to_i128().unwrap_or_default().into(),
             Storage::Big(_) => {
                 self.unsigned() - (BigInt::from(u8::from(self.is_negative())) << self.width)
@@ -158,7 +192,10 @@ impl Int {
     /// Whether a bit is set. Bit 0 is the lowest.
     #[inline]
     pub fn bit(&self, index: u32) -> bool {
-        match &self.bits {
+        if self.is_traced() {
+            return traced::bit(self, index);
+        }
+        match self.bits() {
             Storage::Inline(bits) => bits.unbounded_shr(index) & 1 == 1,
             Storage::Big(bits) => bits.bit(index.into()),
         }
@@ -167,17 +204,26 @@ impl Int {
     /// Whether no bit is set.
     #[inline]
     pub fn is_zero(&self) -> bool {
+        if self.is_traced() {
+            return *self == self.with_value(0);
+        }
         self.to_u128() == Some(0)
     }
 
     /// Whether the lowest bit alone is set.
     pub fn is_one(&self) -> bool {
+        if self.is_traced() {
+            return *self == self.with_value(1);
+        }
         self.to_u128() == Some(1)
     }
 
     /// Whether every bit is set: the signed -1.
     #[inline]
     pub fn is_all_ones(&self) -> bool {
+        if self.is_traced() {
+            return *self == self.with_value(-1);
+        }
         self.count_ones() == self.width
     }
 
@@ -198,18 +244,27 @@ impl Int {
 
     /// Whether exactly one bit is set.
     pub fn is_power_of_two(&self) -> bool {
+        if self.is_traced() {
+            return traced::exact_log2(self).is_some();
+        }
         self.count_ones() == 1
     }
 
     /// The exponent of a power of two.
     pub fn exact_log2(&self) -> Option<u32> {
+        if self.is_traced() {
+            return traced::exact_log2(self);
+        }
         self.is_power_of_two().then(|| self.trailing_zeros())
     }
 
     /// The number of set bits.
     #[inline]
     pub fn count_ones(&self) -> u32 {
-        match &self.bits {
+        if self.is_traced() {
+            return traced::count_ones(self);
+        }
+        match self.bits() {
             Storage::Inline(bits) => bits.count_ones(),
             Storage::Big(bits) => bits.iter_u64_digits().map(u64::count_ones).sum(),
         }
@@ -217,7 +272,10 @@ impl Int {
 
     /// The number of clear bits above the highest set one.
     pub fn leading_zeros(&self) -> u32 {
-        match &self.bits {
+        if self.is_traced() {
+            return traced::leading_zeros(self);
+        }
+        match self.bits() {
             Storage::Inline(bits) => bits.leading_zeros() - (128 - self.width),
             Storage::Big(bits) => self.width - bits.bits() as u32,
         }
@@ -225,7 +283,10 @@ impl Int {
 
     /// The number of clear bits below the lowest set one.
     pub fn trailing_zeros(&self) -> u32 {
-        match &self.bits {
+        if self.is_traced() {
+            return traced::trailing_zeros(self);
+        }
+        match self.bits() {
             Storage::Inline(bits) => bits.trailing_zeros().min(self.width),
             Storage::Big(bits) => bits.trailing_zeros().map_or(self.width, |count| count as u32),
         }
@@ -233,8 +294,11 @@ impl Int {
 
     /// Compares the unsigned readings.
     pub fn cmp_unsigned(&self, other: &Self) -> Ordering {
+        if self.is_traced() || other.is_traced() {
+            return traced::compare([self, other], "bvult", Self::cmp_unsigned);
+        }
         self.assert_same_width(other);
-        match (&self.bits, &other.bits) {
+        match (self.bits(), other.bits()) {
             (Storage::Inline(left), Storage::Inline(right)) => left.cmp(right),
             _ => self.unsigned().cmp(&other.unsigned()),
         }
@@ -242,12 +306,18 @@ impl Int {
 
     /// Compares the signed readings.
     pub fn cmp_signed(&self, other: &Self) -> Ordering {
+        if self.is_traced() || other.is_traced() {
+            return traced::compare([self, other], "bvslt", Self::cmp_signed);
+        }
         other.is_negative().cmp(&self.is_negative()).then(self.cmp_unsigned(other))
     }
 
     /// At another width: truncated, or extended with zeros.
     #[must_use]
     pub fn resize_unsigned(&self, width: u32) -> Self {
+        if self.is_traced() {
+            return traced::resize(self, width, false);
+        }
         match self.to_u128() {
             Some(value) => Self::from_u128(width, value),
             None => Self::from_big(width, &self.unsigned()),
@@ -257,6 +327,9 @@ impl Int {
     /// At another width: truncated, or extended with the sign bit.
     #[must_use]
     pub fn resize_signed(&self, width: u32) -> Self {
+        if self.is_traced() {
+            return traced::resize(self, width, true);
+        }
         match self.to_i128() {
             Some(value) => Self::new(width, value),
             None => Self::from_big(width, &self.signed()),
@@ -267,7 +340,10 @@ impl Int {
     #[must_use]
     #[inline]
     pub fn shl(&self, amount: u32) -> Self {
-        match &self.bits {
+        if self.is_traced() {
+            return traced::shift(self, amount, "bvshl", Self::shl);
+        }
+        match self.bits() {
             Storage::Inline(bits) => Self::inline(self.width, bits.unbounded_shl(amount)),
             Storage::Big(bits) => Self::from_big(self.width, &(bits << amount.min(self.width))),
         }
@@ -276,7 +352,10 @@ impl Int {
     /// Shifts right, filling with zeros. The width or more gives zero.
     #[must_use]
     pub fn shr_unsigned(&self, amount: u32) -> Self {
-        match &self.bits {
+        if self.is_traced() {
+            return traced::shift(self, amount, "bvlshr", Self::shr_unsigned);
+        }
+        match self.bits() {
             Storage::Inline(bits) => Self::inline(self.width, bits.unbounded_shr(amount)),
             Storage::Big(bits) => Self::from_big(self.width, &(bits >> amount)),
         }
@@ -285,20 +364,26 @@ impl Int {
     /// Shifts right, filling with the sign bit.
     #[must_use]
     pub fn shr_signed(&self, amount: u32) -> Self {
+        if self.is_traced() {
+            return traced::shift(self, amount, "bvashr", Self::shr_signed);
+        }
         if self.is_negative() { !(!self).shr_unsigned(amount) } else { self.shr_unsigned(amount) }
     }
 
     /// The magnitude of the signed reading, to be read as unsigned.
     #[must_use]
     pub fn abs(&self) -> Self {
+        if self.is_traced() {
+            return traced::abs(self);
+        }
         if self.is_negative() { -self } else { self.clone() }
     }
 
     /// The unsigned quotient and remainder, unless the divisor is zero.
     pub fn div_rem_unsigned(&self, divisor: &Self) -> Option<(Self, Self)> {
         (!divisor.is_zero()).then(|| {
-            let quotient = self.combine(divisor, |a, b| a / b, |a, b| a / b);
-            (quotient, self.combine(divisor, |a, b| a % b, |a, b| a % b))
+            let quotient = self.combine(divisor, "bvudiv", |a, b| a / b, |a, b| a / b);
+            (quotient, self.combine(divisor, "bvurem", |a, b| a % b, |a, b| a % b))
         })
     }
 
@@ -312,31 +397,61 @@ impl Int {
         ))
     }
 
-    /// Applies an operation to the unsigned readings, and wraps the result.
+    /// Applies an operation to the unsigned readings, and wraps the result. `function` is its name in
+    /// SMT-LIB.
     #[inline(always)]
     pub(super) fn combine(
         &self,
         other: &Self,
+        function: &'static str,
         inline: impl FnOnce(u128, u128) -> u128,
         big: fn(BigInt, BigInt) -> BigInt,
     ) -> Self {
-        match (&self.bits, &other.bits) {
-            (Storage::Inline(left), Storage::Inline(right)) if self.width == other.width => {
+        match (&self.storage, &other.storage) {
+            (Storage::Inline(left), Storage::Inline(right))
+                if self.width == other.width && self.tag | other.tag == 0 =>
+            {
                 Self::inline(self.width, inline(*left, *right))
             }
-            _ => self.combine_big(other, big),
+            _ => self.combine_slowly(other, function, big),
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn combine_big(&self, other: &Self, big: fn(BigInt, BigInt) -> BigInt) -> Self {
+    fn combine_slowly(
+        &self,
+        other: &Self,
+        function: &'static str,
+        big: fn(BigInt, BigInt) -> BigInt,
+    ) -> Self {
         self.assert_same_width(other);
-        Self::wrapping(self.width, &big(self.unsigned(), other.unsigned()))
+        let plain = |a: &Self, b: &Self| Self::wrapping(a.width, &big(a.unsigned(), b.unsigned()));
+        if self.is_traced() || other.is_traced() {
+            return traced::combine([self, other], function, plain);
+        }
+        plain(self, other)
     }
 
     fn assert_same_width(&self, other: &Self) {
         assert_eq!(self.width, other.width, "the two integers must have one width");
+    }
+}
+
+impl PartialEq for Int {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.width == other.width
+            && match self.tag | other.tag {
+                0 => self.storage == other.storage,
+                _ => traced::equals(self, other),
+            }
+    }
+}
+
+impl Hash for Int {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.width, self.bits()).hash(state);
     }
 }
 

@@ -5,13 +5,13 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Sub};
 use super::Int;
 
 macro_rules! binary_operator {
-    ($Trait:ident::$method:ident, $inline:expr) => {
+    ($Trait:ident::$method:ident, $function:literal, $inline:expr) => {
         impl $Trait<&Int> for &Int {
             type Output = Int;
 
             #[inline]
             fn $method(self, other: &Int) -> Int {
-                self.combine(other, $inline, $Trait::$method)
+                self.combine(other, $function, $inline, $Trait::$method)
             }
         }
         forward!($Trait::$method, |a: &Int, b: Int| (a, &b));
@@ -36,12 +36,12 @@ macro_rules! forward {
     };
 }
 
-binary_operator!(Add::add, u128::wrapping_add);
-binary_operator!(Sub::sub, u128::wrapping_sub);
-binary_operator!(Mul::mul, u128::wrapping_mul);
-binary_operator!(BitAnd::bitand, u128::bitand);
-binary_operator!(BitOr::bitor, u128::bitor);
-binary_operator!(BitXor::bitxor, u128::bitxor);
+binary_operator!(Add::add, "bvadd", u128::wrapping_add);
+binary_operator!(Sub::sub, "bvsub", u128::wrapping_sub);
+binary_operator!(Mul::mul, "bvmul", u128::wrapping_mul);
+binary_operator!(BitAnd::bitand, "bvand", u128::bitand);
+binary_operator!(BitOr::bitor, "bvor", u128::bitor);
+binary_operator!(BitXor::bitxor, "bvxor", u128::bitxor);
 
 impl Neg for &Int {
     type Output = Int;
@@ -81,6 +81,10 @@ impl Not for Int {
 
 impl PartialEq<i64> for Int {
     fn eq(&self, other: &i64) -> bool {
+        if self.is_traced() {
+            let wrapped = self.with_value(*other);
+            return wrapped == *other && *self == wrapped;
+        }
         self.to_i64() == Some(*other)
             || self.to_u128().is_some_and(|n| Ok(n) == (*other).try_into())
     }

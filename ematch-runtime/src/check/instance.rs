@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::Stop;
 use super::choices::UnmentionedFlag;
-use super::terms::Terms;
+use super::terms::{FactSource, Terms};
 use super::typing::Typing;
 use crate::arith::Scalar;
 use crate::hash::HashMap;
@@ -21,7 +21,7 @@ pub(super) struct ResolvedRule<'a> {
     pub(super) pattern: &'a Pattern,
     dialects: Dialects,
     natives: HashMap<(NativeKind, Name), Native<'a>>,
-    analyses: &'a [AnyAnalysis],
+    pub(super) analyses: &'a [AnyAnalysis],
     wants_facts: Cell<bool>,
 }
 
@@ -30,9 +30,15 @@ pub(super) struct ResolvedRule<'a> {
 pub(super) struct Instantiation<'a> {
     pub(super) typing: &'a Typing,
     pub(super) attributes: &'a [(Var, Attribute)],
-    pub(super) flag: Option<&'a UnmentionedFlag>,
+    pub(super) flags: &'a [UnmentionedFlag],
     /// The value of each variable, and whether the analyses know it, if they are to run.
     pub(super) inputs: Option<&'a [(Scalar, bool)]>,
+}
+
+impl<'a> Instantiation<'a> {
+    pub(super) fn new(typing: &'a Typing, attributes: &'a [(Var, Attribute)]) -> Self {
+        Self { typing, attributes, flags: &[], inputs: None }
+    }
 }
 
 impl<'a> ResolvedRule<'a> {
@@ -81,12 +87,14 @@ impl<'a> ResolvedRule<'a> {
     }
 
     /// The ops that the rule matches and then creates, and the number of matched ones. `None` if
-    /// a guard fails.
-    pub(super) fn instantiate(
-        &self,
+    /// a guard fails. With `facts` the guards are given those, and no analysis runs.
+    pub(super) fn instantiate<'r>(
+        &'r self,
         choice: Instantiation<'_>,
-    ) -> Result<Option<(Terms<'_>, usize)>, Stop> {
+        facts: Option<&'r dyn FactSource>,
+    ) -> Result<Option<(Terms<'r>, usize)>, Stop> {
         let mut evaluator = PatternEvaluator::new(self, choice);
+        evaluator.terms.fact_source = facts;
         if !evaluator.evaluate(self.pattern.matching.iter().map(|statement| &statement.node))? {
             return Ok(None);
         }
@@ -200,7 +208,7 @@ impl<'r, 'c> PatternEvaluator<'r, 'c> {
             Item::Attribute(attribute) => Some((name.clone(), attribute.clone())),
             _ => None,
         });
-        let flag = self.choice.flag.filter(|flag| flag.op == var);
+        let flag = self.choice.flags.iter().filter(|flag| flag.op == var);
         let attributes: Vec<_> =
             bound.chain(flag.map(|it| (it.name.clone(), it.value.clone()))).collect();
         let mut types = self.types(&op.types).filter(|types| !types.is_empty());

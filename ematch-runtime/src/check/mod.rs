@@ -3,7 +3,7 @@
 //! A rule is tried at many types (`typing`). At each, its constants and flags are chosen
 //! (`choices`), and the ops that the rule would match and create are built as a small program
 //! (`instance`, `terms`), which is run on many inputs (`samples`, `judge`). `search` drives those
-//! loops.
+//! loops. With a solver, `prove` then covers every integer input.
 //!
 //! An e-graph uses a rule in both directions, so the sides must be poison, or trap, on exactly the
 //! same inputs.
@@ -11,6 +11,7 @@
 mod choices;
 mod instance;
 mod judge;
+mod prove;
 mod report;
 mod samples;
 mod search;
@@ -20,14 +21,23 @@ mod typing;
 
 pub use report::{CheckReport, CheckedRule, Judgement};
 
+use std::time::Duration;
+
+use instance::ResolvedRule;
+use prove::Solver;
+
 use crate::engine::Rules;
 use crate::ir::Error;
 use crate::pattern::pipeline::Patterns;
 
+/// A solver turns each bit into variables of its own, so it is of no use far beyond this.
+const MAX_WIDTH: u32 = 1024;
+
 /// Looks for counter-examples to rules on `arith` and `math`, guards and natives included.
 ///
 /// It tries every input at small widths, and edge and random values at the others, so a rule that
-/// passes is well tested, not proved. The values are the same in every run.
+/// passes is well tested, not proved. The values are the same in every run. With a
+/// [`solver`](Self::solver) it also proves the rules on integers.
 ///
 /// ```
 /// # use ematch_runtime::check::RuleChecker;
@@ -50,19 +60,29 @@ use crate::pattern::pipeline::Patterns;
 #[derive(Clone, Copy)]
 pub struct RuleChecker<'a> {
     rules: &'a dyn Rules,
-    settings: CheckSettings,
+    settings: CheckSettings<'a>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct CheckSettings {
+struct CheckSettings<'a> {
     cases: usize,
     strict: bool,
+    solver: Option<&'a str>,
+    widths: &'a [u32],
+    solver_time: Duration,
 }
 
 impl<'a> RuleChecker<'a> {
     /// A checker of these rules.
     pub fn new(rules: &'a dyn Rules) -> Self {
-        Self { rules, settings: CheckSettings { cases: 100_000, strict: false } }
+        let settings = CheckSettings {
+            cases: 100_000,
+            strict: false,
+            solver: None,
+            widths: &[4, 8, 32, 64],
+            solver_time: Duration::from_secs(60),
+        };
+        Self { rules, settings }
     }
 
     /// About how many cases to try for each rule, over all its types. The default is 100,000.
@@ -80,11 +100,40 @@ impl<'a> RuleChecker<'a> {
         self
     }
 
+    /// Proves or refutes each rule on integers with a program that reads SMT-LIB, such as `z3` or
+    /// `cvc5`. It is looked for on the path, and any further words are its arguments.
+    #[must_use]
+    pub fn solver(mut self, command: &'a str) -> Self {
+        self.settings.solver = Some(command);
+        self
+    }
+
+    /// The integer widths of a proof, beside `i1`, `index` and the types that a rule names. The
+    /// default is 4, 8, 32 and 64.
+    #[must_use]
+    pub fn widths(mut self, widths: &'a [u32]) -> Self {
+        self.settings.widths = widths;
+        self
+    }
+
+    /// How long the solver may take over one question. The default is a minute.
+    #[must_use]
+    pub fn solver_time(mut self, limit: Duration) -> Self {
+        self.settings.solver_time = limit;
+        self
+    }
+
     /// Judges every rule. A wrong one is no error: the report lists it.
     ///
     /// # Errors
-    /// If a rule calls a native that does not exist, or that fails.
+    /// If a rule calls a native that does not exist, or that fails. If the solver cannot be run or
+    /// does not answer in SMT-LIB, or a width is not from 1 to 1,024.
     pub fn run(&self) -> Result<CheckReport, Error> {
+        let CheckSettings { solver, solver_time, widths, .. } = self.settings;
+        if let Some(width) = widths.iter().find(|width| !(1..=MAX_WIDTH).contains(width)) {
+            return Err(Error::new(format!("the width {width} is not from 1 to {MAX_WIDTH}")));
+        }
+        let mut solver = solver.map(|command| Solver::start(command, solver_time)).transpose()?;
         let mut checked = Vec::new();
         let parts = self.rules.parts();
         let analyses: Vec<_> = parts.iter().flat_map(|part| part.analyses()).collect();
@@ -93,7 +142,8 @@ impl<'a> RuleChecker<'a> {
             for (index, rule) in part.rules().into_iter().enumerate() {
                 let judgement = match &*source {
                     Patterns::Pdl(patterns) => {
-                        search::check(&*part, &patterns[index], &analyses, self.settings)
+                        ResolvedRule::new(&*part, &patterns[index], &analyses)
+                            .and_then(|rule| self.judge(&rule, solver.as_mut()))
                             .map_err(|error| rule.blame(error))?
                     }
                     _ => Judgement::Unjudged("it is already lowered, and only pdl is read".into()),
@@ -101,7 +151,25 @@ impl<'a> RuleChecker<'a> {
                 checked.push(CheckedRule::new(rule, judgement));
             }
         }
-        Ok(CheckReport::new(checked))
+        Ok(CheckReport::new(checked, solver.is_some()))
+    }
+
+    /// Samples come first, since they cover more types and give smaller counter-examples.
+    fn judge(
+        &self,
+        rule: &ResolvedRule<'_>,
+        solver: Option<&mut Solver>,
+    ) -> Result<Judgement, Error> {
+        let sampled = search::check(rule, self.settings)?;
+        let Some(solver) = solver else { return Ok(sampled) };
+        let accepted_nothing = sampled == Judgement::Unjudged(search::NOTHING_ACCEPTED.into());
+        if sampled != Judgement::Holds && !accepted_nothing {
+            return Ok(sampled);
+        }
+        Ok(match prove::check(rule, solver, self.settings)? {
+            Judgement::Sampled(_) if accepted_nothing => sampled,
+            judgement => judgement,
+        })
     }
 }
 

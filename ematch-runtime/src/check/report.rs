@@ -2,19 +2,23 @@
 
 use std::fmt;
 
-use crate::ir::{Diagnostic, Error, Source, Span};
+use crate::ir::{Diagnostic, Error, Severity, Source, Span};
 use crate::rules::RuleInfo;
 
 /// What the checker says of one rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Judgement {
-    /// The sides agreed in every case that was tried.
+    /// The sides agreed in every case that was tried, and no solver was asked.
     Holds,
     /// They do not agree, with a counter-example as text.
     Wrong(String),
     /// The checker cannot tell, with the reason.
     Unjudged(String),
+    /// The solver showed that the sides agree on all integers of the chosen widths.
+    Proved,
+    /// The sides agreed in every case that was tried, and there is no proof, for this reason.
+    Sampled(String),
 }
 
 /// A rule and its judgement.
@@ -39,7 +43,7 @@ impl CheckedRule {
         &self.judgement
     }
 
-    /// An error if the rule is wrong, and a warning if it was not judged.
+    /// An error if the rule is wrong, a warning if it was not judged, and a remark on its proof.
     pub(crate) fn diagnostic(&self) -> Option<Error> {
         let RuleInfo { name, file, line, column, source, .. } = &self.rule;
         let (source, span, rule) = match source.clone() {
@@ -50,8 +54,16 @@ impl CheckedRule {
                 (Source::new("", ""), Span::UNKNOWN, rule)
             }
         };
+        // A remark on every rule of a set would be hard to read with its source line.
+        let remark = |message| {
+            let message = format!("rule '{name}' {message}");
+            let remark = Diagnostic::error(Span::UNKNOWN, message);
+            Diagnostic { severity: Severity::Remark, ..remark }
+        };
         Some(source.error(match &self.judgement {
             Judgement::Holds => return None,
+            Judgement::Proved => remark("is proved".into()),
+            Judgement::Sampled(reason) => remark(format!("is only sampled: {reason}")),
             Judgement::Wrong(example) => {
                 Diagnostic::error(span, format!("{rule} is wrong")).with_note(span, example)
             }
@@ -68,22 +80,26 @@ impl fmt::Display for CheckedRule {
         write!(f, "{file}:{line}:{column}: rule '{name}' ")?;
         match &self.judgement {
             Judgement::Holds => write!(f, "holds"),
+            Judgement::Proved => write!(f, "is proved"),
+            Judgement::Sampled(reason) => write!(f, "is only sampled: {reason}"),
             Judgement::Wrong(example) => write!(f, "is wrong: {example}"),
             Judgement::Unjudged(reason) => write!(f, "was not judged: {reason}"),
         }
     }
 }
 
-/// The judgement of each rule of a set. It displays those that do not hold, and then the totals.
+/// The judgement of each rule of a set. It displays those that do not hold or lack a proof that was
+/// asked for, and then the totals.
 #[derive(Clone, Debug)]
 #[must_use = "a wrong rule is no error: look at the report, or call `assert_none_wrong`"]
 pub struct CheckReport {
     rules: Vec<CheckedRule>,
+    used_solver: bool,
 }
 
 impl CheckReport {
-    pub(super) fn new(rules: Vec<CheckedRule>) -> Self {
-        Self { rules }
+    pub(super) fn new(rules: Vec<CheckedRule>, used_solver: bool) -> Self {
+        Self { rules, used_solver }
     }
 
     /// Every rule, in order.
@@ -101,6 +117,16 @@ impl CheckReport {
         self.rules.iter().filter(|rule| matches!(rule.judgement, Judgement::Unjudged(_)))
     }
 
+    /// The rules that the solver proved.
+    pub fn proved(&self) -> impl Iterator<Item = &CheckedRule> {
+        self.rules.iter().filter(|rule| rule.judgement == Judgement::Proved)
+    }
+
+    /// The rules that held in every case that was tried, but that the solver did not prove.
+    pub fn sampled(&self) -> impl Iterator<Item = &CheckedRule> {
+        self.rules.iter().filter(|rule| matches!(rule.judgement, Judgement::Sampled(_)))
+    }
+
     /// Fails a test if a rule is wrong.
     ///
     /// # Panics
@@ -115,14 +141,19 @@ impl CheckReport {
     pub fn summary(&self) -> String {
         let (all, wrong, unjudged) =
             (self.rules.len(), self.wrong().count(), self.unjudged().count());
-        let held = all - wrong - unjudged;
-        format!("checked {all} rule(s): {held} hold, {wrong} wrong, {unjudged} not judged")
+        let held = match self.used_solver {
+            true => {
+                format!("{} proved, {} only sampled", self.proved().count(), self.sampled().count())
+            }
+            false => format!("{} hold", all - wrong - unjudged),
+        };
+        format!("checked {all} rule(s): {held}, {wrong} wrong, {unjudged} not judged")
     }
 }
 
 impl fmt::Display for CheckReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for rule in self.wrong().chain(self.unjudged()) {
+        for rule in self.wrong().chain(self.unjudged()).chain(self.sampled()) {
             writeln!(f, "{rule}")?;
         }
         f.write_str(&self.summary())

@@ -22,7 +22,7 @@ pub(super) fn tuples(sizes: &[usize], limit: usize, rng: &mut Rng) -> Vec<Vec<us
     }
 }
 
-fn product(sizes: impl Iterator<Item = usize>) -> usize {
+pub(super) fn product(sizes: impl Iterator<Item = usize>) -> usize {
     sizes.fold(1, usize::saturating_mul)
 }
 

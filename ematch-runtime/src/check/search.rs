@@ -12,20 +12,20 @@ use crate::arith::{Float, Int, NARROW_INDEX, Scalar, ScalarType, is_index};
 use crate::hash::HashMap;
 use crate::ir::{Attribute, Error};
 use crate::pattern::Var;
-use crate::pattern::pdl::{Pattern, Statement, tested_number};
-use crate::rules::{AnyAnalysis, Part};
+use crate::pattern::pdl::{Statement, tested_number};
 
 /// The least number of cases for each combination of types and attributes.
 const MIN_CASES: usize = 16;
 /// The flags that a rule does not mention get one case for this many of the others.
 const FLAG_RATIO: usize = 4;
 
+pub(super) const NOTHING_ACCEPTED: &str = "its guards accepted nothing that was tried";
+
 pub(super) fn check(
-    part: &dyn Part,
-    pattern: &Pattern,
-    analyses: &[AnyAnalysis],
-    settings: CheckSettings,
+    rule: &ResolvedRule<'_>,
+    settings: CheckSettings<'_>,
 ) -> Result<Judgement, Error> {
+    let pattern = rule.pattern;
     let literals =
         pattern.matching.iter().chain(&pattern.rewrite).filter_map(|it| match &it.node {
             Statement::ConstantAttribute(_, attribute) => Scalar::from_attribute(attribute),
@@ -33,7 +33,7 @@ pub(super) fn check(
             _ => None,
         });
     let mut search = CounterexampleSearch {
-        rule: &ResolvedRule::new(part, pattern, analyses)?,
+        rule,
         open: open_attributes(pattern),
         strict: settings.strict,
         literals: literals.collect(),
@@ -47,9 +47,7 @@ pub(super) fn check(
         (Err(Stop::Wrong(example)), _) => Judgement::Wrong(example),
         (Err(Stop::Unjudged(reason)), _) => Judgement::Unjudged(reason),
         (Ok(()), Some(doubt)) => Judgement::Unjudged(doubt.into()),
-        (Ok(()), None) if search.tried == 0 => {
-            Judgement::Unjudged("its guards accepted nothing that was tried".into())
-        }
+        (Ok(()), None) if search.tried == 0 => Judgement::Unjudged(NOTHING_ACCEPTED.into()),
         (Ok(()), None) => Judgement::Holds,
     })
 }
@@ -82,19 +80,19 @@ impl CounterexampleSearch<'_> {
                 signature_of(op)?;
             }
         }
-        let typings = TypeSlots::new(pattern)?.typings(self.strict, &mut self.rng)?;
+        let typings = TypeSlots::new(pattern)?.typings_to_sample(self.strict, &mut self.rng)?;
         let mut choices = Vec::new();
         for (done, typing) in typings.iter().enumerate() {
             // Narrow types have few inputs, so the wider types get the rest of their budget.
             let share = cases.saturating_sub(self.tried) / (typings.len() - done);
             choices.push(self.attribute_choices(typing, share.max(MIN_CASES))?);
-            self.try_choices(typing, &choices[done], None, share)?;
+            self.try_choices(typing, &choices[done], &[], share)?;
         }
         let flags = unmentioned_flags(pattern);
         for flag in &flags {
             let share = cases / FLAG_RATIO / flags.len() / typings.len();
             for (typing, choices) in typings.iter().zip(&choices) {
-                self.try_choices(typing, choices, Some(flag), share)?;
+                self.try_choices(typing, choices, std::slice::from_ref(flag), share)?;
             }
         }
         Ok(())
@@ -107,9 +105,7 @@ impl CounterexampleSearch<'_> {
         limit: usize,
     ) -> Result<Vec<Attributes>, Stop> {
         let rule = self.rule;
-        let admits = |attributes: &[_]| {
-            rule.admits(Instantiation { typing, attributes, flag: None, inputs: None })
-        };
+        let admits = |attributes: &[_]| rule.admits(Instantiation::new(typing, attributes));
         if !admits(&[])? {
             return Ok(Vec::new());
         }
@@ -161,7 +157,7 @@ impl CounterexampleSearch<'_> {
         &mut self,
         typing: &Typing,
         choices: &[Attributes],
-        flag: Option<&UnmentionedFlag>,
+        flags: &[UnmentionedFlag],
         cases: usize,
     ) -> Result<(), Stop> {
         let mut choices: Vec<&Attributes> = choices.iter().collect();
@@ -171,21 +167,21 @@ impl CounterexampleSearch<'_> {
             choices.truncate(affordable);
         }
         for attributes in &choices {
-            let choice = Instantiation { typing, attributes, flag, inputs: None };
+            let choice = Instantiation { flags, ..Instantiation::new(typing, attributes) };
             self.try_choice(choice, (cases / choices.len()).max(MIN_CASES))?;
         }
         Ok(())
     }
 
     fn try_choice(&mut self, choice: Instantiation<'_>, cases: usize) -> Result<(), Stop> {
-        let instance = self.rule.instantiate(choice)?;
+        let instance = self.rule.instantiate(choice, None)?;
         if choice.inputs.is_none() && self.rule.wants_facts() {
             return self.try_with_facts(choice, cases);
         }
         let Some((terms, matched)) = instance else { return Ok(()) };
         let narrow = self.strict && terms.values.iter().any(|(ty, _)| is_index(ty));
         for index_width in [64].into_iter().chain(narrow.then_some(NARROW_INDEX)) {
-            let flags_named = choice.flag.is_none();
+            let flags_named = choice.flags.is_empty();
             let criteria = Criteria { index_width, total_model: self.strict, flags_named };
             let Some(judge) = Judge::new(&terms, matched, criteria)? else { return Ok(()) };
             let types: Vec<ScalarType> = judge.variables.iter().map(|it| it.1).collect();

@@ -6,7 +6,7 @@ use std::any::{Any, TypeId};
 use std::cell::Cell;
 use std::ops::Range;
 
-use crate::ir::{Attribute, Dialects, Dictionary, Error, Name, Type};
+use crate::ir::{Attribute, Dialects, Dictionary, Error, Name, Type, watch};
 use crate::rules::{Creation, Description, Facts, Host, Match, Op, Ops, Side, Value, Values};
 
 /// An op. Its operands are defined before it.
@@ -15,6 +15,11 @@ pub(super) struct TermOp {
     pub(super) operands: Vec<usize>,
     pub(super) attributes: Dictionary,
     pub(super) results: Range<usize>,
+}
+
+/// Gives facts about values in the place of the analyses.
+pub(super) trait FactSource {
+    fn get(&self, analysis: TypeId, value: usize, ty: &Type) -> Option<&dyn Any>;
 }
 
 pub(super) struct Terms<'a> {
@@ -28,6 +33,7 @@ pub(super) struct Terms<'a> {
     pub(super) facts: Vec<Box<dyn Facts>>,
     /// Set when a native asks for a fact.
     wants_facts: &'a Cell<bool>,
+    pub(super) fact_source: Option<&'a dyn FactSource>,
 }
 
 fn number(value: Value) -> usize {
@@ -37,7 +43,7 @@ fn number(value: Value) -> usize {
 impl<'a> Terms<'a> {
     pub(super) fn new(dialects: &'a Dialects, wants_facts: &'a Cell<bool>) -> Self {
         let (values, nodes, equations, facts) = Default::default();
-        Self { dialects, values, nodes, equations, facts, wants_facts }
+        Self { dialects, values, nodes, equations, facts, wants_facts, fact_source: None }
     }
 
     /// The analyses take the variable to be the constant `input`, if there is one.
@@ -155,16 +161,24 @@ impl Host for Terms<'_> {
     }
 
     fn analysis(&self, analysis: TypeId, value: Value) -> Option<&dyn Any> {
+        if let Some(source) = self.fact_source {
+            return source.get(analysis, number(value), self.type_of(value));
+        }
         self.wants_facts.set(true);
         self.facts.iter().find(|table| table.id() == analysis)?.get(number(value))
     }
 
     fn create(&mut self, new: Creation<'_>) -> Result<Op, Error> {
         let operands: Vec<usize> = new.operands.iter().copied().map(number).collect();
-        let (attributes, _) = self.dialects.split_attributes(new.name, new.attributes);
+        let (attributes, _) =
+            watch::paused(|| self.dialects.split_attributes(new.name, new.attributes));
         let inferred =
             || self.dialects.infer_results(new.name, &self.types(operands.clone()), &attributes);
-        let types = new.result_types.map(<[Type]>::to_vec).or_else(inferred).unwrap_or_default();
+        let types = new
+            .result_types
+            .map(<[Type]>::to_vec)
+            .or_else(|| watch::paused(inferred))
+            .unwrap_or_default();
         let (first, node) = (self.values.len(), self.nodes.len());
         self.values.extend(types.into_iter().map(|ty| (ty, Some(node))));
         let results = first..self.values.len();

@@ -6,7 +6,7 @@
 use fastrand::Rng;
 
 use super::Stop;
-use super::samples::tuples;
+use super::samples::{product, tuples};
 use super::signature::Signature;
 use crate::arith::ScalarType;
 use crate::hash::IndexSet;
@@ -42,11 +42,15 @@ pub(super) struct TypeSlots<'a> {
 }
 
 /// A type for each slot, by variable.
-pub(super) struct Typing(Vec<Vec<Type>>);
+pub(super) struct Typing {
+    by_var: Vec<Vec<Type>>,
+    /// The type of each result and operand of the matched ops.
+    pub(super) of_values: Vec<Type>,
+}
 
 impl Typing {
     pub(super) fn of(&self, var: Var) -> &[Type] {
-        &self.0[var.index()]
+        &self.by_var[var.index()]
     }
 }
 
@@ -170,13 +174,35 @@ impl<'a> TypeSlots<'a> {
         }
     }
 
-    /// The ways to fill the slots under which every matched op is well-typed.
-    pub(super) fn typings(&self, vectors: bool, rng: &mut Rng) -> Result<Vec<Typing>, Stop> {
+    /// Ways to fill the slots under which every matched op is well-typed.
+    pub(super) fn typings_to_sample(
+        &self,
+        vectors: bool,
+        rng: &mut Rng,
+    ) -> Result<Vec<Typing>, Stop> {
+        let (typings, _) = self.typings(&self.universe(&WIDTHS, &FLOATS, vectors), rng);
+        if typings.is_empty() { Err(no_match()) } else { Ok(typings) }
+    }
+
+    /// Those with integers of these widths or of one bit, and whether that is all of them.
+    pub(super) fn integer_typings(&self, widths: &[u32]) -> (Vec<Typing>, bool) {
+        let universe = self.universe(&[&[1], widths].concat(), &[], false);
+        let (mut typings, is_all) = self.typings(&universe, &mut Rng::with_seed(0));
+        let is_integer = |ty: &Type| matches!(ScalarType::of(ty), Some(ScalarType::Int(_)));
+        typings.retain(|typing| typing.of_values.iter().all(is_integer));
+        (typings, is_all)
+    }
+
+    /// Whether the rule matches only where there is a float.
+    pub(super) fn needs_floats(&self) -> bool {
+        self.integer_typings(&WIDTHS).0.is_empty()
+    }
+
+    fn typings(&self, universe: &IndexSet<Type>, rng: &mut Rng) -> (Vec<Typing>, bool) {
         let used = self.of_var.iter().flatten().flatten();
         let roots: IndexSet<Slot> = used.map(|&slot| self.root(slot)).collect();
-        let universe = self.universe(vectors);
         let domains: Vec<Vec<Type>> =
-            roots.iter().map(|&root| self.domain(root, &universe)).collect();
+            roots.iter().map(|&root| self.domain(root, universe)).collect();
         let sizes: Vec<usize> = domains.iter().map(Vec::len).collect();
         let mut typings = Vec::new();
         for picks in tuples(&sizes, MAX_CANDIDATES, rng) {
@@ -191,17 +217,24 @@ impl<'a> TypeSlots<'a> {
                 .all(|(op, operands, results)| op.accepts(&types(operands), &types(results)))
             {
                 let by_var = self.of_var.iter().map(|slots| types(slots.as_deref().unwrap_or(&[])));
-                typings.push(Typing(by_var.collect()));
+                let values = self
+                    .ops
+                    .iter()
+                    .flat_map(|(_, operands, results)| operands.iter().chain(results));
+                typings.push(Typing {
+                    by_var: by_var.collect(),
+                    of_values: values.map(type_of).collect(),
+                });
             }
         }
-        if typings.is_empty() { Err(no_match()) } else { Ok(typings) }
+        (typings, product(sizes.into_iter()) <= MAX_CANDIDATES)
     }
 
     /// The candidate types: the default scalars, the types that the rule names, and the default
     /// scalars as elements of the shaped types that it names.
-    fn universe(&self, vectors: bool) -> IndexSet<Type> {
-        let scalars = WIDTHS.map(Type::integer).into_iter().chain([Type::index()]);
-        let scalars: Vec<Type> = scalars.chain(FLOATS.map(Type::float)).collect();
+    fn universe(&self, widths: &[u32], floats: &[FloatKind], vectors: bool) -> IndexSet<Type> {
+        let scalars = widths.iter().copied().map(Type::integer).chain([Type::index()]);
+        let scalars: Vec<Type> = scalars.chain(floats.iter().copied().map(Type::float)).collect();
         let named = self.slots.iter().filter_map(|slot| slot.fixed.clone());
         let named: Vec<Type> = named.filter(|ty| ScalarType::of(ty).is_some()).collect();
         let reshaped =

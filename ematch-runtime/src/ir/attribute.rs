@@ -1,10 +1,15 @@
 //! Attributes: the constants that ops carry.
 
+use std::hash::{Hash, Hasher};
+use std::sync::LazyLock;
+
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::shared::Shared;
-use super::{AffineMap, DialectText, Dictionary, Elements, IntegerSet, Location, Name, Type};
+use super::{
+    AffineMap, DialectText, Dictionary, Elements, IntegerSet, Location, Name, Type, watch,
+};
 
 /// A constant. Attributes compare by type and bits, and are cheap to clone. Any attribute can be
 /// parsed from its text.
@@ -16,7 +21,7 @@ use super::{AffineMap, DialectText, Dictionary, Elements, IntegerSet, Location, 
 /// assert_eq!(all_ones.to_string(), "-1 : i8");
 /// # Ok::<(), ematch_runtime::ir::Error>(())
 /// ```
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Eq)]
 pub struct Attribute(pub(super) Shared<AttributeKind>);
 
 /// What an [`Attribute`] is made of.
@@ -140,13 +145,21 @@ impl Attribute {
 
     /// What the attribute is made of.
     #[doc(hidden)]
+    #[inline]
     pub fn kind(&self) -> &AttributeKind {
+        watch::note_read(self);
         &self.0
+    }
+
+    /// Whether both are clones of one attribute, which is more than being equal.
+    pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
+        self.0.is_clone_of(&other.0)
     }
 
     /// The attribute's type, if it is of a kind that has one.
     pub fn ty(&self) -> Option<&Type> {
-        match self.kind() {
+        // The type tells nothing of the value, so this is no read to report.
+        match &*self.0 {
             AttributeKind::Integer(_, ty)
             | AttributeKind::Float(_, ty)
             | AttributeKind::String(_, ty)
@@ -196,9 +209,28 @@ impl Attribute {
     }
 }
 
+impl PartialEq for Attribute {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.is_clone_of(other) || {
+            [self, other].into_iter().for_each(watch::note_read);
+            self.0 == other.0
+        }
+    }
+}
+
+impl Hash for Attribute {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        watch::note_read(self);
+        self.0.hash(state);
+    }
+}
+
 impl From<i64> for Attribute {
     fn from(value: i64) -> Self {
-        Self::integer(value, Type::integer(64))
+        static I64: LazyLock<Type> = LazyLock::new(|| Type::integer(64));
+        Self::new(AttributeKind::Integer(value.into(), I64.clone()))
     }
 }
 

@@ -34,6 +34,7 @@ mod types;
 mod verify;
 pub mod view;
 mod walk;
+pub mod watch;
 
 pub use crate::error::{Diagnostic, Error, ErrorKind, Severity, Source, Span};
 pub use affine::{AffineMap, IntegerSet};

@@ -46,6 +46,7 @@ macro_rules! from_str_values {
 
 from_str_values! {
     usize: "uint", "a whole number that is not negative";
+    u32: "uint", "a whole number that is not negative and fits in 32 bits";
     u64: "uint", "a whole number that is not negative";
     i64: "int", "a whole number that fits in 64 bits";
     f64: "number", "a number";

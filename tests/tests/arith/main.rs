@@ -7,3 +7,4 @@ mod examples;
 mod folding;
 mod library;
 mod mlir;
+mod prover;

@@ -88,7 +88,8 @@ impl Natives {
 
     fn with_tests(self) -> Self {
         let equals = |a: &Attribute, number: &Attribute| {
-            a.ty().and_then(|ty| constant_of(number, ty)).as_ref() == Some(a)
+            let wanted = a.ty().and_then(|ty| constant_of(number, ty));
+            wanted.is_some_and(|it| Scalar::from_attribute(&it) == Scalar::from_attribute(a))
         };
         let is = |n: i64| move |a: Attribute| equals(&a, &Attribute::integer(n, Type::integer(64)));
         self.constraint("equals", move |a: Attribute, number: Attribute| equals(&a, &number))
