@@ -27,5 +27,8 @@ struct GreedyRewriting;
 #[doc = include_str!("../../docs/natives.md")]
 struct NativeFunctions;
 
+#[doc = include_str!("../../docs/tensors.md")]
+struct Tensors;
+
 #[doc = include_str!("../../README.md")]
 struct Readme;

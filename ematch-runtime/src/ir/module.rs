@@ -158,6 +158,11 @@ impl Module {
         &self.values[value].ty
     }
 
+    /// The type of each value, in no order.
+    pub fn all_types(&self) -> impl Iterator<Item = &Type> {
+        self.values.values().map(|value| &value.ty)
+    }
+
     pub fn definition(&self, value: ValueId) -> Definition {
         self.values[value].definition
     }

@@ -25,6 +25,8 @@ pub(super) struct Subject {
     ignores_facts: bool,
     /// Whether some op in it has had a body.
     has_bodies: bool,
+    /// Whether it has a body whose own ops have not been optimised.
+    has_new_bodies: bool,
     /// For each function in it, whether it was improved and whether some part of it was abandoned.
     pub functions: IndexMap<OpId, [bool; 2]>,
     pub explanations: Vec<Explanation>,
@@ -84,6 +86,7 @@ impl Subject {
             costs: [cost; 2],
             ignores_facts: false,
             has_bodies: false,
+            has_new_bodies: false,
             functions,
             explanations,
             warnings,
@@ -118,7 +121,8 @@ impl Subject {
         let [is_improved, is_abandoned] = self.functions.entry(function).or_default();
         *is_improved |= unit.edit.is_some();
         *is_abandoned |= unit.is_abandoned;
-        self.has_bodies |= unit.has_bodies;
+        self.has_bodies |= unit.has_bodies | unit.creates_bodies;
+        self.has_new_bodies |= unit.creates_bodies;
         unit.edit.into_iter().for_each(|edit| edit.apply(module, &mut self.transaction));
     }
 }
@@ -170,13 +174,16 @@ impl Rounds<'_, '_> {
         let scopings = [Scoping::Floating, Scoping::FloatingBodies].into_iter().cycle();
         for (turn, scoping) in scopings.take(MAX_TURNS).enumerate() {
             let changes: Vec<_> = pending.iter().map(|op| subjects[op].transaction.len()).collect();
+            if scoping == Scoping::Floating {
+                pending.iter().for_each(|op| subjects[op].has_new_bodies = false);
+            }
             self.repeat(module, subjects, &pending, scoping)?;
             let is_written =
                 |&op: &OpId| module.has_body(op) && Boundary::of(module, op) != Boundary::Sealed;
             let goes_on = |&(op, before): &(OpId, usize)| {
                 let subject = &subjects[&op];
                 subject.has_bodies
-                    && (turn == 0 || subject.transaction.len() > before)
+                    && (turn == 0 || subject.has_new_bodies || subject.transaction.len() > before)
                     && module.pre_order(op).iter().any(is_written)
             };
             pending = pending.into_iter().zip(changes).filter(goes_on).map(|(op, _)| op).collect();

@@ -43,6 +43,9 @@ pub struct Context {
     /// The one-way rewrites that go with the built-in rules.
     #[doc(hidden)]
     pub refinements: Vec<Arc<dyn Refinement>>,
+    /// The built-in rules on tensors: those that are exact, and those that reassociate floats.
+    #[doc(hidden)]
+    pub tensor_library: Option<[Arc<dyn Rules + Send>; 2]>,
     /// What the patterns that a pass reads may call, besides the built-in natives.
     #[doc(hidden)]
     pub natives: Natives,
@@ -75,6 +78,7 @@ impl Default for Context {
             rules: Vec::new(),
             library: None,
             refinements: Vec::new(),
+            tensor_library: None,
             natives: Natives::new(),
             threads: 1,
             interrupt: Arc::default(),

@@ -5,7 +5,7 @@ use super::insight_options::{self, Insight};
 use super::rule_inputs::{PATTERNS_FILE, RuleInputs};
 use super::saturation_options::{self, Steering, limit};
 use super::{Context, Options, Pass, PassOption, cost_options};
-use crate::ir::{Error, Module};
+use crate::ir::{Container, Error, Module};
 use crate::optimizer::{Optimizer, Stage};
 use crate::program::{Costs, strip_costs};
 
@@ -21,6 +21,11 @@ const REFINE: PassOption<bool> = PassOption::new(
     "refine",
     "true",
     "With the built-in rules, also resynthesise, and use what flags permit",
+);
+const REASSOCIATE_FLOATS: PassOption<bool> = PassOption::new(
+    "reassociate-floats",
+    "false",
+    "Let the built-in rules regroup and factor products of float tensors, which changes rounding",
 );
 
 const STAGES: [(Stage, PassOption<bool>); 5] = [
@@ -45,7 +50,8 @@ pub(super) fn pass() -> Pass {
     let pass = Pass::new("ematch-optimize", summary, run)
         .option(&PATTERNS_FILE)
         .option(&LIBRARY)
-        .option(&REFINE);
+        .option(&REFINE)
+        .option(&REASSOCIATE_FLOATS);
     let pass = cost_options::declare(pass.option(&MAX_ITERS).option(&MAX_NODES));
     let pass = STAGES.iter().fold(pass, |pass, (_, option)| pass.option(option));
     insight_options::declare(saturation_options::declare(pass))
@@ -115,6 +121,21 @@ fn rule_inputs(
         }
         _ => RuleInputs::find(module, options, context)?,
     };
+    let reassociates = options.get(&REASSOCIATE_FLOATS);
+    if library.is_none() && reassociates {
+        context
+            .warn("ematch-optimize: 'reassociate-floats' has no effect without the built-in rules");
+    }
+    // A program without tensors does not pay for setting their rules up.
+    let on_tensors =
+        context.tensor_library.clone().filter(|_| library.is_some() && has_tensors(module));
     inputs.rules.extend(library);
+    inputs.rules.extend(on_tensors.into_iter().flatten().take(if reassociates { 2 } else { 1 }));
     Ok(inputs)
+}
+
+fn has_tensors(module: &Module) -> bool {
+    module
+        .all_types()
+        .any(|ty| ty.as_shaped().is_some_and(|it| matches!(it.container, Container::Tensor { .. })))
 }

@@ -13,7 +13,7 @@ use super::stored::{self, Class, is_function};
 use crate::egraph::{ClassId, Graph, HeadId, NodeId, Place, ScopeId};
 use crate::engine::{Head, Heads, OpHead};
 use crate::hash::{HashMap, IndexSet};
-use crate::ir::{Attribute, Definition, Effects, Error, Module, Name, OpId, Type, ValueId};
+use crate::ir::{Attribute, Definition, Effects, Error, Module, Name, OpId, Trait, Type, ValueId};
 
 /// A value that an op which is no node needs.
 #[derive(Clone, Copy, Debug)]
@@ -175,10 +175,11 @@ impl Importer {
         import.graph.reserve(import.unit.outline.sites.len());
         (0..import.unit.outline.sites.len() as u32).for_each(|position| import.site(position));
         import.check_class_ops()?;
+        import.unit.node_bound = import.graph.node_bound();
+        import.copy_captured_constants();
         if import.has_scopes() || (import.has_effects && rules_may_trap) {
             import.add_places();
         }
-        import.unit.node_bound = import.graph.node_bound();
         Ok(import.unit)
     }
 }
@@ -189,6 +190,8 @@ enum Occurrence {
     At(u32),
     /// It is a value from outside, which a scope uses.
     Outside(ScopeId),
+    /// It is a copy of a constant from outside, with which a scope begins.
+    Copied(ScopeId),
 }
 
 struct Import<'a> {
@@ -368,6 +371,34 @@ impl Import<'_> {
         leaf
     }
 
+    /// Lets the rules know the constants that a body captures, as if a rule had created them there.
+    fn copy_captured_constants(&mut self) {
+        let module = self.module;
+        if self.state.keeps_duplicates || !module.has_body(self.unit.outline.owner) {
+            return;
+        }
+        for (leaf, occurrence) in self.occurrences.clone() {
+            let Occurrence::Outside(scope) = occurrence else { continue };
+            let leaves = &self.unit.leaves;
+            let (_, value) = leaves[leaves.partition_point(|it| it.0 < leaf)];
+            let members =
+                Class::defining(module, value).map_or(vec![value], |it| it.members().into());
+            let mut ops = members.into_iter().filter_map(|it| module.defining_op(it));
+            let is_constant = |&op: &OpId| {
+                module[op].operands.is_empty()
+                    && module.dialects().has_trait(&module[op].name, Trait::Constant)
+            };
+            if let Some(head) =
+                ops.find(is_constant).and_then(|op| node_head(module, self.heads, op))
+            {
+                let start = self.unit.outline.scopes[scope.index()].start;
+                let (node, _) = self.graph.add_op(head, &[], self.graph.class_of(leaf), start);
+                let is_new = node.index() >= self.unit.node_bound;
+                self.occurrences.extend(is_new.then_some((node, Occurrence::Copied(scope))));
+            }
+        }
+    }
+
     /// Every class op must lead to a value that is no class.
     fn check_class_ops(&self) -> Result<(), Error> {
         let module = self.module;
@@ -418,6 +449,7 @@ impl Import<'_> {
                     anchored: anchored[position as usize],
                 },
                 Occurrence::Outside(scope) => outline.tree.entry(scope),
+                Occurrence::Copied(scope) => Place { original: false, ..outline.tree.entry(scope) },
             };
             self.graph.add_place(node, place);
         }

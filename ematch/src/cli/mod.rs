@@ -45,6 +45,7 @@ use ematch_runtime::passes;
 pub use ematch_runtime::passes::{Context, OptionValue, Options, OutputPath, Pass, PassOption};
 use ematch_runtime::rules::Natives;
 
+use crate::library::{ReassociatedFloats, Tensors};
 use arguments::Request;
 
 /// An `ematch-opt` command. See the [module](self) for an example.
@@ -68,6 +69,7 @@ impl Driver {
         let mut context = Context::default();
         context.library = Some(Arc::new(crate::library::Library));
         context.refinements = crate::library::refinements();
+        context.tensor_library = Some([Arc::new(Tensors), Arc::new(ReassociatedFloats)]);
         Self {
             name: "ematch-opt",
             version: env!("CARGO_PKG_VERSION"),

@@ -41,6 +41,7 @@ mod resynthesis;
 mod selections;
 mod shifts;
 mod sums;
+mod tensors;
 
 use std::sync::Arc;
 
@@ -62,13 +63,14 @@ pub use resynthesis::Resynthesis;
 pub use selections::Selections;
 pub use shifts::Shifts;
 pub use sums::Sums;
+pub use tensors::{ReassociatedFloats, Tensors};
 
 use crate::{Optimizer, Refinement};
 
-/// The optimizer that `--ematch-optimize` runs: [`Library`], with the refinements [`Resynthesis`],
+/// The optimizer that `--ematch-optimize` runs: [`Library`] and [`Tensors`], with the refinements [`Resynthesis`],
 /// [`Promises`] and [`FastMath`].
 pub fn optimizer() -> Optimizer<'static> {
-    refinements().into_iter().fold(Optimizer::new(&Library), Optimizer::refinement)
+    refinements().into_iter().fold(Optimizer::new(&(Library, Tensors)), Optimizer::refinement)
 }
 
 pub(crate) fn refinements() -> Vec<Arc<dyn Refinement>> {

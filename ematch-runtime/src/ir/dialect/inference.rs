@@ -201,6 +201,7 @@ impl OpDescription {
     pub(crate) fn admits_any_operands(&self) -> bool {
         self.type_rules.is_empty()
             && self.checks.is_empty()
+            && self.regions.is_empty()
             && self.operands.iter().all(|it| matches!(it.constraint, TypeConstraint::Any))
     }
 

@@ -345,7 +345,8 @@ impl InputBuilder<'_> {
         if site.scope.is_none() {
             return;
         }
-        if site.role != Role::End {
+        // An op whose body is open becomes a node in another turn.
+        if site.role != Role::End && !(site.role == Role::Opaque && module.has_body(site.op)) {
             self.unit.note_opaque(module, site.op);
         }
         op.results().iter().for_each(|&result| _ = self.add_leaf(result, position));

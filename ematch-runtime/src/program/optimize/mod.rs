@@ -73,8 +73,9 @@ pub(crate) struct Improvement {
     pub(crate) decides_control: bool,
     /// Whether facts from branches have kept equal ops apart.
     pub(crate) has_duplicates: bool,
-    /// Whether some op has a body, before or after the changes.
+    /// Whether some op has a body, and whether the changes write one out.
     pub(crate) has_bodies: bool,
+    pub(crate) creates_bodies: bool,
     /// Whether what the rules proved could not be believed, so that nothing is changed.
     pub(crate) is_abandoned: bool,
     pub(crate) explanation: Option<Explanation>,
@@ -235,7 +236,7 @@ impl<'a, 'r> Improver<'a, 'r> {
                 candidates.input.has_facts_of_branches && gain::has_duplicates(candidates, &terms);
             if gain == Gain::Some {
                 let edit = Edit::new(candidates, &safety.poison, &placement);
-                improvement.has_bodies |= edit.creates_bodies();
+                improvement.creates_bodies = edit.creates_bodies();
                 improvement.edit = Some(edit);
                 improvement.decides_control = decides_control;
                 improvement.warnings.extend(remarks::guessed_costs(candidates, &placement));

@@ -1,9 +1,14 @@
 //! The rules of ops on memrefs, tensors and vectors.
 
+use smallvec::SmallVec;
+
 use super::{Check, OpView, Symbols, Verdict};
+use crate::ir::dialect::body::TermBody;
 use crate::ir::dialect::format::Element;
 use crate::ir::dialect::{Slot, SlotKind};
-use crate::ir::{Attribute, AttributeKind, Dimension, Shaped, Type, shaped_types};
+use crate::ir::{
+    Attribute, AttributeKind, Container, Dimension, Shaped, Type, shaped_types, shapes,
+};
 
 pub(super) const CHECKS: &[Check] = &[
     Check { name: "Indices", run: |op, _| indices(op) },
@@ -11,6 +16,8 @@ pub(super) const CHECKS: &[Check] = &[
     Check { name: "ElementCount", run: |op, _| element_count(op) },
     Check { name: "SameElements", run: |op, _| same_elements(op) },
     Check { name: "MixedLists", run: |op, _| mixed_lists(op) },
+    Check { name: "IndexingMaps", run: |op, _| indexing_maps(op) },
+    Check { name: "ElementArguments", run: |op, _| element_arguments(op) },
     Check { name: "Global", run: |op, _| global(op) },
     Check { name: "GlobalReference", run: global_reference },
 ];
@@ -80,6 +87,48 @@ fn mixed_lists(op: &OpView<'_>) -> Verdict {
         }
     }
     Ok(())
+}
+
+/// If all sizes are static and none is 0: the axes that `indexing_maps` gives one loop are equally long.
+fn indexing_maps(op: &OpView<'_>) -> Verdict {
+    let maps = op.op.properties.get("indexing_maps").and_then(Attribute::as_array);
+    let Some(maps) = maps.filter(|maps| !maps.is_empty()) else { return Ok(()) };
+    op.require(maps.len() == op.op.operands.len(), "expects one indexing map for each operand")?;
+    let types = || op.types_of(&op.op.operands);
+    if types().any(|ty| ty.as_shaped().is_some_and(|it| it.element_count().is_none_or(|n| n == 0)))
+    {
+        return Ok(());
+    }
+    let mut loops = SmallVec::<[(i64, Dimension); 8]>::new();
+    for (map, ty) in maps.iter().zip(types()) {
+        // A vector is a single element.
+        let shaped = ty.as_shaped().filter(|it| it.container != Container::Vector);
+        let Some((shape, axes)) = shaped.and(ty.shape()).zip(shapes::map_results(map)) else {
+            continue;
+        };
+        op.require(
+            axes.len() == shape.len(),
+            format_args!("expects {map} to have the rank of '{ty}'"),
+        )?;
+        loops.extend(axes.into_iter().zip(shape.iter().copied()));
+    }
+    loops.sort_by_key(|&(axis, _)| axis);
+    match loops.windows(2).find(|it| it[0].0 == it[1].0 && it[0].1 != it[1].1) {
+        Some(pair) => {
+            Err(op.error(format_args!("has operands that differ in the size of d{}", pair[0].0)))
+        }
+        None => Ok(()),
+    }
+}
+
+/// The region has an argument for one element of each operand.
+fn element_arguments(op: &OpView<'_>) -> Verdict {
+    let Some(block) = op.module.body(op.id) else { return Ok(()) };
+    let wanted = TermBody::new(op.types_of(&op.op.operands)).arguments;
+    op.require(
+        op.types_of(op.module.arguments(block)).eq(&wanted),
+        "expects its region to have one argument for the elements of each operand",
+    )
 }
 
 fn global(op: &OpView<'_>) -> Verdict {
