@@ -20,7 +20,11 @@ const REMEDIES: Remedies = Remedies {
 };
 
 /// The name of a text, and the text.
-type NamedText = (String, String);
+type NamedText = (String, Vec<u8>);
+
+fn source((name, text): NamedText) -> PyResult<Source> {
+    Source::from_bytes(&name, text).map_err(exception)
+}
 
 /// Dialects, rules and costs that have been read.
 #[pyclass(module = "ematch._native", frozen)]
@@ -66,8 +70,8 @@ impl Engine {
                 (rules, embedded::Engine::load_rules),
                 (costs, embedded::Engine::load_costs),
             ] {
-                for (name, text) in texts {
-                    let response = checked(load(&mut engine, Source::new(name, text)))?;
+                for text in texts {
+                    let response = checked(load(&mut engine, source(text)?))?;
                     warnings.extend(response.messages.iter().map(Diagnostic::new));
                 }
             }
@@ -85,7 +89,7 @@ impl Engine {
     ) -> PyResult<Response> {
         let mut print = PrintOptions::default();
         (print.generic, print.debug_info) = (generic, locations);
-        let (input, flag) = (Source::new(module.0, module.1), Arc::<AtomicBool>::default());
+        let (input, flag) = (source(module)?, Arc::<AtomicBool>::default());
         let interrupt = flag.clone();
         let request =
             Request { pipeline, input: input.clone(), print, summarises: true, interrupt };

@@ -152,8 +152,11 @@ def test_an_error_names_the_text_that_it_is_in(keywords, file):
     assert caught.value.file == file
 
 
-def test_bytes_are_refused():
-    with pytest.raises(TypeError, match="only text"):
+def test_bytes_must_be_text():
+    assert ematch.optimize(CANCELS.encode()).cost_after == 0
+    with pytest.raises(ematch.Error, match="<module>:1:4: error: the file is not UTF-8"):
+        ematch.optimize(b"// \xff")
+    with pytest.raises(ematch.Error, match="is MLIR bytecode"):
         ematch.optimize(b"ML\xefR")
 
 

@@ -12,7 +12,7 @@ from ._errors import Error
 from ._native import Diagnostic, Report
 
 Text: TypeAlias = object
-"""A path to a file, or any other object whose `str` is the text."""
+"""A path to a file, bytes in UTF-8, or any other object whose `str` is the text."""
 Texts: TypeAlias = object
 """One `Text`, or a list or tuple of them."""
 Costs: TypeAlias = Mapping[str, int | str] | os.PathLike[str] | str
@@ -121,7 +121,7 @@ class Engine:
             # The generic form needs no description. Between versions of MLIR, it is safe only if
             # the answer is generic too.
             text = get_asm(print_generic_op_form=True, enable_debug_info=locations)
-            response = self._engine.run(pipeline, ("<module>", text), True, locations)
+            response = self._engine.run(pipeline, _read(text, "<module>"), True, locations)
         return Result(response, self._engine.warnings)
 
 
@@ -167,16 +167,14 @@ def run(
     return engine.run(pipeline, module, generic=generic, locations=locations)
 
 
-def _read(text: Text, name: str) -> tuple[str, str]:
-    """The name that messages give a text, and the text."""
+def _read(text: Text, name: str) -> tuple[str, bytes]:
+    """The name that messages give a text, and the text in UTF-8."""
     if isinstance(text, os.PathLike):
-        return os.fspath(text), Path(text).read_text(encoding="utf-8")
-    if isinstance(text, bytes | bytearray):
-        raise TypeError(f"{name} is bytes, and only text is read: decode it, or print the module")
-    return name, str(text)
+        return os.fspath(text), Path(text).read_bytes()
+    return name, text if isinstance(text, bytes) else str(text).encode()
 
 
-def _read_all(texts: Texts, kind: str) -> list[tuple[str, str]]:
+def _read_all(texts: Texts, kind: str) -> list[tuple[str, bytes]]:
     if texts is None:
         return []
     if not isinstance(texts, list | tuple):

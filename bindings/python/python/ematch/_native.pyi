@@ -22,7 +22,7 @@ __all__ = [
 _Limits: TypeAlias = dict[str, object]
 _Atom: TypeAlias = int | float | str
 # The name of a text, and the text.
-_NamedText: TypeAlias = tuple[str, str]
+_NamedText: TypeAlias = tuple[str, bytes]
 
 VERSION: str
 
