@@ -11,12 +11,12 @@ use ematch::{Backoff, EGraph, ENode, Id, Optimizer, Pattern, SymbolLang};
 use ematch_runtime::rules::Arities;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{IntoPyDict, PyDict};
 
 use crate::eclass::{EClass, Origin};
 use crate::errors::{exception, invalid};
 use crate::report::Report;
-use crate::rules::{self, Rule};
+use crate::rules::{self, Binding, Rule};
 use crate::terms::{Language, Term, convert};
 use crate::waiting::interruptibly;
 
@@ -51,7 +51,7 @@ fn unavailable<T>(cause: TryLockError<T>) -> PyErr {
 #[pyclass(module = "ematch._native", frozen)]
 pub struct Graph(Origin);
 
-/// When a saturation stops. `None` is the library's default.
+/// How a saturation runs, and when it stops. `None` is the library's default.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 struct Limits {
@@ -59,6 +59,7 @@ struct Limits {
     max_nodes: Option<usize>,
     time_limit: Option<f64>,
     backoff: bool,
+    count_rules: bool,
 }
 
 impl Limits {
@@ -73,7 +74,7 @@ impl Limits {
             let fault = |_| PyValueError::new_err(format!("time_limit cannot be {seconds}"));
             optimizer = optimizer.time_limit(Duration::try_from_secs_f64(seconds).map_err(fault)?);
         }
-        Ok(optimizer.backoff(self.backoff.then(Backoff::default)))
+        Ok(optimizer.backoff(self.backoff.then(Backoff::default)).count_rules(self.count_rules))
     }
 }
 
@@ -112,7 +113,7 @@ impl Graph {
         let (graph, calls_python) = (&self.0.graph, rules.iter().any(Rule::calls_python));
         let rules = rules::rewrites(rules, graph).map_err(exception)?;
         let (interrupt, raised) = (AtomicBool::new(false), OnceLock::new());
-        let optimizer = limits.apply(Optimizer::new(&rules).count_rules(true))?;
+        let optimizer = limits.apply(Optimizer::new(&rules))?;
         if !calls_python {
             let optimizer = optimizer.interrupt(&interrupt);
             return interruptibly(py, &interrupt, || work(graph, &optimizer))?;
@@ -180,11 +181,9 @@ impl Graph {
         self.0.graph.language.check_text(pattern, true).map_err(exception)?;
         let pattern = Pattern::parse(&SymbolLang, pattern).map_err(exception)?;
         let matches = py.detach(|| self.0.graph.read().map(|egraph| pattern.search(&egraph)))?;
-        let names: Vec<_> = pattern.variables().map(|name| PyString::new(py, name)).collect();
         let convert = |found: &ematch::Match| {
-            let variables = PyDict::new(py);
-            names.iter().try_for_each(|name| rules::bind(&variables, name, found, &self.0))?;
-            Ok((self.0.class(found.class()), variables))
+            let variables = found.variables().map(|it| (it, Binding::of(it, found, &self.0)));
+            Ok((self.0.class(found.class()), variables.into_py_dict(py)?))
         };
         matches.iter().map(convert).collect()
     }

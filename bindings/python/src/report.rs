@@ -30,7 +30,7 @@ impl Report {
         self.0.graphs().iter().map(|graph| graph.iterations().len()).max().unwrap_or(0)
     }
 
-    /// What each rule did, in the order of the rules.
+    /// What each rule did, in the order of the rules, if they were counted.
     #[getter]
     fn rules(&self) -> Vec<RuleReport> {
         let convert = |rule: &ematch::RuleReport| RuleReport {

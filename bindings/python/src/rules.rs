@@ -5,9 +5,9 @@ use std::sync::Arc;
 use ematch::natives::Context;
 use ematch::{Match, Pattern, Rewrites, SymbolLang};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::PyTuple;
 
-use crate::eclass::Origin;
+use crate::eclass::{EClass, Origin};
 use crate::egraph::Shared;
 use crate::errors::exception;
 use crate::terms::{Atom, convert};
@@ -23,6 +23,7 @@ pub struct Rule {
     guard: Option<Callback>,
     #[pyo3(attribute("_place"))]
     place: (String, u32),
+    stateful: bool,
 }
 
 #[derive(FromPyObject)]
@@ -31,9 +32,9 @@ enum RightSide {
     Computed(Callback),
 }
 
-/// A function, and the variables that it takes as keywords.
+/// A function, and the variable for each of its arguments.
 #[derive(FromPyObject)]
-struct Callback(Py<PyAny>, Vec<Py<PyString>>);
+struct Callback(Py<PyAny>, Vec<String>);
 
 /// Checks the sides of a rule, and gives the names of its variables.
 #[pyfunction]
@@ -54,7 +55,7 @@ impl Rule {
 /// The rules, for runs on one e-graph.
 pub fn rewrites(rules: Vec<Rule>, graph: &Arc<Shared>) -> Result<Rewrites, ematch::Error> {
     let mut rewrites = Rewrites::new(&SymbolLang);
-    for Rule { name, left, right, guard, place: (file, line) } in rules {
+    for Rule { name, left, right, guard, place: (file, line), stateful } in rules {
         graph.language.check_text(&left, true)?;
         let rule = match right {
             RightSide::Pattern(right) => {
@@ -73,6 +74,9 @@ pub fn rewrites(rules: Vec<Rule>, graph: &Arc<Shared>) -> Result<Rewrites, ematc
             }
         };
         rule.written_at(file, line, 1);
+        if !stateful {
+            rule.stateless();
+        }
         if let Some(guard) = guard {
             let graph = graph.clone();
             rule.when(move |context, found| {
@@ -93,26 +97,26 @@ impl Callback {
     ) -> Result<T, ematch::Error> {
         let Self(function, variables) = self;
         let call = |py: Python<'_>, origin: &Origin| {
-            let keywords = PyDict::new(py);
-            for name in variables {
-                bind(&keywords, name.bind(py), found, origin)?;
-            }
-            read(&function.bind(py).call((), Some(&keywords))?, origin)
+            let arguments = variables.iter().map(|name| Binding::of(name, found, origin));
+            read(&function.bind(py).call1(PyTuple::new(py, arguments)?)?, origin)
         };
         Origin::for_callback(graph, context, |origin| Python::attach(|py| call(py, origin)))
             .map_err(ematch::Error::custom)
     }
 }
 
-/// Stores what a variable stands for: a class, or the payload of an atom.
-pub fn bind(
-    variables: &Bound<'_, PyDict>,
-    name: &Bound<'_, PyString>,
-    found: &Match,
-    origin: &Origin,
-) -> PyResult<()> {
-    match found.get(name.to_str()?) {
-        Some(id) => variables.set_item(name, origin.class(id)),
-        None => variables.set_item(name, found.attribute(name.to_str()?).and_then(Atom::of)),
+/// What a variable stands for in a match.
+#[derive(IntoPyObject)]
+pub enum Binding {
+    Class(EClass),
+    Payload(Option<Atom>),
+}
+
+impl Binding {
+    pub fn of(variable: &str, found: &Match, origin: &Origin) -> Self {
+        match found.get(variable) {
+            Some(id) => Self::Class(origin.class(id)),
+            None => Self::Payload(found.attribute(variable).and_then(Atom::of)),
+        }
     }
 }

@@ -97,6 +97,9 @@ pub fn convert(
     language: &Arities,
     class: impl Fn(&EClass) -> PyResult<Id>,
 ) -> PyResult<ematch::Term> {
+    if !root.is_instance_of::<PyTuple>() {
+        return leaf(root, language, class);
+    }
     let (mut pending, mut terms) = (vec![(root.clone(), false)], Vec::new());
     let mut converted = HashMap::<_, ematch::Term>::new();
     while let Some((object, has_operands)) = pending.pop() {

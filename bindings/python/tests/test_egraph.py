@@ -115,6 +115,23 @@ def test_a_function_sees_the_nodes_below_its_match():
     assert simplified("(f (- x x) (- x y))", [same]) == "(f 0 (- x y))"
 
 
+def test_a_guard_is_asked_again_when_what_it_read_changes():
+    late = [Rule("first", "one", "two"), Rule("second", "two", "2")]
+    assert simplified("(/ (* x one) one)", [CANCEL, *late]) == "x"
+
+
+@pytest.mark.parametrize(("stateful", "calls"), [(False, 1), (True, 4)])
+def test_only_a_stateful_rule_is_asked_in_every_iteration(stateful, calls):
+    egraph, seen = EGraph(), []
+    egraph.add("(pair (f 1) (from 0))")
+    rules = [
+        Rule("on", "(from ?n)", "(cons ?n (from (next ?n)))"),
+        Rule("f", "(f (#integer ?n))", lambda n, to=seen: to.append(n) or "g", stateful=stateful),
+    ]
+    egraph.saturate(rules, max_iters=4)
+    assert seen == [1] * calls
+
+
 def test_a_function_gives_costs():
     def depth(node, operands):
         return 1 + max(operands, default=0)
@@ -184,7 +201,7 @@ def test_limits_stop_a_run_and_the_report_says_which():
         egraph.add("(from 0)")
         return egraph.saturate([Rule("on", "(from ?n)", "(cons ?n (from (next ?n)))")], **limits)
 
-    report = stop(max_iters=3)
+    report = stop(max_iters=3, count_rules=True)
     assert (report.stop, report.iterations, report.rules[0].matches) == ("max-iters", 3, 3)
     assert stop(max_nodes=10).stop == "max-nodes"
     assert stop(max_iters=10**9, max_nodes=0, time_limit=0.01).stop == "time-limit"
@@ -198,8 +215,8 @@ def test_backoff_bans_a_rule_that_matches_too_often():
     egraph = EGraph()
     for number in range(1100):
         egraph.add(("*", "x", number))
-    assert egraph.copy().saturate([COMMUTE], backoff=True).rules[0].bans > 0
-    assert egraph.saturate([COMMUTE]).rules[0].bans == 0
+    assert egraph.copy().saturate([COMMUTE], backoff=True, count_rules=True).rules[0].bans > 0
+    assert egraph.saturate([COMMUTE], count_rules=True).rules[0].bans == 0
 
 
 def test_unions_searches_and_copies():

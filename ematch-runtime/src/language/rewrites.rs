@@ -17,8 +17,8 @@ use crate::optimizer::Optimizer;
 use crate::pattern::pdl::{self, Operation, Replacement, Statement};
 use crate::pattern::{Call, Kind, Spanned, Var, pipeline};
 use crate::rules::{
-    AnyAnalysis, Context, Id, Item, Native, NativeKind, OpSignature, Part, RuleInfo, Sexp, Term,
-    Vocabulary,
+    AnyAnalysis, Context, Dependence, Id, Item, Native, NativeKind, OpSignature, Part, RuleInfo,
+    Sexp, Term, Vocabulary,
 };
 
 type Condition = dyn Fn(&Context<'_>, &Match) -> Result<bool, Error> + Send + Sync;
@@ -60,6 +60,7 @@ pub struct Rewrite {
     left: Pattern,
     conditions: Vec<Arc<Condition>>,
     right: RightSide,
+    dependence: Dependence,
     /// The file, line and column.
     written_at: (Cow<'static, str>, u32, u32),
 }
@@ -111,7 +112,8 @@ impl Rewrites {
         let left = Pattern::parse_in(&self.0.vocabulary, left)?;
         let (conditions, at) = (Vec::new(), Location::caller());
         let written_at = (at.file().into(), at.line(), at.column());
-        let rule = Rewrite { name: name.into(), left, conditions, right, written_at };
+        let dependence = Dependence::Anything;
+        let rule = Rewrite { name: name.into(), left, conditions, right, dependence, written_at };
         rule.check_variables().map_err(|fault| {
             Error::new(format!("in rule '{name}', {fault}")).with_kind(ErrorKind::Rule)
         })?;
@@ -146,12 +148,20 @@ impl Optimizer<'static> {
 impl Rewrite {
     /// Applies the rule only to the matches for which a function holds. An error ends the run.
     ///
-    /// The function may have state, so it is asked about every match in every iteration.
+    /// Unless the rule is [`stateless`](Self::stateless), the function is asked about every match in
+    /// every iteration.
     pub fn when(
         &mut self,
         condition: impl Fn(&Context<'_>, &Match) -> Result<bool, Error> + Send + Sync + 'static,
     ) -> &mut Self {
         self.conditions.push(Arc::new(condition));
+        self
+    }
+
+    /// Promises that the rule's functions read only their match and their `Context`. They then need
+    /// not be called again for a match until something that they read has changed.
+    pub fn stateless(&mut self) -> &mut Self {
+        self.dependence = Dependence::Program;
         self
     }
 
@@ -383,7 +393,7 @@ impl Part for RewritesPart {
 
     fn native(&self, kind: NativeKind, name: &str) -> Option<Native<'_>> {
         let rule = self.0.rules.get(name.strip_prefix(NATIVE_PREFIX)?.parse::<usize>().ok()?)?;
-        match (kind, &rule.right) {
+        let native = match (kind, &rule.right) {
             (NativeKind::Constraint, _) if !rule.conditions.is_empty() => {
                 Some(Native::untyped(|cx, arguments, _| rule.holds(cx, arguments)))
             }
@@ -391,7 +401,8 @@ impl Part for RewritesPart {
                 Some(Native::untyped(|cx, arguments, _| rule.compute(&**right, cx, arguments)))
             }
             _ => None,
-        }
+        };
+        native.map(|native| native.depending_on(rule.dependence))
     }
 
     fn native_names(&self, kind: NativeKind) -> Vec<Name> {

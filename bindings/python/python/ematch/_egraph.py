@@ -13,7 +13,7 @@ TermLike: TypeAlias = "str | int | float | Term | EClass | tuple[TermLike, ...]"
 
 
 class Limits(TypedDict, total=False):
-    """When a saturation stops."""
+    """How a saturation runs, and when it stops."""
 
     max_iters: int
     """The most iterations: 30 by default."""
@@ -23,6 +23,8 @@ class Limits(TypedDict, total=False):
     """The most seconds, where 0 is no limit."""
     backoff: bool
     """Whether a rule that matches too often is banned for a while. By default none is."""
+    count_rules: bool
+    """Whether the report says what each rule did. By default it does not."""
 
 
 class Rule:
@@ -30,7 +32,8 @@ class Rule:
 
     A pattern is an s-expression in which `?a` stands for any class, and `(#integer ?n)` for any
     integer. `right` is a pattern, or a function that returns a term or `None`. The parameters of a
-    function are named after the variables that it wants.
+    function are named after the variables that it wants. Unless the rule is `stateful`, it need
+    not be called again for a match until what it read of the e-graph has changed.
     """
 
     def __init__(
@@ -40,10 +43,11 @@ class Rule:
         right: str | Callable[..., "TermLike | None"],
         *,
         when: Callable[..., object] | None = None,
+        stateful: bool = False,
     ) -> None:
         variables = _native.check_rule(name, left, right if isinstance(right, str) else None)
         caller = sys._getframe(1)
-        self.name, self.left = name, left
+        self.name, self.left, self.stateful = name, left, stateful
         # The native module reads these.
         self._place = caller.f_code.co_filename, caller.f_lineno
         self._right = right if isinstance(right, str) else self._bind(right, variables)
@@ -52,18 +56,24 @@ class Rule:
     def _bind(
         self, function: Callable[..., object], variables: list[str]
     ) -> tuple[Callable[..., object], list[str]]:
-        """A function, and the variables to pass to it."""
+        """A function of positional arguments, and the variable for each."""
         parameters = inspect.signature(function).parameters.values()
+        names = [it.name for it in parameters]
+        is_plain = all(
+            it.kind in (it.POSITIONAL_ONLY, it.POSITIONAL_OR_KEYWORD) for it in parameters
+        )
+        if is_plain and set(names) <= set(variables):
+            return function, names
         for it in parameters:
-            is_passed = it.name in variables and it.kind != it.POSITIONAL_ONLY
+            is_passed = it.name in variables and it.kind != it.VAR_POSITIONAL
             if not is_passed and it.default is it.empty and it.kind != it.VAR_KEYWORD:
                 raise TypeError(
-                    f"in rule '{self.name}', the parameter '{it.name}' must be a keyword that is "
-                    f"named after a variable of {self.left}"
+                    f"in rule '{self.name}', the parameter '{it.name}' names no variable of "
+                    f"{self.left}"
                 )
-        if any(it.kind == it.VAR_KEYWORD for it in parameters):
-            return function, variables
-        return function, [sys.intern(it.name) for it in parameters if it.name in variables]
+        takes_all = any(it.kind == it.VAR_KEYWORD for it in parameters)
+        names = [name for name in variables if takes_all or name in names]
+        return lambda *values: function(**dict(zip(names, values, strict=True))), names
 
     def __repr__(self) -> str:
         right = self._right if isinstance(self._right, str) else "..."
@@ -170,10 +180,12 @@ class EGraph:
 
 def _checked(rules: Iterable[Rule], limits: Limits) -> tuple[list[Rule], dict[str, object]]:
     if unknown := sorted(limits.keys() - Limits.__annotations__.keys()):
-        raise TypeError(f"'{unknown[0]}' is none of the limits {', '.join(Limits.__annotations__)}")
+        raise TypeError(
+            f"'{unknown[0]}' is none of the keywords {', '.join(Limits.__annotations__)}"
+        )
     rules = list(rules)
     for rule in rules:
         if not isinstance(rule, Rule):
             raise TypeError(f"expected a Rule, not {type(rule).__name__}")
     defaults = {"max_iters": None, "max_nodes": None, "time_limit": None, "backoff": False}
-    return rules, {**defaults, **limits}
+    return rules, {**defaults, "count_rules": False, **limits}
