@@ -209,7 +209,7 @@ impl Rounds<'_, '_> {
                 break;
             }
             let (mut units, stop) = self.saturate(module, subjects, &pending, scoping)?;
-            // For each subject: whether it changed, decided a branch, and has ops to merge.
+            // For each subject: whether it changed, opened the way to more, and has ops to merge.
             let mut news = IndexMap::<usize, [bool; 3]>::default();
             let numbers: Vec<_> =
                 units.iter().map(|unit| subject_of(module, subjects, unit.owner)).collect();
@@ -217,7 +217,7 @@ impl Rounds<'_, '_> {
                 let (subject, news) = (&mut subjects[number], news.entry(number).or_default());
                 *news = [
                     news[0] | unit.edit.is_some(),
-                    news[1] | unit.decides_control,
+                    news[1] | unit.opens_the_way,
                     news[2] | unit.has_duplicates,
                 ];
                 subject.explanations.extend(unit.explanation.take());
@@ -233,11 +233,11 @@ impl Rounds<'_, '_> {
                 .rev()
                 .for_each(|(unit, number)| subjects[number].apply(module, unit));
             pending.clear();
-            for (number, [has_changed, decides_control, has_duplicates]) in news {
+            for (number, [has_changed, opens_the_way, has_duplicates]) in news {
                 let (&op, subject) =
                     subjects.get_index_mut(number).expect("it is a subject's number");
                 let has_new_skeleton =
-                    (has_changed && subject.simplify(module, op)) || decides_control;
+                    (has_changed && subject.simplify(module, op)) || opens_the_way;
                 let is_refined = has_changed && subject.refine(module, op, &mut self.refiner);
                 subject.ignores_facts = has_duplicates && !has_new_skeleton;
                 if (has_new_skeleton || has_duplicates || is_refined)

@@ -132,6 +132,8 @@ pub struct Access<'m> {
     pub value: Option<usize>,
     /// The property that turns the other operands into an address.
     pub map: Option<&'m Attribute>,
+    /// The op that reads this memory: a load itself, or the load that undoes a store.
+    pub load: Option<&'m Name>,
 }
 
 impl ActionRule {
@@ -270,12 +272,16 @@ impl Module {
             ActionKind::While => (op.regions().len() == 2).then_some(Action::While),
             ActionKind::Label => Some(Action::Label),
             ActionKind::Load | ActionKind::Store if is_set("volatile") || is_set("atomic") => None,
-            ActionKind::Load if op.results().len() == 1 => {
-                Some(Action::Access(Access { base: one("base")?, value: None, map: value("map") }))
-            }
+            ActionKind::Load if op.results().len() == 1 => Some(Action::Access(Access {
+                base: one("base")?,
+                value: None,
+                map: value("map"),
+                load: Some(&op.name),
+            })),
             ActionKind::Store if op.results().is_empty() => Some(Action::Access(Access {
                 base: one("base")?,
                 value: Some(one("value")?),
+                load: rule.op("load"),
                 map: value("map"),
             })),
             ActionKind::Load | ActionKind::Store | ActionKind::Write => None,
@@ -304,11 +310,23 @@ impl Module {
         }
     }
 
-    /// For a view of its only operand at constant indices: that operand, the type that the first
+    /// The properties of a load or a store that may bear on what it reads or writes.
+    pub fn access_properties(&self, id: OpId) -> Dictionary {
+        let op = &self[id];
+        let Some(description) = self.dialects().op(&op.name) else { return op.properties.clone() };
+        let facts = &description.facts;
+        let barriers = ["volatile", "atomic"].map(|role| facts.action.as_ref()?.slot(role));
+        let ignored = barriers.iter().flatten().map(|slot| &slot.index).chain(&facts.hints);
+        let is_ignored =
+            |name: &Name| ignored.clone().any(|&it| description.properties[it].name == *name);
+        let kept = op.properties.iter().filter(|it| !is_ignored(it.0));
+        kept.map(|(name, value)| (name.clone(), value.clone())).collect()
+    }
+
+    /// For a view of its first operand at constant indices: that operand, the type that the first
     /// index counts, and the indices.
     pub fn constant_offset(&self, id: OpId) -> Option<(ValueId, &Type, SmallVec<[i64; 4]>)> {
         let op = &self[id];
-        let &[base] = &op.operands[..] else { return None };
         let description = self.dialects().op(&op.name)?;
         let rule = description.facts.action.as_ref()?;
         let property =
@@ -318,9 +336,18 @@ impl Module {
         else {
             return None;
         };
-        let path = path.iter().map(|&it| i32::try_from(it).ok().map(i64::from));
         description.undescribed_property(&op.properties).is_none().then_some(())?;
-        Some((base, element, path.collect::<Option<_>>()?))
+        let (&base, dynamic) = op.operands.split_first()?;
+        let mut dynamic = dynamic.iter().filter(|&&it| self.type_of(it).integer_width() != Some(1));
+        let index = |&raw: &i128| match i32::try_from(raw).ok()? {
+            i32::MIN => i32::try_from(self.integer_constant(*dynamic.next()?)?).ok(),
+            index => Some(index),
+        };
+        Some((
+            base,
+            element,
+            path.iter().map(index).map(|it| it.map(i64::from)).collect::<Option<_>>()?,
+        ))
     }
 
     /// What an operand of an op must remain.

@@ -219,8 +219,13 @@ impl Module {
     /// The number that a value is, if a constant op defines it.
     pub fn integer_constant(&self, value: ValueId) -> Option<&BigInt> {
         let op = &self[self.defining_op(value)?];
-        match op.properties.get("value")?.kind() {
-            AttributeKind::Integer(integer, ty) if ty == self.type_of(value) => {
+        // Lowering to `llvm` leaves the value of an `i64` constant an `index`.
+        let fits = |ty: &Type| {
+            ty == self.type_of(value)
+                || (*ty == Type::index() && *self.type_of(value) == Type::integer(64))
+        };
+        match op.properties.get("value").filter(|_| op.properties.iter().len() == 1)?.kind() {
+            AttributeKind::Integer(integer, ty) if fits(ty) => {
                 self.dialects().has_trait(&op.name, Trait::Constant).then_some(integer)
             }
             _ => None,

@@ -70,6 +70,8 @@ pub(super) struct Facts {
     pub poison_flags: Vec<usize>,
     /// The properties that MLIR stores as C++ values, and never takes from the attributes.
     pub native: Vec<usize>,
+    /// The properties that do not change what an access reads or writes.
+    pub hints: Vec<usize>,
     pub region_roles: Vec<(usize, RegionRole)>,
     pub requirements: Vec<(usize, Requirement)>,
 }

@@ -10,6 +10,8 @@ pub enum Trait {
     Function,
     /// It ends a block.
     Terminator,
+    /// It is the first op of its block.
+    BeginsBlock,
     /// It is a constant.
     Constant,
     /// Its operands may be swapped.
@@ -44,6 +46,7 @@ impl Trait {
         ("isolated", Self::Isolated),
         ("function", Self::Function),
         ("terminator", Self::Terminator),
+        ("begins_block", Self::BeginsBlock),
         ("constant", Self::Constant),
         ("commutative", Self::Commutative),
         ("graph_regions", Self::GraphRegions),

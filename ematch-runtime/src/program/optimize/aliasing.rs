@@ -144,6 +144,10 @@ impl<'a> Aliasing<'a> {
     /// The one element that an access touches, if no other path can lead to the same memory.
     fn element(&mut self, id: OpId, access: &Access<'_>) -> Option<Element> {
         let (module, op) = (self.module, &self.module[id]);
+        // Any other property may be an offset.
+        if module.access_properties(id).iter().len() > usize::from(access.map.is_some()) {
+            return None;
+        }
         let root = op.operands[access.base];
         let ty = module.type_of(access.value.map_or_else(|| op.results()[0], |it| op.operands[it]));
         let operands = op.operands.iter().enumerate();

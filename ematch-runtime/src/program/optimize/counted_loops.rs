@@ -7,6 +7,7 @@ use crate::program::Outline;
 use crate::program::control::trip_count;
 
 /// A loop whose variable lies between its bounds throughout `body` and the scopes that it dominates.
+/// With fewer than two trips, it has its first value there.
 #[derive(Clone, Debug)]
 pub(super) struct CountedLoop {
     pub variable: ValueId,
@@ -45,7 +46,9 @@ pub(super) fn counted_loop<'a>(
         // A variable that is below some bound cannot wrap around by a step of 1.
         let steps_by_one = matches!(it.bounds.step, Bound::Value(step)
             if module.small_constants(&[step]).is_some_and(|it| it == [1]));
-        (steps_by_one || it.trips.is_some()).then_some(it)
+        // Without a trip the test sees only the first value, and that decides it.
+        let body = if it.trips == Some(0) { scope } else { body };
+        (steps_by_one || it.trips.is_some()).then_some(CountedLoop { body, ..it })
     };
     let tested_last = || {
         let &[latch] = &header.latches[..] else { return None };

@@ -18,7 +18,7 @@ const MAX_DEPTH: usize = 4;
 const MAX_FACTS: usize = 4;
 
 /// The arithmetic that can get cheaper from the range of an operand. Other ops keep their plain
-/// operands, and so stay equal to their like outside the arm.
+/// operands unless one is a known number, and so stay equal to their like outside the arm.
 const RANGE_SENSITIVE: [&str; 18] = [
     "arith.cmpi",
     "arith.divsi",
@@ -74,7 +74,11 @@ impl InputBuilder<'_> {
         let (module, scope) = (self.module, self.outline.scopes[id.index()]);
         if let Some(it) = self.flow.counted_loop(id) {
             let variable = self.original(it.variable);
-            for (predicate, bound) in bounds_of(&it.bounds) {
+            let bounds = match it.trips {
+                Some(0 | 1) => &[(IntPredicate::Eq, it.bounds.lower)][..],
+                _ => &bounds_of(&it.bounds),
+            };
+            for &(predicate, bound) in bounds {
                 let Bound::Value(bound) = bound else { continue };
                 let bound = self.class_of(bound);
                 self.learn(variable, Fact { predicate, bound, until: scope.reach });
@@ -200,7 +204,10 @@ impl InputBuilder<'_> {
     ) -> bool {
         match arithmetic.and_then(|it| self.heads.op(it)) {
             Some(op) => {
+                let class = self.input.originals[self.input.without_assumptions(operand)].class;
+                let mut facts = self.facts.by_class.get(&class).into_iter().flatten();
                 RANGE_SENSITIVE.contains(&op.name.as_str())
+                    || facts.any(|it| it.predicate == IntPredicate::Eq && self.position < it.until)
                     || self.type_of(operand).is_some_and(|it| it.integer_width() == Some(1))
             }
             // Only a user's rule knows what such an op can gain.

@@ -4,11 +4,13 @@ use smallvec::SmallVec;
 
 use super::candidates::Candidates;
 use super::control_flow::ControlFlow;
-use super::placement::{Operand, Placement};
+use super::head_facts::Hazard;
+use super::placement::{Instance, Operand, Placement};
 use super::terms::Terms;
 use crate::hash::HashSet;
 use crate::ir::Action;
 use crate::program::Costs;
+use crate::program::import::Use;
 use crate::program::outline::Role;
 
 /// What some ops cost, in three measures.
@@ -89,6 +91,43 @@ pub(super) fn decides_control(candidates: &Candidates<'_>, placement: &Placement
                 _ => false,
             }
     })
+}
+
+/// Whether a new import of the result would know more than this one did: if an op has sunk under a
+/// condition, a division has left a loop, or a branch has a new condition.
+pub(super) fn reveals_more(
+    candidates: &Candidates<'_>,
+    placement: &Placement,
+    flow: &ControlFlow<'_>,
+) -> bool {
+    let has_moved = |it: &Instance| {
+        let (facts, origin) = (candidates.facts(it.node), candidates.nodes[it.node.index()].origin);
+        let has_sunk = || {
+            flow.conditions(it.position) > flow.conditions(origin) && !is_at_home(candidates, it)
+        };
+        let has_left_loop =
+            facts.hazard != Hazard::None && flow.weight(it.position) < flow.weight(origin);
+        (facts.is_bool && !facts.is_constant && has_sunk()) || has_left_loop
+    };
+    let is_new_condition = |(it, slot): (&Use, &Option<Operand>)| {
+        let Some(Operand::Result(new, _)) = *slot else { return false };
+        let node = placement.instances[new].node;
+        let op = candidates.unit.outline.sites[it.position as usize].op;
+        candidates.facts(node).is_bool
+            && candidates.nodes[node.index()].original.is_none()
+            && matches!(
+                candidates.module.action(op),
+                Some(Action::Branch(_) | Action::Choice { .. })
+            )
+    };
+    placement.instances.iter().any(has_moved)
+        || candidates.unit.uses.iter().zip(&placement.slots).any(is_new_condition)
+}
+
+/// Whether the input computed the value of an instance at the same point.
+fn is_at_home(candidates: &Candidates<'_>, instance: &Instance) -> bool {
+    let homes = candidates.homes(candidates.graph.class(instance.node));
+    homes.binary_search_by_key(&instance.position, |&it| candidates.position_of(it)).is_ok()
 }
 
 /// Whether two chosen nodes differ only in their assumptions. A round without facts merges them.

@@ -4,6 +4,7 @@ use std::ops::Index;
 
 use super::NamedOps;
 use super::special_heads::READ;
+use super::spelling::with_result_type;
 use crate::analyses::Ranges;
 use crate::arith::{self, Scalar};
 use crate::egraph::HeadId;
@@ -154,13 +155,13 @@ fn facts_of(
         hazard,
         on_dynamic_sizes: None,
         is_assumption: false,
-        is_bool: false,
+        is_bool: op.results.first().is_some_and(|it| it.integer_width() == Some(1)),
         is_cost_guessed: !Dialects::is_built_in(op.name.dialect())
             && description.is_none_or(|it| it.arithmetic().is_none() && !it.states_work())
             && costs.is_guess(op),
         is_commutative: has(Trait::Commutative),
         is_constant,
-        number: value.and_then(Scalar::from_attribute),
+        number: value.and_then(|it| Scalar::from_attribute(&with_result_type(it, op))),
         arithmetic: description
             .and_then(|it| it.arithmetic())
             .and_then(|it| Some((it.name().clone(), it.to_arith(&op.properties)?))),

@@ -200,7 +200,7 @@ impl InputBuilder<'_> {
                     .memory
                     .as_mut()
                     .map_or(0, |it| it.read_by(position, (site.op, load), imported));
-                Some(self.read(site.op, load, module[site.op].results()[0], version))
+                self.read(site.op, load, module[site.op].results()[0], version)
             }
             _ => self.unit.head_at(module, self.heads, position),
         };
@@ -217,24 +217,30 @@ impl InputBuilder<'_> {
     }
 
     /// The head of a load of a version of memory, at the address of an access.
-    fn read(&mut self, op: OpId, access: &Access<'_>, value: ValueId, version: usize) -> HeadId {
-        let (op, is_store) = (&self.module[op], access.value.is_some());
+    fn read(
+        &mut self,
+        id: OpId,
+        access: &Access<'_>,
+        value: ValueId,
+        version: usize,
+    ) -> Option<HeadId> {
+        let (op, is_store) = (&self.module[id], access.value.is_some());
         let read = Read {
-            dialect: op.name.dialect().into(),
-            map: access.map.cloned(),
+            load: access.load?.clone(),
+            properties: self.module.access_properties(id),
             operands: op.operands.len() - usize::from(is_store),
             ty: self.module.type_of(value).clone(),
             version,
             attributes: if is_store { Dictionary::default() } else { op.attributes.clone() },
         };
-        self.special.read(self.heads, read)
+        Some(self.special.read(self.heads, read))
     }
 
     /// Makes a load from the address of a store equal to the value that it stores.
     fn forward(&mut self, store: OpId, access: &Access<'_>, value: usize) {
         let operands = &self.module[store].operands;
         let version = self.memory.as_ref().map_or(0, |it| it.written_by(self.position));
-        let head = self.read(store, access, operands[value], version);
+        let Some(head) = self.read(store, access, operands[value], version) else { return };
         let address = operands.iter().enumerate().filter(|&(number, _)| number != value);
         let address: SmallVec<[_; 4]> = address.map(|(_, &it)| self.class_of(it)).collect();
         let stored = self.original(operands[value]);

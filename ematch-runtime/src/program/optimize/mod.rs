@@ -69,8 +69,8 @@ pub(crate) struct Improvement {
     pub(crate) owner: OpId,
     /// The changes, if they gain something.
     pub(crate) edit: Option<Edit>,
-    /// Whether they make a constant of what decides a branch or bounds a loop.
-    pub(crate) decides_control: bool,
+    /// Whether they decide a branch or a loop's bound, or otherwise give another round more to use.
+    pub(crate) opens_the_way: bool,
     /// Whether facts from branches have kept equal ops apart.
     pub(crate) has_duplicates: bool,
     /// Whether some op has a body, and whether the changes write one out.
@@ -238,7 +238,8 @@ impl<'a, 'r> Improver<'a, 'r> {
                 let edit = Edit::new(candidates, &safety.poison, &placement);
                 improvement.creates_bodies = edit.creates_bodies();
                 improvement.edit = Some(edit);
-                improvement.decides_control = decides_control;
+                improvement.opens_the_way =
+                    decides_control || gain::reveals_more(candidates, &placement, flow);
                 improvement.warnings.extend(remarks::guessed_costs(candidates, &placement));
                 improvement.explanation = trace.and_then(|trace| {
                     explanation::explain_changes(

@@ -12,7 +12,7 @@ use super::remarks::{self, Refusal, Warning};
 use super::terms::{Safety, Terms};
 use crate::extract::{ClassId, Role, Selection};
 use crate::hash::HashMap;
-use crate::ir::{OpId, Requirement};
+use crate::ir::{OpId, Requirement, Trait};
 
 /// How often the classes at fault are restricted before ops are pinned.
 const REPAIRS: usize = 3;
@@ -57,11 +57,26 @@ pub(super) fn needs(candidates: &Candidates<'_>, pins: &Pins) -> Vec<Need> {
         };
         // Code that never runs may use any value, so that is computed where it was.
         let never_runs = site.scope.is_none();
-        let position = if never_runs { candidates.position_of(original) } else { it.position };
+        let position = match never_runs {
+            true => candidates.position_of(original),
+            false => point_before(candidates, it.position),
+        };
         let keeps_leaf = never_runs && candidates.leaf(original).is_some();
         needs.push(Need { original, position, requirement, keeps_leaf });
     }
     needs
+}
+
+/// The last point at which an operand of an op can be computed. That is in the dominator if the op
+/// must begin its block, as one without a description may.
+fn point_before(candidates: &Candidates<'_>, position: u32) -> u32 {
+    let (module, outline) = (candidates.module, &candidates.unit.outline);
+    let must_begin = || {
+        let description = module.dialects().op(&module[outline.sites[position as usize].op].name);
+        description.is_none_or(|it| it.has_trait(Trait::BeginsBlock))
+    };
+    let scope = outline.scope_at(position).filter(|it| it.start == position && !it.is_entry);
+    scope.filter(|_| must_begin()).and_then(|it| it.entered_from).unwrap_or(position)
 }
 
 /// Gives terms that serve all needs, or else the ops to pin: only the lowest of those that have no

@@ -13,9 +13,9 @@ pub(super) const READ: &str = "ematch.read";
 /// All that makes two loads equal, beside their operands.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Read {
-    /// The loads and stores of one dialect address memory alike.
-    pub dialect: Name,
-    pub map: Option<Attribute>,
+    pub load: Name,
+    /// The load's properties, less its hints.
+    pub properties: Dictionary,
     pub operands: usize,
     pub ty: Type,
     /// The version of memory.
@@ -53,9 +53,9 @@ impl SpecialHeads {
     pub fn read(&mut self, heads: &mut Heads, read: Read) -> HeadId {
         *self.reads.entry(read).or_insert_with_key(|read| {
             let version = Attribute::integer(read.version as u64, Type::integer(64));
-            let always = [("dialect", Attribute::string(&read.dialect)), ("version", version)];
-            let properties =
-                always.into_iter().chain(read.map.clone().map(|map| ("map", map))).collect();
+            let mut properties = read.properties.clone();
+            properties.insert("ematch.load", Attribute::string(&read.load));
+            properties.insert("ematch.version", version);
             intern(heads, READ, read.operands, properties, read.attributes.clone(), &read.ty)
         })
     }

@@ -7,10 +7,11 @@
 use smallvec::SmallVec;
 
 use super::input::Input;
+use crate::arith::is_index;
 use crate::egraph::{Graph, HeadId, TypeId};
 use crate::engine::{Head, Heads, OpHead};
 use crate::hash::HashMap;
-use crate::ir::{Dictionary, Module, Name, Type};
+use crate::ir::{Attribute, Dictionary, Module, Name, Type};
 use crate::program::Imported;
 
 /// A head, and the type of its first operand. Together they fix the types of the other operands.
@@ -34,8 +35,11 @@ impl Spellings {
         *self.twins.entry((head, operands.next())).or_insert_with(|| {
             let op = heads.op(head)?;
             let arithmetic = heads.dialects().op(&op.name)?.arithmetic()?;
-            let twin =
-                renamed(heads, op, arithmetic.name(), arithmetic.to_arith(&op.properties)?, all)?;
+            let mut properties = arithmetic.to_arith(&op.properties)?;
+            if let Some(value) = properties.get("value").filter(|_| op.operands == 0) {
+                properties.insert("value", with_result_type(value, op));
+            }
+            let twin = renamed(heads, op, arithmetic.name(), properties, all)?;
             Some(heads.intern(twin))
         })
     }
@@ -63,6 +67,16 @@ impl Spellings {
             })?;
             Some(heads.intern(spelled))
         })
+    }
+}
+
+/// The value of a constant op. Lowering to `llvm` leaves an `index` there whatever the result is.
+pub(super) fn with_result_type(value: &Attribute, op: &OpHead) -> Attribute {
+    match (value.as_i64(), value.ty(), &op.results[..]) {
+        (Some(number), Some(ty), [result]) if is_index(ty) && result.integer_width().is_some() => {
+            Attribute::integer(number, result.clone())
+        }
+        _ => value.clone(),
     }
 }
 

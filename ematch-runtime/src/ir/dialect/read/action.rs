@@ -21,7 +21,8 @@ use Sort::{Op, Operands, OperandsOrProperty, Property};
 type Form = (ActionKind, &'static [Role], &'static [Role]);
 type Role = (&'static str, Sort);
 
-const ACCESS_OPTIONS: &[Role] = &[("map", Property), ("volatile", Property), ("atomic", Property)];
+const LOAD_OPTIONS: &[Role] = &[("map", Property), ("volatile", Property), ("atomic", Property)];
+const STORE_OPTIONS: &[Role] = &[("load", Op), LOAD_OPTIONS[0], LOAD_OPTIONS[1], LOAD_OPTIONS[2]];
 
 const FORMS: [(&str, Form); 13] = [
     ("jump", (ActionKind::Jump, &[], &[])),
@@ -48,8 +49,8 @@ const FORMS: [(&str, Form); 13] = [
     ),
     ("while", (ActionKind::While, &[], &[])),
     ("label", (ActionKind::Label, &[], &[])),
-    ("load", (ActionKind::Load, &[("base", Operands)], ACCESS_OPTIONS)),
-    ("store", (ActionKind::Store, &[("base", Operands), ("value", Operands)], ACCESS_OPTIONS)),
+    ("load", (ActionKind::Load, &[("base", Operands)], LOAD_OPTIONS)),
+    ("store", (ActionKind::Store, &[("base", Operands), ("value", Operands)], STORE_OPTIONS)),
     ("write", (ActionKind::Write, &[], &[])),
     ("allocation", (ActionKind::Allocation, &[], &[])),
     (
@@ -80,6 +81,13 @@ impl Loader<'_> {
             return Err(Diagnostic::error(span, format!("this action needs `{missing} = …`")));
         }
         op.facts.action = Some(ActionRule { kind, roles });
+        Ok(())
+    }
+
+    /// Reads one item of `hints`.
+    pub(super) fn hint(&mut self, op: &mut OpDescription) -> Parsed<()> {
+        let property = self.part(op, SlotKind::Property)?;
+        op.facts.hints.push(property);
         Ok(())
     }
 

@@ -35,6 +35,7 @@ const CLAUSES: &[(&str, (Clause, bool))] = &[
     ("work", (|this, op| this.work(op), false)),
     ("poison", (|this, op| this.poison(op), false)),
     ("poison_flags", (|this, op| this.poison_flag(op), true)),
+    ("hints", (|this, op| this.hint(op), true)),
     ("runs", (|this, op| this.region_role(op), true)),
     ("keeps", (|this, op| this.requirement(op), true)),
     ("acts_as", (|this, op| this.action(op), false)),
