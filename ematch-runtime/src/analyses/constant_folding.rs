@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::arith::{Folded, fold};
+use crate::arith::{Folded, Scalar, fold};
 use crate::ir::{Attribute, Type};
 use crate::rules::{Analysis, Class, Node};
 
@@ -25,6 +25,9 @@ impl Analysis for ConstantFolding {
         if node.name() == "arith.constant" {
             return node.attribute("value").cloned();
         }
+        if node.operands().iter().any(|it| it.is_none()) {
+            return None;
+        }
         let operands = node.operands().iter().map(|&it| it.clone());
         let operands: SmallVec<[_; 3]> = operands.collect::<Option<_>>()?;
         match fold(node.name(), node.properties(), &operands, std::slice::from_ref(node.ty())) {
@@ -42,5 +45,15 @@ impl Analysis for ConstantFolding {
         if let Some(value) = fact {
             class.add_constant(value.clone());
         }
+    }
+}
+
+/// Adds the constant that has a number in every lane, unless constant folding does that.
+pub(super) fn add_number(class: &mut Class<'_>, number: &Scalar) {
+    let folded = class.graph().fact::<ConstantFolding>(class.id()).and_then(Option::as_ref);
+    if folded.and_then(Scalar::from_attribute).as_ref() != Some(number)
+        && let Some(value) = number.to_attribute(class.ty())
+    {
+        class.add_constant(value);
     }
 }

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Bits;
+use super::constant_folding::add_number;
 use super::transfer::transfer;
 use crate::arith::{Int, NARROW_INDEX, Scalar, lanes};
 use crate::ir::Type;
@@ -42,9 +43,7 @@ impl Analysis for KnownBits {
 
     fn modify(fact: &Bits, class: &mut Class<'_>) {
         let value = fact.constant().cloned().map(Scalar::Int);
-        if let Some(value) = value.and_then(|it| it.to_attribute(class.ty())) {
-            class.add_constant(value);
-        }
+        value.into_iter().for_each(|it| add_number(class, &it));
     }
 }
 

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Range;
+use super::constant_folding::add_number;
 use super::range::Bounds;
 use crate::arith::{IntPredicate, Scalar, lanes};
 use crate::ir::Type;
@@ -55,9 +56,7 @@ impl Analysis for Ranges {
 
     fn modify(fact: &Range, class: &mut Class<'_>) {
         let value = fact.constant().map(Scalar::Int);
-        if let Some(value) = value.and_then(|it| it.to_attribute(class.ty())) {
-            class.add_constant(value);
-        }
+        value.into_iter().for_each(|it| add_number(class, &it));
     }
 }
 

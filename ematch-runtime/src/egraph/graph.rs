@@ -63,7 +63,7 @@ pub struct Journal {
 pub struct Usage {
     /// How many loops it must be computed in.
     pub loop_depth: u8,
-    /// How often it is used, up to 255.
+    /// How often it is used. It is 255 for more, and for a value that an op with effects needs.
     pub uses: u8,
     /// Whether all those uses are by integer additions and subtractions.
     pub is_only_summed: bool,

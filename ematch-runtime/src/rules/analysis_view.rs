@@ -28,6 +28,11 @@ pub trait ClassView: Sync {
         Vec::new()
     }
 
+    /// The class, of the type of `like`, for which the asking analysis gave a key.
+    fn find_key(&self, _like: Id, _key: AnyKey) -> Option<Id> {
+        None
+    }
+
     /// For each class that a program gave, how it stands there.
     fn usages(&self) -> &[Usage] {
         &[]
@@ -236,6 +241,11 @@ impl<'a> Class<'a> {
     /// such as a normal form.
     pub fn unite_by_key(&mut self, key: impl Eq + Hash + Send + Sync + 'static) {
         self.edits.push(Edit::Key(AnyKey::new(key)));
+    }
+
+    /// The class of this one's type for which this analysis has given a key so far, if there is one.
+    pub fn find_by_key(&self, key: impl Eq + Hash + Send + Sync + 'static) -> Option<Id> {
+        self.graph.view.find_key(self.id, AnyKey::new(key))
     }
 
     /// Hides the members that `keep` refuses. Patterns no longer match them, an `EGraph` no longer

@@ -30,9 +30,11 @@ crate::patterns! {
     // A quotient is below `k` where the dividend is below `k` divisors.
     quotient_is_zero: arith.cmpi(arith.divui(x, by @ _n: Divisor), 0) { predicate = p: Predicate } if p.is_equality()
         => arith.cmpi(x, by) { predicate = { if p == Predicate::Eq { Predicate::Ult } else { Predicate::Uge } } };
-    for (predicate_name, more) in [(ult, 0), (uge, 0), (ule, 1), (ugt, 1)] {
-        quotient_bound: arith.cmpi(arith.divui(x, n: Divisor), k: Divisor) { predicate = predicate_name }
-            => arith.cmpi(x, { n.times(k.value + more)? - more }) { predicate = predicate_name };
+    for (strict, loose) in [(ult, ule), (uge, ugt)] {
+        quotient_below: arith.cmpi(arith.divui(x, n: Divisor), k: Divisor) { predicate = strict }
+            => arith.cmpi(x, { n.times(k.value)? }) { predicate = strict };
+        quotient_at_most: arith.cmpi(arith.divui(x, n: Divisor), k: Divisor) { predicate = loose }
+            => arith.cmpi(x, { n.times(k.value + 1)? - 1 }) { predicate = loose };
     }
     multiple_of_power: arith.cmpi(arith.remsi(x, p: Power), zero @ 0) { predicate = q: Predicate }
         if q.is_equality() && p.0.bits + 1 < p.0.limit

@@ -67,14 +67,14 @@ pub use tensors::{ReassociatedFloats, Tensors};
 
 use crate::{Optimizer, Refinement};
 
-/// The optimizer that `--ematch-optimize` runs: [`Library`] and [`Tensors`], with the refinements [`Resynthesis`],
-/// [`Promises`] and [`FastMath`].
+/// The optimizer that `--ematch-optimize` runs: [`Library`] and [`Tensors`], with the refinements
+/// [`Resynthesis`], [`Promises`], [`Llvm`] and [`FastMath`].
 pub fn optimizer() -> Optimizer<'static> {
     refinements().into_iter().fold(Optimizer::new(&(Library, Tensors)), Optimizer::refinement)
 }
 
 pub(crate) fn refinements() -> Vec<Arc<dyn Refinement>> {
-    vec![Arc::new(Resynthesis::default()), Arc::new(Promises), Arc::new(FastMath)]
+    vec![Arc::new(Resynthesis::default()), Arc::new(Promises), Arc::new(Llvm), Arc::new(FastMath)]
 }
 
 crate::patterns! {
@@ -95,5 +95,4 @@ crate::patterns! {
     use Casts;
     use Floats;
     use Functions;
-    use Llvm;
 }

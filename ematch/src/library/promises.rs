@@ -1,4 +1,4 @@
-//! What flags promise about divisions, and what only `llvm` can say.
+//! What flags promise about divisions, which have no small decision diagrams.
 
 use ematch_runtime::arith::Scalar;
 use ematch_runtime::ir::ValueId;
@@ -9,32 +9,27 @@ use super::poison_flags::PoisonFlags;
 use crate::natives::FromItem;
 use crate::{Int, Refinement};
 
-/// How deep a value is followed to see that it is never poison.
-const MAX_DEPTH: u8 = 4;
-
-/// Integer rewrites that hold in one direction and that [`Resynthesis`](super::Resynthesis) cannot
-/// prove: `(x *nsw y) / y` becomes `x`, and a `freeze` of what is never poison goes.
+/// Rewrites of divisions that hold in one direction: `(x *nsw y) / y` becomes `x`, and an `exact`
+/// division by a power of two becomes a shift.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Promises;
 
 impl Refinement for Promises {
     fn reach(&self, op: &BlockOp, _: &BlockView<'_>) -> u8 {
         match op.name.as_str() {
-            "arith.divsi" | "arith.divui" | "arith.remsi" | "arith.remui" => 2,
-            "llvm.freeze" => 1,
+            "arith.divsi" | "arith.divui" => 2,
             _ => 0,
         }
     }
 
-    fn propose(&self, root: ValueId, block: &BlockView<'_>) -> Vec<Proposal> {
+    fn propose(&self, root: ValueId, _: u8, block: &BlockView<'_>) -> Vec<Proposal> {
         let undone =
             undone(root, block).map(|it| ProposalBuilder::default().finish(Operand::Old(it)));
         undone.or_else(|| exact_shift(root, block)).into_iter().collect()
     }
 }
 
-/// The value that an op gives back, since it undoes the op below it or has nothing to do.
-/// Divisions have no small decision diagrams, so their cases are listed.
+/// The value that an op gives back, since it undoes the op below it.
 fn undone(root: ValueId, block: &BlockView<'_>) -> Option<ValueId> {
     let op = block.op(root)?;
     let below = |value, name: &str| block.op(value).filter(|it| it.name == name);
@@ -58,25 +53,19 @@ fn undone(root: ValueId, block: &BlockView<'_>) -> Option<ValueId> {
         ("arith.divsi", &[product, factor]) => unmultiplied(product, factor, |it| it.nsw),
         ("arith.divui", &[product, factor]) => unmultiplied(product, factor, |it| it.nuw),
         ("arith.muli", &[a, b]) => undivided(a, b).or_else(|| undivided(b, a)),
-        ("llvm.freeze", &[value]) => is_never_poison(value, block, MAX_DEPTH).then_some(value),
         _ => None,
     }
 }
 
-fn is_never_poison(value: ValueId, block: &BlockView<'_>, depth: u8) -> bool {
-    let Some(op) = block.op(value) else { return false };
-    let is_total = block.passes_only_operand_poison(op);
-    op.name == "llvm.freeze"
-        || block.constant(value).is_some()
-        || (is_total
-            && depth > 0
-            && op.operands.iter().all(|&it| is_never_poison(it, block, depth - 1)))
-}
-
-/// An exact signed division by a power of two needs no rounding, and so is a shift.
+/// An exact division by a power of two needs no rounding, and so is a shift.
 fn exact_shift(root: ValueId, block: &BlockView<'_>) -> Option<Proposal> {
-    let op = block.op(root).filter(|it| it.name == "arith.divsi" && PoisonFlags::of(it).exact)?;
-    let Power(power) = Power::from_attribute(block.constant(op.operands[1])?)?;
+    let op = block.op(root).filter(|it| PoisonFlags::of(it).exact)?;
+    let name = match op.name.as_str() {
+        "arith.divsi" => "arith.shrsi",
+        "arith.divui" => "arith.shrui",
+        _ => return None,
+    };
+    let Power(power) = Power::from_attribute(block.constant(*op.operands.get(1)?)?)?;
     let (mut builder, ty) = (ProposalBuilder::default(), block.type_of(root));
     let amount: Int = Some(power.constant(power.bits)).filter(|_| power.bits + 1 < power.limit)?;
     let amount = Scalar::Int(amount).to_attribute(ty)?;
@@ -84,7 +73,6 @@ fn exact_shift(root: ValueId, block: &BlockView<'_>) -> Option<Proposal> {
         Operand::Old(op.operands[0]),
         builder.add("arith.constant", &[], Some(("value", amount)), ty),
     ];
-    let shift =
-        builder.add("arith.shrsi", &operands, Some(("isExact", crate::Attribute::unit())), ty);
+    let shift = builder.add(name, &operands, Some(("isExact", crate::Attribute::unit())), ty);
     Some(builder.finish(shift))
 }

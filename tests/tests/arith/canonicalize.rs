@@ -81,7 +81,7 @@ const CASES: &[(&str, &str, usize)] = &[
     ("f32", "mulf #1.5, #2.0; addf %0, #0.25; fptosi %1 : $ to i32", 0),
 ];
 
-fn function(ty: &str, ops: &str) -> String {
+pub fn function(ty: &str, ops: &str) -> String {
     let (mut body, mut last) = (String::new(), String::new());
     for (number, op) in ops.split("; ").enumerate() {
         let mut words: Vec<String> = op.split(' ').map(String::from).collect();

@@ -6,5 +6,7 @@ mod checker;
 mod examples;
 mod folding;
 mod library;
+mod mechanisms;
 mod mlir;
 mod prover;
+mod small_functions;

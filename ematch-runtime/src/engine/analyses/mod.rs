@@ -205,7 +205,8 @@ impl Analyses {
             let (before, rest) = self.tables.split_at_mut(number);
             let (table, after) = rest.split_first_mut().expect("the number is that of a table");
             let (members, vocabulary) = (&self.members, &self.vocabulary);
-            let view = GraphView { graph, heads, members, vocabulary, tables: [before, after] };
+            let (tables, keys) = ([&*before, &*after], (number, &self.keys));
+            let view = GraphView { graph, heads, members, vocabulary, tables, keys };
             has_changed |= match head {
                 Head::Op(op) => {
                     let (properties, attributes) = (&op.properties, &op.attributes);
@@ -233,7 +234,8 @@ impl Analyses {
         let mut edits = Vec::new();
         for number in 0..self.tables.len() {
             let (members, vocabulary) = (&self.members, &self.vocabulary);
-            let view = GraphView { graph, heads, members, vocabulary, tables: [&self.tables, &[]] };
+            let (tables, keys) = ([&self.tables[..], &[]], (number, &self.keys));
+            let view = GraphView { graph, heads, members, vocabulary, tables, keys };
             self.tables[number].modify(&view, Id(class), &mut edits);
             edits.drain(..).try_for_each(|edit| self.apply((number, class), edit, graph, heads))?;
         }
@@ -249,6 +251,8 @@ struct GraphView<'a> {
     vocabulary: &'a Vocabulary,
     /// The tables before and after the one that is being changed.
     tables: [&'a [Box<dyn Facts>]; 2],
+    /// The number of the analysis, and the keys of all.
+    keys: (usize, &'a HashMap<(usize, TypeId, AnyKey), ClassId>),
 }
 
 impl ClassView for GraphView<'_> {
@@ -269,6 +273,11 @@ impl ClassView for GraphView<'_> {
             Some(enode(graph, heads, node, self.vocabulary.named(&op.name)))
         };
         self.members.of(graph, graph.find(id.0)).into_iter().filter_map(shown).collect()
+    }
+
+    fn find_key(&self, like: Id, key: AnyKey) -> Option<Id> {
+        let ty = self.members.type_of(self.graph.find(like.0))?;
+        self.keys.1.get(&(self.keys.0, ty, key)).map(|&class| Id(self.graph.find(class)))
     }
 
     fn usages(&self) -> &[Usage] {

@@ -10,6 +10,8 @@ use crate::program::stored::is_function;
 const MAX_VIEWS: usize = 128;
 /// A set with more places than this forgets their elements, and then counts as all memory.
 const MAX_PLACES: usize = 8;
+/// A first member is looked for through so many aggregates.
+const MAX_NESTING: usize = 3;
 
 /// What an address points into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +31,26 @@ struct Element {
     frame: Type,
     /// The indices, each where it is a constant.
     path: SmallVec<[Option<i64>; 4]>,
+}
+
+impl Element {
+    /// A pointer to an aggregate also points to its first member. Says whether this element lies in
+    /// such a member of the frame of `outer`, which has the same root, and `outer` lies elsewhere.
+    fn is_apart_within(&self, outer: &Self) -> bool {
+        let [Some(0), inner @ ..] = &self.path[..] else { return false };
+        let is_frame = |&depth: &usize| {
+            outer.frame.member(&[0; MAX_NESTING][..depth]).as_ref() == Some(&self.frame)
+        };
+        (1..=MAX_NESTING).find(is_frame).is_some_and(|depth| {
+            let path: SmallVec<[_; 8]> =
+                std::iter::repeat_n(Some(0), depth + 1).chain(inner.iter().copied()).collect();
+            paths_differ(&path, &outer.path)
+        })
+    }
+}
+
+fn paths_differ(one: &[Option<i64>], other: &[Option<i64>]) -> bool {
+    one.iter().zip(other).any(|pair| matches!(pair, (Some(a), Some(b)) if a != b))
 }
 
 /// An object, or the element of it with this number.
@@ -113,11 +135,11 @@ impl<'a> Aliasing<'a> {
         let [Some(one), Some(other)] = places.map(|it| Some(&self.elements[it.element?])) else {
             return true;
         };
-        let differ =
-            |pair: (&Option<i64>, &Option<i64>)| matches!(pair, (Some(a), Some(b)) if a != b);
-        !(one.frame == other.frame
-            && one.path.iter().zip(&other.path).any(differ)
-            && are_same([one.root, other.root]))
+        if one.frame == other.frame {
+            return !(paths_differ(&one.path, &other.path) && are_same([one.root, other.root]));
+        }
+        !(are_same([one.root, other.root])
+            && (one.is_apart_within(other) || other.is_apart_within(one)))
     }
 
     fn object(&self, mut address: ValueId) -> Object {

@@ -108,6 +108,10 @@ impl<'a> Candidates<'a> {
         let mut classes = vec![None; egraph.class_bound()];
         let mut candidate_of = vec![NodeId::new(0); egraph.node_bound()];
         let mut children = SmallVec::<[ClassId; 4]>::new();
+        let mut is_original = vec![false; egraph.node_bound()];
+        for original in &self.input.originals {
+            is_original[egraph.find_imported(original.head, original.children).index()] = true;
+        }
         for (id, node) in egraph.nodes().filter(|(_, node)| node.head != HeadId::PAIR) {
             let (head, is_banned) = match spellings.get(id.index()) {
                 None | Some(Spelling::AsItIs) => (node.head, false),
@@ -115,6 +119,17 @@ impl<'a> Candidates<'a> {
                 Some(Spelling::Impossible) => (node.head, true),
                 Some(Spelling::Duplicate) => continue,
             };
+            // Swapping operands gains nothing, and would double the work of selection.
+            let [left, right] = node.children;
+            let swapped = || egraph.lookup(node.head, [right, left]);
+            let is_binary = || self.heads.op(head).is_some_and(|op| op.operands == 2);
+            if !is_original[id.index()]
+                && self.facts[head].is_commutative
+                && is_binary()
+                && swapped().is_some_and(|it| it < id && egraph.class_of(it) == egraph.class_of(id))
+            {
+                continue;
+            }
             let count = match self.heads.get(head) {
                 Head::Op(op) => op.operands,
                 Head::Projection(..) => 1,

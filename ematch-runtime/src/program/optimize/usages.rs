@@ -39,7 +39,7 @@ impl InputBuilder<'_> {
             let is_sum = op.is_some_and(|it| it.name == "arith.addi" || it.name == "arith.subi");
             original.operands.iter().for_each(|it| add_use(&mut usages[class_of(it)], is_sum));
         }
-        self.input.used.iter().for_each(|it| add_use(&mut usages[class_of(it)], false));
+        self.input.used.iter().for_each(|it| usages[class_of(it)].uses = u8::MAX);
         usages
     }
 }

@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 
 use super::{Costs, Transaction};
 use crate::arith::ScalarType;
-use crate::hash::{HashMap, IndexMap, IndexSet};
+use crate::hash::{HashMap, HashSet, IndexMap, IndexSet};
 use crate::ir::{
     BlockId, Dictionary, Effects, Module, Name, NewOp, OpId, Position, RegionRole, Trait, Type,
     ValueId,
@@ -53,7 +53,15 @@ impl<'a> Refiner<'a> {
         }
         let ops = module.pre_order(program);
         ops.iter().flat_map(|&op| module[op].results()).for_each(|&it| _ = self.uses.insert(it, 0));
-        let mut sweep = Sweep { refiner: self, module, transaction, replaced: HashMap::default() };
+        let mut sweep = Sweep {
+            refiner: self,
+            module,
+            transaction,
+            replaced: HashMap::default(),
+            constant_op: None,
+            program,
+            required: None,
+        };
         for op in ops {
             sweep.module[op].operands.iter().for_each(|&it| sweep.refiner.add_use(it));
         }
@@ -106,6 +114,11 @@ struct Sweep<'s, 'a> {
     transaction: &'s mut Transaction,
     /// The operands in the module are only updated at the end.
     replaced: HashMap<ValueId, ValueId>,
+    /// The name of the latest constant.
+    constant_op: Option<Name>,
+    program: OpId,
+    /// The values that have a use with a requirement. They are found when first needed.
+    required: Option<HashSet<ValueId>>,
 }
 
 /// A proposal in the dialect of its root, and what it would change.
@@ -121,7 +134,9 @@ struct Rewrite {
 impl Sweep<'_, '_> {
     /// Says whether the block changed. Adds its ops with regions to `owners`.
     fn refine_block(&mut self, block: BlockId, owners: &mut Vec<OpId>) -> bool {
+        // Clearing takes as long as the table is large, and a large block may be followed by many small.
         self.refiner.ops.clear();
+        self.refiner.ops.shrink_to(256);
         let (mut next, mut has_changed) = (self.module.first_op(block), false);
         while let Some(op) = next {
             next = self.module[op].next();
@@ -129,12 +144,26 @@ impl Sweep<'_, '_> {
                 owners.push(op);
             } else if let Some(root) = self.show(op)
                 && let Some(rewrite) = self.best_rewrite(root)
+                && !self.has_requirement(root)
             {
                 self.apply(root, rewrite);
                 has_changed = true;
             }
         }
         has_changed
+    }
+
+    /// Whether some use is valid only with certain values, as the step of a loop is.
+    fn has_requirement(&mut self, value: ValueId) -> bool {
+        let (module, program) = (&*self.module, self.program);
+        let required = self.required.get_or_insert_with(|| {
+            let of_op = |op: OpId| {
+                let operands = module[op].operands.iter().enumerate();
+                operands.filter(move |it| module.requirement(op, it.0).is_some()).map(|it| *it.1)
+            };
+            module.pre_order(program).into_iter().flat_map(of_op).collect()
+        });
+        required.contains(&value)
     }
 
     fn view(&self) -> BlockView<'_> {
@@ -168,7 +197,8 @@ impl Sweep<'_, '_> {
         let (op, dialects) = (&self.module[id], self.module.dialects());
         let &[result] = op.results() else { return None };
         let ty = self.module.type_of(result);
-        if ScalarType::of(ty).is_none() || !op.attributes.is_empty() || !op.regions().is_empty() {
+        let is_value = || ScalarType::of(ty).is_some() || self.module.effects(id) == Effects::Pure;
+        if !is_value() || !op.attributes.is_empty() || !op.regions().is_empty() {
             return None;
         }
         let meaning =
@@ -187,8 +217,9 @@ impl Sweep<'_, '_> {
             );
         let (name, properties) = meaning.clone()?;
         // A constant of `llvm` may have another type than its value.
-        if name == "arith.constant" && properties.get("value")?.ty() != Some(ty) {
-            return None;
+        if name == "arith.constant" {
+            properties.get("value")?.ty().filter(|&it| it == ty)?;
+            self.constant_op = Some(op.name.clone());
         }
         let operands = op.operands.iter().map(|&it| resolve(&self.replaced, it)).collect();
         let (written_properties, reach) = (op.properties.clone(), Default::default());
@@ -198,7 +229,7 @@ impl Sweep<'_, '_> {
     fn best_rewrite(&self, root: ValueId) -> Option<Rewrite> {
         let reach = self.refiner.ops[&root].reach;
         let near = self.refiner.refinements.iter().zip(reach.iter().cycle()).filter(|it| *it.1 > 0);
-        let proposals = near.flat_map(|it| it.0.propose(root, &self.view()));
+        let proposals = near.flat_map(|it| it.0.propose(root, *it.1, &self.view()));
         proposals.filter_map(|it| self.plan(root, it)).max_by_key(|it| it.saving)
     }
 
@@ -251,7 +282,7 @@ impl Sweep<'_, '_> {
     }
 
     /// The op that stands for an op of `arith` or `math` in the dialect of the root. A dialect
-    /// without constants takes them from any other, `arith` last. An op that stands for none
+    /// without constants takes them from that of the nearest one. An op that stands for none
     /// is created only beside its own dialect.
     fn respell(
         &self,
@@ -278,13 +309,9 @@ impl Sweep<'_, '_> {
                 .ops_of(written.name.dialect())
                 .iter()
                 .any(|it| it.has_trait(Trait::Constant));
-            let constants = self
-                .refiner
-                .ops
-                .values()
-                .filter(|it| it.name == "arith.constant" && !has_constants);
-            let used = constants.map(|it| &self.module[it.op].name).min_by_key(|it| it.as_str())?;
-            operands.is_empty().then(|| spelling_in(used.dialect()))?
+            let used =
+                self.constant_op.as_ref().filter(|_| !has_constants && operands.is_empty())?;
+            spelling_in(used.dialect())
         };
         let (name, properties) =
             match written.name == root.name && dialects.op(&root.name)?.arithmetic().is_some() {

@@ -19,9 +19,9 @@ pub trait Refinement: Send + Sync {
     fn reach(&self, op: &BlockOp, block: &BlockView<'_>) -> u8;
 
     /// Terms that may each take the place of `root`: on every input they give a value that `root`
-    /// is permitted to give.
+    /// is permitted to give. `reach` is what is left at `root` of the greatest reach that gets there.
     #[doc(hidden)]
-    fn propose(&self, root: ValueId, block: &BlockView<'_>) -> Vec<Proposal>;
+    fn propose(&self, root: ValueId, reach: u8, block: &BlockView<'_>) -> Vec<Proposal>;
 }
 
 impl<R: Refinement + ?Sized> Refinement for Arc<R> {
@@ -29,8 +29,8 @@ impl<R: Refinement + ?Sized> Refinement for Arc<R> {
         R::reach(self, op, block)
     }
 
-    fn propose(&self, root: ValueId, block: &BlockView<'_>) -> Vec<Proposal> {
-        R::propose(self, root, block)
+    fn propose(&self, root: ValueId, reach: u8, block: &BlockView<'_>) -> Vec<Proposal> {
+        R::propose(self, root, reach, block)
     }
 }
 
@@ -131,10 +131,10 @@ impl ProposalBuilder {
         &mut self,
         name: &'static str,
         operands: &[Operand],
-        attribute: Option<(&str, Attribute)>,
+        attributes: impl IntoIterator<Item = (&'static str, Attribute)>,
         ty: &Type,
     ) -> Operand {
-        let attributes = attribute.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        let attributes = attributes.into_iter().map(|(name, value)| (name.into(), value)).collect();
         let op = ProposedOp { name, operands: operands.into(), attributes, ty: ty.clone() };
         Operand::New(self.0.iter().position(|it| *it == op).unwrap_or_else(|| {
             self.0.push(op);

@@ -30,7 +30,7 @@ impl Refinement for FastMath {
             .into()
     }
 
-    fn propose(&self, root: ValueId, block: &BlockView<'_>) -> Vec<Proposal> {
+    fn propose(&self, root: ValueId, _: u8, block: &BlockView<'_>) -> Vec<Proposal> {
         let laws = [functions::of_one_op(root, block), functions::of_nested_ops(root, block)];
         laws.into_iter()
             .chain([false, true].map(|is_eager| regrouped(root, block, is_eager)))

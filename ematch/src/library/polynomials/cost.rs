@@ -2,10 +2,10 @@
 
 use crate::Int;
 
-pub(super) const OP: u32 = 2;
-pub(super) const MULTIPLICATION: u32 = 6;
+pub(super) const OP: u32 = 12;
+pub(super) const MULTIPLICATION: u32 = 3 * OP;
 
-/// The cost of a term, counted as a tree.
+/// The cost of a term. An operand that has several uses counts for each with a share of its cost.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Cost {
     pub(super) total: u32,
@@ -36,9 +36,10 @@ impl Cost {
         }
     }
 
-    /// The same term, as an operand that has other uses too.
-    pub(super) fn shared(self) -> Self {
-        Self { own_ops: 0, ..self }
+    /// The share of one of several uses.
+    pub(super) fn shared(self, uses: u8) -> Self {
+        let share = |cost: u32| if uses == u8::MAX { 0 } else { cost / u32::from(uses) };
+        Self { total: share(self.total), innermost: share(self.innermost), own_ops: 0, ..self }
     }
 
     pub(super) fn is_below(self, other: Self) -> bool {

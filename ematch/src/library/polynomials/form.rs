@@ -4,26 +4,62 @@
 //! `a | b` is `a + b - (a & b)`, `a ^ b` is `a + b - 2 * (a & b)` and `~a` is `-1 - a`.
 
 use std::cmp::Ordering;
-
-use smallvec::{SmallVec, smallvec};
+use std::ops::Deref;
 
 use crate::{Id, Int};
 
 /// As many as a function of [`MAX_VARIABLES`] atoms can need.
 const MAX_TERMS: usize = 15;
-const MAX_DEGREE: usize = 4;
+const MAX_DEGREE: usize = MAX_VARIABLES;
 /// The most atoms in one truth table.
 pub(super) const MAX_VARIABLES: usize = 4;
 
-/// Classes that are not looked into, in increasing order.
-pub(super) type Atoms = SmallVec<[Id; 4]>;
+/// Up to four classes that are not looked into, in increasing order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Atoms {
+    ids: [Id; MAX_VARIABLES],
+    len: u8,
+}
+
+impl Default for Atoms {
+    fn default() -> Self {
+        Self { ids: [Id::from(0); MAX_VARIABLES], len: 0 }
+    }
+}
+
+impl Deref for Atoms {
+    type Target = [Id];
+
+    fn deref(&self) -> &[Id] {
+        &self.ids[..self.len.into()]
+    }
+}
+
+impl FromIterator<Id> for Atoms {
+    fn from_iter<I: IntoIterator<Item = Id>>(ids: I) -> Self {
+        let mut atoms = Self::default();
+        ids.into_iter().for_each(|id| atoms.insert(id));
+        atoms
+    }
+}
+
+impl Atoms {
+    fn insert(&mut self, id: Id) {
+        let mut place = usize::from(self.len);
+        while place > 0 && self.ids[place - 1] > id {
+            self.ids[place] = self.ids[place - 1];
+            place -= 1;
+        }
+        (self.ids[place], self.len) = (id, self.len + 1);
+    }
+}
 
 /// A value for each combination of the bits of some atoms: atom `n` gives bit `n` of the index.
 /// A form is the sum, over all bit positions, of the position's weight times its entry. A bitwise
 /// function is thus a table of zeros and ones. Entries wrap at the width, or at 64 bits.
 pub(super) type Table = [u64; 1 << MAX_VARIABLES];
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Monomial {
     pub(super) atoms: Atoms,
     /// Whether several atoms are joined by `and`, and not multiplied.
@@ -49,7 +85,7 @@ impl Form {
     }
 
     pub(super) fn atom(atom: Id, width: u32) -> Self {
-        let monomial = Monomial { atoms: smallvec![atom], is_conjunction: false };
+        let monomial = Monomial { atoms: [atom].into_iter().collect(), is_conjunction: false };
         Self { constant: Int::new(width, 0), terms: vec![(monomial, Int::new(width, 1))] }
     }
 
@@ -75,15 +111,17 @@ impl Form {
 
     /// A total order in which shorter forms, and then those of older atoms, come first.
     pub(super) fn compare(&self, other: &Self) -> Ordering {
-        let pairs = || self.terms.iter().zip(&other.terms);
-        let first = |mut orders: &mut dyn Iterator<Item = Ordering>| {
-            (&mut orders).find(|it| it.is_ne()).unwrap_or(Ordering::Equal)
-        };
-        let by_length = self.terms.len().cmp(&other.terms.len());
-        by_length
-            .then_with(|| first(&mut pairs().map(|(a, b)| a.0.cmp(&b.0))))
-            .then_with(|| first(&mut pairs().map(|(a, b)| a.1.cmp_unsigned(&b.1))))
-            .then_with(|| self.constant.cmp_unsigned(&other.constant))
+        if self.terms.len() != other.terms.len() {
+            return self.terms.len().cmp(&other.terms.len());
+        }
+        let pairs = self.terms.iter().zip(&other.terms);
+        let mut orders = pairs.map(|(a, b)| a.0.cmp(&b.0).then_with(|| a.1.cmp_unsigned(&b.1)));
+        orders.find(|it| it.is_ne()).unwrap_or_else(|| self.constant.cmp_unsigned(&other.constant))
+    }
+
+    /// The same without its constant.
+    pub(super) fn variable_part(&self) -> Self {
+        Self { constant: self.constant.with_value(0), terms: self.terms.clone() }
     }
 
     /// `self + other * factor`, unless that has too many terms.
@@ -96,7 +134,7 @@ impl Form {
             let sum =
                 own.next_if(|it| it.0 == *monomial).map_or(scaled.clone(), |it| scaled + &it.1);
             if !sum.is_zero() {
-                terms.push((monomial.clone(), sum));
+                terms.push((*monomial, sum));
             }
         }
         terms.extend(own.cloned());
@@ -128,19 +166,22 @@ impl Form {
         let zero = self.constant.with_value(0);
         self.terms.iter().try_fold(other.scaled(&self.constant)?, |sum, (left, coefficient)| {
             let times_left = |(right, factor): &(Monomial, Int)| {
-                let mut atoms: Atoms = left.atoms.iter().chain(&right.atoms).copied().collect();
-                atoms.sort_unstable();
+                let atoms: Atoms = left.atoms.iter().chain(&*right.atoms).copied().collect();
                 (Monomial { atoms, is_conjunction: false }, factor.clone())
             };
             let mut terms: Vec<_> = other.terms.iter().map(times_left).collect();
-            terms.push((left.clone(), other.constant.clone()));
-            terms.sort_by(|a, b| a.0.cmp(&b.0));
+            terms.push((*left, other.constant.clone()));
+            terms.sort_by_key(|it| it.0);
             sum.add_scaled(&Self { constant: zero.clone(), terms }, coefficient)
         })
     }
 
     /// Applies a function to the bits of two bitwise functions of few enough atoms.
     pub(super) fn combine_bits(&self, other: &Self, function: fn(u64, u64) -> u64) -> Option<Self> {
+        // The entry of a table where no atom is set is the constant's negation.
+        if ![self, other].iter().all(|it| it.constant.is_zero() || it.constant.is_all_ones()) {
+            return None;
+        }
         let atoms = atoms_of(self.terms.iter().chain(&other.terms))?;
         let (a, b) = (self.table(&atoms)?, other.table(&atoms)?);
         let is_bitwise = a.iter().chain(&b).all(|&entry| entry <= 1);
@@ -181,22 +222,22 @@ impl Form {
                 (Monomial { is_conjunction: atoms.len() > 1, atoms }, int(coefficients[subset]))
             });
         let mut terms: Vec<_> = terms.collect();
-        terms.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        terms.sort_unstable_by_key(|it| it.0);
         Self { constant: -int(coefficients[0]), terms }
     }
 }
 
 /// The atoms of some terms, if they are few enough for a table and none is in a product.
 pub(super) fn atoms_of<'a>(terms: impl Iterator<Item = &'a (Monomial, Int)>) -> Option<Atoms> {
-    let mut atoms = Atoms::new();
+    let mut atoms = Atoms::default();
     for (monomial, _) in terms {
         if monomial.is_product() {
             return None;
         }
-        for &atom in &monomial.atoms {
+        for &atom in monomial.atoms.iter() {
             match atoms.binary_search(&atom) {
                 Err(_) if atoms.len() == MAX_VARIABLES => return None,
-                Err(place) => atoms.insert(place, atom),
+                Err(_) => atoms.insert(atom),
                 Ok(_) => {}
             }
         }

@@ -7,16 +7,17 @@ mod form;
 mod formulas;
 mod spelling;
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::ops::{BitAnd, BitOr, BitXor};
 use std::sync::Arc;
 
-use ematch_runtime::arith::ScalarType;
+use ematch_runtime::arith::{Scalar, ScalarType};
 
 use super::guards::Amount;
 use crate::analysis::stateful::Analyzer;
 use crate::analysis::{Class, Classes, Node};
-use crate::{Id, Int, Type};
+use crate::{Id, Int, Term, Type};
 use cost::{Cost, MULTIPLICATION, OP, scaling_cost};
 use form::Form;
 use spelling::Spelling;
@@ -24,8 +25,8 @@ use spelling::Spelling;
 /// Keeps each integer as a sum of products and bitwise functions, with constant coefficients.
 ///
 /// Classes with one form are united, and a class gets the cheapest spelling of its form that is
-/// found, if that is cheaper than the ops that it came from, or leaves fewer of them in a loop. A form has at most 15 terms, and a
-/// product or a bitwise function at most four values.
+/// found, if that is cheaper than the ops that it came from, or leaves fewer of them
+/// in a loop. A form has at most 15 terms, and a product or a bitwise function at most four values.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Polynomials;
 
@@ -36,8 +37,10 @@ pub struct Polynomial {
     atom: Id,
     /// `None` unless the class is a function of others that a form can state.
     form: Option<Arc<Form>>,
-    /// The cost of the ops from which the form was first found, counted as a tree.
+    /// The cost of the ops from which the form was first found.
     cost: Cost,
+    /// The last of those ops, with its operands.
+    source: Option<(Operator, [Id; 2])>,
 }
 
 impl PartialEq for Polynomial {
@@ -50,27 +53,38 @@ impl Analyzer for Polynomials {
     type Fact = Polynomial;
 
     fn unknown(&self, class: Id, _: &Type) -> Polynomial {
-        Polynomial { atom: class, form: None, cost: Cost::default() }
+        Polynomial { atom: class, form: None, cost: Cost::default(), source: None }
     }
 
     fn make(&self, node: &Node<'_, Polynomial>) -> Polynomial {
         let opaque = self.unknown(node.class(), node.ty());
         let Some(ScalarType::Int(width)) = ScalarType::of(node.ty()) else { return opaque };
-        let found = match node.operands() {
+        let (found, source) = match node.operands() {
             [] if node.name() == "arith.constant" => {
-                node.payload("value").map(|it| (Form::constant(it), Cost::default()))
+                (node.payload("value").map(|it| (Form::constant(it), Cost::default())), None)
             }
-            [a, b] => Operator::of(node).and_then(|it| it.apply([a, b], width, node.graph())),
-            _ => None,
+            [a, b] => {
+                let Some(operator) = Operator::of(node) else { return opaque };
+                // Half of all nodes are others with their operands swapped.
+                let swapped = Some((operator, [b.atom, a.atom]))
+                    .filter(|_| operator.is_commutative() && a.atom != b.atom);
+                let known = node.graph().fact::<Self>(node.class());
+                if let Some(known) = known.filter(|it| swapped.is_some() && it.source == swapped) {
+                    return known.clone();
+                }
+                (operator.apply([a, b], width, node.graph()), Some((operator, [a.atom, b.atom])))
+            }
+            _ => return opaque,
         };
         match found.filter(|it| it.0.constant.width() == width) {
-            Some((form, cost)) => Polynomial { form: Some(Arc::new(form)), cost, ..opaque },
+            Some((form, cost)) => Polynomial { form: Some(Arc::new(form)), cost, source, ..opaque },
             None => opaque,
         }
     }
 
     fn merge(&self, a: &Polynomial, b: &Polynomial) -> Polynomial {
         let order = match (&a.form, &b.form) {
+            (Some(a), Some(b)) if Arc::ptr_eq(a, b) => Ordering::Equal,
             (Some(a), Some(b)) => a.compare(b),
             (a, b) => a.is_none().cmp(&b.is_none()),
         };
@@ -98,13 +112,26 @@ impl Analyzer for Polynomials {
             class.add_term(term);
         }
         if form.as_constant().is_none() {
+            offset_from_another(form, fact.cost, class)
+                .into_iter()
+                .for_each(|it| class.add_term(it));
             class.unite_by_key(Arc::clone(form));
         }
     }
 }
 
+/// A form as its constant plus a class that has the rest of it, if there is one.
+fn offset_from_another(form: &Form, cost: Cost, class: &Class<'_>) -> Option<Term> {
+    if form.constant.is_zero() || cost.total <= OP {
+        return None;
+    }
+    let base = class.find_by_key(Arc::new(form.variable_part()))?;
+    let offset = Scalar::Int(form.constant.clone()).to_attribute(class.ty())?;
+    Some(Term::op("arith.addi", [base.into(), Term::constant(offset)]))
+}
+
 /// An op that takes two forms to a form.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Operator {
     /// Adds this multiple of the second operand.
     Add(i8),
@@ -112,7 +139,8 @@ enum Operator {
     /// Shifts left by this constant.
     Shift(u32),
     Xor,
-    Bitwise(fn(u64, u64) -> u64),
+    And,
+    Or,
 }
 
 impl Operator {
@@ -126,10 +154,14 @@ impl Operator {
                 Self::Shift(Amount::at_type(amount, node.ty())?.bits)
             }
             "arith.xori" => Self::Xor,
-            "arith.andi" => Self::Bitwise(BitAnd::bitand),
-            "arith.ori" => Self::Bitwise(BitOr::bitor),
+            "arith.andi" => Self::And,
+            "arith.ori" => Self::Or,
             _ => return None,
         })
+    }
+
+    fn is_commutative(self) -> bool {
+        !matches!(self, Self::Add(-1) | Self::Shift(_))
     }
 
     /// The form and the cost of the result. An operand is an atom if its form does not serve.
@@ -144,21 +176,22 @@ impl Operator {
             if (expands[0] && a.form.is_none()) || (expands[1] && b.form.is_none()) {
                 return None;
             }
-            let mut atoms = [None, None];
-            let [first, second] = &mut atoms;
             let [(a, a_cost), (b, b_cost)] =
-                [(a, expands[0], first), (b, expands[1], second)].map(|(fact, expands, slot)| {
+                [(a, expands[0]), (b, expands[1])].map(|(fact, expands)| {
+                    let usage = graph.usage(fact.atom);
                     match fact.form.as_deref().filter(|it| expands && it.constant.width() == width)
                     {
-                        Some(form) if graph.usage(fact.atom).uses > 1 => (form, fact.cost.shared()),
-                        Some(form) => (form, fact.cost),
+                        Some(form) if usage.uses > 1 => {
+                            (Cow::Borrowed(form), fact.cost.shared(usage.uses))
+                        }
+                        Some(form) => (Cow::Borrowed(form), fact.cost),
                         None => (
-                            &*slot.insert(Form::atom(fact.atom, width)),
-                            Cost::of_value(graph.usage(fact.atom).loop_depth),
+                            Cow::Owned(Form::atom(fact.atom, width)),
+                            Cost::of_value(usage.loop_depth),
                         ),
                     }
                 });
-            let (form, cost) = self.apply_to_forms(a, b)?;
+            let (form, cost) = self.apply_to_forms(&a, &b)?;
             Some((form, a_cost.join(b_cost, cost)))
         })
     }
@@ -176,7 +209,8 @@ impl Operator {
             Self::Xor if is_all_ones(b) => b.add_scaled(a, &int(-1)),
             Self::Xor if is_all_ones(a) => a.add_scaled(b, &int(-1)),
             Self::Xor => a.combine_bits(b, BitXor::bitxor),
-            Self::Bitwise(function) => a.combine_bits(b, function),
+            Self::And => a.combine_bits(b, BitAnd::bitand),
+            Self::Or => a.combine_bits(b, BitOr::bitor),
         };
         Some((form?, OP))
     }

@@ -51,8 +51,12 @@ impl<'a> Spelling<'a> {
         let table = if atoms.is_empty() { None } else { form.table(&atoms) };
         let others =
             || form.terms.iter().filter(|it| table.is_none() || subset(&it.0, &atoms).is_none());
-        // Each atom and each other term needs an op to join it to the rest.
-        let least = OP * (atoms.len() + others().count()).saturating_sub(1) as u32;
+        // Each atom and each other summand needs an op to join it to the rest.
+        let summands = atoms.len()
+            + others().count()
+            + usize::from(atoms.is_empty() && !form.constant.is_zero());
+        let products = others().map(|it| it.0.atoms.len() - 1).sum::<usize>();
+        let least = OP * (summands + products).saturating_sub(1) as u32;
         if least > bound.total || (least == bound.total && (bound.depth == 0 || least <= OP)) {
             return None;
         }

@@ -29,6 +29,7 @@ pub(super) struct TestBench<'a> {
     prover: Option<Prover>,
     proofs: usize,
     rng: Rng,
+    pub(super) has_variable_shift: bool,
     /// A candidate must have fewer ops than this.
     pub(super) to_beat: u32,
     pub(super) best: Option<Replacement>,
@@ -45,6 +46,7 @@ impl<'a> TestBench<'a> {
             prover: None,
             proofs: 0,
             rng: Rng::with_seed(0),
+            has_variable_shift: circuit.has_variable_shift(),
             to_beat: 0,
             best: None,
         };

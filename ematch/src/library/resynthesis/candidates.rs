@@ -30,12 +30,21 @@ pub(super) fn search(bench: &mut TestBench<'_>, circuit: &Circuit) {
     for &wire in &wires {
         try_last_ops(bench, wire, &wires);
     }
-    if bench.to_beat <= 2 {
+    // Plain ops on inputs that are each used once shrink by steps, if at all. On one input they are
+    // a chain, and so is any shorter term: its second op needs no other wire.
+    let inputs = circuit.gates.iter().filter(|it| it.function == Input).count();
+    let is_plain = circuit.gates.iter().all(|it| it.width == bench.width(root))
+        && !circuit.has_conditions()
+        && circuit.shared() == 0;
+    if bench.to_beat <= 2 || (is_plain && inputs > 1 && bench.to_beat > 3) {
         return;
     }
+    let is_input = |&wire: &Wire| bench.gate(wire).function == Input;
+    let partners: Vec<Wire> =
+        wires.iter().copied().filter(|it| !is_plain || (inputs > 1 && is_input(it))).collect();
     let mut then_last_ops = |bench: &mut TestBench<'_>, gate: Gate<Wire>| {
         if bench.cost_of(&gate) + 1 < bench.to_beat {
-            bench.with(gate, |bench, wire| try_last_ops(bench, wire, &wires));
+            bench.with(gate, |bench, wire| try_last_ops(bench, wire, &partners));
         }
     };
     let variables: Vec<Wire> =
@@ -191,7 +200,9 @@ fn try_last_ops(bench: &mut TestBench<'_>, wire: Wire, wires: &[Wire]) {
             COMMUTATIVE.into_iter().for_each(|it| bench.try_op(it, &[wire, other]));
         }
         if from == width && width > 1 {
-            for function in SHIFTS.into_iter().chain([Sub]) {
+            // A shift by a variable is no simplification of a term that had none.
+            let shifts = if bench.has_variable_shift { &SHIFTS[..] } else { &[] };
+            for &function in shifts.iter().chain(&[Sub]) {
                 bench.try_op(function, &[wire, other]);
                 bench.try_op(function, &[other, wire]);
             }

@@ -28,7 +28,7 @@ fn place_of(variable: Variable) -> Option<(usize, u32)> {
 pub(super) enum Verdict {
     Proved,
     /// The values differ on these inputs.
-    Refuted(Assignment),
+    Refuted(Box<Assignment>),
     /// The candidate is poison more often, or its diagrams are too large.
     Rejected,
 }
@@ -88,7 +88,7 @@ impl Prover {
             _ if self.diagrams.is_exhausted() => Verdict::Rejected,
             (Bdd::FALSE, Bdd::FALSE) => Verdict::Proved,
             (Bdd::FALSE, _) => Verdict::Rejected,
-            _ => Verdict::Refuted(self.nearest(wrong, base)),
+            _ => Verdict::Refuted(Box::new(self.nearest(wrong, base))),
         }
     }
 

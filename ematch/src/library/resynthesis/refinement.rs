@@ -5,12 +5,12 @@ use ematch_runtime::program::refine::{BlockOp, BlockView, Operand, Proposal, Pro
 
 use super::Synthesizer;
 use super::gate::{Function, Gate, scalar_width};
-use super::window::Window;
+use super::window::{Extent, Window};
 use crate::library::poison_flags::PoisonFlags;
 use crate::{Refinement, Type};
 
 /// How many ops, from a comparison, a cast or a flag up, can still gain from it.
-const REACH: u8 = 4;
+const REACH: u8 = 5;
 /// The diagrams of a product of two variables are too large beyond this width.
 const MAX_PRODUCT_WIDTH: u8 = 4;
 
@@ -57,8 +57,10 @@ impl Refinement for Resynthesis {
         }
     }
 
-    fn propose(&self, root: ValueId, block: &BlockView<'_>) -> Vec<Proposal> {
-        self.resynthesize(root, block).into_iter().collect()
+    fn propose(&self, root: ValueId, reach: u8, block: &BlockView<'_>) -> Vec<Proposal> {
+        self.resynthesize(root, if reach > 1 { Extent::Wide } else { Extent::Narrow }, block)
+            .into_iter()
+            .collect()
     }
 }
 
@@ -72,9 +74,14 @@ fn moves_bits(op: &BlockOp, block: &BlockView<'_>) -> bool {
 }
 
 impl Resynthesis {
-    fn resynthesize(&self, root: ValueId, block: &BlockView<'_>) -> Option<Proposal> {
+    fn resynthesize(
+        &self,
+        root: ValueId,
+        extent: Extent,
+        block: &BlockView<'_>,
+    ) -> Option<Proposal> {
         let window =
-            Window::around(root, |value| gate_of(value, block), |value| block.uses(value))?;
+            Window::around(root, extent, |value| gate_of(value, block), |value| block.uses(value))?;
         let replacement = self.0.replace(&window.circuit)?;
         let mut builder = ProposalBuilder::default();
         let result = window.build(&replacement, &Operand::Old, &mut |gate, operands| {

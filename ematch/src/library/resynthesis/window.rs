@@ -10,7 +10,17 @@ use crate::library::poison_flags::PoisonFlags;
 pub(super) type Wire = u8;
 
 const MAX_OPS: usize = 10;
+const MAX_NARROW_OPS: usize = 4;
 pub(super) const MAX_INPUTS: usize = 6;
+
+/// How much of the program a window takes in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Extent {
+    Wide,
+    /// At most four ops, which all die with the root, on two inputs.
+    /// That is enough for shifts and masks, and such windows are small and often repeat.
+    Narrow,
+}
 
 /// Gates that each come after their operands. The last is the root.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -31,6 +41,7 @@ impl<V: Copy + PartialEq> Window<V> {
     /// a value, or an input, and `uses` how often the program uses it.
     pub(super) fn around(
         root: V,
+        extent: Extent,
         define: impl Fn(V) -> Gate<V>,
         uses: impl Fn(V) -> u32,
     ) -> Option<Self> {
@@ -45,7 +56,13 @@ impl<V: Copy + PartialEq> Window<V> {
             }
             let is_variable = |it: &&(V, Gate<V>)| !matches!(it.1.function, Function::Constant(_));
             let more = found[known..].iter().filter(is_variable).count();
-            if gate.is_op() && ops < MAX_OPS && inputs + more - 1 <= MAX_INPUTS {
+            let fits = match extent {
+                Extent::Wide => ops < MAX_OPS && inputs + more <= MAX_INPUTS + 1,
+                Extent::Narrow => {
+                    ops < MAX_NARROW_OPS && inputs + more <= 3 && (next == 0 || uses(value) == 1)
+                }
+            };
+            if gate.is_op() && fits {
                 (ops, inputs) = (ops + 1, inputs + more - 1);
             } else if gate.is_op() {
                 found.truncate(known);
@@ -140,13 +157,14 @@ fn hide_independent_ops<V: Copy + PartialEq>(found: &mut Definitions<V>) {
 impl Circuit {
     /// Whether some wire is a truth value, or some op can make poison.
     pub(super) fn has_conditions(&self) -> bool {
+        self.has_variable_shift()
+            || self.gates.iter().any(|it| it.width == 1 || it.flags != PoisonFlags::default())
+    }
+
+    pub(super) fn has_variable_shift(&self) -> bool {
         let is_variable =
             |wire: Wire| !matches!(self.gates[usize::from(wire)].function, Function::Constant(_));
-        self.gates.iter().any(|it| {
-            it.width == 1
-                || it.flags != PoisonFlags::default()
-                || (it.function.is_shift() && is_variable(it.operands()[1]))
-        })
+        self.gates.iter().any(|it| it.function.is_shift() && is_variable(it.operands()[1]))
     }
 
     pub(super) fn root(&self) -> Wire {
