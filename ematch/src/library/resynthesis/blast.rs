@@ -33,6 +33,18 @@ impl Diagrams {
         Word { bits, poison: self.any([a.poison, inherited, own]) }
     }
 
+    /// The low bits of a sum or a product, with the poison of its operands alone.
+    pub(super) fn blast_low_bits(
+        &mut self,
+        gate: &Gate<Wire>,
+        words: &[Word],
+        count: usize,
+    ) -> Word {
+        let [a, b, _] = gate.padded_operands().map(|wire| &words[usize::from(wire)]);
+        let bits = self.apply(gate.function, [&a.bits[..count], &b.bits[..count], &[]], count);
+        Word { bits, poison: self.or(a.poison, b.poison) }
+    }
+
     /// Where two words differ.
     pub(super) fn differ(&mut self, a: &[Bdd], b: &[Bdd]) -> Bdd {
         let differences = self.zip(a, b, Self::xor);

@@ -4,6 +4,7 @@ use super::bdd::{Bdd, Diagrams, Variable};
 use super::blast::Word;
 use super::gate::{Function, Gate};
 use super::window::{Circuit, Wire};
+use crate::library::poison_flags::PoisonFlags;
 
 /// The most steps for the diagrams of one gate, and for one proof.
 const STEPS: usize = 6_000;
@@ -44,6 +45,17 @@ pub(super) struct Prover {
 impl Prover {
     /// Fails with the first wire whose diagrams are too large.
     pub(super) fn new(circuit: &Circuit) -> Result<Self, Wire> {
+        Self::with_widths(circuit, &[u8::MAX; 64]).or_else(|too_large| {
+            let demanded = circuit.demanded_widths();
+            let wire = usize::from(too_large);
+            let may_help = demanded[wire] < circuit.gates[wire].width;
+            if may_help { Self::with_widths(circuit, &demanded) } else { Err(too_large) }
+        })
+    }
+
+    /// Works out only so many low bits of each sum and product. Its other bits, and whether it
+    /// breaks its flags, are variables: what is proved then holds whatever they are.
+    fn with_widths(circuit: &Circuit, widths: &[u8; 64]) -> Result<Self, Wire> {
         let (mut diagrams, mut words) = (Diagrams::new(), Vec::new());
         let amounts = circuit.shift_amounts();
         for (wire, gate) in circuit.gates.iter().enumerate() {
@@ -56,6 +68,16 @@ impl Prover {
                     let bits =
                         levels.map(|level| diagrams.variable(variable(wire, level))).collect();
                     Word { bits, poison: diagrams.variable(variable(wire, 0)) }
+                }
+                Function::Add | Function::Sub | Function::Mul if widths[wire] < gate.width => {
+                    let mut word = diagrams.blast_low_bits(gate, &words, widths[wire].into());
+                    let levels = u32::from(widths[wire]) + 1..=gate.width.into();
+                    word.bits.extend(levels.map(|level| diagrams.variable(variable(wire, level))));
+                    if gate.flags != PoisonFlags::default() {
+                        let breaks_flags = diagrams.variable(variable(wire, 0));
+                        word.poison = diagrams.or(word.poison, breaks_flags);
+                    }
+                    word
                 }
                 _ => diagrams.blast(gate, &words),
             });
@@ -131,6 +153,30 @@ impl Prover {
 }
 
 impl Circuit {
+    /// For each wire, how many of its low bits the value of the root can depend on.
+    fn demanded_widths(&self) -> [u8; 64] {
+        use Function::{
+            Add, And, Constant, ExtS, ExtU, Mul, Or, Select, Shl, ShrS, ShrU, Sub, Trunc, Xor,
+        };
+        let mut demanded = [0u8; 64];
+        demanded[usize::from(self.root())] = u8::MAX;
+        for (wire, gate) in self.gates.iter().enumerate().rev() {
+            let own = demanded[wire].min(gate.width);
+            let last = self.gates[usize::from(gate.padded_operands()[1])].function;
+            let needed = match (gate.function, last) {
+                (And, Constant(mask)) => own.min(64 - mask.leading_zeros() as u8),
+                (Shl, Constant(by @ ..64)) => own.saturating_sub(by as u8),
+                (ShrU | ShrS, Constant(by @ ..64)) => own + by as u8,
+                (Add | Sub | Mul | And | Or | Xor | Select | Trunc | ExtU | ExtS, _) => own,
+                _ => u8::MAX,
+            };
+            for &operand in gate.operands() {
+                demanded[usize::from(operand)] = demanded[usize::from(operand)].max(needed);
+            }
+        }
+        demanded
+    }
+
     /// The wires on which the amount of a shift depends, as a set of bits.
     pub(super) fn shift_amounts(&self) -> u64 {
         let mut amounts = 0u64;
