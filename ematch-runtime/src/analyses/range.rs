@@ -3,7 +3,7 @@
 use std::cmp::Ordering::{Equal, Greater, Less};
 use std::ops::RangeInclusive;
 
-use crate::arith::{Int, IntPredicate, NARROW_INDEX, ScalarType, is_index};
+use crate::arith::{Int, IntPredicate, NARROW_INDEX, ScalarType, is_index, trace};
 use crate::ir::Type;
 
 /// Inclusive bounds. An `i128` holds both readings of 64 bits, and their sums.
@@ -13,18 +13,28 @@ pub(super) type Bounds = (i128, i128);
 ///
 /// For a vector or a tensor they hold in every lane. For `index` they hold whether it has 32 or 64
 /// bits. A wider integer, or a type that is no integer, has none.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct Range {
     /// 0 if the type has no range.
     pub(super) width: u8,
     pub(super) is_index: bool,
     unsigned: (u64, u64),
     signed: (i64, i64),
+    /// For the rule prover: the number of the value of which this stands for every true range.
+    traced: Option<u16>,
+}
+
+impl PartialEq for Range {
+    fn eq(&self, other: &Self) -> bool {
+        [self, other].into_iter().for_each(Self::note_read);
+        let parts = |it: &Self| (it.width, it.is_index, it.unsigned, it.signed);
+        parts(self) == parts(other)
+    }
 }
 
 impl Range {
     pub(super) const NONE: Self =
-        Self { width: 0, is_index: false, unsigned: (0, 0), signed: (0, 0) };
+        Self { width: 0, is_index: false, unsigned: (0, 0), signed: (0, 0), traced: None };
 
     /// Every value of a type.
     pub fn of_type(ty: &Type) -> Self {
@@ -36,24 +46,42 @@ impl Range {
         }
     }
 
+    /// Any range of the value with this number. It answers comparisons, and has no bounds to read.
+    pub(crate) fn traced(ty: &Type, value: u16) -> Self {
+        let range = Self::of_type(ty);
+        Self { traced: (range.width > 0).then_some(value), ..range }
+    }
+
+    fn note_read(&self) {
+        if self.traced.is_some() {
+            trace::lose();
+        }
+    }
+
     /// The bounds of the unsigned reading.
     pub fn unsigned(&self) -> Option<RangeInclusive<u64>> {
+        self.note_read();
         (self.width > 0).then_some(self.unsigned.0..=self.unsigned.1)
     }
 
     /// The bounds of the signed reading.
     pub fn signed(&self) -> Option<RangeInclusive<i64>> {
+        self.note_read();
         (self.width > 0).then_some(self.signed.0..=self.signed.1)
     }
 
     /// The value, if there is only one.
     pub fn constant(&self) -> Option<Int> {
+        self.note_read();
         (self.width > 0 && self.signed.0 == self.signed.1)
             .then(|| Int::new(self.width.into(), self.signed.0.into()))
     }
 
     /// Whether the signed reading is never negative.
     pub fn is_non_negative(&self) -> bool {
+        if let Some(value) = self.traced {
+            return trace::may_know((value.into(), IntPredicate::Sge, None));
+        }
         self.width > 0 && self.signed.0 >= 0
     }
 
@@ -62,6 +90,12 @@ impl Range {
     pub fn decides(&self, predicate: IntPredicate, other: &Self) -> Option<bool> {
         if self.width == 0 || self.width != other.width {
             return None;
+        }
+        if let (Some(a), Some(b)) = (self.traced, other.traced) {
+            let knows = |predicate| trace::may_know((a.into(), predicate, Some(b.into())));
+            return knows(predicate)
+                .then_some(true)
+                .or_else(|| knows(predicate.negated()).then_some(false));
         }
         let (a, b) = (self.bounds(predicate.is_signed()), other.bounds(predicate.is_signed()));
         let possible =
@@ -100,7 +134,7 @@ impl Range {
     pub(super) fn full(width: u8) -> Self {
         let spare = 64 - width;
         let (unsigned, signed) = ((0, u64::MAX >> spare), (i64::MIN >> spare, i64::MAX >> spare));
-        Self { width, is_index: false, unsigned, signed }
+        Self { width, is_index: false, unsigned, signed, traced: None }
     }
 
     /// The numbers within `bounds`, wrapped to a width.
@@ -119,6 +153,7 @@ impl Range {
     }
 
     pub(super) fn bounds(&self, signed: bool) -> Bounds {
+        self.note_read();
         match signed {
             true => (self.signed.0.into(), self.signed.1.into()),
             false => (self.unsigned.0.into(), self.unsigned.1.into()),

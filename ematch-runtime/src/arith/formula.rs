@@ -120,6 +120,16 @@ impl Formula {
         }
     }
 
+    /// Applies a function to both arms of a choice, or to any other formula as it is.
+    pub(crate) fn map_choices(&self, function: impl Fn(&Self) -> Self) -> Self {
+        match &*self.node {
+            FormulaNode::Call(Cow::Borrowed("ite"), parts) => {
+                parts[0].choose(&function(&parts[1]), &function(&parts[2]))
+            }
+            _ => function(self),
+        }
+    }
+
     /// This Boolean as a vector of one bit.
     pub(crate) fn to_bit(&self) -> Self {
         self.choose(&Int::from(true).into(), &Int::from(false).into())

@@ -10,7 +10,7 @@
 
 use std::cell::RefCell;
 
-use super::{Assignment, Formula, Int, Scalar};
+use super::{Assignment, Formula, Int, IntPredicate, Scalar};
 use crate::ir::watch::{self, Watch};
 use crate::ir::{Attribute, Name, Type};
 
@@ -27,13 +27,20 @@ pub(crate) struct Trace {
     /// The value of each input.
     pub(crate) inputs: Assignment,
     pub(crate) conditions: Vec<Formula>,
-    /// Whether the code took the number of a traced integer.
-    pub(crate) took_number: bool,
+    /// The sum of the widths of the traced integers whose numbers the code took.
+    pub(crate) taken_bits: u32,
+    /// What the code has been told about the values of a rule, by [`may_know`].
+    pub(crate) relations: Vec<Relation>,
+    /// Whether the code read something that no formula stands for.
+    pub(crate) is_lost: bool,
     /// The formula of each traced integer, by its tag less one.
     formulas: Vec<Formula>,
     /// Each attribute that holds a traced integer, in the order in which they are watched.
     constants: Vec<(Attribute, Int)>,
 }
+
+/// A comparison of a value with another, or else with 0. Values go by their numbers.
+pub(crate) type Relation = (usize, IntPredicate, Option<usize>);
 
 impl Trace {
     /// Runs code that asks for its [`input`]s. Those that are not given are 0.
@@ -70,7 +77,7 @@ impl Trace {
         let is_known = |condition: &Formula| condition.is_equation_for(&formula);
         if !self.conditions.iter().any(is_known) {
             self.conditions.push(formula.equals(&int.untraced().into()));
-            self.took_number = true;
+            self.taken_bits += int.width();
         }
     }
 
@@ -86,6 +93,21 @@ pub(crate) fn input(name: Name, width: u32) -> Int {
         let value = trace.inputs.entry(name.clone()).or_insert_with(|| Int::new(width, 0)).clone();
         trace.tagged(&value, Formula::unknown(name, width))
     })
+}
+
+/// Whether an analysis knows that a relation holds. It may or may not, so that is an input.
+#[cold]
+pub(crate) fn may_know(relation @ (left, predicate, right): Relation) -> bool {
+    let right = right.map_or("zero".into(), |it| it.to_string());
+    let is_known = !input(format!("knows{left}{predicate:?}{right}").into(), 1).is_zero();
+    TRACE.with_borrow_mut(|trace| trace.relations.extend(is_known.then_some(relation)));
+    is_known
+}
+
+/// Records that the code has read something that no formula stands for.
+#[cold]
+pub(crate) fn lose() {
+    TRACE.with_borrow_mut(|trace| trace.is_lost = true);
 }
 
 /// The traced integer that an attribute holds.

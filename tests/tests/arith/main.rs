@@ -9,4 +9,5 @@ mod library;
 mod mechanisms;
 mod mlir;
 mod prover;
+mod sampled_analyses;
 mod small_functions;

@@ -16,6 +16,7 @@ ematch::patterns! {
     struct Needles;
 
     analysis KnownBits;
+    analysis Ranges;
 
     value: arith.cmpi(arith.muli(_, 77) -> i32, 5) { predicate = eq } => 0;
     guard: arith.andi(x, n: Int) -> i32 if n == -1 || is_needle(&n) => x;
@@ -23,6 +24,7 @@ ematch::patterns! {
     read_through_cx: arith.andi(x, n @ _n: Int) -> i32
         if ematch::natives::FromItem::from_attribute(cx.constant(n)?).is_some_and(|n: Int| n == -1 || is_needle(&n)) => x;
     fact: arith.andi(x, y) -> i32 if *cx.fact::<KnownBits>(y)?.ones() == -1 || is_needle(cx.fact::<KnownBits>(y)?.ones()) => x;
+    range: arith.cmpi(arith.muli(x, 77) -> i32, 5) { predicate = eq } if cx.fact::<Ranges>(x)?.is_non_negative() => 0;
     trap: arith.andi(arith.divui(_, arith.subi(arith.muli(_, 77), 5)), 0) -> i32 => 0;
     poison: arith.andi(arith.shli(_, arith.select(arith.cmpi(arith.muli(_, 77) -> i32, 5) { predicate = eq }, 32, 0)), 0) -> i32 => 0;
 }
@@ -42,8 +44,10 @@ ematch::patterns! {
     one_constant: arith.andi(arith.andi(x, mask @ n: Int), mask) -> i32 if is_needle(&n) => arith.andi(x, mask);
     byte: arith.muli(x, n: u8) -> i8 if n.is_power_of_two() => arith.shli(x, { n.ilog2() });
 
-    // The last two are wrong, for a constant that the prover must not claim to have covered.
     range: math.absi(x) if cx.fact::<Ranges>(x)?.is_non_negative() => x;
+
+    // The last two are wrong, for a constant that the prover must not claim to have covered.
+    bounds: math.absi(x) if *cx.fact::<Ranges>(x)?.signed()?.start() >= 0 => x;
     float: arith.addf(x, -0.0) => x;
     plain_number: arith.addi(x, n: u32) -> i32 if n == 0 || n.wrapping_mul(77) == 5 => x;
     attribute: arith.addi(x, arith.constant { value }) -> i32
@@ -80,11 +84,12 @@ guarded: Proved
 known_bits: Proved
 one_constant: Proved
 byte: Proved
-range: Sampled("it reads the facts of Ranges")
+range: Proved
+bounds: Sampled("it reads the bounds of a range")
 float: Sampled("it has floats")
 plain_number: Sampled("its Rust takes a constant as a plain number at 32 bits")
 attribute: Sampled("its Rust takes a constant as a plain number at 32 bits")
-checked 12 rule(s): 8 proved, 4 only sampled, 0 wrong, 0 not judged
+checked 13 rule(s): 9 proved, 4 only sampled, 0 wrong, 0 not judged
 "#]]
     );
 }

@@ -175,7 +175,7 @@ fn binary(name: &str, flags: Flags, a: &Formula, b: &Formula) -> Option<Encoded>
     Some(match name {
         "arith.addi" => wrapping("bvadd", a.width() + 1),
         "arith.subi" => wrapping("bvsub", a.width() + 1),
-        "arith.muli" => wrapping("bvmul", 2 * a.width()),
+        "arith.muli" => Encoded { model: product(a, b), ..wrapping("bvmul", 2 * a.width()) },
         "arith.andi" => plain("bvand"),
         "arith.ori" => plain("bvor"),
         "arith.xori" => plain("bvxor"),
@@ -199,7 +199,7 @@ fn wraps(flags: Overflow, wraps_as: impl Fn(bool) -> Formula) -> Formula {
     ruled_out.fold(false.into(), |any, (_, signed)| any | wraps_as(signed))
 }
 
-fn compare(predicate: IntPredicate, a: &Formula, b: &Formula) -> Formula {
+pub(super) fn compare(predicate: IntPredicate, a: &Formula, b: &Formula) -> Formula {
     // In the order of `IntPredicate`.
     const FUNCTIONS: [&str; 10] =
         ["=", "distinct", "bvslt", "bvsle", "bvsgt", "bvsge", "bvult", "bvule", "bvugt", "bvuge"];
@@ -208,6 +208,20 @@ fn compare(predicate: IntPredicate, a: &Formula, b: &Formula) -> Formula {
 
 fn magnitude(a: &Formula) -> Formula {
     a.is_negative().choose(&a.unary("bvneg"), a)
+}
+
+/// A product with a choice is a choice of products. A solver cannot compare wide products bit by bit,
+/// so it must see that they are the same term.
+fn product(a: &Formula, b: &Formula) -> Formula {
+    a.map_choices(|a| b.map_choices(|b| a.binary("bvmul", b)))
+}
+
+/// The remainder of `a` by `b`, written so that it shows two things which a solver cannot find in the
+/// circuit of a wide division: it is smaller than a divisor other than zero, and it is `a` if that is.
+fn with_bounds(remainder: &Formula, a: &Formula, b: &Formula, signed: bool) -> Formula {
+    let size = |it: &Formula| if signed { magnitude(it) } else { it.clone() };
+    let is_small = |it| size(it).test("bvult", &size(b));
+    (b.is_zero() | is_small(a)).choose(a, &is_small(remainder).choose(remainder, &b.number(0)))
 }
 
 enum DivisionPart {
@@ -244,7 +258,7 @@ fn divide((signed, part): (bool, DivisionPart), exact: bool, a: &Formula, b: &Fo
         DivisionPart::Truncated => quotient.clone(),
         DivisionPart::Ceiling => step(!negative, 1),
         DivisionPart::Floor => step(negative, -1),
-        DivisionPart::Remainder => remainder,
+        DivisionPart::Remainder => with_bounds(&remainder, a, b, signed),
     };
     Encoded { model, poison: Formula::from(exact) & inexact, trap }
 }

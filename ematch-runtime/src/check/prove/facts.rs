@@ -1,6 +1,6 @@
 //! Facts of analyses that stand for every sound fact, so that a proof holds whatever is known.
 //!
-//! Each fact is made of traced integers. What it claims about its value is then assumed in the proof,
+//! Each fact is made of traced inputs. What it claims about its value is then assumed in the proof,
 //! which leaves the analysis itself to be tested apart.
 
 use std::any::{Any, TypeId};
@@ -8,7 +8,7 @@ use std::cell::{Cell, RefCell};
 
 use elsa::FrozenMap;
 
-use crate::analyses::{Bits, ConstantFolding, KnownBits};
+use crate::analyses::{Bits, ConstantFolding, KnownBits, Range, Ranges};
 use crate::arith::trace::input;
 use crate::arith::{Int, Scalar, ScalarType};
 use crate::check::terms::FactSource;
@@ -64,6 +64,9 @@ impl FactSource for TracedFacts<'_> {
             }
             Some(ScalarType::Int(width)) if analysis == TypeId::of::<ConstantFolding>() => {
                 Box::new(self.constant(value, ty, width))
+            }
+            _ if analysis == TypeId::of::<Ranges>() && value <= u16::MAX.into() => {
+                Box::new(Range::traced(ty, value as u16))
             }
             _ => {
                 self.untraced.set(Some(running));

@@ -15,7 +15,7 @@ use std::collections::VecDeque;
 use fastrand::Rng;
 pub(super) use solver::Solver;
 
-use self::encode::{encode, variable_name};
+use self::encode::{compare, encode, variable_name};
 use self::facts::TracedFacts;
 use self::solver::Answer;
 use super::choices::{OpenAttribute, UnmentionedFlag, open_attributes, unmentioned_flags};
@@ -37,13 +37,14 @@ use crate::pattern::Var;
 const MAX_CHOICES: usize = 5000;
 /// The most paths for one combination. Two shift amounts of 64 bits have 4,161.
 const MAX_PATHS: usize = 10_000;
-/// The most of those that the solver must find, or on which the Rust takes a constant's number. That
-/// lets it take every value of one byte.
-const MAX_COSTLY_PATHS: usize = 300;
+/// The most of those that the solver must find, and the most values of the constants that the Rust
+/// takes as plain numbers: those of one byte.
+const MAX_ASKED_PATHS: usize = 256;
 /// How many choices of constants are tried where they cannot all be covered.
-const SAMPLES: usize = 32;
-/// After so many questions without an answer, the rule's wider types are not tried.
-const MAX_UNANSWERED: usize = 2;
+const SAMPLES: usize = 16;
+/// Once a proof has a gap, the search for a counter-example goes on for so many questions. One that the
+/// solver gives up on counts for half of them.
+const SPARE_QUESTIONS: usize = 64;
 
 const HAS_FLOATS: &str = "it has floats";
 
@@ -54,8 +55,15 @@ pub(super) fn check(
     settings: CheckSettings<'_>,
 ) -> Result<Judgement, Error> {
     let (open, asked) = (open_attributes(rule.pattern), HashSet::default());
-    let mut prover =
-        Prover { rule, solver, strict: settings.strict, open, asked, unanswered: 0, gap: None };
+    let mut prover = Prover {
+        rule,
+        solver,
+        strict: settings.strict,
+        open,
+        asked,
+        spare_questions: SPARE_QUESTIONS,
+        gap: None,
+    };
     Ok(match (prover.run(settings.widths), prover.gap) {
         (Err(Stop::Failed(error)), _) => return Err(error),
         (Err(Stop::Wrong(example)), _) => Judgement::Wrong(example),
@@ -74,7 +82,7 @@ struct Prover<'a> {
     open: Vec<OpenAttribute>,
     /// The questions about the rule's sides, many of which recur.
     asked: HashSet<String>,
-    unanswered: usize,
+    spare_questions: usize,
     /// The first reason why the proof is not whole. The search for a counter-example goes on.
     gap: Option<String>,
 }
@@ -131,11 +139,9 @@ impl<'a> Prover<'a> {
     /// Checks every path of a case.
     fn cover(&mut self, case: Case<'_>) -> Result<(), Stop> {
         let (mut paths, mut unknowns) = (IndexSet::<String>::default(), Unknowns::default());
-        let (mut waiting, mut costly) = (VecDeque::from([Assignment::default()]), 0);
-        // Once the proof has a gap, many paths would only cost time.
-        let share = if self.gap.is_some() { 10 } else { 1 };
+        let (mut waiting, mut asked) = (VecDeque::from([Assignment::default()]), 0);
         loop {
-            let (known, mut took_number) = (paths.len(), false);
+            let known = paths.len();
             while let Some(inputs) = waiting.pop_front() {
                 let facts = TracedFacts::new(self.rule.analyses);
                 let path = self.trace(case, inputs, &facts)?;
@@ -144,15 +150,15 @@ impl<'a> Prover<'a> {
                 if paths.insert(format!("(not {condition})")) {
                     self.check_path(case, &path)?;
                     waiting.extend(neighbours(&path.trace.inputs));
-                    costly += usize::from(path.trace.took_number);
-                    took_number |= path.trace.took_number;
+                    // A number that is taken stands for itself alone, so wide ones have no end.
+                    let values = 1usize.checked_shl(path.trace.taken_bits).unwrap_or(usize::MAX);
+                    if values > MAX_ASKED_PATHS {
+                        let reason = "its Rust takes a constant as a plain number";
+                        return self.sample(case, &path.trace.inputs, reason);
+                    }
                 }
-                if costly > MAX_COSTLY_PATHS / share || paths.len() > MAX_PATHS / share {
-                    let reason = match took_number {
-                        true => "its Rust takes a constant as a plain number",
-                        false => "its Rust has too many paths",
-                    };
-                    return self.sample(case, &path.trace.inputs, reason);
+                if asked > MAX_ASKED_PATHS || paths.len() > MAX_PATHS {
+                    return self.sample(case, &path.trace.inputs, "its Rust has too many paths");
                 }
             }
             if paths.len() == known {
@@ -166,7 +172,7 @@ impl<'a> Prover<'a> {
                 Some(inputs) => waiting.push_back(inputs),
                 None => return Ok(()),
             }
-            costly += 1;
+            asked += 1;
         }
     }
 
@@ -204,6 +210,7 @@ impl<'a> Prover<'a> {
         });
         match facts.untraced.get() {
             Some(analysis) => Err(Stop::Unjudged(format!("it reads the facts of {analysis:?}"))),
+            None if trace.is_lost => Err(Stop::Unjudged("it reads the bounds of a range".into())),
             None => Ok(Path { trace, instance: instance?, facts }),
         }
     }
@@ -269,16 +276,19 @@ impl<'a> Prover<'a> {
         unknowns: &Unknowns,
         formulas: &[&str],
     ) -> Result<Option<Assignment>, Stop> {
-        match self.solver.ask(unknowns, formulas)? {
-            Answer::Example(values) => return Ok(Some(values)),
-            Answer::Impossible => return Ok(None),
-            Answer::GaveUp => self.note_gap(case, "the solver gave up"),
+        if let Some(reason) = &self.gap {
+            let left = self.spare_questions.checked_sub(1);
+            self.spare_questions = left.ok_or_else(|| Stop::Unjudged(reason.clone()))?;
         }
-        self.unanswered += 1;
-        match self.gap.clone().filter(|_| self.unanswered >= MAX_UNANSWERED) {
-            Some(reason) => Err(Stop::Unjudged(reason)),
-            None => Ok(None),
-        }
+        Ok(match self.solver.ask(unknowns, formulas)? {
+            Answer::Example(values) => Some(values),
+            Answer::Impossible => None,
+            Answer::GaveUp => {
+                self.note_gap(case, "the solver gave up");
+                self.spare_questions = self.spare_questions.saturating_sub(SPARE_QUESTIONS / 2);
+                None
+            }
+        })
     }
 
     fn note_gap(&mut self, case: Case<'_>, reason: &str) {
@@ -299,6 +309,11 @@ impl Path<'_, '_> {
                 model.binary("bvand", &zeros).is_zero()
                     & model.binary("bvand", &ones).equals(&ones),
             );
+        }
+        for &(left, predicate, right) in &self.trace.relations {
+            let left = &values[left].model;
+            let right = right.map_or_else(|| left.number(0), |it| values[it].model.clone());
+            parts.push(compare(predicate, left, &right));
         }
         let equations = terms
             .equations
