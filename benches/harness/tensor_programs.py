@@ -70,13 +70,14 @@ class Function:
         return f"func.func @kernel({arguments}) -> {self.last.type} {{\n{body}\n}}\n"
 
     def driver(self, repeat: int) -> str:
-        """A `@main` for matrices of `f32`. For each call it prints the microseconds of CPU time, and
-        the sum of the magnitudes in the result."""
+        """A `@main` for matrices of `f32`. For each call it prints the microseconds of CPU time,
+        and the sum of the magnitudes in the result."""
         lines = ["%nothing = arith.constant dense<0.0> : tensor<f32>"]
         for seed, it in enumerate(self.arguments):
             lines.append(f"""{it.name} = tensor.generate {{
               ^bb0(%i: index, %j: index):
-                %n = affine.apply affine_map<(i, j) -> ((i * 7 + j * 13 + {seed}) mod 31 - 15)>(%i, %j)
+                %n = affine.apply affine_map<(i, j) -> ((i * 7 + j * 13 + {seed}) mod 31 - 15)>
+                  (%i, %j)
                 %whole = arith.index_cast %n : index to i32
                 %float = arith.sitofp %whole : i32 to f32
                 %scale = arith.constant 0.01 : f32
@@ -91,8 +92,8 @@ class Function:
               %time{n} = arith.subi %end{n}, %start{n} : i64
               call @printI64(%time{n}) : (i64) -> ()
               call @printNewline() : () -> ()
-              %sums{n} = linalg.reduce ins(%result{n} : {self.last.type}) outs(%nothing : tensor<f32>)
-                dimensions = [0, 1] (%x: f32, %sum: f32) {{
+              %sums{n} = linalg.reduce ins(%result{n} : {self.last.type})
+                outs(%nothing : tensor<f32>) dimensions = [0, 1] (%x: f32, %sum: f32) {{
                   %magnitude = math.absf %x : f32
                   %more = arith.addf %sum, %magnitude : f32
                   linalg.yield %more : f32

@@ -2,7 +2,7 @@
 
 use num_bigint::BigInt;
 
-use super::{Dialects, OpDescription, Trait};
+use super::{Dialects, OpDescription, SlotKind, Trait};
 use crate::ir::{
     AttributeKind, Body, Container, Dictionary, Dimension, Module, OpId, Type, TypeKind, ValueId,
 };
@@ -13,9 +13,6 @@ pub const CREATED: &str = "equivalence.created";
 
 /// The unit attribute that makes any op count as one with effects, so that no rule looks into it.
 pub const PINNED: &str = "equivalence.pinned";
-
-/// A node does not know the types of its operands, so an implied body is tried on up to so many.
-const MAX_IMPLIED_OPERANDS: usize = 8;
 
 /// What running an op can do. The cases are ordered from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -77,20 +74,22 @@ impl Dialects {
     pub fn effects_of_node(
         &self,
         name: &str,
+        operands: usize,
         properties: &Dictionary,
         results: &[Type],
     ) -> Effects {
         let description = self.op(name);
         let mut effects = self.effects_by_name(name, description);
-        if description.is_some_and(OpDescription::is_pure_on_tensors) {
+        if let Some(op) = description.filter(|op| op.is_pure_on_tensors()) {
+            let captures = Body::among(properties).map_or(0, |body| body.captures().len());
+            effects = effects.max(op.effects_of_sizes(operands - captures, properties));
             effects = results.iter().map(Type::effects_of_use).fold(effects, Ord::max);
         }
-        // The functions of an implied body work at the type of the result.
+        // A head lacks the types of its operands, but an implied body computes in that of its result.
         let implied = || {
             let result =
                 results.first().filter(|_| description.is_some_and(|it| it.implies_body()))?;
-            let on = |count| Body::implied(self, name, &vec![result.clone(); count], properties);
-            (1..=MAX_IMPLIED_OPERANDS).find_map(on)
+            Body::implied(self, name, &vec![result.clone(); operands], properties)
         };
         let body = Body::among(properties).cloned().or_else(implied);
         let may_trap = body.is_some_and(|body| body.may_trap(self)) && !self.is_assumed_pure(name);
@@ -187,7 +186,8 @@ impl Module {
         match description.map(|it| it.effects) {
             Some(EffectRule::PureOnTensors) => {
                 let values = op.operands.iter().chain(op.results());
-                match values.map(|&it| self.type_of(it).effects_of_use()).max() {
+                let sizes = description.map(|it| it.effects_of_sizes(op.operands.len(), &op.properties));
+                match values.map(|&it| self.type_of(it).effects_of_use()).chain(sizes).max() {
                     Some(Effects::Ordered) => Effects::Ordered,
                     most => most.filter(|_| !assumed).unwrap_or(Effects::Pure),
                 }
@@ -238,6 +238,14 @@ impl OpDescription {
     /// Whether the op can have effects beside those of the ops in its regions.
     pub fn has_own_effects(&self) -> bool {
         matches!(self.effects, EffectRule::Always(Effects::Ordered) | EffectRule::PureOnTensors)
+    }
+
+    /// An op that is given a size or an offset as an operand may trap, since that may not fit.
+    fn effects_of_sizes(&self, operands: usize, properties: &Dictionary) -> Effects {
+        let is_empty = |&group: &usize| {
+            self.ranges(SlotKind::Operand, operands, properties).is_ok_and(|it| it[group].is_empty())
+        };
+        if self.facts.size_groups.iter().all(is_empty) { Effects::Pure } else { Effects::MayTrap }
     }
 
     /// Whether its effects depend on the types of its operands and results.

@@ -68,6 +68,8 @@ pub(super) struct Facts {
     pub work: Option<WorkRule>,
     pub poison: Poison,
     pub poison_flags: Vec<usize>,
+    /// For an op that is pure on tensors, the groups of operands that are dynamic sizes or offsets.
+    pub size_groups: Vec<usize>,
     /// The properties that MLIR stores as C++ values, and never takes from the attributes.
     pub native: Vec<usize>,
     /// The properties that do not change what an access reads or writes.

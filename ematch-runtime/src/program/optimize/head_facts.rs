@@ -134,7 +134,7 @@ fn facts_of(
     let requirement =
         |number| description?.operand_requirement(number, op.operands, &op.properties);
     let has_requirements = (0..op.operands).any(|number| requirement(number).is_some());
-    let effects = dialects.effects_of_node(&op.name, &op.properties, &op.results);
+    let effects = dialects.effects_of_node(&op.name, op.operands, &op.properties, &op.results);
     let hazard = match (effects, dialects.division(&op.name)) {
         (Effects::Pure, _) if !has_requirements => Hazard::None,
         (Effects::Ordered, _) if description.is_none() => Hazard::Undescribed,

@@ -152,6 +152,11 @@ impl Loader<'_> {
             ("divides_signed", EffectRule::Divides { divisor: 0, signed: true }),
         ];
         op.effects = self.choose("kind of effects", RULES.into_iter())?;
+        op.facts.size_groups.clear();
+        if op.is_pure_on_tensors() && self.reader.at("(") {
+            let group = |this: &mut Self| this.part(op, SlotKind::Operand);
+            op.facts.size_groups = self.parenthesized(|this| this.commas(group))?;
+        }
         if let EffectRule::Divides { signed, .. } = op.effects {
             let span = self.reader.span();
             let Slot { kind, index } = self.parenthesized(|this| this.slot(op))?;
