@@ -186,7 +186,8 @@ impl Module {
         match description.map(|it| it.effects) {
             Some(EffectRule::PureOnTensors) => {
                 let values = op.operands.iter().chain(op.results());
-                let sizes = description.map(|it| it.effects_of_sizes(op.operands.len(), &op.properties));
+                let sizes =
+                    description.map(|it| it.effects_of_sizes(op.operands.len(), &op.properties));
                 match values.map(|&it| self.type_of(it).effects_of_use()).chain(sizes).max() {
                     Some(Effects::Ordered) => Effects::Ordered,
                     most => most.filter(|_| !assumed).unwrap_or(Effects::Pure),
@@ -243,7 +244,8 @@ impl OpDescription {
     /// An op that is given a size or an offset as an operand may trap, since that may not fit.
     fn effects_of_sizes(&self, operands: usize, properties: &Dictionary) -> Effects {
         let is_empty = |&group: &usize| {
-            self.ranges(SlotKind::Operand, operands, properties).is_ok_and(|it| it[group].is_empty())
+            self.ranges(SlotKind::Operand, operands, properties)
+                .is_ok_and(|it| it[group].is_empty())
         };
         if self.facts.size_groups.iter().all(is_empty) { Effects::Pure } else { Effects::MayTrap }
     }

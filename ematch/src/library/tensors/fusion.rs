@@ -77,12 +77,15 @@ fn next_stage(
             let is_inside = |user| cx.results(user).iter().all(|result| inside.contains(result));
             !cx.users(value).into_iter().all(is_inside)
         };
-        let mut producers = Elementwise::producers(cx, value);
-        producers.retain(is_no_cycle);
-        if producers.iter().any(|it| it.size() > 0) && is_shared() {
-            producers.retain(|it| it.size() == 0);
-        }
-        let least = producers.into_iter().min_by_key(|it| (it.size() == 0, it.size()))?;
+        // A class may hold many fused forms, so only the one that is chosen is read in full.
+        let sized = |op| Some((cx.body(op)?.ops().count(), op));
+        let mut producers: Vec<_> = cx.defining_ops(value).into_iter().filter_map(sized).collect();
+        producers.sort_by_key(|&(size, _)| (size == 0, size));
+        let (working, moving) = producers.split_at(producers.partition_point(|it| it.0 > 0));
+        let first = |ops: &[(usize, Op)]| {
+            ops.iter().filter_map(|&(_, op)| Elementwise::of(cx, op)).find(is_no_cycle)
+        };
+        let least = first(working).filter(|_| !is_shared()).or_else(|| first(moving))?;
         Some((value, op.fused(cx, value, &least).filter(|it| it.inputs.len() <= MAX_INPUTS)?))
     })
 }
