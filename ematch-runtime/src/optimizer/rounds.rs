@@ -12,6 +12,8 @@ use crate::program::{Costs, Job, OpaqueOp, Recording, Scoping, Transaction, cont
 
 /// Each round costs as much as the first, and few functions need more than two.
 const MAX_ROUNDS: usize = 8;
+/// Refinements earn a round if they replaced one op in so many. It mostly merges their constants.
+const OPS_PER_REFINEMENT: usize = 64;
 
 /// How often it goes from the arithmetic in bodies to the ops that hold them, or back.
 const MAX_TURNS: usize = 7;
@@ -23,6 +25,8 @@ pub(super) struct Subject {
     pub costs: [u64; 2],
     /// Whether the next round is to merge the ops that facts from branches kept apart.
     ignores_facts: bool,
+    /// Whether the refinements have seen what the last round made.
+    is_refined: bool,
     /// Whether some op in it has had a body.
     has_bodies: bool,
     /// Whether it has a body whose own ops have not been optimised.
@@ -85,6 +89,7 @@ impl Subject {
             transaction,
             costs: [cost; 2],
             ignores_facts: false,
+            is_refined: false,
             has_bodies: false,
             has_new_bodies: false,
             functions,
@@ -104,16 +109,16 @@ impl Subject {
         has_changed
     }
 
-    /// Refines, and folds the branches which that decides. Returns whether anything changed.
+    /// Refines, and folds the branches which that decides. Returns whether it changed enough to be
+    /// worth a round of its own.
     fn refine(&mut self, module: &mut Module, op: OpId, refiner: &mut Refiner<'_>) -> bool {
-        let changed = refiner.refine(module, op, &mut self.transaction);
-        for &owner in &changed {
+        self.is_refined = true;
+        let refined = refiner.refine(module, op, &mut self.transaction);
+        for &owner in &refined.owners {
             self.functions.entry(function_around(module, owner)).or_default()[0] = true;
         }
-        if !changed.is_empty() {
-            self.simplify(module, op);
-        }
-        !changed.is_empty()
+        (refined.has_new_constant && self.simplify(module, op))
+            || (refined.replaced > 0 && refined.replaced * OPS_PER_REFINEMENT >= refined.ops)
     }
 
     fn apply(&mut self, module: &mut Module, unit: Improvement) {
@@ -238,7 +243,10 @@ impl Rounds<'_, '_> {
                     subjects.get_index_mut(number).expect("it is a subject's number");
                 let has_new_skeleton =
                     (has_changed && subject.simplify(module, op)) || opens_the_way;
-                let is_refined = has_changed && subject.refine(module, op, &mut self.refiner);
+                subject.is_refined &= !has_changed;
+                // Refinements wait for the last round.
+                let is_due = !(subject.is_refined || has_new_skeleton || has_duplicates);
+                let is_refined = is_due && subject.refine(module, op, &mut self.refiner);
                 subject.ignores_facts = has_duplicates && !has_new_skeleton;
                 if (has_new_skeleton || has_duplicates || is_refined)
                     && !matches!(stop, Stop::Interrupted | Stop::TimeLimit)

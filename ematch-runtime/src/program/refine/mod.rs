@@ -22,6 +22,18 @@ use crate::ir::{
     ValueId,
 };
 
+/// What one pass of the refinements did.
+#[derive(Default)]
+pub(crate) struct Refined {
+    /// The ops whose regions directly hold a change.
+    pub owners: IndexSet<OpId>,
+    /// How many ops there were, and how many of them were replaced.
+    pub ops: usize,
+    pub replaced: usize,
+    /// Whether one became a constant, which may decide a branch.
+    pub has_new_constant: bool,
+}
+
 /// Applies refinements, to one function after another.
 pub(crate) struct Refiner<'a> {
     refinements: &'a [Arc<dyn Refinement + 'a>],
@@ -40,18 +52,18 @@ impl<'a> Refiner<'a> {
         Self { refinements, costs, meanings, uses, ops }
     }
 
-    /// Refines the ops within `program`. Gives the ops whose regions directly hold a change.
+    /// Refines the ops within `program`.
     pub(crate) fn refine(
         &mut self,
         module: &mut Module,
         program: OpId,
         transaction: &mut Transaction,
-    ) -> IndexSet<OpId> {
-        let mut changed = IndexSet::default();
+    ) -> Refined {
         if self.refinements.is_empty() {
-            return changed;
+            return Refined::default();
         }
         let ops = module.pre_order(program);
+        let (mut changed, count) = (IndexSet::default(), ops.len());
         ops.iter().flat_map(|&op| module[op].results()).for_each(|&it| _ = self.uses.insert(it, 0));
         let mut sweep = Sweep {
             refiner: self,
@@ -73,11 +85,20 @@ impl<'a> Refiner<'a> {
                 }
             }
         }
+        let Sweep { module, transaction, replaced, .. } = sweep;
         if !changed.is_empty() {
-            let Sweep { module, transaction, replaced, .. } = sweep;
             transaction.replace_uses(module, program, |value| Some(resolve(&replaced, value)));
         }
-        changed
+        let is_constant = |&old: &ValueId| {
+            let op = module.defining_op(resolve(&replaced, old));
+            op.is_some_and(|it| module.dialects().has_trait(&module[it].name, Trait::Constant))
+        };
+        Refined {
+            owners: changed,
+            ops: count,
+            replaced: replaced.len(),
+            has_new_constant: replaced.keys().any(is_constant),
+        }
     }
 
     /// It is exact for the results of ops, which alone can die.

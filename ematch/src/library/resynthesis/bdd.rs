@@ -37,7 +37,7 @@ impl Not for Bdd {
 pub(super) type Variable = u32;
 
 /// `if variable { high } else { low }`, where `high` is never complemented.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 struct Decision {
     variable: Variable,
     low: Bdd,
@@ -47,16 +47,36 @@ struct Decision {
 /// The nodes that some [`Bdd`]s share.
 pub(super) struct Diagrams {
     nodes: Vec<Decision>,
-    unique: HashMap<Decision, Bdd>,
-    computed: HashMap<[Bdd; 3], Bdd>,
+    /// The node for each decision, by its [`key`].
+    unique: HashMap<u128, Bdd>,
+    /// Recent calls of [`choose`](Self::choose), each with its result last. A newer one overwrites.
+    computed: Vec<[Bdd; 4]>,
     steps_left: usize,
+}
+
+const COMPUTED_BITS: u32 = 12;
+/// Few proofs need more nodes, and growing the tables took longer than the proofs.
+const EXPECTED_NODES: usize = 1_700;
+
+fn key([a, b, c]: [u32; 3]) -> u128 {
+    u128::from(a) << 64 | u128::from(b) << 32 | u128::from(c)
+}
+
+/// The place of a call among those that are remembered.
+fn slot(operands: [Bdd; 3]) -> usize {
+    let mix =
+        |hash: u64, it: &Bdd| (hash + u64::from(it.0)).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 1;
+    (operands.iter().fold(0, mix) >> (63 - COMPUTED_BITS)) as usize
 }
 
 impl Diagrams {
     pub(super) fn new() -> Self {
-        let terminal = Decision { variable: 0, low: Bdd::TRUE, high: Bdd::TRUE };
-        let (unique, computed) = Default::default();
-        Self { nodes: vec![terminal], unique, computed, steps_left: 0 }
+        let mut nodes = Vec::with_capacity(EXPECTED_NODES);
+        nodes.push(Decision { variable: 0, low: Bdd::TRUE, high: Bdd::TRUE });
+        let unique = HashMap::with_capacity_and_hasher(EXPECTED_NODES, Default::default());
+        // A call with a constant condition is never looked up, so these entries match none.
+        let computed = vec![[Bdd::TRUE; 4]; 1 << COMPUTED_BITS];
+        Self { nodes, unique, computed, steps_left: 0 }
     }
 
     /// Sets how many more steps may be taken.
@@ -96,8 +116,9 @@ impl Diagrams {
             _ if yes.is_complemented() => return !self.choose(condition, !yes, !no),
             _ => {}
         }
-        let key = [condition, yes, no];
-        if let Some(&result) = self.computed.get(&key) {
+        let operands = [condition, yes, no];
+        let [known @ .., result] = self.computed[slot(operands)];
+        if known == operands {
             return result;
         }
         if self.is_exhausted() {
@@ -105,11 +126,11 @@ impl Diagrams {
         }
         self.steps_left -= 1;
         let variable = self.top(condition).max(self.top(yes)).max(self.top(no));
-        let [c, y, n] = key.map(|it| self.cofactors(it, variable));
+        let [c, y, n] = operands.map(|it| self.cofactors(it, variable));
         let (low, high) = (self.choose(c[0], y[0], n[0]), self.choose(c[1], y[1], n[1]));
         let result = self.decision(variable, low, high);
         if !self.is_exhausted() {
-            self.computed.insert(key, result);
+            self.computed[slot(operands)] = [condition, yes, no, result];
         }
         result
     }
@@ -165,7 +186,7 @@ impl Diagrams {
             return !self.decision(variable, !low, !high);
         }
         let node = Decision { variable, low, high };
-        *self.unique.entry(node).or_insert_with(|| {
+        *self.unique.entry(key([variable, low.0, high.0])).or_insert_with(|| {
             self.nodes.push(node);
             Bdd(2 * (self.nodes.len() as u32 - 1))
         })
