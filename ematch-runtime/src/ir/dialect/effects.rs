@@ -144,6 +144,11 @@ impl Module {
     ///
     /// Terminators and symbols count as [`Effects::Ordered`], since they must stay where they are.
     pub fn effects(&self, op: OpId) -> Effects {
+        self.effects_apart_from(op, |_| false)
+    }
+
+    /// The same, as if some of the ops in its regions were not there.
+    pub fn effects_apart_from(&self, op: OpId, is_ignored: impl Fn(OpId) -> bool) -> Effects {
         let description = self.dialects().op(&self[op].name);
         let must_stay =
             |it: &OpDescription| is_structure(it) || matches!(it.effects, EffectRule::Positional);
@@ -155,6 +160,9 @@ impl Module {
         while effects != Effects::Ordered
             && let Some(op) = nested.pop()
         {
+            if is_ignored(op) {
+                continue;
+            }
             let description = self.dialects().op(&self[op].name);
             effects = effects.max(self.own_effects(op, description, &mut nested));
         }

@@ -1,8 +1,10 @@
 //! Which of the ops that are no nodes must stay, given the terms that were chosen.
 
 use super::candidates::Candidates;
+use super::head_facts::Hazard;
 use super::selection::Need;
 use crate::extract::Selection;
+use crate::hash::HashSet;
 use crate::ir::Effects;
 use crate::program::outline::Role;
 
@@ -16,6 +18,12 @@ pub(super) fn live_sites(
     let sites = &unit.outline.sites;
     let mut is_live = vec![false; sites.len()];
     let mut is_needed = vec![false; graph.class_count()];
+    // A load that is a node goes if it is unused, so it is no reason to keep the op around it.
+    let originals = candidates.input.computed.iter();
+    let loads: HashSet<_> = originals
+        .filter(|&&it| candidates.facts(candidates.node_of(it)).hazard == Hazard::Load)
+        .map(|&it| candidates.op_of(it))
+        .collect();
     // The ops directly in a range of positions, but for those that may go.
     let must_stay = |positions: std::ops::Range<u32>| {
         let next = |&position: &u32| Some(sites.get(position as usize)?.after);
@@ -24,7 +32,7 @@ pub(super) fn live_sites(
         direct.filter(|&position| match sites[position as usize] {
             site if site.role == Role::End || site.scope.is_none() => true,
             site => {
-                !matches!(site.role, Role::Node(_)) && module.effects(site.op) == Effects::Ordered
+                !matches!(site.role, Role::Node(_)) && module.effects_apart_from(site.op, |it| loads.contains(&it)) == Effects::Ordered
             }
         })
     };

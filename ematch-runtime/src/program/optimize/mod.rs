@@ -71,7 +71,7 @@ pub(crate) struct Improvement {
     pub(crate) edit: Option<Edit>,
     /// Whether they decide a branch or a loop's bound, or otherwise give another round more to use.
     pub(crate) opens_the_way: bool,
-    /// Whether facts from branches have kept equal ops apart.
+    /// Whether facts from branches, or flags that are dropped, may have kept equal ops apart.
     pub(crate) has_duplicates: bool,
     /// Whether some op has a body, and whether the changes write one out.
     pub(crate) has_bodies: bool,
@@ -237,6 +237,8 @@ impl<'a, 'r> Improver<'a, 'r> {
             if gain == Gain::Some {
                 let edit = Edit::new(candidates, &safety.poison, &placement);
                 improvement.creates_bodies = edit.creates_bodies();
+                improvement.has_duplicates |=
+                    placement.instances.iter().any(|it| safety.poison.changes_flags(it.node));
                 improvement.edit = Some(edit);
                 improvement.opens_the_way =
                     decides_control || gain::reveals_more(candidates, &placement, flow);

@@ -2,6 +2,7 @@
 
 use super::input::{InputBuilder, Kind};
 use crate::egraph::Usage;
+use crate::ir::Definition;
 
 impl InputBuilder<'_> {
     /// The usage of each class. Loops count only if ops may be moved out of them.
@@ -18,7 +19,10 @@ impl InputBuilder<'_> {
         for original in &self.input.originals {
             let depth = match original.kind {
                 Kind::Leaf(value) => {
-                    let home = self.outline.home(self.module, value);
+                    let home = match self.module.definition(value) {
+                        Definition::Argument(block, _) => self.outline.scope_of(block),
+                        Definition::Result(..) => self.outline.home(self.module, value),
+                    };
                     home.map_or(0, |scope| depth_at(self.outline.scopes[scope.index()].start))
                 }
                 Kind::Computed
