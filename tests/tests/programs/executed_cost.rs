@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ematch::library::Library;
+use ematch::library;
 use ematch::{Module, Optimizer};
 use ematch_runtime::ir::{Effects, OpId};
 
@@ -62,12 +62,12 @@ fn optimised(optimizer: &Optimizer<'_>, text: &str) -> String {
 }
 
 #[test]
-fn rises_in_no_kernel_and_the_results_stay() {
-    let optimizer = Optimizer::new(&Library);
+fn falls_in_each_kernel_and_the_results_stay() {
+    let optimizer = library::optimizer();
     for (name, text) in programs().iter().filter(|it| it.1.contains("@kernel(")) {
         let (before, after) = (execute(text), execute(&optimised(&optimizer, text)));
         assert!(before.result == after.result, "{name} computes something else");
-        assert!(after.cost <= before.cost, "{name}: {} -> {}", before.cost, after.cost);
+        assert!(after.cost < before.cost, "{name}: {} -> {}", before.cost, after.cost);
     }
 }
 
@@ -76,7 +76,7 @@ fn rises_in_no_kernel_and_the_results_stay() {
 #[ignore = "needs the MLIR tools"]
 fn is_never_above_that_after_mlir_opt_but_for_ops_that_may_trap() {
     let (optimizer, (names, texts)): (_, (Vec<_>, Vec<_>)) =
-        (Optimizer::new(&Library), programs().into_iter().unzip());
+        (library::optimizer(), programs().into_iter().unzip());
     let (peers, mut dearer) = (mlir_opt_each(&PEER, &texts).unwrap(), Vec::new());
     println!(
         "| Program | Input | `mlir-opt` | `--ematch-optimize` |\n| --- | ---: | ---: | ---: |"

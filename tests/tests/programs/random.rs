@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use ematch::library::Library;
+use ematch::library::{self, FastMath, Library, Promises, Resynthesis};
 use ematch::{
     Costs, Dialects, Module, Natives, Optimizer, Outcome, Patterns, Rules, Source, Stage, Stop,
 };
@@ -33,8 +33,9 @@ ematch::patterns! {
     sub_as_xor: arith.xori(arith.xori(a, b), arith.xori(a, c)) => arith.xori(b, c);
     remainder: arith.subi(x, arith.muli(arith.divui(x, y), y)) => arith.remui(x, y);
     quotient: arith.remui(x, y) => arith.subi(x, arith.muli(arith.divui(x, y), y));
-    branchless: arith.select(c, a, b) -> i32
-        => arith.xori(b, arith.andi(arith.xori(a, b), arith.extsi(c) -> i32));
+    // It makes ill-formed ops of floats, pointers and `i1`.
+    branchless: arith.select(c, a, b) -> t
+        => arith.xori(b, arith.andi(arith.xori(a, b), arith.extsi(c) -> t));
 }
 
 fn seeds(usual: u64) -> Range<u64> {
@@ -219,7 +220,13 @@ fn with_random_settings(optimizer: Optimizer<'_>, seed: u64) -> Optimizer<'_> {
 /// Optimises wild programs with careless rules, and passes on each batch of results.
 fn optimise_wild(failures: &mut Failures, mut then: impl FnMut(&mut Failures, Vec<(u64, String)>)) {
     let rules: Vec<_> = careless_forms().into_iter().map(|it| (Library, it)).collect();
-    let mut optimizers: Vec<_> = rules.iter().map(|it| Some(Optimizer::new(it))).collect();
+    let refining = |rules| {
+        Optimizer::new(rules)
+            .refinement(Resynthesis::default())
+            .refinement(Promises)
+            .refinement(FastMath)
+    };
+    let mut optimizers: Vec<_> = rules.iter().map(|it| Some(refining(it))).collect();
     for batch in batches(failures.seeds.clone()) {
         let mut results = Vec::new();
         for seed in batch {
@@ -235,7 +242,7 @@ fn optimise_wild(failures: &mut Failures, mut then: impl FnMut(&mut Failures, Ve
 
 #[test]
 fn show_the_same_and_no_poison_in_an_interpreter() {
-    let (optimizer, mut failures, mut improved) = (Optimizer::new(&Library), Failures::new(20), 0);
+    let (optimizer, mut failures, mut improved) = (library::optimizer(), Failures::new(20), 0);
     for seed in failures.seeds.clone() {
         let Some(result) = failures.optimise(&optimizer, seed, &program(seed, Kind::Runnable))
         else {
@@ -259,7 +266,7 @@ fn are_refined_with_opaque_ops_and_careless_rules() {
 
 #[test]
 fn gain_nothing_from_a_second_run() {
-    let (optimizer, mut failures, mut complete) = (Optimizer::new(&Library), Failures::new(10), 0);
+    let (optimizer, mut failures, mut complete) = (library::optimizer(), Failures::new(10), 0);
     let twice = |module: &Module| {
         let mut module = module.clone();
         let first = optimizer.run(&mut module).map_err(|it| format!("fails: {it}"))?;
@@ -281,6 +288,30 @@ fn gain_nothing_from_a_second_run() {
     assert!(complete * 2 >= count, "a limit cut all but {complete} first runs");
 }
 
+/// It also shows that the programs give each stage work. Weights and placement go by estimates, so
+/// they may lose on one program.
+#[test]
+#[ignore = "optimises each program six times"]
+fn run_less_for_each_stage() {
+    let programs: Vec<_> = seeds(20).map(|it| (it, parse(&program(it, Kind::Runnable)))).collect();
+    let executed_cost = |optimizer: Optimizer<'_>| -> u64 {
+        let cost = |(seed, module): &(u64, Module)| {
+            let mut module = module.clone();
+            optimizer.run(&mut module).unwrap();
+            let mut interpreter = Interpreter::new(&module);
+            INPUTS.iter().for_each(|inputs| drop(interpreter.run(&format!("p{seed}"), inputs)));
+            interpreter.executed_cost(|_| true)
+        };
+        programs.iter().map(cost).sum()
+    };
+    let with_all = executed_cost(library::optimizer());
+    for stage in STAGES {
+        let without = executed_cost(library::optimizer().stage(stage, false));
+        println!("{stage:?}: {without} without, {with_all} with");
+        assert!(with_all < without, "{stage:?}: {without} without, {with_all} with");
+    }
+}
+
 #[test]
 #[ignore = "needs the MLIR tools"]
 fn stay_valid_for_mlir_opt_with_opaque_ops_and_careless_rules() {
@@ -293,7 +324,7 @@ fn stay_valid_for_mlir_opt_with_opaque_ops_and_careless_rules() {
 ///
 /// `-O0` traps on a hoisted division, and `-O2` acts on a misplaced flag.
 fn compare_under_mlir_runner(passes_before: &[&str], passes_after: &[&str]) {
-    let (optimizer, mut failures) = (Optimizer::new(&Library), Failures::new(50));
+    let (optimizer, mut failures) = (library::optimizer(), Failures::new(50));
     for (number, batch) in batches(failures.seeds.clone()).into_iter().enumerate() {
         let programs = batch.iter().map(|&seed| (seed, program(seed, Kind::Runnable))).collect();
         let programs = if passes_before.is_empty() {

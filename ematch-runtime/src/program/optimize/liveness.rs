@@ -32,7 +32,9 @@ pub(super) fn live_sites(
         direct.filter(|&position| match sites[position as usize] {
             site if site.role == Role::End || site.scope.is_none() => true,
             site => {
-                !matches!(site.role, Role::Node(_)) && module.effects_apart_from(site.op, |it| loads.contains(&it)) == Effects::Ordered
+                !matches!(site.role, Role::Node(_))
+                    && module.effects_apart_from(site.op, |it| loads.contains(&it))
+                        == Effects::Ordered
             }
         })
     };

@@ -17,8 +17,11 @@ impl Writer {
     fn symbol(&mut self) -> Value {
         let symbols = self.scope.symbols.clone();
         let [one, other] = [(); 2].map(|()| self.pick(&symbols));
-        let name = self.pick(&["arith.andi", "arith.xori", "arith.minui"]);
-        if self.below(4) == 0 { self.op(name, &[one, other]) } else { one }
+        (0..self.pick(&[0, 0, 0, 1, 2, 3])).fold(one, |symbol, _| {
+            let name = self.pick(&["arith.andi", "arith.xori", "arith.ori", "arith.minui"]);
+            let operand = self.pick(&[one, other]);
+            self.op(name, &[symbol, operand])
+        })
     }
 
     /// A dimension from 0 to 3.

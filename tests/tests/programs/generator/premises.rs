@@ -17,7 +17,7 @@ impl Writer {
     pub fn premise(&mut self) -> (Value, Scope) {
         let condition = match self.below(10) {
             0..3 => return self.likely_premise(),
-            3..7 => self.bound(),
+            3..7 => return self.bound(),
             7 => self.decided(),
             8 if !self.scope.conditions.is_empty() => self.pick(&self.scope.conditions.clone()),
             _ => self.condition(),
@@ -72,26 +72,33 @@ impl Writer {
     }
 
     /// Compares a value with constants, and sketches expressions that a wrong range would change.
-    fn bound(&mut self) -> Value {
+    fn bound(&mut self) -> (Value, Scope) {
         let ty = self.scalar_integer_type();
         let value = self.existing_defined(ty);
         let number = self.below(7) as i128 - 2;
         let constants = self.sketch_near(value, number);
-        let test = |this: &mut Self| {
-            let (predicate, constant) = (this.pick(&PREDICATES), this.pick(&constants));
-            match this.below(4) {
-                0 => this.compare(predicate, constant, value),
-                _ => this.compare(predicate, value, constant),
+        self.scope.bounded = Some((value, constants));
+        let first = self.test_bounded(value, constants);
+        let condition = match self.pick(&["", "", "arith.andi", "arith.ori", "arith.xori"]) {
+            "" => first,
+            name => {
+                let second = match name {
+                    "arith.xori" => self.integer(Ty::BOOL, 1),
+                    _ => self.test_bounded(value, constants),
+                };
+                self.op(name, &[first, second])
             }
         };
-        let first = test(self);
-        let (name, second) = match self.below(8) {
-            0 => ("arith.andi", test(self)),
-            1 => ("arith.ori", test(self)),
-            2 => ("arith.xori", self.integer(Ty::BOOL, 1)),
-            _ => return first,
-        };
-        self.op(name, &[first, second])
+        self.scope.conditions.push(condition);
+        (condition, self.scope.clone())
+    }
+
+    pub fn test_bounded(&mut self, value: Value, constants: [Value; 3]) -> Value {
+        let (predicate, constant) = (self.pick(&PREDICATES), self.pick(&constants));
+        match self.below(4) {
+            0 => self.compare(predicate, constant, value),
+            _ => self.compare(predicate, value, constant),
+        }
     }
 
     /// Sketches expressions of a value and the constants around a number, and gives those constants.

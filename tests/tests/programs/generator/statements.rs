@@ -61,6 +61,7 @@ impl Writer {
             (Opaque, _) if self.kind == Kind::Wild => self.opaque_statement(depth),
             (If, Some(depth)) => self.conditional(depth),
             (Switch, Some(depth)) => self.switch(depth),
+            (For, Some(depth)) if self.below(10) == 0 => self.loop_with_tested_step(depth),
             (For, Some(depth)) => self.counted_loop(depth),
             (While, Some(depth)) => self.while_loop(depth),
             (Affine, Some(depth)) => self.affine_statement(depth),
@@ -129,6 +130,12 @@ impl Writer {
     pub fn work(&mut self, likely: &[Value], depth: usize) -> Vec<Value> {
         let count = self.pick(&[1, 1, 2, 2, 3]);
         let mut unseen = self.statements(count, depth);
+        if let Some((value, constants)) = self.scope.bounded.filter(|_| self.below(3) > 0) {
+            unseen.extend([(); 2].map(|()| self.test_bounded(value, constants)));
+        }
+        if let Some(variable) = self.scope.variable.filter(|_| self.below(3) == 0) {
+            unseen.push(self.scaled(variable));
+        }
         unseen.extend(likely.first().filter(|_| self.below(4) > 0));
         let digest = self.digest(unseen);
         if likely.is_empty() {
@@ -139,7 +146,18 @@ impl Writer {
         [digest].into_iter().chain(others).collect()
     }
 
-    /// The same in a region, which sees `scope` and its `arguments`.
+    /// `(variable * a) * b`, of which the product of `a` and `b` may not vary.
+    fn scaled(&mut self, variable: Value) -> Value {
+        let name = self.pick(&["arith.muli", "arith.muli", "arith.addi"]);
+        (0..2).fold(variable, |value, _| {
+            let outermost = self.scope.values[..2].to_vec();
+            let factor = self.pick(&outermost);
+            let factor = self.convert(factor, variable.ty);
+            self.op(name, &[value, factor])
+        })
+    }
+
+    /// Like [`Self::work`], in a region, which sees `scope` and its `arguments`.
     pub fn body(
         &mut self,
         scope: &Scope,

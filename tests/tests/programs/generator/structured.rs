@@ -81,6 +81,21 @@ impl Writer {
         (if self.below(10) == 0 { [end, start] } else { [start, end] }, self.scope.clone())
     }
 
+    /// A loop behind a test of its step, which rules may prove to be 0.
+    pub fn loop_with_tested_step(&mut self, depth: usize) -> Vec<Value> {
+        let (index, zero) = (self.small_index(), self.integer(INDEX, 0));
+        let (name, other) =
+            self.pick(&[("arith.subi", index), ("arith.muli", zero), ("arith.ori", zero)]);
+        let step = self.op(name, &[index, other]);
+        let is_positive = self.compare("sgt", step, zero);
+        let (end, variable) = (self.small_index(), self.name(INDEX));
+        self.line(format!("scf.if {is_positive} {{"));
+        self.line(format!("scf.for {variable} = {zero} to {end} step {step} {{"));
+        self.step(self.scope.clone(), variable, &[end, step], &[], depth);
+        self.line("}\n}");
+        Vec::new()
+    }
+
     pub fn counted_loop(&mut self, depth: usize) -> Vec<Value> {
         let first = self.prepare_regions();
         let ty = Ty::scalar(self.pick(&[Lane::Index, Lane::Index, Lane::Int(8), Lane::Int(32)]));
@@ -110,6 +125,7 @@ impl Writer {
     ) -> Vec<Value> {
         let outer = std::mem::replace(&mut self.scope, scope);
         self.sketch_with(variable, bounds);
+        self.scope.variable = Some(variable);
         let inner = std::mem::replace(&mut self.scope, outer);
         self.body(&inner, &[&[variable], carried].concat(), carried, depth)
     }

@@ -41,6 +41,10 @@ pub struct Scope {
     pub indices: Vec<Value>,
     /// Whether the last divisor or index is yet to be used.
     pub has_unused_premise: bool,
+    /// That of the innermost structured loop.
+    pub variable: Option<Value>,
+    /// The last value that a branch compared with constants, and those.
+    pub bounded: Option<(Value, [Value; 3])>,
     /// Affine symbols from 0 to 3.
     pub symbols: Vec<Value>,
     /// Affine dimensions from 0 to 3.
