@@ -39,7 +39,7 @@ const BUILT_IN_TESTS: &str = "equals is_zero is_one is_all_ones is_power_of_two 
     is_nan is_finite cmpi_eq cmpi_ne cmpi_slt cmpi_sle cmpi_sgt cmpi_sge cmpi_ult cmpi_ule cmpi_ugt \
     cmpi_uge cmpf_false cmpf_oeq cmpf_ogt cmpf_oge cmpf_olt cmpf_ole cmpf_one cmpf_ord cmpf_ueq \
     cmpf_ugt cmpf_uge cmpf_ult cmpf_ule cmpf_une cmpf_uno cmpf_true is_static is_permutation \
-    is_identity same_list";
+    is_identity same_list same_type same_attribute lacks_attribute";
 
 /// The names of the built-in constraints or rewrites, for the macro, which is built without them.
 pub fn built_in_names(constraints: bool) -> impl Iterator<Item = &'static str> {

@@ -24,9 +24,11 @@ macro_rules! fixtures {
 fixtures!(
     affine,
     arith,
+    asynchronous,
     cf,
     func,
     gpu,
+    gpu_targets,
     index,
     linalg,
     llvm,

@@ -18,6 +18,7 @@ mod mlir_opt;
 mod mutation;
 mod ods;
 mod ods_constraints;
+mod stablehlo;
 mod versions;
 
 use ematch_runtime::ir::{Module, PrintOptions};

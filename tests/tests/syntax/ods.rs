@@ -120,13 +120,6 @@ fn dialects_that_are_not_built_in_print_as_in_mlir() {
                %4 = shape.from_extents %n, %n : index, index"#,
         ),
         (
-            "AMDGPU/IR/AMDGPU",
-            "amdgpu.memory_counter_wait ds(2) load(1)
-             %0 = amdgpu.dpp %i %i row_shl(1 : i32) {bound_ctrl = true} : i32
-             amdgpu.sched_barrier allow = <valu|salu>
-             %1 = amdgpu.raw_buffer_load {boundsCheck = false} %m[%i] : memref<4xf32>, i32 -> f32",
-        ),
-        (
             "XeGPU/IR/XeGPU",
             "%0 = xegpu.load %m[%n], %c <{l1_hint = #xegpu.cache_hint<cached>}> : memref<4xf32>, index, i1 -> f32
              xegpu.fence memory_kind = global, fence_scope = workgroup",
@@ -142,4 +135,28 @@ fn dialects_that_are_not_built_in_print_as_in_mlir() {
             assert_eq!(print(&module, &[GENERIC]).trim_end(), generic.trim_end());
         }
     }
+}
+
+#[test]
+#[ignore = "needs llvm-tblgen and MLIR's headers"]
+fn a_write_stays_one_and_only_a_plain_value_is_a_constant() {
+    let mut dialects = loaded(dump_of(
+        r#"include "mlir/IR/OpBase.td"
+           include "mlir/Interfaces/SideEffectInterfaces.td"
+           def My : Dialect { let name = "my"; }
+           class Gives<string name, dag inputs, list<Trait> traits = []> : Op<My, name, traits> {
+             let arguments = inputs;
+             let results = (outs I32);
+           }
+           def My_Plain : Gives<"plain", (ins I32Attr:$value), [Pure, ConstantLike]>;
+           def My_Scaled : Gives<"scaled", (ins I32Attr:$value, I32Attr:$by), [Pure, ConstantLike]>;
+           def My_Swap : Gives<"swap", (ins Arg<AnyMemRef, "", [MemRead, MemWrite]>:$cell)>;
+           def My_Tick : Gives<"tick", (ins), [MemoryEffects<[MemWrite]>]>;
+           def My_Peek : Gives<"peek", (ins Arg<AnyMemRef, "", [MemRead]>:$cell)>;"#,
+    ));
+    assert!(dialects.has_trait("my.plain", Trait::Constant));
+    assert!(!dialects.has_trait("my.scaled", Trait::Constant));
+    dialects.assume_pure("my");
+    let effects = ["my.swap", "my.tick", "my.peek"].map(|name| dialects.effects(name));
+    assert_eq!(effects, [Effects::Ordered, Effects::Ordered, Effects::Pure]);
 }

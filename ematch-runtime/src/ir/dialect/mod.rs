@@ -20,7 +20,7 @@ mod ods;
 mod read;
 mod result_rules;
 mod traits;
-mod type_functions;
+pub(super) mod type_functions;
 pub(super) mod view;
 mod work;
 

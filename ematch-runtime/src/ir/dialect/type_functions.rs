@@ -4,7 +4,12 @@ use smallvec::smallvec;
 
 use super::inference::TypeList;
 use crate::ir::limits::{MAX_IMPLIED_RESULTS, MAX_INTEGER_WIDTH};
-use crate::ir::{Attribute, Container, Type, TypeKind, llvm_types, pdl_types, shaped_types};
+use crate::ir::{
+    Attribute, Container, DialectText, Type, TypeKind, llvm_types, pdl_types, shaped_types,
+};
+
+/// The longest type that is written out to be taken apart. Aliases can make one exponentially long.
+const MAX_WRITTEN_OUT: u64 = 1 << 16;
 
 #[derive(Debug)]
 pub(in crate::ir) struct TypeFunction {
@@ -53,6 +58,7 @@ pub(super) const TYPE_FUNCTIONS: &[TypeFunction] = &[
     },
     TypeFunction { name: "first", mapping: Mapping::Scalar(|ty| Some(ty.clone())) },
     TypeFunction { name: "mma_element", mapping: Mapping::Scalar(mma_element) },
+    TypeFunction { name: "async_values", mapping: Mapping::List(async_values) },
     TypeFunction { name: "complex_part", mapping: Mapping::Scalar(complex_part) },
     TypeFunction { name: "elements", mapping: Mapping::List(elements) },
     TypeFunction { name: "tensors", mapping: Mapping::List(tensors) },
@@ -84,6 +90,19 @@ fn complex_part(ty: &Type) -> Option<Type> {
         TypeKind::Complex(part) => Some(part.clone()),
         _ => None,
     }
+}
+
+/// The `T` of each `!async.value<T>`. A token holds no value.
+pub(in crate::ir) fn async_values(types: &[Type]) -> Option<TypeList> {
+    let values = types.iter().filter_map(|ty| match ty.kind() {
+        TypeKind::Dialect(text) if text.starts_with("async.value<") => Some((text, ty)),
+        _ => None,
+    });
+    let content = |(text, ty): (&DialectText, &Type)| {
+        let whole = (text.size() <= MAX_WRITTEN_OUT).then(|| ty.to_string())?;
+        whole.split_once('<')?.1.strip_suffix('>')?.parse().ok()
+    };
+    values.map(content).collect()
 }
 
 /// The `f16` of `!gpu.mma_matrix<16x16xf16, "AOp">`.

@@ -27,6 +27,8 @@ impl Natives {
                 element.as_shaped().is_none().then(|| ty.with_element_type(element))
             })
             .function("reassociation", |from: Type, to: Type| shapes::reassociation(&from, &to))
+            .constraint("same_type", |left: Type, right: Type| left == right)
+            .constraint("same_attribute", |left: Attribute, right: Attribute| left == right)
             .constraint("is_static", |ty: Type| shapes::shape_of(&ty).is_some())
     }
 
@@ -90,6 +92,9 @@ impl Natives {
     /// The natives that read an op, and so depend on more than their arguments.
     pub(super) fn with_bodies(self) -> Self {
         self.function("body_of", |cx: &mut Context<'_>, op: Op| cx.body(op))
+            .constraint("lacks_attribute", |cx: &mut Context<'_>, op: Op, name: String| {
+                cx.attribute(op, &name).is_none()
+            })
     }
 
     /// Adds a function from any number of attributes to one.

@@ -5,6 +5,7 @@
 
 mod affine;
 mod arith;
+mod asynchronous;
 mod branch;
 mod function;
 mod gpu;
@@ -36,6 +37,7 @@ pub(in crate::ir) fn directives() -> impl Iterator<Item = &'static Directive> + 
     [
         affine::DIRECTIVES,
         arith::DIRECTIVES,
+        asynchronous::DIRECTIVES,
         branch::DIRECTIVES,
         function::DIRECTIVES,
         gpu::DIRECTIVES,

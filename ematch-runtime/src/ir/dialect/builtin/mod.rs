@@ -55,6 +55,10 @@ const FILES: &[(&str, &[&str])] = &[
     generated!("transform"),
     generated!("ml_program"),
     generated!("amx"),
+    generated!("async"),
+    generated!("nvvm"),
+    generated!("rocdl"),
+    generated!("amdgpu"),
 ];
 
 /// How many of [`FILES`] have names that a `language` may not take. Version 0.1.0 allowed the rest.

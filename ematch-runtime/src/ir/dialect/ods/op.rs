@@ -3,7 +3,7 @@
 use super::format;
 use super::properties::{EnumTable, Spelling};
 use super::records::{Record, is_identifier};
-use super::traits::Traits;
+use super::traits::{Traits, is_write};
 use super::types::TypeTable;
 use crate::hash::HashMap;
 
@@ -57,6 +57,8 @@ struct OpParts<'d> {
     spellings: HashMap<&'d str, Spelling>,
     /// Whether an operand or a result is marked as read, written, allocated or freed.
     has_effects: bool,
+    /// Whether one is marked as written or freed.
+    writes: bool,
 }
 
 impl<'d> OpImporter<'_, 'd> {
@@ -79,6 +81,7 @@ impl<'d> OpImporter<'_, 'd> {
             ("native", parts.native.join(", ")),
             ("traits", trait_names(op, &parts, &traits).join(", ")),
             ("effects", traits.effects().filter(|_| !parts.has_effects).unwrap_or_default().into()),
+            ("acts_as", if parts.writes || traits.writes() { "write" } else { "" }.into()),
             ("types", rules.join(", ")),
             ("parent", parents.unwrap_or_default()),
             ("terminator", terminator.clone().flatten().unwrap_or_default()),
@@ -107,6 +110,7 @@ impl<'d> OpImporter<'_, 'd> {
                 let record = record.filter(|_| name.is_empty() || is_identifier(name));
                 let record = record.ok_or_else(|| format!("one of its {field} is malformed"))?;
                 parts.has_effects |= record.records("decorators").any(|it| it.is("SideEffect"));
+                parts.writes |= record.records("decorators").any(is_write);
                 let record = record
                     .record("constraint")
                     .filter(|_| record.is("OpVariable"))
@@ -176,7 +180,8 @@ fn has_one_block(region: Record<'_>) -> bool {
 
 fn trait_names(op: Record<'_>, parts: &OpParts<'_>, traits: &Traits<'_>) -> Vec<&'static str> {
     let mut names = traits.plain();
-    if traits.has("ConstantLike") && parts.properties.names.iter().any(|name| name == "value") {
+    // With a second property, such as a scale, `value` need not be what the op gives.
+    if traits.has("ConstantLike") && parts.properties.names == ["value"] {
         names.push("constant");
     }
     // MLIR also calls an op commutative if only its first two operands are, as with `tosa.mul`.

@@ -32,6 +32,11 @@ fn name(record: Record<'_>) -> &str {
     unqualified(name.trim_end_matches("::Trait"))
 }
 
+/// Whether an effect writes or frees memory.
+pub(super) fn is_write(effect: Record<'_>) -> bool {
+    effect.is("MemWrite") || effect.is("MemFree")
+}
+
 impl<'d> Traits<'d> {
     pub fn of(op: Record<'d>) -> Self {
         let (mut all, mut next): (Vec<_>, _) = (op.records("traits").collect(), 0);
@@ -70,6 +75,11 @@ impl<'d> Traits<'d> {
             return self.has("RecursivelySpeculatableImplTrait").then_some("may_trap");
         }
         is_stated.then(|| if self.has("AlwaysSpeculatableImplTrait") { "pure" } else { "may_trap" })
+    }
+
+    /// Whether the op as a whole is marked as writing or freeing memory.
+    pub fn writes(&self) -> bool {
+        self.0.iter().any(|it| it.records("effects").any(is_write))
     }
 
     /// The items of the `types` clause. `typed` names all parts that have a type.
