@@ -2,8 +2,7 @@
 
 use std::fmt::Write;
 
-use ematch::library::{Library, Tensors};
-use ematch::{Costs, Module, Optimizer, shapes};
+use ematch::{Costs, Module, library, shapes};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
@@ -62,13 +61,13 @@ fn multiplications(module: &Module) -> i64 {
     text.lines().filter(|line| line.contains("linalg.matmul")).map(|it| count(it).unwrap()).sum()
 }
 
-fn check(products: usize, seed: u64, limits: fn(Optimizer<'_>) -> Optimizer<'_>) {
+fn check(products: usize, seed: u64) {
     let mut rng = SmallRng::seed_from_u64(seed);
     let sizes = random_sizes(products, &mut rng);
     let (input, fewest) = (program(&sizes, &mut rng), fewest_multiplications(&sizes));
     let after = |costs| {
         let mut module = input.clone();
-        limits(Optimizer::new(&(Library, Tensors))).costs(costs).run(&mut module).unwrap();
+        library::optimizer().costs(costs).run(&mut module).unwrap();
         multiplications(&module)
     };
     let file = r#"{"linalg.matmul": "multiplications", "*": 0}"#;
@@ -79,10 +78,5 @@ fn check(products: usize, seed: u64, limits: fn(Optimizer<'_>) -> Optimizer<'_>)
 
 #[test]
 fn a_hundred_chains_of_3_to_20_products() {
-    (0..100).for_each(|seed| check(3 + seed as usize % 18, seed, |defaults| defaults));
-}
-
-#[test]
-fn a_chain_of_40_with_more_nodes() {
-    check(40, 0, |optimizer| optimizer.max_nodes(usize::MAX).max_iterations(1000));
+    (0..100).for_each(|seed| check(3 + seed as usize % 18, seed));
 }

@@ -156,8 +156,9 @@ impl BlockReader<'_> {
     /// The op that defines a value, if it stands in the block or in a graph there.
     fn own_op(&self, value: ValueId) -> Option<OpId> {
         let (module, op) = (self.module, self.module.defining_op(value)?);
-        let graph = module.parent(op).filter(|&it| module[it].name == GRAPH);
-        (module[graph.unwrap_or(op)].block() == Some(self.block)).then_some(op)
+        let graph = |&op: &OpId| module.parent(op).filter(|&it| module[it].name == GRAPH);
+        let mut outwards = std::iter::successors(Some(op), graph);
+        outwards.any(|it| module[it].block() == Some(self.block)).then_some(op)
     }
 
     /// What a result of a graph yields, and the first member of a class.
