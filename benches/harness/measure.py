@@ -55,6 +55,7 @@ class Measurement:
     """What an engine prints: see src/lib.rs."""
 
     seconds: float
+    cpu_seconds: float | None
     extraction_seconds: float | None
     tree_size: int | None
     peak_rss_mib: float | None
@@ -124,6 +125,7 @@ def run(program: Path, job: dict[str, object], engine: str, workload: Workload) 
 
 def fastest(runs: list[Measurement]) -> Measurement:
     best = min(runs, key=lambda it: it.seconds)
+    best.cpu_seconds = min(runs, key=lambda it: it.cpu_seconds or 0).cpu_seconds
     best.extraction_seconds = min(
         runs, key=lambda it: it.extraction_seconds or 0
     ).extraction_seconds

@@ -9,7 +9,7 @@ from .measure import Measurement, Outcome
 
 def json_line(outcome: Outcome, with_extraction: bool) -> str:
     line: dict[str, object] = {"workload": outcome.workload, "counts_match": outcome.counts_match}
-    for key in ["seconds", "peak_rss_mib"] + ["extraction_seconds"] * with_extraction:
+    for key in ["seconds", "cpu_seconds", "peak_rss_mib"] + ["extraction_seconds"] * with_extraction:
         line[key] = {engine: getattr(found, key) for engine, found in outcome.best.items()}
     return json.dumps(line)
 
@@ -52,6 +52,7 @@ def comparison(
 def tables(outcomes: list[Outcome], with_extraction: bool) -> str:
     parts = [
         comparison("Saturation, s", outcomes, lambda it: it.seconds, 3),
+        comparison("CPU, s", outcomes, lambda it: it.cpu_seconds, 3),
         comparison("Peak memory, MiB", outcomes, lambda it: it.peak_rss_mib, 0),
     ]
     if with_extraction:

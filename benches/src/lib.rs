@@ -49,6 +49,8 @@ impl Job {
 pub struct Measurement {
     /// The time from the parsed input to the saturated e-graphs.
     pub seconds: f64,
+    /// The CPU time of all threads in that span, where Linux tells it.
+    cpu_seconds: Option<f64>,
     /// The time to find the smallest tree of every class.
     pub extraction_seconds: Option<f64>,
     /// The sum over the roots of the smallest tree's size, if it fits.
@@ -62,6 +64,16 @@ impl Measurement {
     /// Nothing measured yet.
     pub fn new(job: &Job) -> Self {
         Self { classes: vec![0; job.iterations], nodes: vec![0; job.iterations], ..Self::default() }
+    }
+
+    /// Does some of the work that is measured.
+    pub fn time<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let before = cpu_seconds();
+        let result = timed(&mut self.seconds, work);
+        if let Some((before, after)) = before.zip(cpu_seconds()) {
+            *self.cpu_seconds.get_or_insert(0.0) += after - before;
+        }
+        result
     }
 
     /// Adds a graph's classes and nodes after each iteration. One that stopped early keeps its size.
@@ -98,4 +110,16 @@ pub fn timed<T>(seconds: &mut f64, work: impl FnOnce() -> T) -> T {
     let result = work();
     *seconds += start.elapsed().as_secs_f64();
     result
+}
+
+/// The CPU time of this process so far. A busy machine changes it less than the time on the clock.
+#[cfg(target_os = "linux")]
+fn cpu_seconds() -> Option<f64> {
+    let time = rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime);
+    Some(time.tv_sec as f64 + time.tv_nsec as f64 / 1e9)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn cpu_seconds() -> Option<f64> {
+    None
 }

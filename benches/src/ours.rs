@@ -31,7 +31,7 @@ fn run(job: &Job, rules: &dyn Rules) -> Result {
         .threads(job.threads);
 
     let mut measurement = Measurement::new(job);
-    let saturated = timed(&mut measurement.seconds, || optimizer.saturate(&module))?;
+    let saturated = measurement.time(|| optimizer.saturate(&module))?;
     measurement.note_peak_memory();
     for graph in saturated.report().graphs() {
         let sizes = graph.iterations().iter().map(|it| (it.classes(), it.nodes()));

@@ -84,16 +84,16 @@ fn run<const N: usize>(job: &Job, problem: &Problem) -> Measurement {
     let mut measurement = Measurement::new(job);
     let mut tree_size = 0_usize;
     for graph in &problem.graphs {
-        let (mut egraph, roots) = timed(&mut measurement.seconds, || import(graph));
+        let (mut egraph, roots) = measurement.time(|| import(graph));
         let (mut sizes, mut changed) = (Vec::new(), job.max_nodes.is_none());
         if let Some(max_nodes) = job.max_nodes {
             let runner = Runner::default().with_egraph(egraph).with_node_limit(max_nodes);
             let runner = runner.with_iter_limit(job.iterations).with_time_limit(Duration::MAX);
-            egraph = timed(&mut measurement.seconds, || runner.run(&rewrites)).egraph;
+            egraph = measurement.time(|| runner.run(&rewrites)).egraph;
             sizes.push((egraph.number_of_classes(), egraph.total_number_of_nodes()));
         }
         while changed && sizes.len() < job.iterations {
-            changed = timed(&mut measurement.seconds, || iterate(&mut egraph, &rules));
+            changed = measurement.time(|| iterate(&mut egraph, &rules));
             sizes.push((egraph.number_of_classes(), egraph.total_number_of_nodes()));
         }
         measurement.add_graph(&sizes);

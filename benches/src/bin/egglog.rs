@@ -6,7 +6,7 @@ use std::fmt::Write as _;
 
 use egglog::{EGraph, RawValues, Value, Write as _};
 use ematch_benches::problem::{Graph, Pattern, Problem, Symbol};
-use ematch_benches::{Job, Measurement, Result, timed};
+use ematch_benches::{Job, Measurement, Result};
 
 const LEAF: &str = "Leaf";
 
@@ -26,10 +26,10 @@ fn main() -> Result {
     let mut measurement = Measurement::new(&job);
     for graph in &problem.graphs {
         let mut egraph = empty.clone();
-        timed(&mut measurement.seconds, || import(&mut egraph, graph, &tables))?;
+        measurement.time(|| import(&mut egraph, graph, &tables))?;
         let (mut sizes, mut changed) = (Vec::new(), true);
         while changed && sizes.len() < job.iterations {
-            changed = timed(&mut measurement.seconds, || egraph.step_rules(""))?.updated;
+            changed = measurement.time(|| egraph.step_rules(""))?.updated;
             measurement.note_peak_memory();
             sizes.push(size(&egraph, &tables)?);
         }

@@ -10,7 +10,7 @@ use egg::{
 
 use super::{Names, fresh, number_of, shift_for};
 use crate::problem::Problem;
-use crate::{Job, Measurement, Result, timed};
+use crate::{Job, Measurement, Result};
 
 /// Rust that sees a match and the classes of the variables `?0`, `?1` and so on.
 type Decide<L, A> = fn(&EGraph<L, A>, &dyn Fn(u32) -> Id) -> Decision<L>;
@@ -213,7 +213,7 @@ fn saturate<L: Language, A: Analysis<L> + Default>(
     let problem = Problem::read(job)?;
     let (mut measurement, mut unpruned) = (Measurement::new(job), 0);
     for graph in &problem.graphs {
-        let mut egraph = timed(&mut measurement.seconds, || {
+        let mut egraph = measurement.time(|| {
             let (mut egraph, mut ids) = (EGraph::default(), Vec::new());
             for (symbol, operands) in &graph.nodes {
                 let operands: Vec<Id> = operands.iter().map(|&operand| ids[operand]).collect();
@@ -224,7 +224,7 @@ fn saturate<L: Language, A: Analysis<L> + Default>(
         });
         let (mut sizes, mut changed) = (Vec::new(), true);
         while changed && sizes.len() < job.iterations {
-            changed = timed(&mut measurement.seconds, || iterate(&mut egraph, rules));
+            changed = measurement.time(|| iterate(&mut egraph, rules));
             sizes.push((egraph.number_of_classes(), egraph.total_number_of_nodes()));
         }
         measurement.note_peak_memory();

@@ -6,7 +6,7 @@ use ematch::{EGraph, Id, Optimizer, Rules, Term, Type};
 
 use super::{Names, fresh, number_of, shift_for};
 use crate::problem::Problem;
-use crate::{Job, Measurement, Result, timed};
+use crate::{Job, Measurement, Result};
 
 ematch::language! {
     enum Ring {
@@ -177,7 +177,7 @@ fn saturate(job: &Job, rules: &dyn Rules, term: fn(&str, &[Id]) -> Term) -> Resu
     let optimizer = optimizer.threads(job.threads);
     let (mut measurement, mut unpruned) = (Measurement::new(job), 0);
     for graph in &problem.graphs {
-        let (egraph, report) = timed(&mut measurement.seconds, || -> Result<_> {
+        let (egraph, report) = measurement.time(|| -> Result<_> {
             let (mut egraph, mut ids) = (EGraph::new(rules), Vec::new());
             for (symbol, operands) in &graph.nodes {
                 let operands: Vec<Id> = operands.iter().map(|&operand| ids[operand]).collect();
