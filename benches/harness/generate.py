@@ -12,6 +12,7 @@ class Recipe(NamedTuple):
     rules: str | None
     terms: Callable[[random.Random, int], Iterator[str]]
     iterations: Callable[[int], int]
+    group: str = "binary"
 
 
 PEEPHOLE_RULES = """
@@ -218,15 +219,15 @@ def binder_terms(rng: random.Random, scale: int) -> Iterator[str]:
 
 
 RECIPES = {
-    "binders": Recipe(None, binder_terms, lambda _: 6),
+    "binders": Recipe(None, binder_terms, lambda _: 6, "with Rust"),
     "chain": Recipe(CHAIN_RULES, chain_terms, lambda scale: CHAIN_DEPTH * scale),
-    "dot": Recipe(DOT_RULES, dot_terms, lambda _: 8),
-    "folding": Recipe(None, folding_terms, lambda _: 6),
+    "dot": Recipe(DOT_RULES, dot_terms, lambda _: 8, "wide"),
+    "folding": Recipe(None, folding_terms, lambda _: 6, "with Rust"),
     "join": Recipe(JOIN_RULES, join_terms, lambda _: 3),
-    "majority": Recipe(MAJORITY_RULES, majority_terms, lambda _: 5),
+    "majority": Recipe(MAJORITY_RULES, majority_terms, lambda _: 5, "wide"),
     "many": Recipe(PEEPHOLE_RULES, many_terms, lambda _: 4),
     "peephole": Recipe(PEEPHOLE_RULES, peephole_terms, lambda _: 3),
-    "triangle": Recipe(TRIANGLE_RULES, triangle_terms, lambda _: 8),
+    "triangle": Recipe(TRIANGLE_RULES, triangle_terms, lambda _: 8, "wide"),
 }
 
 
@@ -236,7 +237,7 @@ def generate(name: str, scale: int, parent: Path) -> Path:
     folder = parent / f"{name}-x{scale}"
     folder.mkdir(parents=True, exist_ok=True)
     terms = ["type i32", *recipe.terms(random.Random(0), scale), ""]
-    expected: dict[str, object] = {"iterations": recipe.iterations(scale)}
+    expected: dict[str, object] = {"iterations": recipe.iterations(scale), "group": recipe.group}
     if recipe.rules:
         (folder / "rules.sexp").write_text(recipe.rules.lstrip())
     else:

@@ -16,11 +16,15 @@ OURS = ["compiled", "loaded"]
 PEERS = ["egg", "egglog"]
 # `compiled` on two threads.
 THREADED = "threaded"
-COMPILED = ["compiled", THREADED]
+# `compiled` with back-off, under a limit that no rule reaches.
+BACKOFF = "backoff"
+# `compiled` with each graph's terms in the body of an `scf.for`.
+IN_LOOP = "in-loop"
+COMPILED = ["compiled", THREADED, BACKOFF, IN_LOOP]
 # `loaded` without one technique, by the names in the runtime's ablation.rs.
-TECHNIQUES = "semi-naive incremental-index joins early-rebuilds bottom-up overlapped-lookups"
+TECHNIQUES = "semi-naive incremental-index joins early-rebuilds bottom-up overlapped-lookups huge-pages"
 ABLATED = {f"no-{technique}": technique for technique in TECHNIQUES.split()}
-ENGINES = [*OURS, THREADED, *PEERS, *ABLATED]
+ENGINES = [*OURS, THREADED, BACKOFF, IN_LOOP, *PEERS, *ABLATED]
 
 
 @dataclass
@@ -66,6 +70,7 @@ class Measurement:
 @dataclass
 class Outcome:
     workload: str
+    group: str
     counts_match: bool
     # Each engine's fastest run, which is the one that the machine disturbed least.
     best: dict[str, Measurement]
@@ -79,22 +84,26 @@ def measure(workload: Workload, settings: Settings) -> Outcome:
         programs = {
             engine: program
             for engine, program in settings.programs.items()
-            if engine in [*COMPILED, "egg"] or not workload.rules_in_rust
+            if engine in ("compiled", THREADED, "egg") or not workload.rules_in_rust
         }
+        if IN_LOOP in programs:
+            (folder / IN_LOOP).mkdir()
+            (folder / IN_LOOP / "input.mlir").write_text(translate.input_mlir(workload, True))
         runs: dict[str, list[Measurement]] = {engine: [] for engine in programs}
         for _ in range(settings.repeat):
             for engine, program in programs.items():
                 job: dict[str, object] = {
-                    "folder": scratch,
+                    "folder": str(folder / IN_LOOP) if engine == IN_LOOP else scratch,
                     "iterations": workload.expected["iterations"],
                     "threads": 2 if engine == THREADED else settings.threads,
-                    "extract": settings.extract or engine in OURS,
+                    "extract": engine != IN_LOOP and (settings.extract or engine in OURS),
+                    "match_limit": 1 << 40 if engine == BACKOFF else None,
                 }
                 runs[engine].append(run(program, job, engine, workload))
     faults = dict.fromkeys(mismatches(workload, runs))
     for fault in faults:
         print(f"{workload.name}: {fault}", file=sys.stderr)
-    return Outcome(workload.name, not faults, {it: fastest(runs[it]) for it in runs})
+    return Outcome(workload.name, workload.group, not faults, {it: fastest(runs[it]) for it in runs})
 
 
 def given_or_made(workload: Workload, name: str, make: Callable[[Workload], str]) -> str:
@@ -120,7 +129,12 @@ def run(program: Path, job: dict[str, object], engine: str, workload: Workload) 
     done = subprocess.run(command, stdout=subprocess.PIPE, env=variables, check=False)
     if done.returncode:
         raise BenchError(f"{engine} on {workload.name} ended with status {done.returncode}")
-    return Measurement(**json.loads(done.stdout))
+    found = Measurement(**json.loads(done.stdout))
+    if engine == IN_LOOP:
+        # The bound of each loop is one more leaf.
+        for counts in found.classes, found.nodes:
+            counts[:] = [count - len(workload.graphs) for count in counts]
+    return found
 
 
 def fastest(runs: list[Measurement]) -> Measurement:

@@ -28,24 +28,23 @@ def markdown(rows: list[list[str]]) -> str:
 def comparison(
     title: str, outcomes: list[Outcome], figure: Callable[[Measurement], float | None], digits: int
 ) -> str:
-    """A figure for each engine that has it, and its ratio to that of the first."""
-    figures = [
-        {engine: it for engine, found in outcome.best.items() if (it := figure(found))}
-        for outcome in outcomes
-    ]
-    engines = list(dict.fromkeys(engine for row in figures for engine in row))
-    ratios: dict[str, list[float]] = {engine: [] for engine in engines[1:]}
-    rows = [[title, *engines, *(f"{engine} / {engines[0]}" for engine in ratios)]]
-    for outcome, row in zip(outcomes, figures, strict=True):
-        cells = [f"{row[engine]:.{digits}f}" if engine in row else "" for engine in engines]
-        for engine, column in ratios.items():
-            is_known = engine in row and engines[0] in row
-            column += [row[engine] / row[engines[0]]] if is_known else []
-            cells.append(f"{column[-1]:.2f}" if is_known else "")
-        rows.append([outcome.workload + ("" if outcome.counts_match else " (WRONG)"), *cells])
-    if ratios and len(outcomes) > 1:
-        means = [f"{geometric_mean(it):.2f}" if it else "" for it in ratios.values()]
-        rows.append(["geometric mean", *[""] * len(engines), *means])
+    """A figure for each engine that has it, its ratio to that of the first, and the mean ratios."""
+    engines = list(dict.fromkeys(it for o in outcomes for it in o.best if figure(o.best[it])))
+    rows = [[title, *engines, *(f"{engine} / {engines[0]}" for engine in engines[1:])]]
+    for group in sorted({outcome.group for outcome in outcomes}):
+        members = [outcome for outcome in outcomes if outcome.group == group]
+        ratios: dict[str, list[float]] = {engine: [] for engine in engines[1:]}
+        for outcome in members:
+            row = {engine: it for engine, found in outcome.best.items() if (it := figure(found))}
+            cells = [f"{row[engine]:.{digits}f}" if engine in row else "" for engine in engines]
+            for engine, column in ratios.items():
+                is_known = engine in row and engines[0] in row
+                column += [row[engine] / row[engines[0]]] if is_known else []
+                cells.append(f"{column[-1]:.2f}" if is_known else "")
+            rows.append([outcome.workload + ("" if outcome.counts_match else " (WRONG)"), *cells])
+        if ratios and len(members) > 1:
+            means = [f"{geometric_mean(it):.2f}" if it else "" for it in ratios.values()]
+            rows.append([f"geometric mean: {group}", *[""] * len(engines), *means])
     return markdown(rows)
 
 

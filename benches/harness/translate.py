@@ -43,25 +43,33 @@ def constant(number: str, type_: str) -> str:
     return f"{number}{point} : {type_}"
 
 
-def input_mlir(workload: Workload) -> str:
-    """A function for each graph."""
-    return "".join(f"{line}\n" for it in workload.graphs for line in function(it, workload.type))
+def input_mlir(workload: Workload, in_loop: bool = False) -> str:
+    """A function for each graph, which returns the roots or else uses them in a loop."""
+    functions = (function(graph, workload.type, in_loop) for graph in workload.graphs)
+    return "".join(f"{line}\n" for lines in functions for line in lines)
 
 
-def function(graph: Graph, type_: str) -> Iterator[str]:
+def function(graph: Graph, type_: str, in_loop: bool) -> Iterator[str]:
     def values(numbers: tuple[int, ...]) -> tuple[str, str]:
         return ", ".join(f"%{n}" for n in numbers), ", ".join(type_ for _ in numbers)
 
-    arguments = ", ".join(f"%{graph.names[name]}: {type_}" for name in graph.variables)
+    arguments = [f"%{graph.names[name]}: {type_}" for name in graph.variables]
     roots, root_types = values(tuple(graph.roots))
-    yield f'func.func @"{graph.name}"({arguments}) -> ({root_types}) {{'
+    if in_loop:
+        yield f'func.func @"{graph.name}"({", ".join([*arguments, "%n: index"])}) {{'
+        yield "  scf.for %i = %n to %n step %n {"
+    else:
+        yield f'func.func @"{graph.name}"({", ".join(arguments)}) -> ({root_types}) {{'
     for (label, operands), number in graph.nodes.items():
         if operands is not None:
             names, types = values(operands)
             yield f'  %{number} = "{op_name(label, type_)}"({names}) : ({types}) -> {type_}'
         elif is_number(label):
             yield f"  %{number} = arith.constant {constant(label, type_)}"
-    yield f"  return {roots} : {root_types}" if roots else "  return"
+    if in_loop:
+        yield f'  "bench.use"({roots}) : ({root_types}) -> ()'
+        yield "  }"
+    yield f"  return {roots} : {root_types}" if roots and not in_loop else "  return"
     yield "}"
 
 

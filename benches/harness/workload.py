@@ -67,6 +67,11 @@ class Workload:
         return self.folder.name
 
     @property
+    def group(self) -> str:
+        """The workloads of a group share a mean."""
+        return str(self.expected.get("group", "binary"))
+
+    @property
     def rules_in_rust(self) -> str | None:
         """The name of its rules in src/rules_in_rust, if it has no rules.sexp."""
         name: str | None = self.expected.get("rules_in_rust")

@@ -32,6 +32,8 @@ pub struct Job {
     pub extract: bool,
     /// With a limit on the e-nodes of each graph, the engine uses its default back-off scheduler.
     pub max_nodes: Option<usize>,
+    /// Turns on ematch's back-off with this limit on the matches of a rule.
+    pub match_limit: Option<usize>,
     /// The name of the rules that are compiled into the engine. Without one it reads them.
     pub rules: Option<String>,
 }

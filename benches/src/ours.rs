@@ -24,10 +24,11 @@ fn read(job: &Job, file: &str) -> Result<Module> {
 
 fn run(job: &Job, rules: &dyn Rules) -> Result {
     let module = read(job, "input.mlir")?;
+    let limited = job.match_limit.map(|limit| Backoff::default().match_limit(limit));
     let optimizer = Optimizer::new(&rules)
         .max_iterations(job.iterations)
         .max_nodes(job.max_nodes.unwrap_or(usize::MAX))
-        .backoff(job.max_nodes.map(|_| Backoff::default()))
+        .backoff(limited.or(job.max_nodes.map(|_| Backoff::default())))
         .threads(job.threads);
 
     let mut measurement = Measurement::new(job);
