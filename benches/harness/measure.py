@@ -22,7 +22,7 @@ BACKOFF = "backoff"
 IN_LOOP = "in-loop"
 COMPILED = ["compiled", THREADED, BACKOFF, IN_LOOP]
 # `loaded` without one technique, by the names in the runtime's ablation.rs.
-TECHNIQUES = "semi-naive incremental-index joins early-rebuilds bottom-up overlapped-lookups huge-pages"
+TECHNIQUES = "semi-naive incremental-index joins early-rebuilds bottom-up overlapped-lookups"
 ABLATED = {f"no-{technique}": technique for technique in TECHNIQUES.split()}
 ENGINES = [*OURS, THREADED, BACKOFF, IN_LOOP, *PEERS, *ABLATED]
 

@@ -3,7 +3,7 @@
 //! Node `k` of a match is `nk`, and `newest` is the latest stamp among the nodes so far. Loops are
 //! never inlined into each other, which keeps the compiler's time in step with the number of rules.
 
-use ematch_runtime::egraph::Side;
+use ematch_runtime::egraph::{Kind, Side};
 use ematch_runtime::pattern::Branch;
 use ematch_runtime::pattern::pipeline::CompiledRules;
 use ematch_runtime::pattern::plan::{
@@ -63,6 +63,14 @@ fn class(class: Class) -> TokenStream {
             let parent = node(parent);
             if side == Side::Left { quote!(#parent.left()) } else { quote!(#parent.right()) }
         }
+    }
+}
+
+/// The variable that holds the bits of the kinds in a class.
+fn kinds_of(class: Class) -> Ident {
+    match class {
+        Class::Root => format_ident!("kinds_root"),
+        Class::Child(parent, side) => format_ident!("kinds{parent}_{}", side as usize),
     }
 }
 
@@ -130,6 +138,10 @@ impl PlanWriter<'_> {
                 });
                 quote!((#round, #kind) => #name(set, s, n0, n0.stamp()),)
             }
+            Step::Each(ref each) if each.kind == Kind::PAIR => {
+                let (pair, within, body) = (node(each.node), class(each.class), self.steps(branch));
+                quote!({ let #pair = s.pair(#within); let newest = #pair.stamp().max(newest); #body })
+            }
             Step::Each(ref each) => self.each(each, branch),
             Step::If(ref condition) => {
                 let (test, body) = (self.condition(condition), self.steps(branch));
@@ -147,7 +159,23 @@ impl PlanWriter<'_> {
                 }
             }
         };
-        steps.map(step).collect()
+        let steps: TokenStream = steps.map(step).collect();
+        let loops = self.compiled.plan.steps.below(parent);
+        let mut tested: Vec<_> =
+            loops.flat_map(|(it, step)| self.kinds_to_enter(it, step)).map(|it| it.0).collect();
+        tested.sort_unstable();
+        tested.dedup();
+        let (names, classes) =
+            (tested.iter().map(|&it| kinds_of(it)), tested.iter().map(|&it| class(it)));
+        quote!(#(let #names = s.kinds(#classes);)* #steps)
+    }
+
+    /// For a loop, the classes that must have a node of some kind for any rule in it to match.
+    fn kinds_to_enter(&self, branch: Branch, step: &Step) -> Vec<(Class, u64)> {
+        let Step::Each(each @ Loop { node, .. }) = step else { return Vec::new() };
+        let own = (each.class, each.kind.bit());
+        let others = self.compiled.plan.kinds_needed(branch, *node);
+        if each.kind == Kind::PAIR { Vec::new() } else { [own].into_iter().chain(others).collect() }
     }
 
     fn name(&self, planned: usize) -> &str {
@@ -181,7 +209,12 @@ impl PlanWriter<'_> {
                 }
             }
         });
-        quote!(if s.holds(#within, Kind(#kind)) { #name(set, s, #(#outer,)* newest); })
+        let tests = self.kinds_to_enter(branch, &Step::Each(each.clone())).into_iter();
+        let tests = tests.map(|(class, bits)| {
+            let kinds = kinds_of(class);
+            quote!((#kinds & #bits != 0))
+        });
+        quote!(if #(#tests)&* { #name(set, s, #(#outer,)* newest); })
     }
 
     fn condition(&self, condition: &Condition) -> TokenStream {
@@ -201,6 +234,11 @@ impl PlanWriter<'_> {
             Condition::IsResult(of, index) => {
                 let of = node(of);
                 quote!(s.is_result(#of, #index))
+            }
+            Condition::Outnumbers(groups, wanted) => {
+                let (classes, kinds) = (groups.map(|it| class(it.0)), groups.map(|it| it.1.0));
+                let not = (!wanted).then(|| quote!(!));
+                quote!(#not s.outnumbers([#((#classes, Kind(#kinds))),*]))
             }
             Condition::IsNew(rule) => quote!(s.is_new(#rule, newest)),
             Condition::Call { rule, site, ref arguments, ref outputs, negated } => {

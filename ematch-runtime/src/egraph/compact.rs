@@ -39,7 +39,8 @@ impl Graph {
         self.places.iter_mut().for_each(|places| places.truncate(kept));
         self.stamps.truncate(kept);
         let pairs = self.nodes.iter().filter(|node| node.head == HeadId::PAIR);
-        self.pairs = pairs.map(|node| (node.class, node.children)).collect();
+        self.pairs.clear();
+        pairs.for_each(|node| self.pairs.insert(node.class, node.children));
         self.uses = Uses::default();
         self.table.restart(&self.nodes, self.classes.len());
     }

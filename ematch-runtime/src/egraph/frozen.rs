@@ -1,9 +1,8 @@
 //! What is kept of a graph that will not change any more.
 
-use super::graph::operand;
+use super::graph::{Pairs, operand};
 use super::union_find::UnionFind;
 use super::{ClassId, Graph, Node, NodeId, PlaceList, Places};
-use crate::hash::HashMap;
 
 /// A graph with fewer nodes than this is copied, so that its arrays serve the next one.
 const SMALL_GRAPH: usize = 1 << 18;
@@ -14,7 +13,7 @@ pub struct Frozen {
     nodes: Vec<Node>,
     origins: Vec<u32>,
     classes: UnionFind,
-    pairs: HashMap<ClassId, [ClassId; 2]>,
+    pairs: Pairs,
     places: Option<Box<Places>>,
 }
 
@@ -68,7 +67,8 @@ impl Frozen {
 
     /// The canonical operands of a node with `count` of them.
     pub fn operands(&self, node: NodeId, count: usize) -> impl Iterator<Item = ClassId> {
-        let (children, pair) = (self.nodes[node.index()].children, |class| self.pairs[&class]);
+        let (children, pair) =
+            (self.nodes[node.index()].children, |class| self.pairs.children(class));
         (0..count).map(move |index| self.find(operand(children, index, count, pair)))
     }
 

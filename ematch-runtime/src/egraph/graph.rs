@@ -10,7 +10,7 @@ use super::uses::Uses;
 use super::watches::Watches;
 use super::{ClassId, HeadId, NodeId, Places, Reach, Side, Stamp, fold_operands, path_to_operand};
 use crate::ablation::Technique;
-use crate::hash::{HashMap, HashSet};
+use crate::hash::HashSet;
 
 /// An e-node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +69,29 @@ pub struct Usage {
     pub is_only_summed: bool,
 }
 
+/// For each class up to the last that was made for a pair node, the children of that node.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Pairs(Vec<[ClassId; 2]>);
+
+impl Pairs {
+    pub(super) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    #[inline]
+    pub(super) fn insert(&mut self, class: ClassId, children: [ClassId; 2]) {
+        while self.0.len() <= class.index() {
+            self.0.push([ClassId::NONE; 2]);
+        }
+        self.0[class.index()] = children;
+    }
+
+    #[inline]
+    pub(super) fn children(&self, class: ClassId) -> [ClassId; 2] {
+        self.0[class.index()]
+    }
+}
+
 /// An e-graph.
 #[derive(Clone, Debug)]
 pub struct Graph {
@@ -84,8 +107,7 @@ pub struct Graph {
     pub(super) pending: Vec<[ClassId; 2]>,
     pub(super) changes: Changes,
     pub(super) journal: Option<Journal>,
-    /// The children of the pair node that each pair class was made for.
-    pub(super) pairs: HashMap<ClassId, [ClassId; 2]>,
+    pub(super) pairs: Pairs,
     /// Where each node may be used, unless everywhere.
     pub(super) places: Option<Box<Places>>,
     /// If snapshots prune: which classes hold a constant.
@@ -108,12 +130,16 @@ pub struct Graph {
 }
 
 /// One operand of a node with `count` of them. `pair` gives the children in a pair's class.
+#[inline]
 pub(super) fn operand(
     children: [ClassId; 2],
     index: usize,
     count: usize,
     pair: impl Fn(ClassId) -> [ClassId; 2],
 ) -> ClassId {
+    if count <= 2 {
+        return children[index];
+    }
     let mut path = path_to_operand(index, count);
     let first = path.next().map_or(ClassId::NONE, |side| children[side as usize]);
     path.fold(first, |class, side| pair(class)[side as usize])
@@ -136,7 +162,7 @@ impl Default for Graph {
             pending: Vec::new(),
             changes: Changes::default(),
             journal: None,
-            pairs: HashMap::default(),
+            pairs: Pairs::default(),
             places: None,
             constant_classes: None,
             hidden_by_analysis: Vec::new(),
@@ -285,6 +311,12 @@ impl Graph {
         classes.iter_mut().for_each(|class| *class = self.find(*class));
     }
 
+    /// Starts to fetch the memory that a lookup will need. The key need not be valid.
+    #[inline]
+    pub fn prefetch(&self, key: Key) {
+        self.table.prefetch(key);
+    }
+
     /// Whether the graph has outgrown the caches that are near a core.
     #[inline]
     pub fn is_large(&self) -> bool {
@@ -322,6 +354,7 @@ impl Graph {
         (id, class)
     }
 
+    #[inline]
     fn note_hidden(&mut self, head: HeadId, children: [ClassId; 2], class: ClassId) {
         self.hidden_nodes += 1;
         if head == HeadId::PAIR {
@@ -368,7 +401,7 @@ impl Graph {
 
     /// The canonical operands of a node with these children and `count` operands.
     pub fn operands(&self, children: [ClassId; 2], count: usize) -> impl Iterator<Item = ClassId> {
-        let pair = |class| self.pairs[&class];
+        let pair = |class| self.pairs.children(class);
         (0..count).map(move |index| self.find(operand(children, index, count, pair)))
     }
 

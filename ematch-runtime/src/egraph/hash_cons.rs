@@ -61,6 +61,20 @@ fn ends_search(content: u32, tag: u32) -> bool {
     (content == 0) | (content & !ID_MASK == tag)
 }
 
+/// Starts to fetch a slot into the cache, and does not wait for it.
+#[inline(always)]
+#[allow(unsafe_code)]
+fn prefetch(slot: &u32) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has this instruction, which changes no state of the program.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(slot).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    black_box(*slot);
+}
+
 impl HashCons {
     #[inline]
     pub(super) fn add_class(&mut self) {
@@ -94,6 +108,14 @@ impl HashCons {
             content => Some(NodeId((content & ID_MASK) - 1))
                 .filter(|id| content & !ID_MASK == tag && has_key(&nodes[id.index()], key))
                 .or_else(|| self.find(nodes, key).1),
+        }
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, key: Key) {
+        if let Some(first) = self.firsts.get(owner(key)) {
+            prefetch(first);
+            prefetch(&self.slots[hash(key).0 & (self.slots.len() - 1)]);
         }
     }
 

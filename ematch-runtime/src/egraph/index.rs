@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::HeadTable;
 use super::graph::operand;
-use super::join::Joins;
+use super::join::{Joins, SMALL_GROUP};
 use super::order::bottom_up;
 use super::{ClassId, Graph, HeadId, Kind, NodeId, Side, Stamp, TypeId};
 use crate::ablation::Technique;
@@ -110,11 +110,12 @@ pub struct Index {
     summaries: Vec<ClassSummary>,
     /// Positions in `entries`. A class without nodes has the first.
     bounds: Vec<u32>,
-    /// While sorting: where the next node of each class goes.
-    cursors: Vec<u32>,
+    /// Where the nodes of each class end. While sorting, it is where the next one goes.
+    ends: Vec<u32>,
     /// The bits of the kinds of all nodes, and perhaps of some that have died.
     all_kinds: u64,
     has_garbage: bool,
+    has_large_class: bool,
     stamp: Stamp,
     pub(super) joins: Joins,
 }
@@ -178,29 +179,29 @@ impl Index {
 
     /// A counting sort by class.
     fn sort_anew(&mut self, graph: &Graph, heads: &HeadTable) {
-        self.cursors.clear();
-        self.cursors.resize(graph.classes.len(), 0);
+        self.ends.clear();
+        self.ends.resize(graph.classes.len(), 0);
         for node in &graph.nodes {
-            self.cursors[node.class.index()] += u32::from(node.is_live());
+            self.ends[node.class.index()] += u32::from(node.is_live());
         }
-        let (order, mut total) = (bottom_up(graph, &self.cursors), 0);
+        let (order, mut total) = (bottom_up(graph, &self.ends), 0);
         for &class in &order {
-            total += std::mem::replace(&mut self.cursors[class.index()], total);
+            total += std::mem::replace(&mut self.ends[class.index()], total);
         }
         self.entries.resize(total as usize, Entry::BLANK);
         for (id, node) in graph.nodes() {
-            let cursor = &mut self.cursors[node.class.index()];
+            let cursor = &mut self.ends[node.class.index()];
             self.entries[*cursor as usize] = Entry::new(graph, heads, id);
             *cursor += 1;
         }
-        self.all_kinds = 0;
+        (self.all_kinds, self.has_large_class) = (0, false);
         self.summaries.clear();
+        self.summaries.resize(self.ends.len(), ClassSummary::default());
         self.bounds.clear();
         self.bounds.push(0);
-        self.summaries.resize(self.cursors.len(), ClassSummary::default());
         let mut start = 0;
         for class in order {
-            let end = self.cursors[class.index()] as usize;
+            let end = self.ends[class.index()] as usize;
             self.summaries[class.index()] =
                 self.finish(std::mem::replace(&mut start, end)..end, heads);
         }
@@ -210,6 +211,7 @@ impl Index {
     /// Writes again the classes that gained, lost or changed a node. Returns the changed nodes.
     fn patch(&mut self, graph: &mut Graph, heads: &HeadTable) -> Vec<NodeId> {
         self.summaries.resize(graph.classes.len(), ClassSummary::default());
+        self.ends.resize(graph.classes.len(), 0);
         let changes = &graph.changes;
         let mut classes: Vec<ClassId> =
             graph.changed_nodes().map(|id| graph.class_of(id)).collect();
@@ -243,6 +245,7 @@ impl Index {
             }
             self.entries[start..].sort_by_key(|entry| entry.node);
             self.summaries[class.index()] = self.finish(start..self.entries.len(), heads);
+            self.ends[class.index()] = self.entries.len() as u32;
             let entries = &self.entries[start..];
             changed.extend(entries.iter().filter(|it| it.stamp() == self.stamp).map(|it| it.node));
             self.has_garbage = true;
@@ -263,6 +266,7 @@ impl Index {
             summary.newest = summary.newest.max(entry.stamp());
         }
         self.all_kinds |= summary.kinds;
+        self.has_large_class |= positions.len() >= SMALL_GROUP;
         self.bounds.push(positions.start as u32);
         if !summary.kinds.is_power_of_two() {
             entries.sort_by_key(|entry| entry.kind().bit());
@@ -279,6 +283,12 @@ impl Index {
     /// The bits of the kinds that the snapshot may hold.
     pub fn all_kinds(&self) -> u64 {
         self.all_kinds
+    }
+
+    /// Whether some class may be large enough for a join table.
+    #[inline]
+    pub fn has_large_class(&self) -> bool {
+        self.has_large_class
     }
 
     /// All nodes, class by class.
@@ -316,7 +326,7 @@ impl Index {
 
     /// One operand of a node with `count` of them.
     pub fn operand(&self, entry: &Entry, index: usize, count: usize) -> ClassId {
-        operand(entry.children, index, count, |pair| self.members(pair)[0].children)
+        operand(entry.children, index, count, |pair| self.pair(pair).children)
     }
 
     /// A live node as this snapshot shows it, until the graph changes again.
@@ -328,6 +338,12 @@ impl Index {
     #[inline]
     pub fn members(&self, class: ClassId) -> &[Entry] {
         &self.entries[self.positions(class)]
+    }
+
+    /// The only node of a class that holds a pair node.
+    #[inline]
+    pub fn pair(&self, class: ClassId) -> &Entry {
+        &self.entries[self.ends[class.index()] as usize - 1]
     }
 
     /// The bits of the kinds of a class's nodes.

@@ -11,7 +11,9 @@ use super::{ClassId, Entry, Index, JoinKey, Kind, Side};
 use crate::ablation::Technique;
 
 /// Scanning fewer nodes than this is faster than a table.
-const SMALL_GROUP: usize = 24;
+pub(super) const SMALL_GROUP: usize = 24;
+/// A join starts from its second group of nodes if the first is this many times as large.
+const SKEW: usize = 4;
 /// A table by a deep path is given up when it has this many rows for each node of the group.
 const ROWS_PER_NODE: usize = 32;
 
@@ -30,58 +32,100 @@ impl std::fmt::Debug for Joins {
 
 impl Joins {
     pub(super) fn clear(&mut self) {
-        *self = Self::default();
+        self.tables.as_mut().clear();
+        self.users.take();
     }
 }
 
-/// Entries in order of a key.
-struct JoinTable {
-    keys: Vec<u64>,
+/// The nodes of one kind in a class, grouped by a key.
+pub struct JoinTable {
+    /// An open-addressed table, at most half full.
+    slots: Vec<Run>,
     entries: Vec<Entry>,
 }
 
+/// A key, and where its entries are. A free slot has none.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    key: u64,
+    start: u32,
+    len: u32,
+}
+
 impl JoinTable {
+    /// Each row is a key and a position in `group`. They come in order of position, and may repeat.
     fn new(mut rows: Vec<(u64, u32)>, group: &[Entry]) -> Self {
-        rows.sort_unstable();
-        rows.dedup();
-        let (keys, entries) = rows.into_iter().map(|(key, row)| (key, group[row as usize])).unzip();
-        Self { keys, entries }
+        let slots = vec![Run::default(); (rows.len() * 2).next_power_of_two()];
+        let mut table = Self { slots, entries: Vec::new() };
+        // For now `start` is the last row of a run, and each row's key gives way to its slot.
+        rows.retain_mut(|(key, row)| {
+            let slot = table.slot_of(*key);
+            let Run { start, len, .. } = table.slots[slot];
+            let is_new = len == 0 || start != *row;
+            table.slots[slot] = Run { key: *key, start: *row, len: len + u32::from(is_new) };
+            *key = slot as u64;
+            is_new
+        });
+        let mut end = 0;
+        for run in &mut table.slots {
+            end += run.len;
+            run.start = end;
+        }
+        table.entries.resize(rows.len(), group[0]);
+        for &(slot, row) in rows.iter().rev() {
+            let run = &mut table.slots[slot as usize];
+            run.start -= 1;
+            table.entries[run.start as usize] = group[row as usize];
+        }
+        table
     }
 
-    fn get(&self, key: u64) -> &[Entry] {
-        let start = self.keys.partition_point(|&other| other < key);
-        let len = self.keys[start..].iter().take_while(|&&other| other == key).count();
-        &self.entries[start..start + len]
+    #[inline]
+    fn slot_of(&self, key: u64) -> usize {
+        let product = u128::from(key) * 0x9e37_79b9_7f4a_7c15;
+        let mut slot = (((product >> 64) as u64 ^ product as u64) >> 32) as usize;
+        loop {
+            slot &= self.slots.len() - 1;
+            if (self.slots[slot].len == 0) | (self.slots[slot].key == key) {
+                return slot;
+            }
+            slot += 1;
+        }
+    }
+
+    /// The nodes that may lead to these classes by the table's key.
+    #[inline]
+    pub fn get(&self, wanted: [ClassId; 2]) -> &[Entry] {
+        let Run { start, len, .. } = self.slots[self.slot_of(pack(wanted))];
+        &self.entries[start as usize..][..len as usize]
     }
 }
 
+#[inline]
 fn pack([left, right]: [ClassId; 2]) -> u64 {
     u64::from(left.0) << 32 | u64::from(right.0)
 }
 
 impl Index {
-    /// Those of `group`, the nodes of one kind in a class, that may lead to `wanted` by a key.
+    /// The table by a key of `group`, the nodes of one kind in a class, unless a scan is better.
     #[inline]
-    pub fn narrow<'a>(
-        &'a self,
-        group: &'a [Entry],
-        key: &JoinKey,
-        wanted: [ClassId; 2],
-    ) -> &'a [Entry] {
-        if group.len() < SMALL_GROUP || !Technique::Joins.is_on() {
-            group
-        } else {
-            self.probe(group, key, wanted)
-        }
+    pub fn join_table(&self, group: &[Entry], key: &JoinKey) -> Option<&JoinTable> {
+        (group.len() >= SMALL_GROUP && Technique::Joins.is_on())
+            .then(|| self.find_table(group, key))?
     }
 
-    fn probe<'a>(&'a self, group: &'a [Entry], key: &JoinKey, wanted: [ClassId; 2]) -> &'a [Entry] {
+    /// Whether a join is better off probing the first group of nodes than scanning it.
+    pub fn outnumbers(&self, groups: [(ClassId, Kind); 2]) -> bool {
+        let size = |(class, kind)| self.members_of_kind(class, kind).len();
+        let first = size(groups[0]);
+        first >= SMALL_GROUP && first > size(groups[1]) * SKEW && Technique::Joins.is_on()
+    }
+
+    fn find_table(&self, group: &[Entry], key: &JoinKey) -> Option<&JoinTable> {
         let name = (group[0].class, std::ptr::from_ref(key).addr());
         let tables = &self.joins.tables;
-        let table = tables
-            .get(&name)
-            .unwrap_or_else(|| tables.insert(name, Box::new(self.table(group, key))));
-        table.as_ref().map_or(group, |table| table.get(pack(wanted)))
+        let make = || tables.insert(name, Box::new(self.table(group, key)));
+        tables.get(&name).unwrap_or_else(make).as_ref()
     }
 
     fn table(&self, group: &[Entry], key: &JoinKey) -> Option<JoinTable> {

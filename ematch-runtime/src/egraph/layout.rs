@@ -18,11 +18,13 @@ impl Side {
 }
 
 /// How many of `count` operands lie under the left child.
+#[inline]
 fn left_count(count: usize) -> usize {
     if count <= 2 { count.min(1) } else { count / 2 }
 }
 
 /// The children to follow from an op's node to its operand. All but the last are pair nodes.
+#[inline]
 pub fn path_to_operand(mut index: usize, mut count: usize) -> impl Iterator<Item = Side> {
     std::iter::from_fn(move || {
         let left = left_count(count);
@@ -40,14 +42,23 @@ pub fn path_to_operand(mut index: usize, mut count: usize) -> impl Iterator<Item
 }
 
 /// The two children of a node with these operands. `pair` makes a pair node of two children.
+#[inline]
 pub fn fold_operands<T: Copy>(
     operands: &[T],
     none: T,
     pair: &mut impl FnMut([T; 2]) -> T,
 ) -> [T; 2] {
+    match *operands {
+        [] => [none; 2],
+        [only] => [only, none],
+        [left, right] => [left, right],
+        _ => fold_many(operands, none, pair),
+    }
+}
+
+fn fold_many<T: Copy>(operands: &[T], none: T, pair: &mut impl FnMut([T; 2]) -> T) -> [T; 2] {
     let halves = operands.split_at(left_count(operands.len()));
     [halves.0, halves.1].map(|half| match *half {
-        [] => none,
         [operand] => operand,
         _ => {
             let children = fold_operands(half, none, pair);

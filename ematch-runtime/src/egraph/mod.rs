@@ -29,6 +29,7 @@ pub use hash_cons::Key;
 pub use head_table::{HeadSummary, HeadTable};
 pub use ids::{AttributeId, ClassId, HeadId, NodeId, Stamp, TypeId};
 pub use index::{Changed, Entry, Index};
+pub use join::JoinTable;
 pub use kind::{JoinKey, Kind};
 pub use layout::{Side, fold_operands, path_to_operand};
 pub use places::{Place, PlaceList, Places, Reach, ScopeId, Scopes};

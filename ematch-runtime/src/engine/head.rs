@@ -97,6 +97,9 @@ pub enum Head {
 /// A head, and the types of its operands.
 type TypedHead = (HeadId, SmallVec<[TypeId; 4]>);
 
+/// An op's name, the types of its operands, and that of its one result unless it is inferred.
+pub(super) type PlainOp = (Name, SmallVec<[TypeId; 4]>, Option<Type>);
+
 /// Interned heads, types and attributes.
 #[derive(Clone, Debug)]
 pub struct Heads {
@@ -107,6 +110,8 @@ pub struct Heads {
     attributes: IndexSet<Attribute>,
     /// What is wrong with each op that a rule has asked for, by its head and its operands' types.
     faults: HashMap<TypedHead, Option<Arc<str>>>,
+    /// The valid ops without attributes that Rust has created.
+    pub(super) plain_ops: HashMap<PlainOp, HeadId>,
     undescribed: UndescribedProperties,
 }
 
@@ -120,6 +125,7 @@ impl Heads {
             types: IndexSet::default(),
             attributes: IndexSet::default(),
             faults: HashMap::default(),
+            plain_ops: HashMap::default(),
             undescribed: UndescribedProperties::default(),
         };
         heads.intern(Head::Pair);

@@ -40,11 +40,6 @@ impl Threads {
         self.count > 1 && self.busy.load(Ordering::Relaxed) < self.count
     }
 
-    /// Whether this thread is one of the pool's.
-    pub(crate) fn is_current(&self) -> bool {
-        self.pool.get().and_then(|pool| pool.as_ref()?.current_thread_index()).is_some()
-    }
-
     /// The pool, unless one thread is wanted or no other can be started.
     pub fn pool(&self) -> Option<&ThreadPool> {
         let builder = || ThreadPoolBuilder::new().num_threads(self.count).stack_size(8 << 20);

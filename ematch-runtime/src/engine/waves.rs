@@ -1,29 +1,65 @@
 //! Searching for the rules of one part: on this thread, or in a large graph on several.
 //!
-//! In a *wave*, each thread searches some roots and looks up what their matches would add, without
-//! changing anything. One thread then replays what is left, in order, which gives the very graph
-//! that it would have made alone. That pays when most matches add nothing, so the search falls back
-//! to one thread while they add much.
+//! Threads take the roots in *waves*, each of which is some chunks, and a wave has three stages.
+//!
+//! 1. Each chunk is searched, and what its matches would add is logged. That reads only the snapshot.
+//! 2. Each log's nodes are looked up, and the steps that would change nothing are dropped. That
+//!    reads the graph.
+//! 3. One thread replays what is left, in order, with any rebuilds that fall due. That gives the
+//!    very graph that it would have made alone.
+//!
+//! All threads share the first two, and the first stage of a wave runs beside the last of the wave
+//! before it.
 
-use std::mem::take;
+use std::mem::{swap, take};
 
 use rayon::prelude::*;
 
 use super::rulebook::LinkedPart;
 use super::search::{Agenda, Applier, Inputs, Log, Memos, Search, Store};
 use super::{Heads, Threads};
-use crate::egraph::Entry;
+use crate::egraph::{Entry, HeadTable};
 use crate::ir::Error;
 use crate::rules::Matcher;
 
 const MIN_ROOTS: usize = 2048;
 /// A chunk of roots should make about this much work, in steps and roots.
 const CHUNK_WORK: usize = 1 << 12;
-/// Threads start only once this much work has shown that they would pay, and more is to come.
+/// Threads start once this much work has been done alone, if `MIN_WORK` more is to come.
+const SAMPLE_WORK: usize = 1 << 14;
 const MIN_WORK: usize = 1 << 17;
-const CHUNKS_PER_THREAD: usize = 16;
-/// A wave pays if at most one in so many units of work changes the graph.
+const CHUNKS_PER_THREAD: usize = 8;
+/// A graph with fewer nodes stays in one core's cache. Threads then pay only if at most one in
+/// `WORK_PER_CHANGE` units of work changes it.
+const CACHED_NODES: usize = 1 << 16;
 const WORK_PER_CHANGE: usize = 4;
+
+/// Some roots, and what their matches do.
+#[derive(Default)]
+struct Chunk<'r> {
+    roots: &'r [Entry],
+    log: Log,
+    /// How many nodes its search visited, unless that gave up.
+    visits: Option<usize>,
+}
+
+impl Chunk<'_> {
+    /// Returns `false` if the chunk must be searched again alone: its search gave up, or the limit
+    /// on visits falls within it.
+    fn replay(&self, applier: &mut Applier<'_>, heads: &HeadTable) -> bool {
+        let visits = self.visits.filter(|&it| it <= applier.visits_left());
+        if let Some(visits) = visits.filter(|_| applier.stop().is_none()) {
+            applier.count_visits(visits);
+            applier.replay(&self.log, heads);
+        }
+        visits.is_some()
+    }
+}
+
+/// How many roots the next chunk gets, after so many of them have made so much work.
+fn chunk_size(last: usize, roots: usize, work: usize) -> usize {
+    (roots * CHUNK_WORK / work.max(1)).clamp(1, last * 4)
+}
 
 /// The search of one part in one round.
 pub(super) struct PartSearch<'s, 'g> {
@@ -51,7 +87,7 @@ impl PartSearch<'_, '_> {
     /// Finds and applies the matches of the part's plan.
     pub(super) fn planned(&mut self, roots: &[Entry], threads: &Threads) -> Result<(), Error> {
         if !self.inputs.is_tracked && roots.len() >= MIN_ROOTS && threads.has_idle() {
-            self.in_waves(roots, threads)
+            self.alone_until_threads_pay(roots, threads)
         } else {
             self.alone(Task::Planned(roots))
         }
@@ -76,61 +112,79 @@ impl PartSearch<'_, '_> {
         Ok(())
     }
 
-    fn in_waves(&mut self, mut roots: &[Entry], threads: &Threads) -> Result<(), Error> {
-        let mut logs = vec![Log::default(); threads.count() * CHUNKS_PER_THREAD];
-        let (mut chunk, mut is_parallel) = (256, false);
-        let is_on_pool = threads.is_current();
-        let mut total = (0, 0);
-        while !roots.is_empty() && self.applier.stop().is_none() {
-            // Rust that is not memoised runs on one thread, in order.
-            is_parallel &= !self.agenda.has_called_rust;
-            // Replaying on a thread of the pool spares each wave a sleep and a cold cache.
-            if is_parallel && !is_on_pool {
-                if let Some(pool) = threads.pool() {
-                    return pool.install(|| self.in_waves(roots, threads));
+    fn alone_until_threads_pay(
+        &mut self,
+        mut roots: &[Entry],
+        threads: &Threads,
+    ) -> Result<(), Error> {
+        let (mut size, mut all_work, first_effort) = (256, 0, self.applier.graph().effort());
+        // Rust that is not memoised runs on one thread, in order.
+        while !roots.is_empty() && !self.agenda.has_called_rust && self.applier.may_go_on() {
+            let (chunk, steps) = (split_off(&mut roots, size), self.applier.steps());
+            self.alone(Task::Planned(chunk))?;
+            let (work, graph) = (chunk.len() + self.applier.steps() - steps, self.applier.graph());
+            (size, all_work) = (chunk_size(size, chunk.len(), work), all_work + work);
+            let changes_little = (graph.effort() - first_effort) * WORK_PER_CHANGE <= all_work;
+            if all_work >= SAMPLE_WORK
+                && roots.len() * work / chunk.len() >= MIN_WORK
+                && (changes_little || graph.node_bound() > CACHED_NODES)
+                && let Some(pool) = threads.pool()
+            {
+                // Replaying on a thread of the pool spares each wave a sleep and a cold cache.
+                let chunks = threads.count() * CHUNKS_PER_THREAD;
+                pool.install(|| self.in_waves(&mut roots, size, chunks))?;
+            }
+        }
+        self.alone(Task::Planned(roots))
+    }
+
+    /// Takes roots until there are none, the iteration must end, or a rule has called Rust.
+    fn in_waves(
+        &mut self,
+        roots: &mut &[Entry],
+        mut size: usize,
+        chunks: usize,
+    ) -> Result<(), Error> {
+        let (mut wave, mut next): (Vec<Chunk<'_>>, Vec<Chunk<'_>>) = Default::default();
+        while self.applier.may_go_on() {
+            let wanted = if self.agenda.has_called_rust { 0 } else { chunks };
+            next.resize_with(wanted.min(roots.len().div_ceil(size)), Chunk::default);
+            next.iter_mut().for_each(|chunk| chunk.roots = split_off(roots, size));
+            if wave.is_empty() && next.is_empty() {
+                break;
+            }
+            let applier = &*self.applier;
+            wave.par_iter_mut().with_max_len(1).for_each(|chunk| applier.sift(&mut chunk.log));
+            let replayed = self.replay_and_search(&wave, &mut next);
+            for chunk in &wave[replayed..] {
+                if !chunk.replay(self.applier, self.heads.table()) {
+                    self.alone(Task::Planned(chunk.roots))?;
                 }
-                is_parallel = false;
             }
-            let size = roots.len().min(if is_parallel { chunk * logs.len() } else { chunk });
-            let wave = roots.split_off(..size).expect("the range is within the slice");
-            let (steps, effort) = (self.applier.steps(), self.applier.graph().effort());
-            if is_parallel {
-                self.wave(wave, chunk, &mut logs)?;
-            } else {
-                self.alone(Task::Planned(wave))?;
+            if let Some(Chunk { roots, log, .. }) = next.last() {
+                size = chunk_size(size, roots.len(), roots.len() + log.len());
             }
-            let work = wave.len() + self.applier.steps() - steps;
-            let changes = self.applier.graph().effort() - effort;
-            total = (total.0 + work, total.1 + changes);
-            let pays = |(work, changes)| changes * WORK_PER_CHANGE <= work;
-            let is_large = total.0 >= MIN_WORK && roots.len() * work / wave.len() >= 4 * MIN_WORK;
-            is_parallel = pays((work, changes)) && (is_on_pool || (is_large && pays(total)));
-            chunk = (wave.len() * CHUNK_WORK / work).clamp(1, chunk * 4);
+            swap(&mut wave, &mut next);
         }
         Ok(())
     }
 
-    /// A chunk that gave up, or in which the limit on visits falls, is searched again alone.
-    fn wave(&mut self, roots: &[Entry], chunk: usize, logs: &mut [Log]) -> Result<(), Error> {
-        let Self { part, round, inputs, heads, memos, applier, agenda, .. } = &*self;
-        let search = |(roots, log): (&[Entry], &mut Log)| {
-            let store = Store::Shared(heads, memos, applier);
-            let mut search = Search::new(*inputs, store, Agenda::clone(agenda), log);
-            part.search(&mut search, *round, roots);
-            search.finish().ok().filter(|outcome| outcome.is_complete).map(|it| it.visits)
+    /// Returns how many chunks it replayed before one that must be searched again.
+    fn replay_and_search(&mut self, wave: &[Chunk<'_>], next: &mut [Chunk<'_>]) -> usize {
+        let Self { part, round, inputs, heads, memos, applier, agenda, .. } = self;
+        let (heads, memos, visits) = (&**heads, &**memos, applier.visits_left());
+        let search = |chunk: &mut Chunk<'_>| {
+            let store = Store::Shared(heads, memos, visits);
+            let mut search = Search::new(*inputs, store, Agenda::clone(agenda), &mut chunk.log);
+            part.search(&mut search, *round, chunk.roots);
+            chunk.visits = search.finish().ok().filter(|it| it.is_complete).map(|it| it.visits);
         };
-        let chunks = roots.par_chunks(chunk).zip(&mut *logs).with_max_len(1);
-        let visits: Vec<Option<usize>> = chunks.map(search).collect();
-        for ((roots, log), visits) in roots.chunks(chunk).zip(logs).zip(visits) {
-            if self.applier.stop().is_some() {
-                break;
-            } else if let Some(visits) = visits.filter(|&it| it <= self.applier.visits_left()) {
-                self.applier.count_visits(visits);
-                self.applier.replay(log, self.heads.table());
-            } else {
-                self.alone(Task::Planned(roots))?;
-            }
-        }
-        Ok(())
+        let replay = || wave.iter().take_while(|it| it.replay(applier, heads.table())).count();
+        rayon::join(replay, || next.par_iter_mut().with_max_len(1).for_each(search)).0
     }
+}
+
+/// The first roots, as many as there are up to `count`.
+fn split_off<'r>(roots: &mut &'r [Entry], count: usize) -> &'r [Entry] {
+    roots.split_off(..count.min(roots.len())).expect("the range is within the slice")
 }

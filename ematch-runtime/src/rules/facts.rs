@@ -5,8 +5,6 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 use super::{Analysis, Analyzer, Class, ClassView, Classes, Description, Edit, Id, Node};
 use crate::hash::HashMap;
 use crate::ir::Type;
@@ -139,7 +137,7 @@ impl<A: Analyzer> FactTable<A> {
 
     fn merge(&mut self, class: usize, fact: A::Fact) -> bool {
         if self.facts.len() <= class {
-            self.facts.resize_with(class + 1, || None);
+            self.facts.resize_with(class + 1 + class / 8, || None);
         }
         let Some(old) = &mut self.facts[class] else {
             self.facts[class] = Some(fact);
@@ -194,13 +192,20 @@ impl<A: Analyzer + Send + Sync> Facts for FactTable<A> {
         op: Description<'_>,
         operand_ids: &[Id],
     ) -> bool {
-        let operands: Option<SmallVec<[_; 4]>> =
-            operand_ids.iter().map(|&id| self.fact(id.into())).collect();
-        let graph = Classes { view, own: self };
-        let make = |operands: SmallVec<[_; 4]>| {
-            A::make(&self.analyzer, &Node { op, class, operands: &operands, operand_ids, graph })
+        let (graph, fact) = (Classes { view, own: self }, |id: Id| self.fact(id.into()));
+        let make = |operands: &[&A::Fact]| {
+            A::make(&self.analyzer, &Node { op, class, operands, operand_ids, graph })
         };
-        operands.map(make).is_some_and(|fact| self.merge(class.into(), fact))
+        let made = (|| {
+            Some(match *operand_ids {
+                [] => make(&[]),
+                [a] => make(&[fact(a)?]),
+                [a, b] => make(&[fact(a)?, fact(b)?]),
+                [a, b, c] => make(&[fact(a)?, fact(b)?, fact(c)?]),
+                _ => make(&operand_ids.iter().map(|&id| fact(id)).collect::<Option<Vec<_>>>()?),
+            })
+        })();
+        made.is_some_and(|fact| self.merge(class.into(), fact))
     }
 
     fn absorb(&mut self, winner: usize, loser: usize) -> bool {

@@ -199,7 +199,14 @@ impl Analyses {
             return;
         };
         let count = head.as_op().map_or(0, |op| op.operands);
-        let operands: SmallVec<[Id; 4]> = graph.operands(node.children, count).map(Id).collect();
+        let (children, many): (_, SmallVec<[Id; 4]>);
+        let operands = if count <= 2 {
+            children = node.children.map(Id);
+            &children[..count]
+        } else {
+            many = graph.operands(node.children, count).map(Id).collect();
+            &many
+        };
         let mut has_changed = false;
         for number in 0..self.tables.len() {
             let (before, rest) = self.tables.split_at_mut(number);
@@ -211,7 +218,7 @@ impl Analyses {
                 Head::Op(op) => {
                     let (properties, attributes) = (&op.properties, &op.attributes);
                     let op = Description { name: &op.name, properties, attributes, ty };
-                    table.learn_in(&view, Id(class), op, &operands)
+                    table.learn_in(&view, Id(class), op, operands)
                 }
                 _ => table.learn_unknown(class.index(), ty),
             };

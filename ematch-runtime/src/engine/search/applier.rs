@@ -14,6 +14,10 @@ use crate::hash::IndexMap;
 /// `NODES_PER_EARLY_UNION` nodes. Later matches then find their nodes instead of repeating them.
 const EARLY_UNIONS: usize = 4096;
 const NODES_PER_EARLY_UNION: usize = 8;
+/// The log is replayed when it has this many steps.
+const BATCH: usize = 512;
+/// In a sifted log, the memory for a step is fetched this many steps ahead.
+const PREFETCH_DISTANCE: usize = 12;
 
 /// Changes one graph during one iteration.
 pub struct Applier<'a> {
@@ -118,9 +122,25 @@ impl<'a> Applier<'a> {
         self.state.rebuilds
     }
 
-    /// Whether a log may hold the steps of several matches.
-    pub(super) fn takes_batches(&self) -> bool {
-        self.observer.is_none() && self.state.place.is_none()
+    /// How many steps a log may gather before it is replayed. With 0 it holds one match.
+    pub(super) fn batch(&self) -> usize {
+        if self.observer.is_none() && self.state.place.is_none() && self.state.stop.is_none() {
+            BATCH
+        } else {
+            0
+        }
+    }
+
+    /// Whether neither a limit nor the clock nor an interrupt has ended the iteration.
+    pub fn may_go_on(&mut self) -> bool {
+        self.state.stop = self.state.stop.or_else(|| self.budget.poll());
+        self.state.stop.is_none()
+    }
+
+    /// Drops the steps that would change nothing from the log of a search that had no graph.
+    pub fn sift(&self, log: &mut Log) {
+        log.look_ahead(self.graph, self.state.rebuilds);
+        log.drop_known(self.graph);
     }
 
     /// Sets the place of the steps that follow. `None` is their origin in the home scope.
@@ -137,6 +157,10 @@ impl<'a> Applier<'a> {
         results.resize(log.steps.len(), ClassId::NONE);
         let mut is_stale = self.state.rebuilds != log.rebuilds;
         for (number, step) in log.steps.iter().enumerate() {
+            if let Some(later) = log.steps.get(number + PREFETCH_DISTANCE).filter(|_| log.is_sifted)
+            {
+                self.graph.prefetch((later.head, later.children));
+            }
             let resolve = |class| {
                 let class = LoggedStep::source(class).map_or(class, |step| results[step]);
                 if is_stale { self.graph.find(class) } else { class }

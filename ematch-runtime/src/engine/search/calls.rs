@@ -116,7 +116,8 @@ impl Search<'_> {
     fn make_head(&mut self, number: usize, key: &[Id]) -> Option<HeadId> {
         let inputs = self.inputs;
         self.rule = inputs.tables.rules[self.planned].rule.index();
-        let has_warned = self.store.applier().has_refused(inputs.first_rule + self.rule);
+        let has_warned =
+            self.applier().is_some_and(|it| it.has_refused(inputs.first_rule + self.rule));
         if has_warned && self.memos().heads[number].get(key) == FAILED {
             return None;
         }

@@ -1,8 +1,13 @@
 //! The head of an op that a rule creates.
 
-use crate::egraph::HeadId;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::egraph::{HeadId, TypeId};
 use crate::engine::{Heads, OpHead};
 use crate::ir::{Attribute, Body, CREATED, Effects, Error, Name, Type};
+use crate::rules::{Creation, Types};
 
 /// Interns the head of an op. Without `results`, they are inferred from `operand_types`.
 pub fn create_head(
@@ -50,4 +55,25 @@ pub fn create_head(
     }
     let op = OpHead { name: name.clone(), operands, properties, attributes, results };
     Ok(heads.intern_op(op))
+}
+
+/// The head of an op that a rewriter creates, and what is wrong with the op if it is ill-formed.
+pub(super) fn checked_head(
+    heads: &mut Heads,
+    new: Creation<'_>,
+    operands: SmallVec<[TypeId; 4]>,
+) -> Result<(HeadId, Option<Arc<str>>), Error> {
+    let is_plain = new.attributes.is_empty() && new.result_types.is_none_or(|it| it.len() == 1);
+    let key = (new.name.clone(), operands, new.result_types.and_then(|it| it.first().cloned()));
+    if is_plain && let Some(&head) = heads.plain_ops.get(&key) {
+        return Ok((head, None));
+    }
+    let types: Types = key.1.iter().map(|&ty| heads.ty(ty).clone()).collect();
+    let results = new.result_types.ok_or(&types[..]);
+    let head = create_head(heads, (new.name, types.len()), new.attributes, results)?;
+    let fault = heads.check_created(head, &key.1).err();
+    if is_plain && fault.is_none() {
+        heads.plain_ops.insert(key, head);
+    }
+    Ok((head, fault))
 }

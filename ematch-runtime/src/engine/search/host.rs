@@ -10,9 +10,10 @@ use std::cell::{Cell, RefCell};
 use smallvec::SmallVec;
 
 use super::calls::different_types;
+use super::create::checked_head;
 use super::deferred::FoundMatch;
 use super::value_numbers::ValueNumbers;
-use super::{BANNED, Id, Search, Store, create_head};
+use super::{BANNED, Id, Search, Store};
 use crate::egraph::{self, Aspect, AttributeId, ClassId, Entry, HeadId, Index, fold_operands};
 use crate::engine::{Head, Heads, OpHead};
 use crate::hash::IndexSet;
@@ -20,7 +21,7 @@ use crate::ir::{Attribute, Dialects, Error, Name, Type};
 use crate::pattern::RewriterId;
 use crate::pattern::plan::Sort;
 use crate::rules::{
-    Creation, Dependence, Host, Item, Items, Match, Matcher, Op, Ops, Side, Types, Value, Values,
+    Creation, Dependence, Host, Item, Items, Match, Matcher, Op, Ops, Side, Value, Values,
 };
 
 /// A search as a [`Host`].
@@ -403,23 +404,18 @@ impl Host for GraphHost<'_, '_> {
 
     fn create(&mut self, new: Creation<'_>) -> Result<Op, Error> {
         self.require_rewriting()?;
-        let operand_types: Types = match new.result_types {
-            Some(_) => Types::new(),
-            None => new.operands.iter().map(|&it| Host::type_of(self, it).clone()).collect(),
-        };
-        let type_ids: SmallVec<[egraph::TypeId; 4]> =
-            new.operands.iter().map(|&it| self.interned_type(it)).collect();
+        let operand_types = new.operands.iter().map(|&it| self.interned_type(it)).collect();
         let Store::Exclusive(heads, ..) = &mut self.search.store else {
             unreachable!("a search that shares its store runs no rewriter")
         };
-        let results = new.result_types.ok_or(&operand_types[..]);
-        let head = create_head(heads, (new.name, new.operands.len()), new.attributes, results)?;
-        let several = heads.op(head).filter(|_| head.is_hidden()).map(|op| op.results.clone());
+        let (head, fault) = checked_head(heads, new, operand_types)?;
+        let several =
+            head.is_hidden().then(|| heads.op(head)).flatten().map(|op| op.results.clone());
         let project = |(index, ty)| heads.intern(Head::Projection(index, ty));
         let values: SmallVec<[HeadId; 1]> =
             several.map_or([head].into(), |it| it.into_iter().enumerate().map(project).collect());
         let types = values.iter().map(|&it| heads.type_of(it)).collect();
-        if let Err(fault) = heads.check_created(head, &type_ids) {
+        if let Some(fault) = fault {
             self.is_refused = true;
             self.search.refuse(head, &fault);
         }

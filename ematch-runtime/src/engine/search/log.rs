@@ -1,7 +1,7 @@
 //! The changes that a search asks for, before they are made.
 
 use super::lookahead::Lookahead;
-use crate::egraph::{ClassId, Graph, HeadId};
+use crate::egraph::{ClassId, Graph, HeadId, NodeId};
 
 /// Marks a class id that is the number of an earlier step, and stands for the class of its node.
 const PENDING: u32 = 1 << 31;
@@ -42,8 +42,8 @@ impl LoggedStep {
 #[derive(Clone, Debug, Default)]
 pub struct Log {
     pub(super) steps: Vec<LoggedStep>,
-    /// The steps before this one have been through [`Self::drop_known`].
-    sifted: usize,
+    /// Whether it has been through [`Self::drop_known`], perhaps on another core.
+    pub(super) is_sifted: bool,
     dropped: usize,
     /// The class ids of the steps are canonical after so many rebuilds of this iteration.
     pub(super) rebuilds: usize,
@@ -52,6 +52,7 @@ pub struct Log {
 
 impl Log {
     /// How many steps there are.
+    #[inline]
     pub fn len(&self) -> usize {
         self.steps.len()
     }
@@ -69,45 +70,43 @@ impl Log {
     pub(super) fn clear(&mut self) {
         self.steps.clear();
         self.lookahead.found.clear();
-        (self.sifted, self.dropped, self.rebuilds) = (0, 0, 0);
+        (self.is_sifted, self.dropped, self.rebuilds) = (false, 0, 0);
     }
 
-    /// Finds the nodes of the new steps that a graph has, which has been rebuilt so many times.
+    /// Finds the nodes of the steps that a graph has, which has been rebuilt so many times.
     pub(super) fn look_ahead(&mut self, graph: &Graph, rebuilds: usize) {
-        self.lookahead.run(&mut self.steps[self.sifted..], self.sifted, graph, rebuilds > 0);
+        self.lookahead.run(&mut self.steps, graph, rebuilds > 0);
         self.rebuilds = rebuilds;
     }
 
     /// Drops the steps that [`Self::look_ahead`] has shown to change nothing. Replaying the rest
     /// has the same effect. Neither changes the graph, so threads can do both side by side.
-    pub(super) fn drop_known(&mut self) {
-        let (first, results) = (self.sifted, &mut self.lookahead.found);
+    ///
+    /// Each step's origin is the id of its root, and becomes that root's position.
+    pub(super) fn drop_known(&mut self, graph: &Graph) {
+        let (mut kept, results) = (0, &mut self.lookahead.found);
         for number in 0..results.len() {
-            let step @ LoggedStep { head, children: [left, right], into, .. } =
-                self.steps[first + number];
-            let resolve =
-                |class| LoggedStep::source(class).map_or(class, |step| results[step - first]);
+            let step @ LoggedStep { head, children: [left, right], into, .. } = self.steps[number];
+            let resolve = |class| LoggedStep::source(class).map_or(class, |step| results[step]);
             let (children, into) = ([resolve(left), resolve(right)], resolve(into));
-            self.steps[self.sifted] = match results[number] {
+            self.steps[kept] = match results[number] {
                 ClassId::NONE if head == LoggedStep::UNION && children[0] == children[1] => {
                     continue;
                 }
                 ClassId::NONE => {
-                    results[number] = LoggedStep::result(self.sifted);
-                    LoggedStep { children, into, ..step }
+                    results[number] = LoggedStep::result(kept);
+                    LoggedStep { children, into, origin: graph.origin(NodeId(step.origin)), ..step }
                 }
                 class if into == ClassId::NONE || into == class => continue,
-                class => LoggedStep {
-                    head: LoggedStep::UNION,
-                    children: [into, class],
-                    into: ClassId::NONE,
-                    ..step
-                },
+                class => {
+                    let (head, children) = (LoggedStep::UNION, [into, class]);
+                    LoggedStep { head, children, into: ClassId::NONE, ..step }
+                }
             };
-            self.sifted += 1;
+            kept += 1;
         }
         results.clear();
-        self.dropped += self.steps.len() - self.sifted;
-        self.steps.truncate(self.sifted);
+        (self.dropped, self.is_sifted) = (self.steps.len() - kept, true);
+        self.steps.truncate(kept);
     }
 }

@@ -9,7 +9,6 @@ use crate::egraph::{ClassId, Graph, Key};
 
 const NOBODY: u32 = u32::MAX;
 
-/// Steps are numbered from the first that is looked at.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Lookahead {
     /// The class of each step's node, or `NONE` if it was not found.
@@ -23,15 +22,8 @@ pub(super) struct Lookahead {
 }
 
 impl Lookahead {
-    /// `first` is the number of the first step in its log. If `is_stale`, the class ids of the
-    /// steps are made canonical.
-    pub(super) fn run(
-        &mut self,
-        steps: &mut [LoggedStep],
-        first: usize,
-        graph: &Graph,
-        is_stale: bool,
-    ) {
+    /// If `is_stale`, the class ids of the steps are made canonical.
+    pub(super) fn run(&mut self, steps: &mut [LoggedStep], graph: &Graph, is_stale: bool) {
         let Self { found, users, asked, woken, keys, answers } = self;
         found.clear();
         found.resize(steps.len(), ClassId::NONE);
@@ -43,7 +35,7 @@ impl Lookahead {
             let mut is_ready = step.head != LoggedStep::UNION;
             for child in &mut step.children {
                 match LoggedStep::source(*child) {
-                    Some(source) => (users[source - first], is_ready) = (number, false),
+                    Some(source) => (users[source], is_ready) = (number, false),
                     None if is_stale => *child = graph.find(*child),
                     None => {}
                 }
@@ -63,7 +55,7 @@ impl Lookahead {
             {
                 found[number as usize] = class;
                 let user = users[number as usize];
-                if let Some(key) = steps.get(user as usize).and_then(|it| key(it, found, first)) {
+                if let Some(key) = steps.get(user as usize).and_then(|it| key(it, found)) {
                     woken.push(user);
                     keys.push(key);
                 }
@@ -76,9 +68,9 @@ impl Lookahead {
 
 /// The key of a step's node, if all its children have been found.
 #[inline]
-fn key(step: &LoggedStep, found: &[ClassId], first: usize) -> Option<Key> {
+fn key(step: &LoggedStep, found: &[ClassId]) -> Option<Key> {
     let resolve = |child| match LoggedStep::source(child) {
-        Some(source) => Some(found[source - first]).filter(|&class| class != ClassId::NONE),
+        Some(source) => Some(found[source]).filter(|&class| class != ClassId::NONE),
         None => Some(child),
     };
     let children = [resolve(step.children[0])?, resolve(step.children[1])?];

@@ -71,6 +71,12 @@ impl<'a> PlanMachine<'_, 'a> {
                     }
                     (false, *end)
                 }
+                PlanCode::Pair { class, node, end } => {
+                    let pair = search.pair(self.class(*class));
+                    self.bind(*node, pair);
+                    self.run(search, at + 1, *end, newest.max(pair.stamp()));
+                    (false, *end)
+                }
                 PlanCode::Shape { node, shape, end } => {
                     (search.has_shape(self.nodes[usize::from(*node)], *shape as usize), *end)
                 }
@@ -128,6 +134,10 @@ impl<'a> PlanMachine<'_, 'a> {
     fn holds(&mut self, search: &mut Search<'a>, condition: &Condition, newest: Stamp) -> bool {
         match condition {
             Condition::Same(a, b) => self.term(search, *a) == self.term(search, *b),
+            Condition::Outnumbers(groups, wanted) => {
+                search.outnumbers(groups.map(|it| (self.class(ClassRegister::of(it.0)), it.1)))
+                    == *wanted
+            }
             Condition::IsNew(rule) => search.is_new(*rule, newest),
             Condition::IsResult(node, index) => search.is_result(self.nodes[*node], *index),
             Condition::Call { rule, site, arguments, outputs, negated } => {

@@ -41,6 +41,7 @@ impl ClassRegister {
 #[derive(Debug)]
 pub(super) enum PlanCode {
     Each { class: ClassRegister, bit: u64, each: Box<Each>, end: u32 },
+    Pair { class: ClassRegister, node: u8, end: u32 },
     Shape { node: u8, shape: u32, end: u32 },
     SameClass { classes: [ClassRegister; 2], end: u32 },
     Other { condition: Box<Condition>, end: u32 },
@@ -102,6 +103,11 @@ impl PlanProgram {
     fn flatten(&mut self, plan: &Plan, parent: Branch) {
         for (mut branch, step) in plan.steps.below(parent) {
             let instruction = match step {
+                Step::Each(each) if each.kind == Kind::PAIR => PlanCode::Pair {
+                    class: ClassRegister::of(each.class),
+                    node: each.node as u8,
+                    end: 0,
+                },
                 Step::Each(each) => {
                     let (id, is_innermost, mut shape) =
                         (branch.0, !plan.has_loop_below(branch), None);
@@ -126,6 +132,7 @@ impl PlanProgram {
             let after = self.code.len() as u32;
             match &mut self.code[at] {
                 PlanCode::Each { end, .. }
+                | PlanCode::Pair { end, .. }
                 | PlanCode::Shape { end, .. }
                 | PlanCode::SameClass { end, .. }
                 | PlanCode::Other { end, .. } => *end = after,

@@ -4,18 +4,23 @@ use smallvec::SmallVec;
 
 use super::rows::RowsView;
 use super::{Agenda, Applier, BANNED, Budget, Log, Memos, Rows, Stop};
-use crate::egraph::{Entry, Graph, HeadId, Index, NodeId, Place, Places, Reach};
+use crate::egraph::{
+    ClassId, Entry, Graph, HeadId, Index, JoinTable, NodeId, Place, Places, Reach,
+};
 use crate::engine::Heads;
 use crate::ir::Error;
 use crate::pattern::plan::Tables;
 use crate::rules::{Facts, Matcher, RuleInfo};
 
-/// The log is replayed when it has this many steps.
-const BATCH: usize = 512;
 /// A search that cannot replay gives up when its log has this many steps.
 const SHARED_BATCH: usize = 1 << 18;
 /// The clock is read after this many nodes have been visited.
 const FUEL: usize = 1 << 14;
+/// How many join tables a search remembers.
+pub(super) const RECENT_TABLES: usize = 8;
+
+/// A join table, under the number of its key and its class.
+type NamedTable<'a> = ((usize, ClassId), &'a JoinTable);
 
 /// What a search only reads.
 #[derive(Clone, Copy)]
@@ -48,15 +53,16 @@ pub struct Inputs<'a> {
 pub enum Store<'a> {
     /// The search has it to itself.
     Exclusive(&'a mut Heads, &'a mut Memos, Applier<'a>),
-    /// Other threads search too. This one only writes its log, and gives up if it must do more.
-    Shared(&'a Heads, &'a Memos, &'a Applier<'a>),
+    /// Another thread may be changing the graph. This search, which is not tracked, only writes its
+    /// log, and gives up if it must do more or visit more than so many nodes.
+    Shared(&'a Heads, &'a Memos, usize),
 }
 
-impl<'a> Store<'a> {
-    pub(super) fn applier(&self) -> &Applier<'a> {
+impl Store<'_> {
+    fn visits_left(&self) -> usize {
         match self {
-            Self::Exclusive(.., applier) => applier,
-            Self::Shared(.., applier) => applier,
+            Self::Exclusive(.., applier) => applier.visits_left(),
+            Self::Shared(.., visits) => *visits,
         }
     }
 }
@@ -76,13 +82,15 @@ pub struct Search<'a> {
     pub(super) inputs: Inputs<'a>,
     pub(super) index: &'a Index,
     pub(super) rows: RowsView<'a>,
+    /// For some join keys, the table that was last probed. An inner loop probes one many times.
+    pub(super) recent_tables: [Option<NamedTable<'a>>; RECENT_TABLES],
     pub(super) store: Store<'a>,
     pub(super) agenda: Agenda,
     pub(super) log: &'a mut Log,
     /// The rewriters that the plan calls. Only a search with an exclusive store has them.
     pub(crate) rewriters: Option<&'a mut dyn Matcher>,
-    /// The length of the log at which it is next flushed.
-    batch: usize,
+    /// The length of the log at which it is next flushed. It is 0 once the search has stopped.
+    pub(super) batch: usize,
     /// The visits until the clock is next read.
     fuel: usize,
     /// The visits that the limit allows after those.
@@ -91,7 +99,8 @@ pub struct Search<'a> {
     pub(super) is_direct: bool,
     has_scopes: bool,
     pub(super) root: NodeId,
-    /// The position in the program of the occurrence of the root that is being matched.
+    /// The position in the program of the occurrence of the root that is being matched. Without the
+    /// graph it is the root's id, until the log is sifted.
     pub(super) origin: u32,
     /// The place of that occurrence, unless the graph has no scopes or it is in the home scope.
     pub(super) place: Option<Place>,
@@ -107,14 +116,19 @@ impl<'a> Search<'a> {
     /// A search in which each rule of the part may do what its tally says.
     pub fn new(inputs: Inputs<'a>, store: Store<'a>, agenda: Agenda, log: &'a mut Log) -> Self {
         log.clear();
-        let visits = store.applier().visits_left();
+        let visits = store.visits_left();
+        let (has_scopes, batch) = match &store {
+            Store::Exclusive(.., applier) => (applier.graph().places().is_some(), applier.batch()),
+            Store::Shared(..) => (false, SHARED_BATCH),
+        };
         Self {
             inputs,
             index: inputs.index,
             rows: RowsView::new(inputs.rows),
+            recent_tables: [None; RECENT_TABLES],
             rewriters: None,
-            has_scopes: store.applier().graph().places().is_some(),
-            batch: if store.applier().takes_batches() { BATCH } else { 0 },
+            has_scopes,
+            batch,
             has_stopped: matches!(&store, Store::Exclusive(.., it) if it.stop().is_some()),
             is_direct: matches!(&store, Store::Exclusive(.., it) if it.stop().is_none() && it.observer.is_none() && !it.graph().is_large()),
             store,
@@ -155,7 +169,8 @@ impl<'a> Search<'a> {
     /// Runs `search` once for each occurrence of a root in the program.
     #[inline(always)]
     pub(super) fn at_root(&mut self, root: &Entry, mut search: impl FnMut(&mut Self)) {
-        (self.root, self.origin) = (root.node, self.graph().origin(root.node));
+        self.root = root.node;
+        self.origin = self.applier().map_or(root.node.0, |it| it.graph().origin(root.node));
         if self.has_scopes
             && self.graph().places().is_some_and(|it| it.reach(root.node) != Reach::AtHome)
         {
@@ -181,7 +196,7 @@ impl<'a> Search<'a> {
     /// its visits have been counted.
     pub fn finish(mut self) -> Result<SearchOutcome, Error> {
         self.flush();
-        let visits = self.store.applier().visits_left() - (self.fuel + self.reserve);
+        let visits = self.store.visits_left() - (self.fuel + self.reserve);
         if let Store::Exclusive(.., applier) = &mut self.store {
             applier.count_visits(visits);
         }
@@ -204,7 +219,7 @@ impl<'a> Search<'a> {
     /// With every rule banned, all loops are empty and the search unwinds at once.
     #[cold]
     pub(super) fn stop(&mut self) {
-        (self.has_stopped, self.is_direct) = (true, false);
+        (self.has_stopped, self.is_direct, self.batch) = (true, false, 0);
         self.agenda.set_all(BANNED);
     }
 
@@ -226,9 +241,10 @@ impl<'a> Search<'a> {
 
     #[inline]
     pub(super) fn graph(&self) -> &Graph {
-        self.store.applier().graph()
+        self.applier().expect("a search that is tracked or calls Rust has the graph").graph()
     }
 
+    #[inline]
     pub(super) fn applier(&self) -> Option<&Applier<'a>> {
         match &self.store {
             Store::Exclusive(.., applier) => Some(applier),
@@ -268,13 +284,10 @@ impl<'a> Search<'a> {
     fn flush(&mut self) {
         let (heads, applier) = match &mut self.store {
             Store::Exclusive(heads, _, applier) => (heads, applier),
-            Store::Shared(..) if self.has_stopped || self.log.len() > SHARED_BATCH => {
+            Store::Shared(..) if self.log.len() < self.batch => return,
+            Store::Shared(..) => {
+                self.log.clear();
                 return self.stop();
-            }
-            Store::Shared(.., applier) => {
-                self.log.look_ahead(applier.graph(), applier.rebuilds());
-                self.log.drop_known();
-                return self.batch = self.log.len() + BATCH;
             }
         };
         if self.has_stopped {
@@ -282,7 +295,7 @@ impl<'a> Search<'a> {
         } else if applier.observer.is_some() {
             applier.replay_observed(self.log, heads.table());
         } else {
-            if applier.graph().is_large() && applier.takes_batches() {
+            if applier.graph().is_large() && applier.batch() > 0 {
                 self.log.look_ahead(applier.graph(), applier.rebuilds());
             }
             applier.replay(self.log, heads.table());
@@ -338,14 +351,14 @@ impl<'a> Search<'a> {
         }
         if let Store::Exclusive(.., applier) = &mut self.store {
             applier.move_to(place);
-            self.batch = if applier.takes_batches() { BATCH } else { 0 };
+            self.batch = applier.batch();
         }
     }
 
     /// Whether an observer wants to see each match.
     #[inline]
     pub(super) fn is_observed(&self) -> bool {
-        self.store.applier().observer.is_some()
+        self.applier().is_some_and(|applier| applier.observer.is_some())
     }
 
     /// Shows the observer the match that has begun, with the results of its ops that have several.

@@ -3,6 +3,7 @@
 //! The cheap test that usually fails is inlined and the rest is a call, which keeps a set of
 //! hundreds of rules quick to compile.
 
+use super::state::RECENT_TABLES;
 use super::{BANNED, LoggedStep, Search, Store};
 use crate::egraph::{ClassId, Entry, HeadId, Kind, Stamp};
 use crate::engine::Head;
@@ -68,10 +69,10 @@ impl<'a> Search<'a> {
         self.index.kinds(class)
     }
 
-    /// Whether a class may have a node of a kind.
+    /// The pair node in a class, which must be a child of a node that has passed a test of its shape.
     #[inline]
-    pub fn holds(&self, class: ClassId, kind: Kind) -> bool {
-        self.kinds(class) & kind.bit() != 0
+    pub fn pair(&self, class: ClassId) -> &'a Entry {
+        self.index.pair(class)
     }
 
     /// The nodes for a loop to visit. `newest` is the latest stamp of the nodes around it.
@@ -83,6 +84,12 @@ impl<'a> Search<'a> {
         let members = self.index.members_of_kind(class, kind);
         self.burn(members.len());
         members
+    }
+
+    /// Whether the first class has far more nodes of its kind than the second has of its own.
+    #[inline]
+    pub fn outnumbers(&self, groups: [(ClassId, Kind); 2]) -> bool {
+        self.index.has_large_class() && self.index.outnumbers(groups)
     }
 
     /// Like [`members`](Self::members), for a loop that a join key narrows.
@@ -97,8 +104,17 @@ impl<'a> Search<'a> {
         if newest.max(self.index.newest(class)) < self.agenda.floor(id) {
             return &[];
         }
-        let key = &self.inputs.tables.keys[key];
-        let members = self.index.narrow(self.index.members_of_kind(class, key.kind), key, wanted);
+        let members = match self.recent_tables[key % RECENT_TABLES] {
+            Some((name, table)) if name == (key, class) => table.get(wanted),
+            _ => {
+                let join_key = &self.inputs.tables.keys[key];
+                let group = self.index.members_of_kind(class, join_key.kind);
+                self.index.join_table(group, join_key).map_or(group, |table| {
+                    self.recent_tables[key % RECENT_TABLES] = Some(((key, class), table));
+                    table.get(wanted)
+                })
+            }
+        };
         self.burn(members.len());
         members
     }
@@ -113,7 +129,7 @@ impl<'a> Search<'a> {
     #[inline]
     pub fn accept(&mut self, planned: usize, nodes: &[&Entry]) -> bool {
         self.planned = planned;
-        (self.is_direct & !self.inputs.is_tracked) || self.begin_planned(nodes)
+        ((self.log.len() < self.batch) & !self.inputs.is_tracked) || self.begin_planned(nodes)
     }
 
     #[inline(never)]

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::order::{NodeRole, Order, OrderedNode};
+use super::order::{NodeRole, Order, OrderedNode, Tie};
 use super::query::{
     Binding, Effect, Input, JoinQuery, OpToCreate, QueryCall, RightSide, Scalar, UsedValue,
 };
 use super::scalars::Scalars;
 use super::{OrderedRules, text};
 use crate::egraph::{JoinKey, fold_operands};
-use crate::hash::{IndexMap, IndexSet};
+use crate::hash::{HashMap, IndexMap, IndexSet};
 use crate::ir::{Attribute, Span};
 use crate::pattern::plan::{
     Action, Argument, Class, Condition, Filling, Loop, Operand, PatternNode, Plan, PlannedRule,
@@ -42,12 +42,21 @@ struct Line<'a> {
 
 pub(super) fn lines(queries: &[JoinQuery]) -> OrderedRules {
     let mut rows = TableRows::default();
-    let line = |(rule, query)| {
-        let order = &Order::new(query);
+    let mut line = |rule, query, order: &Order| {
         let (scalars, (steps, heads)) = (&Scalars::new(query, order), Default::default());
         Line { rows: &mut rows, rule, query, order, scalars, steps, heads }.finish()
     };
-    let (rules, lines): (Vec<_>, _) = queries.iter().enumerate().map(line).unzip();
+    let orders: Vec<_> = queries.iter().map(|query| Order::new(query, false)).collect();
+    let (mut rules, mut lines): (Vec<_>, Vec<_>) =
+        (0..queries.len()).map(|rule| line(rule, &queries[rule], &orders[rule])).unzip();
+    for (rule, position, tie) in ties_to_split(&lines, &orders) {
+        let (planned, mut swapped) =
+            line(rules.len(), &queries[rule], &Order::new(&queries[rule], true));
+        swapped.insert(position, Step::If(Condition::Outnumbers(tie.groups, true)));
+        lines[rule].insert(position, Step::If(Condition::Outnumbers(tie.groups, false)));
+        rules.push(planned);
+        lines.push(swapped);
+    }
     let tables = Tables {
         slots: rows.slots.into_iter().collect(),
         shapes: rows.shapes.into_iter().collect(),
@@ -59,6 +68,27 @@ pub(super) fn lines(queries: &[JoinQuery]) -> OrderedRules {
     };
     let constants = rows.constants.into_iter().collect();
     OrderedRules { plan: Plan { tables, constants, ..Plan::default() }, lines }
+}
+
+/// The rules that get both orders of their tie, each with the position of its first loop. A loop
+/// that another rule shares without that tie runs in any case, so nothing is gained by avoiding it.
+fn ties_to_split(lines: &[Vec<Step>], orders: &[Order]) -> Vec<(usize, usize, Tie)> {
+    let ties = orders.iter().enumerate().filter_map(|(rule, order)| {
+        let tie = order.tie?;
+        let is_first = |step: &Step| matches!(step, Step::Each(each) if each.node == tie.node);
+        Some((rule, lines[rule].iter().position(is_first)?, tie))
+    });
+    let mut shared = HashMap::<&[Step], bool>::default();
+    let is_worthwhile = |&(rule, position, tie): &(usize, usize, Tie)| {
+        let prefix = &lines[rule][..=position];
+        *shared.entry(prefix).or_insert_with(|| {
+            lines
+                .iter()
+                .zip(orders)
+                .all(|(it, order)| order.tie == Some(tie) || !it.starts_with(prefix))
+        })
+    };
+    ties.filter(is_worthwhile).collect()
 }
 
 impl TableRows {
@@ -200,9 +230,9 @@ impl Line<'_> {
         for effect in effects {
             let operand = |value: &UsedValue| match value {
                 UsedValue::Matched(place) => Operand::Matched(self.order.classes[place]),
-                UsedValue::New(effect) => Operand::Added(results[*effect]),
+                UsedValue::New(effect) => results[*effect],
             };
-            let mut head = 0;
+            let (mut head, mut result) = (0, Operand::None);
             match effect {
                 Effect::Create(creation) => {
                     let operands: Vec<_> = creation.operands.iter().map(operand).collect();
@@ -213,7 +243,7 @@ impl Line<'_> {
                         .position(|it| *it == key)
                         .unwrap_or(rewrite.heads.len());
                     rewrite.heads.extend((head == rewrite.heads.len()).then_some(key));
-                    add(&mut rewrite.actions, head, &operands);
+                    result = self.add(&mut rewrite.actions, head, &operands);
                 }
                 Effect::Union(values, types) => {
                     unite(&mut rewrite.actions, values.each_ref().map(operand));
@@ -222,9 +252,23 @@ impl Line<'_> {
                 }
             }
             self.heads.push(head);
-            results.push(rewrite.actions.len() - 1);
+            results.push(result);
         }
         rewrite
+    }
+
+    /// Adds the actions that create an op. A pair node that the match has needs none.
+    fn add(&self, actions: &mut Vec<Action>, head: usize, operands: &[Operand]) -> Operand {
+        let children = fold_operands(operands, Operand::None, &mut |children| {
+            let matched = match children {
+                [Operand::Matched(left), Operand::Matched(right)] => {
+                    self.order.pair_of([left, right])
+                }
+                _ => None,
+            };
+            matched.map_or_else(|| add_once(actions, None, children), Operand::Matched)
+        });
+        add_once(actions, Some(head), children)
     }
 
     fn template(&mut self, creation: &OpToCreate) -> (usize, Vec<Term>) {
@@ -258,12 +302,13 @@ impl Line<'_> {
     }
 }
 
-fn add(actions: &mut Vec<Action>, head: usize, operands: &[Operand]) {
-    let children = fold_operands(operands, Operand::None, &mut |children| {
-        actions.push(Action::Add { head: None, children, into: Operand::None });
-        Operand::Added(actions.len() - 1)
-    });
-    actions.push(Action::Add { head: Some(head), children, into: Operand::None });
+/// A node that a right-hand side has twice is added once.
+fn add_once(actions: &mut Vec<Action>, head: Option<usize>, children: [Operand; 2]) -> Operand {
+    let action = Action::Add { head, children, into: Operand::None };
+    Operand::Added(actions.iter().position(|it| *it == action).unwrap_or_else(|| {
+        actions.push(action);
+        actions.len() - 1
+    }))
 }
 
 /// The node that was just added joins the other class directly: no new class, and no union.

@@ -1,7 +1,8 @@
 //! Choosing the order in which a query's nodes are visited, and the probe that finds each.
 //!
 //! A search goes down from the root, so a node can be visited once its parent has been. Of those
-//! that can, the next is the one that is likely to leave the fewest partial matches.
+//! that can, the next is the one that is likely to leave the fewest partial matches. Where two loops
+//! are alike and either would turn the other into a probe, only the graph can tell which is better.
 
 use super::equalities::leaders;
 use super::query::{Binding, JoinQuery};
@@ -36,6 +37,16 @@ pub(super) struct OrderedNode {
 pub(super) struct Order {
     pub(super) nodes: Vec<OrderedNode>,
     pub(super) classes: HashMap<Binding, Class>,
+    pub(super) tie: Option<Tie>,
+}
+
+/// The first loop that might as well change places with a later one.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Tie {
+    /// The number of its node.
+    pub(super) node: usize,
+    /// The class and the kind of each of the two loops, in the order in which they are written.
+    pub(super) groups: [(Class, Kind); 2],
 }
 
 /// The nodes as they are written, and which of their classes are one variable.
@@ -88,6 +99,20 @@ impl WrittenPattern {
         self.nodes.len() - 1
     }
 
+    /// Whether the variables at and under one node give another node a probe.
+    fn narrows(&self, first: usize, second: usize) -> bool {
+        let lies_under_first = |class: &Class| {
+            let parent = |class: &Class| match *class {
+                Class::Child(node, _) => Some(self.nodes[node].class),
+                Class::Root => None,
+            };
+            std::iter::successors(Some(*class), parent)
+                .any(|it| matches!(it, Class::Child(node, _) if node == first))
+        };
+        let bound = self.variables.iter().filter(|(class, _)| lies_under_first(class));
+        self.probe(second, &bound.map(|(&class, &variable)| (variable, class)).collect()).is_some()
+    }
+
     /// The shortest way from a node down to variables that are bound.
     fn probe(&self, node: usize, bound: &HashMap<Class, Class>) -> Option<(JoinKey, Vec<Class>)> {
         let kind = self.nodes[node].kind;
@@ -124,7 +149,21 @@ impl Order {
         node.expect("an atom that is read is used")
     }
 
-    pub(super) fn new(query: &JoinQuery) -> Self {
+    /// The class of a matched pair node with these children.
+    pub(super) fn pair_of(&self, children: [Class; 2]) -> Option<Class> {
+        let first_use = |class| {
+            let mut repeats = self.nodes.iter().flat_map(|node| &node.repeats);
+            repeats.find(|it| it[0] == class).map_or(class, |it| it[1])
+        };
+        let has_children = |&(number, node): &(usize, &OrderedNode)| {
+            let own = Side::BOTH.map(|side| first_use(Class::Child(number, side)));
+            node.role == NodeRole::Pair && own == children.map(first_use)
+        };
+        self.nodes.iter().enumerate().find(has_children).map(|(_, node)| node.class)
+    }
+
+    /// If `swaps_tie`, the second loop of the tie goes first.
+    pub(super) fn new(query: &JoinQuery, swaps_tie: bool) -> Self {
         let pattern = WrittenPattern::new(query);
         let mut numbers: Vec<Option<usize>> = vec![None; pattern.nodes.len()];
         let renumber = |numbers: &[Option<usize>], class| match class {
@@ -133,7 +172,7 @@ impl Order {
         };
         let mut bound: HashMap<Class, Class> = HashMap::default();
         bound.extend(pattern.variables.get(&Class::Root).map(|&it| (it, Class::Root)));
-        let mut nodes = Vec::new();
+        let (mut nodes, mut tie) = (Vec::new(), None);
         while nodes.len() < pattern.nodes.len() {
             let candidates = pattern.nodes.iter().enumerate().filter_map(|(index, node)| {
                 let class = renumber(&numbers, node.class).filter(|_| numbers[index].is_none())?;
@@ -148,8 +187,18 @@ impl Order {
                     OrderedNode { class, probe, ..node.clone() },
                 ))
             });
-            let ((.., index), mut node) =
-                candidates.min_by_key(|(rank, _)| *rank).expect("every node lies under the root");
+            let mut candidates: Vec<_> = candidates.collect();
+            candidates.sort_by_key(|(rank, _)| *rank);
+            let mut chosen = 0;
+            if let [((true, true, usize::MAX, first), scanned), others @ ..] = &candidates[..]
+                && tie.is_none()
+                && let Some(other) = others.iter().position(|it| pattern.narrows(it.0.3, *first))
+            {
+                let groups = [scanned, &others[other].1].map(|it| (it.class, it.kind));
+                tie = Some(Tie { node: nodes.len(), groups });
+                chosen = if swaps_tie { other + 1 } else { 0 };
+            }
+            let ((.., index), mut node) = candidates.swap_remove(chosen);
             numbers[index] = Some(nodes.len());
             for side in Side::BOTH {
                 let Some(&variable) = pattern.variables.get(&Class::Child(index, side)) else {
@@ -165,6 +214,6 @@ impl Order {
             .classes
             .iter()
             .filter_map(|(&place, &it)| Some((place, renumber(&numbers, it)?)));
-        Self { nodes, classes: classes.collect() }
+        Self { nodes, classes: classes.collect(), tie }
     }
 }

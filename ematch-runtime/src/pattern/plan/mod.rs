@@ -13,6 +13,8 @@ pub use tables::{
     Text,
 };
 
+use std::collections::BTreeMap;
+
 use super::{Branch, Trie};
 use crate::ir::Attribute;
 
@@ -38,5 +40,24 @@ impl Plan {
     pub fn has_loop_below(&self, branch: Branch) -> bool {
         let mut below = self.steps.below(branch);
         below.any(|(next, step)| matches!(step, Step::Each(_)) || self.has_loop_below(next))
+    }
+
+    /// The children of the first `bound` nodes in which every rule below a step has a loop, each with
+    /// the bits of those loops' kinds. Where a class has none of them, the step can be skipped.
+    pub fn kinds_needed(&self, branch: Branch, bound: usize) -> BTreeMap<Class, u64> {
+        let needs = self.steps.below(branch).map(|(next, step)| {
+            let mut needed = self.kinds_needed(next, bound);
+            if let Step::Each(Loop { class: class @ Class::Child(node, _), kind, .. }) = *step
+                && node < bound
+            {
+                needed.insert(class, kind.bit());
+            }
+            needed
+        });
+        let either = |mut all: BTreeMap<Class, u64>, other: BTreeMap<Class, u64>| {
+            all.retain(|class, bits| other.get(class).inspect(|&more| *bits |= more).is_some());
+            all
+        };
+        needs.reduce(either).unwrap_or_default()
     }
 }

@@ -47,7 +47,7 @@ pub struct Loop {
 }
 
 /// A class that a match binds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Class {
     /// That of the root.
     Root,
@@ -90,6 +90,9 @@ pub enum Condition {
     IsResult(usize, usize),
     /// Two classes are one.
     SameClass(Class, Class),
+    /// The first class has far more nodes of its kind than the second, or has not if this is `false`.
+    /// It chooses between two orders of one rule's loops.
+    Outnumbers([(Class, Kind); 2], bool),
     /// Two ids are equal.
     Same(Term, Term),
     /// The planned rule with this number has not seen the match before. It spares the calls after it.

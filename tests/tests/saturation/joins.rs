@@ -1,0 +1,66 @@
+//! Joins in large classes find what a scan would, and visit few nodes.
+
+use ematch::{EGraph, Id, Module, Optimizer, Patterns, Rules, Source, Stop, Term};
+
+ematch::patterns! {
+    struct T;
+    language t { n { value: i64 }; key(a); row(a); both(a, b); edge(a, b); all(a, b, c); hit(a); cycle(a, b, c); }
+
+    meet: both(row(a), key(a)) => hit(a);
+    triangle: all(edge(a, b), edge(b, c), edge(c, a)) => cycle(a, b, c);
+}
+
+fn loaded() -> Patterns {
+    let text = Source::new("t.mlir", T.to_pdl().unwrap());
+    Patterns::from_module(&Module::parse_with(text, &T.dialects()).unwrap()).unwrap()
+}
+
+fn one_class(graph: &mut EGraph, terms: impl IntoIterator<Item = Term>) -> Id {
+    let ids: Vec<_> = terms.into_iter().map(|term| graph.add(term).unwrap()).collect();
+    ids.iter().for_each(|&id| _ = graph.union(ids[0], id).unwrap());
+    ids[0]
+}
+
+#[test]
+fn a_join_scans_the_smaller_class_whichever_is_written_first() {
+    const SIZE: i64 = 200;
+    for rules in [&T as &dyn Rules, &loaded()] {
+        for rows_are_many in [true, false] {
+            let mut graph = EGraph::new(&T);
+            let (row, key) = (|n| T::row(T::n(n)), |n| T::key(T::n(n)));
+            let all = (0..SIZE).map(|n| if rows_are_many { row(n) } else { key(n) });
+            let large = one_class(&mut graph, all);
+            let root =
+                |n| if rows_are_many { T::both(large, key(n)) } else { T::both(row(n), large) };
+            let roots: Vec<_> = (0..SIZE).map(|n| graph.add(root(n)).unwrap()).collect();
+
+            let optimizer = Optimizer::new(rules).max_search(10 * SIZE as usize);
+            assert_eq!(graph.saturate(&optimizer).unwrap().stop(), Stop::Saturated);
+            for (n, root) in (0..).zip(roots) {
+                assert_eq!(graph.lookup(T::hit(T::n(n))), Some(graph.find(root)));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_cyclic_join_finds_exactly_the_triangles() {
+    const SIZE: i64 = 23;
+    let has_edge = |a: i64, b: i64| (a * a + 3 * b) % 5 == 1;
+    let pairs = || (0..SIZE).flat_map(|a| (0..SIZE).map(move |b| (a, b)));
+    for rules in [&T as &dyn Rules, &loaded()] {
+        let mut graph = EGraph::new(&T);
+        let edges = pairs().filter(|&(a, b)| has_edge(a, b));
+        let edges = one_class(&mut graph, edges.map(|(a, b)| T::edge(T::n(a), T::n(b))));
+        graph.add(T::all(edges, edges, edges)).unwrap();
+        graph.saturate(&Optimizer::new(rules)).unwrap();
+
+        let mut found = 0;
+        for ((a, b), c) in pairs().flat_map(|pair| (0..SIZE).map(move |c| (pair, c))) {
+            let is_found = graph.lookup(T::cycle(T::n(a), T::n(b), T::n(c))).is_some();
+            assert_eq!(is_found, has_edge(a, b) && has_edge(b, c) && has_edge(c, a));
+            found += usize::from(is_found);
+        }
+        assert!(found > 0);
+    }
+}
