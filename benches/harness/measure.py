@@ -103,7 +103,9 @@ def measure(workload: Workload, settings: Settings) -> Outcome:
     faults = dict.fromkeys(mismatches(workload, runs))
     for fault in faults:
         print(f"{workload.name}: {fault}", file=sys.stderr)
-    return Outcome(workload.name, workload.group, not faults, {it: fastest(runs[it]) for it in runs})
+    return Outcome(
+        workload.name, workload.group, not faults, {it: fastest(runs[it]) for it in runs}
+    )
 
 
 def given_or_made(workload: Workload, name: str, make: Callable[[Workload], str]) -> str:

@@ -9,7 +9,9 @@ from .measure import Measurement, Outcome
 
 def json_line(outcome: Outcome, with_extraction: bool) -> str:
     line: dict[str, object] = {"workload": outcome.workload, "counts_match": outcome.counts_match}
-    for key in ["seconds", "cpu_seconds", "peak_rss_mib"] + ["extraction_seconds"] * with_extraction:
+    for key in ["seconds", "cpu_seconds", "peak_rss_mib"] + [
+        "extraction_seconds"
+    ] * with_extraction:
         line[key] = {engine: getattr(found, key) for engine, found in outcome.best.items()}
     return json.dumps(line)
 

@@ -1,0 +1,3 @@
+gather (edge ?a ?b) (edges)
+reverse (both (edge ?a ?b) (both (edge ?b ?c) (edge ?c ?a))) (closed (edge ?b ?a))
+mark (all (edge ?a ?b) (edge ?b ?c) (edge ?c ?a)) (cycle ?a ?b ?c)
