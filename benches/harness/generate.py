@@ -209,14 +209,14 @@ def binder_terms(rng: random.Random, scale: int) -> Iterator[str]:
             return f"(var {rng.choice(names)})"
         if rng.random() < 0.3:
             return f"(+ {number(depth - 1)} {number(rng.randrange(depth))})"
-        return f"(app {function(depth - 1)} {number(rng.randrange(depth))})"
+        return f"(app {abstraction(depth - 1)} {number(rng.randrange(depth))})"
 
-    def function(depth: int) -> str:
+    def abstraction(depth: int) -> str:
         return f"(lam {rng.choice(names)} (+ (var {rng.choice(names)}) {number(depth)}))"
 
     for graph in range(20 * scale):
         yield f"graph t{graph} {' '.join(names)}"
-        yield from (f"root {function(4)}" for _ in range(5))
+        yield from (f"root {abstraction(4)}" for _ in range(5))
 
 
 RECIPES = {
