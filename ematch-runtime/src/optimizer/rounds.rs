@@ -13,7 +13,7 @@ use crate::program::{Costs, Job, OpaqueOp, Recording, Scoping, Transaction, cont
 /// Each round costs as much as the first, and few functions need more than two.
 const MAX_ROUNDS: usize = 8;
 /// Refinements earn a round if they replaced one op in so many. It mostly merges their constants.
-const OPS_PER_REFINEMENT: usize = 64;
+const OPS_PER_REFINEMENT: usize = 32;
 
 /// How often it goes from the arithmetic in bodies to the ops that hold them, or back.
 const MAX_TURNS: usize = 7;

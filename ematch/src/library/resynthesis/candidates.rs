@@ -36,15 +36,13 @@ pub(super) fn search(bench: &mut TestBench<'_>, circuit: &Circuit) {
     let is_plain = circuit.gates.iter().all(|it| it.width == bench.width(root))
         && !circuit.has_conditions()
         && circuit.shared() == 0;
-    if bench.to_beat <= 2 || (is_plain && inputs > 1 && bench.to_beat > 3) {
+    if bench.to_beat <= 2 || (is_plain && inputs > 1) {
         return;
     }
-    let is_input = |&wire: &Wire| bench.gate(wire).function == Input;
-    let partners: Vec<Wire> =
-        wires.iter().copied().filter(|it| !is_plain || (inputs > 1 && is_input(it))).collect();
+    let partners = if is_plain { &[] } else { &wires[..] };
     let mut then_last_ops = |bench: &mut TestBench<'_>, gate: Gate<Wire>| {
         if bench.cost_of(&gate) + 1 < bench.to_beat {
-            bench.with(gate, |bench, wire| try_last_ops(bench, wire, &partners));
+            bench.with(gate, |bench, wire| try_last_ops(bench, wire, partners));
         }
     };
     let variables: Vec<Wire> =
