@@ -37,7 +37,7 @@ struct Rule<L: Language, A: Analysis<L>> {
 }
 
 fn rule<L: FromOp, A: Analysis<L>>(left: &str, right: &str) -> Rule<L, A> {
-    let parse = |text: &str| text.parse::<Pattern<L>>().ok().expect("the pattern is valid");
+    let parse = |text: &str| text.parse::<Pattern<L>>().expect("the pattern is valid");
     Rule { left: parse(left), right: parse(right), right_with_leaf: parse(right), decide: None }
 }
 
