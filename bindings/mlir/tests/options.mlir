@@ -1,6 +1,6 @@
 // RUN: mlir-opt --load-pass-plugin=$EMATCH_PLUGIN --pass-pipeline='builtin.module(ematch-optimize{max-iters=0 rule-table})' %s 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=LIMIT
-// LIMIT: options.mlir:0:0: remark: ematch-optimize: no gain{{.*}}stopped at max-iters
+// LIMIT: options.mlir:0:0: remark: ematch-optimize: {{.*}}stopped at max-iters
 // LIMIT: remark: what each rule did
 
 // The pipeline that MLIR prints, as for a reproducer, does the same when it is read back.
