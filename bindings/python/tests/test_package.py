@@ -43,6 +43,13 @@ def test_the_algebra(repository, capsys):
     assert capsys.readouterr().out.splitlines()[-1] in ("(+ (* x 7) 7)", "(+ 7 (* x 7))")
 
 
+def test_the_jax_example(repository, monkeypatch, capsys):
+    monkeypatch.chdir(repository)
+    example(repository, "jax_chain.py")
+    before, after = 512 * 8 * 512 + 512 * 512 * 4, 2 * 8 * 512 * 4
+    assert capsys.readouterr().out == f"{before} -> {after} True\n"
+
+
 def test_the_xdsl_pass(repository):
     from xdsl.context import Context
     from xdsl.dialects import arith, builtin, func
