@@ -251,6 +251,26 @@ impl Writer {
         None
     }
 
+    /// Accesses a place, does something that may change it, and loads it again.
+    pub fn reload(&mut self, between: impl FnOnce(&mut Self) -> Vec<Value>) -> Vec<Value> {
+        let (place, is_store) = (self.place(), self.below(3) == 0);
+        let mut values = Vec::from_iter(self.access(&place, is_store));
+        let outer = self.scope.watched.replace(place.clone());
+        values.extend(between(self));
+        self.scope.watched = outer;
+        values.extend(self.access(&place, false));
+        values
+    }
+
+    /// Loads the watched place, and then stores to it or to its like in another buffer.
+    pub fn disturb_watched(&mut self) -> Option<Value> {
+        let place = self.scope.watched.clone()?;
+        let (loaded, buffer) = (self.access(&place, false), self.pick(&self.scope.buffers.clone()));
+        let target = if self.below(3) == 0 { place } else { Place { buffer, ..place } };
+        self.access(&target, true);
+        loaded
+    }
+
     pub fn load_at(&mut self, index: Value) -> Value {
         let buffer = self.pick(&self.scope.buffers.clone());
         self.access(&Place { buffer, index, subscript: None }, false).expect("a load gives a value")

@@ -79,7 +79,8 @@ impl Writer {
 
     fn function_body(&mut self, statements: usize, depth: usize) {
         self.define_symbol();
-        let values = self.statements(statements, depth);
+        let mut values = self.statements(statements, depth);
+        values.extend(self.callee.is_some().then(|| self.call()));
         let result = self.digest(values);
         self.line(format!("func.return {result} : i64\n}}"));
     }

@@ -84,6 +84,8 @@ impl Writer {
             name => {
                 let second = match name {
                     "arith.xori" => self.integer(Ty::BOOL, 1),
+                    // Rules join two tests of one value before any fact is taken from them.
+                    _ if self.below(4) > 0 => self.condition(),
                     _ => self.test_bounded(value, constants),
                 };
                 self.op(name, &[first, second])

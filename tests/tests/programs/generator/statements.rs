@@ -41,7 +41,8 @@ impl Writer {
     pub fn statements(&mut self, count: usize, depth: usize) -> Vec<Value> {
         let mut unseen = Vec::new();
         for _ in 0..count {
-            for value in self.statement(depth) {
+            let sort = self.pick(self.theme);
+            for value in self.statement(sort, depth) {
                 self.scope.values.push(value);
                 match self.below(8) {
                     0 => {}
@@ -53,8 +54,17 @@ impl Writer {
         unseen
     }
 
-    fn statement(&mut self, depth: usize) -> Vec<Value> {
-        match (self.pick(self.theme), depth.checked_sub(1)) {
+    fn statement(&mut self, sort: Statement, depth: usize) -> Vec<Value> {
+        match (sort, depth.checked_sub(1)) {
+            (Memory, _) if self.below(2) == 0 => self.reload(|this| {
+                match this
+                    .pick(&[Memory, Memory, Call, Opaque, If, For, For, While, Affine, Blocks])
+                {
+                    Memory => Vec::from_iter(this.disturb_watched()),
+                    _ if depth == 0 => Vec::from_iter(this.disturb_watched()),
+                    other => this.statement(other, 1),
+                }
+            }),
             (Memory, _) => (0..=self.below(3)).filter_map(|_| self.memory_statement()).collect(),
             (Call, _) if self.callee.is_some() => vec![self.call()],
             (Leave, _) => self.leave(),
@@ -106,7 +116,7 @@ impl Writer {
 
     /// The types of what a branch or a loop passes on. The first, if there is any, is a digest's.
     pub fn passed_types(&mut self) -> Vec<Ty> {
-        let count = self.pick(&[0, 1, 1, 2, 2, 3]);
+        let count = self.pick(&[0, 1, 1, 2, 2, 3]).max(self.scope.watched.is_some().into());
         (0..count).map(|number| if number == 0 { I64 } else { self.any_type() }).collect()
     }
 
@@ -128,8 +138,13 @@ impl Writer {
 
     /// Writes statements in the current scope, and gives values like `likely` to pass on.
     pub fn work(&mut self, likely: &[Value], depth: usize) -> Vec<Value> {
-        let count = self.pick(&[1, 1, 2, 2, 3]);
+        // A call among other statements would hide whether a store to the watched place is seen.
+        let count =
+            self.pick(if self.scope.watched.is_some() { &[0, 0, 1] } else { &[1, 1, 2, 2, 3] });
         let mut unseen = self.statements(count, depth);
+        if self.below(3) > 0 {
+            unseen.extend(self.disturb_watched());
+        }
         if let Some((value, constants)) = self.scope.bounded.filter(|_| self.below(3) > 0) {
             unseen.extend([(); 2].map(|()| self.test_bounded(value, constants)));
         }
@@ -184,7 +199,7 @@ impl Writer {
     }
 
     /// The callee gets a value that may be poison, with its guard.
-    fn call(&mut self) -> Value {
+    pub fn call(&mut self) -> Value {
         let (ty, seed) = (self.callee.expect("the helper is written"), self.seed);
         let (risky, plain) = (self.expression(ty), self.passed(ty, &[]));
         let guard = risky.guard.unwrap_or_else(|| self.integer(Ty::BOOL, 1).number);

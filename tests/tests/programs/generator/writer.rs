@@ -33,6 +33,8 @@ pub struct Scope {
     pub buffers: Vec<Buffer>,
     /// The places that have been accessed.
     pub places: Vec<Place>,
+    /// A place that is to be loaded again, after the statement that is being written.
+    pub watched: Option<Place>,
     /// The conditions that have been branched on.
     pub conditions: Vec<Value>,
     /// Values that are neither 0 nor -1 here, though they may be elsewhere.
