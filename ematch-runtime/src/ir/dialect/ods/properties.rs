@@ -49,7 +49,11 @@ impl EnumTable {
         let is_defined = |it: &Record<'_>| it.is("AttrDef") || it.is("EnumInfo");
         let base = chain().find(is_defined).or(chain().last()).unwrap_or(record);
         let kind = if record.is("Attr") { self.attribute(base) } else { self.native(base) };
-        let default = chain().map(|it| it.text("defaultValue")).find(|text| !text.is_empty());
+        // `OptionalAttr` hides the default of what it wraps: MLIR keeps and prints that value.
+        let default = chain()
+            .take_while(|it| !it.is("OptionalAttr"))
+            .map(|it| it.text("defaultValue"))
+            .find(|text| !text.is_empty());
         let value = default.and_then(|code| default_value(&kind, code));
         // MLIR fills in a default that is not known here, so the property may be missing.
         let is_optional = record.flag("isOptional")

@@ -30,17 +30,20 @@ impl Loader<'_> {
 
     /// A format takes the rest of its line, and the lines after it that are indented further.
     fn format_end(&self) -> usize {
-        let (text, start) = (self.reader.text(), self.reader.offset());
-        let keyword = text[..start].rfind("format").unwrap_or(start);
-        let mut end = text[..keyword].rfind(['\n', '\r']).map_or(0, |newline| newline + 1);
-        let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
-        let mut lines = text[end..].split_inclusive(['\n', '\r']);
-        let first = lines.next().unwrap_or_default();
-        end += first.len();
-        end + lines
-            .take_while(|&line| line.trim().is_empty() || indent(line) > indent(first))
-            .map(str::len)
-            .sum::<usize>()
+        let (text, start) = (self.reader.text().as_bytes(), self.reader.offset());
+        let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
+        let indent = |line: &[u8]| line.iter().take_while(|it| matches!(it, b' ' | b'\t')).count();
+        let keyword = text[..start].windows(6).rposition(|word| word == b"format").unwrap_or(start);
+        let mut end = text[..keyword].iter().rposition(is_break).map_or(0, |newline| newline + 1);
+        let own_indent = indent(&text[end..]);
+        loop {
+            end += text[end..].iter().position(is_break).map_or(text.len() - end, |at| at + 1);
+            let next_indent = indent(&text[end..]);
+            match text.get(end + next_indent) {
+                Some(first) if is_break(first) || next_indent > own_indent => {}
+                _ => return end,
+            }
+        }
     }
 }
 

@@ -205,7 +205,11 @@ impl<'a> Loader<'a> {
     }
 
     fn clauses(&mut self, op: &mut OpDescription) -> Parsed<()> {
-        while !self.reader.at_end() && !STATEMENTS.iter().any(|word| self.reader.at_keyword(word)) {
+        // Every run reads the built-in descriptions, so the first byte spares most comparisons.
+        let at_statement = |reader: &Reader<'_>, first: u8| {
+            STATEMENTS.iter().any(|word| word.as_bytes()[0] == first && reader.at_keyword(word))
+        };
+        while self.reader.peek().is_some_and(|first| !at_statement(&self.reader, first)) {
             self.clause(op)?;
         }
         Ok(())
