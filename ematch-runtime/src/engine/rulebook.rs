@@ -73,7 +73,16 @@ impl<'r> Rulebook<'r> {
         self.parts.iter().flat_map(|part| part.part.analyses())
     }
 
-    /// Whether each rule's name matches one of the globs. A glob must match some rule.
+    /// The analysis that does the work of a former rule that a glob matches.
+    pub(super) fn replacement(&self, glob: &str) -> Option<AnyAnalysis> {
+        let pattern = WildMatch::new(glob);
+        // The alternatives of a rule, and its reverse, add a suffix to its name.
+        let stem = glob.split(|c: char| !c.is_alphanumeric() && c != '_').next();
+        let matches = |name| pattern.matches(name) || stem == Some(name);
+        self.analyses().find(|it| it.replaced_rules().any(matches))
+    }
+
+    /// Whether each rule's name matches one of the globs. A glob must match some rule, or a former one.
     pub(crate) fn select(&self, globs: &[String]) -> Result<Vec<bool>, Error> {
         let mut selected = vec![false; self.rules.len()];
         for glob in globs {
@@ -82,7 +91,7 @@ impl<'r> Rulebook<'r> {
                 let matches = pattern.matches(&rule.name);
                 (*selected, is_used) = (*selected || matches, is_used || matches);
             }
-            if !is_used {
+            if !is_used && self.replacement(glob).is_none() {
                 let close = did_you_mean(glob, self.rules.iter().map(|rule| rule.name.as_str()));
                 let hint = close.map(|close| format!("; did you mean '{close}'?"));
                 return Err(Error::new(format!(

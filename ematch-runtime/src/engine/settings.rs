@@ -231,6 +231,22 @@ impl<'r> Settings<'r> {
         })
     }
 
+    /// A warning for each name of a rule that has given way to an analysis.
+    pub(crate) fn former_rules(&self, rules: &Rulebook<'_>) -> Vec<String> {
+        let in_phases = self.phases.iter().flat_map(|phase| match phase {
+            Phase::Named(globs) => &globs[..],
+            Phase::Numbered(_) => &[],
+        });
+        let warning = |glob: &String| {
+            let analysis = rules.replacement(glob)?;
+            let is_idle = !rules.select(std::slice::from_ref(glob)).ok()?.contains(&true);
+            is_idle.then(|| {
+                format!("'{glob}' selects no rule, since the analysis {analysis:?} does that work")
+            })
+        };
+        self.enabled.iter().chain(&self.disabled).chain(in_phases).filter_map(warning).collect()
+    }
+
     fn select_phases(&self, rules: &Rulebook<'_>) -> Result<Vec<Vec<bool>>, Error> {
         let (enabled, disabled) = (rules.select(&self.enabled)?, rules.select(&self.disabled)?);
         let is_on = |rule: usize| (self.enabled.is_empty() || enabled[rule]) && !disabled[rule];

@@ -291,6 +291,7 @@ impl<'r> Optimizer<'r> {
         let mut saturated =
             Job { module, scoping, recording, rules, run, threads }.saturate(&[program])?;
         let opaque = saturated.units.iter().flat_map(|(_, unit)| &unit.imported.opaque_ops);
+        saturated.report.warnings.extend(self.settings.former_rules(rulebook));
         saturated.report.warnings.extend(unmatchable::warnings(opaque, || rulebook.matched_ops()));
         Ok(saturated)
     }

@@ -128,6 +128,7 @@ impl<'r> Optimizer<'r> {
                 .into_iter()
                 .for_each(|(topic, text)| _ = warnings.entry(topic).or_insert(text));
         }
+        outcome.saturation.warnings.extend(settings.former_rules(rulebook));
         let unmatchable = unmatchable::warnings(&rounds.opaque_ops, || rulebook.matched_ops());
         outcome.saturation.warnings.extend(unmatchable.into_iter().chain(warnings.into_values()));
         result.map(|()| outcome)

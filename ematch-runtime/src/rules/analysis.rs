@@ -87,6 +87,10 @@ pub trait Analyzer: 'static {
     /// What is known about a class.
     type Fact: PartialEq + Send + Sync + 'static;
 
+    /// The rules of an earlier release whose work it does. Options may still name them.
+    #[doc(hidden)]
+    const REPLACED_RULES: &'static str = "";
+
     /// The fact about a class that the graph does not look into, as for [`Analysis::unknown`].
     fn unknown(&self, class: Id, ty: &Type) -> Self::Fact;
 

@@ -14,6 +14,7 @@ use crate::ir::Type;
 pub struct AnyAnalysis {
     id: TypeId,
     empty_table: Arc<dyn Facts>,
+    replaced_rules: &'static str,
 }
 
 impl AnyAnalysis {
@@ -32,12 +33,17 @@ impl AnyAnalysis {
         let (id, name) = (TypeId::of::<Key>(), std::any::type_name::<Key>());
         let (facts, disputed) = Default::default();
         let table = FactTable { analyzer: Arc::new(analyzer), id, name, facts, disputed };
-        Self { id, empty_table: Arc::new(table) }
+        Self { id, empty_table: Arc::new(table), replaced_rules: A::REPLACED_RULES }
     }
 
     /// The type of the analysis.
     pub fn id(&self) -> TypeId {
         self.id
+    }
+
+    /// The names of the rules of an earlier release whose work it does.
+    pub fn replaced_rules(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.replaced_rules.split_whitespace()
     }
 
     /// A table without facts.

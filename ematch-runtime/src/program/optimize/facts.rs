@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::input::{InputBuilder, Kind};
 use crate::arith::IntPredicate;
 use crate::egraph::{ClassId, HeadId, ScopeId};
-use crate::hash::HashMap;
+use crate::hash::{HashMap, IndexSet};
 use crate::ir::{Action, Attribute, Bound, ForLoop, OpId, Selector, Type, TypeKind, ValueId};
 
 /// Facts are followed through so many ops, from a condition down or from an operand up.
@@ -54,6 +54,8 @@ pub(super) struct Facts {
     by_class: HashMap<ClassId, SmallVec<[Fact; 2]>>,
     /// The position at which the last of them ends.
     until: u32,
+    /// The assumptions so far, each by its predicate and its operands.
+    assumptions: IndexSet<(IntPredicate, [ClassId; 2])>,
 }
 
 fn is_integer(ty: &Type) -> bool {
@@ -271,7 +273,7 @@ impl InputBuilder<'_> {
     fn assumption(&mut self, value: usize, known: ClassId, user: OpId, position: u32) -> usize {
         let (class, ty) =
             (self.input.originals[value].class, self.type_of(value).expect("it is an integer"));
-        let head = self.special.assumption(self.heads, IntPredicate::Eq, &ty);
+        let head = self.assumption_head(IntPredicate::Eq, [class, known], &ty);
         let (node, class) = self.graph.add(head, [class, known], ClassId::NONE, position);
         self.add_original(
             Kind::Assumption(user),
@@ -288,8 +290,18 @@ impl InputBuilder<'_> {
         bound: ClassId,
         ty: &Type,
     ) -> ClassId {
-        let head = self.special.assumption(self.heads, predicate, ty);
+        let head = self.assumption_head(predicate, [class, bound], ty);
         self.graph.add(head, [class, bound], ClassId::NONE, self.position).1
+    }
+
+    fn assumption_head(
+        &mut self,
+        predicate: IntPredicate,
+        operands: [ClassId; 2],
+        ty: &Type,
+    ) -> HeadId {
+        let (number, _) = self.facts.assumptions.insert_full((predicate, operands));
+        self.special.assumption(self.heads, predicate, ty, number)
     }
 
     fn constant(&mut self, number: i128, ty: &Type) -> ClassId {

@@ -28,7 +28,7 @@ pub(super) struct Read {
 #[derive(Default)]
 pub(super) struct SpecialHeads {
     reads: HashMap<Read, HeadId>,
-    assumptions: HashMap<(IntPredicate, Type), HeadId>,
+    assumptions: HashMap<(IntPredicate, Type, usize), HeadId>,
     constants: HashMap<Attribute, HeadId>,
 }
 
@@ -60,9 +60,19 @@ impl SpecialHeads {
         })
     }
 
-    pub fn assumption(&mut self, heads: &mut Heads, predicate: IntPredicate, ty: &Type) -> HeadId {
-        *self.assumptions.entry((predicate, ty.clone())).or_insert_with(|| {
-            let properties = [("predicate", predicate.to_attribute())].into_iter().collect();
+    /// Each assumption of a unit has its own `number`. One that turns out false has by then been given
+    /// some arbitrary value, so congruence must never merge two.
+    pub fn assumption(
+        &mut self,
+        heads: &mut Heads,
+        predicate: IntPredicate,
+        ty: &Type,
+        number: usize,
+    ) -> HeadId {
+        *self.assumptions.entry((predicate, ty.clone(), number)).or_insert_with(|| {
+            let number = Attribute::integer(number as u64, Type::integer(64));
+            let properties =
+                [("number", number), ("predicate", predicate.to_attribute())].into_iter().collect();
             intern(heads, Ranges::ASSUME, 2, properties, Dictionary::default(), ty)
         })
     }

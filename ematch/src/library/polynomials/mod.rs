@@ -52,6 +52,15 @@ impl PartialEq for Polynomial {
 impl Analyzer for Polynomials {
     type Fact = Polynomial;
 
+    const REPLACED_RULES: &'static str = "
+        absorb_not absorb_pair add_consts add_own_not and_plus_or and_plus_xor const_sub_diff
+        const_sub_sum deep_diff_add deep_diff_sub deep_sum_sub diff_sub_first diff_with_const
+        diffs_from_one diffs_of_one double far_consts half_adder mul_consts mul_negs multiple_add
+        multiple_sub neg_mul_const neg_multiple not_add_const not_mixed not_of_diff not_of_sum
+        not_sub_not offsets or_less_and or_less_xor or_with_xor scaled_offset shl_as_mul
+        sub_consts sub_multiple sub_own_sum sum_add_diff sum_less_and sum_less_or sum_sub_diff
+        sum_sub_sum telescope xor_deep xor_from_nand xor_from_nots xor_shared xor_with_xor";
+
     fn unknown(&self, class: Id, _: &Type) -> Polynomial {
         Polynomial { atom: class, form: None, cost: Cost::default(), source: None }
     }
