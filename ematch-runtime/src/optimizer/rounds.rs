@@ -118,6 +118,8 @@ impl Subject {
             self.functions.entry(function_around(module, owner)).or_default()[0] = true;
         }
         (refined.has_new_constant && self.simplify(module, op))
+            // What they wrote inside a region may have a better place outside it.
+            || refined.owners.iter().any(|&owner| owner != op)
             || (refined.replaced > 0 && refined.replaced * OPS_PER_REFINEMENT >= refined.ops)
     }
 

@@ -18,12 +18,18 @@ fn run(script: &str) -> String {
 
 #[test]
 fn the_page_has_all_its_parts_and_needs_no_other_file() {
-    let page =
-        run("ematch-opt in.mlir --ematch-optimize=report=r.html >/dev/null 2>&1; cat r.html");
+    let input = "
+        func.func @f(%x: i32) -> i32 {
+          %eight = arith.constant 8 : i32
+          %0 = arith.divui %x, %eight : i32
+          return %0 : i32
+        }";
+    let page = Shell::with_input(input)
+        .run("ematch-opt in.mlir --ematch-optimize=report=r.html >/dev/null 2>&1; cat r.html");
     let parts: Vec<_> = page.split("<h2>").skip(1).collect();
     let [before, after, growth, rules, explanations] = parts[..] else { panic!("{page}") };
-    assert!(before.contains("arith.subi") && !after.contains("arith.subi"));
-    assert!(growth.contains("<svg") && growth.contains("iteration 0: 4 e-nodes"), "{growth}");
+    assert!(before.contains("arith.divui") && !after.contains("arith.divui"));
+    assert!(growth.contains("<svg") && growth.contains("iteration 0: 3 e-nodes"), "{growth}");
     assert!(rules.contains("never fired"));
     let rule = explanations.split(" by ").nth(1).unwrap().split(' ').next().unwrap();
     assert!(rules.contains(&format!("<td>{rule}</td>")), "{rule} is not in {rules}");
