@@ -80,8 +80,10 @@ fn locations_and_aliases_under_every_option() {
     let choices =
         [&[DEBUG_INFO][..], &[DEBUG_INFO, GENERIC], &[DEBUG_INFO, LOCAL_SCOPE], &[], &[GENERIC]];
     let mut faults = Vec::new();
-    // `mlir-opt` prints the location of an `affine.for`'s variable, and cannot read it back.
-    for text in texts.filter(|text| !text.contains("affine.for")).chain([files::ALIASES]) {
+    // `mlir-opt` prints the location of an `affine.for`'s variable, and cannot read it back. It drops
+    // those in a mask and in the body of a named `linalg` op, which ematch keeps.
+    let differs = |text: &&str| ["affine.for", "linalg.matmul"].iter().any(|op| text.contains(op));
+    for text in texts.filter(|text| !differs(text)).chain([files::ALIASES]) {
         let located = mlir_opt(text, &[DEBUG_INFO]).unwrap();
         let inputs = choices.map(|options| (located.as_str(), options));
         for (input, options) in inputs.into_iter().chain([(text, choices[1])]) {

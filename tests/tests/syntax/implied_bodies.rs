@@ -7,7 +7,16 @@ use crate::{GENERIC, LOCAL_SCOPE, print, reprint};
 
 /// A function with one named op, whose operands hold these elements. The last is the output.
 fn function(op: &str, elements: &[&str]) -> String {
-    let types: Vec<_> = elements.iter().map(|element| format!("memref<{element}>")).collect();
+    // Only ops with indexing maps of their own have their ranks verified.
+    let ranks = match op {
+        "linalg.matmul" => [2, 2, 2],
+        "linalg.batch_matmul" => [3, 3, 3],
+        "linalg.batch_reduce_matmul" => [3, 3, 2],
+        _ => [0; 3],
+    };
+    let shapes = ranks.into_iter().cycle().map(|rank| "?x".repeat(rank));
+    let types: Vec<_> =
+        shapes.zip(elements).map(|(shape, element)| format!("memref<{shape}{element}>")).collect();
     let names: Vec<_> = (0..types.len()).map(|number| format!("%{number}")).collect();
     let parameters: Vec<_> =
         names.iter().zip(&types).map(|(name, ty)| format!("{name}: {ty}")).collect();
