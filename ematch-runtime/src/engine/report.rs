@@ -104,7 +104,7 @@ impl Report {
         &self.graphs
     }
 
-    /// One report for each rule, if [`count_rules`](super::Optimizer::count_rules) asked for them.
+    /// One report for each rule, if [`count_rules`](crate::optimizer::Optimizer::count_rules) asked for them.
     pub fn rules(&self) -> &[RuleReport] {
         &self.rules
     }

@@ -109,7 +109,7 @@ pub(crate) enum Phase {
     Named(Vec<String>),
 }
 
-/// The options of an [`Optimizer`](super::Optimizer). A limit that is `None` has its default, which
+/// The options of an [`Optimizer`](crate::optimizer::Optimizer). A limit that is `None` has its default, which
 /// depends on the call.
 #[derive(Default)]
 pub struct Settings<'a> {
@@ -150,7 +150,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// The defaults of [`Optimizer::saturate`](super::Optimizer::saturate).
+    /// The defaults of [`Optimizer::saturate`](crate::optimizer::Optimizer::saturate).
     pub const SATURATE: Self = Self {
         iterations: 30,
         nodes: 1_000_000,

@@ -39,6 +39,12 @@ fn parse_more_cases(op: &mut OpParser<'_, '_>, slots: &[Slot]) -> Parsed<()> {
 }
 
 fn print_more_cases(op: &mut OpPrinter<'_, '_>, slots: &[Slot]) {
+    // MLIR cannot read `%0#1` on the default edge, whose operands lie between the flag and the cases'.
+    let (module, operands) = (op.view.module, &op.view.op.operands);
+    let default = operands.iter().take(operands.len() - op.view.values(slots[3]).len()).skip(1);
+    if default.filter_map(|&it| module.defining_op(it)).any(|it| module[it].results().len() > 1) {
+        return op.give_up();
+    }
     if op.is_present(slots[2]) {
         op.push(",");
         print_cases(op, slots, unsigned);
