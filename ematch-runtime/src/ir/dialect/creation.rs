@@ -1,7 +1,7 @@
 //! What a description adds to an op that a rule creates.
 
 use super::{Arity, Dialects, OpDescription, SlotKind};
-use crate::ir::{Attribute, BODY, Body, Dictionary, Error, Name, Type};
+use crate::ir::{Attribute, BODY, Body, Dictionary, Error, Module, Name, OpId, Type, ValueId};
 
 #[doc(hidden)]
 impl Dialects {
@@ -41,6 +41,18 @@ impl Dialects {
             return refuse("its last operands must be the values that its body captures");
         }
         Ok((properties, discardable))
+    }
+}
+
+#[doc(hidden)]
+impl Module {
+    /// The operands that an op writes its results into, if its description names some.
+    pub fn destinations(&self, id: OpId) -> Option<&[ValueId]> {
+        let op = &self[id];
+        let description = self.dialects().op(&op.name)?;
+        let group = description.result_rule.as_ref()?.destinations()?;
+        let ranges = description.ranges(SlotKind::Operand, op.operands.len(), &op.properties);
+        Some(&op.operands[ranges.ok()?[group].clone()])
     }
 }
 

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use super::{Symbols, Verdict, structure};
 use crate::ir::dialect::view::OpView;
 use crate::ir::{
-    AttributeKind, Dialects, Dictionary, Module, NewOp, OpDescription, Source, Span, Type,
+    AttributeKind, Body, Dialects, Dictionary, Module, NewOp, OpDescription, OpId, Source, Span,
+    Trait, Type,
 };
 
 #[doc(hidden)]
@@ -22,6 +23,10 @@ impl Dialects {
         results: &[Type],
         properties: &Dictionary,
     ) -> Result<(), String> {
+        let captures = Body::among(properties).map_or(&[][..], Body::captures);
+        if !operands.ends_with(captures) {
+            return Err("its last operands lack the types of what its body captures".into());
+        }
         let Some(op) = self.op(name) else { return Ok(()) };
         self.check_alone(op, operands, results, Some(properties)).map_err(|fault| fault.message)
     }
@@ -51,20 +56,34 @@ impl Dialects {
         if properties.is_some() {
             module.build_regions(op);
         }
-        let view = OpView::new(&module, op, description)?;
-        if properties.is_some() {
-            view.check_properties()?;
-        }
-        structure::types(&view)?;
-        if view
-            .op
-            .properties
-            .iter()
-            .any(|(_, value)| matches!(value.kind(), AttributeKind::Symbol(_)))
-        {
-            return Ok(());
-        }
-        let symbols = Symbols::new(&module, &[])?;
-        description.checks.iter().try_for_each(|check| (check.run)(&view, &symbols))
+        let is_written = properties.and_then(Body::among).is_some();
+        check_in_place(&module, op, description, properties.is_some())?;
+        // A written body may name any op, with any types.
+        module.children(op).filter(|_| is_written).try_for_each(|inner| {
+            let description = self.op(&module[inner].name);
+            description
+                .filter(|it| !it.needs_parent() && !it.has_trait(Trait::Terminator))
+                .map_or(Ok(()), |it| check_in_place(&module, inner, it, true))
+        })
     }
+}
+
+/// Checks an op's types, its properties if it `has_properties`, and what `verify` clauses name.
+fn check_in_place(
+    module: &Module,
+    op: OpId,
+    description: &OpDescription,
+    has_properties: bool,
+) -> Verdict {
+    let view = OpView::new(module, op, description)?;
+    if has_properties {
+        view.check_properties()?;
+    }
+    structure::types(&view)?;
+    if view.op.properties.iter().any(|(_, value)| matches!(value.kind(), AttributeKind::Symbol(_)))
+    {
+        return Ok(());
+    }
+    let symbols = Symbols::new(module, &[])?;
+    description.checks.iter().try_for_each(|check| (check.run)(&view, &symbols))
 }

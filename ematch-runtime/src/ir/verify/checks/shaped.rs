@@ -18,6 +18,9 @@ pub(super) const CHECKS: &[Check] = &[
     Check { name: "MixedLists", run: |op, _| mixed_lists(op) },
     Check { name: "IndexingMaps", run: |op, _| indexing_maps(op) },
     Check { name: "ElementArguments", run: |op, _| element_arguments(op) },
+    Check { name: "MapArguments", run: |op, _| map_arguments(op) },
+    Check { name: "IndexArguments", run: |op, _| index_arguments(op) },
+    Check { name: "ElementYields", run: |op, _| element_yields(op) },
     Check { name: "Global", run: |op, _| global(op) },
     Check { name: "GlobalReference", run: global_reference },
 ];
@@ -128,6 +131,37 @@ fn element_arguments(op: &OpView<'_>) -> Verdict {
     op.require(
         op.types_of(op.module.arguments(block)).eq(&wanted),
         "expects its region to have one argument for the elements of each operand",
+    )
+}
+
+/// As [`element_arguments`]. Before MLIR 22 the last operand had no argument, so an op of a program
+/// may lack that one. An op that a rule creates, which is checked outside any block, may not.
+fn map_arguments(op: &OpView<'_>) -> Verdict {
+    let Some(block) = op.module.body(op.id) else { return Ok(()) };
+    let wanted = TermBody::new(op.types_of(&op.op.operands)).arguments;
+    let is_older_form = op.op.block().is_some()
+        && wanted.split_last().is_some_and(|it| op.types_of(op.module.arguments(block)).eq(it.1));
+    if is_older_form { Ok(()) } else { element_arguments(op) }
+}
+
+/// The region has an `index` argument for each dimension of the result.
+fn index_arguments(op: &OpView<'_>) -> Verdict {
+    let shape = op.types_of(op.op.results()).next().and_then(Type::shape);
+    let Some((block, shape)) = op.module.body(op.id).zip(shape) else { return Ok(()) };
+    op.require(
+        op.types_of(op.module.arguments(block)).eq(&vec![Type::index(); shape.len()]),
+        "expects its region to have one index argument for each dimension of the result",
+    )
+}
+
+/// The region yields an element of each destination, or of each result if the op has no destinations.
+fn element_yields(op: &OpView<'_>) -> Verdict {
+    let last = op.module.body(op.id).and_then(|block| op.module.last_op(block));
+    let Some(last) = last else { return Ok(()) };
+    let outputs = op.module.destinations(op.id).unwrap_or(op.op.results());
+    op.require(
+        op.types_of(&op.module[last].operands).eq(&TermBody::new(op.types_of(outputs)).arguments),
+        "expects its region to yield one element of each output",
     )
 }
 
