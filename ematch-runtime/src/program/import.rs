@@ -13,7 +13,10 @@ use super::stored::{self, Class, is_function};
 use crate::egraph::{ClassId, Graph, HeadId, NodeId, Place, ScopeId};
 use crate::engine::{Head, Heads, OpHead};
 use crate::hash::{HashMap, IndexSet};
-use crate::ir::{Attribute, Definition, Effects, Error, Module, Name, OpId, Trait, Type, ValueId};
+use crate::ir::{
+    Attribute, Definition, Effects, Error, Module, Name, OpDescription, OpId, PINNED, Trait, Type,
+    ValueId,
+};
 
 /// A value that an op which is no node needs.
 #[derive(Clone, Copy, Debug)]
@@ -71,6 +74,9 @@ impl Imported {
         if role != Role::Computing {
             return node_head(module, heads, op).filter(|_| role == Role::Opaque);
         }
+        if self.outline.updates.contains(&op) {
+            return None;
+        }
         let (properties, captures) = module.body_of(op)?;
         let operands = module[op].operands.len() + captures.len();
         self.captures.extend((!captures.is_empty()).then_some((position, captures)));
@@ -104,11 +110,20 @@ impl Imported {
         }
     }
 
-    /// Notes an op in a scope that is no node.
+    /// Notes an op in a scope that is no node, unless other ops of its name can be. A rule on those
+    /// is no mistake.
     pub(super) fn note_opaque(&mut self, module: &Module, op: OpId) {
-        let op = &module[op];
+        let (op, dialects) = (&module[op], module.dialects());
+        let others_can_be = |it: &OpDescription| {
+            (it.may_have_body() || !it.has_control())
+                && it.result_count().1 != Some(0)
+                && dialects.effects(&op.name) != Effects::Ordered
+        };
+        if op.attributes.get(PINNED).is_some() || dialects.op(&op.name).is_some_and(others_can_be) {
+            return;
+        }
         let is_plain = op.regions().is_empty() && !op.results().is_empty();
-        let is_unknown = is_plain && module.dialects().op(&op.name).is_none();
+        let is_unknown = is_plain && dialects.op(&op.name).is_none();
         self.opaque_ops.insert(OpaqueOp { name: op.name.clone(), is_unknown });
     }
 

@@ -4,11 +4,12 @@
 //! `equivalence.graph`. It encloses the graphs in it and, if it stands in an ordinary block, also
 //! those that it dominates, which can reach its values through its results.
 
+use super::carried;
 use super::stored::{
     Boundary, Graph, defines_before_use, has_graph, holds_patterns, is_function, runs_in_order,
 };
 use crate::egraph::{HeadId, ScopeId, Scopes};
-use crate::hash::HashMap;
+use crate::hash::{HashMap, HashSet};
 use crate::ir::{BlockId, Dominance, Module, OpId, RegionId, Trait, ValueId};
 
 /// What is a scope.
@@ -105,6 +106,8 @@ pub(crate) struct Outline {
     pub(crate) inner_units: Vec<OpId>,
     /// Whether some op has a body, be that a node or not.
     pub(crate) has_bodies: bool,
+    /// The ops that update a tensor which a loop carries. They are found only where nodes float.
+    pub(super) updates: HashSet<OpId>,
 }
 
 impl Outline {
@@ -118,6 +121,7 @@ impl Outline {
             scope_of: HashMap::default(),
             inner_units: Vec::new(),
             has_bodies: false,
+            updates: HashSet::default(),
         };
         let ancestors = std::iter::successors(Some(owner), |&op| module.parent(op));
         let wraps = match scoping {
@@ -180,6 +184,9 @@ impl OutlineWalk<'_> {
     fn regions(&mut self, owner: OpId, position: Option<u32>) {
         let (module, wraps, depth) = (self.module, self.wraps, self.open.len());
         let outer = std::mem::replace(&mut self.holder, position);
+        if self.floats() {
+            carried::add_updates(module, owner, &mut self.outline.updates);
+        }
         for &region in module[owner].regions() {
             self.wraps = wraps && (self.floats() || !has_graph(module, region));
             match *module.blocks(region) {

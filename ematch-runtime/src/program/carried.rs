@@ -1,0 +1,69 @@
+//! The ops through which a loop updates a tensor in place.
+//!
+//! A loop bufferizes only if each tensor that it yields is in the buffer of the one that it was given.
+//! An equal value may have another destination, or may read the buffer that it overwrites, and an
+//! e-class tells neither apart. So these ops are no nodes, and stay as they are but for their operands.
+
+use crate::hash::HashSet;
+use crate::ir::{Container, Definition, Module, OpId, RegionRole, ValueId};
+
+/// If `holder` is a loop, adds each op on a chain of destinations from a tensor that it yields back to
+/// one that it carries.
+pub(super) fn add_updates(module: &Module, holder: OpId, updates: &mut HashSet<OpId>) {
+    let is_tensor = |value: &ValueId| {
+        let shaped = module.type_of(*value).as_shaped();
+        shaped.is_some_and(|it| matches!(it.container, Container::Tensor { .. }))
+    };
+    let mut pending: Vec<_> = yielded(module, holder).filter(is_tensor).collect();
+    if pending.is_empty() || !is_loop(module, holder) {
+        return;
+    }
+    let is_within =
+        |op| std::iter::successors(Some(op), |&op| module.parent(op)).any(|op| op == holder);
+    let mut seen = HashSet::default();
+    while let Some(mut value) = pending.pop() {
+        let mut chain = Vec::new();
+        while seen.insert(value)
+            && let Some((op, destination)) = destination(module, value).filter(|it| is_within(it.0))
+        {
+            chain.push(op);
+            value = destination;
+        }
+        let is_carried = match module.defining_op(value) {
+            Some(op) if updates.contains(&op) => true,
+            // An inner branch or loop may give any tensor that it takes or yields.
+            Some(op)
+                if is_within(op) && !module[op].regions().is_empty() && !module.has_body(op) =>
+            {
+                let passed = module[op].operands.iter().copied().chain(yielded(module, op));
+                pending.extend(passed.filter(|it| is_tensor(it) && !seen.contains(it)));
+                true
+            }
+            Some(_) => false,
+            None => matches!(module.definition(value), Definition::Argument(block, _)
+                if module.last_op(block).and_then(|it| module.parent(it)).is_some_and(is_within)),
+        };
+        updates.extend(chain.into_iter().filter(|_| is_carried));
+    }
+}
+
+fn is_loop(module: &Module, op: OpId) -> bool {
+    let count = module[op].regions().len();
+    let description = module.dialects().op(&module[op].name);
+    description.is_some_and(|it| (0..count).any(|at| it.region_role(at, count) == RegionRole::Loop))
+}
+
+/// The operands of the terminators in an op's regions.
+fn yielded(module: &Module, op: OpId) -> impl Iterator<Item = ValueId> {
+    let blocks = module[op].regions().iter().flat_map(|&region| module.blocks(region));
+    blocks
+        .filter_map(|&block| module.last_op(block))
+        .flat_map(|it| module[it].operands.iter().copied())
+}
+
+/// The op that defines a value, and the operand that it writes the value into.
+fn destination(module: &Module, value: ValueId) -> Option<(OpId, ValueId)> {
+    let op = module.defining_op(value)?;
+    let number = module[op].results().iter().position(|&it| it == value)?;
+    Some((op, *module.destinations(op)?.get(number)?))
+}
