@@ -43,6 +43,15 @@ pub(super) fn open_attributes(pattern: &Pattern) -> Vec<OpenAttribute> {
     open.map(|var| OpenAttribute { var, cases: cases_of(var) }).collect()
 }
 
+/// Whether a rule binds some op's `fastmath` only to drop it, and so says that it may remove poison.
+pub(super) fn drops_fast_math(pattern: &Pattern) -> bool {
+    let mut bound = matched_ops(pattern).flat_map(|(_, _, attributes)| attributes);
+    let open = open_attributes(pattern);
+    bound.any(|(name, var)| {
+        name == "fastmath" && open.iter().any(|it| it.var == *var) && is_dropped(pattern, *var)
+    })
+}
+
 /// Whether nothing uses an attribute but the one op that binds it.
 fn is_dropped(pattern: &Pattern, var: Var) -> bool {
     let uses = pattern.matching.iter().chain(&pattern.rewrite).filter(|it| match &it.node {

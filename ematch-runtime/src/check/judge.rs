@@ -68,6 +68,8 @@ pub(super) struct Criteria {
     pub(super) total_model: bool,
     /// Whether the rule names the flags of the matched ops, and so may rely on `fastmath`.
     pub(super) flags_named: bool,
+    /// Whether the rule says that it drops some `fastmath` flags, with the poison that they make.
+    pub(super) drops_fast_math: bool,
 }
 
 /// A well-typed program, ready to run.
@@ -116,11 +118,11 @@ impl<'a> Judge<'a> {
             return Ok(None);
         }
         let ty = self.scalar_type(&results[0])?;
+        let (name, properties) = self.terms.arithmetic(node).ok_or_else(unknown)?;
         if !operands.is_empty() {
-            return Ok(Operation::decode(&node.name, &node.attributes)
-                .map(|op| Computation::Apply(op, ty)));
+            return Ok(Operation::decode(name, &properties).map(|op| Computation::Apply(op, ty)));
         }
-        let value = node.attributes.get("value").filter(|value| value.ty() == results.first());
+        let value = properties.get("value").filter(|value| value.ty() == results.first());
         let Some(value) = value else { return Ok(None) };
         let no_number = || Stop::Unjudged(format!("{value} is neither a number nor a splat"));
         Ok(Some(Computation::Constant(
@@ -148,7 +150,7 @@ impl<'a> Judge<'a> {
 
     /// Tries one value for each variable. Gives the reason if the case is inconclusive.
     pub(super) fn try_inputs(&self, inputs: Vec<Scalar>) -> Result<Option<&'static str>, Stop> {
-        let lanes = self.run(inputs);
+        let lanes = self.run(inputs, None);
         let mut doubt = None;
         for &(old, new) in &self.terms.equations {
             let (left, right) = (&lanes[old], &lanes[new]);
@@ -156,7 +158,7 @@ impl<'a> Judge<'a> {
                 doubt = Some("its result depends on how the maths library rounds");
             } else if self.agree(left, right, new) {
                 self.compare_models(&lanes, old, new)?;
-            } else if self.any_flag(|op| op.flags().fastmath.inexact) && self.criteria.flags_named {
+            } else if self.any_op(|op| op.flags().fastmath.inexact) && self.criteria.flags_named {
                 doubt = Some("it is not exact, which its fastmath flags may permit");
             } else {
                 let claim = format!("%{old} is {left}, but %{new} is {right}");
@@ -166,20 +168,33 @@ impl<'a> Judge<'a> {
         Ok(doubt)
     }
 
+    /// Whether, with one variable poison and the others as given, a replacement is undefined and what
+    /// it replaces is not. Only a `select` can hide poison.
+    pub(super) fn spreads_poison(&self, inputs: &[Scalar]) -> bool {
+        let spreads = |&(variable, _): &(usize, ScalarType)| {
+            let lanes = self.run(inputs.to_vec(), Some(variable));
+            let is_defined = |value: usize| lanes[value].status == Status::Defined;
+            self.terms.equations.iter().any(|&(old, new)| is_defined(old) && !is_defined(new))
+        };
+        self.any_op(Operation::is_select) && self.variables.iter().any(spreads)
+    }
+
     fn agree(&self, left: &Evaluated, right: &Evaluated, replacement: usize) -> bool {
         let named = self.criteria.flags_named;
         match (left.status, right.status) {
             (Status::Defined, Status::Defined) => {
-                let sign_is_free = named && self.any_flag(|op| op.flags().fastmath.nsz);
+                let sign_is_free = named && self.any_op(|op| op.flags().fastmath.nsz);
                 right.is_within(left) && (sign_is_free || left.is_within(right))
             }
             // Equating a poison op with another op could make selection use the poison one for
-            // both. That cannot happen when the replacement is an operand or a constant.
+            // both. That cannot happen when the replacement is an operand or a constant. Any other
+            // rule must say that it holds in one direction.
             (Status::Poison, Status::Defined) => {
                 let node = self.terms.values[replacement].1;
                 named
                     && left.broken_promise
-                    && node.is_none_or(|it| self.terms.nodes[it].operands.is_empty())
+                    && (self.criteria.drops_fast_math
+                        || node.is_none_or(|it| self.terms.nodes[it].operands.is_empty()))
             }
             (left, right) => left == right,
         }
@@ -196,14 +211,18 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn any_flag(&self, test: impl Fn(&Operation) -> bool) -> bool {
+    fn any_op(&self, test: impl Fn(&Operation) -> bool) -> bool {
         self.steps.iter().any(|step| matches!(step, Computation::Apply(op, _) if test(op)))
     }
 
-    fn run(&self, inputs: Vec<Scalar>) -> Vec<Evaluated> {
+    fn run(&self, inputs: Vec<Scalar>, poisoned: Option<usize>) -> Vec<Evaluated> {
         let mut lanes = vec![Evaluated::defined(false.into()); self.terms.values.len()];
         for (&(value, _), input) in self.variables.iter().zip(inputs) {
             lanes[value] = Evaluated::defined(input);
+        }
+        if let Some(value) = poisoned {
+            lanes[value].status = Status::Poison;
+            lanes[value].permitted.clear();
         }
         for (step, node) in self.steps.iter().zip(&self.terms.nodes) {
             for (which, result) in node.results.clone().enumerate() {

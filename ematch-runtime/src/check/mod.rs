@@ -140,27 +140,33 @@ impl<'a> RuleChecker<'a> {
         for part in parts {
             let source = part.source()?;
             for (index, rule) in part.rules().into_iter().enumerate() {
-                let judgement = match &*source {
+                let (judgement, spreads_poison) = match &*source {
                     Patterns::Pdl(patterns) => {
                         ResolvedRule::new(&*part, &patterns[index], &analyses)
-                            .and_then(|rule| self.judge(&rule, solver.as_mut()))
+                            .and_then(|rule| {
+                                let (sampled, spreads) = search::check(&rule, self.settings)?;
+                                Ok((self.prove(&rule, sampled, solver.as_mut())?, spreads))
+                            })
                             .map_err(|error| rule.blame(error))?
                     }
-                    _ => Judgement::Unjudged("it is already lowered, and only pdl is read".into()),
+                    _ => (
+                        Judgement::Unjudged("it is already lowered, and only pdl is read".into()),
+                        false,
+                    ),
                 };
-                checked.push(CheckedRule::new(rule, judgement));
+                checked.push(CheckedRule::new(rule, judgement, spreads_poison));
             }
         }
         Ok(CheckReport::new(checked, solver.is_some()))
     }
 
     /// Samples come first, since they cover more types and give smaller counter-examples.
-    fn judge(
+    fn prove(
         &self,
         rule: &ResolvedRule<'_>,
+        sampled: Judgement,
         solver: Option<&mut Solver>,
     ) -> Result<Judgement, Error> {
-        let sampled = search::check(rule, self.settings)?;
         let Some(solver) = solver else { return Ok(sampled) };
         let accepted_nothing = sampled == Judgement::Unjudged(search::NOTHING_ACCEPTED.into());
         if sampled != Judgement::Holds && !accepted_nothing {

@@ -26,11 +26,13 @@ pub enum Judgement {
 pub struct CheckedRule {
     rule: RuleInfo,
     judgement: Judgement,
+    spreads_poison: bool,
 }
 
 impl CheckedRule {
-    pub(super) fn new(rule: RuleInfo, judgement: Judgement) -> Self {
-        Self { rule, judgement }
+    pub(super) fn new(rule: RuleInfo, judgement: Judgement, spreads_poison: bool) -> Self {
+        let spreads_poison = spreads_poison && !matches!(judgement, Judgement::Wrong(_));
+        Self { rule, judgement, spreads_poison }
     }
 
     /// The rule's name.
@@ -41,6 +43,24 @@ impl CheckedRule {
     /// What the checker says of it.
     pub fn judgement(&self) -> &Judgement {
         &self.judgement
+    }
+
+    /// Whether the rule is not wrong, but some sample showed that a poison operand can reach its right
+    /// side and not its left. [`Optimizer::run`](crate::optimizer::Optimizer::run) guards against
+    /// that, and the greedy driver does not.
+    pub fn spreads_poison(&self) -> bool {
+        self.spreads_poison
+    }
+
+    /// The note on a rule that spreads poison.
+    pub(crate) fn caveat(&self) -> Option<String> {
+        self.spreads_poison.then(|| {
+            format!(
+                "rule '{}' can spread the poison of an operand: --ematch-optimize guards against \
+                 that, and the greedy driver does not",
+                self.rule.name
+            )
+        })
     }
 
     /// An error if the rule is wrong, a warning if it was not judged, and a remark on its proof.
@@ -89,7 +109,7 @@ impl fmt::Display for CheckedRule {
 }
 
 /// The judgement of each rule of a set. It displays those that do not hold or lack a proof that was
-/// asked for, and then the totals.
+/// asked for, those that can spread poison, and then the totals.
 #[derive(Clone, Debug)]
 #[must_use = "a wrong rule is no error: look at the report, or call `assert_none_wrong`"]
 pub struct CheckReport {
@@ -155,6 +175,9 @@ impl fmt::Display for CheckReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for rule in self.wrong().chain(self.unjudged()).chain(self.sampled()) {
             writeln!(f, "{rule}")?;
+        }
+        for caveat in self.rules.iter().filter_map(CheckedRule::caveat) {
+            writeln!(f, "note: {caveat}")?;
         }
         f.write_str(&self.summary())
     }

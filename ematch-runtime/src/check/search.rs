@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 
-use super::choices::{OpenAttribute, UnmentionedFlag, open_attributes, unmentioned_flags};
+use super::choices::{
+    OpenAttribute, UnmentionedFlag, drops_fast_math, open_attributes, unmentioned_flags,
+};
 use super::instance::{Instantiation, ResolvedRule};
 use super::judge::{Criteria, Judge};
 use super::samples::{Samples, inputs, tuples};
@@ -21,10 +23,11 @@ const FLAG_RATIO: usize = 4;
 
 pub(super) const NOTHING_ACCEPTED: &str = "its guards accepted nothing that was tried";
 
+/// Also says whether the right side can be poison, through a variable, where the left is not.
 pub(super) fn check(
     rule: &ResolvedRule<'_>,
     settings: CheckSettings<'_>,
-) -> Result<Judgement, Error> {
+) -> Result<(Judgement, bool), Error> {
     let pattern = rule.pattern;
     let literals =
         pattern.matching.iter().chain(&pattern.rewrite).filter_map(|it| match &it.node {
@@ -36,20 +39,23 @@ pub(super) fn check(
         rule,
         open: open_attributes(pattern),
         strict: settings.strict,
+        drops_fast_math: drops_fast_math(pattern),
+        spreads_poison: false,
         literals: literals.collect(),
         samples: HashMap::default(),
         rng: Rng::with_seed(0),
         tried: 0,
         doubt: None,
     };
-    Ok(match (search.run(settings.cases), search.doubt) {
+    let judgement = match (search.run(settings.cases), search.doubt) {
         (Err(Stop::Failed(error)), _) => return Err(error),
         (Err(Stop::Wrong(example)), _) => Judgement::Wrong(example),
         (Err(Stop::Unjudged(reason)), _) => Judgement::Unjudged(reason),
         (Ok(()), Some(doubt)) => Judgement::Unjudged(doubt.into()),
         (Ok(()), None) if search.tried == 0 => Judgement::Unjudged(NOTHING_ACCEPTED.into()),
         (Ok(()), None) => Judgement::Holds,
-    })
+    };
+    Ok((judgement, search.spreads_poison))
 }
 
 fn parse_number(text: &str) -> Option<Scalar> {
@@ -61,6 +67,8 @@ struct CounterexampleSearch<'a> {
     rule: &'a ResolvedRule<'a>,
     open: Vec<OpenAttribute>,
     strict: bool,
+    drops_fast_math: bool,
+    spreads_poison: bool,
     literals: Vec<Scalar>,
     samples: HashMap<ScalarType, Samples>,
     rng: Rng,
@@ -182,16 +190,22 @@ impl CounterexampleSearch<'_> {
         let narrow = self.strict && terms.values.iter().any(|(ty, _)| is_index(ty));
         for index_width in [64].into_iter().chain(narrow.then_some(NARROW_INDEX)) {
             let flags_named = choice.flags.is_empty();
-            let criteria = Criteria { index_width, total_model: self.strict, flags_named };
+            let criteria = Criteria {
+                index_width,
+                total_model: self.strict,
+                flags_named,
+                drops_fast_math: self.drops_fast_math,
+            };
             let Some(judge) = Judge::new(&terms, matched, criteria)? else { return Ok(()) };
             let types: Vec<ScalarType> = judge.variables.iter().map(|it| it.1).collect();
-            let rows = match choice.inputs {
+            let rows: Vec<Vec<Scalar>> = match choice.inputs {
                 Some(row) => {
                     vec![row.iter().zip(types).map(|(it, ty)| truncate(&it.0, ty)).collect()]
                 }
                 None => self.inputs(&types, &judge.constants(), cases),
             };
             for row in rows {
+                self.spreads_poison = self.spreads_poison || judge.spreads_poison(&row);
                 self.doubt = self.doubt.or(judge.try_inputs(row)?);
                 self.tried += 1;
             }

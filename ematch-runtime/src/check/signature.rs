@@ -1,4 +1,5 @@
-//! The types that each op of `arith` and `math` accepts, in a form that can be enumerated.
+//! The types that each op of `arith` and `math` accepts, and each built-in op that computes one of
+//! those, in a form that can be enumerated.
 
 use std::sync::LazyLock;
 
@@ -22,7 +23,8 @@ pub(super) struct Signature {
 impl Signature {
     /// The signature of an op whose semantics is known.
     pub(super) fn of(name: &str) -> Option<Self> {
-        let op = BUILT_IN.op(name).filter(|op| is_evaluated(op))?;
+        let op = BUILT_IN.op(name)?;
+        BUILT_IN.op(op.arithmetic()?.name()).filter(|it| is_evaluated(it))?;
         let ties = op.type_ties();
         let mut sets: Vec<Vec<&ValueGroup>> = Vec::new();
         let mut set_of = |group: &'static ValueGroup| {
@@ -46,7 +48,7 @@ impl Signature {
 
 fn is_evaluated(op: &OpDescription) -> bool {
     if op.has_trait(Trait::Constant) {
-        return op.arithmetic().is_some_and(|it| *it.name() == op.name);
+        return true;
     }
     // A comparison decodes only with a predicate, and any one will do.
     let first_cases = op.properties.iter().filter_map(|property| match &property.kind {

@@ -3,6 +3,7 @@
 //! It is a [`Host`], so that natives can inspect it and add to it.
 
 use std::any::{Any, TypeId};
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::ops::Range;
 
@@ -75,6 +76,22 @@ impl<'a> Terms<'a> {
 
     pub(super) fn types(&self, values: impl IntoIterator<Item = usize>) -> Vec<Type> {
         values.into_iter().map(|value| self.values[value].0.clone()).collect()
+    }
+
+    /// The op of `arith` or `math` that a node is or computes, if that can say all that its properties do.
+    pub(super) fn arithmetic<'n>(
+        &'n self,
+        node: &'n TermOp,
+    ) -> Option<(&'n Name, Cow<'n, Dictionary>)> {
+        let arithmetic = self.dialects.op(&node.name)?.arithmetic()?;
+        if *arithmetic.name() == node.name {
+            return Some((&node.name, Cow::Borrowed(&node.attributes)));
+        }
+        watch::paused(|| {
+            let properties = arithmetic.to_arith(&node.attributes)?;
+            let is_whole = arithmetic.from_arith(&properties)? == node.attributes;
+            is_whole.then(|| (arithmetic.name(), Cow::Owned(properties)))
+        })
     }
 
     /// A node as MLIR would write it, but for the types.

@@ -61,6 +61,7 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
     let held = report.proved().chain(report.sampled());
     let listed = held.chain(report.wrong()).chain(report.unjudged());
     listed.filter_map(CheckedRule::diagnostic).for_each(|message| context.report(message));
+    report.rules().iter().filter_map(CheckedRule::caveat).for_each(|it| context.remark(it));
     if report.wrong().next().is_some() {
         return Err(Error::new(report.summary()));
     }

@@ -209,3 +209,46 @@ fn strict_mode_tries_a_narrow_index_vectors_and_the_total_model() {
     let report = RuleChecker::new(&Lenient).cases(10_000).strict(true).run().unwrap();
     assert_eq!(report.wrong().count(), 3, "{report}");
 }
+
+#[test]
+fn notes_the_rules_that_spread_poison() {
+    ematch::patterns! {
+        struct Selects;
+        to_and:  arith.select(c, y, false) -> i1 => arith.andi(c, y);
+        swapped: arith.select(arith.xori(c, true), a, b) => arith.select(c, b, a);
+    }
+    assert_data_eq!(
+        check(&Selects).to_string(),
+        str![[r#"
+note: rule 'to_and' can spread the poison of an operand: --ematch-optimize guards against that, and the greedy driver does not
+checked 2 rule(s): 2 hold, 0 wrong, 0 not judged
+"#]]
+    );
+}
+
+#[test]
+fn judges_an_op_as_the_one_that_it_computes() {
+    ematch::patterns! {
+        struct Spelled;
+        swapped:     llvm.add(a, b) => llvm.add(b, a);
+        subtracted:  llvm.add(a, b) => llvm.sub(a, b);
+        cancelled:   index.sub(index.add(a, b), b) => a;
+        first_alone: index.add(a, _) => a;
+    }
+    let report = check(&Spelled);
+    assert_eq!(
+        report.wrong().map(|it| it.name()).collect::<Vec<_>>(),
+        ["subtracted", "first_alone"]
+    );
+    assert_eq!(report.unjudged().count(), 0, "{report}");
+}
+
+#[test]
+fn a_rule_may_drop_fast_math_flags_only_if_it_says_so() {
+    ematch::patterns! {
+        struct Dropping;
+        says_so: math.absf(arith.negf(x) { fastmath = _f }) => math.absf(x);
+        silent:  math.absf(arith.negf(x) { .. }) => math.absf(x);
+    }
+    assert_eq!(check(&Dropping).wrong().map(|it| it.name()).collect::<Vec<_>>(), ["silent"]);
+}

@@ -63,10 +63,11 @@ pub(super) fn encode(terms: &Terms<'_>, trace: &Trace, index_width: u32) -> Opti
                 let constant = trace.constant(attributes.get("value")?)?;
                 values.push(Encoded::defined(constant.resize(width, true)));
             }
-            Some(TermOp { name, operands, attributes, .. }) => {
+            Some(op) => {
+                let (name, properties) = terms.arithmetic(op)?;
                 let operands: Vec<Encoded> =
-                    operands.iter().map(|&it| values[it].clone()).collect();
-                values.extend(apply(name, attributes, &operands, width)?);
+                    op.operands.iter().map(|&it| values[it].clone()).collect();
+                values.extend(apply(name, &properties, &operands, width)?);
             }
         }
     }
@@ -292,7 +293,12 @@ mod tests {
             operands.iter().map(|it| Encoded::defined(it.clone().into())).collect();
         let found = apply(name, properties, &operands, width).unwrap();
         assert_eq!(found.len(), expected.values.len());
-        let criteria = Criteria { index_width: 64, total_model: true, flags_named: true };
+        let criteria = Criteria {
+            index_width: 64,
+            total_model: true,
+            flags_named: true,
+            drops_fast_math: false,
+        };
         let agrees = |(found, value): (&Encoded, &Scalar)| {
             let [poison, trap] =
                 [Status::Poison, Status::Trap].map(|it| (expected.status == it).into());

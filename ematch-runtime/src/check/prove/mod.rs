@@ -221,7 +221,12 @@ impl<'a> Prover<'a> {
         let narrow = self.strict && terms.values.iter().any(|(ty, _)| is_index(ty));
         for index_width in [64].into_iter().chain(narrow.then_some(NARROW_INDEX)) {
             let flags_named = case.flags.is_empty();
-            let criteria = Criteria { index_width, total_model: self.strict, flags_named };
+            let criteria = Criteria {
+                index_width,
+                total_model: self.strict,
+                flags_named,
+                drops_fast_math: false,
+            };
             if Judge::new(terms, *matched, criteria)?.is_none() {
                 return Ok(());
             }
