@@ -1,6 +1,7 @@
 //! The properties that change what an op computes: flags and comparison predicates.
 
 use std::cmp::Ordering;
+use std::ops::{BitAnd, BitOr};
 
 use super::{Float, Int};
 use crate::ir::{Attribute, AttributeKind, Dictionary, Type};
@@ -49,15 +50,92 @@ pub struct FastMath {
 impl FastMath {
     /// Reads `#arith.fastmath<…>`.
     pub fn from_attribute(attribute: &Attribute) -> Option<Self> {
-        keywords(attribute, "arith.fastmath")?.try_fold(Self::default(), |flags, word| match word {
-            "none" => Some(flags),
-            "nnan" => Some(Self { nnan: true, ..flags }),
-            "ninf" => Some(Self { ninf: true, ..flags }),
-            "nsz" => Some(Self { nsz: true, ..flags }),
-            "reassoc" | "arcp" | "contract" | "afn" => Some(Self { inexact: true, ..flags }),
-            "fast" => Some(Self { nnan: true, ninf: true, nsz: true, inexact: true }),
-            _ => None,
+        let set = Permissions::from_attribute(attribute)?;
+        let inexact =
+            Permissions::REASSOC | Permissions::ARCP | Permissions::CONTRACT | Permissions::AFN;
+        Some(Self {
+            nnan: set.has_all(Permissions::NNAN),
+            ninf: set.has_all(Permissions::NINF),
+            nsz: set.has_all(Permissions::NSZ),
+            inexact: set.has_any(inexact),
         })
+    }
+}
+
+/// Each `fastmath` flag on its own, as a set that can be intersected. Bit `n` is the flag `KEYWORDS[n]`.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Permissions(u8);
+
+impl Permissions {
+    const KEYWORDS: [&str; 7] = ["reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn"];
+
+    pub const REASSOC: Self = Self(1);
+    pub const NNAN: Self = Self(2);
+    pub const NINF: Self = Self(4);
+    pub const NSZ: Self = Self(8);
+    pub const ARCP: Self = Self(16);
+    pub const CONTRACT: Self = Self(32);
+    pub const AFN: Self = Self(64);
+    pub const ALL: Self = Self(127);
+
+    /// Reads `#arith.fastmath<…>`.
+    pub fn from_attribute(attribute: &Attribute) -> Option<Self> {
+        keywords(attribute, "arith.fastmath")?.try_fold(Self(0), |set, word| match word {
+            "none" => Some(set),
+            "fast" => Some(Self::ALL),
+            _ => Some(set | Self(1 << Self::KEYWORDS.iter().position(|it| *it == word)?)),
+        })
+    }
+
+    /// The flags among the properties of an op of `arith` or `math`.
+    pub fn among(properties: &Dictionary) -> Self {
+        properties.get("fastmath").and_then(Self::from_attribute).unwrap_or_default()
+    }
+
+    /// The attribute, as MLIR prints it.
+    pub fn to_attribute(self) -> Attribute {
+        let words = (0..).zip(Self::KEYWORDS).filter(|it| self.0 >> it.0 & 1 == 1).map(|it| it.1);
+        let list = match self {
+            Self(0) => "none".into(),
+            Self::ALL => "fast".into(),
+            _ => words.collect::<Vec<_>>().join(","),
+        };
+        Attribute::dialect(&format!("arith.fastmath<{list}>"))
+    }
+
+    pub fn has_all(self, flags: Self) -> bool {
+        self & flags == flags
+    }
+
+    pub fn has_any(self, flags: Self) -> bool {
+        self.0 & flags.0 != 0
+    }
+
+    #[must_use]
+    pub const fn union(self, flags: Self) -> Self {
+        Self(self.0 | flags.0)
+    }
+
+    #[must_use]
+    pub fn without(self, flags: Self) -> Self {
+        Self(self.0 & !flags.0)
+    }
+}
+
+impl BitAnd for Permissions {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOr for Permissions {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        self.union(other)
     }
 }
 

@@ -19,7 +19,7 @@ mod operation;
 pub(crate) mod trace;
 
 pub use constant::{Scalar, ScalarType, lanes};
-pub use flags::{FastMath, Flags, FloatPredicate, IntPredicate, Overflow};
+pub use flags::{FastMath, Flags, FloatPredicate, IntPredicate, Overflow, Permissions};
 pub use float::{Float, Format};
 pub use fold::{Folded, NARROW_INDEX, fold, fold_to_any, is_index};
 pub(crate) use formula::{Assignment, Formula, Unknowns};

@@ -10,7 +10,18 @@ use ematch_runtime::arith::{FastMath, FloatPredicate as Predicate};
 use super::guards::{is_exact, is_lossless, width};
 use super::mixed_comparisons::as_integers;
 use crate::analysis::{ConstantFolding, Pruning};
-use crate::{Float, Int};
+use crate::natives::FromItem;
+use crate::{Attribute, Float, Int};
+
+/// Flags under which the total model treats both signs alike: neither `nnan` nor `nsz`. With those,
+/// the refinement [`FastMath`](super::FastMath) moves signs.
+struct Symmetric;
+
+impl FromItem for Symmetric {
+    fn from_attribute(attribute: &Attribute) -> Option<Self> {
+        FastMath::from_attribute(attribute).filter(|it| !it.nnan && !it.nsz).map(|_| Self)
+    }
+}
 
 crate::patterns! {
     /// Identities of `arith`'s ops on floats.
@@ -40,15 +51,19 @@ crate::patterns! {
 
     // Signs.
     negf_twice:   arith.negf(arith.negf(x) { fastmath = _f }) { fastmath = _g } => x;
-    negf_as_sub:  arith.subf(-0.0, x) => arith.negf(x);
-    addf_neg:     arith.addf(a, arith.negf(b)) => arith.subf(a, b);
-    subf_neg:     arith.subf(a, arith.negf(b)) => arith.addf(a, b);
-    mulf_neg_one: arith.mulf(x, -1.0) => arith.negf(x);
+    negf_as_sub:  arith.subf(-0.0, x) { fastmath } => arith.negf(x) { fastmath };
+    addf_neg:     arith.addf(a, arith.negf(b) { fastmath = _f }) { fastmath = flags: Symmetric }
+        => arith.subf(a, b) { fastmath = flags };
+    subf_neg:     arith.subf(a, arith.negf(b) { fastmath = _f }) { fastmath = flags: Symmetric }
+        => arith.addf(a, b) { fastmath = flags };
+    mulf_neg_one: arith.mulf(x, -1.0) { fastmath = flags: Symmetric } => arith.negf(x) { fastmath = flags };
     for op in [arith.mulf, arith.divf] {
-        negs_cancel:    op(arith.negf(a), arith.negf(b)) { fastmath = flags: FastMath }
+        negs_cancel:    op(arith.negf(a) { fastmath = _f }, arith.negf(b) { fastmath = _g }) { fastmath = flags: FastMath }
             if !(flags.nnan && flags.nsz) => op(a, b) { fastmath = flags };
-        neg_into_const: op(arith.negf(x), c: Float) => op(x, { -c });
-        neg_of_scaled:  arith.negf(op(x, c: Float)) => op(x, { -c });
+        neg_into_const: op(arith.negf(x) { fastmath = _f }, c: Float) { fastmath = flags: Symmetric }
+            => op(x, { -c }) { fastmath = flags };
+        neg_of_scaled:  arith.negf(op(x, c: Float) { fastmath = flags: Symmetric }) { fastmath = _f }
+            => op(x, { -c }) { fastmath = flags };
     }
 
     for (op, number, far) in [
@@ -56,26 +71,31 @@ crate::patterns! {
         (arith.maximumf, arith.maxnumf, f64::NEG_INFINITY),
     ] {
         float_extremum_self:   (op | number)(x, x) { fastmath = _f } => x;
-        float_extremum_repeat: op(once @ op(_, b), b) => once;
+        // The inner op may give either zero only if the outer one may.
+        float_extremum_repeat: op(once @ op(_, b) { fastmath = flags: FastMath }, b) { fastmath = _f } if !flags.nsz => once;
+        float_extremum_repeat_nsz: op(once @ op(_, b) { fastmath = _f }, b) { fastmath = [nsz, ..] } => once;
         float_extremum_unit:   op(x, c: Float) { fastmath = _f } if c.is(far) => x;
-        float_extremum_nan:    number(x, c: Float) if c.is_nan() => x;
-        float_extremum_end:    number(_, end @ c: Float) if c.is(-far) => end;
+        float_extremum_nan:    number(x, c: Float) { fastmath = _f } if c.is_nan() => x;
+        float_extremum_end:    number(_, end @ c: Float) { fastmath = _f } if c.is(-far) => end;
     }
 
     cmpf_swap: arith.cmpf(a, b) { predicate = p: Predicate, fastmath }
         => arith.cmpf(b, a) { predicate = { p.swapped() }, fastmath };
     cmpf_not: arith.xori(arith.cmpf(a, b) { predicate = p: Predicate, fastmath }, -1)
         => arith.cmpf(a, b) { predicate = { p.negated() }, fastmath };
-    cmpf_negs: arith.cmpf(arith.negf(a), arith.negf(b)) { predicate } => arith.cmpf(b, a) { predicate };
-    cmpf_extf: arith.cmpf(arith.extf(a -> t) -> wide, arith.extf(b -> t)) { predicate }
-        if is_lossless(&t, &wide) => arith.cmpf(a, b) { predicate };
+    cmpf_negs: arith.cmpf(arith.negf(a) { fastmath = _f }, arith.negf(b) { fastmath = _g }) { predicate, fastmath }
+        => arith.cmpf(b, a) { predicate, fastmath };
+    cmpf_extf: arith.cmpf(arith.extf(a -> t) -> wide, arith.extf(b -> t)) { predicate, fastmath }
+        if is_lossless(&t, &wide) => arith.cmpf(a, b) { predicate, fastmath };
     for (cast, signed) in [(arith.sitofp, true), (arith.uitofp, false)] {
-        cmpf_of_integer: arith.cmpf(cast(x -> from) -> to, c: Float) { predicate = p: Predicate }
+        cmpf_of_integer: arith.cmpf(cast(x -> from) -> to, c: Float) { predicate = p: Predicate, fastmath = _f }
             if is_exact(&from, &to) && let Some((q, bound)) = as_integers(p, c, width(&from), signed)
             => arith.cmpi(x, { bound }) { predicate = { q } };
     }
-    cmpf_always: arith.cmpf(_, _) { predicate = p: Predicate }
+    cmpf_always: arith.cmpf(_, _) { predicate = p: Predicate, fastmath = _f }
         => { Int::from(p.decided_by(&[Some(Less), Some(Equal), Some(Greater), None])?) };
-    cmpf_self: arith.cmpf(x, x) { predicate = p: Predicate } => { Int::from(p.decided_by(&[Some(Equal), None])?) };
-    cmpf_nan: arith.cmpf(_, c: Float) { predicate = p: Predicate } if c.is_nan() => { Int::from(p.accepts(None)) };
+    cmpf_self: arith.cmpf(x, x) { predicate = p: Predicate, fastmath = _f }
+        => { Int::from(p.decided_by(&[Some(Equal), None])?) };
+    cmpf_nan: arith.cmpf(_, c: Float) { predicate = p: Predicate, fastmath = _f }
+        if c.is_nan() => { Int::from(p.accepts(None)) };
 }

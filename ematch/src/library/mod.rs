@@ -7,7 +7,7 @@
 //! rule must. [`RuleChecker::strict`](crate::RuleChecker::strict) tests the first three:
 //!
 //! - On defined inputs its sides are poison, or trap, together. Only a rule that gives a cheaper
-//!   term may drop overflow flags, or the `fastmath` flags that permit it.
+//!   term may drop overflow flags or `fastmath` flags.
 //! - It holds when poison and traps are replaced by fixed values, so that an op which never runs
 //!   cannot merge two constants.
 //! - It holds on vectors, and whether `index` has 32 or 64 bits.

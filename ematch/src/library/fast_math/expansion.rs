@@ -1,10 +1,9 @@
 //! Expands ops that may be reassociated to a sum of monomials, whose exponents may be negative.
 
-use ematch_runtime::arith::Scalar;
+use ematch_runtime::arith::{Permissions, Scalar};
 use ematch_runtime::ir::ValueId;
 use ematch_runtime::program::refine::{BlockOp, BlockView};
 
-use super::permissions::Permissions;
 use crate::Float;
 
 const MAX_TERMS: usize = 32;
@@ -88,7 +87,7 @@ impl<'a> Expansion<'a> {
     }
 
     fn expand_op(&mut self, op: &BlockOp) -> Option<Sum> {
-        let own = Permissions::of(op);
+        let own = Permissions::among(&op.properties);
         if !own.has_all(Permissions::REASSOC) || self.ops == MAX_OPS {
             return None;
         }

@@ -1,19 +1,18 @@
 //! The laws of reciprocals, powers, roots, exponentials and logarithms.
 
-use ematch_runtime::arith::Scalar;
+use ematch_runtime::arith::{Permissions as Flags, Scalar};
 use ematch_runtime::ir::ValueId;
 use ematch_runtime::program::refine::{BlockOp, BlockView, Operand::Old, Proposal};
 
 use super::FloatBuilder;
 use super::expansion::whole_exponent;
-use super::permissions::Permissions as Flags;
 
 const INVERSES: [[&str; 2]; 2] = [["math.exp", "math.log"], ["math.exp2", "math.log2"]];
 
 /// The laws that need only the flags of the op itself.
 pub(super) fn of_one_op(root: ValueId, block: &BlockView<'_>) -> Option<Proposal> {
     let op = block.op(root)?;
-    let (flags, &[x, y]) = (Flags::of(op), &op.operands[..]) else { return None };
+    let (flags, &[x, y]) = (Flags::among(&op.properties), &op.operands[..]) else { return None };
     let constant = Scalar::from_attribute(block.constant(y)?)?;
     let is = |number| constant.as_float().is_some_and(|it| it.is(number));
     let mut new = FloatBuilder::new(block.type_of(root), flags)?;
@@ -43,9 +42,12 @@ pub(super) fn of_one_op(root: ValueId, block: &BlockView<'_>) -> Option<Proposal
 /// The laws that join an op with those that define its operands. All must allow `reassoc`.
 pub(super) fn of_nested_ops(root: ValueId, block: &BlockView<'_>) -> Option<Proposal> {
     let op = block.op(root)?;
-    let is_loose = |it: &&BlockOp| Flags::of(it).has_all(Flags::REASSOC);
+    let is_loose = |it: &&BlockOp| Flags::among(&it.properties).has_all(Flags::REASSOC);
     let below: Vec<_> = op.operands.iter().map(|&it| block.op(it).filter(is_loose)).collect();
-    let flags = below.iter().flatten().fold(Flags::of(op), |all, it| all & Flags::of(it));
+    let flags = below
+        .iter()
+        .flatten()
+        .fold(Flags::among(&op.properties), |all, it| all & Flags::among(&it.properties));
     let mut new =
         FloatBuilder::new(block.type_of(root), flags).filter(|_| flags.has_all(Flags::REASSOC))?;
     let views: Vec<_> = below

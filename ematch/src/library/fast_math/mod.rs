@@ -1,37 +1,45 @@
-//! What `reassoc`, `arcp` and `afn` permit.
+//! What `reassoc`, `arcp` and `afn` permit, and the laws of signs that `nnan` and `nsz` make one-way.
 
 mod expansion;
 mod functions;
 mod horner;
-mod permissions;
+mod signs;
 
-use ematch_runtime::arith::{Scalar, ScalarType};
+use ematch_runtime::arith::{Permissions, Scalar, ScalarType};
 use ematch_runtime::ir::ValueId;
 use ematch_runtime::program::refine::{BlockOp, BlockView, Operand, Proposal, ProposalBuilder};
 
 use crate::{Attribute, Float, Refinement, Type};
 use expansion::Expansion;
 use horner::Horner;
-use permissions::Permissions;
 
 /// Float rewrites that change a rounding, on ops whose `fastmath` flags permit that.
 ///
 /// It regroups and factors sums and products, which gives polynomials in Horner's form, and applies
-/// the laws of reciprocals, powers and exponentials. An op without the flags keeps its operands and
-/// is never looked into. A created op has the flags that all the ops it came from had, but for
+/// the laws of reciprocals, powers and exponentials. An op without the flags is never looked into,
+/// except to move a sign, which is exact. A created op has the flags that all the ops it came from had, but for
 /// `nnan` and `ninf`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FastMath;
 
 impl Refinement for FastMath {
     fn reach(&self, op: &BlockOp, _: &BlockView<'_>) -> u8 {
-        Permissions::of(op)
-            .has_any(Permissions::REASSOC | Permissions::ARCP | Permissions::AFN)
-            .into()
+        let flags = Permissions::among(&op.properties);
+        match flags.has_any(signs::ONE_WAY) {
+            // A `negf` above it needs no flags of its own.
+            true => 2,
+            false => {
+                flags.has_any(Permissions::REASSOC | Permissions::ARCP | Permissions::AFN).into()
+            }
+        }
     }
 
     fn propose(&self, root: ValueId, _: u8, block: &BlockView<'_>) -> Vec<Proposal> {
-        let laws = [functions::of_one_op(root, block), functions::of_nested_ops(root, block)];
+        let laws = [
+            signs::without_negation(root, block),
+            functions::of_one_op(root, block),
+            functions::of_nested_ops(root, block),
+        ];
         laws.into_iter()
             .chain([false, true].map(|is_eager| regrouped(root, block, is_eager)))
             .flatten()
@@ -62,12 +70,9 @@ struct FloatBuilder<'a> {
 
 impl<'a> FloatBuilder<'a> {
     fn new(ty: &'a Type, permissions: Permissions) -> Option<Self> {
-        Some(Self {
-            ops: ProposalBuilder::default(),
-            ty,
-            one: one(ty)?,
-            flags: permissions.for_new_op(),
-        })
+        // A created op may overflow where no op of the input did, so these two could make new poison.
+        let flags = permissions.without(Permissions::NNAN | Permissions::NINF).to_attribute();
+        Some(Self { ops: ProposalBuilder::default(), ty, one: one(ty)?, flags })
     }
 
     fn op(&mut self, name: &'static str, operands: &[Operand]) -> Operand {
