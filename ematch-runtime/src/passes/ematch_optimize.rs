@@ -13,14 +13,14 @@ const MAX_ITERS: PassOption<usize> = PassOption::new("max-iters", "30", "The mos
 const MAX_NODES: PassOption<Option<usize>> = PassOption::new(
     "max-nodes",
     "",
-    "The most e-nodes for one function; 0 is no limit; unset is 10000 plus 8 times its own",
+    "The most e-nodes for one function; 0 is no limit; by default 10000, plus 8 times those that it starts with",
 );
 const LIBRARY: PassOption<bool> =
     PassOption::new("library", "false", "Run the built-in rules even though there are others");
 const REFINE: PassOption<bool> = PassOption::new(
     "refine",
     "true",
-    "With the built-in rules, also resynthesise, and use what flags permit",
+    "With the built-in rules, also make the rewrites that hold in one direction only",
 );
 const REASSOCIATE_FLOATS: PassOption<bool> = PassOption::new(
     "reassociate-floats",
@@ -126,9 +126,9 @@ fn rule_inputs(
         context
             .warn("ematch-optimize: 'reassociate-floats' has no effect without the built-in rules");
     }
-    // A program without tensors does not pay for setting their rules up.
-    let on_tensors =
-        context.tensor_library.clone().filter(|_| library.is_some() && has_tensors(module));
+    // A program without tensors does not pay for setting their rules up, unless an option may name one.
+    let is_needed = || saturation_options::names_rules(options) || has_tensors(module);
+    let on_tensors = context.tensor_library.clone().filter(|_| library.is_some() && is_needed());
     inputs.rules.extend(library);
     inputs.rules.extend(on_tensors.into_iter().flatten().take(if reassociates { 2 } else { 1 }));
     Ok(inputs)

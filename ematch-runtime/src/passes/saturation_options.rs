@@ -66,6 +66,11 @@ pub(super) fn declare(pass: Pass) -> Pass {
         .option(&GOAL_FILE)
 }
 
+/// Whether some option selects rules by name.
+pub(super) fn names_rules(options: &Options) -> bool {
+    options.is_set(&ENABLE) || options.is_set(&DISABLE) || options.is_set(&PHASES)
+}
+
 /// A limit as the command line has it, where 0 is none.
 pub(super) fn limit(value: usize) -> usize {
     if value == 0 { usize::MAX } else { value }
