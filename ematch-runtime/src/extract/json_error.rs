@@ -14,7 +14,7 @@ pub(crate) fn json_error(source: &Source, error: &serde_json::Error) -> Error {
 }
 
 /// An error at the first place where an object has this key. Parsed JSON keeps no places.
-pub(super) fn error_at_key(source: &Source, key: &str, message: String) -> Error {
+pub(crate) fn error_at_key(source: &Source, key: &str, message: String) -> Error {
     let (text, quoted) = (source.text(), serde_json::Value::from(key).to_string());
     let mut places = text.match_indices(&quoted).map(|(offset, _)| offset);
     let place = places.find(|offset| text[offset + quoted.len()..].trim_start().starts_with(':'));

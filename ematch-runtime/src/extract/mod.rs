@@ -18,7 +18,7 @@ mod tree_cost;
 pub(crate) use graph::Role;
 pub use graph::{ClassId, Graph, NodeId};
 pub use ilp::{Ilp, IlpOutcome};
-pub(crate) use json_error::json_error;
+pub(crate) use json_error::{error_at_key, json_error};
 pub(crate) use lists::Lists;
 pub use selection::Selection;
 pub(crate) use small_trees::{Offer, SmallTrees};

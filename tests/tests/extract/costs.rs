@@ -42,7 +42,7 @@ fn a_fault_in_a_cost_file_has_its_line() {
         (r#""arith.muli": "print(1)""#, "unknown name 'print'"),
         (r#""arith.muli" 6"#, "expected `:`"),
     ] {
-        let text = format!("{{\"arith.addi\": 2,\n{entry}, \"*\": 1}}");
+        let text = format!("{{\"arith.addi\": 2,\n{entry}\n\n}}");
         let error = Costs::empty().with_json("costs.json", &text).unwrap_err();
         assert!(error.message().contains(message), "{error}");
         assert_eq!(error.line_and_column().map(|place| place.0), Some(2), "{error}");
@@ -150,4 +150,13 @@ fn a_function_chooses_by_the_types_of_the_operands() {
         Optimizer::new(&Widen).costs(costs).run(&mut module).unwrap();
         assert_eq!(module.to_string().contains("arith.extui"), is_widened, "{module}");
     }
+}
+
+#[test]
+fn an_op_has_the_default_cost_of_the_one_that_it_computes() {
+    let (arguments, op) = ("%x: index", "%0 = index.floordivs %x, %x");
+    assert_eq!(total(arguments, op, &Costs::default()), 30);
+    assert_eq!(total(arguments, op, &file(r#"{"arith.floordivsi": 7}"#)), 30);
+    assert_eq!(total(arguments, op, &file(r#"{"index.*": 7}"#)), 7);
+    assert_eq!(total(arguments, op, &file(r#"{"*": 7}"#)), 7);
 }

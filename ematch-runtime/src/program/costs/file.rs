@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{self, Deserializer as _, MapAccess, Visitor};
 
 use super::{ANY, Entry};
-use crate::extract::json_error;
+use crate::extract::{error_at_key, json_error};
 use crate::hash::HashSet;
 use crate::ir::{Error, Source};
 
@@ -14,14 +14,28 @@ pub(super) fn read(file_name: &str, text: &str) -> Result<Vec<(String, Entry)>, 
     let source = Source::new(file_name, text.strip_prefix('\u{feff}').unwrap_or(text));
     let mut json = serde_json::Deserializer::from_str(source.text());
     let entries = json.deserialize_map(Entries).and_then(|entries| json.end().map(|()| entries));
-    entries.map_err(|error| json_error(&source, &error))
+    let read_entry = |(name, value): (String, serde_json::Value)| match entry(&name, &value) {
+        Ok(entry) => Ok((name, entry)),
+        Err(message) => Err(error_at_key(&source, &name, message)),
+    };
+    entries.map_err(|error| json_error(&source, &error))?.into_iter().map(read_entry).collect()
 }
 
-/// Reads a cost file entry by entry, so that an error has the place of its entry.
+fn entry(name: &str, value: &serde_json::Value) -> Result<Entry, String> {
+    match value.as_str() {
+        Some(text) => formula(text).map_err(|fault| format!("the formula for '{name}' {fault}")),
+        None => whole_cost(value).ok_or_else(|| {
+            let wanted = "a whole number from 0 to 2^63 - 1, -1 for unknown, or a formula";
+            format!("the cost of '{name}' must be {wanted}")
+        }),
+    }
+}
+
+/// Reads the names of a cost file one by one, so that it sees a name that is there twice.
 struct Entries;
 
 impl<'de> Visitor<'de> for Entries {
-    type Value = Vec<(String, Entry)>;
+    type Value = Vec<(String, serde_json::Value)>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(r#"an object from op names to costs, such as {"arith.muli": 6}"#)
@@ -37,16 +51,7 @@ impl<'de> Visitor<'de> for Entries {
             if !seen.insert(name.clone()) {
                 return Err(de::Error::custom(format!("'{name}' has a cost already")));
             }
-            let entry = match map.next_value()? {
-                serde_json::Value::String(text) => {
-                    formula(&text).map_err(|fault| format!("the formula for '{name}' {fault}"))
-                }
-                value => whole_cost(&value).ok_or_else(|| {
-                    let wanted = "a whole number from 0 to 2^63 - 1, -1 for unknown, or a formula";
-                    format!("the cost of '{name}' must be {wanted}")
-                }),
-            };
-            entries.push((name, entry.map_err(de::Error::custom)?));
+            entries.push((name, map.next_value()?));
         }
         Ok(entries)
     }

@@ -100,18 +100,19 @@ pub struct Costs {
     filed: Vec<String>,
 }
 
+static DEFAULTS: LazyLock<Costs> = LazyLock::new(|| {
+    let file = file::read("costs", include_str!("defaults.json"));
+    let mut table = Costs::empty();
+    for (name, entry) in file.expect("the default table is a cost file") {
+        let Entry::Fixed(cost) = entry else { unreachable!("the table has only numbers") };
+        table.set(&name, Entry::PerStep(cost));
+    }
+    table
+});
+
 impl Default for Costs {
     fn default() -> Self {
-        static TABLE: LazyLock<Costs> = LazyLock::new(|| {
-            let file = file::read("costs", include_str!("defaults.json"));
-            let mut table = Costs::empty();
-            for (name, entry) in file.expect("the default table is a cost file") {
-                let Entry::Fixed(cost) = entry else { unreachable!("the table has only numbers") };
-                table.set(&name, Entry::PerStep(cost));
-            }
-            table
-        });
-        TABLE.clone()
+        DEFAULTS.clone()
     }
 }
 
@@ -391,13 +392,25 @@ impl Costs {
         matches!(self.otherwise, Entry::PerStep(_))
             && self.functions.is_empty()
             && head.attribute(&self.attribute).and_then(cost_attribute).is_none()
-            && !self.by_name.contains_key(&head.name)
-            && !self.by_dialect.contains_key(head.name.dialect())
+            && self.listed(&head.name).is_none()
     }
 
     fn entry(&self, name: &Name) -> &Entry {
-        let entry = self.by_name.get(name).or_else(|| self.by_dialect.get(name.dialect()));
-        entry.unwrap_or(&self.otherwise)
+        self.listed(name).unwrap_or(&self.otherwise)
+    }
+
+    /// The entry for an op's name or its dialect.
+    fn listed(&self, name: &Name) -> Option<&Entry> {
+        self.by_name.get(name).or_else(|| self.by_dialect.get(name.dialect()))
+    }
+
+    /// In the default table, an op that is not listed has the entry of the op that it computes.
+    fn entry_of(&self, op: &CostedOp<'_>) -> &Entry {
+        let computed = || {
+            let is_default = matches!(self.otherwise, Entry::PerStep(_));
+            DEFAULTS.listed(op.description.filter(|_| is_default)?.arithmetic()?.name())
+        };
+        self.listed(op.name).or_else(computed).unwrap_or(&self.otherwise)
     }
 
     fn look_up(&self, op: &CostedOp<'_>) -> Option<u64> {
@@ -405,7 +418,7 @@ impl Costs {
             return u64::try_from(cost).ok();
         }
         let computed = self.functions.iter().rev().find_map(|function| function.call(op));
-        computed.map(|cost| cost.min(MAX_COST)).or_else(|| match self.entry(op.name) {
+        computed.map(|cost| cost.min(MAX_COST)).or_else(|| match self.entry_of(op) {
             Entry::Unknown => None,
             &Entry::Fixed(cost) => Some(cost),
             &Entry::PerStep(own) if self.counts_once(op.description) => Some(own),
