@@ -64,7 +64,13 @@ impl<'o> Insight<'o> {
         if self.options.get(&EXPLAIN) {
             explanations.iter().for_each(|explanation| context.remark(explanation.to_string()));
             if explanations.is_empty() {
-                context.remark("there is nothing to explain");
+                context.remark(match costs {
+                    Some([before, after]) if after < before => {
+                        "no equality explains the gain: it came from refinements, from simpler \
+                         control flow, or from merging and dropping ops"
+                    }
+                    _ => "there is nothing to explain",
+                });
             }
         }
         if let Some(summaries) = &mut context.summaries {

@@ -83,6 +83,18 @@ impl<'a> Spelt<'a> {
         })
     }
 
+    /// What is wrong with the term in a name such as `body(…)`, if a call passes so many arguments.
+    pub fn fault_in_term(name: &str, arguments: usize) -> Option<String> {
+        let (function, term) = name.strip_suffix(')')?.split_once('(')?;
+        match (function, Body::arity_of(term)) {
+            ("body" | "computes", Err(error)) => Some(error.message().into()),
+            ("body", Ok(arity)) if arity > arguments => {
+                Some(format!("it reads %{}, but the call passes {arguments} type(s)", arity - 1))
+            }
+            _ => None,
+        }
+    }
+
     /// Whether its answer depends only on attributes and types.
     pub fn is_pure(self) -> bool {
         !matches!(self, Self::Lacks(_))

@@ -86,6 +86,11 @@ pub fn find_native<'a>(
     [passed, expected]: [Vec<Kind>; 2],
     span: Span,
 ) -> Result<Native<'a>, Diagnostic> {
+    if kind == NativeKind::Constraint
+        && let Some(fault) = crate::pattern::Spelt::fault_in_term(name, passed.len())
+    {
+        return Err(Diagnostic::error(span, format!("invalid term in '{name}': {fault}")));
+    }
     let native = part.native(kind, name).ok_or_else(|| unknown(part, kind, name, span))?;
     let Some((arguments, results)) = native.signature() else { return Ok(native) };
     let sides = [("takes", arguments, "passes", passed), ("returns", results, "expects", expected)];

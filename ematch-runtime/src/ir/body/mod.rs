@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 
 pub use builder::BodyBuilder;
 
-use super::dialect::body::TermBody;
+use super::dialect::body::{BodyTerm, TermBody};
 use super::{Attribute, Dialects, Dictionary, Effects, Error, Name, Shapes, Type};
 
 /// The name of the attribute under which rules see an op's regions.
@@ -194,7 +194,12 @@ impl Body {
 
     /// The error in the text of a term, if it has one.
     pub fn check_term(term: &str) -> Result<(), Error> {
-        TermBody::parse(term, &[]).map(drop)
+        Self::arity_of(term).map(drop)
+    }
+
+    /// How many arguments a term needs, or the error in its text.
+    pub fn arity_of(term: &str) -> Result<usize, Error> {
+        Ok(BodyTerm::parse(term)?.arity())
     }
 
     /// The arguments, and then the captures.

@@ -35,6 +35,25 @@ pub(in crate::ir) enum BodyTerm {
     Kind,
 }
 
+impl BodyTerm {
+    /// One more than the highest number of an argument that it reads.
+    pub fn arity(&self) -> usize {
+        match self {
+            Self::Argument(number) => number.saturating_add(1),
+            Self::Constant(_) | Self::Index(_) | Self::Kind => 0,
+            Self::Cast { operand, .. } => operand.arity(),
+            Self::Call(_, operands) | Self::Op { operands, .. } => {
+                operands.iter().map(Self::arity).max().unwrap_or(0)
+            }
+        }
+    }
+
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        super::read::body_term(text)
+            .map_err(|fault| Source::new("<body>", text).syntax_error(fault))
+    }
+}
+
 /// A function of a `body` clause.
 #[derive(Debug)]
 pub(in crate::ir) struct Function {
@@ -107,9 +126,7 @@ impl TermBody {
 
     /// The body that yields a term, if that has a meaning for operands of these types.
     pub fn parse(text: &str, operands: &[Type]) -> Result<Option<Self>, Error> {
-        let located = |fault| Source::new("<body>", text).syntax_error(fault);
-        let (term, mut body) =
-            (super::read::body_term(text).map_err(located)?, Self::new(operands));
+        let (term, mut body) = (BodyTerm::parse(text)?, Self::new(operands));
         Ok(body.term(&term, &Dictionary::default()).map(|yielded| Self { yielded, ..body }))
     }
 

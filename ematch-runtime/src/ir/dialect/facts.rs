@@ -86,7 +86,8 @@ impl Facts {
 
 impl Property {
     /// Whether a value of this property says more than leaving the property out does.
-    pub(super) fn is_set_by(&self, value: &Attribute) -> bool {
+    #[doc(hidden)]
+    pub fn is_set_by(&self, value: &Attribute) -> bool {
         self.default.as_ref() != Some(value)
     }
 }
@@ -157,6 +158,7 @@ impl OpDescription {
             && self.facts.region_roles.iter().all(computes)
             && !self.needs_parent()
             && !self.has_trait(Trait::GraphRegions)
+            && self.property("sym_name").is_none_or(|it| it.optional)
     }
 
     /// Whether a discardable attribute may have the name of this property, and is then unrelated.
