@@ -1,38 +1,13 @@
 //! One form for all ops that compute each element of their result on its own: named elementwise ops,
-//! `generic` and `map`, and also `transpose`, `broadcast` and `fill`, whose bodies do nothing.
+//! `generic`, `map` and `arith` on tensors, and also `transpose`, `broadcast` and `fill`, whose bodies do nothing.
 
 use ematch_runtime::hash::IndexSet;
-use ematch_runtime::ir::{BODY, BodyBuilder, Dictionary, Local};
+use ematch_runtime::ir::{BODY, BodyBuilder, Dictionary, Local, Poison, Property};
 
+use super::fusion::NAMED;
 use super::{is_tensor, sizes};
 use crate::natives::{Context, Op, Value};
 use crate::{Attribute, Body, Error, Type, shapes};
-
-/// The named ops whose operands have the shape of their result, and whose names fix their bodies.
-const NAMED: [&str; 22] = [
-    "linalg.add",
-    "linalg.sub",
-    "linalg.mul",
-    "linalg.div",
-    "linalg.div_unsigned",
-    "linalg.max",
-    "linalg.min",
-    "linalg.powf",
-    "linalg.abs",
-    "linalg.ceil",
-    "linalg.erf",
-    "linalg.exp",
-    "linalg.floor",
-    "linalg.log",
-    "linalg.negf",
-    "linalg.reciprocal",
-    "linalg.round",
-    "linalg.rsqrt",
-    "linalg.sqrt",
-    "linalg.square",
-    "linalg.tanh",
-    "linalg.select",
-];
 
 /// An elementwise op. Each input and capture is read, and they are in order of first use, so that ops
 /// which compute the same have the same form.
@@ -45,6 +20,8 @@ pub(super) struct Elementwise {
     captures: Vec<Value>,
     /// Its `outs`, whose buffer the program may count on being used, as when a loop carries it.
     destination: Option<Value>,
+    /// If it is one op of `arith` or `math`: its name, and for each operand the number of the input.
+    arithmetic: Option<(String, Vec<usize>)>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -76,6 +53,7 @@ impl Elementwise {
         let &[result] = &cx.results(op)[..] else { return None };
         let shape = sizes(cx.type_of(result))?;
         let all = shapes::iota(0, shape.len() as i64)?;
+        let arithmetic = arithmetic_body(cx, op);
         let axes = match name {
             "linalg.generic" | "linalg.elementwise" => {
                 followed_axes(cx.attribute(op, "indexing_maps")?)?
@@ -83,10 +61,11 @@ impl Elementwise {
             "linalg.transpose" => vec![shapes::inverse(&list("permutation")?)?, all],
             "linalg.broadcast" => vec![shapes::without(&all, &list("dimensions")?), all],
             "linalg.map" | "linalg.copy" | "linalg.fill" => vec![all; operands.len()],
-            _ if NAMED.contains(&name) => vec![all; operands.len()],
+            _ if NAMED.contains(&name) || arithmetic.is_some() => vec![all; operands.len()],
             _ => return None,
         };
-        let body = cx.body(op).filter(|_| cx.attribute(op, "library_call").is_none())?;
+        let body = arithmetic.clone().or_else(|| cx.body(op))?;
+        cx.attribute(op, "library_call").is_none().then_some(())?;
         (!body.is_positional(cx.dialects()) && !body.may_trap(cx.dialects())).then_some(())?;
         let (own, captures) = operands.split_at(operands.len() - body.captures().len());
 
@@ -102,7 +81,13 @@ impl Elementwise {
         (locals.len() == body.arguments().len()).then_some(())?;
         locals.extend(captures.iter().map(|&it| draft.local(Parameter::Capture(it))));
         let yielded = draft.builder.inline(&body, &locals)?;
-        draft.finish(cx, cx.type_of(result), yielded, own.last().copied())
+        let form = draft.finish(cx, cx.type_of(result), yielded, own.last().copied())?;
+        if arithmetic.is_none() {
+            return Some(form);
+        }
+        let number = |value: &Value| form.inputs.iter().position(|it| it.value == *value);
+        let numbers = own.iter().map(number).collect::<Option<_>>()?;
+        Some(Self { destination: None, arithmetic: Some((name.into(), numbers)), ..form })
     }
 
     /// The forms of the ops that compute a value.
@@ -149,6 +134,10 @@ impl Elementwise {
         if let ([input], 0, true) = (&self.inputs[..], self.size(), self.is_aligned()) {
             return Ok(input.value);
         }
+        if let Some((name, numbers)) = &self.arithmetic {
+            let operands: Vec<_> = numbers.iter().map(|&it| self.inputs[it].value).collect();
+            return create(cx, name, &operands, &[], &self.ty);
+        }
         let destination = match self.destination {
             Some(destination) => destination,
             None => create(cx, "tensor.empty", &[], &[], &self.ty)?,
@@ -186,7 +175,7 @@ impl Elementwise {
         let implied = |name| {
             Body::implied(cx.dialects(), name, self.body.arguments(), &Dictionary::default())
         };
-        NAMED.into_iter().find(|name| implied(name).as_ref() == Some(&self.body))
+        NAMED.iter().copied().find(|name| implied(name).as_ref() == Some(&self.body))
     }
 
     fn generic_attributes(&self, all: &[i64]) -> Vec<(&'static str, Attribute)> {
@@ -199,6 +188,27 @@ impl Elementwise {
             (BODY, self.body.clone().into()),
         ]
     }
+}
+
+/// What an op computes for each element, if it has a body or is arithmetic.
+pub(super) fn element_body(cx: &Context<'_>, op: Op) -> Option<Body> {
+    cx.body(op).or_else(|| arithmetic_body(cx, op))
+}
+
+/// The body that stands for an op of `arith` or `math` on tensors of one type. The op must have no
+/// flags or other properties, and no poison of its own.
+fn arithmetic_body(cx: &Context<'_>, op: Op) -> Option<Body> {
+    let description = cx.dialects().op(cx.name(op))?;
+    description.arithmetic().filter(|it| *it.name() == description.name)?;
+    let is_unset =
+        |it: &Property| cx.attribute(op, &it.name).is_none_or(|value| !it.is_set_by(value));
+    let types: Vec<_> = cx.operands(op).into_iter().map(|it| cx.type_of(it).clone()).collect();
+    let is_plain = description.poison() == Poison::Operands
+        && description.properties.iter().all(is_unset)
+        && types.iter().all(|ty| ty == cx.type_of(cx.results(op)[0]));
+    is_plain.then_some(())?;
+    let arguments: Vec<_> = (0..types.len()).map(|number| format!("%{number}")).collect();
+    Body::new(&format!("{}({})", description.name, arguments.join(", ")), &types).ok()
 }
 
 /// For each operand, the axes of the result that its map follows. The last map is that of the result,
@@ -278,7 +288,7 @@ impl Draft {
         let mut builder = BodyBuilder::default();
         let yielded = builder.inline(&draft, &locals)?;
         let body = builder.finish(arguments, captured, yielded);
-        Some(Elementwise { ty: ty.clone(), body, inputs, captures, destination })
+        Some(Elementwise { ty: ty.clone(), body, inputs, captures, destination, arithmetic: None })
     }
 }
 

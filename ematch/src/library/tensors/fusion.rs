@@ -4,7 +4,7 @@
 //! each op takes in its producers in one order, and offers each stage on the way. It passes over a
 //! producer that has other users, whose work would be done twice, unless that only moves elements.
 
-use super::elementwise::Elementwise;
+use super::elementwise::{Elementwise, element_body};
 use super::reshapes;
 use crate::Error;
 use crate::natives::{Context, Op, Value};
@@ -13,31 +13,44 @@ use crate::natives::{Context, Op, Value};
 const MAX_PRODUCERS: usize = 32;
 const MAX_INPUTS: usize = 12;
 
-crate::patterns! {
-    pub(super) struct Fusion;
+/// Defines [`NAMED`] and the rules from one list of ops, by their number of inputs.
+macro_rules! fusion {
+    (unary: $($unary:ident)*; binary: $($binary:ident)*; ternary: $($ternary:ident)*;) => {
+        /// The named ops whose operands have the shape of their result, and whose names fix their bodies.
+        pub(super) const NAMED: &[&str] = &[
+            $(concat!("linalg.", stringify!($unary)),)*
+            $(concat!("linalg.", stringify!($binary)),)*
+            $(concat!("linalg.", stringify!($ternary)),)*
+        ];
 
-    // A range of operands would have these rules tried at every op, so each count is listed.
-    for name in [
-        linalg.abs, linalg.ceil, linalg.erf, linalg.exp, linalg.floor, linalg.log, linalg.negf,
-        linalg.reciprocal, linalg.round, linalg.rsqrt, linalg.sqrt, linalg.square, linalg.tanh,
-        linalg.copy, linalg.fill, linalg.transpose, linalg.broadcast,
-        linalg.elementwise, linalg.generic, linalg.map,
-    ] {
-        pattern fuse_2 { let op = name(_, _) { .. }; rewrite op { rust { fuse(cx, op)? } } }
-    }
-    for name in [
-        linalg.add, linalg.sub, linalg.mul, linalg.div, linalg.max, linalg.min, linalg.powf,
-        linalg.elementwise, linalg.generic, linalg.map,
-    ] {
-        pattern fuse_3 { let op = name(_, _, _) { .. }; rewrite op { rust { fuse(cx, op)? } } }
-    }
-    for name in [linalg.select, linalg.elementwise, linalg.generic, linalg.map] {
-        pattern fuse_4 { let op = name(_, _, _, _) { .. }; rewrite op { rust { fuse(cx, op)? } } }
-    }
-    pattern fuse_5 { let op = linalg.generic(_, _, _, _, _); rewrite op { rust { fuse(cx, op)? } } }
-    pattern fuse_6 { let op = linalg.generic(_, _, _, _, _, _); rewrite op { rust { fuse(cx, op)? } } }
-    pattern fuse_7 { let op = linalg.generic(_, _, _, _, _, _, _); rewrite op { rust { fuse(cx, op)? } } }
-    pattern fuse_8 { let op = linalg.generic(_, _, _, _, _, _, _, _); rewrite op { rust { fuse(cx, op)? } } }
+        crate::patterns! {
+            pub(super) struct Fusion;
+
+            // A range of operands would have these rules tried at every op, so each count is listed.
+            for name in [
+                $(linalg.$unary,)* linalg.copy, linalg.fill, linalg.transpose, linalg.broadcast,
+                linalg.elementwise, linalg.generic, linalg.map,
+            ] {
+                pattern fuse_2 { let op = name(_, _) { .. }; rewrite op { rust { fuse(cx, op)? } } }
+            }
+            for name in [$(linalg.$binary,)* linalg.elementwise, linalg.generic, linalg.map] {
+                pattern fuse_3 { let op = name(_, _, _) { .. }; rewrite op { rust { fuse(cx, op)? } } }
+            }
+            for name in [$(linalg.$ternary,)* linalg.elementwise, linalg.generic, linalg.map] {
+                pattern fuse_4 { let op = name(_, _, _, _) { .. }; rewrite op { rust { fuse(cx, op)? } } }
+            }
+            pattern fuse_5 { let op = linalg.generic(_, _, _, _, _); rewrite op { rust { fuse(cx, op)? } } }
+            pattern fuse_6 { let op = linalg.generic(_, _, _, _, _, _); rewrite op { rust { fuse(cx, op)? } } }
+            pattern fuse_7 { let op = linalg.generic(_, _, _, _, _, _, _); rewrite op { rust { fuse(cx, op)? } } }
+            pattern fuse_8 { let op = linalg.generic(_, _, _, _, _, _, _, _); rewrite op { rust { fuse(cx, op)? } } }
+        }
+    };
+}
+
+fusion! {
+    unary: abs ceil erf exp floor log negf reciprocal round rsqrt sqrt square tanh;
+    binary: add sub mul div div_unsigned max min powf;
+    ternary: select;
 }
 
 fn fuse(cx: &mut Context<'_>, op: Op) -> Result<(), Error> {
@@ -78,7 +91,7 @@ fn next_stage(
             !cx.users(value).into_iter().all(is_inside)
         };
         // A class may hold many fused forms, so only the one that is chosen is read in full.
-        let sized = |op| Some((cx.body(op)?.ops().count(), op));
+        let sized = |op| Some((element_body(cx, op)?.ops().count(), op));
         let mut producers: Vec<_> = cx.defining_ops(value).into_iter().filter_map(sized).collect();
         producers.sort_by_key(|&(size, _)| (size == 0, size));
         let (working, moving) = producers.split_at(producers.partition_point(|it| it.0 > 0));

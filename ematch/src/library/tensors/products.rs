@@ -54,6 +54,12 @@ crate::patterns! {
         factor_right: product(b -> ta, c -> tc, product(a -> ta, c, sum)) -> t
             if applies(FLOATS, &[&ta, &tc, &t])
             => product(linalg.add(a, b, tensor.empty() -> ta), c, sum);
+        factor_left_sums: linalg.add(product(a -> ta, b -> tb, p), product(a, c -> tb, q), out) -> t
+            if applies(FLOATS, &[&ta, &tb, &t])
+            => product(a, linalg.add(b, c, tensor.empty() -> tb), linalg.add(p, q, out));
+        factor_right_sums: linalg.add(product(a -> ta, c -> tc, p), product(b -> ta, c, q), out) -> t
+            if applies(FLOATS, &[&ta, &tc, &t])
+            => product(linalg.add(a, b, tensor.empty() -> ta), c, linalg.add(p, q, out));
         factor_left_sub: linalg.sub(product(a -> ta, b -> tb, sum), product(a, c -> tb, linalg.fill(0, _)), _) -> t
             if applies(FLOATS, &[&ta, &tb, &t])
             => product(a, linalg.sub(b, c, tensor.empty() -> tb), sum);
@@ -63,14 +69,15 @@ crate::patterns! {
     }
 
     // `arith` adds tensors too. Commutativity is among its own rules.
-    for (add, product) in [
-        (arith.addi, linalg.matmul),
-        (arith.addi, linalg.batch_matmul),
-        (arith.addf, linalg.matmul),
-        (arith.addf, linalg.batch_matmul),
-    ] {
-        accumulate_arith: add(sum, product(a -> ta, b -> tb, linalg.fill(0, _))) -> t
-            if applies(FLOATS, &[&ta, &tb, &t]) => product(a, b, sum);
+    for (add, sub) in [(arith.addi, arith.subi), (arith.addf, arith.subf)] {
+        for product in [linalg.matmul, linalg.batch_matmul, linalg.matvec, linalg.vecmat] {
+            accumulate_arith: add(sum, product(a -> ta, b -> tb, linalg.fill(0, _))) -> t
+                if applies(FLOATS, &[&ta, &tb, &t]) => product(a, b, sum);
+            factor_left_arith: sub(product(a -> ta, b -> tb, sum), product(a, c -> tb, linalg.fill(0, _))) -> t
+                if applies(FLOATS, &[&ta, &tb, &t]) => product(a, sub(b, c), sum);
+            factor_right_arith: sub(product(a -> ta, c -> tc, sum), product(b -> ta, c, linalg.fill(0, _))) -> t
+                if applies(FLOATS, &[&ta, &tc, &t]) => product(sub(a, b), c, sum);
+        }
     }
 }
 

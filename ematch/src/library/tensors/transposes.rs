@@ -13,6 +13,9 @@ crate::patterns! {
         linalg.transpose(linalg.transpose(x, _) { permutation = p: Vec<i64> }, out) { permutation = q: Vec<i64> }
         => linalg.transpose(x, out) { permutation = { shapes::gather(&p, &q) } };
 
+    absorb_matvec: linalg.matvec(linalg.transpose(a, _) { permutation = _swap: Swap }, v, sum) => linalg.vecmat(v, a, sum);
+    absorb_vecmat: linalg.vecmat(v, linalg.transpose(a, _) { permutation = _swap: Swap }, sum) => linalg.matvec(a, v, sum);
+
     for product in [linalg.matmul, linalg.batch_matmul] {
         // Each element is the same sum, in the same order.
         transpose_product: linalg.transpose(product(a -> ta, b -> tb, sum), _) { permutation = swap: Swap } -> t
