@@ -31,6 +31,7 @@ crate::patterns! {
     }
     remui_below: arith.remui(x, n) if always(cx, x, Ult, n)? => x;
     remsi_below: arith.remsi(x, n) if has_no_sign(cx, n)? && always(cx, x, Ult, n)? => x;
+    mask_above:  arith.andi(x, mask @ m: Int) if (&m + 1).is_power_of_two() && always(cx, x, Ule, mask)? => x;
 
     // Without a sign, the cheaper unsigned op will do.
     divsi_positive: arith.divsi(x, p: Power) if p.0.bits + 1 < p.0.limit && has_no_sign(cx, x)?
