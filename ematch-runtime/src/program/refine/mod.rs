@@ -302,49 +302,46 @@ impl Sweep<'_, '_> {
         (added < removed).then(|| Rewrite { proposal, ops, dead, saving: removed - added })
     }
 
-    /// The op that stands for an op of `arith` or `math` in the dialect of the root. A dialect
-    /// without constants takes them from that of the nearest one. An op that stands for none
-    /// is created only beside its own dialect.
+    /// A proposed op, written in the dialect of the root, if that has a way to write it.
     fn respell(
         &self,
         root: ValueId,
         op: &proposal::ProposedOp,
         operands: &[Type],
     ) -> Option<NewOp> {
-        let (dialects, root) = (self.module.dialects(), &self.refiner.ops[&root]);
-        let (written, name) = (&self.module[root.op], Name::from(op.name));
+        let (dialects, name) = (self.module.dialects(), Name::from(op.name));
+        let root = &self.module[self.refiner.ops[&root].op];
         let (properties, _) = dialects.split_attributes(&name, &op.attributes);
         let results = std::slice::from_ref(&op.ty);
         let spelling_in = |dialect: &str| {
             dialects.ops_of(dialect).iter().find_map(|it| {
                 let own =
                     it.arithmetic().filter(|it| *it.name() == name)?.from_arith(&properties)?;
-                dialects
-                    .check_op(&it.name, operands, results, &own)
-                    .ok()
-                    .map(|()| (it.name.clone(), own))
+                dialects.check_op(&it.name, operands, results, &own).ok()?;
+                Some((it.name.clone(), own))
             })
         };
-        let elsewhere = || {
-            let has_constants = dialects
-                .ops_of(written.name.dialect())
-                .iter()
-                .any(|it| it.has_trait(Trait::Constant));
-            let used =
-                self.constant_op.as_ref().filter(|_| !has_constants && operands.is_empty())?;
-            spelling_in(used.dialect())
+        let (dialect, root_arithmetic) =
+            (root.name.dialect(), dialects.op(&root.name)?.arithmetic());
+        let (name, properties) = if dialects.op(&name)?.arithmetic().is_none() {
+            // An op that stands for no arithmetic is created only beside its own dialect.
+            (name.dialect() == dialect).then(|| (name.clone(), properties.clone()))?
+        } else if root_arithmetic.is_some_and(|it| *it.name() == root.name) {
+            // `arith` and `math` mix freely.
+            spelling_in(name.dialect())?
+        } else {
+            let constant = || self.lender_of_constants(dialect).filter(|_| operands.is_empty());
+            spelling_in(dialect).or_else(|| spelling_in(constant()?))?
         };
-        let (name, properties) =
-            match written.name == root.name && dialects.op(&root.name)?.arithmetic().is_some() {
-                _ if dialects.op(&name)?.arithmetic().is_none() => (name.dialect()
-                    == written.name.dialect())
-                .then(|| (name.clone(), properties.clone()))?,
-                true => spelling_in(name.dialect())?,
-                false => spelling_in(written.name.dialect()).or_else(elsewhere)?,
-            };
-        let (result_types, location) =
-            (results.iter().cloned().collect(), written.location.clone());
-        Some(NewOp { result_types, properties, location, ..NewOp::new(name, written.span) })
+        let (result_types, location) = (results.iter().cloned().collect(), root.location.clone());
+        Some(NewOp { result_types, properties, location, ..NewOp::new(name, root.span) })
+    }
+
+    /// For a dialect without constants, as `comb` is, the dialect of the latest constant.
+    fn lender_of_constants(&self, dialect: &str) -> Option<&str> {
+        let ops = self.module.dialects().ops_of(dialect);
+        let has_constants = ops.iter().any(|it| it.has_trait(Trait::Constant));
+        Some(self.constant_op.as_ref().filter(|_| !has_constants)?.dialect())
     }
 
     fn apply(&mut self, root: ValueId, Rewrite { proposal, ops, dead, .. }: Rewrite) {
