@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::{BlockId, Module, RegionId};
 use crate::hash::IndexSet;
 
@@ -57,22 +59,26 @@ impl Dominance {
 }
 
 /// A depth-first search of the control flow.
-#[derive(Default)]
 struct DepthFirstOrder {
     blocks: IndexSet<BlockId>,
     parents: Vec<usize>,
-    predecessors: Vec<Vec<usize>>,
+    predecessors: Vec<SmallVec<[usize; 2]>>,
 }
 
 impl DepthFirstOrder {
     fn new(module: &Module, region: RegionId) -> Self {
-        let mut search = Self::default();
+        let count = module.blocks(region).len();
+        let mut search = Self {
+            blocks: IndexSet::with_capacity_and_hasher(count, Default::default()),
+            parents: Vec::with_capacity(count),
+            predecessors: Vec::with_capacity(count),
+        };
         let mut edges = Vec::from_iter(module.blocks(region).first().map(|&entry| (0, entry)));
         while let Some((from, block)) = edges.pop() {
             let (number, is_new) = search.blocks.insert_full(block);
             if is_new {
                 search.parents.push(from);
-                search.predecessors.push(Vec::new());
+                search.predecessors.push(SmallVec::new());
                 let successors =
                     module.last_op(block).map_or(&[][..], |op| module[op].successors());
                 edges.extend(successors.iter().rev().map(|&successor| (number, successor)));

@@ -110,12 +110,27 @@ fn chain(length: usize, step: &str) -> String {
 #[test]
 fn nesting_through_aliases() {
     assert_nesting_is_limited(|depth| chain(depth, "[_]"));
+    assert_nesting_is_limited(|depth| chain(depth, "{a = _}"));
+}
+
+#[test]
+fn a_dictionary_that_was_read_before_is_as_deep_as_then() {
+    let known = nest(50, ["{a = ", "1", "}"]);
+    let again_at = |depth| op_with(&format!("[{known}, {}]", nest(depth, ["[", &known, "]"])));
+    assert!(Module::parse(&again_at(MAX_NESTING - 60)).is_ok());
+    assert!(refusal(&again_at(MAX_NESTING - 40)).starts_with("nesting is deeper"));
+}
+
+#[test]
+fn a_brace_in_a_string_does_not_end_a_dictionary() {
+    let list = r#"[{a = "}"}, {a = "}", b}, {a = "{"}, {a = "}"}, {a = "{"}, {a = "}", c}]"#;
+    assert!(print(&Module::parse(&op_with(list)).unwrap(), &[]).contains(list));
 }
 
 #[test]
 fn aliases_that_double_in_size() {
     assert!(Module::parse(&chain(10, "[_, _]")).is_ok());
-    for step in ["[_, _]", "loc(fused<[_, _]>[unknown])"] {
+    for step in ["[_, _]", "{a = _, b = _}", "loc(fused<[_, _]>[unknown])"] {
         assert!(refusal(&chain(40, step)).starts_with("aliases and constants expand to more than"));
     }
 }

@@ -130,6 +130,11 @@ impl<'a> Reader<'a> {
         self.check_expansion(span, self.aliases.allocated)
     }
 
+    /// The bytes that have counted towards the limits on expansion so far.
+    pub(super) fn expansion(&self) -> [usize; 2] {
+        [self.aliases.expansion, self.aliases.allocated]
+    }
+
     fn check_expansion(&self, span: Span, total: usize) -> Parsed<()> {
         let limit = max_expansion(self.text().len());
         if total > limit {

@@ -15,6 +15,8 @@ pub(super) struct TextPool<'a> {
     pub(super) scalars: HashMap<&'a str, Type>,
     /// The types and attributes of dialects, by their text as written.
     pub(super) dialect_texts: HashMap<&'a str, DialectText>,
+    /// The short dictionaries that use no alias, by their text as written, each with its depth.
+    pub(super) dictionary_texts: HashMap<&'a str, (Dictionary, usize)>,
     /// The content of each `distinct` attribute, by its number.
     pub(super) distinct: HashMap<u64, Attribute>,
 }

@@ -27,6 +27,20 @@ const KEYWORDS: [&str; 12] = [
     "loc",
 ];
 
+/// The longest text of a dictionary that is remembered, so as not to be read again.
+const MAX_REMEMBERED: usize = 512;
+
+/// A short start of a text, up to where its braces balance. A brace in a string makes it end too
+/// early or too late, and it then equals the text of no dictionary.
+fn braced(text: &str) -> Option<&str> {
+    let mut open = 0;
+    let end = text.bytes().take(MAX_REMEMBERED).position(|byte| {
+        open += i32::from(byte == b'{') - i32::from(byte == b'}');
+        open == 0
+    });
+    text.get(..=end?)
+}
+
 impl Number<'_> {
     /// The integer or float of this type that the literal stands for.
     pub(super) fn with_type(self, ty: &Type) -> Parsed<AttributeKind> {
@@ -121,6 +135,24 @@ impl Reader<'_> {
 
     /// Reads `{name = value, flag}`.
     pub fn parse_dictionary(&mut self) -> Parsed<Dictionary> {
+        let known = braced(self.rest()).and_then(|it| self.pool.dictionary_texts.get_key_value(it));
+        if let Some((&text, (dictionary, depth))) = known {
+            let dictionary = dictionary.clone();
+            self.reach(*depth)?;
+            self.advance(text.len());
+            return Ok(dictionary);
+        }
+        let (start, expansion) = (self.mark(), self.expansion());
+        let (dictionary, depth) = self.measured(Self::parse_entries);
+        let (dictionary, text) = (dictionary?, self.since(start));
+        // What counts towards the limits on expansion must be counted at each use.
+        if text.len() <= MAX_REMEMBERED && self.expansion() == expansion {
+            self.pool.dictionary_texts.insert(text, (dictionary.clone(), depth));
+        }
+        Ok(dictionary)
+    }
+
+    fn parse_entries(&mut self) -> Parsed<Dictionary> {
         let start = self.mark();
         let mut entries = self.nested(|reader| reader.parse_list("{", "}", Self::parse_entry))?;
         entries.sort_unstable_by(|(left, _), (right, _)| left.cmp(right));

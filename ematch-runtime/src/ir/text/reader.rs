@@ -199,7 +199,9 @@ impl<'a> Reader<'a> {
     pub(super) fn measured<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> (T, usize) {
         let outer = std::mem::replace(&mut self.deepest, self.depth);
         let result = read(self);
-        (result, std::mem::replace(&mut self.deepest, outer) - self.depth)
+        let levels = self.deepest - self.depth;
+        self.deepest = self.deepest.max(outer);
+        (result, levels)
     }
 }
 

@@ -9,12 +9,15 @@ mod structure;
 mod symbols;
 mod visibility;
 
+use std::collections::hash_map::Entry;
+
 pub(super) use checks::{Check, checks};
 use symbols::Symbols;
 
 use super::dialect::view::{OpView, op_error};
 use super::limits::MAX_REGION_DEPTH;
 use super::{Diagnostic, Error, Module};
+use crate::hash::HashMap;
 
 /// The result of a check.
 type Verdict = Result<(), Diagnostic>;
@@ -33,6 +36,8 @@ impl Module {
 fn verify(module: &Module) -> Verdict {
     let order = module.pre_order(module.root());
     let mut to_check = Vec::new();
+    // A program repeats few names and sets of properties, so each pair is checked once.
+    let mut descriptions = HashMap::default();
     for &id in &order {
         let op = &module[id];
         if let Some(number) = op.operands.iter().position(|&it| !module.contains_value(it)) {
@@ -44,9 +49,15 @@ fn verify(module: &Module) -> Verdict {
             return Err(op_error(op, message));
         }
         structure::control_flow(module, id)?;
-        match module.dialects().op(&op.name) {
+        let entry = descriptions.entry((&op.name, &op.properties));
+        let is_new = matches!(entry, Entry::Vacant(_));
+        match *entry.or_insert_with(|| module.dialects().op(&op.name)) {
             Some(description) => {
-                structure::described(&OpView::new(module, id, description)?)?;
+                let view = OpView::new(module, id, description)?;
+                if is_new {
+                    view.check_properties()?;
+                }
+                structure::described(&view)?;
                 to_check.extend((!description.checks.is_empty()).then_some((id, description)));
             }
             None => structure::unregistered(module, op)?,

@@ -34,9 +34,9 @@ pub(super) fn control_flow(module: &Module, id: OpId) -> Verdict {
     Err(op_error(op, fault))
 }
 
+/// Checks all of an op but its properties, which must be valid.
 pub(super) fn described(view: &OpView<'_>) -> Verdict {
     let description = view.description;
-    view.check_properties()?;
     types(view)?;
     placement(view)?;
     for slot in description.slots(SlotKind::Region) {

@@ -15,6 +15,7 @@ use region::Labels;
 use scope::ValueNames;
 pub(super) use scope::ValueUse;
 use smallvec::SmallVec;
+use versions::SettledOps;
 
 use crate::hash::HashSet;
 use crate::ir::text::{Parsed, Reader};
@@ -45,6 +46,7 @@ struct Parser<'a> {
     default_dialect: &'a str,
     /// The names of the ops that have been warned of.
     opaque_names: HashSet<Name>,
+    settled_ops: SettledOps,
 }
 
 pub(super) fn file(source: &Source, range: Range<usize>, dialects: &Dialects) -> Parsed<Module> {
@@ -59,6 +61,7 @@ pub(super) fn file(source: &Source, range: Range<usize>, dialects: &Dialects) ->
         labels: Labels::default(),
         default_dialect: "builtin",
         opaque_names: HashSet::default(),
+        settled_ops: SettledOps::default(),
     };
     parser.top_level()
 }

@@ -4,6 +4,7 @@
 //! under an [opaque name](Name::opaque). Unless the dialects are strict, that is only a warning.
 
 use super::Parser;
+use crate::hash::HashMap;
 use crate::ir::dialect::SlotKind;
 use crate::ir::text::Parsed;
 use crate::ir::{Diagnostic, Dictionary, Name, NewOp, OpDescription, Trait};
@@ -18,6 +19,13 @@ const RENAMED: [(&str, &str); 2] = [
     ("result_segment_sizes", "resultSegmentSizes"),
 ];
 
+/// An op's name, properties and attributes.
+type Spelling = (Name, Dictionary, Dictionary);
+
+/// What generic ops have become, by how they were written and by their counts of operands, results,
+/// regions and successors. A file repeats few of them.
+pub(super) type SettledOps = HashMap<(Spelling, [usize; 4]), Spelling>;
+
 impl Parser<'_> {
     /// Gives a generic op the properties that its description says, or else makes it opaque.
     pub(super) fn settle_generic(
@@ -26,10 +34,27 @@ impl Parser<'_> {
         new: &mut NewOp,
         operand_count: usize,
     ) -> Parsed<()> {
+        let spelling = |op: &NewOp| (op.name.clone(), op.properties.clone(), op.attributes.clone());
+        let counts =
+            [operand_count, new.result_types.len(), new.regions.len(), new.successors.len()];
+        let written = (spelling(new), counts);
+        if let Some(settled) = self.settled_ops.get(&written) {
+            (new.name, new.properties, new.attributes) = settled.clone();
+        } else {
+            self.settle_anew(description, new, counts)?;
+            self.settled_ops.insert(written, spelling(new));
+        }
+        Ok(())
+    }
+
+    fn settle_anew(
+        &mut self,
+        description: Option<&OpDescription>,
+        new: &mut NewOp,
+        counts: [usize; 4],
+    ) -> Parsed<()> {
         let written = (new.properties.clone(), new.attributes.clone());
-        let is_tolerated =
-            || !self.dialects.is_strict() && !ESSENTIAL.contains(&new.name.dialect());
-        let is_tolerated = is_tolerated();
+        let is_tolerated = !self.dialects.is_strict() && !ESSENTIAL.contains(&new.name.dialect());
         let normalized = [&mut new.properties, &mut new.attributes]
             .into_iter()
             .try_for_each(|it| self.normalized(it).map(|normal| *it = normal));
@@ -42,7 +67,7 @@ impl Parser<'_> {
                 self.module.property_places.note(description, &new.properties, &new.attributes);
                 self.settle_properties(description, new);
                 is_tolerated
-                    .then(|| ambiguity.or_else(|| misfit(description, new, operand_count)))
+                    .then(|| ambiguity.or_else(|| misfit(description, new, counts)))
                     .flatten()
             }
             (Ok(()), None) if is_tolerated && self.dialects.is_complete(new.name.dialect()) => {
@@ -91,14 +116,9 @@ fn ambiguity(description: &OpDescription, new: &NewOp) -> Option<String> {
 }
 
 /// How an op's properties or counts differ from its description.
-fn misfit(description: &OpDescription, new: &NewOp, operand_count: usize) -> Option<String> {
-    let counts = [
-        (SlotKind::Operand, operand_count),
-        (SlotKind::Result, new.result_types.len()),
-        (SlotKind::Region, new.regions.len()),
-        (SlotKind::Successor, new.successors.len()),
-    ];
-    let wrong_count = counts.into_iter().find_map(|(kind, count)| {
+fn misfit(description: &OpDescription, new: &NewOp, counts: [usize; 4]) -> Option<String> {
+    let kinds = [SlotKind::Operand, SlotKind::Result, SlotKind::Region, SlotKind::Successor];
+    let wrong_count = kinds.into_iter().zip(counts).find_map(|(kind, count)| {
         let is_trivial = count == 0 && description.groups(kind).is_empty();
         if is_trivial { None } else { description.ranges(kind, count, &new.properties).err() }
     });
