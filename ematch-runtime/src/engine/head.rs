@@ -11,6 +11,7 @@ use crate::hash::{HashMap, IndexSet};
 use crate::ir::{
     Attribute, Dialects, Dictionary, Effects, Module, Name, Op, Trait, Type, UndescribedProperties,
 };
+use crate::rules::Operator;
 
 /// An op without its operands.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -100,18 +101,25 @@ type TypedHead = (HeadId, SmallVec<[TypeId; 4]>);
 /// An op's name, the types of its operands, and that of its one result unless it is inferred.
 pub(super) type PlainOp = (Name, SmallVec<[TypeId; 4]>, Option<Type>);
 
+/// An op in a term of an analysis, the types of its operands, and that of the term's class.
+pub(super) type OfferedOp = (Operator, SmallVec<[TypeId; 2]>, TypeId);
+
 /// Interned heads, types and attributes.
 #[derive(Clone, Debug)]
 pub struct Heads {
     dialects: Dialects,
     heads: IndexSet<Head>,
     table: HeadTable,
+    /// Whether the ops of each name are anchored, and whether they are constants.
+    op_facts: HashMap<Name, (bool, bool)>,
     types: IndexSet<Type>,
     attributes: IndexSet<Attribute>,
     /// What is wrong with each op that a rule has asked for, by its head and its operands' types.
     faults: HashMap<TypedHead, Option<Arc<str>>>,
     /// The valid ops without attributes that Rust has created.
     pub(super) plain_ops: HashMap<PlainOp, HeadId>,
+    /// The valid ops that analyses have added.
+    pub(super) offered_ops: HashMap<OfferedOp, HeadId>,
     undescribed: UndescribedProperties,
 }
 
@@ -122,10 +130,12 @@ impl Heads {
             dialects,
             heads: IndexSet::default(),
             table: HeadTable::default(),
+            op_facts: HashMap::default(),
             types: IndexSet::default(),
             attributes: IndexSet::default(),
             faults: HashMap::default(),
             plain_ops: HashMap::default(),
+            offered_ops: HashMap::default(),
             undescribed: UndescribedProperties::default(),
         };
         heads.intern(Head::Pair);
@@ -196,11 +206,13 @@ impl Heads {
                 Head::Projection(..) => Kind::RESULT,
                 Head::Leaf(_) => Kind::OTHER,
             };
-            let is_anchored =
-                matches!(head, Head::Op(op) if self.dialects.effects(&op.name) != Effects::Pure);
             let operands = head.as_op().map_or(0, |op| op.operands);
-            let is_constant =
-                matches!(head, Head::Op(op) if self.dialects.has_trait(&op.name, Trait::Constant));
+            let (is_anchored, is_constant) = head.as_op().map_or((false, false), |op| {
+                *self.op_facts.entry(op.name.clone()).or_insert_with(|| {
+                    let is_constant = self.dialects.has_trait(&op.name, Trait::Constant);
+                    (self.dialects.effects(&op.name) != Effects::Pure, is_constant)
+                })
+            });
             let ty = head.value_type().cloned().unwrap_or_else(Type::none);
             let ty = self.intern_type(ty);
             self.table.push(HeadSummary { kind, ty, operands, is_constant, is_anchored });

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::Analyses;
 use crate::egraph::{ClassId, Graph, HeadId, Key, NodeId, Place, TypeId, fold_operands};
+use crate::engine::head::OfferedOp;
 use crate::engine::search::Addition;
 use crate::engine::{Heads, OpHead};
 use crate::ir::Error;
@@ -87,7 +88,7 @@ impl Analyses {
     }
 
     fn check(
-        &mut self,
+        &self,
         term: &Term,
         class_type: TypeId,
         graph: &Graph,
@@ -108,20 +109,8 @@ impl Analyses {
                 }
                 Label::Class(_) | Label::Value(_) => return Err(no_class(term)),
             };
-            let types: SmallVec<[TypeId; 2]> = operands.iter().map(|operand| operand.1).collect();
-            let head = heads.intern_operator(operator, &types, Some(&wanted));
-            let head = head.map_err(|error| match self.vocabulary.languages() {
-                [] if operands.is_empty() => Refusal::Fatal(error),
-                _ => Refusal::Invalid(error.message().into()),
-            })?;
-            if !operands.is_empty() && heads.is_anchored(head) {
-                return Err(Refusal::Invalid(format!("'{}' may trap", operator.name())));
-            }
-            let key = (head, types);
-            if !self.valid_ops.contains(&key) {
-                heads.check_head(head, &key.1, &self.vocabulary).map_err(Refusal::Invalid)?;
-                self.valid_ops.insert(key);
-            }
+            let types = operands.iter().map(|operand| operand.1).collect();
+            let head = self.checked_head((operator.clone(), types, class_type), heads)?;
             ops.push((head, operands.iter().map(|operand| operand.0).collect()));
             Ok((Operand::Op(ops.len() - 1), heads.type_of(head)))
         })?;
@@ -131,6 +120,26 @@ impl Analyses {
             return Err(Refusal::Invalid(message));
         }
         Ok(CheckedTerm { ops, root })
+    }
+
+    /// The head of an op of a term, if an analysis may add it.
+    fn checked_head(&self, op: OfferedOp, heads: &mut Heads) -> Result<HeadId, Refusal> {
+        if let Some(&head) = heads.offered_ops.get(&op) {
+            return Ok(head);
+        }
+        let (operator, operands, class_type) = &op;
+        let fallback = heads.ty(*class_type).clone();
+        let head = heads.intern_operator(operator, operands, Some(&fallback));
+        let head = head.map_err(|error| match self.vocabulary.languages() {
+            [] if operands.is_empty() => Refusal::Fatal(error),
+            _ => Refusal::Invalid(error.message().into()),
+        })?;
+        if !operands.is_empty() && heads.is_anchored(head) {
+            return Err(Refusal::Invalid(format!("'{}' may trap", operator.name())));
+        }
+        heads.check_head(head, operands, &self.vocabulary).map_err(Refusal::Invalid)?;
+        heads.offered_ops.insert(op, head);
+        Ok(head)
     }
 
     fn insert(

@@ -41,8 +41,6 @@ pub struct Analyses {
     pruned_classes: HashSet<ClassId>,
     /// The first class that gave each key, by the number of the analysis and the class's type.
     keys: HashMap<(usize, TypeId, AnyKey), ClassId>,
-    /// The heads that have been checked, with the types of their operands.
-    valid_ops: HashSet<(HeadId, SmallVec<[TypeId; 2]>)>,
     warnings: IndexSet<String>,
     record: Option<AdditionRecord>,
 }

@@ -73,7 +73,7 @@ pub struct Dialects(Arc<Additions>);
 /// What a user has added to the built-in dialects.
 #[derive(Clone, Debug, Default)]
 struct Additions {
-    dialects: IndexMap<Name, Dialect>,
+    dialects: IndexMap<Name, Arc<Dialect>>,
     assumed_pure: HashSet<Name>,
     /// What a host compiler says of ops. It counts for those that have no description.
     declared_effects: HashMap<Name, Effects>,
@@ -107,6 +107,7 @@ impl Dialects {
         let source = ods::description_of(source)?;
         let dialects =
             read::file(source.text(), self).map_err(|fault| source.syntax_error(fault))?;
+        let dialects = dialects.into_iter().map(|(name, dialect)| (name, Arc::new(dialect)));
         Arc::make_mut(&mut self.0).dialects.extend(dialects);
         Ok(())
     }
@@ -131,7 +132,7 @@ impl Dialects {
     }
 
     fn dialect(&self, name: &str) -> Option<&Dialect> {
-        self.0.dialects.get(name).or_else(|| builtin::dialect(name))
+        self.0.dialects.get(name).map(Arc::as_ref).or_else(|| builtin::dialect(name))
     }
 
     fn is_assumed_pure(&self, op: &str) -> bool {
