@@ -9,7 +9,7 @@ use std::ops::Not;
 use ematch_runtime::hash::HashMap;
 
 /// A Boolean function: the number of a node, times two, plus one if it is complemented.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Bdd(u32);
 
 impl Bdd {
@@ -36,7 +36,7 @@ impl Not for Bdd {
 /// Greater variables are tested first. The terminal node has 0, which is no variable.
 pub(super) type Variable = u32;
 
-/// `if variable { high } else { low }`, where `high` is never complemented.
+/// `if variable { high } else { low }`. In a node, `high` is never complemented.
 #[derive(Clone, Copy)]
 struct Decision {
     variable: Variable,
@@ -47,8 +47,8 @@ struct Decision {
 /// The nodes that some [`Bdd`]s share.
 pub(super) struct Diagrams {
     nodes: Vec<Decision>,
-    /// The node for each decision, by its [`key`].
-    unique: HashMap<u128, Bdd>,
+    /// The node for each decision, by its [key](Decision::key).
+    unique: HashMap<u64, Bdd>,
     /// Recent calls of [`choose`](Self::choose), each with its result last. A newer one overwrites.
     computed: Vec<[Bdd; 4]>,
     steps_left: usize,
@@ -58,15 +58,18 @@ const COMPUTED_BITS: u32 = 12;
 /// Few proofs need more nodes, and growing the tables took longer than the proofs.
 const EXPECTED_NODES: usize = 1_700;
 
-fn key([a, b, c]: [u32; 3]) -> u128 {
-    u128::from(a) << 64 | u128::from(b) << 32 | u128::from(c)
+impl Decision {
+    /// The limits on a proof keep variables and nodes far below these sizes.
+    fn key(self) -> u64 {
+        assert!(self.variable < 1 << 14 && self.low.0 | self.high.0 < 1 << 25);
+        u64::from(self.variable) << 50 | u64::from(self.low.0) << 25 | u64::from(self.high.0)
+    }
 }
 
 /// The place of a call among those that are remembered.
-fn slot(operands: [Bdd; 3]) -> usize {
-    let mix =
-        |hash: u64, it: &Bdd| (hash + u64::from(it.0)).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 1;
-    (operands.iter().fold(0, mix) >> (63 - COMPUTED_BITS)) as usize
+fn slot([a, b, c]: [Bdd; 3]) -> usize {
+    let packed = u64::from(a.0) << 40 ^ u64::from(b.0) << 20 ^ u64::from(c.0);
+    (packed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - COMPUTED_BITS)) as usize
 }
 
 impl Diagrams {
@@ -101,55 +104,67 @@ impl Diagrams {
     }
 
     pub(super) fn xor(&mut self, a: Bdd, b: Bdd) -> Bdd {
-        self.choose(a, !b, b)
+        if a == b { Bdd::FALSE } else { self.choose(a, !b, b) }
     }
 
     /// `if condition { yes } else { no }`.
+    #[inline(always)]
     pub(super) fn choose(&mut self, condition: Bdd, yes: Bdd, no: Bdd) -> Bdd {
         match (condition, yes, no) {
-            (Bdd::TRUE, ..) => return yes,
-            (Bdd::FALSE, ..) => return no,
-            _ if yes == no => return yes,
-            (_, Bdd::TRUE, Bdd::FALSE) => return condition,
-            (_, Bdd::FALSE, Bdd::TRUE) => return !condition,
-            _ if condition.is_complemented() => return self.choose(!condition, no, yes),
-            _ if yes.is_complemented() => return !self.choose(condition, !yes, !no),
-            _ => {}
+            (Bdd::TRUE, ..) => yes,
+            (Bdd::FALSE, ..) => no,
+            _ if yes == no => yes,
+            (_, Bdd::TRUE, Bdd::FALSE) => condition,
+            (_, Bdd::FALSE, Bdd::TRUE) => !condition,
+            _ if condition.is_complemented() => self.expand(!condition, no, yes),
+            _ => self.expand(condition, yes, no),
         }
-        let operands = [condition, yes, no];
-        let [known @ .., result] = self.computed[slot(operands)];
-        if known == operands {
-            return result;
+    }
+
+    /// Chooses by cases on the top variable. `condition` is neither constant nor complemented.
+    fn expand(&mut self, condition: Bdd, yes: Bdd, no: Bdd) -> Bdd {
+        // A call and that with both arms complemented are remembered as one.
+        let complement = yes.0 & 1;
+        let (yes, no) = (Bdd(yes.0 ^ complement), Bdd(no.0 ^ complement));
+        let slot = slot([condition, yes, no]);
+        let [known @ .., result] = self.computed[slot];
+        if known == [condition, yes, no] {
+            return Bdd(result.0 ^ complement);
         }
         if self.is_exhausted() {
             return Bdd::FALSE;
         }
         self.steps_left -= 1;
-        let variable = self.top(condition).max(self.top(yes)).max(self.top(no));
-        let [c, y, n] = operands.map(|it| self.cofactors(it, variable));
-        let (low, high) = (self.choose(c[0], y[0], n[0]), self.choose(c[1], y[1], n[1]));
+        let (c, y, n) = (self.top(condition), self.top(yes), self.top(no));
+        let variable = c.variable.max(y.variable).max(n.variable);
+        let cofactors = |function, top: Decision| match top.variable == variable {
+            true => (top.low, top.high),
+            false => (function, function),
+        };
+        let (c, y, n) = (cofactors(condition, c), cofactors(yes, y), cofactors(no, n));
+        let (low, high) = (self.choose(c.0, y.0, n.0), self.choose(c.1, y.1, n.1));
         let result = self.decision(variable, low, high);
         if !self.is_exhausted() {
-            self.computed[slot(operands)] = [condition, yes, no, result];
+            self.computed[slot] = [condition, yes, no, result];
         }
-        result
+        Bdd(result.0 ^ complement)
     }
 
-    /// Follows one path to true, and lists the variables on it with their values. Where both values
+    /// Follows one path to true, and gives the variables on it with their values. Where both values
     /// lead there, `prefer` chooses. `function` must not be false.
     pub(super) fn satisfy(
         &self,
         mut function: Bdd,
         mut prefer: impl FnMut(Variable) -> bool,
-    ) -> Vec<(Variable, bool)> {
-        let mut path = Vec::new();
-        while let variable @ 1.. = self.top(function) {
-            let [low, high] = self.cofactors(function, variable);
+    ) -> impl Iterator<Item = (Variable, bool)> {
+        std::iter::from_fn(move || {
+            let Decision { variable: variable @ 1.., low, high } = self.top(function) else {
+                return None;
+            };
             let value = low == Bdd::FALSE || (high != Bdd::FALSE && prefer(variable));
-            path.push((variable, value));
             function = if value { high } else { low };
-        }
-        path
+            Some((variable, value))
+        })
     }
 
     /// Calls `visit` at least once with each variable on which a function depends.
@@ -165,30 +180,24 @@ impl Diagrams {
         }
     }
 
-    fn top(&self, function: Bdd) -> Variable {
-        self.nodes[function.0 as usize / 2].variable
+    /// A function's first decision.
+    #[inline]
+    fn top(&self, function: Bdd) -> Decision {
+        let (node, complement) = (self.nodes[function.0 as usize / 2], function.0 & 1);
+        Decision { low: Bdd(node.low.0 ^ complement), high: Bdd(node.high.0 ^ complement), ..node }
     }
 
-    /// The function where a variable at or above its top is false, and where it is true.
-    fn cofactors(&self, function: Bdd, variable: Variable) -> [Bdd; 2] {
-        match self.nodes[function.0 as usize / 2] {
-            node if node.variable != variable => [function; 2],
-            node if function.is_complemented() => [!node.low, !node.high],
-            node => [node.low, node.high],
-        }
-    }
-
+    #[inline]
     fn decision(&mut self, variable: Variable, low: Bdd, high: Bdd) -> Bdd {
         if low == high {
             return low;
         }
-        if high.is_complemented() {
-            return !self.decision(variable, !low, !high);
-        }
-        let node = Decision { variable, low, high };
-        *self.unique.entry(key([variable, low.0, high.0])).or_insert_with(|| {
+        let complement = high.0 & 1;
+        let node = Decision { variable, low: Bdd(low.0 ^ complement), high: Bdd(high.0 & !1) };
+        let plain = self.unique.entry(node.key()).or_insert_with(|| {
             self.nodes.push(node);
             Bdd(2 * (self.nodes.len() as u32 - 1))
-        })
+        });
+        Bdd(plain.0 ^ complement)
     }
 }

@@ -105,19 +105,17 @@ impl<'a> TestBench<'a> {
             self.samples[wire][number] = match gate.function {
                 Function::Input => inputs[wire],
                 Function::Constant(bits) => bits,
-                _ => self.simulate(gate, number),
+                _ => self.simulation(gate)(number),
             };
         }
     }
 
+    /// The value of a gate in each sample.
     #[inline]
-    fn simulate(&self, gate: &Gate<Wire>, sample: usize) -> u64 {
-        let wires = gate.padded_operands();
-        gate.function.apply(
-            wires.map(|it| self.samples(it)[sample]),
-            self.width(wires[0]),
-            gate.width,
-        )
+    fn simulation(&self, gate: &Gate<Wire>) -> impl Fn(usize) -> u64 {
+        let ([a, b, c], Gate { function, width, .. }) = (gate.padded_operands(), *gate);
+        let (from, a, b, c) = (self.width(a), self.samples(a), self.samples(b), self.samples(c));
+        move |sample| function.apply([a[sample], b[sample], c[sample]], from, width)
     }
 
     pub(super) fn root(&self) -> Wire {
@@ -169,7 +167,7 @@ impl<'a> TestBench<'a> {
         self.samples.push(match gate.function {
             Function::Input => [0; SAMPLES],
             Function::Constant(bits) => [bits; SAMPLES],
-            _ => std::array::from_fn(|sample| self.simulate(&gate, sample)),
+            _ => std::array::from_fn(self.simulation(&gate)),
         });
         self.cones.push(self.cone_of(&gate));
         self.gates.push(gate);
@@ -179,8 +177,8 @@ impl<'a> TestBench<'a> {
     /// Tries an op on existing wires in place of the root.
     pub(super) fn try_op(&mut self, function: Function, operands: &[Wire]) {
         let gate = Gate::new(function, self.width(self.root()), operands);
-        let mut wanted = self.samples(self.root()).iter().enumerate();
-        if wanted.all(|(sample, &it)| self.simulate(&gate, sample) == it) {
+        let wanted = self.samples(self.root()).iter().copied();
+        if (0..SAMPLES).map(self.simulation(&gate)).eq(wanted) {
             self.with(gate, Self::try_wire);
         }
     }

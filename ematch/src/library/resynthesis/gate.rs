@@ -106,7 +106,7 @@ impl Function {
 
     /// The result in the total model, with all but its `width` low bits clear. `from` is the width
     /// of the first operand.
-    #[inline]
+    #[inline(always)]
     pub(super) fn apply(self, [a, b, c]: [u64; 3], from: u8, width: u8) -> u64 {
         let (sa, sb) = (signed(a, from), signed(b, from));
         let amount = b.min(64) as u32;

@@ -141,14 +141,15 @@ impl Prover {
         demanded
     }
 
-    fn nearest(&self, function: Bdd, mut base: Assignment) -> Assignment {
+    fn nearest(&self, function: Bdd, base: Assignment) -> Assignment {
+        let mut inputs = base;
         let prefer = |it| place_of(it).is_some_and(|(wire, bit)| base[wire] >> bit & 1 == 1);
         for (variable, value) in self.diagrams.satisfy(function, prefer) {
             if let Some((wire, bit)) = place_of(variable) {
-                base[wire] = base[wire] & !(1 << bit) | u64::from(value) << bit;
+                inputs[wire] = inputs[wire] & !(1 << bit) | u64::from(value) << bit;
             }
         }
-        base
+        inputs
     }
 }
 
