@@ -115,6 +115,7 @@ impl Index {
     }
 
     /// Whether a join is better off probing the first group of nodes than scanning it.
+    #[inline]
     pub fn outnumbers(&self, groups: [(ClassId, Kind); 2]) -> bool {
         let size = |(class, kind)| self.members_of_kind(class, kind).len();
         let first = size(groups[0]);

@@ -28,19 +28,20 @@ pub(super) struct Descent<'g> {
 impl<'g> Descent<'g> {
     pub(super) fn new(graph: &'g Graph, roots: &[ClassId], selection: Selection) -> Self {
         let (mut uses, mut ranks) = (vec![0; graph.class_count()], vec![0; graph.class_count()]);
-        let mut cost = 0;
-        roots.iter().for_each(|root| uses[root.index()] += 1);
-        for node in selection.needed(graph, roots) {
-            cost += u128::from(graph.cost(node));
-            graph.children(node).iter().for_each(|child| uses[child.index()] += 1);
-        }
-        let all: Vec<_> = graph.classes().collect();
-        let mut order = Vec::new();
-        for node in selection.needed(graph, &all) {
+        let nodes = selection.needed(graph, &graph.classes().collect::<Vec<_>>());
+        for &node in &nodes {
             let highest = graph.children(node).iter().map(|child| ranks[child.index()]).max();
             ranks[graph.class(node).index()] = highest.unwrap_or(0) + 1;
-            order.push(graph.class(node));
         }
+        let mut cost = 0;
+        roots.iter().for_each(|root| uses[root.index()] += 1);
+        for &node in nodes.iter().rev() {
+            if uses[graph.class(node).index()] > 0 {
+                cost += u128::from(graph.cost(node));
+                graph.children(node).iter().for_each(|child| uses[child.index()] += 1);
+            }
+        }
+        let order = nodes.into_iter().map(|node| graph.class(node)).collect();
         let (gained, lost, stack) = Default::default();
         Self { graph, selection, uses, ranks, order, cost, gained, lost, stack }
     }
@@ -69,8 +70,9 @@ impl<'g> Descent<'g> {
             let before = self.cost;
             for position in (0..self.order.len()).rev() {
                 let class = self.order[position];
-                if self.uses[class.index()] > 0 {
-                    members.get(class.index()).iter().for_each(|&node| self.try_member(node));
+                let members = members.get(class.index());
+                if members.len() > 1 && self.uses[class.index()] > 0 {
+                    members.iter().for_each(|&node| self.try_member(node));
                 }
             }
             if self.cost == before {

@@ -53,15 +53,18 @@ impl Selection {
     /// A root that holds no finite term is left out.
     pub fn needed(&self, graph: &Graph, roots: &[ClassId]) -> Vec<NodeId> {
         let mut seen = vec![false; graph.class_count()];
-        let mut order = Vec::new();
-        let mut stack: Vec<_> = roots.iter().rev().map(|&root| (root, false)).collect();
-        while let Some((class, children_done)) = stack.pop() {
-            let Some(node) = self.node(class) else { continue };
-            if children_done {
-                order.push(node);
-            } else if !std::mem::replace(&mut seen[class.index()], true) {
-                stack.push((class, true));
-                stack.extend(graph.children(node).iter().rev().map(|&child| (child, false)));
+        let mut order = Vec::with_capacity(graph.class_count());
+        // Each node on the path from a root, with the children that are yet to be visited.
+        let mut path = vec![(None, roots.iter())];
+        while let Some((parent, children)) = path.last_mut() {
+            let unseen = children.find(|it| !std::mem::replace(&mut seen[it.index()], true));
+            match unseen.map(|&class| self.node(class)) {
+                Some(Some(node)) => path.push((Some(node), graph.children(node).iter())),
+                Some(None) => {}
+                None => {
+                    order.extend(*parent);
+                    path.pop();
+                }
             }
         }
         order
