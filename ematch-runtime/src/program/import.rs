@@ -215,8 +215,8 @@ struct Import<'a> {
     heads: &'a mut Heads,
     state: &'a mut Importer,
     unit: Imported,
-    /// With several scopes: the leaf of each value from outside.
-    outer_leaves: HashMap<ValueId, NodeId>,
+    /// With several scopes: the leaf of each value from outside, and the last scope that used it.
+    outer_leaves: HashMap<ValueId, (NodeId, ScopeId)>,
     occurrences: Vec<(NodeId, Occurrence)>,
     has_effects: bool,
 }
@@ -346,6 +346,10 @@ impl Import<'_> {
 
     /// The class of a value that no op has defined so far.
     fn meet(&mut self, value: ValueId, user: ScopeId) -> ClassId {
+        let known = self.outer_leaves.get(&value).copied();
+        if let Some((leaf, _)) = known.filter(|it| it.1 == user) {
+            return self.graph.class_of(leaf);
+        }
         if let Some(class) = self.dissolve(value, user) {
             return class;
         }
@@ -354,11 +358,10 @@ impl Import<'_> {
             self.state.set_class(value, promised);
             return promised;
         }
-        let leaf = self.outer_leaves.get(&value).copied();
-        let leaf = leaf.unwrap_or_else(|| self.add_outer_leaf(value, user));
+        let leaf = known.map_or_else(|| self.add_outer_leaf(value, user), |it| it.0);
         self.occurrences.push((leaf, Occurrence::Outside(user)));
         if self.has_scopes() {
-            self.outer_leaves.insert(value, leaf);
+            self.outer_leaves.insert(value, (leaf, user));
         } else {
             self.state.set_class(value, self.graph.class_of(leaf));
         }

@@ -26,8 +26,9 @@ pub(super) fn positions(module: &Module, outline: &Outline, anchored: &[bool]) -
 
     // The users of each op are a linked list in `uses`.
     let (mut uses, mut first_use) = (Vec::new(), vec![usize::MAX; sites.len()]);
-    let mut missing = vec![0; sites.len()];
-    let mut queue = BinaryHeap::new();
+    let mut missing = vec![0u32; sites.len()];
+    // Most ops are ready from the start, or as soon as their last operand is. They skip the queue.
+    let (mut queue, mut due) = (BinaryHeap::new(), Vec::new());
     for user in (0..sites.len()).filter(defines) {
         let (operands, before) = (&module[sites[user].op].operands, uses.len());
         if !matches!(sites[user].role, Role::Opaque | Role::Capturing) {
@@ -39,17 +40,17 @@ pub(super) fn positions(module: &Module, outline: &Outline, anchored: &[bool]) -
             }
         }
         missing[user] = match sites[user].role {
-            Role::Class => usize::from(uses.len() - before == operands.len()),
-            _ => uses.len() - before,
+            Role::Class => u32::from(uses.len() - before == operands.len()),
+            _ => (uses.len() - before) as u32,
         };
-        if missing[user] == 0 {
-            queue.push(Reverse((earliest(user), user)));
+        match (missing[user], earliest(user)) {
+            (0, 0) => due.push(Reverse((0, user))),
+            (0, time) => queue.push(Reverse((time, user))),
+            _ => {}
         }
     }
 
     let mut ready = vec![u32::MAX; sites.len()];
-    // Most ops are ready as soon as their last operand is, and need not go through the queue.
-    let mut due = Vec::new();
     while let Some(Reverse((time, source))) = due.pop().or_else(|| queue.pop()) {
         ready[source] = time;
         let mut next = first_use[source];
