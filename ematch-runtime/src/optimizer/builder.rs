@@ -58,6 +58,7 @@ pub struct Optimizer<'r> {
     pub(crate) settings: Settings<'r>,
     pub(crate) costs: Option<Costs>,
     pub(crate) stages: Stages,
+    pub(super) max_recheck: usize,
     pub(crate) refinements: Vec<Arc<dyn Refinement + 'r>>,
 }
 
@@ -75,6 +76,7 @@ impl<'r> Optimizer<'r> {
             settings,
             costs: None,
             stages: Stages::default(),
+            max_recheck: 5_000,
             refinements: Vec::new(),
         }
         .with_phase(parts)

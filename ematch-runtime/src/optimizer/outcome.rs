@@ -12,17 +12,19 @@ pub struct Outcome {
     functions: usize,
     improved: usize,
     skipped: usize,
+    is_rechecked: bool,
     pub(super) saturation: Report,
     explanations: Vec<Explanation>,
 }
 
 impl Outcome {
-    pub(super) fn new(saturation: Report) -> Self {
+    pub(super) fn new(saturation: Report, is_rechecked: bool) -> Self {
         Self {
             costs: [0; 2],
             functions: 0,
             improved: 0,
             skipped: 0,
+            is_rechecked,
             saturation,
             explanations: Vec::new(),
         }
@@ -98,6 +100,9 @@ impl fmt::Display for Outcome {
         }
         if *skipped > 0 {
             write!(f, "; {skipped} left alone, since the rules may have proved something false")?;
+        }
+        if *improved > 0 && !self.is_rechecked {
+            write!(f, "; too large to recheck")?;
         }
         write!(f, "; {saturation}")
     }

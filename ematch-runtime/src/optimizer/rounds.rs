@@ -1,5 +1,6 @@
 //! Optimising each function in rounds: its control flow is simplified, and then it is saturated. What
-//! the one reveals feeds the other, until the skeleton stays as it is.
+//! the one reveals feeds the other, until the skeleton stays as it is. A run that *rechecks* goes on
+//! until nothing changes at all, so that a second run would gain nothing.
 
 use crate::engine::{LinkedRules, Report, Run, Stop, Threads};
 use crate::explain::Explanation;
@@ -10,8 +11,8 @@ use crate::program::refine::Refiner;
 use crate::program::stored::{Boundary, holds_patterns, is_function};
 use crate::program::{Costs, Job, OpaqueOp, Recording, Scoping, Transaction, control};
 
-/// Each round costs as much as the first, and few functions need more than two.
-const MAX_ROUNDS: usize = 8;
+/// Each round costs as much as the first, and few functions need more than four.
+const MAX_ROUNDS: usize = 16;
 /// Refinements earn a round if they replaced one op in so many. It mostly merges their constants.
 const OPS_PER_REFINEMENT: usize = 32;
 
@@ -25,7 +26,7 @@ pub(super) struct Subject {
     pub costs: [u64; 2],
     /// Whether the next round is to merge the ops that facts from branches kept apart.
     ignores_facts: bool,
-    /// Whether the refinements have seen what the last round made.
+    /// Whether the refinements are done with what the last round made.
     is_refined: bool,
     /// Whether some op in it has had a body.
     has_bodies: bool,
@@ -45,6 +46,8 @@ pub(super) struct Rounds<'a, 'r> {
     pub costs: &'a Costs,
     pub named_ops: &'a NamedOps<'a>,
     pub refiner: Refiner<'a>,
+    /// Whether any change earns another round.
+    pub rechecks: bool,
     /// The graphs of the first round, and what the rules did in all.
     pub report: Option<Report>,
     pub opaque_ops: IndexSet<OpaqueOp>,
@@ -107,20 +110,6 @@ impl Subject {
             self.functions.entry(op).or_default()[0] = true;
         }
         has_changed
-    }
-
-    /// Refines, and folds the branches which that decides. Returns whether it changed enough to be
-    /// worth a round of its own.
-    fn refine(&mut self, module: &mut Module, op: OpId, refiner: &mut Refiner<'_>) -> bool {
-        self.is_refined = true;
-        let refined = refiner.refine(module, op, &mut self.transaction);
-        for &owner in &refined.owners {
-            self.functions.entry(function_around(module, owner)).or_default()[0] = true;
-        }
-        (refined.has_new_constant && self.simplify(module, op))
-            // What they wrote inside a region may have a better place outside it.
-            || refined.owners.iter().any(|&owner| owner != op)
-            || (refined.replaced > 0 && refined.replaced * OPS_PER_REFINEMENT >= refined.ops)
     }
 
     fn apply(&mut self, module: &mut Module, unit: Improvement) {
@@ -208,7 +197,7 @@ impl Rounds<'_, '_> {
         for &op in all {
             subjects[&op].simplify(module, op);
             // Selection may drop the flags that a refinement needs, so refinements come first.
-            subjects[&op].refine(module, op, &mut self.refiner);
+            self.refine(module, op, &mut subjects[&op]);
         }
         let mut pending = all.to_vec();
         for _ in 0..MAX_ROUNDS {
@@ -243,14 +232,14 @@ impl Rounds<'_, '_> {
             for (number, [has_changed, opens_the_way, has_duplicates]) in news {
                 let (&op, subject) =
                     subjects.get_index_mut(number).expect("it is a subject's number");
-                let has_new_skeleton =
-                    (has_changed && subject.simplify(module, op)) || opens_the_way;
+                let may_gain = opens_the_way
+                    | (has_changed && (subject.simplify(module, op) || self.rechecks));
                 subject.is_refined &= !has_changed;
                 // Refinements wait for the last round.
-                let is_due = !(subject.is_refined || has_new_skeleton || has_duplicates);
-                let is_refined = is_due && subject.refine(module, op, &mut self.refiner);
-                subject.ignores_facts = has_duplicates && !has_new_skeleton;
-                if (has_new_skeleton || has_duplicates || is_refined)
+                let is_due = !(subject.is_refined || may_gain || has_duplicates);
+                let is_refined = is_due && self.refine(module, op, subject);
+                subject.ignores_facts = has_duplicates && !may_gain;
+                if (may_gain || has_duplicates || is_refined)
                     && !matches!(stop, Stop::Interrupted | Stop::TimeLimit)
                 {
                     pending.push(op);
@@ -261,6 +250,21 @@ impl Rounds<'_, '_> {
             subjects[&op].costs[1] = self.costs.total_within(module, op);
         }
         Ok(())
+    }
+
+    /// Refines, and folds the branches which that decides. Returns whether the changes earn a round.
+    fn refine(&mut self, module: &mut Module, op: OpId, subject: &mut Subject) -> bool {
+        let refined = self.refiner.refine(module, op, &mut subject.transaction);
+        for &owner in &refined.owners {
+            subject.functions.entry(function_around(module, owner)).or_default()[0] = true;
+        }
+        let is_rechecked = self.rechecks && refined.replaced > 0;
+        subject.is_refined = !is_rechecked;
+        ((refined.has_new_constant || is_rechecked) && subject.simplify(module, op))
+            || is_rechecked
+            // What they wrote inside a region may have a better place outside it.
+            || refined.owners.iter().any(|&owner| owner != op)
+            || (refined.replaced > 0 && refined.replaced * OPS_PER_REFINEMENT >= refined.ops)
     }
 
     fn saturate(

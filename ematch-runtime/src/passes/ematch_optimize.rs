@@ -15,6 +15,11 @@ const MAX_NODES: PassOption<Option<usize>> = PassOption::new(
     "",
     "The most e-nodes for one function; 0 is no limit; by default 10000, plus 8 times those that it starts with",
 );
+const MAX_RECHECK: PassOption<usize> = PassOption::new(
+    "max-recheck",
+    "5000",
+    "The most ops of a program that is optimised again until it stays as it is; 0 is no limit",
+);
 const LIBRARY: PassOption<bool> =
     PassOption::new("library", "false", "Run the built-in rules even though there are others");
 const REFINE: PassOption<bool> = PassOption::new(
@@ -52,7 +57,8 @@ pub(super) fn pass() -> Pass {
         .option(&LIBRARY)
         .option(&REFINE)
         .option(&REASSOCIATE_FLOATS);
-    let pass = cost_options::declare(pass.option(&MAX_ITERS).option(&MAX_NODES));
+    let pass =
+        cost_options::declare(pass.option(&MAX_ITERS).option(&MAX_NODES).option(&MAX_RECHECK));
     let pass = STAGES.iter().fold(pass, |pass, (_, option)| pass.option(option));
     insight_options::declare(saturation_options::declare(pass))
 }
@@ -66,7 +72,7 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
     let optimizer = Optimizer::new(&inputs.rules).max_iterations(options.get(&MAX_ITERS));
     let named = || optimizer.parts().map(|(rules, _)| rules.named_ops()).unwrap_or_default();
     let costs = cost_options::read_for_rules(options, Costs::default(), module, context, named)?;
-    let mut optimizer = optimizer.costs(costs);
+    let mut optimizer = optimizer.costs(costs).max_recheck(limit(options.get(&MAX_RECHECK)));
     for (stage, option) in &STAGES {
         optimizer = optimizer.stage(*stage, options.get(option));
     }

@@ -214,6 +214,7 @@ fn with_random_settings(optimizer: Optimizer<'_>, seed: u64) -> Optimizer<'_> {
         costs.with(&format!("arith.{name}"), random.random_range(0..8))
     });
     let optimizer = optimizer.costs(costs).max_nodes(random.random_range(400..1500));
+    let optimizer = optimizer.max_recheck(if random.random() { 0 } else { usize::MAX });
     STAGES.iter().fold(optimizer, |optimizer, &it| optimizer.stage(it, random.random_bool(0.85)))
 }
 
@@ -266,7 +267,7 @@ fn are_refined_with_opaque_ops_and_careless_rules() {
 
 #[test]
 fn gain_nothing_from_a_second_run() {
-    let (optimizer, mut failures, mut complete) = (library::optimizer(), Failures::new(10), 0);
+    let (optimizer, mut failures, mut complete) = (library::optimizer(), Failures::new(30), 0);
     let twice = |module: &Module| {
         let mut module = module.clone();
         let first = optimizer.run(&mut module).map_err(|it| format!("fails: {it}"))?;
