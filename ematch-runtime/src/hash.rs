@@ -1,9 +1,7 @@
 //! Hash collections with a fixed seed, so that no run differs from another.
 
-use std::hash::BuildHasherDefault;
-
 /// The hasher of every collection in ematch.
-pub type FixedState = BuildHasherDefault<ahash::AHasher>;
+pub type FixedState = rustc_hash::FxBuildHasher;
 /// A hash map. Its order depends on the platform, so it must not reach any output.
 pub type HashMap<K, V> = std::collections::HashMap<K, V, FixedState>;
 /// A hash set. Its order depends on the platform, so it must not reach any output.
