@@ -76,7 +76,7 @@ impl<'r> Optimizer<'r> {
             settings,
             costs: None,
             stages: Stages::default(),
-            max_recheck: 5_000,
+            max_recheck: 10_000,
             refinements: Vec::new(),
         }
         .with_phase(parts)

@@ -41,11 +41,11 @@ impl<'r> Optimizer<'r> {
         self
     }
 
-    /// Sets the most ops of a program in which [`run`](Self::run) optimises each function again until
-    /// it stays as it is. The default is 5,000. In a larger program a function gets another round only
-    /// where that is likely to gain, which saves up to a third of the time.
-    pub fn max_recheck(mut self, ops: usize) -> Self {
-        self.max_recheck = ops;
+    /// If the e-graphs of a program have at most so many e-nodes in all, [`run`](Self::run) optimises
+    /// each function that saturates again, until it stays as it is. The default is 10,000. In a larger
+    /// program a function gets another round only where that is likely to gain.
+    pub fn max_recheck(mut self, nodes: usize) -> Self {
+        self.max_recheck = nodes;
         self
     }
 
@@ -113,9 +113,9 @@ impl<'r> Optimizer<'r> {
         let stages = self.stages.with(Stage::Facts, self.stages.has(Stage::Facts) && has_ranges);
         let mut subjects =
             rounds::subjects(module, program, costs, Approach { stages, invests_in_control: true });
-        let rechecks = module.pre_order(program).len() <= self.max_recheck;
         let mut rounds = Rounds {
-            rechecks,
+            max_recheck: self.max_recheck,
+            rechecks: false,
             rules,
             run,
             threads,
@@ -128,7 +128,7 @@ impl<'r> Optimizer<'r> {
         let result = rounds.optimise(module, &mut subjects);
 
         let report = rounds.report.unwrap_or_else(|| Report::new(Vec::new(), Vec::new()));
-        let mut outcome = Outcome::new(report, rechecks);
+        let mut outcome = Outcome::new(report, rounds.rechecks);
         let mut warnings = IndexMap::default();
         for subject in subjects.into_values() {
             transaction.append(subject.transaction);

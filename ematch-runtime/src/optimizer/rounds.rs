@@ -26,8 +26,10 @@ pub(super) struct Subject {
     pub costs: [u64; 2],
     /// Whether the next round is to merge the ops that facts from branches kept apart.
     ignores_facts: bool,
-    /// Whether the refinements are done with what the last round made.
+    /// Whether the refinements have found nothing in it as it is now.
     is_refined: bool,
+    /// Whether a limit has ended the saturation of some part of it.
+    was_cut: bool,
     /// Whether some op in it has had a body.
     has_bodies: bool,
     /// Whether it has a body whose own ops have not been optimised.
@@ -46,9 +48,11 @@ pub(super) struct Rounds<'a, 'r> {
     pub costs: &'a Costs,
     pub named_ops: &'a NamedOps<'a>,
     pub refiner: Refiner<'a>,
+    /// The most e-nodes in the first round of a run that rechecks.
+    pub max_recheck: usize,
     /// Whether any change earns another round.
     pub rechecks: bool,
-    /// The graphs of the first round, and what the rules did in all.
+    /// The graphs of the first round, and what the rules did in it and in those that changed something.
     pub report: Option<Report>,
     pub opaque_ops: IndexSet<OpaqueOp>,
 }
@@ -93,12 +97,18 @@ impl Subject {
             costs: [cost; 2],
             ignores_facts: false,
             is_refined: false,
+            was_cut: false,
             has_bodies: false,
             has_new_bodies: false,
             functions,
             explanations,
             warnings,
         }
+    }
+
+    /// A new body waits for its turn, in which rules see it as it was created.
+    fn may_be_rechecked(&self) -> bool {
+        !self.was_cut && !self.has_new_bodies
     }
 
     /// Returns whether anything changed.
@@ -117,6 +127,7 @@ impl Subject {
         let [is_improved, is_abandoned] = self.functions.entry(function).or_default();
         *is_improved |= unit.edit.is_some();
         *is_abandoned |= unit.is_abandoned;
+        self.was_cut |= unit.was_cut;
         self.has_bodies |= unit.has_bodies | unit.creates_bodies;
         self.has_new_bodies |= unit.creates_bodies;
         unit.edit.into_iter().for_each(|edit| edit.apply(module, &mut self.transaction));
@@ -232,8 +243,10 @@ impl Rounds<'_, '_> {
             for (number, [has_changed, opens_the_way, has_duplicates]) in news {
                 let (&op, subject) =
                     subjects.get_index_mut(number).expect("it is a subject's number");
-                let may_gain = opens_the_way
-                    | (has_changed && (subject.simplify(module, op) || self.rechecks));
+                let rechecks = self.rechecks && subject.may_be_rechecked();
+                let may_gain = ((has_changed || rechecks) && subject.simplify(module, op))
+                    || opens_the_way
+                    || (has_changed && rechecks);
                 subject.is_refined &= !has_changed;
                 // Refinements wait for the last round.
                 let is_due = !(subject.is_refined || may_gain || has_duplicates);
@@ -258,9 +271,9 @@ impl Rounds<'_, '_> {
         for &owner in &refined.owners {
             subject.functions.entry(function_around(module, owner)).or_default()[0] = true;
         }
-        let is_rechecked = self.rechecks && refined.replaced > 0;
-        subject.is_refined = !is_rechecked;
-        ((refined.has_new_constant || is_rechecked) && subject.simplify(module, op))
+        let is_rechecked = self.rechecks && subject.may_be_rechecked() && refined.replaced > 0;
+        subject.is_refined = refined.replaced == 0;
+        (refined.has_new_constant && subject.simplify(module, op))
             || is_rechecked
             // What they wrote inside a region may have a better place outside it.
             || refined.owners.iter().any(|&owner| owner != op)
@@ -288,10 +301,15 @@ impl Rounds<'_, '_> {
         let stop = report.stop();
         match &mut self.report {
             Some(first) => {
-                first.add_totals(report.rules(), report.timings());
+                let has_changed = units.iter().any(|it| it.edit.is_some());
+                first.add_totals(if has_changed { report.rules() } else { &[] }, report.timings());
                 first.add_warnings(report.warnings());
             }
-            None => self.report = Some(report),
+            None => {
+                let nodes = report.graphs().iter().map(|it| it.size().nodes());
+                self.rechecks = nodes.sum::<usize>() <= self.max_recheck;
+                self.report = Some(report);
+            }
         }
         Ok((units, stop))
     }

@@ -17,8 +17,8 @@ const MAX_NODES: PassOption<Option<usize>> = PassOption::new(
 );
 const MAX_RECHECK: PassOption<usize> = PassOption::new(
     "max-recheck",
-    "5000",
-    "The most ops of a program that is optimised again until it stays as it is; 0 is no limit",
+    "10000",
+    "The most e-nodes in all for a program to be optimised again until it stays as it is; 0 is no limit",
 );
 const LIBRARY: PassOption<bool> =
     PassOption::new("library", "false", "Run the built-in rules even though there are others");

@@ -54,7 +54,7 @@ use super::explaining::clash;
 use super::stored::is_function;
 use super::units::{UnitResult, Worker};
 use super::{Costs, Job, OpaqueOp, Outline, Recording};
-use crate::engine::Report;
+use crate::engine::{Report, Stop};
 use crate::explain::{Explanation, Trace};
 use crate::hash::IndexSet;
 use crate::ir::{Action, Effects, Error, OpId};
@@ -78,6 +78,8 @@ pub(crate) struct Improvement {
     pub(crate) creates_bodies: bool,
     /// Whether what the rules proved could not be believed, so that nothing is changed.
     pub(crate) is_abandoned: bool,
+    /// Whether a limit ended its saturation.
+    pub(crate) was_cut: bool,
     pub(crate) explanation: Option<Explanation>,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) opaque_ops: IndexSet<OpaqueOp>,
@@ -149,6 +151,7 @@ impl<'a, 'r> Improver<'a, 'r> {
                 options,
             );
             let (report, trace) = self.job.saturate_unit(worker, &unit, recording)?;
+            improvement.was_cut = report.stop() != Stop::Saturated;
             if first.is_none() {
                 (first, improvement.opaque_ops) =
                     (Some(report), std::mem::take(&mut unit.opaque_ops));
