@@ -186,7 +186,7 @@ impl GraphReport {
         self.stop = stop;
     }
 
-    pub(crate) fn add_warnings(&mut self, warnings: Vec<String>) {
+    pub(crate) fn add_warnings(&mut self, warnings: impl IntoIterator<Item = String>) {
         self.warnings.extend(warnings);
     }
 

@@ -13,7 +13,9 @@ use crate::ir::{Attribute, Dialects, Effects, Error, ErrorKind, Name};
 use crate::pattern::pipeline::{self, Patterns, RightSides};
 use crate::pattern::plan::{Plan, ROUNDS, Site, Sort, Tables};
 use crate::pattern::{RewriterId, matcher};
-use crate::rules::{AnyAnalysis, Linked, Native, NativeKind, Part, Purpose, RuleInfo, find_native};
+use crate::rules::{
+    AnyAnalysis, Linked, Native, NativeKind, OpSignature, Part, Purpose, RuleInfo, find_native,
+};
 use crate::suggest::did_you_mean;
 
 /// The parts of some rule sets, each with its plan.
@@ -66,6 +68,14 @@ impl<'r> Rulebook<'r> {
     /// All rules, in order.
     pub fn rules(&self) -> &[RuleInfo] {
         &self.rules
+    }
+
+    /// The first rule of each part, and the languages that the part is written in.
+    pub(crate) fn rules_by_language(
+        &self,
+    ) -> impl Iterator<Item = (&RuleInfo, &[&'static [OpSignature]])> {
+        let parts = self.parts.iter();
+        parts.filter_map(|it| Some((self.rules[it.rules.clone()].first()?, it.part.languages())))
     }
 
     /// The analyses that the sets ask for.

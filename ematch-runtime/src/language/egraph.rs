@@ -13,10 +13,10 @@ use super::op_index::OpIndex;
 use super::session::LastSession;
 use crate::egraph::{ClassId, Graph, HeadId, TypeId, fold_operands};
 use crate::engine::search::Observer;
-use crate::engine::{Analyses, Engine, Goal, Heads, Limits, Report, Rules, Subject};
+use crate::engine::{Analyses, Engine, Goal, Heads, Limits, Report, Rulebook, Rules, Subject};
 use crate::ir::{Dialects, Error, ErrorKind, Type};
 use crate::optimizer::Optimizer;
-use crate::rules::{Analyzer, AnyAnalysis, Id, Label, Operator, Term, Vocabulary};
+use crate::rules::{Analyzer, AnyAnalysis, Id, Label, OpSignature, Operator, Term, Vocabulary};
 
 /// An e-graph of terms in a language of your own.
 ///
@@ -144,7 +144,8 @@ impl EGraph {
     fn plain_key(&self, term: &Term) -> Option<(HeadId, [ClassId; 2])> {
         let (op, [left, right], count) = term.as_flat()?;
         let head = self.ops.plain_head(self.vocabulary().position(op)?, count)?;
-        Some((head, [self.graph.find(left), self.graph.find(right)]))
+        (left.max(right).index() < self.graph.class_bound())
+            .then(|| (head, [self.graph.find(left), self.graph.find(right)]))
     }
 
     fn are_classes(&self, children: [ClassId; 2], head: HeadId) -> bool {
@@ -359,7 +360,21 @@ impl EGraph {
             engine.saturate((&mut self.graph, &mut self.heads, &mut self.analyses), subject);
         // A rule that failed may have left unions pending.
         self.rebuild()?;
-        Ok(Report::new(vec![report?], engine.rule_reports().to_vec()))
+        let mut report = report?;
+        report.add_warnings(self.foreign_language(rulebook));
+        Ok(Report::new(vec![report], engine.rule_reports().to_vec()))
+    }
+
+    /// A warning if some rules are of a language that has no op in common with this e-graph's.
+    pub(super) fn foreign_language(&self, rules: &Rulebook<'_>) -> Option<String> {
+        let own = Some(self.vocabulary()).filter(|it| !it.languages().is_empty())?;
+        let is_foreign = |ops: &[OpSignature]| ops.iter().all(|op| own.named(op.name).is_none());
+        let rule = rules.rules_by_language().find(|(_, languages)| {
+            languages.iter().any(|it| !it.is_empty()) && languages.iter().all(|it| is_foreign(it))
+        });
+        rule.map(|(rule, _)| {
+            format!("rule '{}' is of another language than the e-graph", rule.name)
+        })
     }
 
     pub(super) fn rebuild(&mut self) -> Result<(), Error> {

@@ -152,6 +152,7 @@ impl<'a> Session<'a, '_> {
         let (run, threads) =
             (settings.start(rulebook, Limits::SATURATE)?, self.optimizer.new_threads());
         let rules = rulebook.link(self.egraph.heads.dialects(), &run)?;
+        self.report.add_warnings(self.egraph.foreign_language(rulebook));
         let mut in_phase = 0;
         let stop = loop {
             if self.is_at_goal() {
@@ -210,7 +211,8 @@ impl<'a> Session<'a, '_> {
         let subject = &mut Subject { results, observer, ..Subject::default() };
         let stop = engine.step((graph, heads, analyses), subject, &mut paused, allowances, report);
         egraph.rebuild()?;
-        egraph.last_session.0 = Some((identity, paused));
+        // A search that fails leaves its schedule unfinished, so the next starts afresh.
+        egraph.last_session.0 = stop.is_ok().then_some((identity, paused));
         if self.rules.is_empty() {
             self.rules = engine.rule_reports().to_vec();
         } else {

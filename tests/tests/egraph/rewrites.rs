@@ -127,3 +127,60 @@ fn an_explanation_points_at_the_line_that_added_a_rule() {
         "{explanation}"
     );
 }
+
+#[test]
+fn a_closure_may_keep_the_id_of_a_class_that_merges() -> Result<(), Error> {
+    let mut egraph = EGraph::new(&SymbolLang);
+    let (root, zero) = (egraph.add_str("(/ y y)")?, egraph.add_str("0")?);
+    let y = egraph.add_str("y")?;
+    egraph.union(y, zero)?;
+    assert_ne!(egraph.find(zero), zero);
+    let mut rules = Rewrites::new(&SymbolLang);
+    rules.add("div_self", "(/ ?a ?a)", "1")?.when(move |cx, found| {
+        assert_eq!(cx.constant(zero.into()).and_then(|it| it.as_i64()), Some(0));
+        Ok(!cx.equivalent(found["a"].into(), zero.into()))
+    });
+    egraph.saturate(&Optimizer::new(&rules))?;
+    assert_eq!(egraph.nodes(root).count(), 1);
+    Ok(())
+}
+
+#[test]
+fn a_session_goes_on_after_a_rule_has_failed() -> Result<(), Error> {
+    let mut rules = Rewrites::new(&SymbolLang);
+    rules.add_computed("fails", "(f ?a)", |_, _| Err(Error::new("no")))?;
+    let (mut egraph, optimizer) = (EGraph::new(&rules), Optimizer::new(&rules));
+    egraph.add_str("(f x)")?;
+    let mut session = egraph.session(&optimizer);
+    assert_eq!(session.step().unwrap_err().to_string(), session.step().unwrap_err().to_string());
+    Ok(())
+}
+
+ematch::language! {
+    enum Chain {
+        end();
+        link(a);
+    }
+}
+
+#[test]
+fn rules_of_another_language_get_a_warning() -> Result<(), Error> {
+    let mut rules = Rewrites::new(&SymbolLang);
+    rules.add("shorten", "(link ?a)", "?a")?;
+    let (mut egraph, optimizer) = (EGraph::new(&Chain), Optimizer::new(&rules));
+    egraph.add_str("(link end)")?;
+    let warning = ["rule 'shorten' is of another language than the e-graph"];
+    assert_eq!(egraph.saturate(&optimizer)?.warnings(), warning);
+    assert_eq!(egraph.session(&optimizer).run()?.warnings(), warning);
+    Ok(())
+}
+
+#[test]
+fn an_id_that_names_no_class_is_an_error() -> Result<(), Error> {
+    let mut egraph = EGraph::new(&Chain);
+    egraph.add_str("(link end)")?;
+    let term = || Chain::link(ematch::Id::from(999_usize));
+    assert!(egraph.add(term()).is_err());
+    assert_eq!(egraph.lookup(term()), None);
+    Ok(())
+}

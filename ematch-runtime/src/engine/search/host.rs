@@ -241,6 +241,8 @@ impl<'s, 'a> GraphHost<'s, 'a> {
 
     fn class(&self, value: Value) -> ClassId {
         match Handle::of(value.bits()) {
+            // Rust may have kept the id of a class that has since merged into another.
+            Handle::Class(class) if self.index.kinds(class) == 0 => self.search.graph().find(class),
             Handle::Class(class) => class,
             Handle::Node(position) => self.index.at(position).class,
             Handle::Created(op, result) => self.created[op].results[result],
@@ -507,8 +509,8 @@ impl Host for GraphHost<'_, '_> {
 
     fn class_result(&self, value: Value) -> Value {
         match Handle::of(value.bits()) {
-            Handle::Node(position) => class_value(self.index.at(position).class),
-            _ => value,
+            Handle::Created(..) => value,
+            _ => class_value(self.class(value)),
         }
     }
 
