@@ -111,7 +111,7 @@ impl Graph {
         work: impl FnOnce(&Shared, &Optimizer<'_>) -> PyResult<T> + Send,
     ) -> PyResult<T> {
         let (graph, calls_python) = (&self.0.graph, rules.iter().any(Rule::calls_python));
-        let rules = rules::rewrites(rules, graph).map_err(exception)?;
+        let rules = rules::rewrites(py, rules, graph)?;
         let (interrupt, raised) = (AtomicBool::new(false), OnceLock::new());
         let optimizer = limits.apply(Optimizer::new(&rules))?;
         if !calls_python {
@@ -149,14 +149,22 @@ impl Graph {
         Ok(self.0.graph.read()?.lookup(term).map(|id| self.0.class(id)))
     }
 
-    fn union(&self, left: &EClass, right: &EClass, reason: Option<String>) -> PyResult<bool> {
-        let (left, right) = (self.0.id_of(left)?, self.0.id_of(right)?);
+    fn union(
+        &self,
+        left: &Bound<'_, PyAny>,
+        right: &Bound<'_, PyAny>,
+        reason: Option<String>,
+    ) -> PyResult<bool> {
+        let (left, right) = (self.term(left)?, self.term(right)?);
         let mut egraph = self.0.graph.write()?;
-        match reason {
+        let unite = || match reason {
             Some(reason) => egraph.union_because(left, right, reason),
-            None => egraph.union(left, right),
-        }
-        .map_err(exception)
+            None => {
+                let (left, right) = (egraph.add(left)?, egraph.add(right)?);
+                egraph.union(left, right)
+            }
+        };
+        unite().map_err(exception)
     }
 
     fn eclass(&self, id: u32) -> PyResult<Option<EClass>> {
@@ -182,6 +190,7 @@ impl Graph {
         let pattern = Pattern::parse(&SymbolLang, pattern).map_err(exception)?;
         let matches = py.detach(|| self.0.graph.read().map(|egraph| pattern.search(&egraph)))?;
         let convert = |found: &ematch::Match| {
+            py.check_signals()?;
             let variables = found.variables().map(|it| (it, Binding::of(it, found, &self.0)));
             Ok((self.0.class(found.class()), variables.into_py_dict(py)?))
         };

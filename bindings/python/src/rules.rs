@@ -50,12 +50,14 @@ impl Rule {
     pub fn calls_python(&self) -> bool {
         self.guard.is_some() || matches!(self.right, RightSide::Computed(_))
     }
-}
 
-/// The rules, for runs on one e-graph.
-pub fn rewrites(rules: Vec<Rule>, graph: &Arc<Shared>) -> Result<Rewrites, ematch::Error> {
-    let mut rewrites = Rewrites::new(&SymbolLang);
-    for Rule { name, left, right, guard, place: (file, line), stateful } in rules {
+    fn add_to(
+        self,
+        rewrites: &mut Rewrites,
+        graph: &Arc<Shared>,
+        note: String,
+    ) -> Result<(), ematch::Error> {
+        let Self { name, left, right, guard, place: (file, line), stateful } = self;
         graph.language.check_text(&left, true)?;
         let rule = match right {
             RightSide::Pattern(right) => {
@@ -66,9 +68,9 @@ pub fn rewrites(rules: Vec<Rule>, graph: &Arc<Shared>) -> Result<Rewrites, ematc
                 let graph = graph.clone();
                 rewrites.add_computed(&name, &left, move |context, found| {
                     right.call(&graph, context, found, |term, origin| {
-                        let term = (!term.is_none()).then_some(term);
-                        term.map(|it| convert(it, &graph.language, |it| origin.id_of(it)))
-                            .transpose()
+                        let read = || convert(term, &graph.language, |it| origin.id_of(it));
+                        let read = (!term.is_none()).then(read).transpose();
+                        read.map_err(|error| with_note(term.py(), error, &note))
                     })
                 })?
             }
@@ -83,8 +85,24 @@ pub fn rewrites(rules: Vec<Rule>, graph: &Arc<Shared>) -> Result<Rewrites, ematc
                 guard.call(&graph, context, found, |it, _| it.is_truthy())
             });
         }
+        Ok(())
+    }
+}
+
+/// The rules, for runs on one e-graph.
+pub fn rewrites(py: Python<'_>, rules: Vec<Rule>, graph: &Arc<Shared>) -> PyResult<Rewrites> {
+    let mut rewrites = Rewrites::new(&SymbolLang);
+    for rule in rules {
+        let note = format!("in rule '{}' at {}:{}", rule.name, rule.place.0, rule.place.1);
+        let added = rule.add_to(&mut rewrites, graph, note.clone());
+        added.map_err(|error| with_note(py, exception(error), &note))?;
     }
     Ok(rewrites)
+}
+
+/// For an exception whose traceback does not lead to the rule.
+fn with_note(py: Python<'_>, error: PyErr, note: &str) -> PyErr {
+    error.add_note(py, note).err().unwrap_or(error)
 }
 
 impl Callback {

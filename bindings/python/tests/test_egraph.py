@@ -261,3 +261,19 @@ def test_the_picture_of_any_egraph_is_small():
         egraph.union("x", ("f", number))
     picture = egraph._repr_svg_()
     assert "the oldest 60 of 1001" in picture and "993 more" in picture and len(picture) < 50_000
+
+
+def test_a_reason_is_for_the_terms_as_they_were_given():
+    egraph = EGraph()
+    egraph.union("a", "b")
+    egraph.union("b", "c", "given")
+    assert "given" in egraph.explain("b", "c", [])
+    assert egraph.explain("a", "c", []) is None
+
+
+def test_a_right_side_that_gives_no_term_names_its_rule():
+    egraph = EGraph()
+    egraph.add("(f x)")
+    with pytest.raises(TypeError) as raised:
+        egraph.saturate([Rule("listed", "(f ?a)", lambda a: [a])])
+    assert raised.value.__notes__[0].startswith(f"in rule 'listed' at {__file__}:")

@@ -99,7 +99,7 @@ class EGraph:
 
         `explain` uses the unions that have a reason.
         """
-        return self._graph.union(self.add(left), self.add(right), reason)
+        return self._graph.union(left, right, reason)
 
     def search(self, pattern: str) -> list[tuple[EClass, dict[str, Any]]]:
         """Each match of a pattern: its class, and what each variable stands for."""
