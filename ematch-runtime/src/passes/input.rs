@@ -5,7 +5,7 @@ use crate::ir::{Attribute, Module, OpId};
 use crate::program::stored::{CLASS, GRAPH};
 
 pub(super) const NO_GRAPH: &str =
-    "the program has no equivalence.graph; run --equivalence-insert-graph first";
+    "the program has no equivalence.graph; run equivalence-insert-graph first";
 
 /// The module of this name that stands directly in the outermost one.
 pub(super) fn submodule(module: &Module, name: &str) -> Option<OpId> {

@@ -94,7 +94,7 @@ fn find<'a>(name: &str, passes: &'a [Pass]) -> Result<&'a Pass, Error> {
     passes.iter().find(|pass| pass.name() == name).ok_or_else(|| {
         let hint = match did_you_mean(name, passes.iter().map(|pass| pass.name())) {
             Some(close) => format!("did you mean '{close}'?"),
-            None => "the command's --help lists them".into(),
+            None => "the manual lists them under 'Passes'".into(),
         };
         fault(format!("'{name}' does not refer to a registered pass; {hint}"))
     })

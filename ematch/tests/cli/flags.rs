@@ -15,7 +15,7 @@ fn passes_run_in_order_with_one_dash_or_two() {
     assert_data_eq!(
         run(&script),
         str![[r#"
-warning: the program has no equivalence.graph; run --equivalence-insert-graph first
+warning: the program has no equivalence.graph; run equivalence-insert-graph first
 Graph has 1 e-classes and 0 e-nodes.
 Graph has 1 e-classes and 0 e-nodes.
 
@@ -86,7 +86,7 @@ fn a_pass_that_comes_too_early_says_which_one_is_missing() {
     shell.copy_fixtures();
     for pass in ["select-constants", "select-greedy", "select-dag", "select-ilp", "extract"] {
         let output = shell.run(&format!("ematch-opt program.mlir -equivalence-{pass}"));
-        assert!(output.contains("run --equivalence-insert-graph first"), "{pass}: {output}");
+        assert!(output.contains("run equivalence-insert-graph first"), "{pass}: {output}");
     }
     for pass in ["ematchify", "match-combine-matchers", "convert-match-to-pdl-interp"] {
         let output = shell.run(&format!("ematch-opt rules.mlir -{pass}"));

@@ -9,7 +9,7 @@ mod products;
 mod reshapes;
 mod transposes;
 
-use ematch_runtime::ir::Container;
+use ematch_runtime::ir::{Container, Dimension};
 
 use crate::{Type, shapes};
 use fusion::Fusion;
@@ -42,6 +42,12 @@ crate::patterns! {
 /// The sizes of a tensor that the rules apply to.
 fn sizes(ty: &Type) -> Option<Vec<i64>> {
     shapes::shape_of(ty).filter(|_| is_tensor(ty))
+}
+
+/// Whether a type has [`sizes`]. Guards ask this for each match, so it allocates nothing.
+fn is_static(ty: &Type) -> bool {
+    let is_fixed = |size: &Dimension| matches!(size, Dimension::Fixed(_));
+    is_tensor(ty) && ty.shape().is_some_and(|shape| shape.iter().all(is_fixed))
 }
 
 /// Whether a type is a tensor without an encoding.

@@ -1,6 +1,6 @@
 //! Chains and sums of matrix products.
 
-use super::sizes;
+use super::{is_static, sizes};
 use crate::{Attribute, Float, Type, shapes};
 
 crate::patterns! {
@@ -10,14 +10,14 @@ crate::patterns! {
     for product in [linalg.matmul, linalg.batch_matmul] {
         product_no_cast: product(a -> ta, b -> tb, sum) { indexing_maps, cast = _cast } -> t
             if have_one_element_type(&[&ta, &tb, &t]) => product(a, b, sum) { indexing_maps };
-        product_from_zero: product(a, b, zeros: Attribute) { indexing_maps } -> t if sizes(&t).is_some()
+        product_from_zero: product(a, b, zeros: Attribute) { indexing_maps } -> t if is_static(&t)
             => product(a, b, linalg.fill(
                 arith.constant { value = { zeros.as_splat().filter(is_zero) } } -> { t.element_type().clone() },
                 tensor.empty() -> t,
             )) { indexing_maps };
     }
     for product in [linalg.matvec, linalg.vecmat] {
-        product_from_zero: product(a, b, zeros: Attribute) -> t if sizes(&t).is_some()
+        product_from_zero: product(a, b, zeros: Attribute) -> t if is_static(&t)
             => product(a, b, linalg.fill(
                 arith.constant { value = { zeros.as_splat().filter(is_zero) } } -> { t.element_type().clone() },
                 tensor.empty() -> t,
@@ -86,7 +86,7 @@ crate::patterns! {
 fn applies(to_floats: bool, types: &[&Type]) -> bool {
     let element = types[0].element_type();
     let is_wanted = if to_floats { element.float_kind().is_some() } else { is_wrapping(element) };
-    is_wanted && have_one_element_type(types) && types.iter().all(|ty| sizes(ty).is_some())
+    is_wanted && have_one_element_type(types) && types.iter().all(|ty| is_static(ty))
 }
 
 /// On `i1`, `linalg` adds with `or`, and `arith` with `xor`.
