@@ -30,14 +30,15 @@ impl Analysis for Constant {
     }
 
     fn make(node: &Node<'_, Option<i64>>) -> Option<i64> {
-        match (node.operands(), node.name()) {
-            ([], _) => node.payload("value"),
-            (&[&Some(a), &Some(b)], "ring.add") => Some(a.wrapping_add(b)),
-            (&[&Some(a), &Some(b)], "ring.sub") => Some(a.wrapping_sub(b)),
-            (&[&Some(a), &Some(b)], "ring.mul") => Some(a.wrapping_mul(b)),
-            (&[&Some(a), &Some(b)], "ring.shl") => Some(a.wrapping_shl(b as u32)),
-            _ => None,
-        }
+        let value = |operand| *node.fact(operand);
+        Some(match node.decode()? {
+            Ring::Num(value) => value,
+            Ring::Add(a, b) => value(a)?.wrapping_add(value(b)?),
+            Ring::Sub(a, b) => value(a)?.wrapping_sub(value(b)?),
+            Ring::Mul(a, b) => value(a)?.wrapping_mul(value(b)?),
+            Ring::Shl(a, b) => value(a)?.wrapping_shl(value(b)? as u32),
+            Ring::Diff(..) | Ring::Var(_) => return None,
+        })
     }
 
     fn merge(a: &Option<i64>, b: &Option<i64>) -> Option<i64> {
@@ -111,11 +112,12 @@ impl Analysis for Free {
     }
 
     fn make(node: &Node<'_, Names>) -> Names {
-        match *node.operands() {
-            [] => node.payload("number").map_or(0, |number: i64| 1 << number),
-            [name, body] if node.name() == "lambda.lam" => body & !name,
-            [name, value, body] => value | (body & !name),
-            ref operands => operands.iter().fold(0, |all, &names| all | names),
+        let free = |operand| *node.fact(operand);
+        match node.decode() {
+            Some(Lambda::Name(number)) => 1 << number,
+            Some(Lambda::Lam(name, body)) => free(body) & !free(name),
+            Some(Lambda::Bind(name, value, body)) => free(value) | (free(body) & !free(name)),
+            _ => node.operands().iter().fold(0, |all, &names| all | names),
         }
     }
 
