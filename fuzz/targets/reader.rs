@@ -3,7 +3,7 @@
 
 mod mutator;
 
-use ematch_runtime::ir::{Attribute, Module, Name, Op, PrintOptions};
+use ematch_runtime::ir::{Module, Op, PrintOptions};
 
 /// The properties for which custom syntax has one spelling of "absent" and "empty" or "default".
 const BLURRED: [&str; 5] =
@@ -29,7 +29,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     assert_eq!(from_custom.to_string(), custom);
     // The two forms may number `distinct` attributes in different orders.
     if !generic.contains("distinct") {
-        assert_eq!(sharpened(from_custom).print(&options), sharpened(module).print(&options));
+        assert_eq!(contents(&from_custom), contents(&module));
     }
 });
 
@@ -37,13 +37,16 @@ fn reread(text: &str) -> Module {
     Module::parse(text).unwrap_or_else(|error| panic!("{error}\nin the print:\n{text}"))
 }
 
-fn sharpened(mut module: Module) -> Module {
-    let sharp = |op: &Op| -> Vec<(Name, Attribute)> {
-        let kept = op.properties.iter().filter(|(name, _)| !BLURRED.contains(&name.as_str()));
-        kept.map(|(name, value)| (name.clone(), value.clone())).collect()
+/// A line for each op. The generic form would also show where the input wrote each property.
+fn contents(module: &Module) -> Vec<String> {
+    let line = |op: &Op| {
+        let properties = op.properties.iter().filter(|(name, _)| !BLURRED.contains(&name.as_str()));
+        let entries =
+            properties.chain(op.attributes.iter()).map(|it| format!("{} = {}", it.0, it.1));
+        let values = op.operands.iter().chain(op.results());
+        let parts: Vec<_> =
+            entries.chain(values.map(|&it| module.type_of(it).to_string())).collect();
+        format!("{} {}", op.name, parts.join(", "))
     };
-    for op in module.pre_order(module.root()) {
-        module[op].properties = sharp(&module[op]).into_iter().collect();
-    }
-    module
+    module.pre_order(module.root()).into_iter().map(|op| line(&module[op])).collect()
 }

@@ -83,6 +83,9 @@ pub(super) fn print_mixed_list(
     let list = op.view.property(slots[1]).map(Attribute::kind);
     let Some(AttributeKind::DenseArray(ty, items)) = list else { return };
     let (dynamic, mut values) = (shaped_types::dynamic_marker(ty), op.view.values(slots[0]).iter());
+    if items.iter().filter(|&&item| item == dynamic).count() != values.len() {
+        return op.give_up();
+    }
     op.push(open);
     op.list(items, |op, &item| match (item == dynamic).then(|| values.next()).flatten() {
         Some(&value) => op.values(&[value]),
