@@ -69,6 +69,11 @@ impl Scopes {
         outer <= inner && inner <= self.0[outer.index()].last
     }
 
+    /// Whether a scope encloses no other.
+    pub fn is_innermost(&self, scope: ScopeId) -> bool {
+        self.0[scope.index()].last == scope
+    }
+
     fn shows(&self, place: &Place, scope: ScopeId) -> bool {
         place.scope == scope
             || (self.encloses(place.scope, scope) && place.ready <= self.start(scope))
@@ -256,8 +261,9 @@ impl Graph {
         };
         let mut sizes = vec![0; places.scopes.0.len()];
         places.lists.iter().flat_map(|it| &it.places).for_each(|it| sizes[it.scope.index()] += 1);
-        let innermost = (0..).map(ScopeId).zip(&places.scopes.0).filter(|(id, it)| it.last == *id);
-        places.home = innermost.map(|(id, _)| id).max_by_key(|id| sizes[id.index()]);
+        let all = (0..sizes.len() as u32).map(ScopeId);
+        let innermost = all.filter(|&it| places.scopes.is_innermost(it));
+        places.home = innermost.max_by_key(|it| sizes[it.index()]);
         (0..places.reaches.len()).for_each(|node| places.update_reach(NodeId::at(node)));
     }
 

@@ -193,7 +193,7 @@ impl Importer {
         import.unit.node_bound = import.graph.node_bound();
         import.copy_captured_constants();
         if import.has_scopes() || (import.has_effects && rules_may_trap) {
-            import.add_places();
+            import.add_places(rules_may_trap);
         }
         Ok(import.unit)
     }
@@ -445,7 +445,7 @@ impl Import<'_> {
         }
     }
 
-    fn add_places(&mut self) {
+    fn add_places(&mut self, rules_may_trap: bool) {
         let outline = &self.unit.outline;
         let is_anchored =
             |node| self.graph.node(node).is_some_and(|it| self.heads.is_anchored(it.head));
@@ -455,7 +455,7 @@ impl Import<'_> {
                 anchored[position as usize] |= is_anchored(node);
             }
         }
-        let ready = ready::positions(self.module, outline, &anchored);
+        let ready = ready::positions(self.module, outline, &anchored, rules_may_trap);
         self.graph.track_places(outline.tree.clone());
         for &(node, occurrence) in &self.occurrences {
             let place = match occurrence {

@@ -11,12 +11,23 @@ use crate::hash::HashMap;
 use crate::ir::{Module, OpId};
 
 /// For each op in a scope, the first position before which its results can be computed.
-pub(super) fn positions(module: &Module, outline: &Outline, anchored: &[bool]) -> Vec<u32> {
+///
+/// That matters only to inner scopes and to ops that may trap. So unless `rules_may_trap`, the pure
+/// ops of an innermost scope count as ready at its end.
+pub(super) fn positions(
+    module: &Module,
+    outline: &Outline,
+    anchored: &[bool],
+    rules_may_trap: bool,
+) -> Vec<u32> {
     let sites = &outline.sites;
-    let defines =
-        |position: &usize| sites[*position].scope.is_some() && sites[*position].role != Role::End;
+    let matters = |scope| rules_may_trap || !outline.tree.is_innermost(scope);
+    let defines = |&position: &usize| {
+        sites[position].role != Role::End
+            && sites[position].scope.is_some_and(|scope| anchored[position] || matters(scope))
+    };
     let mut position_of = HashMap::<OpId, usize>::default();
-    position_of.reserve(sites.len());
+    position_of.reserve((0..sites.len()).filter(defines).count());
     position_of.extend((0..sites.len()).filter(defines).map(|at| (sites[at].op, at)));
     let earliest = |position: usize| match sites[position].role {
         Role::Opaque | Role::Capturing => sites[position].after,
