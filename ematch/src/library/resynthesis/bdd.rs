@@ -6,8 +6,6 @@
 
 use std::ops::Not;
 
-use ematch_runtime::hash::HashMap;
-
 /// A Boolean function: the number of a node, times two, plus one if it is complemented.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Bdd(u32);
@@ -37,7 +35,7 @@ impl Not for Bdd {
 pub(super) type Variable = u32;
 
 /// `if variable { high } else { low }`. In a node, `high` is never complemented.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Decision {
     variable: Variable,
     low: Bdd,
@@ -46,40 +44,31 @@ struct Decision {
 
 /// The nodes that some [`Bdd`]s share.
 pub(super) struct Diagrams {
-    nodes: Vec<Decision>,
-    /// The node for each decision, by its [key](Decision::key).
-    unique: HashMap<u64, Bdd>,
-    /// Recent calls of [`choose`](Self::choose), each with its result last. A newer one overwrites.
+    /// Each decision, and the node before it in its chain. The terminal node ends all chains.
+    nodes: Vec<(Decision, u32)>,
+    /// For each [`slot`], the newest node of its chain.
+    chains: Vec<u32>,
+    /// Recent calls of [`expand`](Self::expand), each with its result last. A newer one overwrites.
     computed: Vec<[Bdd; 4]>,
     steps_left: usize,
 }
 
-const COMPUTED_BITS: u32 = 12;
-/// Few proofs need more nodes, and growing the tables took longer than the proofs.
-const EXPECTED_NODES: usize = 1_700;
+/// Few proofs need more nodes than there are slots, so the tables never grow.
+const SLOT_BITS: u32 = 12;
 
-impl Decision {
-    /// The limits on a proof keep variables and nodes far below these sizes.
-    fn key(self) -> u64 {
-        assert!(self.variable < 1 << 14 && self.low.0 | self.high.0 < 1 << 25);
-        u64::from(self.variable) << 50 | u64::from(self.low.0) << 25 | u64::from(self.high.0)
-    }
-}
-
-/// The place of a call among those that are remembered.
-fn slot([a, b, c]: [Bdd; 3]) -> usize {
-    let packed = u64::from(a.0) << 40 ^ u64::from(b.0) << 20 ^ u64::from(c.0);
-    (packed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - COMPUTED_BITS)) as usize
+/// The place of a decision, or of a call, in its table.
+fn slot(a: u32, b: Bdd, c: Bdd) -> usize {
+    let packed = u64::from(a) << 40 ^ u64::from(b.0) << 20 ^ u64::from(c.0);
+    (packed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SLOT_BITS)) as usize
 }
 
 impl Diagrams {
     pub(super) fn new() -> Self {
-        let mut nodes = Vec::with_capacity(EXPECTED_NODES);
-        nodes.push(Decision { variable: 0, low: Bdd::TRUE, high: Bdd::TRUE });
-        let unique = HashMap::with_capacity_and_hasher(EXPECTED_NODES, Default::default());
+        let mut nodes = Vec::with_capacity(1 << SLOT_BITS);
+        nodes.push((Decision { variable: 0, low: Bdd::TRUE, high: Bdd::TRUE }, 0));
         // A call with a constant condition is never looked up, so these entries match none.
-        let computed = vec![[Bdd::TRUE; 4]; 1 << COMPUTED_BITS];
-        Self { nodes, unique, computed, steps_left: 0 }
+        let computed = vec![[Bdd::TRUE; 4]; 1 << SLOT_BITS];
+        Self { nodes, chains: vec![0; 1 << SLOT_BITS], computed, steps_left: 0 }
     }
 
     /// Sets how many more steps may be taken.
@@ -126,7 +115,7 @@ impl Diagrams {
         // A call and that with both arms complemented are remembered as one.
         let complement = yes.0 & 1;
         let (yes, no) = (Bdd(yes.0 ^ complement), Bdd(no.0 ^ complement));
-        let slot = slot([condition, yes, no]);
+        let slot = slot(condition.0, yes, no);
         let [known @ .., result] = self.computed[slot];
         if known == [condition, yes, no] {
             return Bdd(result.0 ^ complement);
@@ -173,7 +162,7 @@ impl Diagrams {
         while let Some(next) = stack.pop() {
             let number = next.0 as usize / 2;
             if number > 0 && !std::mem::replace(&mut is_seen[number], true) {
-                let Decision { variable, low, high } = self.nodes[number];
+                let Decision { variable, low, high } = self.nodes[number].0;
                 visit(variable);
                 stack.extend([low, high]);
             }
@@ -183,7 +172,7 @@ impl Diagrams {
     /// A function's first decision.
     #[inline]
     fn top(&self, function: Bdd) -> Decision {
-        let (node, complement) = (self.nodes[function.0 as usize / 2], function.0 & 1);
+        let (node, complement) = (self.nodes[function.0 as usize / 2].0, function.0 & 1);
         Decision { low: Bdd(node.low.0 ^ complement), high: Bdd(node.high.0 ^ complement), ..node }
     }
 
@@ -194,10 +183,15 @@ impl Diagrams {
         }
         let complement = high.0 & 1;
         let node = Decision { variable, low: Bdd(low.0 ^ complement), high: Bdd(high.0 & !1) };
-        let plain = self.unique.entry(node.key()).or_insert_with(|| {
-            self.nodes.push(node);
-            Bdd(2 * (self.nodes.len() as u32 - 1))
-        });
-        Bdd(plain.0 ^ complement)
+        let newest = &mut self.chains[slot(variable, node.low, node.high)];
+        let mut number = *newest;
+        while number != 0 && self.nodes[number as usize].0 != node {
+            number = self.nodes[number as usize].1;
+        }
+        if number == 0 {
+            number = self.nodes.len() as u32;
+            self.nodes.push((node, std::mem::replace(newest, number)));
+        }
+        Bdd(2 * number + complement)
     }
 }

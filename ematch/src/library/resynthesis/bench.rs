@@ -115,6 +115,7 @@ impl<'a> TestBench<'a> {
     fn simulation(&self, gate: &Gate<Wire>) -> impl Fn(usize) -> u64 {
         let ([a, b, c], Gate { function, width, .. }) = (gate.padded_operands(), *gate);
         let (from, a, b, c) = (self.width(a), self.samples(a), self.samples(b), self.samples(c));
+        #[inline(always)]
         move |sample| function.apply([a[sample], b[sample], c[sample]], from, width)
     }
 
