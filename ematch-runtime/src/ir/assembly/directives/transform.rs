@@ -135,10 +135,16 @@ fn parse_scalable_list(op: &mut OpParser<'_, '_>, slots: &[Slot]) -> Parsed<()> 
 
 fn print_scalable_list(op: &mut OpPrinter<'_, '_>, slots: &[Slot]) {
     let (view, dynamic) = (op.view, shaped_types::dynamic_marker(&Type::integer(64)));
-    let mut values = view.values(slots[0]).iter();
+    let (mut values, sizes) = (view.values(slots[0]).iter(), view.integers(slots[1]));
+    let scalable = view.integers(slots[2]);
+    if sizes.iter().filter(|&&size| size == dynamic).count() != values.len()
+        || scalable.len() != sizes.len()
+    {
+        return op.give_up();
+    }
     op.push("[");
-    op.list(view.integers(slots[1]).iter().enumerate(), |op, (number, &size)| {
-        let is_scalable = view.integers(slots[2]).get(number) == Some(&1);
+    op.list(sizes.iter().zip(scalable), |op, (&size, &flag)| {
+        let is_scalable = flag == 1;
         op.push(if is_scalable { "[" } else { "" });
         match (size == dynamic).then(|| values.next()).flatten() {
             Some(&value) => op.values(&[value]),
