@@ -15,7 +15,7 @@ use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
 use crate::generator::{INPUTS, Kind, program};
-use crate::interpreter::{Halt, Interpreter, Run};
+use crate::interpreter::{FROZEN, Halt, Interpreter, Run};
 use crate::reduce::reduce;
 use crate::runner::{LOWERING, mlir_opt_each, run_each};
 
@@ -59,13 +59,13 @@ fn parse(text: &str) -> Module {
     try_parse(text).unwrap_or_else(|error| panic!("{error}"))
 }
 
-fn runs(module: &Module, seed: u64) -> Vec<Run> {
-    let mut interpreter = Interpreter::new(module);
+fn runs(module: &Module, seed: u64, frozen: i64) -> Vec<Run> {
+    let mut interpreter = Interpreter::new(module).freezing_to(frozen);
     let mut runs = Vec::<Run>::new();
     for inputs in &INPUTS {
         // What a trap leaves in a global is undefined, so the runs after one start afresh.
         if runs.last().is_some_and(is_trapped) {
-            interpreter = Interpreter::new(module);
+            interpreter = Interpreter::new(module).freezing_to(frozen);
         }
         runs.push(interpreter.run(&format!("p{seed}"), inputs));
     }
@@ -91,10 +91,14 @@ fn optimise(optimizer: &Optimizer<'_>, old: &Module, seed: u64) -> Result<Optimi
     let outcome = outcome.map_err(|_| "panics: see above")?.map_err(|it| format!("fails: {it}"))?;
     let text = new.to_string();
     let new = try_parse(&text).map_err(|error| format!("cannot be read again: {error}"))?;
-    let (before, mut interpreter) = (runs(old, seed), Interpreter::new(&new));
-    for (before, inputs) in before.iter().zip(&INPUTS) {
+    let (before, mut interpreter) = (runs(old, seed, FROZEN), Interpreter::new(&new));
+    for (number, (before, inputs)) in before.iter().zip(&INPUTS).enumerate() {
         let after = interpreter.run(&format!("p{seed}"), inputs);
         if !after.refines(before) {
+            // `freeze` may make any value of poison. Where that shows, there is no one right run.
+            if [0, -1].iter().any(|&frozen| runs(old, seed, frozen)[number] != *before) {
+                break;
+            }
             return Err(format!("differs: on {inputs:?}\n  before {before:?}\n  after {after:?}"));
         }
         if is_trapped(before) {

@@ -210,7 +210,7 @@ pub fn sum(vector: &Lanes, mask: Option<&Lanes>) -> Lanes {
 }
 
 /// The result of an op that only moves lanes about, if it is one.
-pub fn rearrange(module: &Module, op: &Op, operands: &[Lanes]) -> Option<Lanes> {
+pub fn rearrange(module: &Module, op: &Op, operands: &[Lanes], frozen: i64) -> Option<Lanes> {
     let ty = module.type_of(*op.results().first()?);
     let (count, lane) =
         (lane_count(ty), |at: usize| super::integer(&operands[at]).unwrap() as usize);
@@ -233,7 +233,7 @@ pub fn rearrange(module: &Module, op: &Op, operands: &[Lanes]) -> Option<Lanes> 
         "llvm.mlir.zero" => number(0),
         "llvm.freeze" => {
             let any = match ScalarType::of(ty)? {
-                ScalarType::Int(width) => Int::new(width, 0x5A5A_5A5B).into(),
+                ScalarType::Int(width) => Int::new(width, frozen.into()).into(),
                 ScalarType::Float(format) => Float::from_f64(format, 7.0).into(),
             };
             operands[0].iter().map(|it| Some(it.as_ref().unwrap_or(&any).clone())).collect()

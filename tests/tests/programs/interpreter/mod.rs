@@ -18,6 +18,9 @@ use memory::Memory;
 /// A run that takes more ops is taken never to end.
 const MAX_STEPS: u64 = 1_000_000;
 
+/// What `freeze` makes of poison, unless told otherwise.
+pub const FROZEN: i64 = 0x5A5A_5A5B;
+
 /// The lanes of a value, of which `None` is poison.
 ///
 /// A pointer is a number. A memref is its address and then each size and stride. An `llvm` struct
@@ -69,6 +72,8 @@ pub struct Interpreter<'a> {
     steps: u64,
     /// How often each op has run.
     counts: HashMap<OpId, u64>,
+    /// The integer that `freeze` makes of poison.
+    frozen: i64,
 }
 
 fn number(value: i64) -> Lanes {
@@ -112,7 +117,11 @@ impl<'a> Interpreter<'a> {
         let named = |op: OpId| Some((module[op].attribute("sym_name")?.as_str()?, op));
         let symbols = module.children(module.root()).filter_map(named).collect();
         let (decoded, values, memory, shown, steps, counts) = Default::default();
-        Self { module, symbols, decoded, values, memory, shown, steps, counts }
+        Self { module, symbols, decoded, values, memory, shown, steps, counts, frozen: FROZEN }
+    }
+
+    pub fn freezing_to(self, frozen: i64) -> Self {
+        Self { frozen, ..self }
     }
 
     /// Globals keep their contents from one run to the next.
@@ -161,7 +170,7 @@ impl<'a> Interpreter<'a> {
             None if op.name.ends_with(".call") => {
                 self.call(symbol(op.attribute("callee")), operands)?
             }
-            None => match arithmetic::rearrange(module, op, &operands) {
+            None => match arithmetic::rearrange(module, op, &operands, self.frozen) {
                 Some(result) => vec![result],
                 None => self.access(op, &operands)?.into_iter().collect(),
             },
