@@ -5,7 +5,8 @@ use crate::ir::dialect::Slot;
 use crate::ir::dialect::SlotKind::{Operand, Property, Region};
 use crate::ir::text::Parsed;
 use crate::ir::{
-    AffineMap, Attribute, AttributeKind, Diagnostic, OpId, PropertyKind, Type, shaped_types,
+    AffineMap, Attribute, AttributeKind, Diagnostic, OpId, PropertyKind, Type, ValueId,
+    shaped_types,
 };
 
 pub(super) const DIRECTIVES: &[Directive] = &[
@@ -82,16 +83,35 @@ pub(super) fn print_mixed_list(
 ) {
     let list = op.view.property(slots[1]).map(Attribute::kind);
     let Some(AttributeKind::DenseArray(ty, items)) = list else { return };
-    let (dynamic, mut values) = (shaped_types::dynamic_marker(ty), op.view.values(slots[0]).iter());
-    if items.iter().filter(|&&item| item == dynamic).count() != values.len() {
+    let Some(entries) = mixed_entries(items, ty, op.view.values(slots[0])) else {
         return op.give_up();
-    }
+    };
     op.push(open);
-    op.list(items, |op, &item| match (item == dynamic).then(|| values.next()).flatten() {
-        Some(&value) => op.values(&[value]),
-        None => write!(op.out(), "{item}"),
-    });
+    op.list(entries, print_mixed_entry);
     op.push(close);
+}
+
+/// Pairs each item with the operand that stands for it, if it is dynamic. There is no such list
+/// unless the operands are as many as the dynamic items.
+pub(super) fn mixed_entries(
+    items: &[i128],
+    ty: &Type,
+    operands: &[ValueId],
+) -> Option<impl Iterator<Item = (i128, Option<ValueId>)>> {
+    let (dynamic, mut operands) = (shaped_types::dynamic_marker(ty), operands.iter().copied());
+    if items.iter().filter(|&&item| item == dynamic).count() != operands.len() {
+        return None;
+    }
+    Some(
+        items.iter().map(move |&item| (item, if item == dynamic { operands.next() } else { None })),
+    )
+}
+
+pub(super) fn print_mixed_entry(op: &mut OpPrinter<'_, '_>, entry: (i128, Option<ValueId>)) {
+    match entry {
+        (_, Some(operand)) => op.values(&[operand]),
+        (item, None) => write!(op.out(), "{item}"),
+    }
 }
 
 /// `memref<…>`, and an optional `= uninitialized` or `= dense<…>`.

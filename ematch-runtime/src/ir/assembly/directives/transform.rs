@@ -1,6 +1,6 @@
 //! The irregular syntax of `transform`.
 
-use super::shaped::{mixed_list, print_mixed_list};
+use super::shaped::{mixed_entries, mixed_list, print_mixed_entry, print_mixed_list};
 use super::{Directive, OpParser, OpPrinter};
 use crate::ir::dialect::Slot;
 use crate::ir::dialect::SlotKind::{Operand, Property};
@@ -134,22 +134,17 @@ fn parse_scalable_list(op: &mut OpParser<'_, '_>, slots: &[Slot]) -> Parsed<()> 
 }
 
 fn print_scalable_list(op: &mut OpPrinter<'_, '_>, slots: &[Slot]) {
-    let (view, dynamic) = (op.view, shaped_types::dynamic_marker(&Type::integer(64)));
-    let (mut values, sizes) = (view.values(slots[0]).iter(), view.integers(slots[1]));
-    let scalable = view.integers(slots[2]);
-    if sizes.iter().filter(|&&size| size == dynamic).count() != values.len()
-        || scalable.len() != sizes.len()
-    {
+    let (view, ty) = (op.view, Type::integer(64));
+    let (sizes, scalable) = (view.integers(slots[1]), view.integers(slots[2]));
+    let entries = mixed_entries(sizes, &ty, view.values(slots[0]));
+    let Some(entries) = entries.filter(|_| scalable.len() == sizes.len()) else {
         return op.give_up();
-    }
+    };
     op.push("[");
-    op.list(sizes.iter().zip(scalable), |op, (&size, &flag)| {
+    op.list(entries.zip(scalable), |op, (entry, &flag)| {
         let is_scalable = flag == 1;
         op.push(if is_scalable { "[" } else { "" });
-        match (size == dynamic).then(|| values.next()).flatten() {
-            Some(&value) => op.values(&[value]),
-            None => write!(op.out(), "{size}"),
-        }
+        print_mixed_entry(op, entry);
         op.push(if is_scalable { "]" } else { "" });
     });
     op.push("]");
