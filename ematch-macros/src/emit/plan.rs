@@ -145,7 +145,8 @@ impl PlanWriter<'_> {
             Step::Each(ref each) => self.each(each, branch),
             Step::If(ref condition) => {
                 let (test, body) = (self.condition(condition), self.steps(branch));
-                quote!(if #test { #body })
+                let has_kinds = self.has_kinds(branch, step).map(|it| quote!(#it &&));
+                quote!(if #has_kinds #test { #body })
             }
             Step::Apply(ref rewrite) => self.apply(rewrite),
             Step::CallRewriter { rule, nodes, ref inputs } => {
@@ -170,8 +171,21 @@ impl PlanWriter<'_> {
         quote!(#(let #names = s.kinds(#classes);)* #steps)
     }
 
-    /// For a loop, the classes that must have a node of some kind for any rule in it to match.
+    /// A test that the classes have the kinds without which no rule below a step can match.
+    fn has_kinds(&self, branch: Branch, step: &Step) -> Option<TokenStream> {
+        let needed = self.kinds_to_enter(branch, step);
+        let tests = needed.iter().map(|&(class, bits)| {
+            let kinds = kinds_of(class);
+            quote!((#kinds & #bits != 0))
+        });
+        (!needed.is_empty()).then(|| quote!(#(#tests)&*))
+    }
+
+    /// For a loop or a choice of two, the classes that must have a node of some kind.
     fn kinds_to_enter(&self, branch: Branch, step: &Step) -> Vec<(Class, u64)> {
+        if let Step::If(Condition::Outnumbers(groups, _)) = step {
+            return groups.map(|(class, kind)| (class, kind.bit())).into();
+        }
         let Step::Each(each @ Loop { node, .. }) = step else { return Vec::new() };
         let own = (each.class, each.kind.bit());
         let others = self.compiled.plan.kinds_needed(branch, *node);
@@ -196,7 +210,7 @@ impl PlanWriter<'_> {
                     operand(wanted.get(it).map_or(Operand::None, |&it| Operand::Matched(it)))
                 });
                 let key = number(*key);
-                quote!(s.probe((#id, #key), #within, [#(#wanted),*], #around))
+                quote!(s.probe((#id, #key), (#within, Kind(#kind)), [#(#wanted),*], #around))
             }
         };
         let (member, body) = (node(each.node), self.steps(branch));
@@ -209,12 +223,8 @@ impl PlanWriter<'_> {
                 }
             }
         });
-        let tests = self.kinds_to_enter(branch, &Step::Each(each.clone())).into_iter();
-        let tests = tests.map(|(class, bits)| {
-            let kinds = kinds_of(class);
-            quote!((#kinds & #bits != 0))
-        });
-        quote!(if #(#tests)&* { #name(set, s, #(#outer,)* newest); })
+        let has_kinds = self.has_kinds(branch, &Step::Each(each.clone()));
+        quote!(if #has_kinds { #name(set, s, #(#outer,)* newest); })
     }
 
     fn condition(&self, condition: &Condition) -> TokenStream {
@@ -285,9 +295,11 @@ impl PlanWriter<'_> {
             Action::Add { head, children, into } => {
                 let head = head.map(|head| format_ident!("head{head}"));
                 let head = head.map_or(quote!(HeadId::PAIR), |head| quote!(#head));
-                let (added, children, into) =
-                    (operand(Operand::Added(action)), children.map(operand), operand(into));
-                quote!(let #added = s.add(#head, #(#children,)* #into);)
+                let (added, children) = (operand(Operand::Added(action)), children.map(operand));
+                match (into != Operand::None).then(|| operand(into)) {
+                    None => quote!(let #added = s.add(#head, #(#children),*);),
+                    Some(into) => quote!(let #added = s.add_to(#head, #(#children,)* #into);),
+                }
             }
             Action::Union(classes) => {
                 let classes = classes.map(operand);

@@ -4,7 +4,11 @@
 //! answers, and every live node's children are canonical. That is what lets threads look nodes up
 //! ahead of time and still get the graph that one thread would.
 
-use super::hash_cons::{HashCons, Key};
+use std::hint::select_unpredictable;
+
+use super::hash_cons::{HashCons, Hashed, Key, OVERLAP, TableSlot, has_key};
+use super::memory::{self, prefetch};
+use super::recent::Recent;
 use super::union_find::UnionFind;
 use super::uses::Uses;
 use super::watches::Watches;
@@ -69,7 +73,7 @@ pub struct Usage {
     pub is_only_summed: bool,
 }
 
-/// For each class up to the last that was made for a pair node, the children of that node.
+/// For each class that was made for a pair node, the children of that node.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Pairs(Vec<[ClassId; 2]>);
 
@@ -80,8 +84,10 @@ impl Pairs {
 
     #[inline]
     pub(super) fn insert(&mut self, class: ClassId, children: [ClassId; 2]) {
-        while self.0.len() <= class.index() {
-            self.0.push([ClassId::NONE; 2]);
+        if self.0.len() <= class.index() {
+            let length = class.index() + 1 + class.index().min(1024);
+            memory::reserve(&mut self.0, length);
+            self.0.resize(length, [ClassId::NONE; 2]);
         }
         self.0[class.index()] = children;
     }
@@ -102,6 +108,7 @@ pub struct Graph {
     pub(super) stamps: Vec<Stamp>,
     pub(super) classes: UnionFind,
     pub(super) table: HashCons,
+    pub(super) recent: Recent,
     pub(super) uses: Uses,
     pub(super) watches: Watches,
     pub(super) pending: Vec<[ClassId; 2]>,
@@ -157,6 +164,7 @@ impl Default for Graph {
             stamps: Vec::new(),
             classes,
             table,
+            recent: Recent::default(),
             uses: Uses::default(),
             watches: Watches::default(),
             pending: Vec::new(),
@@ -182,6 +190,9 @@ impl Graph {
     /// The most nodes that a graph can hold, dead and hidden ones included.
     pub const CAPACITY: usize = 100_000_000;
 
+    /// The most keys for one call of [`lookup_many`](Self::lookup_many).
+    pub const OVERLAP: usize = OVERLAP;
+
     /// The most that one more node adds to [`memory`](Self::memory).
     pub const MAX_BYTES_PER_NODE: usize = 128;
 
@@ -193,6 +204,7 @@ impl Graph {
         self.classes.clear();
         self.classes.add();
         self.table.restart(&[], 1);
+        self.recent.restart(0);
         self.uses.clear();
         self.watches.clear();
         self.pending.clear();
@@ -207,8 +219,9 @@ impl Graph {
 
     /// Makes room for more nodes.
     pub fn reserve(&mut self, nodes: usize) {
-        self.nodes.reserve(nodes);
-        self.origins.reserve(nodes);
+        let total = self.nodes.len() + nodes;
+        memory::reserve(&mut self.nodes, total);
+        memory::reserve(&mut self.origins, total);
         self.table.reserve(&self.nodes, nodes);
     }
 
@@ -291,30 +304,61 @@ impl Graph {
         self.table.find(&self.nodes, (head, children)).1
     }
 
-    /// Like [`lookup`](Self::lookup), and faster where the children have not just been used.
-    #[inline]
-    pub fn lookup_cold(&self, head: HeadId, children: [ClassId; 2]) -> Option<NodeId> {
-        self.table.find_cold(&self.nodes, (head, children))
+    /// Gives each of a few keys the canonical class of its node, or else `NONE`. It is several times
+    /// as fast as one lookup after another in a large graph, but overlooks a few nodes, and all
+    /// that the home scope cannot see.
+    #[inline(never)]
+    pub fn lookup_many(&self, keys: &[Key], classes: &mut [ClassId; Self::OVERLAP]) {
+        let (mut hashes, mut guesses) = ([Hashed::default(); OVERLAP], [NodeId(0); OVERLAP]);
+        let last = self.nodes.len() - 1;
+        // Each loop reads what the one before it has started to fetch.
+        for (hashed, &key) in hashes[..keys.len()].iter_mut().zip(keys) {
+            *hashed = self.table.hash(key);
+            self.table.prefetch(*hashed);
+        }
+        for (guess, &hashed) in guesses.iter_mut().zip(&hashes[..keys.len()]) {
+            *guess = NodeId(self.table.guess(hashed).0.min(last as u32));
+            prefetch(&self.nodes, guess.index());
+        }
+        for ((class, &key), guess) in classes.iter_mut().zip(keys).zip(&guesses) {
+            let node = &self.nodes[guess.index()];
+            let found = select_unpredictable(has_key(node, key), node.class, ClassId::NONE);
+            *class = self.classes.find_unpredictable(found);
+        }
+        if let Some(places) = self.places() {
+            let found = classes[..keys.len()].iter_mut().zip(guesses);
+            let hidden = found.filter(|it| places.reach(it.1) == Reach::Hidden);
+            hidden.for_each(|(class, _)| *class = ClassId::NONE);
+        }
     }
 
-    /// For each key the canonical class of its node, or else `NONE`. It is several times as fast as
-    /// one lookup after another in a large graph, but overlooks a few nodes, and all that
-    /// the home scope cannot see.
-    pub fn lookup_many(&self, keys: &[Key], classes: &mut Vec<ClassId>) {
-        classes.clear();
-        match self.places() {
-            None => self.table.find_many(&self.nodes, keys, classes, |_| true),
-            Some(it) => {
-                self.table.find_many(&self.nodes, keys, classes, |id| it.reach(id) != Reach::Hidden)
-            }
-        }
-        classes.iter_mut().for_each(|class| *class = self.find(*class));
+    /// Some id of the class of a node, if that was [remembered](Self::remember) a short while ago.
+    #[inline(always)]
+    pub fn recall(&self, key: Key) -> Option<ClassId> {
+        self.recent.get(key)
+    }
+
+    /// Notes that the graph has a node in a class.
+    #[inline(always)]
+    pub fn remember(&mut self, key: Key, class: ClassId) {
+        self.recent.set(key, class);
+    }
+
+    /// Like [`find`](Self::find), where no pattern says whether a class is canonical.
+    #[inline(always)]
+    pub fn find_unpredictable(&self, class: ClassId) -> ClassId {
+        self.classes.find_unpredictable(class)
     }
 
     /// Starts to fetch the memory that a lookup will need. The key need not be valid.
     #[inline]
     pub fn prefetch(&self, key: Key) {
-        self.table.prefetch(key);
+        self.table.prefetch(self.table.hash(key));
+    }
+
+    /// Whether a good part of the classes that the last snapshot shows have since lost a union.
+    pub fn has_many_stale_classes(&self) -> bool {
+        self.changes.losers.len() * 16 > self.changes.first_class.index()
     }
 
     /// Whether the graph has outgrown the caches that are near a core.
@@ -323,34 +367,48 @@ impl Graph {
         self.nodes.len() > 1 << 17 && Technique::OverlappedLookups.is_on()
     }
 
-    /// Finds or adds a node with canonical children. A new one joins the canonical class `into`, or
-    /// gets a class of its own if that is [`ClassId::NONE`]. Returns the node and its class.
+    /// Finds or adds a node. A new one joins the class `into`, or gets a class of its own if that is
+    /// [`ClassId::NONE`]. Returns the node and its canonical class.
     #[inline(always)]
     pub fn add(
         &mut self,
+        head: HeadId,
+        mut children: [ClassId; 2],
+        into: ClassId,
+        origin: u32,
+    ) -> (NodeId, ClassId) {
+        if !self.classes.are_roots(children) {
+            children = children.map(|child| self.find(child));
+        }
+        let (slot, found) = self.table.find(&self.nodes, (head, children));
+        let Some(id) = found else { return self.add_new(slot, head, children, into, origin) };
+        let class = self.classes.find_unpredictable(self.nodes[id.index()].class);
+        if into != ClassId::NONE && into != class {
+            self.union(into, class);
+        }
+        (id, class)
+    }
+
+    #[inline(always)]
+    fn add_new(
+        &mut self,
+        slot: TableSlot,
         head: HeadId,
         children: [ClassId; 2],
         into: ClassId,
         origin: u32,
     ) -> (NodeId, ClassId) {
-        let (slot, found) = self.table.find(&self.nodes, (head, children));
-        if let Some(id) = found {
-            let class = self.class_of(id);
-            if into != ClassId::NONE {
-                self.union(into, class);
-            }
-            return (id, class);
-        }
-        let class = if into == ClassId::NONE { self.add_class() } else { into };
         let id = NodeId(self.nodes.len() as u32);
-        self.nodes.push(Node { head, children, class });
-        self.origins.push(origin);
+        self.table.insert(slot, id);
+        let class = if into == ClassId::NONE { self.add_class() } else { self.find(into) };
+        memory::push(&mut self.nodes, Node { head, children, class });
+        memory::push(&mut self.origins, origin);
         self.live_nodes += 1;
+        self.version += 1;
         if head.is_hidden() {
             self.note_hidden(head, children, class);
         }
-        self.version += 1;
-        self.table.insert(slot, id, &self.nodes, self.live_nodes);
+        self.table.keep_room(&self.nodes);
         (id, class)
     }
 
@@ -393,6 +451,7 @@ impl Graph {
     /// Has the next rebuild unite two classes.
     #[inline]
     pub fn union(&mut self, a: ClassId, b: ClassId) {
+        let (a, b) = (self.find(a), self.find(b));
         if a != b {
             self.pending.push([a, b]);
             self.requested_unions += 1;

@@ -4,11 +4,14 @@
 //! When much has changed, a snapshot is sorted anew. When little has, only the classes that changed
 //! are written again, at the end of the array, and their old entries become garbage.
 
+use std::hint::select_unpredictable;
+use std::mem::replace;
 use std::ops::Range;
 
 use super::HeadTable;
 use super::graph::operand;
 use super::join::{Joins, SMALL_GROUP};
+use super::memory::reserve;
 use super::order::bottom_up;
 use super::{ClassId, Graph, HeadId, Kind, NodeId, Side, Stamp, TypeId};
 use crate::ablation::Technique;
@@ -40,9 +43,13 @@ impl Entry {
 
     #[inline]
     fn new(graph: &Graph, heads: &HeadTable, id: NodeId) -> Self {
+        Self::with_kind(graph, id, graph.shown_kind(id, heads))
+    }
+
+    #[inline(always)]
+    fn with_kind(graph: &Graph, id: NodeId, kind: Kind) -> Self {
         let node = &graph.nodes[id.index()];
-        let stamp_and_kind =
-            graph.stamps[id.index()] << 8 | u32::from(graph.shown_kind(id, heads).0);
+        let stamp_and_kind = graph.stamps[id.index()] << 8 | u32::from(kind.0);
         Self {
             head: node.head,
             children: node.children,
@@ -92,6 +99,8 @@ struct ClassSummary {
     first_bound: u32,
     newest: Stamp,
     ty: TypeId,
+    /// How many nodes it has.
+    size: u32,
 }
 
 /// Which nodes a snapshot shows differently from the one before.
@@ -112,10 +121,12 @@ pub struct Index {
     bounds: Vec<u32>,
     /// Where the nodes of each class end. While sorting, it is where the next one goes.
     ends: Vec<u32>,
+    /// While sorting: the kind of each node, and the nodes in order of the kinds' bits and then of age.
+    node_kinds: Vec<Kind>,
+    by_kind: Vec<NodeId>,
     /// The bits of the kinds of all nodes, and perhaps of some that have died.
     all_kinds: u64,
     has_garbage: bool,
-    has_large_class: bool,
     stamp: Stamp,
     pub(super) joins: Joins,
 }
@@ -165,6 +176,7 @@ impl Index {
             self.sort_anew(graph, heads);
         }
         graph.changes.start_at(graph.nodes.len(), graph.classes.len());
+        graph.recent.fit(graph.live_nodes);
         self.joins.clear();
         changed
     }
@@ -177,35 +189,48 @@ impl Index {
         }
     }
 
-    /// A counting sort by class.
+    /// A counting sort by kind, and then one by class.
     fn sort_anew(&mut self, graph: &Graph, heads: &HeadTable) {
         self.ends.clear();
         self.ends.resize(graph.classes.len(), 0);
-        for node in &graph.nodes {
-            self.ends[node.class.index()] += u32::from(node.is_live());
-        }
-        let (order, mut total) = (bottom_up(graph, &self.ends), 0);
-        for &class in &order {
-            total += std::mem::replace(&mut self.ends[class.index()], total);
-        }
-        self.entries.resize(total as usize, Entry::BLANK);
+        let (ends, mut kind_ends) = (&mut self.ends[..], [0; u64::BITS as usize]);
+        let group = |kind: Kind| usize::from(kind.0) % u64::BITS as usize;
+        self.node_kinds.resize(graph.nodes.len(), Kind::OTHER);
+        let kinds = &mut self.node_kinds[..graph.nodes.len()];
         for (id, node) in graph.nodes() {
-            let cursor = &mut self.ends[node.class.index()];
-            self.entries[*cursor as usize] = Entry::new(graph, heads, id);
+            kinds[id.index()] = graph.shown_kind(id, heads);
+            kind_ends[group(kinds[id.index()])] += 1;
+            ends[node.class.index()] += 1;
+        }
+        let mut total = 0;
+        kind_ends.iter_mut().for_each(|end| total += replace(end, total));
+        self.by_kind.resize(total as usize, NodeId(0));
+        let by_kind = &mut self.by_kind[..];
+        for (id, _) in graph.nodes() {
+            let cursor = &mut kind_ends[group(kinds[id.index()])];
+            by_kind[*cursor as usize] = id;
             *cursor += 1;
         }
-        (self.all_kinds, self.has_large_class) = (0, false);
+        total = 0;
+        for class in bottom_up(graph, ends) {
+            total += replace(&mut ends[class.index()], total);
+        }
+        reserve(&mut self.entries, by_kind.len());
+        self.entries.resize(by_kind.len(), Entry::BLANK);
+        let entries = &mut self.entries[..];
+        for &mut id in by_kind {
+            let entry = Entry::with_kind(graph, id, kinds[id.index()]);
+            let cursor = &mut ends[entry.class.index()];
+            entries[*cursor as usize] = entry;
+            *cursor += 1;
+        }
         self.summaries.clear();
+        reserve(&mut self.summaries, self.ends.len());
         self.summaries.resize(self.ends.len(), ClassSummary::default());
         self.bounds.clear();
         self.bounds.push(0);
-        let mut start = 0;
-        for class in order {
-            let end = self.ends[class.index()] as usize;
-            self.summaries[class.index()] =
-                self.finish(std::mem::replace(&mut start, end)..end, heads);
-        }
-        self.has_garbage = false;
+        (self.all_kinds, self.has_garbage) = (0, false);
+        self.describe(0, heads);
     }
 
     /// Writes again the classes that gained, lost or changed a node. Returns the changed nodes.
@@ -233,7 +258,7 @@ impl Index {
         arrivals.sort_unstable_by_key(|id| (graph.nodes[id.index()].class, *id));
 
         let mut arrivals = arrivals.into_iter().peekable();
-        let mut changed = Vec::new();
+        let first_rewritten = self.entries.len();
         for class in classes {
             let start = self.entries.len();
             for old in self.positions(class) {
@@ -243,41 +268,40 @@ impl Index {
             while let Some(id) = arrivals.next_if(|id| graph.nodes[id.index()].class == class) {
                 self.entries.push(Entry::new(graph, heads, id));
             }
-            self.entries[start..].sort_by_key(|entry| entry.node);
-            self.summaries[class.index()] = self.finish(start..self.entries.len(), heads);
+            self.entries[start..].sort_by_key(|entry| (entry.kind().bit(), entry.node));
+            self.summaries[class.index()] = ClassSummary::default();
             self.ends[class.index()] = self.entries.len() as u32;
-            let entries = &self.entries[start..];
-            changed.extend(entries.iter().filter(|it| it.stamp() == self.stamp).map(|it| it.node));
             self.has_garbage = true;
         }
-        changed
+        self.describe(first_rewritten, heads);
+        let rewritten = self.entries[first_rewritten..].iter();
+        rewritten.filter(|it| it.stamp() == self.stamp).map(|it| it.node).collect()
     }
 
-    /// Sorts the nodes of one class, and describes them.
-    #[inline]
-    fn finish(&mut self, positions: Range<usize>, heads: &HeadTable) -> ClassSummary {
-        let entries = &mut self.entries[positions.clone()];
-        let Some(first) = entries.first() else { return ClassSummary::default() };
-        let first_bound = self.bounds.len() as u32;
-        let mut summary =
-            ClassSummary { kinds: 0, first_bound, newest: 0, ty: heads[first.head].ty };
-        for entry in entries.iter() {
-            summary.kinds |= entry.kind().bit();
-            summary.newest = summary.newest.max(entry.stamp());
+    /// Writes the summaries and bounds of the classes whose nodes stand from a position on. Most
+    /// classes have few nodes, so this is one loop that does not branch on where a class ends.
+    fn describe(&mut self, start: usize, heads: &HeadTable) {
+        let (mut count, mut all_kinds) = (self.bounds.len(), self.all_kinds);
+        self.bounds.resize(count + self.entries.len() - start + 1, 0);
+        let (bounds, summaries) = (&mut self.bounds[..], &mut self.summaries[..]);
+        let (mut class, mut bit, mut summary) = (ClassId::NONE, 0, ClassSummary::default());
+        for (entry, position) in self.entries[start..].iter().zip(start as u32..) {
+            let is_first = replace(&mut class, entry.class) != entry.class;
+            let starts_group = is_first | (replace(&mut bit, entry.kind().bit()) != bit);
+            summary = ClassSummary {
+                kinds: select_unpredictable(is_first, 0, summary.kinds) | bit,
+                first_bound: select_unpredictable(is_first, count as u32, summary.first_bound),
+                newest: select_unpredictable(is_first, 0, summary.newest).max(entry.stamp()),
+                ty: heads[entry.head].ty,
+                size: select_unpredictable(is_first, 0, summary.size) + 1,
+            };
+            (summaries[class.index()], bounds[count]) = (summary, position);
+            count += usize::from(starts_group);
+            all_kinds |= bit;
         }
-        self.all_kinds |= summary.kinds;
-        self.has_large_class |= positions.len() >= SMALL_GROUP;
-        self.bounds.push(positions.start as u32);
-        if !summary.kinds.is_power_of_two() {
-            entries.sort_by_key(|entry| entry.kind().bit());
-            for (pair, position) in entries.windows(2).zip(positions.start as u32 + 1..) {
-                if pair[0].kind().bit() != pair[1].kind().bit() {
-                    self.bounds.push(position);
-                }
-            }
-        }
-        self.bounds.push(positions.end as u32);
-        summary
+        self.all_kinds = all_kinds;
+        bounds[count] = self.entries.len() as u32;
+        self.bounds.truncate(count + 1);
     }
 
     /// The bits of the kinds that the snapshot may hold.
@@ -285,10 +309,10 @@ impl Index {
         self.all_kinds
     }
 
-    /// Whether some class may be large enough for a join table.
-    #[inline]
-    pub fn has_large_class(&self) -> bool {
-        self.has_large_class
+    /// Whether a class may be large enough for a join table.
+    #[inline(always)]
+    pub fn is_large(&self, class: ClassId) -> bool {
+        self.summaries[class.index()].size as usize >= SMALL_GROUP
     }
 
     /// All nodes, class by class.
@@ -307,9 +331,9 @@ impl Index {
     /// Where the nodes of a class stand.
     #[inline]
     pub fn positions(&self, class: ClassId) -> Range<usize> {
-        let ClassSummary { kinds, first_bound, .. } = self.summaries[class.index()];
-        let bound = |offset: u32| self.bounds[(first_bound + offset) as usize] as usize;
-        bound(0)..bound(kinds.count_ones())
+        let ClassSummary { first_bound, size, .. } = self.summaries[class.index()];
+        let start = self.bounds[first_bound as usize] as usize;
+        start..start + size as usize
     }
 
     /// Where a node stands, given its entry or a copy of that.

@@ -41,6 +41,9 @@ impl Joins {
 pub struct JoinTable {
     /// An open-addressed table, at most half full.
     slots: Vec<Run>,
+    /// A byte for each slot, with a bit for each key that belongs there. Most probes find nothing,
+    /// and this tells them so without a walk through the slots.
+    filter: Vec<u8>,
     entries: Vec<Entry>,
 }
 
@@ -56,10 +59,12 @@ impl JoinTable {
     /// Each row is a key and a position in `group`. They come in order of position, and may repeat.
     fn new(mut rows: Vec<(u64, u32)>, group: &[Entry]) -> Self {
         let slots = vec![Run::default(); (rows.len() * 2).next_power_of_two()];
-        let mut table = Self { slots, entries: Vec::new() };
+        let mut table = Self { filter: vec![0; slots.len()], slots, entries: Vec::new() };
         // For now `start` is the last row of a run, and each row's key gives way to its slot.
         rows.retain_mut(|(key, row)| {
-            let slot = table.slot_of(*key);
+            let (home, bit) = table.hash(*key);
+            table.filter[home] |= bit;
+            let slot = table.slot_of(*key, home);
             let Run { start, len, .. } = table.slots[slot];
             let is_new = len == 0 || start != *row;
             table.slots[slot] = Run { key: *key, start: *row, len: len + u32::from(is_new) };
@@ -80,10 +85,16 @@ impl JoinTable {
         table
     }
 
-    #[inline]
-    fn slot_of(&self, key: u64) -> usize {
+    /// The slot at which the search for a key starts, and the key's bit in the filter.
+    #[inline(always)]
+    fn hash(&self, key: u64) -> (usize, u8) {
         let product = u128::from(key) * 0x9e37_79b9_7f4a_7c15;
-        let mut slot = (((product >> 64) as u64 ^ product as u64) >> 32) as usize;
+        let hash = (product >> 64) as u64 ^ product as u64;
+        ((hash >> 32) as usize & (self.filter.len() - 1), 1 << (hash % 8))
+    }
+
+    #[inline(always)]
+    fn slot_of(&self, key: u64, mut slot: usize) -> usize {
         loop {
             slot &= self.slots.len() - 1;
             if (self.slots[slot].len == 0) | (self.slots[slot].key == key) {
@@ -94,9 +105,13 @@ impl JoinTable {
     }
 
     /// The nodes that may lead to these classes by the table's key.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, wanted: [ClassId; 2]) -> &[Entry] {
-        let Run { start, len, .. } = self.slots[self.slot_of(pack(wanted))];
+        let (home, bit) = self.hash(pack(wanted));
+        if self.filter[home] & bit == 0 {
+            return &[];
+        }
+        let Run { start, len, .. } = self.slots[self.slot_of(pack(wanted), home)];
         &self.entries[start as usize..][..len as usize]
     }
 }
@@ -115,11 +130,11 @@ impl Index {
     }
 
     /// Whether a join is better off probing the first group of nodes than scanning it.
-    #[inline]
-    pub fn outnumbers(&self, groups: [(ClassId, Kind); 2]) -> bool {
+    #[inline(never)]
+    pub fn outnumbers(&self, first: (ClassId, Kind), second: (ClassId, Kind)) -> bool {
         let size = |(class, kind)| self.members_of_kind(class, kind).len();
-        let first = size(groups[0]);
-        first >= SMALL_GROUP && first > size(groups[1]) * SKEW && Technique::Joins.is_on()
+        let first = size(first);
+        first >= SMALL_GROUP && first > size(second) * SKEW && Technique::Joins.is_on()
     }
 
     fn find_table(&self, group: &[Entry], key: &JoinKey) -> Option<&JoinTable> {

@@ -48,7 +48,7 @@ impl Graph {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn shown_kind(&self, id: NodeId, heads: &HeadTable) -> Kind {
         let node = &self.nodes[id.index()];
         match &self.constant_classes {

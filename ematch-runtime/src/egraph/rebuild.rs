@@ -57,7 +57,7 @@ impl Graph {
     /// Goes round the nodes until all are canonical. Uniting at once lets the later nodes of a round
     /// see it. Once that stops paying, the unions are left pending.
     fn sweep_until_canonical(&mut self) {
-        let (len, mut buffers) = (self.nodes.len(), Default::default());
+        let (len, mut keys) = (self.nodes.len(), Vec::new());
         let (mut start, mut canonical, mut is_eager) = (0, 0, true);
         let (mut round, mut repairs) = (self.version, 0);
         self.unite_pending();
@@ -65,7 +65,7 @@ impl Graph {
             let (block, version) = (start..len.min(start + BLOCK), self.version);
             start = block.end % len;
             repairs = if self.is_large() && repairs > FEW_REPAIRS {
-                self.sweep_cold_block(block.clone(), is_eager, &mut buffers)
+                self.sweep_cold_block(block.clone(), is_eager, &mut keys)
             } else {
                 self.sweep_block(block.clone(), is_eager)
             };
@@ -96,19 +96,19 @@ impl Graph {
         &mut self,
         block: Range<usize>,
         is_eager: bool,
-        (keys, twins): &mut (Vec<Key>, Vec<ClassId>),
+        keys: &mut Vec<Key>,
     ) -> usize {
         let (mut stale, mut count) = ([NodeId::default(); BLOCK], 0);
         for (node, id) in self.nodes[block.clone()].iter().zip(block.start as u32..) {
             stale[count % BLOCK] = NodeId(id);
             count += usize::from(self.is_stale(node));
         }
-        if count > FEW_REPAIRS {
+        for stale in stale[..count].chunks(Self::OVERLAP) {
             keys.clear();
-            keys.extend(stale[..count].iter().map(|&id| self.canonical_key(id)));
-            self.lookup_many(keys, twins);
+            keys.extend(stale.iter().map(|&id| self.canonical_key(id)));
+            self.lookup_many(keys, &mut [ClassId::NONE; Self::OVERLAP]);
+            stale.iter().for_each(|&id| self.repair_in_sweep(id, is_eager));
         }
-        stale[..count].iter().for_each(|&id| self.repair_in_sweep(id, is_eager));
         count
     }
 
@@ -130,7 +130,7 @@ impl Graph {
     #[inline]
     fn canonical_key(&self, id: NodeId) -> Key {
         let Node { head, children: [left, right], .. } = self.nodes[id.index()];
-        (head, [self.find(left), self.find(right)])
+        (head, [self.find_unpredictable(left), self.find_unpredictable(right)])
     }
 
     fn unite_pending(&mut self) {
@@ -162,8 +162,7 @@ impl Graph {
     #[inline(always)]
     fn repair(&mut self, id: NodeId) -> Option<[ClassId; 2]> {
         let node = self.nodes[id.index()];
-        let children =
-            [self.classes.compress(node.children[0]), self.classes.compress(node.children[1])];
+        let children = node.children.map(|child| self.classes.compress(child));
         if children == node.children {
             return None;
         }
@@ -174,7 +173,8 @@ impl Graph {
         let (slot, twin) = self.table.find(&self.nodes, (node.head, children));
         self.nodes[id.index()].children = children;
         let Some(twin) = twin else {
-            self.table.insert(slot, id, &self.nodes, self.live_nodes);
+            self.table.insert(slot, id);
+            self.table.keep_room(&self.nodes);
             return None;
         };
         let (older, newer) = (id.min(twin), id.max(twin));

@@ -80,7 +80,7 @@ impl LinkedQuery<'_> {
             let store = Store::Exclusive(snapshot.heads, memos, applier.reborrow());
             let mut search = Search::new(inputs, store, Agenda::default(), log);
             search.count(&mut *linked.matcher(), roots, &mut counter);
-            search.finish()?;
+            search.finish().error.map_or(Ok(()), Err)?;
             counts.extend(counter.counts);
         }
         Ok((counts, applier.stop()))

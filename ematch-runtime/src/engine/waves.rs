@@ -46,11 +46,11 @@ struct Chunk<'r> {
 impl Chunk<'_> {
     /// Returns `false` if the chunk must be searched again alone: its search gave up, or the limit
     /// on visits falls within it.
-    fn replay(&self, applier: &mut Applier<'_>, heads: &HeadTable) -> bool {
+    fn replay(&mut self, applier: &mut Applier<'_>, heads: &HeadTable) -> bool {
         let visits = self.visits.filter(|&it| it <= applier.visits_left());
         if let Some(visits) = visits.filter(|_| applier.stop().is_none()) {
             applier.count_visits(visits);
-            applier.replay(&self.log, heads);
+            applier.replay(&mut self.log, heads);
         }
         visits.is_some()
     }
@@ -108,8 +108,9 @@ impl PartSearch<'_, '_> {
                 search.apply_deferred();
             }
         }
-        *self.agenda = search.finish()?.agenda;
-        Ok(())
+        let outcome = search.finish();
+        *self.agenda = outcome.agenda;
+        outcome.error.map_or(Ok(()), Err)
     }
 
     fn alone_until_threads_pay(
@@ -153,10 +154,10 @@ impl PartSearch<'_, '_> {
             if wave.is_empty() && next.is_empty() {
                 break;
             }
-            let applier = &*self.applier;
-            wave.par_iter_mut().with_max_len(1).for_each(|chunk| applier.sift(&mut chunk.log));
-            let replayed = self.replay_and_search(&wave, &mut next);
-            for chunk in &wave[replayed..] {
+            let graph = self.applier.graph();
+            wave.par_iter_mut().with_max_len(1).for_each(|chunk| chunk.log.sift(graph));
+            let replayed = self.replay_and_search(&mut wave, &mut next);
+            for chunk in &mut wave[replayed..] {
                 if !chunk.replay(self.applier, self.heads.table()) {
                     self.alone(Task::Planned(chunk.roots))?;
                 }
@@ -170,16 +171,19 @@ impl PartSearch<'_, '_> {
     }
 
     /// Returns how many chunks it replayed before one that must be searched again.
-    fn replay_and_search(&mut self, wave: &[Chunk<'_>], next: &mut [Chunk<'_>]) -> usize {
+    fn replay_and_search(&mut self, wave: &mut [Chunk<'_>], next: &mut [Chunk<'_>]) -> usize {
         let Self { part, round, inputs, heads, memos, applier, agenda, .. } = self;
         let (heads, memos, visits) = (&**heads, &**memos, applier.visits_left());
         let search = |chunk: &mut Chunk<'_>| {
             let store = Store::Shared(heads, memos, visits);
             let mut search = Search::new(*inputs, store, Agenda::clone(agenda), &mut chunk.log);
             part.search(&mut search, *round, chunk.roots);
-            chunk.visits = search.finish().ok().filter(|it| it.is_complete).map(|it| it.visits);
+            chunk.visits = Some(search.finish()).filter(|it| it.is_complete).map(|it| it.visits);
         };
-        let replay = || wave.iter().take_while(|it| it.replay(applier, heads.table())).count();
+        let replay = || {
+            let first_left = wave.iter_mut().position(|it| !it.replay(applier, heads.table()));
+            first_left.unwrap_or(wave.len())
+        };
         rayon::join(replay, || next.par_iter_mut().with_max_len(1).for_each(search)).0
     }
 }

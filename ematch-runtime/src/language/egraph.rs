@@ -235,7 +235,7 @@ impl EGraph {
 
     #[inline]
     fn lookup_node(&self, head: HeadId, children: [ClassId; 2]) -> Option<ClassId> {
-        Some(self.graph.class_of(self.graph.lookup_cold(head, children)?))
+        Some(self.graph.class_of(self.graph.lookup(head, children)?))
     }
 
     fn lookup_tree(&self, term: &Term) -> Option<ClassId> {

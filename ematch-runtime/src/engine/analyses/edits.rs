@@ -49,7 +49,8 @@ impl Analyses {
             Edit::Add(term) => term,
             Edit::Key(key) => Id(*self.keys.entry((analysis, ty, key)).or_insert(class)).into(),
             Edit::Prune(nodes) => {
-                self.pruned_classes.insert(class);
+                self.is_pruned.resize(self.is_pruned.len().max(class.index() + 1), false);
+                self.is_pruned[class.index()] = true;
                 nodes.into_iter().for_each(|node| graph.hide(node));
                 return Ok(());
             }

@@ -4,19 +4,20 @@
 
 mod edits;
 mod members;
+mod worklist;
 
 use std::any;
-use std::collections::VecDeque;
 
 pub(crate) use members::{Members, enode};
 use smallvec::SmallVec;
+use worklist::Worklist;
 
 use super::search::{Addition, Observer};
 use super::{Head, Heads};
 use crate::egraph::{Aspect, ClassId, Graph, HeadId, NodeId, TypeId, Usage};
-use crate::hash::{HashMap, HashSet, IndexSet};
+use crate::hash::{HashMap, IndexSet};
 use crate::ir::{AnyKey, Error, Type};
-use crate::rules::{AnyAnalysis, ClassView, Description, ENode, Facts, Id, Vocabulary};
+use crate::rules::{AnyAnalysis, ClassView, Description, ENode, Edit, Facts, Id, Vocabulary};
 
 /// Facts that never settle, such as growing intervals on a cycle, are left as they are after so
 /// many visits for each node. What has been learnt by then still holds.
@@ -33,12 +34,13 @@ pub struct Analyses {
     always_lists_members: bool,
     /// The nodes before this one have been queued.
     seen: usize,
-    queue: VecDeque<NodeId>,
-    is_queued: Vec<bool>,
+    /// The nodes whose facts are to be made.
+    queue: Worklist,
     /// The classes for which `modify` is due.
-    changed: IndexSet<ClassId>,
-    /// The classes that an analysis has pruned, for which `modify` is also due when they grow.
-    pruned_classes: HashSet<ClassId>,
+    changed: Worklist,
+    /// Whether an analysis has pruned each class, so that `modify` is also due when it grows. It ends
+    /// with the last such class.
+    is_pruned: Vec<bool>,
     /// The first class that gave each key, by the number of the analysis and the class's type.
     keys: HashMap<(usize, TypeId, AnyKey), ClassId>,
     warnings: IndexSet<String>,
@@ -125,17 +127,20 @@ impl Analyses {
         let mut visits = VISITS_PER_NODE * (graph.node_bound() + 16);
         loop {
             self.read_journal(graph, heads);
-            while let Some(node) = self.queue.pop_front() {
-                self.is_queued[node.index()] = false;
+            while let Some(node) = self.queue.pop().map(NodeId) {
                 if visits > 0 {
                     visits -= 1;
                     self.visit(node, graph, heads);
                 }
             }
             let version = graph.version();
-            self.changed.iter().for_each(|&class| graph.wake(class, Aspect::Facts));
-            let mut due = std::mem::take(&mut self.changed).into_iter().filter(|_| visits > 0);
-            let outcome = due.try_for_each(|class| self.modify(class, graph, heads));
+            self.changed.iter().for_each(|class| graph.wake(ClassId(class), Aspect::Facts));
+            let (mut outcome, mut edits) = (Ok(()), Vec::new());
+            while let Some(class) = self.changed.pop().map(ClassId) {
+                if visits > 0 && outcome.is_ok() {
+                    outcome = self.modify(class, &mut edits, graph, heads);
+                }
+            }
             graph.rebuild();
             if outcome.is_err() {
                 self.read_journal(graph, heads);
@@ -148,11 +153,13 @@ impl Analyses {
 
     fn read_journal(&mut self, graph: &mut Graph, heads: &Heads) {
         graph.link_uses();
-        self.is_queued.resize(graph.node_bound(), false);
+        self.queue.admit(graph.node_bound());
+        self.changed.admit(graph.class_bound());
         let journal = graph.take_journal();
         self.members.update(graph, heads, &journal.losers);
         let new = std::mem::replace(&mut self.seen, graph.node_bound())..graph.node_bound();
-        new.clone().map(NodeId::at).chain(journal.repaired).for_each(|node| self.enqueue(node));
+        new.clone().for_each(|node| self.queue.push(node as u32));
+        journal.repaired.iter().for_each(|node| self.queue.push(node.0));
         let mut winners = IndexSet::default();
         for &loser in &journal.losers {
             let winner = graph.find(loser);
@@ -163,27 +170,22 @@ impl Analyses {
             }
         }
         for winner in winners {
-            self.changed.insert(winner);
+            self.changed.push(winner.0);
             self.enqueue_users(winner, graph);
         }
-        if !self.pruned_classes.is_empty() {
+        if !self.is_pruned.is_empty() {
             let grown = new.map(|node| graph.class_of(NodeId::at(node))).chain(journal.losers);
             for class in grown {
-                if [class, graph.find(class)].iter().any(|it| self.pruned_classes.contains(it)) {
-                    self.changed.insert(graph.find(class));
+                let is_pruned = |it: ClassId| self.is_pruned.get(it.index()) == Some(&true);
+                if is_pruned(class) || is_pruned(graph.find(class)) {
+                    self.changed.push(graph.find(class).0);
                 }
             }
         }
     }
 
-    fn enqueue(&mut self, node: NodeId) {
-        if !std::mem::replace(&mut self.is_queued[node.index()], true) {
-            self.queue.push_back(node);
-        }
-    }
-
     fn enqueue_users(&mut self, class: ClassId, graph: &Graph) {
-        graph.users(class).for_each(|(user, ..)| self.enqueue(user));
+        graph.users(class).for_each(|(user, ..)| self.queue.push(user.0));
     }
 
     fn visit(&mut self, id: NodeId, graph: &Graph, heads: &Heads) {
@@ -225,7 +227,7 @@ impl Analyses {
             if let Some(record) = &mut self.record {
                 record.sources.insert(class, id);
             }
-            self.changed.insert(class);
+            self.changed.push(class.0);
             self.enqueue_users(class, graph);
         }
     }
@@ -233,15 +235,15 @@ impl Analyses {
     fn modify(
         &mut self,
         class: ClassId,
+        edits: &mut Vec<Edit>,
         graph: &mut Graph,
         heads: &mut Heads,
     ) -> Result<(), Error> {
-        let mut edits = Vec::new();
         for number in 0..self.tables.len() {
             let (members, vocabulary) = (&self.members, &self.vocabulary);
             let (tables, keys) = ([&self.tables[..], &[]], (number, &self.keys));
             let view = GraphView { graph, heads, members, vocabulary, tables, keys };
-            self.tables[number].modify(&view, Id(class), &mut edits);
+            self.tables[number].modify(&view, Id(class), edits);
             edits.drain(..).try_for_each(|edit| self.apply((number, class), edit, graph, heads))?;
         }
         Ok(())

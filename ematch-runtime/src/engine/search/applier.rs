@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Budget, Log, LoggedStep, Observer, Stop};
 use crate::ablation::Technique;
-use crate::egraph::{ClassId, Graph, HeadId, HeadTable, NodeId, Place, Reach};
+use crate::egraph::{ClassId, Graph, HeadId, HeadTable, Key, NodeId, Place, Reach};
 use crate::hash::IndexMap;
 
 /// An iteration rebuilds early once it has queued this many unions, and one for every
@@ -30,8 +30,6 @@ pub struct Applier<'a> {
 /// How far an iteration has come. One serves many iterations, which saves allocations.
 #[derive(Debug, Default)]
 pub struct Replay {
-    /// The class that each step gave.
-    classes: Vec<ClassId>,
     /// If rules are counted: how many nodes and unions each has added in this iteration.
     pub additions: Vec<[usize; 2]>,
     /// The place of the match that is being applied, unless that is in the home scope.
@@ -40,8 +38,6 @@ pub struct Replay {
     has_extras: bool,
     steps: usize,
     visits_left: usize,
-    /// How many rebuilds may have made class ids of the snapshot stale.
-    rebuilds: usize,
     /// No limit is reached, and no rebuild is due, below these numbers of nodes and unions.
     next_check: (usize, usize),
     stop: Option<Stop>,
@@ -57,7 +53,7 @@ impl<'a> Applier<'a> {
         observer: Option<&'a mut (dyn Observer + 'static)>,
         state: &'a mut Replay,
     ) -> Self {
-        (state.steps, state.rebuilds, state.stop) = (0, 0, None);
+        (state.steps, state.stop) = (0, None);
         state.visits_left = budget.visits;
         (state.place, state.has_extras) = (None, !state.additions.is_empty());
         let mut applier = Self { graph, budget, observer, state };
@@ -76,9 +72,14 @@ impl<'a> Applier<'a> {
         self.graph
     }
 
-    /// How many steps have been replayed.
+    /// How many steps have been made.
     pub fn steps(&self) -> usize {
         self.state.steps
+    }
+
+    /// Learns that so many steps have been made without a log.
+    pub(super) fn count_steps(&mut self, steps: usize) {
+        self.state.steps += steps;
     }
 
     /// Why the iteration must end.
@@ -88,7 +89,6 @@ impl<'a> Applier<'a> {
 
     /// Performs the unions so far, so that later steps find their nodes instead of repeating them.
     pub fn rebuild(&mut self) {
-        self.state.rebuilds += usize::from(self.graph.pending_unions() > 0);
         self.graph.rebuild();
     }
 
@@ -117,11 +117,6 @@ impl<'a> Applier<'a> {
         self.state.stop.get_or_insert(reason);
     }
 
-    /// How many rebuilds may have made class ids of the snapshot stale.
-    pub(super) fn rebuilds(&self) -> usize {
-        self.state.rebuilds
-    }
-
     /// How many steps a log may gather before it is replayed. With 0 it holds one match.
     pub(super) fn batch(&self) -> usize {
         if self.observer.is_none() && self.state.place.is_none() && self.state.stop.is_none() {
@@ -137,10 +132,9 @@ impl<'a> Applier<'a> {
         self.state.stop.is_none()
     }
 
-    /// Drops the steps that would change nothing from the log of a search that had no graph.
-    pub fn sift(&self, log: &mut Log) {
-        log.look_ahead(self.graph, self.state.rebuilds);
-        log.drop_known(self.graph);
+    /// Whether a step needs no more than [`Self::add_plainly`] does.
+    pub(super) fn is_plain(&self) -> bool {
+        !self.state.has_extras && self.observer.is_none() && self.state.stop.is_none()
     }
 
     /// Sets the place of the steps that follow. `None` is their origin in the home scope.
@@ -149,40 +143,24 @@ impl<'a> Applier<'a> {
         self.state.place = place;
     }
 
-    /// Makes the changes of a log.
-    pub fn replay(&mut self, log: &Log, heads: &HeadTable) {
-        self.state.steps += log.logged();
-        let mut results = std::mem::take(&mut self.state.classes);
-        results.clone_from(&log.lookahead.found);
-        results.resize(log.steps.len(), ClassId::NONE);
-        let mut is_stale = self.state.rebuilds != log.rebuilds;
-        for (number, step) in log.steps.iter().enumerate() {
-            if let Some(later) = log.steps.get(number + PREFETCH_DISTANCE).filter(|_| log.is_sifted)
-            {
-                self.graph.prefetch((later.head, later.children));
+    /// Makes the changes that are due in a log.
+    pub fn replay(&mut self, log: &mut Log, heads: &HeadTable) {
+        self.state.steps += log.len();
+        let (steps, results) = (&log.steps[..], &mut log.results[..]);
+        let later = log.due.get(PREFETCH_DISTANCE..).filter(|_| log.is_cold).unwrap_or_default();
+        for (index, &number) in log.due.iter().enumerate() {
+            if let Some(&later) = later.get(index) {
+                let LoggedStep { head, children, .. } = steps[later as usize];
+                self.graph.prefetch((head, children));
             }
-            let resolve = |class| {
-                let class = LoggedStep::source(class).map_or(class, |step| results[step]);
-                if is_stale { self.graph.find(class) } else { class }
-            };
-            let into = resolve(step.into);
-            if results[number] != ClassId::NONE {
-                let children = [into, resolve(results[number])];
-                if into != ClassId::NONE && into != children[1] {
-                    self.perform(LoggedStep { head: LoggedStep::UNION, children, ..*step }, heads);
-                }
-            } else {
-                let children = [resolve(step.children[0]), resolve(step.children[1])];
-                results[number] = self.perform(LoggedStep { children, into, ..*step }, heads).1;
-            }
-            if self.is_check_due() {
-                if self.check() {
-                    break;
-                }
-                is_stale = self.state.rebuilds != log.rebuilds;
+            let (number, step) = (number as usize, steps[number as usize]);
+            let children = step.children.map(|it| LoggedStep::resolve(it, number, results));
+            let into = LoggedStep::source(step.into).map_or(step.into, |it| results[it]);
+            results[number] = self.perform(LoggedStep { children, into, ..step }, heads).1;
+            if self.is_check_due() && self.check() {
+                break;
             }
         }
-        self.state.classes = results;
     }
 
     /// Makes the changes of a log that holds one match, and tells the observer.
@@ -200,7 +178,7 @@ impl<'a> Applier<'a> {
         }
     }
 
-    /// Makes the change of a step whose class ids are canonical.
+    /// Makes the change of a step whose class ids are no results of others.
     #[inline(always)]
     fn perform(&mut self, step: LoggedStep, heads: &HeadTable) -> (NodeId, ClassId) {
         if self.state.has_extras {
@@ -214,19 +192,24 @@ impl<'a> Applier<'a> {
     #[inline(always)]
     fn change_at_home(&mut self, step: LoggedStep) -> (NodeId, ClassId) {
         let (node, class) = self.change(step);
-        if self.graph.places().is_some_and(|it| it.reach(node) == Reach::Hidden) {
-            self.bring_home(node, step.head, step.origin);
+        if step.head != LoggedStep::UNION {
+            self.show_at_home(node, step.origin);
         }
         (node, class)
     }
 
-    /// Gives a node that a match in the home scope has found a place there.
+    /// Gives a node that a match in the home scope has found a place there, if it needs one.
+    #[inline(always)]
+    fn show_at_home(&mut self, node: NodeId, position: u32) {
+        if self.graph.places().is_some_and(|it| it.reach(node) == Reach::Hidden) {
+            self.bring_home(node, position);
+        }
+    }
+
     #[cold]
-    fn bring_home(&mut self, node: NodeId, head: HeadId, position: u32) {
+    fn bring_home(&mut self, node: NodeId, position: u32) {
         let home = self.graph.places().and_then(|places| places.at_home(position));
-        home.filter(|_| head != LoggedStep::UNION)
-            .into_iter()
-            .for_each(|it| self.graph.add_place(node, it));
+        home.into_iter().for_each(|it| self.graph.add_place(node, it));
     }
 
     #[inline(always)]
@@ -273,14 +256,22 @@ impl<'a> Applier<'a> {
 
     /// Makes a change that no log has held. If a check is then due, the caller must see to it.
     #[inline(always)]
-    pub(super) fn perform_now(&mut self, mut step: LoggedStep, heads: &HeadTable) -> ClassId {
-        self.state.steps += 1;
-        if self.state.rebuilds > 0 {
-            let [left, right] = step.children;
-            step.children = [self.graph.find(left), self.graph.find(right)];
-            step.into = self.graph.find(step.into);
-        }
+    pub(super) fn perform_now(&mut self, step: LoggedStep, heads: &HeadTable) -> ClassId {
         self.perform(step, heads).1
+    }
+
+    /// Likewise, for a step that adds a node while the applier [is plain](Self::is_plain).
+    #[inline(always)]
+    pub(super) fn add_plainly(
+        &mut self,
+        (head, children): Key,
+        into: ClassId,
+        origin: u32,
+    ) -> ClassId {
+        let (node, class) = self.graph.add(head, children, into, origin);
+        self.show_at_home(node, origin);
+        self.graph.remember((head, children), class);
+        class
     }
 
     #[inline(always)]

@@ -260,7 +260,8 @@ impl<'s, 'a> GraphHost<'s, 'a> {
         if self.is_refused {
             ClassId::NONE
         } else {
-            self.search.add(head, left, right, ClassId::NONE)
+            // Rust may read the facts of the class, so its id must be canonical.
+            self.search.pass_on(head, left, right, ClassId::NONE)
         }
     }
 

@@ -1,5 +1,7 @@
 //! The changes that a search asks for, before they are made.
 
+use std::hint::select_unpredictable;
+
 use super::lookahead::Lookahead;
 use crate::egraph::{ClassId, Graph, HeadId, NodeId};
 
@@ -36,18 +38,37 @@ impl LoggedStep {
     pub fn source(class: ClassId) -> Option<usize> {
         (class.0 & PENDING != 0).then_some((class.0 & !PENDING) as usize)
     }
+
+    /// Whether neither child is the result of a step.
+    #[inline(always)]
+    pub(super) fn is_ready(&self) -> bool {
+        (self.children[0].0 | self.children[1].0) & PENDING == 0
+    }
+
+    /// Like [`source`](Self::source), but gives `user`, the number of the step that has the id, if that is no result.
+    #[inline(always)]
+    pub(super) fn source_or(class: ClassId, user: usize) -> usize {
+        ((class.0 ^ PENDING) as usize).min(user)
+    }
+
+    /// The class that an id in the step `user` stands for, given the class of each earlier step.
+    #[inline(always)]
+    pub(super) fn resolve(class: ClassId, user: usize, results: &[ClassId]) -> ClassId {
+        select_unpredictable(class.0 & PENDING == 0, class, results[Self::source_or(class, user)])
+    }
 }
 
 /// Steps in order.
 #[derive(Clone, Debug, Default)]
 pub struct Log {
     pub(super) steps: Vec<LoggedStep>,
-    /// Whether it has been through [`Self::drop_known`], perhaps on another core.
-    pub(super) is_sifted: bool,
-    dropped: usize,
-    /// The class ids of the steps are canonical after so many rebuilds of this iteration.
-    pub(super) rebuilds: usize,
-    pub(super) lookahead: Lookahead,
+    /// The class of each step's node, or `NONE` while that is not known.
+    pub(super) results: Vec<ClassId>,
+    /// The numbers of the steps that may change the graph.
+    pub(super) due: Vec<u32>,
+    /// Whether another core may have found those, so that this one has fetched nothing for them.
+    pub(super) is_cold: bool,
+    lookahead: Lookahead,
 }
 
 impl Log {
@@ -62,51 +83,43 @@ impl Log {
         self.steps.is_empty()
     }
 
-    /// How many steps have been logged, dropped ones included.
-    pub(super) fn logged(&self) -> usize {
-        self.steps.len() + self.dropped
-    }
-
     pub(super) fn clear(&mut self) {
         self.steps.clear();
-        self.lookahead.found.clear();
-        (self.is_sifted, self.dropped, self.rebuilds) = (false, 0, 0);
+        self.is_cold = false;
     }
 
-    /// Finds the nodes of the steps that a graph has, which has been rebuilt so many times.
-    pub(super) fn look_ahead(&mut self, graph: &Graph, rebuilds: usize) {
-        self.lookahead.run(&mut self.steps, graph, rebuilds > 0);
-        self.rebuilds = rebuilds;
+    /// Makes every step due.
+    pub(super) fn keep_all(&mut self) {
+        self.results.clear();
+        self.results.resize(self.steps.len(), ClassId::NONE);
+        self.due.clear();
+        self.due.extend(0..self.steps.len() as u32);
     }
 
-    /// Drops the steps that [`Self::look_ahead`] has shown to change nothing. Replaying the rest
-    /// has the same effect. Neither changes the graph, so threads can do both side by side.
+    /// Makes only those steps due that are not known to change nothing. Replaying them has the same
+    /// effect as replaying all.
+    pub(super) fn drop_known(&mut self, graph: &Graph) {
+        self.keep_all();
+        self.lookahead.run(&mut self.steps, graph, &mut self.results);
+        let (due, mut count) = (&mut self.due[..], 0);
+        for ((step, &found), number) in self.steps.iter().zip(&self.results).zip(0..) {
+            let is_in_place = (step.into == ClassId::NONE) | (step.into == found);
+            due[count] = number;
+            count += usize::from((found == ClassId::NONE) | !is_in_place);
+        }
+        self.due.truncate(count);
+    }
+
+    /// Like [`drop_known`](Self::drop_known), for the log of a search that had no graph. It does not
+    /// change the graph, so threads can do it side by side.
     ///
     /// Each step's origin is the id of its root, and becomes that root's position.
-    pub(super) fn drop_known(&mut self, graph: &Graph) {
-        let (mut kept, results) = (0, &mut self.lookahead.found);
-        for number in 0..results.len() {
-            let step @ LoggedStep { head, children: [left, right], into, .. } = self.steps[number];
-            let resolve = |class| LoggedStep::source(class).map_or(class, |step| results[step]);
-            let (children, into) = ([resolve(left), resolve(right)], resolve(into));
-            self.steps[kept] = match results[number] {
-                ClassId::NONE if head == LoggedStep::UNION && children[0] == children[1] => {
-                    continue;
-                }
-                ClassId::NONE => {
-                    results[number] = LoggedStep::result(kept);
-                    LoggedStep { children, into, origin: graph.origin(NodeId(step.origin)), ..step }
-                }
-                class if into == ClassId::NONE || into == class => continue,
-                class => {
-                    let (head, children) = (LoggedStep::UNION, [into, class]);
-                    LoggedStep { head, children, into: ClassId::NONE, ..step }
-                }
-            };
-            kept += 1;
+    pub fn sift(&mut self, graph: &Graph) {
+        self.drop_known(graph);
+        for &number in &self.due {
+            let step = &mut self.steps[number as usize];
+            step.origin = graph.origin(NodeId(step.origin));
         }
-        results.clear();
-        (self.dropped, self.is_sifted) = (self.steps.len() - kept, true);
-        self.steps.truncate(kept);
+        self.is_cold = true;
     }
 }

@@ -2,77 +2,65 @@
 //!
 //! In a large graph nearly every lookup misses the cache. One after another the misses add up, but
 //! here they overlap: first for all steps whose children are known, then for those whose children
-//! that has found, and so on. A step that is not found has had its slot fetched.
+//! that has found, and so on. A step that is not found has had its slots fetched.
+//!
+//! What is found follows no pattern, so the loops here select and count where others would branch.
+
+use std::hint::select_unpredictable;
 
 use super::LoggedStep;
-use crate::egraph::{ClassId, Graph, Key};
+use crate::egraph::{ClassId, Graph};
 
-const NOBODY: u32 = u32::MAX;
-
+/// The work space of a lookahead.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Lookahead {
-    /// The class of each step's node, or `NONE` if it was not found.
-    pub(super) found: Vec<ClassId>,
-    /// For each step, a later one that uses its result.
+    /// For each step, the last child that is its result: twice the number of that child's step, plus
+    /// its side. Without one it is the step's own left child.
     users: Vec<u32>,
-    asked: Vec<u32>,
-    woken: Vec<u32>,
-    keys: Vec<Key>,
-    answers: Vec<ClassId>,
+    /// The steps whose children are known, in the order in which they are looked up.
+    queue: Vec<u32>,
 }
 
 impl Lookahead {
-    /// If `is_stale`, the class ids of the steps are made canonical.
-    pub(super) fn run(&mut self, steps: &mut [LoggedStep], graph: &Graph, is_stale: bool) {
-        let Self { found, users, asked, woken, keys, answers } = self;
-        found.clear();
-        found.resize(steps.len(), ClassId::NONE);
-        users.clear();
-        users.resize(steps.len(), NOBODY);
-        asked.clear();
-        keys.clear();
-        for (step, number) in steps.iter_mut().zip(0..) {
-            let mut is_ready = step.head != LoggedStep::UNION;
-            for child in &mut step.children {
-                match LoggedStep::source(*child) {
-                    Some(source) => (users[source], is_ready) = (number, false),
-                    None if is_stale => *child = graph.find(*child),
-                    None => {}
-                }
-            }
-            if is_stale && LoggedStep::source(step.into).is_none() {
-                step.into = graph.find(step.into);
-            }
-            if is_ready {
-                asked.push(number);
-                keys.push((step.head, step.children));
-            }
+    /// Sets the class of each step whose node it finds, and writes it into a step that uses it. It may
+    /// overlook some.
+    pub(super) fn run(&mut self, steps: &mut [LoggedStep], graph: &Graph, found: &mut [ClassId]) {
+        let length = steps.len();
+        if self.users.len() < length {
+            self.users.resize(length, 0);
+            self.queue.resize(length + 1, 0);
         }
-        while !asked.is_empty() {
-            graph.lookup_many(keys, answers);
-            keys.clear();
-            for (&number, &class) in asked.iter().zip(&*answers).filter(|it| *it.1 != ClassId::NONE)
-            {
-                found[number as usize] = class;
-                let user = users[number as usize];
-                if let Some(key) = steps.get(user as usize).and_then(|it| key(it, found)) {
-                    woken.push(user);
-                    keys.push(key);
-                }
+        let (users, found) = (&mut self.users[..length], &mut found[..length]);
+        let (queue, mut start, mut end) = (&mut self.queue[..], 0, 0);
+        for (number, step) in steps.iter().enumerate() {
+            let [left, right] = step.children.map(|child| LoggedStep::source_or(child, number));
+            let own = 2 * number as u32;
+            [users[left], users[right], users[number], queue[end]] = [own, own + 1, own, own / 2];
+            end += usize::from(step.is_ready());
+        }
+        let mut keys = [(LoggedStep::UNION, [ClassId::NONE; 2]); Graph::OVERLAP];
+        let mut classes = [ClassId::NONE; Graph::OVERLAP];
+        while start < end {
+            let keys = &mut keys[..Graph::OVERLAP.min(end - start)];
+            for (key, &number) in keys.iter_mut().zip(&queue[start..]) {
+                *key = (steps[number as usize].head, steps[number as usize].children);
             }
-            std::mem::swap(asked, woken);
-            woken.clear();
+            if graph.has_many_stale_classes() {
+                keys.iter_mut()
+                    .for_each(|key| key.1 = key.1.map(|it| graph.find_unpredictable(it)));
+            }
+            graph.lookup_many(keys, &mut classes);
+            for &class in &classes[..keys.len()] {
+                let number = queue[start] as usize;
+                let (user, side) = (users[number] as usize / 2, users[number] as usize % 2);
+                let (step, is_passed_on) =
+                    (&mut steps[user], (class != ClassId::NONE) & (user != number));
+                step.children[side] =
+                    select_unpredictable(is_passed_on, class, step.children[side]);
+                (found[number], queue[end]) = (class, user as u32);
+                end += usize::from(is_passed_on & step.is_ready());
+                start += 1;
+            }
         }
     }
-}
-
-/// The key of a step's node, if all its children have been found.
-#[inline]
-fn key(step: &LoggedStep, found: &[ClassId]) -> Option<Key> {
-    let resolve = |child| match LoggedStep::source(child) {
-        Some(source) => Some(found[source]).filter(|&class| class != ClassId::NONE),
-        None => Some(child),
-    };
-    let children = [resolve(step.children[0])?, resolve(step.children[1])?];
-    (step.head != LoggedStep::UNION).then_some((step.head, children))
 }

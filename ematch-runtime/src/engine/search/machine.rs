@@ -117,7 +117,7 @@ impl<'a> PlanMachine<'_, 'a> {
             None => search.members(each.id, class, each.kind, around),
             Some((key, wanted)) => search.probe(
                 (each.id, key),
-                class,
+                (class, each.kind),
                 [self.class(wanted[0]), self.class(wanted[1])],
                 around,
             ),
@@ -187,11 +187,19 @@ impl<'a> PlanMachine<'_, 'a> {
             return;
         }
         for (&(ref head, [left, right, into]), register) in actions.iter().zip(FIRST_ADDED..) {
+            let [left, right, into] = [left, right, into].map(|it| self.class(it));
             let head = match *head {
-                HeadSource::Fixed(head) => head,
+                HeadSource::Pair => HeadId::PAIR,
                 HeadSource::Created(head) => self.heads[head],
+                HeadSource::Union => {
+                    search.union([left, right]);
+                    continue;
+                }
             };
-            let class = search.add(head, self.class(left), self.class(right), self.class(into));
+            let class = match into {
+                ClassId::NONE => search.add(head, left, right),
+                _ => search.add_to(head, left, right, into),
+            };
             self.classes[register % REGISTERS] = class;
         }
     }

@@ -2,8 +2,7 @@
 //!
 //! A test that fails jumps past its body. A loop is fused with the test of its node's shape.
 
-use super::LoggedStep;
-use crate::egraph::{HeadId, Kind};
+use crate::egraph::Kind;
 use crate::pattern::Branch;
 use crate::pattern::plan::{
     Action, Argument, Class, Condition, Loop, MAX_ACTIONS, MAX_NODES, Operand, Plan, ROUNDS,
@@ -68,7 +67,9 @@ pub(super) struct Apply {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum HeadSource {
-    Fixed(HeadId),
+    Pair,
+    /// None: the action unites its two classes.
+    Union,
     /// The head with this number among those of the rewrite.
     Created(usize),
 }
@@ -179,11 +180,11 @@ impl PlanProgram {
         };
         let actions = rewrite.actions.iter().map(|action| match *action {
             Action::Add { head: number, children: [left, right], into } => (
-                number.map_or(HeadSource::Fixed(HeadId::PAIR), HeadSource::Created),
+                number.map_or(HeadSource::Pair, HeadSource::Created),
                 [left, right, into].map(source),
             ),
             Action::Union([left, right]) => {
-                (HeadSource::Fixed(LoggedStep::UNION), [left, right, Operand::None].map(source))
+                (HeadSource::Union, [left, right, Operand::None].map(source))
             }
         });
         let actions = actions.collect();

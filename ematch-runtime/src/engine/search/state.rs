@@ -67,6 +67,29 @@ impl Store<'_> {
     }
 }
 
+/// The way that a step takes to the graph.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Route {
+    /// It is made at once, which is faster while the graph fits in the cache.
+    Direct,
+    /// Likewise, and it is counted or has a place outside the home scope.
+    DirectWithExtras,
+    Logged,
+}
+
+impl Route {
+    pub(super) fn to(store: &Store<'_>) -> Self {
+        match store {
+            Store::Exclusive(.., it) if it.graph().is_large() => Self::Logged,
+            Store::Exclusive(.., it) if it.is_plain() => Self::Direct,
+            Store::Exclusive(.., it) if it.stop().is_none() && it.observer.is_none() => {
+                Self::DirectWithExtras
+            }
+            _ => Self::Logged,
+        }
+    }
+}
+
 /// What a search hands back.
 pub struct SearchOutcome {
     /// What each rule did.
@@ -75,6 +98,8 @@ pub struct SearchOutcome {
     pub is_complete: bool,
     /// How many nodes it visited.
     pub visits: usize,
+    /// What ended it, if a rule failed.
+    pub error: Option<Error>,
 }
 
 /// A search for the rules of one part, in one snapshot.
@@ -95,9 +120,10 @@ pub struct Search<'a> {
     fuel: usize,
     /// The visits that the limit allows after those.
     reserve: usize,
-    /// Whether steps skip the log. That is faster while the graph fits in the cache.
-    pub(super) is_direct: bool,
-    has_scopes: bool,
+    pub(super) route: Route,
+    /// How many steps have skipped the log.
+    pub(super) steps: usize,
+    pub(super) has_scopes: bool,
     pub(super) root: NodeId,
     /// The position in the program of the occurrence of the root that is being matched. Without the
     /// graph it is the root's id, until the log is sifted.
@@ -130,7 +156,8 @@ impl<'a> Search<'a> {
             has_scopes,
             batch,
             has_stopped: matches!(&store, Store::Exclusive(.., it) if it.stop().is_some()),
-            is_direct: matches!(&store, Store::Exclusive(.., it) if it.stop().is_none() && it.observer.is_none() && !it.graph().is_large()),
+            route: Route::to(&store),
+            steps: 0,
             store,
             agenda,
             log,
@@ -194,14 +221,15 @@ impl<'a> Search<'a> {
 
     /// Ends the search. Unless the store is shared, all that was logged has then been applied, and
     /// its visits have been counted.
-    pub fn finish(mut self) -> Result<SearchOutcome, Error> {
+    pub fn finish(mut self) -> SearchOutcome {
         self.flush();
         let visits = self.store.visits_left() - (self.fuel + self.reserve);
         if let Store::Exclusive(.., applier) = &mut self.store {
             applier.count_visits(visits);
+            applier.count_steps(self.steps);
         }
-        let outcome = SearchOutcome { agenda: self.agenda, is_complete: !self.has_stopped, visits };
-        self.error.map_or(Ok(outcome), Err)
+        let Self { agenda, has_stopped, error, .. } = self;
+        SearchOutcome { agenda, is_complete: !has_stopped, visits, error }
     }
 
     /// Ends the search with an error, which is blamed on the rule that is being applied.
@@ -219,7 +247,7 @@ impl<'a> Search<'a> {
     /// With every rule banned, all loops are empty and the search unwinds at once.
     #[cold]
     pub(super) fn stop(&mut self) {
-        (self.has_stopped, self.is_direct, self.batch) = (true, false, 0);
+        (self.has_stopped, self.route, self.batch) = (true, Route::Logged, 0);
         self.agenda.set_all(BANNED);
     }
 
@@ -260,6 +288,23 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// Counts the visits of a loop over some nodes, and returns those.
+    #[inline(always)]
+    pub(super) fn visit(&mut self, members: &'a [Entry]) -> &'a [Entry] {
+        let Some(rest) = self.fuel.checked_sub(members.len()) else {
+            return self.refuel_and_visit(members);
+        };
+        self.fuel = rest;
+        members
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn refuel_and_visit(&mut self, members: &'a [Entry]) -> &'a [Entry] {
+        self.refuel(members.len());
+        members
+    }
+
     /// It is called between matches, so all that the log holds can be applied before a stop. That
     /// makes the limit on visits cut at the same match however the roots were shared out.
     #[cold]
@@ -290,13 +335,15 @@ impl<'a> Search<'a> {
                 return self.stop();
             }
         };
-        if self.has_stopped {
+        if self.has_stopped || (self.log.is_empty() && applier.observer.is_none()) {
             // The last match may be incomplete.
         } else if applier.observer.is_some() {
             applier.replay_observed(self.log, heads.table());
         } else {
             if applier.graph().is_large() && applier.batch() > 0 {
-                self.log.look_ahead(applier.graph(), applier.rebuilds());
+                self.log.drop_known(applier.graph());
+            } else {
+                self.log.keep_all();
             }
             applier.replay(self.log, heads.table());
         }
@@ -352,6 +399,9 @@ impl<'a> Search<'a> {
         if let Store::Exclusive(.., applier) = &mut self.store {
             applier.move_to(place);
             self.batch = applier.batch();
+            if !self.has_stopped {
+                self.route = Route::to(&self.store);
+            }
         }
     }
 

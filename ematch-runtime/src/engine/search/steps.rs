@@ -3,10 +3,10 @@
 //! The cheap test that usually fails is inlined and the rest is a call, which keeps a set of
 //! hundreds of rules quick to compile.
 
-use super::state::RECENT_TABLES;
-use super::{BANNED, LoggedStep, Search, Store};
-use crate::egraph::{ClassId, Entry, HeadId, Kind, Stamp};
-use crate::engine::Head;
+use super::state::{RECENT_TABLES, Route};
+use super::{Applier, BANNED, LoggedStep, Search, Store};
+use crate::egraph::{ClassId, Entry, Graph, HeadId, Kind, Reach, Stamp};
+use crate::engine::{Head, Heads};
 
 /// An interned type or attribute, a class, or the position of a node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -81,20 +81,33 @@ impl<'a> Search<'a> {
         if newest.max(self.index.newest(class)) < self.agenda.floor(id) {
             return &[];
         }
-        let members = self.index.members_of_kind(class, kind);
-        self.burn(members.len());
-        members
+        self.visit(self.index.members_of_kind(class, kind))
     }
 
     /// Whether the first class has far more nodes of its kind than the second has of its own.
-    #[inline]
-    pub fn outnumbers(&self, groups: [(ClassId, Kind); 2]) -> bool {
-        self.index.has_large_class() && self.index.outnumbers(groups)
+    #[inline(always)]
+    pub fn outnumbers(&self, [first, second]: [(ClassId, Kind); 2]) -> bool {
+        self.index.is_large(first.0) && self.index.outnumbers(first, second)
     }
 
     /// Like [`members`](Self::members), for a loop that a join key narrows.
-    #[inline(never)]
+    #[inline(always)]
     pub fn probe(
+        &mut self,
+        (id, key): (usize, usize),
+        (class, kind): (ClassId, Kind),
+        wanted: [ClassId; 2],
+        newest: Stamp,
+    ) -> &'a [Entry] {
+        if self.index.is_large(class) {
+            self.probe_large_class((id, key), class, wanted, newest)
+        } else {
+            self.members(id, class, kind, newest)
+        }
+    }
+
+    #[inline(never)]
+    fn probe_large_class(
         &mut self,
         (id, key): (usize, usize),
         class: ClassId,
@@ -104,19 +117,26 @@ impl<'a> Search<'a> {
         if newest.max(self.index.newest(class)) < self.agenda.floor(id) {
             return &[];
         }
-        let members = match self.recent_tables[key % RECENT_TABLES] {
-            Some((name, table)) if name == (key, class) => table.get(wanted),
-            _ => {
-                let join_key = &self.inputs.tables.keys[key];
-                let group = self.index.members_of_kind(class, join_key.kind);
-                self.index.join_table(group, join_key).map_or(group, |table| {
-                    self.recent_tables[key % RECENT_TABLES] = Some(((key, class), table));
-                    table.get(wanted)
-                })
-            }
-        };
-        self.burn(members.len());
-        members
+        match self.recent_tables[key % RECENT_TABLES] {
+            Some((name, table)) if name == (key, class) => self.visit(table.get(wanted)),
+            _ => self.probe_another_table(key, class, wanted),
+        }
+    }
+
+    #[inline(never)]
+    fn probe_another_table(
+        &mut self,
+        key: usize,
+        class: ClassId,
+        wanted: [ClassId; 2],
+    ) -> &'a [Entry] {
+        let join_key = &self.inputs.tables.keys[key];
+        let group = self.index.members_of_kind(class, join_key.kind);
+        let members = self.index.join_table(group, join_key).map_or(group, |table| {
+            self.recent_tables[key % RECENT_TABLES] = Some(((key, class), table));
+            table.get(wanted)
+        });
+        self.visit(members)
     }
 
     /// Whether a planned rule has yet to see a match whose latest stamp is `newest`.
@@ -132,31 +152,127 @@ impl<'a> Search<'a> {
         ((self.log.len() < self.batch) & !self.inputs.is_tracked) || self.begin_planned(nodes)
     }
 
+    /// The common case of a tracked search: the match is in the home scope, and is only counted.
     #[inline(never)]
     fn begin_planned(&mut self, nodes: &[&Entry]) -> bool {
-        let is_accepted =
-            self.begin(self.inputs.tables.rules[self.planned].rule.index(), &nodes[1..], 0);
+        self.rule = self.inputs.tables.rules[self.planned].rule.index();
+        let is_away = || {
+            let places = self.graph().places();
+            let is_hidden =
+                |it: &&Entry| places.map(|all| all.reach(it.node)) == Some(Reach::Hidden);
+            self.place.is_some() || nodes[1..].iter().any(is_hidden)
+        };
+        if self.log.len() >= self.batch || (self.has_scopes && is_away()) {
+            return self.begin_with_care(nodes);
+        }
+        self.agenda.admit(self.rule, self.inputs.tables)
+    }
+
+    #[inline(never)]
+    fn begin_with_care(&mut self, nodes: &[&Entry]) -> bool {
+        let is_accepted = self.begin(self.rule, &nodes[1..], 0);
         if is_accepted && self.is_observed() {
             self.show(Some(self.planned), nodes);
         }
         is_accepted
     }
 
-    /// Adds a node to the class `into`, or to one of its own. The class that it returns is good
+    /// Adds a node to a class of its own, unless the graph has it. The class that it returns is good
     /// for the rest of this right-hand side.
     #[inline(never)]
-    pub fn add(&mut self, head: HeadId, left: ClassId, right: ClassId, into: ClassId) -> ClassId {
-        if self.is_direct {
-            self.add_now(head, left, right, into)
-        } else {
-            self.log(head, left, right, into)
+    pub fn add(&mut self, head: HeadId, left: ClassId, right: ClassId) -> ClassId {
+        let Some(graph) = self.direct_graph() else {
+            return self.pass_on(head, left, right, ClassId::NONE);
+        };
+        match graph.recall((head, [left, right])) {
+            Some(class) => class,
+            None => self.add_directly(head, left, right),
+        }
+    }
+
+    /// Likewise, and makes the node a member of the class `into`.
+    #[inline(never)]
+    pub fn add_to(
+        &mut self,
+        head: HeadId,
+        left: ClassId,
+        right: ClassId,
+        into: ClassId,
+    ) -> ClassId {
+        match self.direct_graph() {
+            Some(graph) if graph.recall((head, [left, right])) == Some(into) => into,
+            Some(_) => self.add_directly_to(head, left, right, into),
+            None => self.pass_on(head, left, right, into),
+        }
+    }
+
+    #[inline(always)]
+    fn direct_graph(&mut self) -> Option<&Graph> {
+        if self.route != Route::Direct {
+            return None;
+        }
+        self.steps += 1;
+        self.applier().map(Applier::graph)
+    }
+
+    /// Unites two classes.
+    #[inline(never)]
+    pub fn union(&mut self, [left, right]: [ClassId; 2]) {
+        if left != right || self.is_observed() {
+            self.pass_on(LoggedStep::UNION, left, right, ClassId::NONE);
         }
     }
 
     #[inline(never)]
-    fn log(&mut self, head: HeadId, left: ClassId, right: ClassId, into: ClassId) -> ClassId {
+    fn add_directly(&mut self, head: HeadId, left: ClassId, right: ClassId) -> ClassId {
+        let origin = self.origin;
+        self.change(|applier, _| applier.add_plainly((head, [left, right]), ClassId::NONE, origin))
+    }
+
+    #[inline(never)]
+    fn add_directly_to(
+        &mut self,
+        head: HeadId,
+        left: ClassId,
+        right: ClassId,
+        into: ClassId,
+    ) -> ClassId {
+        let origin = self.origin;
+        self.change(|applier, _| applier.add_plainly((head, [left, right]), into, origin))
+    }
+
+    /// Takes any step by any route.
+    #[inline(never)]
+    pub(super) fn pass_on(
+        &mut self,
+        head: HeadId,
+        left: ClassId,
+        right: ClassId,
+        into: ClassId,
+    ) -> ClassId {
+        let number = self.log.steps.len();
+        if self.route != Route::Logged || number == self.log.steps.capacity() {
+            return self.pass_on_slowly(head, left, right, into);
+        }
         self.log.steps.push(self.step(head, [left, right], into));
-        LoggedStep::result(self.log.steps.len() - 1)
+        LoggedStep::result(number)
+    }
+
+    #[inline(never)]
+    fn pass_on_slowly(
+        &mut self,
+        head: HeadId,
+        left: ClassId,
+        right: ClassId,
+        into: ClassId,
+    ) -> ClassId {
+        let step = self.step(head, [left, right], into);
+        if self.route == Route::Logged {
+            self.log.steps.push(step);
+            return LoggedStep::result(self.log.steps.len() - 1);
+        }
+        self.steps += 1;
+        self.change(|applier, heads| applier.perform_now(step, heads.table()))
     }
 
     #[inline(always)]
@@ -165,13 +281,12 @@ impl<'a> Search<'a> {
         LoggedStep { head, children, into, origin: self.origin, rule }
     }
 
-    #[inline(never)]
-    fn add_now(&mut self, head: HeadId, left: ClassId, right: ClassId, into: ClassId) -> ClassId {
-        let step = self.step(head, [left, right], into);
+    #[inline(always)]
+    fn change(&mut self, step: impl FnOnce(&mut Applier<'a>, &Heads) -> ClassId) -> ClassId {
         let Store::Exclusive(heads, _, applier) = &mut self.store else {
             unreachable!("only a search that has the graph to itself is direct")
         };
-        let class = applier.perform_now(step, heads.table());
+        let class = step(applier, heads);
         if applier.is_check_due() {
             self.check();
         }
@@ -182,16 +297,10 @@ impl<'a> Search<'a> {
     fn check(&mut self) {
         if let Store::Exclusive(.., applier) = &mut self.store {
             let must_stop = applier.check();
-            self.is_direct = !applier.graph().is_large();
+            self.route = Route::to(&self.store);
             if must_stop {
                 self.stop();
             }
         }
-    }
-
-    /// Unites two classes.
-    #[inline]
-    pub fn union(&mut self, classes: [ClassId; 2]) {
-        self.add(LoggedStep::UNION, classes[0], classes[1], ClassId::NONE);
     }
 }
