@@ -41,7 +41,6 @@ impl Graph {
         let pairs = self.nodes.iter().filter(|node| node.head == HeadId::PAIR);
         self.pairs.clear();
         pairs.for_each(|node| self.pairs.insert(node.class, node.children));
-        self.recent.restart(kept);
         self.uses = Uses::default();
         self.table.restart(&self.nodes, self.classes.len());
     }

@@ -4,15 +4,12 @@
 //! answers, and every live node's children are canonical. That is what lets threads look nodes up
 //! ahead of time and still get the graph that one thread would.
 
-use std::hint::select_unpredictable;
-
-use super::hash_cons::{HashCons, Hashed, Key, OVERLAP, TableSlot, has_key};
-use super::memory::{self, prefetch};
-use super::recent::Recent;
+use super::hash_cons::{HashCons, Key, TableSlot};
+use super::memory;
 use super::union_find::UnionFind;
 use super::uses::Uses;
 use super::watches::Watches;
-use super::{ClassId, HeadId, NodeId, Places, Reach, Side, Stamp, fold_operands, path_to_operand};
+use super::{ClassId, HeadId, NodeId, Places, Side, Stamp, fold_operands, path_to_operand};
 use crate::ablation::Technique;
 use crate::hash::HashSet;
 
@@ -108,7 +105,6 @@ pub struct Graph {
     pub(super) stamps: Vec<Stamp>,
     pub(super) classes: UnionFind,
     pub(super) table: HashCons,
-    pub(super) recent: Recent,
     pub(super) uses: Uses,
     pub(super) watches: Watches,
     pub(super) pending: Vec<[ClassId; 2]>,
@@ -164,7 +160,6 @@ impl Default for Graph {
             stamps: Vec::new(),
             classes,
             table,
-            recent: Recent::default(),
             uses: Uses::default(),
             watches: Watches::default(),
             pending: Vec::new(),
@@ -190,9 +185,6 @@ impl Graph {
     /// The most nodes that a graph can hold, dead and hidden ones included.
     pub const CAPACITY: usize = 100_000_000;
 
-    /// The most keys for one call of [`lookup_many`](Self::lookup_many).
-    pub const OVERLAP: usize = OVERLAP;
-
     /// The most that one more node adds to [`memory`](Self::memory).
     pub const MAX_BYTES_PER_NODE: usize = 128;
 
@@ -204,7 +196,6 @@ impl Graph {
         self.classes.clear();
         self.classes.add();
         self.table.restart(&[], 1);
-        self.recent.restart(0);
         self.uses.clear();
         self.watches.clear();
         self.pending.clear();
@@ -299,66 +290,15 @@ impl Graph {
     }
 
     /// The node with this head and these canonical children.
-    #[inline]
+    #[inline(always)]
     pub fn lookup(&self, head: HeadId, children: [ClassId; 2]) -> Option<NodeId> {
         self.table.find(&self.nodes, (head, children)).1
-    }
-
-    /// Gives each of a few keys the canonical class of its node, or else `NONE`. It is several times
-    /// as fast as one lookup after another in a large graph, but overlooks a few nodes, and all
-    /// that the home scope cannot see.
-    #[inline(never)]
-    pub fn lookup_many(&self, keys: &[Key], classes: &mut [ClassId; Self::OVERLAP]) {
-        let (mut hashes, mut guesses) = ([Hashed::default(); OVERLAP], [NodeId(0); OVERLAP]);
-        let last = self.nodes.len() - 1;
-        // Each loop reads what the one before it has started to fetch.
-        for (hashed, &key) in hashes[..keys.len()].iter_mut().zip(keys) {
-            *hashed = self.table.hash(key);
-            self.table.prefetch(*hashed);
-        }
-        for (guess, &hashed) in guesses.iter_mut().zip(&hashes[..keys.len()]) {
-            *guess = NodeId(self.table.guess(hashed).0.min(last as u32));
-            prefetch(&self.nodes, guess.index());
-        }
-        for ((class, &key), guess) in classes.iter_mut().zip(keys).zip(&guesses) {
-            let node = &self.nodes[guess.index()];
-            let found = select_unpredictable(has_key(node, key), node.class, ClassId::NONE);
-            *class = self.classes.find_unpredictable(found);
-        }
-        if let Some(places) = self.places() {
-            let found = classes[..keys.len()].iter_mut().zip(guesses);
-            let hidden = found.filter(|it| places.reach(it.1) == Reach::Hidden);
-            hidden.for_each(|(class, _)| *class = ClassId::NONE);
-        }
-    }
-
-    /// Some id of the class of a node, if that was [remembered](Self::remember) a short while ago.
-    #[inline(always)]
-    pub fn recall(&self, key: Key) -> Option<ClassId> {
-        self.recent.get(key)
-    }
-
-    /// Notes that the graph has a node in a class.
-    #[inline(always)]
-    pub fn remember(&mut self, key: Key, class: ClassId) {
-        self.recent.set(key, class);
-    }
-
-    /// Like [`find`](Self::find), where no pattern says whether a class is canonical.
-    #[inline(always)]
-    pub fn find_unpredictable(&self, class: ClassId) -> ClassId {
-        self.classes.find_unpredictable(class)
     }
 
     /// Starts to fetch the memory that a lookup will need. The key need not be valid.
     #[inline]
     pub fn prefetch(&self, key: Key) {
-        self.table.prefetch(self.table.hash(key));
-    }
-
-    /// Whether a good part of the classes that the last snapshot shows have since lost a union.
-    pub fn has_many_stale_classes(&self) -> bool {
-        self.changes.losers.len() * 16 > self.changes.first_class.index()
+        self.table.prefetch(key);
     }
 
     /// Whether the graph has outgrown the caches that are near a core.
@@ -378,11 +318,11 @@ impl Graph {
         origin: u32,
     ) -> (NodeId, ClassId) {
         if !self.classes.are_roots(children) {
-            children = children.map(|child| self.find(child));
+            children = [self.find(children[0]), self.find(children[1])];
         }
         let (slot, found) = self.table.find(&self.nodes, (head, children));
         let Some(id) = found else { return self.add_new(slot, head, children, into, origin) };
-        let class = self.classes.find_unpredictable(self.nodes[id.index()].class);
+        let class = self.class_of(id);
         if into != ClassId::NONE && into != class {
             self.union(into, class);
         }

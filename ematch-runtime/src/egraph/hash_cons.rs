@@ -13,12 +13,10 @@ use super::{ClassId, HeadId, Node, NodeId};
 
 /// A slot is zero, or four bits of the hash above one more than a node's id.
 const ID_MASK: u32 = (1 << 28) - 1;
-/// A table of so many slots fits in the second-level cache.
-const CACHED_SLOTS: usize = 1 << 16;
 /// From so many slots on, fresh memory costs more than filling the table again.
 const HUGE_SLOTS: usize = 1 << 22;
-/// So many lookups wait for memory at once.
-pub(super) const OVERLAP: usize = 64;
+/// While a table is filled, so many nodes wait for memory at once.
+const OVERLAP: usize = 64;
 
 /// What a node is looked up by.
 pub type Key = (HeadId, [ClassId; 2]);
@@ -40,44 +38,17 @@ pub(super) struct TableSlot {
     tag: u32,
 }
 
-/// The two slots at which the search for a key starts.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Hashed {
-    first: u32,
-    home: u32,
+/// The slot of a key's owner, its place in the open-addressed table, and its tag.
+struct Hashed {
+    first: usize,
+    home: usize,
     tag: u32,
-}
-
-#[inline(always)]
-pub(super) fn has_key(node: &Node, (head, [left, right]): Key) -> bool {
-    (node.head.0 ^ head.0) | (node.children[0].0 ^ left.0) | (node.children[1].0 ^ right.0) == 0
-}
-
-/// Whether a slot is empty, or has this tag.
-#[inline(always)]
-fn ends_search(content: u32, tag: u32) -> bool {
-    (content == 0) | (content ^ tag <= ID_MASK)
-}
-
-/// The node in a slot. If that is empty or has another tag, the id is beyond all nodes.
-#[inline(always)]
-fn node_in(content: u32, tag: u32) -> NodeId {
-    NodeId((content ^ tag).wrapping_sub(1))
-}
-
-/// How many slots of a table may be in use. While it fits in the cache, collisions cost more than space.
-fn most_used(size: usize) -> usize {
-    if size <= CACHED_SLOTS { size / 4 } else { size / 2 }
 }
 
 /// The size of a table that can take three times the expected nodes, or half that if it is huge.
 fn size_for(expected: usize) -> usize {
-    let wanted = |size| if size < HUGE_SLOTS { expected * 3 } else { expected * 3 / 2 };
-    let mut size = 512;
-    while most_used(size) < wanted(size) {
-        size *= 2;
-    }
-    size
+    let at_least = |slots: usize| slots.max(256).next_power_of_two();
+    at_least(expected * 6).min(at_least(expected * 3).max(HUGE_SLOTS))
 }
 
 impl HashCons {
@@ -87,55 +58,41 @@ impl HashCons {
     }
 
     #[inline(always)]
-    pub(super) fn hash(&self, (head, [left, right]): Key) -> Hashed {
+    fn hash(&self, (head, [left, right]): Key) -> Hashed {
         let children = u64::from(left.0) << 32 | u64::from(right.0);
         let seed = u64::from(head.0).wrapping_mul(0xd6e8_feb8_6659_fd93);
         let product = u128::from(children ^ seed) * 0x9e37_79b9_7f4a_7c15;
         let hash = (product >> 64) as u64 ^ product as u64;
         Hashed {
-            first: self.size as u32 + left.0.max(right.0),
-            home: (hash >> 32) as u32 & (self.size as u32 - 1),
+            first: self.size + left.max(right).index(),
+            home: (hash >> 32) as usize & (self.size - 1),
             tag: hash as u32 & !ID_MASK,
         }
     }
 
-    /// Which of the two slots counts follows no pattern, so this does not branch on it.
-    #[inline(always)]
-    fn start(&self, Hashed { first, home, tag }: Hashed) -> usize {
-        select_unpredictable(ends_search(self.slots[first as usize], tag), first, home) as usize
-    }
-
     #[inline(always)]
     pub(super) fn find(&self, nodes: &[Node], key: Key) -> (TableSlot, Option<NodeId>) {
-        let hashed @ Hashed { home, tag, .. } = self.hash(key);
-        let mut index = self.start(hashed);
+        let Hashed { first: mut index, home: mut next, tag } = self.hash(key);
         loop {
             let content = self.slots[index];
-            let id = node_in(content, tag);
-            if nodes.get(id.index()).is_some_and(|node| has_key(node, key)) {
-                return (TableSlot { index, tag }, Some(id));
-            } else if content == 0 {
+            if content == 0 {
                 return (TableSlot { index, tag }, None);
             }
-            index = if index < self.size { (index + 1) & (self.size - 1) } else { home as usize };
+            // With another tag this is beyond all nodes, so one comparison tests both.
+            let id = NodeId((content ^ tag).wrapping_sub(1));
+            if nodes.get(id.index()).is_some_and(|node| (node.head, node.children) == key) {
+                return (TableSlot { index, tag }, Some(id));
+            }
+            (index, next) = (next, (next + 1) & (self.size - 1));
         }
     }
 
     /// Starts to fetch the slots of a key, whose children need not exist.
     #[inline(always)]
-    pub(super) fn prefetch(&self, Hashed { first, home, .. }: Hashed) {
-        prefetch(&self.slots, first as usize);
-        prefetch(&self.slots, home as usize);
-    }
-
-    /// The first node that may have a key, or else an id beyond all nodes. It reads no node.
-    #[inline(always)]
-    pub(super) fn guess(&self, hashed: Hashed) -> NodeId {
-        let mut index = self.start(hashed);
-        while !ends_search(self.slots[index], hashed.tag) {
-            index = (index + 1) & (self.size - 1);
-        }
-        node_in(self.slots[index], hashed.tag)
+    pub(super) fn prefetch(&self, key: Key) {
+        let Hashed { first, home, .. } = self.hash(key);
+        prefetch(&self.slots, first);
+        prefetch(&self.slots, home);
     }
 
     /// Points the slot at which a lookup ended to a node.
@@ -164,7 +121,7 @@ impl HashCons {
     fn grow(&mut self, nodes: &[Node]) {
         // The slots of nodes that have died are freed.
         let live = nodes.iter().filter(|node| node.is_live()).count();
-        self.fill(nodes, self.slots.len() - self.size, most_used(self.size).min(live));
+        self.fill(nodes, self.slots.len() - self.size, live.min(self.size / 2));
     }
 
     /// Makes room for so many more nodes.
@@ -190,16 +147,16 @@ impl HashCons {
         // Zeroed pages from the system would fault twice: when read, and then when written.
         self.slots.clear();
         black_box(&mut self.slots).resize(size + classes, 0);
-        (self.size, self.room) = (size, most_used(size));
+        (self.size, self.room) = (size, size / 2);
         let mut rest = [(0, 0); OVERLAP];
         for (nodes, first_id) in nodes.chunks(OVERLAP).zip((1..).step_by(OVERLAP)) {
             let mut count = 0;
             for (node, id) in nodes.iter().zip(first_id..) {
                 let Hashed { first, home, tag } = self.hash((node.head, node.children));
-                prefetch(&self.slots, home as usize);
-                let first = &mut self.slots[first as usize];
+                prefetch(&self.slots, home);
+                let first = &mut self.slots[first];
                 *first = select_unpredictable((*first == 0) & node.is_live(), tag | id, *first);
-                rest[count % OVERLAP] = (home as usize, tag | id);
+                rest[count % OVERLAP] = (home, tag | id);
                 count += usize::from((*first != tag | id) & node.is_live());
             }
             for &(mut index, content) in &rest[..count] {

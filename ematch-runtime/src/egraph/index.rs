@@ -176,7 +176,6 @@ impl Index {
             self.sort_anew(graph, heads);
         }
         graph.changes.start_at(graph.nodes.len(), graph.classes.len());
-        graph.recent.fit(graph.live_nodes);
         self.joins.clear();
         changed
     }

@@ -3,7 +3,7 @@
 /// Starts to fetch an element into the cache, and does not wait for it. The index need not be valid.
 #[inline(always)]
 #[allow(unsafe_code)]
-pub(super) fn prefetch<T>(array: &[T], index: usize) {
+pub(super) fn prefetch<T: Copy>(array: &[T], index: usize) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has this instruction, which ignores an invalid address.
     unsafe {
@@ -11,7 +11,7 @@ pub(super) fn prefetch<T>(array: &[T], index: usize) {
         _mm_prefetch::<_MM_HINT_T0>(array.as_ptr().wrapping_add(index).cast());
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = (array, index);
+    std::hint::black_box(array.get(index).copied());
 }
 
 /// The size of a huge page on x86-64 and on most other systems.

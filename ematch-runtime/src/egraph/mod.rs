@@ -20,7 +20,6 @@ mod order;
 mod places;
 mod pruning;
 mod rebuild;
-mod recent;
 mod union_find;
 mod uses;
 mod watches;

@@ -57,7 +57,7 @@ impl Graph {
     /// Goes round the nodes until all are canonical. Uniting at once lets the later nodes of a round
     /// see it. Once that stops paying, the unions are left pending.
     fn sweep_until_canonical(&mut self) {
-        let (len, mut keys) = (self.nodes.len(), Vec::new());
+        let len = self.nodes.len();
         let (mut start, mut canonical, mut is_eager) = (0, 0, true);
         let (mut round, mut repairs) = (self.version, 0);
         self.unite_pending();
@@ -65,7 +65,7 @@ impl Graph {
             let (block, version) = (start..len.min(start + BLOCK), self.version);
             start = block.end % len;
             repairs = if self.is_large() && repairs > FEW_REPAIRS {
-                self.sweep_cold_block(block.clone(), is_eager, &mut keys)
+                self.sweep_cold_block(block.clone(), is_eager)
             } else {
                 self.sweep_block(block.clone(), is_eager)
             };
@@ -92,23 +92,14 @@ impl Graph {
     }
 
     /// Gathers the stale nodes first, and has the memory for their repair fetched all at once.
-    fn sweep_cold_block(
-        &mut self,
-        block: Range<usize>,
-        is_eager: bool,
-        keys: &mut Vec<Key>,
-    ) -> usize {
+    fn sweep_cold_block(&mut self, block: Range<usize>, is_eager: bool) -> usize {
         let (mut stale, mut count) = ([NodeId::default(); BLOCK], 0);
         for (node, id) in self.nodes[block.clone()].iter().zip(block.start as u32..) {
             stale[count % BLOCK] = NodeId(id);
             count += usize::from(self.is_stale(node));
         }
-        for stale in stale[..count].chunks(Self::OVERLAP) {
-            keys.clear();
-            keys.extend(stale.iter().map(|&id| self.canonical_key(id)));
-            self.lookup_many(keys, &mut [ClassId::NONE; Self::OVERLAP]);
-            stale.iter().for_each(|&id| self.repair_in_sweep(id, is_eager));
-        }
+        stale[..count].iter().for_each(|&id| self.prefetch(self.canonical_key(id)));
+        stale[..count].iter().for_each(|&id| self.repair_in_sweep(id, is_eager));
         count
     }
 
@@ -130,7 +121,7 @@ impl Graph {
     #[inline]
     fn canonical_key(&self, id: NodeId) -> Key {
         let Node { head, children: [left, right], .. } = self.nodes[id.index()];
-        (head, [self.find_unpredictable(left), self.find_unpredictable(right)])
+        (head, [self.find(left), self.find(right)])
     }
 
     fn unite_pending(&mut self) {
@@ -162,7 +153,8 @@ impl Graph {
     #[inline(always)]
     fn repair(&mut self, id: NodeId) -> Option<[ClassId; 2]> {
         let node = self.nodes[id.index()];
-        let children = node.children.map(|child| self.classes.compress(child));
+        let children =
+            [self.classes.compress(node.children[0]), self.classes.compress(node.children[1])];
         if children == node.children {
             return None;
         }

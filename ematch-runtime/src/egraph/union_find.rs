@@ -1,6 +1,6 @@
 //! Which class ids name the same class.
 
-use super::ClassId;
+use super::{ClassId, memory};
 
 /// A union-find by size, in which a class that a search has seen outranks every newer one.
 ///
@@ -23,7 +23,7 @@ impl UnionFind {
 
     #[inline]
     pub(super) fn add(&mut self) -> ClassId {
-        super::memory::push(&mut self.links, -1);
+        memory::push(&mut self.links, -1);
         ClassId(self.links.len() as u32 - 1)
     }
 
@@ -45,18 +45,13 @@ impl UnionFind {
         class
     }
 
-    /// Like [`find`](Self::find), where no pattern says whether a class is a root or one link from it.
-    #[inline(always)]
-    pub(super) fn find_unpredictable(&self, class: ClassId) -> ClassId {
-        let link = self.links[class.index()];
-        self.find(std::hint::select_unpredictable(link < 0, class, ClassId(link as u32)))
-    }
-
     /// Like [`find`](Self::find), and shortens the path for the next time.
     #[inline]
     pub(super) fn compress(&mut self, class: ClassId) -> ClassId {
-        let (link, root) = (self.links[class.index()], self.find_unpredictable(class));
-        self.links[class.index()] = std::hint::select_unpredictable(link < 0, link, root.0 as i32);
+        let root = self.find(class);
+        if root != class {
+            self.links[class.index()] = root.0 as i32;
+        }
         root
     }
 

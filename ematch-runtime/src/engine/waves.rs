@@ -154,6 +154,9 @@ impl PartSearch<'_, '_> {
             if wave.is_empty() && next.is_empty() {
                 break;
             }
+            if let Some(Chunk { roots, log, .. }) = wave.last() {
+                size = chunk_size(size, roots.len(), roots.len() + log.len());
+            }
             let graph = self.applier.graph();
             wave.par_iter_mut().with_max_len(1).for_each(|chunk| chunk.log.sift(graph));
             let replayed = self.replay_and_search(&mut wave, &mut next);
@@ -161,9 +164,6 @@ impl PartSearch<'_, '_> {
                 if !chunk.replay(self.applier, self.heads.table()) {
                     self.alone(Task::Planned(chunk.roots))?;
                 }
-            }
-            if let Some(Chunk { roots, log, .. }) = next.last() {
-                size = chunk_size(size, roots.len(), roots.len() + log.len());
             }
             swap(&mut wave, &mut next);
         }

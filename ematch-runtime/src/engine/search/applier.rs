@@ -5,6 +5,7 @@
 
 use smallvec::SmallVec;
 
+use super::log::prefetch_after;
 use super::{Budget, Log, LoggedStep, Observer, Stop};
 use crate::ablation::Technique;
 use crate::egraph::{ClassId, Graph, HeadId, HeadTable, Key, NodeId, Place, Reach};
@@ -16,8 +17,6 @@ const EARLY_UNIONS: usize = 4096;
 const NODES_PER_EARLY_UNION: usize = 8;
 /// The log is replayed when it has this many steps.
 const BATCH: usize = 512;
-/// In a sifted log, the memory for a step is fetched this many steps ahead.
-const PREFETCH_DISTANCE: usize = 12;
 
 /// Changes one graph during one iteration.
 pub struct Applier<'a> {
@@ -75,11 +74,6 @@ impl<'a> Applier<'a> {
     /// How many steps have been made.
     pub fn steps(&self) -> usize {
         self.state.steps
-    }
-
-    /// Learns that so many steps have been made without a log.
-    pub(super) fn count_steps(&mut self, steps: usize) {
-        self.state.steps += steps;
     }
 
     /// Why the iteration must end.
@@ -143,20 +137,14 @@ impl<'a> Applier<'a> {
         self.state.place = place;
     }
 
-    /// Makes the changes that are due in a log.
+    /// Makes the changes of a log.
     pub fn replay(&mut self, log: &mut Log, heads: &HeadTable) {
         self.state.steps += log.len();
-        let (steps, results) = (&log.steps[..], &mut log.results[..]);
-        let later = log.due.get(PREFETCH_DISTANCE..).filter(|_| log.is_cold).unwrap_or_default();
-        for (index, &number) in log.due.iter().enumerate() {
-            if let Some(&later) = later.get(index) {
-                let LoggedStep { head, children, .. } = steps[later as usize];
-                self.graph.prefetch((head, children));
-            }
-            let (number, step) = (number as usize, steps[number as usize]);
-            let children = step.children.map(|it| LoggedStep::resolve(it, number, results));
-            let into = LoggedStep::source(step.into).map_or(step.into, |it| results[it]);
-            results[number] = self.perform(LoggedStep { children, into, ..step }, heads).1;
+        log.results.resize(log.steps.len(), ClassId::NONE);
+        let (steps, results) = (&log.steps[..], &mut log.results[..log.steps.len()]);
+        for (number, step) in steps.iter().enumerate() {
+            prefetch_after(steps, number, self.graph);
+            results[number] = self.perform(step.resolved(results), heads).1;
             if self.is_check_due() && self.check() {
                 break;
             }
@@ -257,6 +245,7 @@ impl<'a> Applier<'a> {
     /// Makes a change that no log has held. If a check is then due, the caller must see to it.
     #[inline(always)]
     pub(super) fn perform_now(&mut self, step: LoggedStep, heads: &HeadTable) -> ClassId {
+        self.state.steps += 1;
         self.perform(step, heads).1
     }
 
@@ -268,9 +257,9 @@ impl<'a> Applier<'a> {
         into: ClassId,
         origin: u32,
     ) -> ClassId {
+        self.state.steps += 1;
         let (node, class) = self.graph.add(head, children, into, origin);
         self.show_at_home(node, origin);
-        self.graph.remember((head, children), class);
         class
     }
 

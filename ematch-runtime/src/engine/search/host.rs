@@ -257,12 +257,7 @@ impl<'s, 'a> GraphHost<'s, 'a> {
     }
 
     fn add(&mut self, head: HeadId, [left, right]: [ClassId; 2]) -> ClassId {
-        if self.is_refused {
-            ClassId::NONE
-        } else {
-            // Rust may read the facts of the class, so its id must be canonical.
-            self.search.pass_on(head, left, right, ClassId::NONE)
-        }
+        if self.is_refused { ClassId::NONE } else { self.search.add(head, left, right) }
     }
 
     fn op_head(&self, op: Op) -> &OpHead {

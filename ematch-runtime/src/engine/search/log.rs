@@ -1,12 +1,11 @@
 //! The changes that a search asks for, before they are made.
 
-use std::hint::select_unpredictable;
-
-use super::lookahead::Lookahead;
-use crate::egraph::{ClassId, Graph, HeadId, NodeId};
+use crate::egraph::{ClassId, Graph, HeadId, NodeId, Reach};
 
 /// Marks a class id that is the number of an earlier step, and stands for the class of its node.
 const PENDING: u32 = 1 << 31;
+/// The memory for a step is fetched this many steps ahead.
+const PREFETCH_DISTANCE: usize = 16;
 
 /// Adds a node, or unites two classes.
 #[derive(Clone, Copy, Debug)]
@@ -39,22 +38,29 @@ impl LoggedStep {
         (class.0 & PENDING != 0).then_some((class.0 & !PENDING) as usize)
     }
 
+    /// The step with the result of each earlier one in the place of its number.
+    #[inline(always)]
+    pub(super) fn resolved(self, results: &[ClassId]) -> Self {
+        let resolve = |class| Self::source(class).map_or(class, |step| results[step]);
+        let [left, right] = self.children;
+        Self { children: [resolve(left), resolve(right)], into: resolve(self.into), ..self }
+    }
+
     /// Whether neither child is the result of a step.
     #[inline(always)]
-    pub(super) fn is_ready(&self) -> bool {
+    fn is_ready(&self) -> bool {
         (self.children[0].0 | self.children[1].0) & PENDING == 0
     }
+}
 
-    /// Like [`source`](Self::source), but gives `user`, the number of the step that has the id, if that is no result.
-    #[inline(always)]
-    pub(super) fn source_or(class: ClassId, user: usize) -> usize {
-        ((class.0 ^ PENDING) as usize).min(user)
-    }
-
-    /// The class that an id in the step `user` stands for, given the class of each earlier step.
-    #[inline(always)]
-    pub(super) fn resolve(class: ClassId, user: usize, results: &[ClassId]) -> ClassId {
-        select_unpredictable(class.0 & PENDING == 0, class, results[Self::source_or(class, user)])
+/// Starts to fetch what the lookup of a later step than this one will need.
+///
+/// In a large graph nearly every lookup misses the cache, and this lets the misses overlap. A step that
+/// uses the result of another is left out: most such results are new, and their slots are at hand.
+#[inline(always)]
+pub(super) fn prefetch_after(steps: &[LoggedStep], number: usize, graph: &Graph) {
+    if let Some(later) = steps.get(number + PREFETCH_DISTANCE).filter(|it| it.is_ready()) {
+        graph.prefetch((later.head, later.children));
     }
 }
 
@@ -62,13 +68,8 @@ impl LoggedStep {
 #[derive(Clone, Debug, Default)]
 pub struct Log {
     pub(super) steps: Vec<LoggedStep>,
-    /// The class of each step's node, or `NONE` while that is not known.
+    /// While the steps are gone through: what each has given.
     pub(super) results: Vec<ClassId>,
-    /// The numbers of the steps that may change the graph.
-    pub(super) due: Vec<u32>,
-    /// Whether another core may have found those, so that this one has fetched nothing for them.
-    pub(super) is_cold: bool,
-    lookahead: Lookahead,
 }
 
 impl Log {
@@ -85,41 +86,39 @@ impl Log {
 
     pub(super) fn clear(&mut self) {
         self.steps.clear();
-        self.is_cold = false;
     }
 
-    /// Makes every step due.
-    pub(super) fn keep_all(&mut self) {
-        self.results.clear();
-        self.results.resize(self.steps.len(), ClassId::NONE);
-        self.due.clear();
-        self.due.extend(0..self.steps.len() as u32);
-    }
-
-    /// Makes only those steps due that are not known to change nothing. Replaying them has the same
-    /// effect as replaying all.
-    pub(super) fn drop_known(&mut self, graph: &Graph) {
-        self.keep_all();
-        self.lookahead.run(&mut self.steps, graph, &mut self.results);
-        let (due, mut count) = (&mut self.due[..], 0);
-        for ((step, &found), number) in self.steps.iter().zip(&self.results).zip(0..) {
-            let is_in_place = (step.into == ClassId::NONE) | (step.into == found);
-            due[count] = number;
-            count += usize::from((found == ClassId::NONE) | !is_in_place);
-        }
-        self.due.truncate(count);
-    }
-
-    /// Like [`drop_known`](Self::drop_known), for the log of a search that had no graph. It does not
-    /// change the graph, so threads can do it side by side.
+    /// Drops the steps that would change nothing from the log of a search that had no graph.
+    /// Replaying the rest has the same effect. This only reads the graph, so threads can do it side
+    /// by side.
     ///
     /// Each step's origin is the id of its root, and becomes that root's position.
     pub fn sift(&mut self, graph: &Graph) {
-        self.drop_known(graph);
-        for &number in &self.due {
-            let step = &mut self.steps[number as usize];
-            step.origin = graph.origin(NodeId(step.origin));
+        self.results.resize(self.steps.len(), ClassId::NONE);
+        let (steps, results, mut kept) = (&mut self.steps[..], &mut self.results[..], 0);
+        let canonical = |it| if LoggedStep::source(it).is_some() { it } else { graph.find(it) };
+        let is_visible =
+            |&node: &_| graph.places().is_none_or(|it| it.reach(node) != Reach::Hidden);
+        for number in 0..steps.len() {
+            prefetch_after(steps, number, graph);
+            let mut step = steps[number].resolved(results);
+            step.children = [canonical(step.children[0]), canonical(step.children[1])];
+            if step.head != LoggedStep::UNION
+                && step.is_ready()
+                && let Some(node) = graph.lookup(step.head, step.children).filter(is_visible)
+            {
+                let class = graph.class_of(node);
+                let other = if step.into == ClassId::NONE { class } else { canonical(step.into) };
+                results[number] = class;
+                (step.head, step.children) = (LoggedStep::UNION, [other, class]);
+            } else {
+                results[number] = LoggedStep::result(kept);
+            }
+            if step.head != LoggedStep::UNION || step.children[0] != step.children[1] {
+                steps[kept] = LoggedStep { origin: graph.origin(NodeId(step.origin)), ..step };
+                kept += 1;
+            }
         }
-        self.is_cold = true;
+        self.steps.truncate(kept);
     }
 }

@@ -14,7 +14,6 @@ mod deferred;
 mod frontier;
 mod host;
 mod log;
-mod lookahead;
 mod machine;
 mod observer;
 mod program;

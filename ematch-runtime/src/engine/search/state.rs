@@ -121,8 +121,6 @@ pub struct Search<'a> {
     /// The visits that the limit allows after those.
     reserve: usize,
     pub(super) route: Route,
-    /// How many steps have skipped the log.
-    pub(super) steps: usize,
     pub(super) has_scopes: bool,
     pub(super) root: NodeId,
     /// The position in the program of the occurrence of the root that is being matched. Without the
@@ -157,7 +155,6 @@ impl<'a> Search<'a> {
             batch,
             has_stopped: matches!(&store, Store::Exclusive(.., it) if it.stop().is_some()),
             route: Route::to(&store),
-            steps: 0,
             store,
             agenda,
             log,
@@ -226,7 +223,6 @@ impl<'a> Search<'a> {
         let visits = self.store.visits_left() - (self.fuel + self.reserve);
         if let Store::Exclusive(.., applier) = &mut self.store {
             applier.count_visits(visits);
-            applier.count_steps(self.steps);
         }
         let Self { agenda, has_stopped, error, .. } = self;
         SearchOutcome { agenda, is_complete: !has_stopped, visits, error }
@@ -335,16 +331,11 @@ impl<'a> Search<'a> {
                 return self.stop();
             }
         };
-        if self.has_stopped || (self.log.is_empty() && applier.observer.is_none()) {
+        if self.has_stopped {
             // The last match may be incomplete.
         } else if applier.observer.is_some() {
             applier.replay_observed(self.log, heads.table());
         } else {
-            if applier.graph().is_large() && applier.batch() > 0 {
-                self.log.drop_known(applier.graph());
-            } else {
-                self.log.keep_all();
-            }
             applier.replay(self.log, heads.table());
         }
         self.log.clear();

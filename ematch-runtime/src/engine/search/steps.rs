@@ -5,7 +5,7 @@
 
 use super::state::{RECENT_TABLES, Route};
 use super::{Applier, BANNED, LoggedStep, Search, Store};
-use crate::egraph::{ClassId, Entry, Graph, HeadId, Kind, Reach, Stamp};
+use crate::egraph::{ClassId, Entry, HeadId, Kind, Reach, Stamp};
 use crate::engine::{Head, Heads};
 
 /// An interned type or attribute, a class, or the position of a node.
@@ -181,12 +181,9 @@ impl<'a> Search<'a> {
     /// for the rest of this right-hand side.
     #[inline(never)]
     pub fn add(&mut self, head: HeadId, left: ClassId, right: ClassId) -> ClassId {
-        let Some(graph) = self.direct_graph() else {
-            return self.pass_on(head, left, right, ClassId::NONE);
-        };
-        match graph.recall((head, [left, right])) {
-            Some(class) => class,
-            None => self.add_directly(head, left, right),
+        match self.route {
+            Route::Direct => self.add_directly(head, left, right),
+            _ => self.pass_on(head, left, right, ClassId::NONE),
         }
     }
 
@@ -199,20 +196,10 @@ impl<'a> Search<'a> {
         right: ClassId,
         into: ClassId,
     ) -> ClassId {
-        match self.direct_graph() {
-            Some(graph) if graph.recall((head, [left, right])) == Some(into) => into,
-            Some(_) => self.add_directly_to(head, left, right, into),
-            None => self.pass_on(head, left, right, into),
+        match self.route {
+            Route::Direct => self.add_directly_to(head, left, right, into),
+            _ => self.pass_on(head, left, right, into),
         }
-    }
-
-    #[inline(always)]
-    fn direct_graph(&mut self) -> Option<&Graph> {
-        if self.route != Route::Direct {
-            return None;
-        }
-        self.steps += 1;
-        self.applier().map(Applier::graph)
     }
 
     /// Unites two classes.
@@ -241,15 +228,9 @@ impl<'a> Search<'a> {
         self.change(|applier, _| applier.add_plainly((head, [left, right]), into, origin))
     }
 
-    /// Takes any step by any route.
+    /// Takes any step by any route. Logging one calls nothing, so it need not save registers.
     #[inline(never)]
-    pub(super) fn pass_on(
-        &mut self,
-        head: HeadId,
-        left: ClassId,
-        right: ClassId,
-        into: ClassId,
-    ) -> ClassId {
+    fn pass_on(&mut self, head: HeadId, left: ClassId, right: ClassId, into: ClassId) -> ClassId {
         let number = self.log.steps.len();
         if self.route != Route::Logged || number == self.log.steps.capacity() {
             return self.pass_on_slowly(head, left, right, into);
@@ -271,7 +252,6 @@ impl<'a> Search<'a> {
             self.log.steps.push(step);
             return LoggedStep::result(self.log.steps.len() - 1);
         }
-        self.steps += 1;
         self.change(|applier, heads| applier.perform_now(step, heads.table()))
     }
 
