@@ -7,6 +7,7 @@ import json
 import os
 import re
 import subprocess
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,12 +58,25 @@ def to_llvm(module: Path) -> Path:
     return llvm_ir
 
 
+def renamed(llvm_ir: str, suffix: str) -> str:
+    """LLVM's text, with a suffix on each function and variable that it defines."""
+    definitions = r"^(?:define [^@]*(@[\w.$]+)|(@(?!llvm\.)[\w.$]+) = (?!extern))"
+    defined = {"".join(groups) for groups in re.findall(definitions, llvm_ir, re.MULTILINE)}
+    # A string is matched whole, so that nothing in it is taken for a name.
+    return re.sub(r'"[^"]*"|@[\w.$]+', lambda it: it[0] + suffix * (it[0] in defined), llvm_ir)
+
+
 @dataclass(frozen=True)
 class CProgram:
-    """One of `LIBRARIES`, as one module."""
+    """One of `LIBRARIES`, as one module. All copies but the first have other names."""
 
     name: str
     cache: Path
+    copies: int = 1
+
+    @property
+    def title(self) -> str:
+        return self.name if self.copies == 1 else f"{self.name}-{self.copies}"
 
     def sources(self) -> Path:
         """The folder of C files, which stay in cargo's own cache."""
@@ -80,8 +94,15 @@ class CProgram:
 
     def llvm_ir(self, debug: bool = False) -> Path:
         """The library as clang leaves it without optimisation, with its variables in registers."""
-        result = self.cache / f"{self.name}{'-g' * debug}.ll"
-        if not result.exists():
+        result = self.cache / f"{self.title}{'-g' * debug}.ll"
+        if not result.exists() and self.copies > 1:
+            original = CProgram(self.name, self.cache).llvm_ir(debug)
+            with tempfile.TemporaryDirectory(dir=self.cache) as folder:
+                others = [Path(folder, f"copy{number}.ll") for number in range(1, self.copies)]
+                for other in others:
+                    other.write_text(renamed(original.read_text(), f".{other.stem}"))
+                run(LLVM_BIN / "llvm-link", "-S", original, *others, "-o", result)
+        elif not result.exists():
             objects = self.cache / f"{result.stem}-objects"
             objects.mkdir(parents=True, exist_ok=True)
             # SQLite's crate also holds a file for WASI alone.
@@ -95,7 +116,7 @@ class CProgram:
 
     def module(self, debug: bool = False, custom: bool = False) -> Path:
         """The library in the `llvm` dialect: in generic form unless `custom`."""
-        result = self.cache / f"{self.name}{'-g' * debug}{'-custom' * custom}.mlir"
+        result = self.cache / f"{self.title}{'-g' * debug}{'-custom' * custom}.mlir"
         if not result.exists():
             flags = ["--mlir-print-debuginfo"] * debug + ["--mlir-print-op-generic"] * (not custom)
             source = self.llvm_ir(debug)
