@@ -8,7 +8,7 @@
 use std::mem::{replace, take};
 
 use super::{Resources, Writer};
-use crate::hash::{HashMap, IndexMap};
+use crate::hash::{IndexMap, IndexSet};
 use crate::ir::dialect_text::PLACEHOLDER;
 use crate::ir::limits::{MAX_INLINE_SIZE, MAX_LOCAL_SIZE};
 use crate::ir::{Attribute, AttributeKind, DialectText, TypeKind};
@@ -40,13 +40,18 @@ pub(super) enum Hole {
 /// Text, and the holes in it.
 type Fragment = (String, Vec<(usize, Hole)>);
 
-/// The aliases, in the order visited.
 #[derive(Default)]
-pub(super) struct AliasTable(IndexMap<Attribute, PrintedAlias>);
+pub(super) struct AliasTable {
+    /// In the order visited.
+    defined: IndexMap<Attribute, PrintedAlias>,
+    prefixes: IndexSet<String>,
+}
 
 struct PrintedAlias {
-    /// The prefix, until the aliases are numbered.
-    name: String,
+    /// The number of its prefix in the table.
+    prefix: usize,
+    /// What follows the prefix, unless it is 0. It is known once all aliases are.
+    number: u64,
     definition: Fragment,
     /// One more than the depth of the deepest alias in the definition.
     depth: usize,
@@ -158,7 +163,7 @@ impl Writer {
         let mut pending = Vec::from_iter(self.begin_definition(attribute, early).map(|it| (it, 0)));
         while let Some((index, next)) = pending.last_mut() {
             let index = *index;
-            let Some((_, hole)) = self.aliases.0[index].definition.1.get(*next) else {
+            let Some((_, hole)) = self.aliases.defined[index].definition.1.get(*next) else {
                 pending.pop();
                 continue;
             };
@@ -167,8 +172,8 @@ impl Writer {
                     pending.push((inner, 0));
                     continue;
                 }
-                let depth = self.aliases.0[&inner].depth + 1;
-                self.aliases.0[index].depth = self.aliases.0[index].depth.max(depth);
+                let depth = self.aliases.defined[&inner].depth + 1;
+                self.aliases.defined[index].depth = self.aliases.defined[index].depth.max(depth);
             }
             *next += 1;
         }
@@ -176,7 +181,7 @@ impl Writer {
 
     /// Enters an alias in the table and gives its index, unless it is there already.
     fn begin_definition(&mut self, attribute: &Attribute, early: bool) -> Option<usize> {
-        if let Some((index, _, alias)) = self.aliases.0.get_full_mut(attribute) {
+        if let Some((index, _, alias)) = self.aliases.defined.get_full_mut(attribute) {
             let becomes_early = early && !alias.early;
             alias.early |= early;
             return becomes_early.then_some(index);
@@ -184,14 +189,23 @@ impl Writer {
         let definition = self.definition(|writer| writer.spell_out(attribute));
         let name = built_in_prefix(attribute).or_else(|| self.alias_prefix(attribute));
         let name = name.or(DialectText::of(attribute).map(unnamed_prefix)).unwrap_or_default();
-        let alias = PrintedAlias { name: name.into(), definition, depth: 1, early };
-        Some(self.aliases.0.insert_full(attribute.clone(), alias).0)
+        let prefix = match self.aliases.prefixes.get_index_of(name) {
+            Some(known) => known,
+            None => self.aliases.prefixes.insert_full(name.to_owned()).0,
+        };
+        let alias = PrintedAlias { prefix, number: 0, definition, depth: 1, early };
+        Some(self.aliases.defined.insert_full(attribute.clone(), alias).0)
     }
 
     fn fragment(&mut self, print: impl FnOnce(&mut Self)) -> Fragment {
-        let (text, holes) = (take(&mut self.text), take(&mut self.holes));
+        // The main buffers have room already, where new ones would grow step by step.
+        let (start, holes) = self.checkpoint();
         print(self);
-        (replace(&mut self.text, text), replace(&mut self.holes, holes))
+        let holes =
+            self.holes.drain(holes..).map(|(offset, hole)| (offset - start, hole)).collect();
+        let text = self.text[start..].to_owned();
+        self.text.truncate(start);
+        (text, holes)
     }
 
     fn definition(&mut self, print: impl FnOnce(&mut Self)) -> Fragment {
@@ -204,12 +218,12 @@ impl Writer {
     /// The text, which must end in a newline, between its alias definitions and its trailer.
     /// Without aliases there is no trailer either, as in MLIR's local scope.
     pub fn finish(mut self, resources: &Resources) -> String {
-        if !self.holes.is_empty() || !self.aliases.0.is_empty() {
-            self.name_aliases();
+        if !self.holes.is_empty() || !self.aliases.defined.is_empty() {
+            let order = self.number_aliases();
             let ops = (take(&mut self.text), take(&mut self.holes));
-            self.print_definitions(true);
+            self.print_definitions(&order, true);
             self.fill(&ops);
-            self.print_definitions(false);
+            self.print_definitions(&order, false);
         }
         if self.mode != Mode::Aliases {
             return self.text;
@@ -217,25 +231,39 @@ impl Writer {
         self.text + &resources.print(&self.resources)
     }
 
-    fn name_aliases(&mut self) {
+    /// Numbers the aliases, and gives their indices in the order in which they are defined.
+    fn number_aliases(&mut self) -> Vec<usize> {
+        let AliasTable { defined, prefixes } = &mut self.aliases;
         // At one depth MLIR lists types first, and then goes by name.
-        self.aliases.0.sort_by(|_, a, _, b| (a.depth, &a.name).cmp(&(b.depth, &b.name)));
-        let mut counts = HashMap::default();
-        for alias in self.aliases.0.values_mut() {
-            let count = counts.entry(alias.name.clone()).or_insert(0_usize);
-            if *count > 0 {
-                alias.name += &count.to_string();
-            }
-            *count += 1;
+        let (mut by_name, mut ranks) = (Vec::from_iter(0..prefixes.len()), vec![0; prefixes.len()]);
+        by_name.sort_by_key(|&it| &prefixes[it]);
+        by_name.into_iter().enumerate().for_each(|(rank, prefix)| ranks[prefix] = rank);
+        let mut order = Vec::from_iter(0..defined.len());
+        order.sort_by_cached_key(|&it| (defined[it].depth, ranks[defined[it].prefix]));
+        let mut counts = vec![0; prefixes.len()];
+        for &index in &order {
+            let alias = &mut defined[index];
+            alias.number = counts[alias.prefix];
+            counts[alias.prefix] += 1;
+        }
+        order
+    }
+
+    fn alias_name(&mut self, index: usize) {
+        let PrintedAlias { prefix, number, .. } = self.aliases.defined[index];
+        self.text.push_str(&self.aliases.prefixes[prefix]);
+        if number > 0 {
+            self.number(number);
         }
     }
 
-    fn print_definitions(&mut self, early: bool) {
-        for index in 0..self.aliases.0.len() {
-            let alias = &mut self.aliases.0[index];
+    fn print_definitions(&mut self, order: &[usize], early: bool) {
+        for &index in order {
+            let alias = &mut self.aliases.defined[index];
             if alias.early == early {
                 let definition = take(&mut alias.definition);
-                self.text.extend([&alias.name, " = "]);
+                self.alias_name(index);
+                self.push(" = ");
                 self.fill(&definition);
                 self.push("\n");
             }
@@ -254,8 +282,8 @@ impl Writer {
                 }
                 Hole::Attribute(value) | Hole::Location(value) => value,
             };
-            if let Some(alias) = self.aliases.0.get(value) {
-                self.text.push_str(&alias.name);
+            if let Some(index) = self.aliases.defined.get_index_of(value) {
+                self.alias_name(index);
                 continue;
             }
             let inline = self.definition(|writer| match hole {

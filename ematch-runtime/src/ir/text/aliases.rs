@@ -6,7 +6,7 @@
 
 use super::Resources;
 use super::alias_table::unnamed_prefix;
-use super::reader::{Mark, Parsed, Reader, run_length};
+use super::reader::{Mark, Parsed, Reader, is_byte, run_length};
 use crate::hash::HashMap;
 use crate::ir::limits::max_expansion;
 use crate::ir::{Attribute, Diagnostic, DialectText, Name, Span};
@@ -78,7 +78,9 @@ impl<'a> Reader<'a> {
             }
             None => self.advance(name.len()),
         };
-        self.expect_in("=", &format!("in {what} alias definition"))?;
+        let context =
+            if is_type { "in type alias definition" } else { "in attribute alias definition" };
+        self.expect_in("=", context)?;
         let (mark, before) = (self.mark(), self.aliases.expansion);
         let (value, mut depth) = self.measured(|reader| {
             if is_type {
@@ -178,7 +180,7 @@ impl<'a> Reader<'a> {
     fn read_later_definitions(&mut self) -> Parsed<()> {
         loop {
             let ordinary =
-                run_length(self.bytes(), |byte| !matches!(byte, b'#' | b'!' | b'"' | b'/'));
+                run_length(self.bytes(), |byte| !is_byte!(byte, b'#' | b'!' | b'"' | b'/'));
             self.advance(ordinary);
             match self.peek() {
                 None => return Ok(()),
@@ -192,13 +194,14 @@ impl<'a> Reader<'a> {
     }
 
     fn at_alias_definition(&self) -> bool {
-        let Some(name) = self.alias_at(self.offset()) else { return false };
         let before = self.text()[..self.offset()].trim_end_matches([' ', '\t']);
         // In `memref.global @g : !ty = …` and `%pair#1 = …`, nothing is defined.
-        let apart =
-            before.ends_with('\n') || (name.starts_with('#') && before.len() < self.offset());
+        let apart = before.ends_with('\n') || (self.at("#") && before.len() < self.offset());
+        let Some(name) = apart.then(|| self.alias_at(self.offset())).flatten() else {
+            return false;
+        };
         // Nor is it in `llvm.intr.dbg.value #variable = %x`.
         let value = self.rest()[name.len()..].trim_start().strip_prefix('=');
-        apart && value.is_some_and(|value| !value.trim_start().starts_with('%'))
+        value.is_some_and(|value| !value.trim_start().starts_with('%'))
     }
 }

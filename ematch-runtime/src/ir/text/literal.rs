@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::reader::{Parsed, Reader, run_length};
+use super::reader::{Parsed, Reader, is_byte, run_length};
 use crate::ir::{Diagnostic, Span};
 
 /// A number as written, before a type gives it a meaning.
@@ -124,7 +124,7 @@ impl<'a> Reader<'a> {
     pub(super) fn string_at(&self, start: usize) -> Parsed<(Cow<'a, [u8]>, usize)> {
         let bytes = &self.text().as_bytes()[start..];
         let plain = |from: usize| {
-            let special = |byte| matches!(byte, b'"' | b'\\' | b'\n' | 0x0b | 0x0c);
+            let special = |byte: u8| is_byte!(byte, b'"' | b'\\' | b'\n' | 0x0b | 0x0c);
             &bytes[from..][..run_length(&bytes[from..], |byte| !special(byte))]
         };
         let mut value = Cow::Borrowed(plain(1));

@@ -3,7 +3,7 @@
 use num_bigint::{BigInt, BigUint};
 
 use super::literal::{Form, Number};
-use super::reader::{Parsed, Reader};
+use super::reader::{Parsed, Reader, is_byte, run_length};
 use crate::hash::HashSet;
 use crate::ir::limits::{MAX_HEXADECIMAL_DIGITS, MAX_INTEGER_DIGITS};
 use crate::ir::{
@@ -33,12 +33,16 @@ const MAX_REMEMBERED: usize = 512;
 /// A short start of a text, up to where its braces balance. A brace in a string makes it end too
 /// early or too late, and it then equals the text of no dictionary.
 fn braced(text: &str) -> Option<&str> {
-    let mut open = 0;
-    let end = text.bytes().take(MAX_REMEMBERED).position(|byte| {
-        open += i32::from(byte == b'{') - i32::from(byte == b'}');
-        open == 0
-    });
-    text.get(..=end?)
+    let bytes = &text.as_bytes()[..text.len().min(MAX_REMEMBERED)];
+    let (mut open, mut end) = (0, 0);
+    loop {
+        end += run_length(&bytes[end..], |byte| !is_byte!(byte, b'{' | b'}'));
+        open += if *bytes.get(end)? == b'{' { 1 } else { -1 };
+        end += 1;
+        if open == 0 {
+            return Some(&text[..end]);
+        }
+    }
 }
 
 impl Number<'_> {

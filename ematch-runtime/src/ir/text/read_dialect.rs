@@ -6,7 +6,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::Writer;
-use super::reader::{Parsed, Reader, run_length, suffix_length};
+use super::reader::{Parsed, Reader, is_byte, run_length, suffix_length};
 use crate::ir::dialect_text::PLACEHOLDER;
 use crate::ir::{
     Attribute, AttributeKind, Diagnostic, DialectText, Span, Type, TypeKind, llvm_types,
@@ -86,7 +86,8 @@ impl<'a> Reader<'a> {
     pub(super) fn alias_at(&self, offset: usize) -> Option<&'a str> {
         let rest = &self.text()[offset..];
         let (name, after) = rest.split_at(1 + suffix_length(&rest.as_bytes()[1..]));
-        (name.len() > 1 && !name.contains('.') && !after.starts_with('<')).then_some(name)
+        let has_dot = || name.bytes().any(|byte| byte == b'.');
+        (name.len() > 1 && !after.starts_with('<') && !has_dot()).then_some(name)
     }
 
     /// Reads `!dialect.name<…>` or its like.
@@ -170,6 +171,7 @@ impl<'a> Reader<'a> {
     ) -> Parsed<DialectText> {
         let (text, mut at) = (self.text(), start);
         let (mut enclosing, mut open) = (Vec::<OpenText>::new(), Brackets::new());
+        current.text.reserve(end - start);
         while at < end {
             let plain = run_length(&text.as_bytes()[at..end], |byte| !is_significant(byte));
             current.text.push_str(&text[at..at + plain]);
@@ -196,7 +198,7 @@ impl<'a> Reader<'a> {
             }
             let token = &text[at..][..self.body_token(start, at, &mut open)?];
             at += token.len();
-            match token.contains(PLACEHOLDER) {
+            match token.len() > 1 && token.contains(PLACEHOLDER) {
                 true => current.text.push_str(&token.replace(PLACEHOLDER, "\\00")),
                 false => current.text.push_str(token),
             }
@@ -214,6 +216,12 @@ impl<'a> Reader<'a> {
     fn append_alias(&mut self, at: usize, current: &mut OpenText) -> Parsed<bool> {
         let Some(name) = self.alias_at(at) else { return Ok(false) };
         let Some(value) = self.resolve_alias(Span::at(at), name)? else { return Ok(false) };
+        if let Some(shared) = DialectText::of(&value).filter(|it| it.is_shared()) {
+            self.allocate(Span::at(at), PLACEHOLDER.len_utf8() + size_of_val(shared))?;
+            current.text.push(PLACEHOLDER);
+            current.nested.push(shared.clone());
+            return Ok(true);
+        }
         let (text, nested) = Writer::with_placeholders(|writer| writer.attribute(&value));
         self.allocate(Span::at(at), text.len() + size_of_val(&nested[..]))?;
         current.text.push_str(&text);
@@ -223,8 +231,9 @@ impl<'a> Reader<'a> {
 }
 
 /// Whether a byte of a body can begin a bracket, a string, an arrow, or a nested type or attribute.
+#[inline]
 fn is_significant(byte: u8) -> bool {
-    matches!(
+    is_byte!(
         byte,
         b'<' | b'>' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'"' | b'-' | b'#' | b'!' | 0
     )

@@ -35,9 +35,26 @@ pub(super) fn starts_identifier(byte: u8) -> bool {
     byte.is_ascii_alphabetic() || byte == b'_'
 }
 
+/// Whether a byte matches a pattern. A table answers in fewer steps than comparisons do.
+macro_rules! is_byte {
+    ($byte:expr, $pattern:pat) => {{
+        static TABLE: [bool; 256] = {
+            let (mut table, mut byte) = ([false; 256], 0);
+            while byte < table.len() {
+                table[byte] = matches!(byte as u8, $pattern);
+                byte += 1;
+            }
+            table
+        };
+        TABLE[usize::from($byte)]
+    }};
+}
+pub(super) use is_byte;
+
 /// Whether a byte can continue a bare identifier.
+#[inline]
 pub(super) fn continues_identifier(byte: u8) -> bool {
-    matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | b'.')
+    is_byte!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | b'.')
 }
 
 /// How many bytes at the start of `bytes` pass the test.
@@ -119,7 +136,7 @@ impl<'a> Reader<'a> {
         let mut next = start + length;
         loop {
             match bytes.get(next) {
-                Some(b' ' | b'\n' | b'\t' | b'\r' | 0) => next += 1,
+                Some(&byte) if is_byte!(byte, b' ' | b'\n' | b'\t' | b'\r' | 0) => next += 1,
                 Some(b'/') if bytes.get(next + 1) == Some(&b'/') => {
                     next += run_length(&bytes[next..], |byte| byte != b'\n' && byte != b'\r');
                 }

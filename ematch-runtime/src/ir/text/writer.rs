@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::AliasNames;
 use super::alias_table::{AliasTable, Hole, Mode};
-use super::reader::{continues_identifier, starts_identifier};
+use super::reader::{continues_identifier, is_byte, run_length, starts_identifier};
 use crate::hash::IndexSet;
 use crate::ir::{Attribute, DialectText, Name};
 
@@ -111,7 +111,10 @@ impl Writer {
     /// Appends a quoted string.
     pub fn string(&mut self, bytes: &[u8]) {
         self.push("\"");
-        for &byte in bytes {
+        let plain =
+            run_length(bytes, |byte| is_byte!(byte, b' '..=b'!' | b'#'..=b'[' | b']'..=b'~'));
+        self.push(str::from_utf8(&bytes[..plain]).expect("it is ASCII"));
+        for &byte in &bytes[plain..] {
             match byte {
                 b'\\' => self.push("\\\\"),
                 b' '..=b'~' if byte != b'"' => self.text.push(byte.into()),
