@@ -1,7 +1,5 @@
 //! Attributes by name.
 
-use std::collections::BTreeMap;
-
 use super::shared::Shared;
 use super::{Attribute, Name};
 
@@ -10,6 +8,7 @@ use super::{Attribute, Name};
 pub struct Dictionary(pub(super) Option<Shared<Vec<(Name, Attribute)>>>);
 
 impl Dictionary {
+    #[inline]
     fn entries(&self) -> &[(Name, Attribute)] {
         self.0.as_ref().map_or(&[], |entries| entries)
     }
@@ -32,12 +31,19 @@ impl Dictionary {
     }
 
     /// The attribute with this name.
+    #[inline]
     pub fn get(&self, name: &str) -> Option<&Attribute> {
         let entries = self.entries();
         // Most unequal names differ in length, which takes no look at their text.
-        if entries.len() <= 8 {
+        if entries.len() <= 32 {
             return entries.iter().find(|(key, _)| key == name).map(|(_, value)| value);
         }
+        self.search(name)
+    }
+
+    #[cold]
+    fn search(&self, name: &str) -> Option<&Attribute> {
+        let entries = self.entries();
         let index = entries.binary_search_by(|(key, _)| key.as_str().cmp(name));
         index.ok().map(|index| &entries[index].1)
     }
@@ -60,10 +66,11 @@ impl Dictionary {
 /// Of two entries with one name, the later stays.
 impl<N: Into<Name>> FromIterator<(N, Attribute)> for Dictionary {
     fn from_iter<I: IntoIterator<Item = (N, Attribute)>>(entries: I) -> Self {
-        let mut sorted = BTreeMap::new();
-        for (name, value) in entries {
-            sorted.insert(name.into(), value);
-        }
-        Self((!sorted.is_empty()).then(|| Shared::new(sorted.into_iter().collect())))
+        let mut sorted: Vec<(Name, _)> =
+            entries.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        sorted.reverse();
+        sorted.sort_by(|left, right| left.0.cmp(&right.0));
+        sorted.dedup_by(|next, kept| next.0 == kept.0);
+        Self((!sorted.is_empty()).then(|| Shared::new(sorted)))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Borrow;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use std::sync::Arc;
 const OPAQUE_MARK: char = '\0';
 
 /// A string that is cheap to clone.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, Eq, PartialOrd, Ord)]
 pub struct Name(Arc<str>);
 
 impl Name {
@@ -36,7 +37,7 @@ impl Name {
 
     /// What precedes the first dot: `arith` for `arith.addi`.
     pub fn dialect(&self) -> &str {
-        self.0.split_once('.').map_or("", |(dialect, _)| dialect)
+        &self.0[..self.0.bytes().position(|byte| byte == b'.').unwrap_or(0)]
     }
 }
 
@@ -66,15 +67,33 @@ impl Borrow<str> for Name {
     }
 }
 
+impl Hash for Name {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
+impl PartialEq for Name {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        *self == *other.0
+    }
+}
+
 impl PartialEq<str> for Name {
+    /// Equal names mostly share their text, and unequal ones mostly differ in length or at the end.
+    #[inline]
     fn eq(&self, other: &str) -> bool {
-        *self.0 == *other
+        let (own, other) = (self.0.as_bytes(), other.as_bytes());
+        own.len() == other.len()
+            && (std::ptr::eq(own, other) || (own.last() == other.last() && own == other))
     }
 }
 
 impl PartialEq<&str> for Name {
+    #[inline]
     fn eq(&self, other: &&str) -> bool {
-        *self.0 == **other
+        *self == **other
     }
 }
 

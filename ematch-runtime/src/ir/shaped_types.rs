@@ -3,6 +3,14 @@
 use super::affine::Expr;
 use super::{Attribute, AttributeKind, Container, Dimension, Shaped, Type, TypeKind};
 
+impl Type {
+    /// Whether this is a tensor, ranked or not.
+    #[doc(hidden)]
+    pub fn is_tensor(&self) -> bool {
+        self.as_shaped().is_some_and(|it| matches!(it.container, Container::Tensor { .. }))
+    }
+}
+
 /// The sentinel that marks a dynamic entry in a dense array of this element type.
 pub(super) fn dynamic_marker(ty: &Type) -> i128 {
     i128::MIN >> (128 - ty.integer_width().unwrap_or(64).clamp(1, 128))

@@ -12,12 +12,23 @@ impl Module {
 
     /// An op and all that it holds, each op before its regions.
     pub fn pre_order(&self, op: OpId) -> Vec<OpId> {
-        let (mut order, mut stack) = (Vec::new(), vec![op]);
-        while let Some(op) = stack.pop() {
-            order.push(op);
-            let start = stack.len();
-            stack.extend(self.children(op));
-            stack[start..].reverse();
+        // The first op of each run of neighbours that is yet to be visited, the nearest last.
+        let (mut order, mut runs) = (Vec::with_capacity(64), Vec::new());
+        let enter = |holder: OpId, runs: &mut Vec<OpId>| {
+            for &region in self[holder].regions().iter().rev() {
+                runs.extend(self.blocks(region).iter().rev().filter_map(|&it| self.first_op(it)));
+            }
+        };
+        order.push(op);
+        enter(op, &mut runs);
+        let mut next = None;
+        while let Some(id) = next.or_else(|| runs.pop()) {
+            order.push(id);
+            next = self[id].next();
+            if !self[id].regions().is_empty() {
+                runs.extend(next.take());
+                enter(id, &mut runs);
+            }
         }
         order
     }

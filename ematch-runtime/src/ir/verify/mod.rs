@@ -9,14 +9,14 @@ mod structure;
 mod symbols;
 mod visibility;
 
-use std::collections::hash_map::Entry;
+use std::hash::{Hash, Hasher};
 
 pub(super) use checks::{Check, checks};
 use symbols::Symbols;
 
 use super::dialect::view::{OpView, op_error};
 use super::limits::MAX_REGION_DEPTH;
-use super::{Diagnostic, Error, Module};
+use super::{Diagnostic, Error, Module, Op, OpDescription, Trait, Type};
 use crate::hash::HashMap;
 
 /// The result of a check.
@@ -33,10 +33,50 @@ impl Module {
     }
 }
 
+/// An op's name, properties, attributes and types.
+struct Signature<'a> {
+    module: &'a Module,
+    op: &'a Op,
+}
+
+impl<'a> Signature<'a> {
+    fn types(&self) -> impl Iterator<Item = &'a Type> {
+        self.op.operands.iter().chain(self.op.results()).map(|&it| self.module.type_of(it))
+    }
+}
+
+impl Hash for Signature<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.op.name, &self.op.properties, &self.op.attributes).hash(state);
+        self.types().for_each(|ty| ty.hash(state));
+    }
+}
+
+impl PartialEq for Signature<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        let parts = |&Self { op, .. }: &Self| {
+            (&op.name, &op.properties, &op.attributes, op.operands.len(), op.results().len())
+        };
+        parts(self) == parts(other) && self.types().zip(other.types()).all(|(a, b)| a == b)
+    }
+}
+
+impl Eq for Signature<'_> {}
+
+/// Whether more than its signature decides if an op fits its description.
+fn depends_on_surroundings(op: &Op, description: &OpDescription) -> bool {
+    description.has_control()
+        || !op.regions().is_empty()
+        || !op.successors().is_empty()
+        || description.has_trait(Trait::Terminator)
+        || !description.parents.is_empty()
+}
+
 fn verify(module: &Module) -> Verdict {
     let order = module.pre_order(module.root());
     let mut to_check = Vec::new();
-    // A program repeats few names and sets of properties, so each pair is checked once.
+    // A program repeats few signatures, so what depends on nothing else is checked once for each.
+    #[expect(clippy::mutable_key_type, reason = "only the source of a module can change")]
     let mut descriptions = HashMap::default();
     for &id in &order {
         let op = &module[id];
@@ -49,15 +89,20 @@ fn verify(module: &Module) -> Verdict {
             return Err(op_error(op, message));
         }
         structure::control_flow(module, id)?;
-        let entry = descriptions.entry((&op.name, &op.properties));
-        let is_new = matches!(entry, Entry::Vacant(_));
-        match *entry.or_insert_with(|| module.dialects().op(&op.name)) {
+        let mut is_new = false;
+        let description = *descriptions.entry(Signature { module, op }).or_insert_with(|| {
+            is_new = true;
+            module.dialects().op(&op.name)
+        });
+        match description {
             Some(description) => {
-                let view = OpView::new(module, id, description)?;
-                if is_new {
-                    view.check_properties()?;
+                if is_new || depends_on_surroundings(op, description) {
+                    let view = OpView::new(module, id, description)?;
+                    if is_new {
+                        view.check_properties()?;
+                    }
+                    structure::described(&view)?;
                 }
-                structure::described(&view)?;
                 to_check.extend((!description.checks.is_empty()).then_some((id, description)));
             }
             None => structure::unregistered(module, op)?,
