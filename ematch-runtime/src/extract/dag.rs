@@ -95,7 +95,11 @@ impl<'g> DagSearch<'g> {
     fn descend_with_completions(&self, start: Selection) -> Descent<'g> {
         let mut best = self.descend_from(self.completed(&start));
         for _ in 1..MAX_COMPLETIONS {
-            let next = self.descend_from(self.completed(best.selection()));
+            let completed = self.completed(best.selection());
+            if completed == *best.selection() {
+                break;
+            }
+            let next = self.descend_from(completed);
             if next.cost() >= best.cost() {
                 break;
             }

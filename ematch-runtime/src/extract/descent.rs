@@ -42,7 +42,7 @@ impl<'g> Descent<'g> {
             }
         }
         let order = nodes.into_iter().map(|node| graph.class(node)).collect();
-        let (gained, lost, stack) = Default::default();
+        let [gained, lost, stack] = [(); 3].map(|()| Vec::with_capacity(32));
         Self { graph, selection, uses, ranks, order, cost, gained, lost, stack }
     }
 

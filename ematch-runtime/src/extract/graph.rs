@@ -82,6 +82,17 @@ impl Graph {
         Self { class_count: count, ..Self::default() }
     }
 
+    /// An empty graph with room for so many binary nodes.
+    pub(crate) fn with_capacity(nodes: usize) -> Self {
+        Self {
+            class_count: 0,
+            classes: Vec::with_capacity(nodes),
+            costs: Vec::with_capacity(nodes),
+            roles: Vec::with_capacity(nodes),
+            children: Lists::with_capacity(nodes, 2 * nodes),
+        }
+    }
+
     /// Adds an empty class.
     pub fn add_class(&mut self) -> ClassId {
         self.class_count += 1;

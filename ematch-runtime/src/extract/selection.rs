@@ -55,7 +55,8 @@ impl Selection {
         let mut seen = vec![false; graph.class_count()];
         let mut order = Vec::with_capacity(graph.class_count());
         // Each node on the path from a root, with the children that are yet to be visited.
-        let mut path = vec![(None, roots.iter())];
+        let mut path = Vec::with_capacity(graph.class_count().min(64) + 1);
+        path.push((None, roots.iter()));
         while let Some((parent, children)) = path.last_mut() {
             let unseen = children.find(|it| !std::mem::replace(&mut seen[it.index()], true));
             match unseen.map(|&class| self.node(class)) {

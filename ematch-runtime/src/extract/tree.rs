@@ -21,17 +21,17 @@ pub struct Trees {
 impl Trees {
     /// Finds the cheapest trees.
     pub fn new(graph: &Graph) -> Self {
-        Self::small(graph).unwrap_or_else(|| Self::with_prices(graph, |node| graph.price(node)))
+        Self::with_prices(graph, |node| graph.price(node))
     }
 
-    /// The same trees, far sooner, if their costs are small and fall along every edge.
-    fn small(graph: &Graph) -> Option<Self> {
+    /// The same trees, far sooner, if their costs are small and the winners of ties form no cycle.
+    fn small(graph: &Graph, price: impl Fn(NodeId) -> TreeCost) -> Option<Self> {
         if graph.has_steps() || graph.node_count() >= NO_CONSTANT as usize {
             return None;
         }
         let offers = graph.allowed_nodes().map(|node| Offer {
             class: graph.class(node).index(),
-            cost: graph.price(node).exact().and_then(|it| it.try_into().ok()).unwrap_or(u32::MAX),
+            cost: price(node).exact().and_then(|it| it.try_into().ok()).unwrap_or(u32::MAX),
             rank: node.index() as u32 | if graph.tie_rank(node).0 { NO_CONSTANT } else { 0 },
             children: graph.children(node).iter().map(|child| child.index()),
         });
@@ -41,11 +41,14 @@ impl Trees {
             best.clone().map(|it| it.map_or(TreeCost::INFINITE, |it| it.0.into())).collect();
         let nodes: Vec<_> =
             best.map(|it| Some(NodeId::new((it?.1 & !NO_CONSTANT) as usize))).collect();
-        descend(graph, &costs, &nodes).then_some(Self { costs, selection: Selection(nodes) })
+        is_acyclic(graph, &costs, &nodes).then_some(Self { costs, selection: Selection(nodes) })
     }
 
-    /// Finds the trees that are cheapest at other prices than the graph's.
+    /// Finds the trees that are cheapest at some prices. That of a banned node must be infinite.
     pub(super) fn with_prices(graph: &Graph, price: impl Fn(NodeId) -> TreeCost) -> Self {
+        if let Some(small) = Self::small(graph, &price) {
+            return small;
+        }
         let costs = vec![TreeCost::INFINITE; graph.class_count()];
         let mut search = TreeSearch { graph, price, costs };
         if graph.has_steps() || (0..MAX_SWEEPS).all(|_| search.sweep()) {
@@ -158,7 +161,7 @@ impl<P: Fn(NodeId) -> TreeCost> TreeSearch<'_, P> {
                 *favourite = Some(node);
             }
         }
-        if descend(graph, costs, &favourites) {
+        if is_acyclic(graph, costs, &favourites) {
             Selection(favourites)
         } else {
             Selection::without_cycles(graph, &favourites, &cheapest)
@@ -166,12 +169,29 @@ impl<P: Fn(NodeId) -> TreeCost> TreeSearch<'_, P> {
     }
 }
 
-/// Whether the cost falls along every edge of these nodes, so that no path returns to its start.
-fn descend(graph: &Graph, costs: &[TreeCost], nodes: &[Option<NodeId>]) -> bool {
-    nodes.iter().flatten().all(|&node| {
-        let own = costs[graph.class(node).index()];
-        graph.children(node).iter().all(|child| costs[child.index()] < own)
-    })
+/// Whether no path through these nodes returns to its start. `costs` are those of their trees.
+fn is_acyclic(graph: &Graph, costs: &[TreeCost], nodes: &[Option<NodeId>]) -> bool {
+    let children = |class: usize| nodes[class].map_or(&[][..], |it| graph.children(it));
+    let falls = |class: usize| children(class).iter().all(|it| costs[it.index()] < costs[class]);
+    if (0..nodes.len()).all(falls) {
+        return true;
+    }
+    // Take away the classes that nothing uses, until none is left or only cycles are.
+    let mut uses = vec![0u32; nodes.len()];
+    (0..nodes.len()).for_each(|it| children(it).iter().for_each(|it| uses[it.index()] += 1));
+    let mut unused = Vec::with_capacity(nodes.len());
+    unused.extend((0..nodes.len()).filter(|&it| uses[it] == 0));
+    let mut taken = 0;
+    while let Some(&class) = unused.get(taken) {
+        taken += 1;
+        for child in children(class) {
+            uses[child.index()] -= 1;
+            if uses[child.index()] == 0 {
+                unused.push(child.index());
+            }
+        }
+    }
+    taken == nodes.len()
 }
 
 /// The best tree so far of each class, and whether it may still change.
