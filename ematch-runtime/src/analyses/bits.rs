@@ -70,6 +70,10 @@ impl Bits {
         self.zeros.width()
     }
 
+    pub(super) fn is_unknown(&self) -> bool {
+        self.zeros.is_zero() && self.ones.is_zero()
+    }
+
     /// The greatest unsigned value. The least is `ones`.
     pub(super) fn greatest(&self) -> Int {
         !&self.zeros

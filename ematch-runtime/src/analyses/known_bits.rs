@@ -28,11 +28,14 @@ impl Analysis for KnownBits {
         let known = match node.name() {
             _ if unknown.width() == 0 => None,
             "arith.constant" => of_constant(node),
+            _ if matches!(node.operands(), [a, b] if a.is_unknown() && b.is_unknown()) => None,
             _ => on_every_target(node, &unknown),
         };
         match known {
-            Some(known) => Self::merge(&unknown, &known),
-            None => unknown,
+            Some(known) if known.width() == unknown.width() => {
+                Bits { is_index: unknown.is_index, ..known }
+            }
+            _ => unknown,
         }
     }
 

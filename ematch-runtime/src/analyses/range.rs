@@ -137,6 +137,13 @@ impl Range {
         Self { width, is_index: false, unsigned, signed, traced: None }
     }
 
+    /// Whether it holds every value of its width.
+    #[inline]
+    pub(super) fn is_full(&self) -> bool {
+        let Self { unsigned, signed, .. } = Self::full(self.width.max(1));
+        self.traced.is_none() && (self.unsigned, self.signed) == (unsigned, signed)
+    }
+
     /// The numbers within `bounds`, wrapped to a width.
     pub(super) fn wrapping(width: u8, (low, high): Bounds) -> Self {
         let (mut range, spare) = (Self::full(width), 64 - width);
@@ -163,6 +170,9 @@ impl Range {
     /// Combines two facts about one value. They contradict each other only after a wrong rule or
     /// in code that never runs, and then the first is kept.
     pub(super) fn both(&self, other: &Self) -> Self {
+        if self.is_full() && other.is_full() {
+            return *self;
+        }
         self.meet(other).unwrap_or(*self)
     }
 

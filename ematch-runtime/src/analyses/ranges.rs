@@ -111,6 +111,7 @@ fn binary(name: &str, a: &Range, b: &Range) -> Option<Range> {
     let amounts = (ub.0.min(width.into()), ub.1.min(width.into()));
     let all_bits = (1 << bit_length(ua.1.max(ub.1))) - 1;
     Some(match name {
+        "arith.addi" | "arith.subi" if a.is_full() || b.is_full() => Range::full(width),
         "arith.addi" => wrapping(|a, b| a + b),
         "arith.subi" => wrapping(|a, b| a - b),
         "arith.muli" => within(product(ua, ub, width)).both(&within(product(sa, sb, width))),

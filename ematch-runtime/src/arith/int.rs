@@ -60,8 +60,21 @@ impl Int {
 
     #[inline]
     fn inline(width: u32, value: u128) -> Self {
-        let mask = u128::MAX.unbounded_shr(128 - width);
-        Self { width, tag: 0, storage: Storage::Inline(value & mask) }
+        Self { width, tag: 0, storage: Storage::Inline(value & Self::mask(width)) }
+    }
+
+    /// The bits of a width of up to 128. A table is faster than a shift of two words.
+    #[inline]
+    fn mask(width: u32) -> u128 {
+        static MASKS: [u128; 129] = {
+            let (mut masks, mut width) = ([0; 129], 1);
+            while width < masks.len() {
+                masks[width] = u128::MAX >> (128 - width);
+                width += 1;
+            }
+            masks
+        };
+        MASKS[width as usize]
     }
 
     #[inline]
@@ -72,6 +85,7 @@ impl Int {
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn wrapping(width: u32, value: &BigInt) -> Self {
         let wrapped: BigInt = value & ((BigInt::from(1) << width) - 1);
@@ -161,6 +175,7 @@ impl Int {
     }
 
     /// The signed reading, if it fits.
+    #[inline]
     pub fn to_i64(&self) -> Option<i64> {
         self.to_i128()?.try_into().ok()
     }
@@ -211,6 +226,7 @@ impl Int {
     }
 
     /// Whether the lowest bit alone is set.
+    #[inline]
     pub fn is_one(&self) -> bool {
         if self.is_traced() {
             return *self == self.with_value(1);
@@ -224,10 +240,14 @@ impl Int {
         if self.is_traced() {
             return *self == self.with_value(-1);
         }
-        self.count_ones() == self.width
+        match self.storage {
+            Storage::Inline(bits) => bits == Self::mask(self.width),
+            Storage::Big(_) => self.count_ones() == self.width,
+        }
     }
 
     /// Whether the sign bit is set.
+    #[inline]
     pub fn is_negative(&self) -> bool {
         self.bit(self.width.saturating_sub(1))
     }
@@ -293,6 +313,7 @@ impl Int {
     }
 
     /// Compares the unsigned readings.
+    #[inline]
     pub fn cmp_unsigned(&self, other: &Self) -> Ordering {
         if self.is_traced() || other.is_traced() {
             return traced::compare([self, other], "bvult", Self::cmp_unsigned);
@@ -372,6 +393,7 @@ impl Int {
 
     /// The magnitude of the signed reading, to be read as unsigned.
     #[must_use]
+    #[inline]
     pub fn abs(&self) -> Self {
         if self.is_traced() {
             return traced::abs(self);
