@@ -4,8 +4,13 @@
 //! `a | b` is `a + b - (a & b)`, `a ^ b` is `a + b - 2 * (a & b)` and `~a` is `-1 - a`.
 
 use std::cmp::Ordering;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Deref;
 
+use ematch_runtime::hash::FixedState;
+use smallvec::SmallVec;
+
+use super::formulas::{Truth, VARIABLES};
 use crate::{Id, Int};
 
 /// As many as a function of [`MAX_VARIABLES`] atoms can need.
@@ -72,21 +77,39 @@ impl Monomial {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// Most forms have one term or two.
+type Terms = SmallVec<[(Monomial, Int); 2]>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Form {
     pub(super) constant: Int,
     /// In increasing order, and without a coefficient of zero.
-    pub(super) terms: Vec<(Monomial, Int)>,
+    pub(super) terms: Terms,
+}
+
+impl Hash for Form {
+    /// Forms are keys behind a trait object, where each write is a call. So it makes only one.
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let mut digest = FixedState::default().build_hasher();
+        self.constant.hash(&mut digest);
+        for (monomial, coefficient) in &self.terms {
+            monomial.atoms.iter().for_each(|atom| atom.hash(&mut digest));
+            (monomial.is_conjunction, coefficient).hash(&mut digest);
+        }
+        state.write_u64(digest.finish());
+    }
 }
 
 impl Form {
     pub(super) fn constant(constant: Int) -> Self {
-        Self { constant, terms: Vec::new() }
+        Self { constant, terms: Terms::new() }
     }
 
     pub(super) fn atom(atom: Id, width: u32) -> Self {
         let monomial = Monomial { atoms: [atom].into_iter().collect(), is_conjunction: false };
-        Self { constant: Int::new(width, 0), terms: vec![(monomial, Int::new(width, 1))] }
+        let mut form = Self::constant(Int::new(width, 0));
+        form.terms.push((monomial, Int::new(width, 1)));
+        form
     }
 
     pub(super) fn as_constant(&self) -> Option<&Int> {
@@ -121,23 +144,30 @@ impl Form {
 
     /// The same without its constant.
     pub(super) fn variable_part(&self) -> Self {
-        Self { constant: self.constant.with_value(0), terms: self.terms.clone() }
+        let mut part = Self::constant(self.constant.with_value(0));
+        self.terms.iter().for_each(|it| part.terms.push(it.clone()));
+        part
     }
 
     /// `self + other * factor`, unless that has too many terms.
     pub(super) fn add_scaled(&self, other: &Self, factor: &Int) -> Option<Self> {
-        let mut terms = Vec::with_capacity(self.terms.len() + other.terms.len());
-        let mut own = self.terms.iter().peekable();
+        let mut terms = Terms::with_capacity(self.terms.len() + other.terms.len());
+        let mut own = &self.terms[..];
         for (monomial, coefficient) in &other.terms {
-            terms.extend(std::iter::from_fn(|| own.next_if(|it| it.0 < *monomial)).cloned());
-            let scaled = coefficient * factor;
-            let sum =
-                own.next_if(|it| it.0 == *monomial).map_or(scaled.clone(), |it| scaled + &it.1);
+            let mut sum = coefficient * factor;
+            while let [first, rest @ ..] = own {
+                match first.0.cmp(monomial) {
+                    Ordering::Less => terms.push(first.clone()),
+                    Ordering::Equal => sum = sum + &first.1,
+                    Ordering::Greater => break,
+                }
+                own = rest;
+            }
             if !sum.is_zero() {
                 terms.push((*monomial, sum));
             }
         }
-        terms.extend(own.cloned());
+        own.iter().for_each(|it| terms.push(it.clone()));
         (terms.len() <= MAX_TERMS)
             .then(|| Self { constant: &other.constant * factor + &self.constant, terms })
     }
@@ -169,29 +199,42 @@ impl Form {
                 let atoms: Atoms = left.atoms.iter().chain(&*right.atoms).copied().collect();
                 (Monomial { atoms, is_conjunction: false }, factor.clone())
             };
-            let mut terms: Vec<_> = other.terms.iter().map(times_left).collect();
-            terms.push((*left, other.constant.clone()));
+            let mut terms: Terms = other.terms.iter().map(times_left).collect();
+            if !other.constant.is_zero() {
+                terms.push((*left, other.constant.clone()));
+            }
             terms.sort_by_key(|it| it.0);
             sum.add_scaled(&Self { constant: zero.clone(), terms }, coefficient)
         })
     }
 
     /// Applies a function to the bits of two bitwise functions of few enough atoms.
-    pub(super) fn combine_bits(&self, other: &Self, function: fn(u64, u64) -> u64) -> Option<Self> {
+    pub(super) fn combine_bits(
+        &self,
+        other: &Self,
+        function: fn(Truth, Truth) -> Truth,
+    ) -> Option<Self> {
         // The entry of a table where no atom is set is the constant's negation.
         if ![self, other].iter().all(|it| it.constant.is_zero() || it.constant.is_all_ones()) {
             return None;
         }
         let atoms = atoms_of(self.terms.iter().chain(&other.terms))?;
-        let (a, b) = (self.table(&atoms)?, other.table(&atoms)?);
-        let is_bitwise = a.iter().chain(&b).all(|&entry| entry <= 1);
-        is_bitwise.then(|| {
-            Self::from_table(
-                std::array::from_fn(|it| function(a[it], b[it])),
-                &atoms,
-                self.constant.width(),
-            )
-        })
+        let truth = function(self.truth(&atoms)?, other.truth(&atoms)?);
+        Some(Self::from_truth(truth, &atoms, self.constant.width()))
+    }
+
+    /// The truth table over some atoms, if this is a bitwise function of them.
+    fn truth(&self, atoms: &[Id]) -> Option<Truth> {
+        if let Some(atom) = self.as_atom() {
+            return Some(VARIABLES[atoms.iter().position(|&it| it == atom)?]);
+        }
+        // One atom alone changes an entry by its coefficient.
+        let is_unit = |it: &Int| it.is_one() || it.is_all_ones();
+        if self.terms.iter().any(|it| it.0.atoms.len() == 1 && !is_unit(&it.1)) {
+            return None;
+        }
+        let push = |truth: Truth, &entry: &u64| (entry <= 1).then_some(truth << 1 | entry as Truth);
+        self.table(atoms)?.iter().rev().try_fold(0, push)
     }
 
     /// The table of the constant and of the terms that have only these atoms and are no products.
@@ -208,22 +251,26 @@ impl Form {
                 *entry = entry.wrapping_add(if index & subset == subset { coefficient } else { 0 });
             }
         }
-        Some(table.map(|it| it & entry_mask(width)))
+        table.iter_mut().for_each(|it| *it &= entry_mask(width));
+        Some(table)
     }
 
-    fn from_table(table: Table, atoms: &[Id], width: u32) -> Self {
+    fn from_truth(truth: Truth, atoms: &[Id], width: u32) -> Self {
         let int = |entry: u64| Int::new(width, entry.cast_signed().into());
+        let mut table = Table::default();
+        table.iter_mut().enumerate().for_each(|(at, entry)| *entry = (truth >> at & 1).into());
         let coefficients = conjunction_coefficients(table);
-        let terms = (1..1 << atoms.len())
-            .filter(|&it| coefficients[it] & entry_mask(width) != 0)
-            .map(|subset| {
-                let members = atoms.iter().enumerate().filter(|it| subset >> it.0 & 1 == 1);
-                let atoms: Atoms = members.map(|it| *it.1).collect();
-                (Monomial { is_conjunction: atoms.len() > 1, atoms }, int(coefficients[subset]))
-            });
-        let mut terms: Vec<_> = terms.collect();
-        terms.sort_unstable_by_key(|it| it.0);
-        Self { constant: -int(coefficients[0]), terms }
+        let mut form = Self::constant(-int(coefficients[0]));
+        let subsets = (1..1 << atoms.len()).filter(|&it| coefficients[it] & entry_mask(width) != 0);
+        form.terms.reserve_exact(subsets.clone().count());
+        for subset in subsets {
+            let members = atoms.iter().enumerate().filter(|it| subset >> it.0 & 1 == 1);
+            let atoms: Atoms = members.map(|it| *it.1).collect();
+            let monomial = Monomial { is_conjunction: atoms.len() > 1, atoms };
+            form.terms.push((monomial, int(coefficients[subset])));
+        }
+        form.terms.sort_unstable_by_key(|it| it.0);
+        form
     }
 }
 

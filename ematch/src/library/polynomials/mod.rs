@@ -7,7 +7,6 @@ mod form;
 mod formulas;
 mod spelling;
 
-use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::ops::{BitAnd, BitOr, BitXor};
 use std::sync::Arc;
@@ -69,9 +68,10 @@ impl Analyzer for Polynomials {
         let opaque = self.unknown(node.class(), node.ty());
         let Some(ScalarType::Int(width)) = ScalarType::of(node.ty()) else { return opaque };
         let (found, source) = match node.operands() {
-            [] if node.name() == "arith.constant" => {
-                (node.payload("value").map(|it| (Form::constant(it), Cost::default())), None)
-            }
+            [] if node.name() == "arith.constant" => (
+                node.payload("value").map(|it| (Arc::new(Form::constant(it)), Cost::default())),
+                None,
+            ),
             [a, b] => {
                 let Some(operator) = Operator::of(node) else { return opaque };
                 // Half of all nodes are others with their operands swapped.
@@ -86,7 +86,7 @@ impl Analyzer for Polynomials {
             _ => return opaque,
         };
         match found.filter(|it| it.0.constant.width() == width) {
-            Some((form, cost)) => Polynomial { form: Some(Arc::new(form)), cost, source, ..opaque },
+            Some((form, cost)) => Polynomial { form: Some(form), cost, source, ..opaque },
             None => opaque,
         }
     }
@@ -174,45 +174,45 @@ impl Operator {
     }
 
     /// The form and the cost of the result. An operand is an atom if its form does not serve.
-    fn apply(
+    fn apply<'a>(
         self,
-        [a, b]: [&Polynomial; 2],
+        [a, b]: [&'a Polynomial; 2],
         width: u32,
         graph: Classes<'_>,
-    ) -> Option<(Form, Cost)> {
-        let ways = [[true, true], [true, false], [false, true], [false, false]];
-        ways.into_iter().find_map(|expands| {
-            if (expands[0] && a.form.is_none()) || (expands[1] && b.form.is_none()) {
-                return None;
+    ) -> Option<(Arc<Form>, Cost)> {
+        let operand = |fact: &'a Polynomial, expands: bool| {
+            let usage = graph.usage(fact.atom);
+            match fact.form.as_deref().filter(|it| expands && it.constant.width() == width) {
+                Some(form) if usage.uses > 1 => (Some(form), fact.cost.shared(usage.uses)),
+                Some(form) => (Some(form), fact.cost),
+                None => (None, Cost::of_value(usage.loop_depth)),
             }
-            let [(a, a_cost), (b, b_cost)] =
-                [(a, expands[0]), (b, expands[1])].map(|(fact, expands)| {
-                    let usage = graph.usage(fact.atom);
-                    match fact.form.as_deref().filter(|it| expands && it.constant.width() == width)
-                    {
-                        Some(form) if usage.uses > 1 => {
-                            (Cow::Borrowed(form), fact.cost.shared(usage.uses))
-                        }
-                        Some(form) => (Cow::Borrowed(form), fact.cost),
-                        None => (
-                            Cow::Owned(Form::atom(fact.atom, width)),
-                            Cost::of_value(usage.loop_depth),
-                        ),
-                    }
-                });
-            let (form, cost) = self.apply_to_forms(&a, &b)?;
-            Some((form, a_cost.join(b_cost, cost)))
-        })
+        };
+        let atoms = [Form::atom(a.atom, width), Form::atom(b.atom, width)];
+        for expands in [[true, true], [true, false], [false, true], [false, false]] {
+            if (expands[0] && a.form.is_none()) || (expands[1] && b.form.is_none()) {
+                continue;
+            }
+            let ((a, a_cost), (b, b_cost)) = (operand(a, expands[0]), operand(b, expands[1]));
+            let (a, b) = (a.unwrap_or(&atoms[0]), b.unwrap_or(&atoms[1]));
+            if let Some((form, cost)) = self.apply_to_forms(a, b) {
+                return Some((form, a_cost.join(b_cost, cost)));
+            }
+        }
+        None
     }
 
-    fn apply_to_forms(self, a: &Form, b: &Form) -> Option<(Form, u32)> {
+    fn apply_to_forms(self, a: &Form, b: &Form) -> Option<(Arc<Form>, u32)> {
         let int = |value: i8| a.constant.with_value(value);
         let is_all_ones = |form: &Form| form.as_constant().is_some_and(Int::is_all_ones);
         let form = match self {
             Self::Add(sign) => a.add_scaled(b, &int(sign)),
             Self::Multiply => {
                 let factor = a.as_constant().or(b.as_constant());
-                return Some((a.multiply(b)?, factor.map_or(MULTIPLICATION, scaling_cost).max(OP)));
+                return Some((
+                    a.multiply(b)?.into(),
+                    factor.map_or(MULTIPLICATION, scaling_cost).max(OP),
+                ));
             }
             Self::Shift(amount) => a.scaled(&int(1).shl(amount)),
             Self::Xor if is_all_ones(b) => b.add_scaled(a, &int(-1)),
@@ -221,6 +221,6 @@ impl Operator {
             Self::And => a.combine_bits(b, BitAnd::bitand),
             Self::Or => a.combine_bits(b, BitOr::bitor),
         };
-        Some((form?, OP))
+        Some((form?.into(), OP))
     }
 }
