@@ -15,8 +15,7 @@ pub(super) struct PoisonFlags {
 
 impl PoisonFlags {
     pub(super) fn of(op: &BlockOp) -> Self {
-        let Flags { overflow, exact, .. } =
-            Flags::from_properties(&op.properties).unwrap_or_default();
+        let Flags { overflow, exact, .. } = op.flags;
         let has = |name| op.written_properties.get(name).is_some();
         Self {
             nsw: overflow.nsw,

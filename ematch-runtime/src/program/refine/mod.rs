@@ -7,19 +7,21 @@
 
 mod proposal;
 
+use std::rc::Rc;
 use std::sync::Arc;
 
+use indexmap::Equivalent;
 use proposal::REACH_SLOTS;
-pub use proposal::{BlockOp, BlockView, Operand, Proposal, ProposalBuilder, Refinement};
+pub use proposal::{BlockOp, BlockView, Meaning, Operand, Proposal, ProposalBuilder, Refinement};
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::{Costs, Transaction};
-use crate::arith::ScalarType;
+use crate::arith::{Flags, ScalarType};
 use crate::hash::{HashMap, HashSet, IndexMap, IndexSet};
 use crate::ir::{
-    BlockId, Dictionary, Effects, Module, Name, NewOp, OpId, Position, RegionRole, Trait, Type,
-    ValueId,
+    BlockId, Dialects, Dictionary, Effects, Module, Name, NewOp, Op, OpId, Position, RegionRole,
+    Trait, Type, ValueId,
 };
 
 /// What one pass of the refinements did.
@@ -39,11 +41,21 @@ pub(crate) struct Refiner<'a> {
     refinements: &'a [Arc<dyn Refinement + 'a>],
     costs: &'a Costs,
     /// The arithmetic that ops stand for, by their names and properties. It is slow to work out.
-    meanings: HashMap<(Name, Dictionary), Option<(Name, Dictionary)>>,
+    meanings: IndexMap<(Name, Dictionary), Option<Rc<Meaning>>>,
     /// How often each value is used, once those that are replaced have no uses.
     uses: SecondaryMap<ValueId, u32>,
     /// What refinements see of the current block.
     ops: HashMap<ValueId, BlockOp>,
+}
+
+/// Looks up a name and properties without cloning them.
+#[derive(Hash)]
+struct Written<'a>(&'a Name, &'a Dictionary);
+
+impl Equivalent<(Name, Dictionary)> for Written<'_> {
+    fn equivalent(&self, (name, properties): &(Name, Dictionary)) -> bool {
+        self.0 == name && self.1 == properties
+    }
 }
 
 impl<'a> Refiner<'a> {
@@ -101,13 +113,36 @@ impl<'a> Refiner<'a> {
         }
     }
 
+    /// `None` unless all that an op means is known.
+    fn meaning(&mut self, dialects: &Dialects, op: &Op) -> Option<Rc<Meaning>> {
+        if let Some(known) = self.meanings.get(&Written(&op.name, &op.properties)) {
+            return known.clone();
+        }
+        let description =
+            dialects.op(&op.name).filter(|it| it.undescribed_property(&op.properties).is_none());
+        let meaning = description.and_then(|description| {
+            let (name, properties) = match description.arithmetic() {
+                Some(arithmetic) => (arithmetic.name(), arithmetic.to_arith(&op.properties)?),
+                None => (&op.name, op.properties.clone()),
+            };
+            let (name, written_properties) = (name.clone(), op.properties.clone());
+            let flags = Flags::from_properties(&properties).unwrap_or_default();
+            Some(Rc::new(Meaning { name, properties, written_properties, flags }))
+        });
+        self.meanings.insert((op.name.clone(), op.properties.clone()), meaning.clone());
+        meaning
+    }
+
     /// It is exact for the results of ops, which alone can die.
     fn use_count(&self, value: ValueId) -> u32 {
         self.uses.get(value).copied().unwrap_or(0)
     }
 
     fn add_use(&mut self, value: ValueId) {
-        self.uses.insert(value, self.use_count(value) + 1);
+        match self.uses.get_mut(value) {
+            Some(count) => *count += 1,
+            None => _ = self.uses.insert(value, 1),
+        }
     }
 }
 
@@ -135,8 +170,8 @@ struct Sweep<'s, 'a> {
     transaction: &'s mut Transaction,
     /// The operands in the module are only updated at the end.
     replaced: HashMap<ValueId, ValueId>,
-    /// The name of the latest constant.
-    constant_op: Option<Name>,
+    /// The latest constant.
+    constant_op: Option<OpId>,
     program: OpId,
     /// The values that have a use with a requirement. They are found when first needed.
     required: Option<HashSet<ValueId>>,
@@ -163,8 +198,8 @@ impl Sweep<'_, '_> {
             next = self.module[op].next();
             if !self.module[op].regions().is_empty() {
                 owners.push(op);
-            } else if let Some(root) = self.show(op)
-                && let Some(rewrite) = self.best_rewrite(root)
+            } else if let Some((root, reach)) = self.show(op)
+                && let Some(rewrite) = self.best_rewrite(root, reach)
                 && !self.has_requirement(root)
             {
                 self.apply(root, rewrite);
@@ -191,8 +226,8 @@ impl Sweep<'_, '_> {
         BlockView { module: self.module, ops: &self.refiner.ops, uses: &self.refiner.uses }
     }
 
-    /// Adds an op to the view if all that it means is known, and gives its result.
-    fn show(&mut self, op: OpId) -> Option<ValueId> {
+    /// Adds an op to the view if all that it means is known, and gives its result and its reach.
+    fn show(&mut self, op: OpId) -> Option<(ValueId, [u8; REACH_SLOTS])> {
         let (result, mut shown) = self.describe(op)?;
         let mut below = [0; REACH_SLOTS];
         for &operand in &shown.operands {
@@ -210,8 +245,9 @@ impl Sweep<'_, '_> {
             let (slot, own) = (number % REACH_SLOTS, refinement.reach(&shown, &self.view()));
             shown.reach[slot] = shown.reach[slot].max(own).max(below[slot].saturating_sub(1));
         }
+        let reach = shown.reach;
         self.refiner.ops.insert(result, shown);
-        Some(result)
+        Some((result, reach))
     }
 
     fn describe(&mut self, id: OpId) -> Option<(ValueId, BlockOp)> {
@@ -222,33 +258,21 @@ impl Sweep<'_, '_> {
         if !is_value() || !op.attributes.is_empty() || !op.regions().is_empty() {
             return None;
         }
-        let meaning =
-            self.refiner.meanings.entry((op.name.clone(), op.properties.clone())).or_insert_with(
-                || {
-                    let description = dialects
-                        .op(&op.name)
-                        .filter(|it| it.undescribed_property(&op.properties).is_none())?;
-                    Some(match description.arithmetic() {
-                        Some(arithmetic) => {
-                            (arithmetic.name().clone(), arithmetic.to_arith(&op.properties)?)
-                        }
-                        None => (op.name.clone(), op.properties.clone()),
-                    })
-                },
-            );
-        let (name, properties) = meaning.clone()?;
+        let meaning = self.refiner.meaning(dialects, op)?;
         // A constant of `llvm` may have another type than its value.
-        if name == "arith.constant" {
-            properties.get("value")?.ty().filter(|&it| it == ty)?;
-            self.constant_op = Some(op.name.clone());
+        if meaning.name == "arith.constant" {
+            meaning.properties.get("value")?.ty().filter(|&it| it == ty)?;
+            self.constant_op = Some(id);
         }
-        let operands = op.operands.iter().map(|&it| resolve(&self.replaced, it)).collect();
-        let (written_properties, reach) = (op.properties.clone(), Default::default());
-        Some((result, BlockOp { name, properties, written_properties, operands, op: id, reach }))
+        let mut operands = SmallVec::from_slice(&op.operands);
+        operands.iter_mut().for_each(|it| *it = resolve(&self.replaced, *it));
+        Some((result, BlockOp { meaning, operands, op: id, reach: Default::default() }))
     }
 
-    fn best_rewrite(&self, root: ValueId) -> Option<Rewrite> {
-        let reach = self.refiner.ops[&root].reach;
+    fn best_rewrite(&self, root: ValueId, reach: [u8; REACH_SLOTS]) -> Option<Rewrite> {
+        if reach == [0; REACH_SLOTS] {
+            return None;
+        }
         let near = self.refiner.refinements.iter().zip(reach.iter().cycle()).filter(|it| *it.1 > 0);
         let proposals = near.flat_map(|it| it.0.propose(root, *it.1, &self.view()));
         proposals.filter_map(|it| self.plan(root, it)).max_by_key(|it| it.saving)
@@ -341,7 +365,7 @@ impl Sweep<'_, '_> {
     fn lender_of_constants(&self, dialect: &str) -> Option<&str> {
         let ops = self.module.dialects().ops_of(dialect);
         let has_constants = ops.iter().any(|it| it.has_trait(Trait::Constant));
-        Some(self.constant_op.as_ref().filter(|_| !has_constants)?.dialect())
+        Some(self.module[self.constant_op.filter(|_| !has_constants)?].name.dialect())
     }
 
     fn apply(&mut self, root: ValueId, Rewrite { proposal, ops, dead, .. }: Rewrite) {

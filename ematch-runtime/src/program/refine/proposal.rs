@@ -1,10 +1,13 @@
 //! What a refinement sees of a block, and what it proposes.
 
+use std::ops::Deref;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
+use crate::arith::Flags;
 use crate::hash::HashMap;
 use crate::ir::{Attribute, Dictionary, Module, Name, OpId, Poison, Type, ValueId};
 
@@ -34,18 +37,35 @@ impl<R: Refinement + ?Sized> Refinement for Arc<R> {
     }
 }
 
-/// An op with one result, as the op of `arith` or `math` that it stands for if there is one.
+/// An op with one result. It dereferences to its [`Meaning`].
 #[derive(Clone, Debug)]
 #[allow(missing_docs)]
 pub struct BlockOp {
-    pub name: Name,
-    pub properties: Dictionary,
-    /// The properties as they are written, with the flags that `arith` lacks.
-    pub written_properties: Dictionary,
+    pub(super) meaning: Rc<Meaning>,
     pub operands: SmallVec<[ValueId; 2]>,
     pub(super) op: OpId,
     /// For each refinement, what is left here of the reach of this op and of those below it.
     pub(super) reach: [u8; REACH_SLOTS],
+}
+
+/// The op of `arith` or `math` that an op stands for if there is one, and else the op itself.
+#[derive(Debug)]
+#[allow(missing_docs)]
+pub struct Meaning {
+    pub name: Name,
+    pub properties: Dictionary,
+    /// The properties as they are written, with the flags that `arith` lacks.
+    pub written_properties: Dictionary,
+    /// The flags among `properties`.
+    pub flags: Flags,
+}
+
+impl Deref for BlockOp {
+    type Target = Meaning;
+
+    fn deref(&self) -> &Meaning {
+        &self.meaning
+    }
 }
 
 /// More refinements than this share slots, and are then asked more often than they need be.
@@ -61,11 +81,13 @@ pub struct BlockView<'a> {
 
 impl<'a> BlockView<'a> {
     /// The op that defines a value, if it may be looked into.
+    #[inline]
     pub fn op(&self, value: ValueId) -> Option<&'a BlockOp> {
         self.ops.get(&value)
     }
 
     /// The value of a constant.
+    #[inline]
     pub fn constant(&self, value: ValueId) -> Option<&'a Attribute> {
         self.op(value).filter(|op| op.name == "arith.constant")?.properties.get("value")
     }

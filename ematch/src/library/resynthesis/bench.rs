@@ -14,6 +14,8 @@ const SAMPLES: usize = 32;
 /// Counter-examples replace the samples from this one on, which leaves the extremes in place.
 const FIRST_REPLACEABLE: usize = 16;
 const MAX_PROOFS: usize = 24;
+/// Two ops, with their constants.
+const MAX_CANDIDATE_GATES: usize = 5;
 
 /// The value of a wire in each sample.
 pub(super) type Samples = [u64; SAMPLES];
@@ -38,11 +40,12 @@ pub(super) struct TestBench<'a> {
 impl<'a> TestBench<'a> {
     /// Fails with a wire whose diagrams are too large.
     pub(super) fn new(circuit: &'a Circuit) -> Result<Self, Wire> {
+        let wires = circuit.gates.len() + MAX_CANDIDATE_GATES;
         let mut this = Self {
             circuit,
-            gates: Vec::new(),
-            samples: Vec::new(),
-            cones: Vec::new(),
+            gates: Vec::with_capacity(wires),
+            samples: Vec::with_capacity(wires),
+            cones: Vec::with_capacity(wires),
             prover: None,
             proofs: 0,
             rng: Rng::with_seed(0),
@@ -105,18 +108,40 @@ impl<'a> TestBench<'a> {
             self.samples[wire][number] = match gate.function {
                 Function::Input => inputs[wire],
                 Function::Constant(bits) => bits,
-                _ => self.simulation(gate)(number),
+                _ => self.value(gate, number),
             };
         }
     }
 
-    /// The value of a gate in each sample.
-    #[inline]
-    fn simulation(&self, gate: &Gate<Wire>) -> impl Fn(usize) -> u64 {
-        let ([a, b, c], Gate { function, width, .. }) = (gate.padded_operands(), *gate);
+    /// The value of an op in one sample.
+    #[inline(always)]
+    fn value(&self, gate: &Gate<Wire>, sample: usize) -> u64 {
+        let [a, b, c] = gate.padded_operands();
+        let operands = [self.samples(a)[sample], self.samples(b)[sample], self.samples(c)[sample]];
+        gate.function.apply(operands, self.width(a), gate.width)
+    }
+
+    /// The value of an op in each sample.
+    fn values(&self, gate: &Gate<Wire>) -> Samples {
+        let [a, b, c] = gate.padded_operands();
         let (from, a, b, c) = (self.width(a), self.samples(a), self.samples(b), self.samples(c));
-        #[inline(always)]
-        move |sample| function.apply([a[sample], b[sample], c[sample]], from, width)
+        let mut values = [0; SAMPLES];
+        // The commonest functions get a loop of their own, which has no branches.
+        macro_rules! fill_for {
+            ($($common:ident),*) => {
+                match gate.function {
+                    $(Function::$common => fill_for!(@ Function::$common),)*
+                    other => fill_for!(@ other),
+                }
+            };
+            (@ $function:expr) => {
+                for (at, value) in values.iter_mut().enumerate() {
+                    *value = $function.apply([a[at], b[at], c[at]], from, gate.width);
+                }
+            };
+        }
+        fill_for!(And, Or, Xor, Add, Sub, Shl, ShrU, ShrS, Select);
+        values
     }
 
     pub(super) fn root(&self) -> Wire {
@@ -168,7 +193,7 @@ impl<'a> TestBench<'a> {
         self.samples.push(match gate.function {
             Function::Input => [0; SAMPLES],
             Function::Constant(bits) => [bits; SAMPLES],
-            _ => std::array::from_fn(self.simulation(&gate)),
+            _ => self.values(&gate),
         });
         self.cones.push(self.cone_of(&gate));
         self.gates.push(gate);
@@ -176,22 +201,33 @@ impl<'a> TestBench<'a> {
     }
 
     /// Tries an op on existing wires in place of the root.
+    #[inline(always)]
     pub(super) fn try_op(&mut self, function: Function, operands: &[Wire]) {
         let gate = Gate::new(function, self.width(self.root()), operands);
-        let wanted = self.samples(self.root()).iter().copied();
-        if (0..SAMPLES).map(self.simulation(&gate)).eq(wanted) {
+        // Most candidates fail at once, and here the caller's function is a constant.
+        if self.value(&gate, 0) == self.samples(self.root())[0] {
+            self.try_likely(gate);
+        }
+    }
+
+    #[inline(never)]
+    fn try_likely(&mut self, gate: Gate<Wire>) {
+        let wanted = self.samples(self.root());
+        if (1..SAMPLES).all(|sample| self.value(&gate, sample) == wanted[sample]) {
             self.with(gate, Self::try_wire);
         }
     }
 
     /// Tries an op on a wire and a new constant in place of the root.
+    #[inline(always)]
     pub(super) fn try_with_constant(&mut self, function: Function, wire: Wire, constant: u64) {
         let (from, width) = (self.width(wire), self.width(self.root()));
         let constant = constant & ones(from);
         let mut pairs = self.samples(wire).iter().zip(self.samples(self.root()));
         if pairs.all(|(&it, &wanted)| function.apply([it, constant, 0], from, width) == wanted) {
-            let gate = Gate::leaf(Function::Constant(constant), from, 0);
-            self.with(gate, |this, constant| this.try_op(function, &[wire, constant]));
+            self.with(Gate::leaf(Function::Constant(constant), from, 0), |this, constant| {
+                this.try_likely(Gate::new(function, width, &[wire, constant]));
+            });
         }
     }
 

@@ -147,6 +147,9 @@ impl Diagrams {
         let mut result = value.to_vec();
         let stages = width.next_power_of_two().ilog2() as usize;
         for (stage, &bit) in amount.iter().enumerate().take(stages) {
+            if bit == Bdd::FALSE {
+                continue;
+            }
             let source = |place: usize| match function {
                 Function::Shl => place.checked_sub(1 << stage),
                 _ => Some(place + (1 << stage)).filter(|&it| it < width),

@@ -5,7 +5,7 @@
 
 use ematch_runtime::arith::IntPredicate::{self, Eq, Ne, Sgt, Slt, Ugt, Ult};
 
-use super::bench::TestBench;
+use super::bench::{Samples, TestBench};
 use super::gate::Function::{
     self, Add, And, Compare, Constant, ExtS, ExtU, Input, MaxS, MaxU, MinS, MinU, Or, Select, Shl,
     ShrS, ShrU, Sub, Trunc, Xor,
@@ -195,7 +195,9 @@ fn try_last_ops(bench: &mut TestBench<'_>, wire: Wire, wires: &[Wire]) {
             continue;
         }
         if from == width {
-            COMMUTATIVE.into_iter().for_each(|it| bench.try_op(it, &[wire, other]));
+            for function in COMMUTATIVE {
+                bench.try_op(function, &[wire, other]);
+            }
         }
         if from == width && width > 1 {
             // A shift by a variable is no simplification of a term that had none.
@@ -239,15 +241,15 @@ fn try_constant_operands(bench: &mut TestBench<'_>, wire: Wire) {
         });
     }
     // A shift moves the lowest set bit, or the highest bit that is no fill, by its amount.
-    let any = |samples: &[u64], flip: bool| {
-        let flipped =
-            |it: u64| if flip && it & sign_bit(width) != 0 { it ^ ones(width) } else { it };
-        samples.iter().fold(0, |any, &it| any | flipped(it))
+    let any_and_unlike_sign = |samples: &Samples| {
+        let unlike_sign = |it: u64| it ^ (it >> (width - 1)).wrapping_neg() & ones(width);
+        samples.iter().fold((0u64, 0u64), |any, &it| (any.0 | it, any.1 | unlike_sign(it)))
     };
-    let fill =
-        |flip| any(&wanted, flip).leading_zeros().wrapping_sub(any(&own, flip).leading_zeros());
-    let left = any(&wanted, false).trailing_zeros().wrapping_sub(any(&own, false).trailing_zeros());
-    for (shift, amount) in [(Shl, left), (ShrU, fill(false)), (ShrS, fill(true))] {
+    let (own, wanted) = (any_and_unlike_sign(&own), any_and_unlike_sign(&wanted));
+    let left = wanted.0.trailing_zeros().wrapping_sub(own.0.trailing_zeros());
+    let right = wanted.0.leading_zeros().wrapping_sub(own.0.leading_zeros());
+    let signed = wanted.1.leading_zeros().wrapping_sub(own.1.leading_zeros());
+    for (shift, amount) in [(Shl, left), (ShrU, right), (ShrS, signed)] {
         if (1..width.into()).contains(&amount) {
             bench.try_with_constant(shift, wire, amount.into());
         }

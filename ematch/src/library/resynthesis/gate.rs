@@ -146,8 +146,10 @@ pub(super) struct Gate<V> {
 
 impl<V: Copy> Gate<V> {
     /// An op with at least one operand.
+    #[inline]
     pub(super) fn new(function: Function, width: u8, operands: &[V]) -> Self {
-        let operands = std::array::from_fn(|number| *operands.get(number).unwrap_or(&operands[0]));
+        let operand = |number: usize| *operands.get(number).unwrap_or(&operands[0]);
+        let operands = [operand(0), operand(1), operand(2)];
         Self { function, width, flags: PoisonFlags::default(), operands }
     }
 
