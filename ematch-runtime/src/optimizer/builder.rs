@@ -76,7 +76,7 @@ impl<'r> Optimizer<'r> {
             settings,
             costs: None,
             stages: Stages::default(),
-            max_recheck: 10_000,
+            max_recheck: super::DEFAULT_MAX_RECHECK.parse().expect("the default is a number"),
             refinements: Vec::new(),
         }
         .with_phase(parts)

@@ -22,6 +22,9 @@ use crate::program::refine::{Refinement, Refiner};
 use crate::program::stored::dissolve_graphs;
 use crate::program::{Costs, Transaction, strip_costs, unmatchable};
 
+/// The default of [`Optimizer::max_recheck`], as the pass's option spells it.
+pub(crate) const DEFAULT_MAX_RECHECK: &str = "10000";
+
 /// They grow with the function, or a rule that matches each op once would be banned in a large one.
 fn default_limits() -> Limits {
     let backoff = Some(Backoff::default());
@@ -115,7 +118,7 @@ impl<'r> Optimizer<'r> {
             rounds::subjects(module, program, costs, Approach { stages, invests_in_control: true });
         let mut rounds = Rounds {
             max_recheck: self.max_recheck,
-            rechecks: false,
+            is_small: false,
             rules,
             run,
             threads,
@@ -128,7 +131,7 @@ impl<'r> Optimizer<'r> {
         let result = rounds.optimise(module, &mut subjects);
 
         let report = rounds.report.unwrap_or_else(|| Report::new(Vec::new(), Vec::new()));
-        let mut outcome = Outcome::new(report, rounds.rechecks);
+        let mut outcome = Outcome::new(report, rounds.is_small);
         let mut warnings = IndexMap::default();
         for subject in subjects.into_values() {
             transaction.append(subject.transaction);

@@ -50,8 +50,8 @@ pub(super) struct Rounds<'a, 'r> {
     pub refiner: Refiner<'a>,
     /// The most e-nodes in the first round of a run that rechecks.
     pub max_recheck: usize,
-    /// Whether any change earns another round.
-    pub rechecks: bool,
+    /// Whether the first round stayed within that.
+    pub is_small: bool,
     /// The graphs of the first round, and what the rules did in it and in those that changed something.
     pub report: Option<Report>,
     pub opaque_ops: IndexSet<OpaqueOp>,
@@ -104,11 +104,6 @@ impl Subject {
             explanations,
             warnings,
         }
-    }
-
-    /// A new body waits for its turn, in which rules see it as it was created.
-    fn may_be_rechecked(&self) -> bool {
-        !self.was_cut && !self.has_new_bodies
     }
 
     /// Returns whether anything changed.
@@ -243,7 +238,7 @@ impl Rounds<'_, '_> {
             for (number, [has_changed, opens_the_way, has_duplicates]) in news {
                 let (&op, subject) =
                     subjects.get_index_mut(number).expect("it is a subject's number");
-                let rechecks = self.rechecks && subject.may_be_rechecked();
+                let rechecks = self.rechecks(subject);
                 let may_gain = ((has_changed || rechecks) && subject.simplify(module, op))
                     || opens_the_way
                     || (has_changed && rechecks);
@@ -260,9 +255,17 @@ impl Rounds<'_, '_> {
             }
         }
         for &op in all {
-            subjects[&op].costs[1] = self.costs.total_within(module, op);
+            if subjects[&op].transaction.len() > 0 {
+                subjects[&op].costs[1] = self.costs.total_within(module, op);
+            }
         }
         Ok(())
+    }
+
+    /// Whether any change earns a subject another round. A new body waits for its turn, in which
+    /// rules see it as it was created.
+    fn rechecks(&self, subject: &Subject) -> bool {
+        self.is_small && !subject.was_cut && !subject.has_new_bodies
     }
 
     /// Refines, and folds the branches which that decides. Returns whether the changes earn a round.
@@ -271,7 +274,7 @@ impl Rounds<'_, '_> {
         for &owner in &refined.owners {
             subject.functions.entry(function_around(module, owner)).or_default()[0] = true;
         }
-        let is_rechecked = self.rechecks && subject.may_be_rechecked() && refined.replaced > 0;
+        let is_rechecked = self.rechecks(subject) && refined.replaced > 0;
         subject.is_refined = refined.replaced == 0;
         (refined.has_new_constant && subject.simplify(module, op))
             || is_rechecked
@@ -307,7 +310,7 @@ impl Rounds<'_, '_> {
             }
             None => {
                 let nodes = report.graphs().iter().map(|it| it.size().nodes());
-                self.rechecks = nodes.sum::<usize>() <= self.max_recheck;
+                self.is_small = nodes.sum::<usize>() <= self.max_recheck;
                 self.report = Some(report);
             }
         }

@@ -5,8 +5,8 @@ use super::insight_options::{self, Insight};
 use super::rule_inputs::{PATTERNS_FILE, RuleInputs};
 use super::saturation_options::{self, Steering, limit};
 use super::{Context, Options, Pass, PassOption, cost_options};
-use crate::ir::{Container, Error, Module};
-use crate::optimizer::{Optimizer, Stage};
+use crate::ir::{Error, Module, Type};
+use crate::optimizer::{DEFAULT_MAX_RECHECK, Optimizer, Stage};
 use crate::program::{Costs, strip_costs};
 
 const MAX_ITERS: PassOption<usize> = PassOption::new("max-iters", "30", "The most iterations");
@@ -17,7 +17,7 @@ const MAX_NODES: PassOption<Option<usize>> = PassOption::new(
 );
 const MAX_RECHECK: PassOption<usize> = PassOption::new(
     "max-recheck",
-    "10000",
+    DEFAULT_MAX_RECHECK,
     "The most e-nodes in all for a program to be optimised again until it stays as it is; 0 is no limit",
 );
 const LIBRARY: PassOption<bool> =
@@ -133,15 +133,10 @@ fn rule_inputs(
             .warn("ematch-optimize: 'reassociate-floats' has no effect without the built-in rules");
     }
     // A program without tensors does not pay for setting their rules up, unless an option may name one.
-    let is_needed = || saturation_options::names_rules(options) || has_tensors(module);
+    let is_needed =
+        || saturation_options::names_rules(options) || module.all_types().any(Type::is_tensor);
     let on_tensors = context.tensor_library.clone().filter(|_| library.is_some() && is_needed());
     inputs.rules.extend(library);
     inputs.rules.extend(on_tensors.into_iter().flatten().take(if reassociates { 2 } else { 1 }));
     Ok(inputs)
-}
-
-fn has_tensors(module: &Module) -> bool {
-    module
-        .all_types()
-        .any(|ty| ty.as_shaped().is_some_and(|it| matches!(it.container, Container::Tensor { .. })))
 }

@@ -5,15 +5,12 @@
 //! e-class tells neither apart. So these ops are no nodes, and stay as they are but for their operands.
 
 use crate::hash::HashSet;
-use crate::ir::{Container, Definition, Module, OpId, RegionRole, ValueId};
+use crate::ir::{Definition, Module, OpId, RegionRole, ValueId};
 
 /// If `holder` is a loop, adds each op on a chain of destinations from a tensor that it yields back to
 /// one that it carries.
 pub(super) fn add_updates(module: &Module, holder: OpId, updates: &mut HashSet<OpId>) {
-    let is_tensor = |value: &ValueId| {
-        let shaped = module.type_of(*value).as_shaped();
-        shaped.is_some_and(|it| matches!(it.container, Container::Tensor { .. }))
-    };
+    let is_tensor = |value: &ValueId| module.type_of(*value).is_tensor();
     let mut pending: Vec<_> = yielded(module, holder).filter(is_tensor).collect();
     if pending.is_empty() || !is_loop(module, holder) {
         return;

@@ -229,7 +229,7 @@ impl OutlineWalk<'_> {
         if is_ordered || (self.wraps && self.floats() && module.first_op(block).is_some()) {
             let id = self.scope(None, block, is_ordered);
             let scope = &mut self.outline.scopes[id.index()];
-            scope.is_ordered = is_ordered || defines_before_use(module, owner, block);
+            scope.is_ordered = is_ordered || defines_before_use(module, owner, &[block]);
             return;
         }
         for op in module.ops(block) {

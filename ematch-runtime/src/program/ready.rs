@@ -26,9 +26,8 @@ pub(super) fn positions(
         sites[position].role != Role::End
             && sites[position].scope.is_some_and(|scope| anchored[position] || matters(scope))
     };
-    let mut position_of = HashMap::<OpId, usize>::default();
-    position_of.reserve((0..sites.len()).filter(defines).count());
-    position_of.extend((0..sites.len()).filter(defines).map(|at| (sites[at].op, at)));
+    let definers: Vec<_> = (0..sites.len()).filter(defines).collect();
+    let position_of: HashMap<OpId, usize> = definers.iter().map(|&at| (sites[at].op, at)).collect();
     let earliest = |position: usize| match sites[position].role {
         Role::Opaque | Role::Capturing => sites[position].after,
         _ if anchored[position] => position as u32,
@@ -40,7 +39,7 @@ pub(super) fn positions(
     let mut missing = vec![0u32; sites.len()];
     // Most ops are ready from the start, or as soon as their last operand is. They skip the queue.
     let (mut queue, mut due) = (BinaryHeap::new(), Vec::new());
-    for user in (0..sites.len()).filter(defines) {
+    for user in definers {
         let (operands, before) = (&module[sites[user].op].operands, uses.len());
         if !matches!(sites[user].role, Role::Opaque | Role::Capturing) {
             let sources =

@@ -114,8 +114,10 @@ impl Transaction {
         replacement: impl Fn(ValueId) -> Option<ValueId>,
     ) {
         for &op in &module.pre_order(within)[1..] {
-            let operands = module[op].operands.iter().map(|&it| replacement(it).unwrap_or(it));
-            self.set_operands(module, op, operands.collect());
+            let new = |&old: &ValueId| replacement(old).unwrap_or(old);
+            if module[op].operands.iter().any(|it| new(it) != *it) {
+                self.set_operands(module, op, module[op].operands.iter().map(new).collect());
+            }
         }
     }
 

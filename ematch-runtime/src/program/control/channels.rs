@@ -157,8 +157,8 @@ fn contents(
 }
 
 impl Editor<'_> {
-    pub(super) fn simplify_channels(&mut self, owner: OpId) {
-        let (skeleton, mut channels) = (Skeleton::new(self.module, owner), Vec::new());
+    pub(super) fn simplify_channels(&mut self, owner: OpId, skeleton: &Skeleton) {
+        let mut channels = Vec::new();
         skeleton
             .regions
             .iter()

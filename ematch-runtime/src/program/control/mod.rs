@@ -30,7 +30,8 @@ pub(crate) fn simplify(
 ) -> bool {
     let before = transaction.len();
     for _ in 0..MAX_SWEEPS {
-        let (start, skeleton) = (transaction.len(), Skeleton::new(module, owner));
+        let start = transaction.len();
+        let mut skeleton = Skeleton::new(module, owner, start);
         if skeleton.is_straight() {
             break;
         }
@@ -45,10 +46,11 @@ pub(crate) fn simplify(
         // Inner ops come first, so that an op is looked at when its regions are as simple as they get.
         skeleton.holders.iter().rev().for_each(|&op| editor.simplify_structured(op));
         editor.replace_uses(owner);
-        let skeleton = Skeleton::new(editor.module, owner);
+        skeleton.update(&editor, owner);
         skeleton.regions.iter().for_each(|&region| editor.simplify_blocks(region));
         editor.replace_uses(owner);
-        editor.simplify_channels(owner);
+        skeleton.update(&editor, owner);
+        editor.simplify_channels(owner, &skeleton);
         if transaction.len() == start {
             break;
         }
@@ -62,12 +64,14 @@ struct Skeleton {
     holders: Vec<OpId>,
     /// The regions with several blocks.
     regions: Vec<RegionId>,
+    /// The length of the transaction when these were listed.
+    changes: usize,
 }
 
 impl Skeleton {
-    fn new(module: &Module, owner: OpId) -> Self {
+    fn new(module: &Module, owner: OpId, changes: usize) -> Self {
         let (mut this, mut stack) =
-            (Self { holders: Vec::new(), regions: Vec::new() }, vec![owner]);
+            (Self { holders: Vec::new(), regions: Vec::new(), changes }, vec![owner]);
         while let Some(op) = stack.pop() {
             if holds_patterns(module, op) || Boundary::of(module, op) == Boundary::Sealed {
                 continue;
@@ -75,12 +79,19 @@ impl Skeleton {
             this.holders.extend((op != owner).then_some(op));
             let is_ordered = |&region: &RegionId| {
                 module.blocks(region).len() > 1
-                    && module.blocks(region).iter().all(|&it| defines_before_use(module, op, it))
+                    && defines_before_use(module, op, module.blocks(region))
             };
             this.regions.extend(module[op].regions().iter().copied().filter(is_ordered));
-            stack.extend(module.children(op).filter(|&it| !module[it].regions().is_empty()));
+            let holders = module.children(op).filter(|&it| !module[it].regions().is_empty());
+            holders.for_each(|it| stack.push(it));
         }
         this
+    }
+
+    fn update(&mut self, editor: &Editor<'_>, owner: OpId) {
+        if self.changes != editor.transaction.len() {
+            *self = Self::new(editor.module, owner, editor.transaction.len());
+        }
     }
 
     fn is_straight(&self) -> bool {

@@ -228,9 +228,10 @@ impl Costs {
         module.pre_order(module.root()).into_iter().find_map(|op| {
             let name = &module[op].name;
             let Entry::Formula(formula) = self.entry(name) else { return None };
-            let fits = is_frame(module, op)
+            let description = module.dialects().op(name);
+            let fits = is_frame(description)
                 || self.of(module, op).is_some()
-                || self.with_costed(module, op, |op| formula.call(op)).is_some();
+                || self.with_costed(module, op, description, |op| formula.call(op)).is_some();
             (!fits).then(|| {
                 let message = format!(
                     "the cost of this '{name}' is unknown: its formula reads something that it \
@@ -278,25 +279,53 @@ impl Costs {
     /// What an op adds to the cost of a program.
     #[doc(hidden)]
     pub fn counted(&self, module: &Module, op: OpId) -> u64 {
-        if is_frame(module, op) { 0 } else { self.of(module, op).unwrap_or(0) }
+        let description = module.dialects().op(&module[op].name);
+        if is_frame(description) {
+            0
+        } else {
+            self.of_described(module, op, description).unwrap_or(0)
+        }
     }
 
     /// An op's own cost, without that of its operands. Its regions count only if it runs them at
     /// each step.
     pub(crate) fn of(&self, module: &Module, op: OpId) -> Option<u64> {
+        self.of_described(module, op, module.dialects().op(&module[op].name))
+    }
+
+    fn of_described(
+        &self,
+        module: &Module,
+        op: OpId,
+        description: Option<&OpDescription>,
+    ) -> Option<u64> {
         if [CLASS, GRAPH, YIELD].contains(&module[op].name.as_str()) {
             return Some(0);
         }
-        self.with_costed(module, op, |op| self.look_up(op))
+        self.with_costed(module, op, description, |op| self.look_up(op))
     }
 
-    fn with_costed<T>(&self, module: &Module, id: OpId, ask: impl FnOnce(&CostedOp<'_>) -> T) -> T {
-        let types = |values: &[ValueId]| -> SmallVec<[Type; 4]> {
-            values.iter().map(|&value| module.type_of(value).clone()).collect()
-        };
-        let op = &module[id];
-        let description = module.dialects().op(&op.name);
-        let (operands, results) = (&types(&op.operands), &types(op.results()));
+    fn with_costed<T>(
+        &self,
+        module: &Module,
+        id: OpId,
+        description: Option<&OpDescription>,
+        ask: impl FnOnce(&CostedOp<'_>) -> T,
+    ) -> T {
+        let (op, mut types) = (&module[id], SmallVec::<[Type; 4]>::new());
+        // Most ops take one step whatever their types are, and only a function can read those.
+        let is_tensor = |&value: &ValueId| module.type_of(value).is_tensor();
+        let mut operand_count = 0;
+        if self.has_formulas
+            || !self.functions.is_empty()
+            || Shapes::scales(description, &[])
+            || op.results().iter().any(is_tensor)
+        {
+            let values = op.operands.iter().chain(op.results());
+            types.extend(values.map(|&value| module.type_of(value).clone()));
+            operand_count = op.operands.len();
+        }
+        let (operands, results) = types.split_at(operand_count);
         ask(&CostedOp {
             name: &op.name,
             description,
@@ -454,10 +483,8 @@ impl Costs {
 }
 
 /// Whether an op is a module, a function or a terminator, which count for nothing.
-fn is_frame(module: &Module, op: OpId) -> bool {
-    let is_frame =
-        |op: &OpDescription| op.has_trait(Trait::Isolated) || op.has_trait(Trait::Terminator);
-    module.dialects().op(&module[op].name).is_some_and(is_frame)
+fn is_frame(description: Option<&OpDescription>) -> bool {
+    description.is_some_and(|op| op.has_trait(Trait::Isolated) || op.has_trait(Trait::Terminator))
 }
 
 /// Whether an op runs its regions at each of its steps.

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::availability::Availability;
 use super::head_facts::{Hazard, HeadFactTable, HeadFacts};
-use super::input::{Input, Kind};
+use super::input::{Input, Kind, Original};
 use super::spelling::Spelling;
 use crate::arith::{Int, Scalar};
 use crate::egraph::{self, HeadId};
@@ -66,7 +66,7 @@ impl<'a> Candidates<'a> {
             input,
             heads,
             facts,
-            graph: Graph::default(),
+            graph: Graph::with_capacity(egraph.node_count()),
             nodes: Vec::with_capacity(egraph.node_count()),
             original_nodes: Vec::with_capacity(input.originals.len()),
             definitions_first: definitions_first(input),
@@ -74,10 +74,12 @@ impl<'a> Candidates<'a> {
             stored: HashMap::default(),
             numbers: Vec::new(),
         };
-        let candidate_of = this.add_nodes(egraph, spellings, costs);
+        let imported: Vec<_> =
+            input.originals.iter().map(|it| egraph.find_imported(it.head, it.children)).collect();
+        let candidate_of = this.add_nodes(egraph, &imported, spellings, costs);
         let find = |head, children| candidate_of[egraph.find_imported(head, children).index()];
         for (number, original) in input.originals.iter().enumerate() {
-            let node = find(original.head, original.children);
+            let node = candidate_of[imported[number].index()];
             this.original_nodes.push(node);
             let candidate = &mut this.nodes[node.index()];
             if candidate.original.is_none() {
@@ -98,20 +100,19 @@ impl<'a> Candidates<'a> {
         this
     }
 
-    /// Returns the candidate for each node of the e-graph.
+    /// Returns the candidate for each node of the e-graph. `imported` are those of the originals.
     fn add_nodes(
         &mut self,
         egraph: &egraph::Graph,
+        imported: &[egraph::NodeId],
         spellings: &[Spelling],
         costs: &Costs,
     ) -> Vec<NodeId> {
         let mut classes = vec![None; egraph.class_bound()];
         let mut candidate_of = vec![NodeId::new(0); egraph.node_bound()];
-        let mut children = SmallVec::<[ClassId; 4]>::new();
+        let mut children = Vec::new();
         let mut is_original = vec![false; egraph.node_bound()];
-        for original in &self.input.originals {
-            is_original[egraph.find_imported(original.head, original.children).index()] = true;
-        }
+        imported.iter().for_each(|node| is_original[node.index()] = true);
         for (id, node) in egraph.nodes().filter(|(_, node)| node.head != HeadId::PAIR) {
             let (head, is_banned) = match spellings.get(id.index()) {
                 None | Some(Spelling::AsItIs) => (node.head, false),
@@ -321,6 +322,10 @@ impl egraph::Graph {
 
 fn definitions_first(input: &Input) -> Vec<usize> {
     let count = input.originals.len();
+    let is_in_order = |(number, it): (usize, &Original)| it.operands.iter().all(|&it| it < number);
+    if input.originals.iter().enumerate().all(is_in_order) {
+        return (0..count).collect();
+    }
     let (mut order, mut is_seen) = (Vec::with_capacity(count), vec![false; count]);
     let mut stack: Vec<_> = (0..count).rev().map(|original| (original, false)).collect();
     while let Some((original, has_operands)) = stack.pop() {

@@ -145,7 +145,11 @@ pub(super) fn import(
         heads,
         numbering,
         special,
-        input: Input::default(),
+        input: Input {
+            originals: Vec::with_capacity(outline.sites.len()),
+            computed: Vec::with_capacity(outline.sites.len()),
+            ..Input::default()
+        },
         facts: Facts::default(),
         position: 0,
         spellings,
@@ -253,8 +257,8 @@ impl InputBuilder<'_> {
         let (module, op, position) = (self.module, &self.module[id], self.position);
         let arithmetic = if is_load { None } else { self.arithmetic_of(id, head) };
         let captures = self.unit.captures_at(position).to_vec();
-        let mut operands: SmallVec<[usize; 2]> =
-            op.operands.iter().chain(&captures).map(|&it| self.original(it)).collect();
+        let mut operands = SmallVec::<[usize; 2]>::new();
+        op.operands.iter().chain(&captures).for_each(|&it| operands.push(self.original(it)));
         if !is_load && self.has_facts_at(position) {
             for operand in &mut operands {
                 if self.is_range_sensitive(head, arithmetic, *operand) {
@@ -262,8 +266,8 @@ impl InputBuilder<'_> {
                 }
             }
         }
-        let classes: SmallVec<[ClassId; 4]> =
-            operands.iter().map(|&it| self.input.originals[it].class).collect();
+        let mut classes = SmallVec::<[ClassId; 4]>::new();
+        operands.iter().for_each(|&it| classes.push(self.input.originals[it].class));
         let twin = arithmetic.filter(|&it| it != head);
         let whole = match *op.results() {
             [result] => self.define(result, operands, |graph, into| {

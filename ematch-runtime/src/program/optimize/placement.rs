@@ -72,8 +72,10 @@ impl Placement {
         moves: Option<&ControlFlow<'_>>,
     ) -> Self {
         let is_live = live_sites(candidates, &terms.selection, needs);
-        let placement = Self { instances: Vec::new(), slots: vec![None; needs.len()], is_live };
-        let demands = vec![SmallVec::new(); candidates.graph.class_count()];
+        let mut slots = Vec::with_capacity(needs.len() + 2 * terms.nodes.len());
+        slots.resize(needs.len(), None);
+        let placement = Self { instances: Vec::with_capacity(terms.nodes.len()), slots, is_live };
+        let demands = candidates.graph.classes().map(|_| SmallVec::new()).collect();
         let mut placer = Placer { candidates, anchors, terms, moves, demands, placement };
         for (slot, (need, it)) in needs.iter().zip(&candidates.unit.uses).enumerate() {
             if placer.placement.is_live[it.position as usize] && !need.keeps_leaf {

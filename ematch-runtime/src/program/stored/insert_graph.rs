@@ -84,7 +84,7 @@ impl Boundary {
 pub(crate) fn is_function(module: &Module, op: OpId) -> bool {
     let (dialects, op) = (module.dialects(), &module[op]);
     match dialects.op(&op.name) {
-        Some(_) => dialects.has_trait(&op.name, Trait::Function),
+        Some(description) => description.has_trait(Trait::Function),
         None => op.attribute("function_type").is_some() && op.attribute("sym_name").is_some(),
     }
 }
@@ -105,15 +105,15 @@ fn reachable_blocks(module: &Module, region: RegionId) -> Vec<BlockId> {
 pub(crate) fn runs_in_order(module: &Module, owner: OpId, block: BlockId) -> bool {
     let Some(last) = module.last_op(block) else { return false };
     let (dialects, last) = (module.dialects(), &module[last].name);
-    let may_terminate = dialects.op(last).is_none() || dialects.has_trait(last, Trait::Terminator);
-    may_terminate && defines_before_use(module, owner, block)
+    let may_terminate = dialects.op(last).is_none_or(|it| it.has_trait(Trait::Terminator));
+    may_terminate && defines_before_use(module, owner, &[block])
 }
 
-/// Whether a block is no graph region, or at least is not used as one.
-pub(crate) fn defines_before_use(module: &Module, owner: OpId, block: BlockId) -> bool {
+/// Whether some blocks of an op are no graph region, or at least are not used as one.
+pub(crate) fn defines_before_use(module: &Module, owner: OpId, blocks: &[BlockId]) -> bool {
     match module.dialects().op(&module[owner].name) {
         Some(description) => !description.has_trait(Trait::GraphRegions),
-        None => !has_early_use(module, block),
+        None => !blocks.iter().any(|&block| has_early_use(module, block)),
     }
 }
 
