@@ -51,6 +51,7 @@ impl Bits {
         Self::new(Int::new(width, 0), Int::new(width, 0))
     }
 
+    #[inline]
     pub(super) fn of_type(ty: &Type) -> Self {
         let width = if let Some(ScalarType::Int(width)) = ScalarType::of(ty) { width } else { 0 };
         Self { is_index: is_index(ty), ..Self::unknown(width) }
@@ -80,6 +81,7 @@ impl Bits {
     }
 
     /// Combines two facts that both hold of one value.
+    #[inline]
     pub(super) fn both(&self, other: &Self) -> Self {
         Self { zeros: &self.zeros | &other.zeros, ones: &self.ones | &other.ones, ..*self }
     }

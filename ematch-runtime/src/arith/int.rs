@@ -33,11 +33,29 @@ pub struct Int {
     storage: Storage,
 }
 
-/// The unsigned reading. The width alone decides the variant.
-#[derive(Clone, PartialEq, Eq, Hash)]
+/// The unsigned reading. The width alone decides the variant. Facts and normal forms hold many
+/// integers, so it is kept small: a `u128` would be aligned to 16 bytes.
+#[derive(Clone, PartialEq, Eq)]
 enum Storage {
+    Words([u64; 2]),
+    Boxed(Box<BigInt>),
+}
+
+/// The same, as it is computed with.
+#[derive(Hash)]
+enum Reading<'a> {
     Inline(u128),
-    Big(BigInt),
+    Big(&'a BigInt),
+}
+
+impl Storage {
+    #[inline]
+    fn read(&self) -> Reading<'_> {
+        match self {
+            &Self::Words([low, high]) => Reading::Inline(u128::from(high) << 64 | u128::from(low)),
+            Self::Boxed(big) => Reading::Big(big),
+        }
+    }
 }
 
 impl Int {
@@ -60,7 +78,8 @@ impl Int {
 
     #[inline]
     fn inline(width: u32, value: u128) -> Self {
-        Self { width, tag: 0, storage: Storage::Inline(value & Self::mask(width)) }
+        let value = value & Self::mask(width);
+        Self { width, tag: 0, storage: Storage::Words([value as u64, (value >> 64) as u64]) }
     }
 
     /// The bits of a width of up to 128. A table is faster than a shift of two words.
@@ -91,16 +110,16 @@ impl Int {
         let wrapped: BigInt = value & ((BigInt::from(1) << width) - 1);
         match (width, wrapped.to_u128()) {
             (0..=128, Some(value)) => Self::inline(width, value),
-            _ => Self { width, tag: 0, storage: Storage::Big(wrapped) },
+            _ => Self { width, tag: 0, storage: Storage::Boxed(Box::new(wrapped)) },
         }
     }
 
     #[inline]
-    fn bits(&self) -> &Storage {
+    fn bits(&self) -> Reading<'_> {
         if self.is_traced() {
             trace::take_number(self);
         }
-        &self.storage
+        self.storage.read()
     }
 
     #[inline]
@@ -152,20 +171,20 @@ impl Int {
     #[inline]
     pub fn to_u128(&self) -> Option<u128> {
         match self.bits() {
-            Storage::Inline(bits) => Some(*bits),
-            Storage::Big(bits) => bits.to_u128(),
+            Reading::Inline(bits) => Some(bits),
+            Reading::Big(bits) => bits.to_u128(),
         }
     }
 
     /// The signed reading, if it fits.
     #[inline]
     pub fn to_i128(&self) -> Option<i128> {
-        match *self.bits() {
-            Storage::Inline(bits) => {
+        match self.bits() {
+            Reading::Inline(bits) => {
                 let spare = 128 - self.width;
                 Some(bits.unbounded_shl(spare).cast_signed().unbounded_shr(spare))
             }
-            Storage::Big(_) => self.signed().to_i128(),
+            Reading::Big(_) => self.signed().to_i128(),
         }
     }
 
@@ -190,15 +209,15 @@ impl Int {
 
     pub(crate) fn unsigned(&self) -> BigInt {
         match self.bits() {
-            Storage::Inline(bits) => (*bits).into(),
-            Storage::Big(bits) => bits.clone(),
+            Reading::Inline(bits) => bits.into(),
+            Reading::Big(bits) => bits.clone(),
         }
     }
 
     pub(crate) fn signed(&self) -> BigInt {
-        match *self.bits() {
-            Storage::Inline(_) => self.to_i128().unwrap_or_default().into(),
-            Storage::Big(_) => {
+        match self.bits() {
+            Reading::Inline(_) => self.to_i128().unwrap_or_default().into(),
+            Reading::Big(_) => {
                 self.unsigned() - (BigInt::from(u8::from(self.is_negative())) << self.width)
             }
         }
@@ -211,8 +230,8 @@ impl Int {
             return traced::bit(self, index);
         }
         match self.bits() {
-            Storage::Inline(bits) => bits.unbounded_shr(index) & 1 == 1,
-            Storage::Big(bits) => bits.bit(index.into()),
+            Reading::Inline(bits) => bits.unbounded_shr(index) & 1 == 1,
+            Reading::Big(bits) => bits.bit(index.into()),
         }
     }
 
@@ -240,9 +259,9 @@ impl Int {
         if self.is_traced() {
             return *self == self.with_value(-1);
         }
-        match self.storage {
-            Storage::Inline(bits) => bits == Self::mask(self.width),
-            Storage::Big(_) => self.count_ones() == self.width,
+        match self.storage.read() {
+            Reading::Inline(bits) => bits == Self::mask(self.width),
+            Reading::Big(_) => self.count_ones() == self.width,
         }
     }
 
@@ -285,8 +304,8 @@ impl Int {
             return traced::count_ones(self);
         }
         match self.bits() {
-            Storage::Inline(bits) => bits.count_ones(),
-            Storage::Big(bits) => bits.iter_u64_digits().map(u64::count_ones).sum(),
+            Reading::Inline(bits) => bits.count_ones(),
+            Reading::Big(bits) => bits.iter_u64_digits().map(u64::count_ones).sum(),
         }
     }
 
@@ -296,8 +315,8 @@ impl Int {
             return traced::leading_zeros(self);
         }
         match self.bits() {
-            Storage::Inline(bits) => bits.leading_zeros() - (128 - self.width),
-            Storage::Big(bits) => self.width - bits.bits() as u32,
+            Reading::Inline(bits) => bits.leading_zeros() - (128 - self.width),
+            Reading::Big(bits) => self.width - bits.bits() as u32,
         }
     }
 
@@ -307,8 +326,8 @@ impl Int {
             return traced::trailing_zeros(self);
         }
         match self.bits() {
-            Storage::Inline(bits) => bits.trailing_zeros().min(self.width),
-            Storage::Big(bits) => bits.trailing_zeros().map_or(self.width, |count| count as u32),
+            Reading::Inline(bits) => bits.trailing_zeros().min(self.width),
+            Reading::Big(bits) => bits.trailing_zeros().map_or(self.width, |count| count as u32),
         }
     }
 
@@ -320,7 +339,7 @@ impl Int {
         }
         self.assert_same_width(other);
         match (self.bits(), other.bits()) {
-            (Storage::Inline(left), Storage::Inline(right)) => left.cmp(right),
+            (Reading::Inline(left), Reading::Inline(right)) => left.cmp(&right),
             _ => self.unsigned().cmp(&other.unsigned()),
         }
     }
@@ -365,8 +384,8 @@ impl Int {
             return traced::shift(self, amount, "bvshl", Self::shl);
         }
         match self.bits() {
-            Storage::Inline(bits) => Self::inline(self.width, bits.unbounded_shl(amount)),
-            Storage::Big(bits) => Self::from_big(self.width, &(bits << amount.min(self.width))),
+            Reading::Inline(bits) => Self::inline(self.width, bits.unbounded_shl(amount)),
+            Reading::Big(bits) => Self::from_big(self.width, &(bits << amount.min(self.width))),
         }
     }
 
@@ -377,8 +396,8 @@ impl Int {
             return traced::shift(self, amount, "bvlshr", Self::shr_unsigned);
         }
         match self.bits() {
-            Storage::Inline(bits) => Self::inline(self.width, bits.unbounded_shr(amount)),
-            Storage::Big(bits) => Self::from_big(self.width, &(bits >> amount)),
+            Reading::Inline(bits) => Self::inline(self.width, bits.unbounded_shr(amount)),
+            Reading::Big(bits) => Self::from_big(self.width, &(bits >> amount)),
         }
     }
 
@@ -429,11 +448,11 @@ impl Int {
         inline: impl FnOnce(u128, u128) -> u128,
         big: fn(BigInt, BigInt) -> BigInt,
     ) -> Self {
-        match (&self.storage, &other.storage) {
-            (Storage::Inline(left), Storage::Inline(right))
+        match (self.storage.read(), other.storage.read()) {
+            (Reading::Inline(left), Reading::Inline(right))
                 if self.width == other.width && self.tag | other.tag == 0 =>
             {
-                Self::inline(self.width, inline(*left, *right))
+                Self::inline(self.width, inline(left, right))
             }
             _ => self.combine_slowly(other, function, big),
         }
@@ -472,6 +491,7 @@ impl PartialEq for Int {
 }
 
 impl Hash for Int {
+    #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.width, self.bits()).hash(state);
     }

@@ -64,9 +64,9 @@ impl Neg for Int {
 impl Not for &Int {
     type Output = Int;
 
-    #[inline]
+    #[inline(always)]
     fn not(self) -> Int {
-        self ^ -1
+        self.combine(&self.with_value(-1), "bvxor", u128::bitxor, BitXor::bitxor)
     }
 }
 

@@ -2,51 +2,51 @@
 
 use std::any::Any;
 use std::fmt::{self, Display};
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use super::{Attribute, AttributeKind};
+use crate::hash::FixedState;
 
-/// `Eq` and `Hash` in a form that a trait object can have.
+/// `Eq` in a form that a trait object can have.
 trait DynKey: Any + Send + Sync {
     fn equals(&self, other: &dyn Any) -> bool;
-    fn hash_into(&self, state: &mut dyn Hasher);
 }
 
-impl<T: Eq + Hash + Send + Sync + 'static> DynKey for T {
+impl<T: Eq + Send + Sync + 'static> DynKey for T {
     fn equals(&self, other: &dyn Any) -> bool {
         other.downcast_ref() == Some(self)
-    }
-
-    fn hash_into(&self, mut state: &mut dyn Hasher) {
-        self.hash(&mut state);
     }
 }
 
 /// A value of any type that can be compared and hashed. Values of two types are never equal.
-pub struct AnyKey(AssertUnwindSafe<Arc<dyn DynKey>>);
+pub struct AnyKey {
+    value: AssertUnwindSafe<Arc<dyn DynKey>>,
+    hash: u64,
+}
 
 impl AnyKey {
     /// Erases the type of a value.
     pub fn new(value: impl Eq + Hash + Send + Sync + 'static) -> Self {
-        Self(AssertUnwindSafe(Arc::new(value)))
+        let hash = FixedState::default().hash_one(&value);
+        Self { value: AssertUnwindSafe(Arc::new(value)), hash }
     }
 
     fn as_any(&self) -> &dyn Any {
-        &*self.0.0
+        &*self.value.0
     }
 }
 
 impl Clone for AnyKey {
     fn clone(&self) -> Self {
-        Self(AssertUnwindSafe(Arc::clone(&self.0)))
+        Self { value: AssertUnwindSafe(Arc::clone(&self.value)), hash: self.hash }
     }
 }
 
 impl PartialEq for AnyKey {
     fn eq(&self, other: &Self) -> bool {
-        DynKey::equals(&*self.0.0, other.as_any())
+        self.hash == other.hash && DynKey::equals(&*self.value.0, other.as_any())
     }
 }
 
@@ -54,7 +54,7 @@ impl Eq for AnyKey {}
 
 impl Hash for AnyKey {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        DynKey::hash_into(&*self.0.0, state);
+        state.write_u64(self.hash);
     }
 }
 
