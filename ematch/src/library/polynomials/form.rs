@@ -4,10 +4,8 @@
 //! `a | b` is `a + b - (a & b)`, `a ^ b` is `a + b - 2 * (a & b)` and `~a` is `-1 - a`.
 
 use std::cmp::Ordering;
-use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Deref;
 
-use ematch_runtime::hash::FixedState;
 use smallvec::SmallVec;
 
 use super::formulas::{Truth, VARIABLES};
@@ -80,31 +78,20 @@ impl Monomial {
 /// Most forms have one term or two.
 type Terms = SmallVec<[(Monomial, Int); 2]>;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Form {
     pub(super) constant: Int,
     /// In increasing order, and without a coefficient of zero.
     pub(super) terms: Terms,
 }
 
-impl Hash for Form {
-    /// Forms are keys behind a trait object, where each write is a call. So it makes only one.
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        let mut digest = FixedState::default().build_hasher();
-        self.constant.hash(&mut digest);
-        for (monomial, coefficient) in &self.terms {
-            monomial.atoms.iter().for_each(|atom| atom.hash(&mut digest));
-            (monomial.is_conjunction, coefficient).hash(&mut digest);
-        }
-        state.write_u64(digest.finish());
-    }
-}
-
 impl Form {
+    #[inline]
     pub(super) fn constant(constant: Int) -> Self {
         Self { constant, terms: Terms::new() }
     }
 
+    #[inline]
     pub(super) fn atom(atom: Id, width: u32) -> Self {
         let monomial = Monomial { atoms: [atom].into_iter().collect(), is_conjunction: false };
         let mut form = Self::constant(Int::new(width, 0));
@@ -145,13 +132,15 @@ impl Form {
     /// The same without its constant.
     pub(super) fn variable_part(&self) -> Self {
         let mut part = Self::constant(self.constant.with_value(0));
+        part.terms.reserve_exact(self.terms.len());
         self.terms.iter().for_each(|it| part.terms.push(it.clone()));
         part
     }
 
     /// `self + other * factor`, unless that has too many terms.
     pub(super) fn add_scaled(&self, other: &Self, factor: &Int) -> Option<Self> {
-        let mut terms = Terms::with_capacity(self.terms.len() + other.terms.len());
+        let mut terms = Terms::new();
+        terms.reserve_exact(self.terms.len() + other.terms.len());
         let mut own = &self.terms[..];
         for (monomial, coefficient) in &other.terms {
             let mut sum = coefficient * factor;

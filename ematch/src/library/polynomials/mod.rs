@@ -188,13 +188,15 @@ impl Operator {
                 None => (None, Cost::of_value(usage.loop_depth)),
             }
         };
-        let atoms = [Form::atom(a.atom, width), Form::atom(b.atom, width)];
+        let atoms = [a.atom, b.atom];
         for expands in [[true, true], [true, false], [false, true], [false, false]] {
             if (expands[0] && a.form.is_none()) || (expands[1] && b.form.is_none()) {
                 continue;
             }
             let ((a, a_cost), (b, b_cost)) = (operand(a, expands[0]), operand(b, expands[1]));
-            let (a, b) = (a.unwrap_or(&atoms[0]), b.unwrap_or(&atoms[1]));
+            let (mut a_atom, mut b_atom) = (None, None);
+            let a = a.unwrap_or_else(|| a_atom.insert(Form::atom(atoms[0], width)));
+            let b = b.unwrap_or_else(|| b_atom.insert(Form::atom(atoms[1], width)));
             if let Some((form, cost)) = self.apply_to_forms(a, b) {
                 return Some((form, a_cost.join(b_cost, cost)));
             }

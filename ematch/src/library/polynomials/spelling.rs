@@ -33,7 +33,7 @@ type Summands = SmallVec<[Signed; 8]>;
 /// A way to compute a form. Most are thrown away, so it is lighter than a [`Term`].
 pub(super) struct Spelling<'a> {
     /// The last is the result.
-    steps: SmallVec<[Step; 16]>,
+    steps: Vec<Step>,
     width: u32,
     depth_of: &'a dyn Fn(Id) -> u8,
 }
@@ -46,6 +46,10 @@ impl<'a> Spelling<'a> {
         bound: Cost,
         depth_of: &'a dyn Fn(Id) -> u8,
     ) -> Option<Self> {
+        // No spelling but a constant has less than one op.
+        if bound.total <= OP && form.as_constant().is_none() {
+            return None;
+        }
         let conjunctions = form.terms.iter().filter(|it| it.0.is_conjunction);
         let atoms = atoms_of(conjunctions).unwrap_or_default();
         let table = if atoms.is_empty() { None } else { form.table(&atoms) };
@@ -55,14 +59,24 @@ impl<'a> Spelling<'a> {
         let summands = atoms.len()
             + others().count()
             + usize::from(atoms.is_empty() && !form.constant.is_zero());
-        let products = others().map(|it| it.0.atoms.len() - 1).sum::<usize>();
-        let least = OP * (summands + products).saturating_sub(1) as u32;
-        if least > bound.total || (least == bound.total && (bound.depth == 0 || least <= OP)) {
+        let products = others().map(|(monomial, _)| {
+            let cost = if monomial.is_conjunction { OP } else { MULTIPLICATION };
+            cost * (monomial.atoms.len() as u32 - 1)
+        });
+        let scaling = others().map(|it| scaling_cost(&it.1.abs())).max().unwrap_or(0);
+        let least = OP * summands.saturating_sub(1) as u32 + products.sum::<u32>() + scaling;
+        // At the same cost, only a part that is computed in an outer loop can be a gain.
+        let has_outer_part = || {
+            let mut depths = form.terms.iter().flat_map(|it| &*it.0.atoms).map(|&it| depth_of(it));
+            bound.depth > 0 && depths.next().is_some_and(|first| depths.any(|it| it != first))
+        };
+        if least > bound.total || (least == bound.total && !has_outer_part()) {
             return None;
         }
-        let mut this = Self { steps: SmallVec::new(), width: form.constant.width(), depth_of };
-        let mut terms: SmallVec<[(Int, Value); 8]> =
-            others().map(|it| this.monomial(&it.0, &it.1)).collect();
+        let mut this =
+            Self { steps: Vec::with_capacity(16), width: form.constant.width(), depth_of };
+        let mut terms = SmallVec::<[(Int, Value); 8]>::new();
+        others().for_each(|it| terms.push(this.monomial(&it.0, &it.1)));
         let mut constant = form.constant.clone();
         if let Some(table) = table {
             let decomposer =
@@ -138,6 +152,9 @@ impl<'a> Spelling<'a> {
         } else {
             ("arith.muli", MULTIPLICATION)
         };
+        if let [atom] = *monomial.atoms {
+            return (coefficient.clone(), self.atom(atom));
+        }
         let mut factors: SmallVec<[Value; 4]> =
             monomial.atoms.iter().map(|&it| self.atom(it)).collect();
         factors.sort_by_key(|it| it.cost.depth);
