@@ -77,9 +77,10 @@ impl<'g> DagSearch<'g> {
         let wanted = choices.sum::<usize>() * ROUNDS_PER_CHOICE;
         let rounds = wanted.min(MIN_ROUNDS.max(WORK / graph.node_count().max(1)));
         let (mut current, mut last_gain) = (None, 0);
+        let order = if rounds > 0 { best.nodes_in_order() } else { Vec::new() };
         for round in 0..rounds as u64 {
             let from = current.as_ref().unwrap_or(&best);
-            let next = self.descend_from(self.shake(from, round));
+            let next = self.descend_from(self.shake(from, &order, round));
             if next.cost() < best.cost() {
                 (best, current, last_gain) = (next, None, round);
             } else if round - last_gain >= patience {
@@ -93,9 +94,9 @@ impl<'g> DagSearch<'g> {
 
     /// Descends for as long as it pays to give the classes that are not needed new members.
     fn descend_with_completions(&self, start: Selection) -> Descent<'g> {
-        let mut best = self.descend_from(self.completed(&start));
+        let mut best = self.descend_from(self.completed(start.needed(self.graph, self.roots)));
         for _ in 1..MAX_COMPLETIONS {
-            let completed = self.completed(best.selection());
+            let completed = self.completed(self.graph.nodes().filter(|&it| best.needs(it)));
             if completed == *best.selection() {
                 break;
             }
@@ -108,16 +109,16 @@ impl<'g> DagSearch<'g> {
         best
     }
 
-    /// Keeps what the roots need, and gives each other class the tree that adds least to that.
-    fn completed(&self, selection: &Selection) -> Selection {
+    /// Keeps the nodes that the roots need, and gives each other class the tree that adds least.
+    fn completed(&self, needed: impl IntoIterator<Item = NodeId>) -> Selection {
         let graph = self.graph;
         let (mut chosen, mut costs) =
             (vec![None; graph.class_count()], vec![u64::MAX; graph.class_count()]);
-        for node in selection.needed(graph, self.roots) {
+        for node in needed {
             (chosen[graph.class(node).index()], costs[graph.class(node).index()]) = (Some(node), 0);
         }
-        let open: Vec<_> =
-            graph.allowed_nodes().filter(|&it| costs[graph.class(it).index()] > 0).collect();
+        let mut open = Vec::with_capacity(graph.node_count());
+        open.extend(graph.allowed_nodes().filter(|&it| costs[graph.class(it).index()] > 0));
         for _ in 0..MAX_SWEEPS {
             let mut has_fallen = false;
             for &node in &open {
@@ -138,7 +139,7 @@ impl<'g> DagSearch<'g> {
     }
 
     /// The cheapest trees at the prices of a round. Round 0 only makes the program's nodes free.
-    fn shake(&self, from: &Descent<'_>, round: u64) -> Selection {
+    fn shake(&self, from: &Descent<'_>, order: &[NodeId], round: u64) -> Selection {
         let graph = self.graph;
         let dice = scramble(round);
         let (evicted, on_trial) = match round {
@@ -160,7 +161,8 @@ impl<'g> DagSearch<'g> {
             }
         };
         let prices: Vec<TreeCost> = graph.nodes().map(price).collect();
-        Trees::with_prices(graph, |node| prices[node.index()]).into_selection()
+        Trees::with_prices(graph, order.iter().copied(), |node| prices[node.index()])
+            .into_selection()
     }
 }
 

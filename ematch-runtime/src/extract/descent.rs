@@ -28,7 +28,7 @@ pub(super) struct Descent<'g> {
 impl<'g> Descent<'g> {
     pub(super) fn new(graph: &'g Graph, roots: &[ClassId], selection: Selection) -> Self {
         let (mut uses, mut ranks) = (vec![0; graph.class_count()], vec![0; graph.class_count()]);
-        let nodes = selection.needed(graph, &graph.classes().collect::<Vec<_>>());
+        let nodes = selection.needed_by(graph, graph.classes());
         for &node in &nodes {
             let highest = graph.children(node).iter().map(|child| ranks[child.index()]).max();
             ranks[graph.class(node).index()] = highest.unwrap_or(0) + 1;
@@ -56,6 +56,14 @@ impl<'g> Descent<'g> {
 
     pub(super) fn into_selection(self) -> Selection {
         self.selection
+    }
+
+    /// The nodes that may be chosen, such that the chosen ones mostly follow their children.
+    pub(super) fn nodes_in_order(&self) -> Vec<NodeId> {
+        let mut nodes = Vec::with_capacity(self.graph.node_count());
+        nodes.extend(self.graph.allowed_nodes());
+        nodes.sort_by_key(|&node| self.ranks[self.graph.class(node).index()]);
+        nodes
     }
 
     /// Whether a node is part of the program.
@@ -112,7 +120,7 @@ impl<'g> Descent<'g> {
             self.uses[class.index()] += 1;
             if self.uses[class.index()] == 1 {
                 added += u128::from(self.graph.cost(chosen));
-                self.stack.extend(self.graph.children(chosen));
+                self.push_children(chosen);
             }
         }
         Some(added)
@@ -129,7 +137,7 @@ impl<'g> Descent<'g> {
             if self.uses[class.index()] == 0 {
                 let chosen = self.selection.node(class).expect("a needed class has a member");
                 freed += u128::from(self.graph.cost(chosen));
-                self.stack.extend(self.graph.children(chosen));
+                self.push_children(chosen);
             }
         }
         freed
@@ -155,6 +163,11 @@ impl<'g> Descent<'g> {
 
     fn start_at(&mut self, node: NodeId) {
         self.stack.clear();
-        self.stack.extend(self.graph.children(node));
+        self.push_children(node);
+    }
+
+    /// For so few, a loop is faster than a copy.
+    fn push_children(&mut self, node: NodeId) {
+        self.graph.children(node).iter().for_each(|&child| self.stack.push(child));
     }
 }

@@ -52,20 +52,37 @@ impl Selection {
     ///
     /// A root that holds no finite term is left out.
     pub fn needed(&self, graph: &Graph, roots: &[ClassId]) -> Vec<NodeId> {
+        self.needed_by(graph, roots.iter().copied())
+    }
+
+    pub(super) fn needed_by(
+        &self,
+        graph: &Graph,
+        roots: impl Iterator<Item = ClassId>,
+    ) -> Vec<NodeId> {
         let mut seen = vec![false; graph.class_count()];
         let mut order = Vec::with_capacity(graph.class_count());
-        // Each node on the path from a root, with the children that are yet to be visited.
-        let mut path = Vec::with_capacity(graph.class_count().min(64) + 1);
-        path.push((None, roots.iter()));
-        while let Some((parent, children)) = path.last_mut() {
-            let unseen = children.find(|it| !std::mem::replace(&mut seen[it.index()], true));
-            match unseen.map(|&class| self.node(class)) {
-                Some(Some(node)) => path.push((Some(node), graph.children(node).iter())),
-                Some(None) => {}
-                None => {
-                    order.extend(*parent);
-                    path.pop();
-                }
+        // Each node on the path from a root, with the number of its children that have been visited.
+        let mut path = Vec::<(NodeId, u32)>::with_capacity(64);
+        let mut enter = |class: ClassId| {
+            let is_new = !std::mem::replace(&mut seen[class.index()], true);
+            if is_new { self.node(class) } else { None }
+        };
+        for root in roots {
+            let mut next = enter(root).map(|node| (node, 0));
+            while let Some((node, visited)) = next {
+                let mut children =
+                    graph.children(node)[visited as usize..].iter().zip(visited + 1..);
+                next = match children.find_map(|(&it, at)| Some((enter(it)?, at))) {
+                    Some((child, visited)) => {
+                        path.push((node, visited));
+                        Some((child, 0))
+                    }
+                    None => {
+                        order.push(node);
+                        path.pop()
+                    }
+                };
             }
         }
         order

@@ -21,15 +21,19 @@ pub struct Trees {
 impl Trees {
     /// Finds the cheapest trees.
     pub fn new(graph: &Graph) -> Self {
-        Self::with_prices(graph, |node| graph.price(node))
+        Self::with_prices(graph, graph.allowed_nodes(), |node| graph.price(node))
     }
 
     /// The same trees, far sooner, if their costs are small and the winners of ties form no cycle.
-    fn small(graph: &Graph, price: impl Fn(NodeId) -> TreeCost) -> Option<Self> {
+    fn small(
+        graph: &Graph,
+        allowed: impl Iterator<Item = NodeId> + Clone,
+        price: impl Fn(NodeId) -> TreeCost,
+    ) -> Option<Self> {
         if graph.has_steps() || graph.node_count() >= NO_CONSTANT as usize {
             return None;
         }
-        let offers = graph.allowed_nodes().map(|node| Offer {
+        let offers = allowed.map(|node| Offer {
             class: graph.class(node).index(),
             cost: price(node).exact().and_then(|it| it.try_into().ok()).unwrap_or(u32::MAX),
             rank: node.index() as u32 | if graph.tie_rank(node).0 { NO_CONSTANT } else { 0 },
@@ -45,8 +49,13 @@ impl Trees {
     }
 
     /// Finds the trees that are cheapest at some prices. That of a banned node must be infinite.
-    pub(super) fn with_prices(graph: &Graph, price: impl Fn(NodeId) -> TreeCost) -> Self {
-        if let Some(small) = Self::small(graph, &price) {
+    /// `allowed` are all others, in any order: it is fastest if they follow their children.
+    pub(super) fn with_prices(
+        graph: &Graph,
+        allowed: impl Iterator<Item = NodeId> + Clone,
+        price: impl Fn(NodeId) -> TreeCost,
+    ) -> Self {
+        if let Some(small) = Self::small(graph, allowed, &price) {
             return small;
         }
         let costs = vec![TreeCost::INFINITE; graph.class_count()];
