@@ -163,6 +163,11 @@ impl Module {
         self.values.values().map(|value| &value.ty)
     }
 
+    /// Each op, in no order, and with those that stand in no block. It is faster than a walk.
+    pub fn all_ops(&self) -> impl Iterator<Item = &Op> {
+        self.ops.values()
+    }
+
     pub fn definition(&self, value: ValueId) -> Definition {
         self.values[value].definition
     }

@@ -50,6 +50,7 @@ impl Op {
     }
 
     /// The property with this name, or else the discardable attribute.
+    #[inline]
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.properties.get(name).or_else(|| self.attributes.get(name))
     }

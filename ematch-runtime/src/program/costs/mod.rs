@@ -17,7 +17,7 @@ use crate::engine::OpHead;
 use crate::hash::{HashMap, HashSet};
 use crate::ir::{
     Attribute, AttributeKind, Body, Diagnostic, Dialects, Dictionary, Error, Module, Name, NewOp,
-    OpDescription, OpId, Shapes, Trait, Type, ValueId,
+    Op, OpDescription, OpId, Shapes, Trait, Type,
 };
 use crate::program::stored::{CLASS, GRAPH, YIELD};
 
@@ -204,12 +204,39 @@ impl Costs {
     }
 
     pub(crate) fn total_within(&self, module: &Module, op: OpId) -> u64 {
-        let costs = module.pre_order(op).into_iter().map(|op| self.counted(module, op));
-        costs.fold(0, u64::saturating_add)
+        // A function repeats few ops, and on scalars the table prices each by its name.
+        let mut known = SmallVec::<[(&Name, u64); 32]>::new();
+        let cost_of = |id: OpId| {
+            let op = &module[id];
+            if !op.regions().is_empty() || op.attribute(&self.attribute).is_some() {
+                return self.counted(module, id);
+            }
+            let is_plain = !self.reads_types_of(module, op);
+            if let Some(&(_, cost)) = known.iter().find(|it| is_plain && *it.0 == op.name) {
+                return cost;
+            }
+            let cost = self.counted(module, id);
+            if is_plain
+                && known.len() < known.inline_size()
+                && !Shapes::scales(module.dialects().op(&op.name), &[])
+            {
+                known.push((&op.name, cost));
+            }
+            cost
+        };
+        module.pre_order(op).into_iter().map(cost_of).fold(0, u64::saturating_add)
+    }
+
+    /// Whether types can matter to the cost of an op that does not state its work.
+    fn reads_types_of(&self, module: &Module, op: &Op) -> bool {
+        self.has_formulas
+            || !self.functions.is_empty()
+            || op.results().iter().any(|&it| module.type_of(it).is_tensor())
     }
 
     /// A warning on the first op that has something else in the place of its cost attribute.
     pub(crate) fn ignored_attribute(&self, module: &Module) -> Option<Error> {
+        module.all_ops().find_map(|op| op.attribute(&self.attribute))?;
         module.pre_order(module.root()).into_iter().find_map(|op| {
             module[op].attribute(&self.attribute).filter(|it| cost_attribute(it).is_none())?;
             let message = format!(
@@ -313,14 +340,8 @@ impl Costs {
         ask: impl FnOnce(&CostedOp<'_>) -> T,
     ) -> T {
         let (op, mut types) = (&module[id], SmallVec::<[Type; 4]>::new());
-        // Most ops take one step whatever their types are, and only a function can read those.
-        let is_tensor = |&value: &ValueId| module.type_of(value).is_tensor();
         let mut operand_count = 0;
-        if self.has_formulas
-            || !self.functions.is_empty()
-            || Shapes::scales(description, &[])
-            || op.results().iter().any(is_tensor)
-        {
+        if self.reads_types_of(module, op) || Shapes::scales(description, &[]) {
             let values = op.operands.iter().chain(op.results());
             types.extend(values.map(|&value| module.type_of(value).clone()));
             operand_count = op.operands.len();

@@ -28,14 +28,12 @@ impl Candidates<'_> {
     /// Prices all nodes, and bans just those that are never to be chosen.
     pub fn set_prices(&mut self, pricing: Pricing, flow: &ControlFlow<'_>, stages: Stages) {
         let can_move = pricing == Pricing::Weighted && stages.has(Stage::Placement);
-        let earliest = can_move.then(|| self.earliest_points());
+        let ready = can_move.then(|| self.ready_points());
         for node in self.graph.nodes() {
             let (candidate, facts) = (self.nodes[node.index()], self.facts(node));
-            let weight = match &earliest {
-                Some(earliest) => {
-                    let ready = self.ready(node, earliest);
-                    flow.weight(flow.hoisted(candidate.origin, |point| ready <= point))
-                }
+            let weight = match &ready {
+                Some(ready) => flow
+                    .weight(flow.hoisted(candidate.origin, |point| ready[node.index()] <= point)),
                 None if pricing == Pricing::Weighted => flow.weight(candidate.origin),
                 None => 1,
             };
@@ -62,20 +60,25 @@ impl Candidates<'_> {
         }
     }
 
-    /// For each class, about the first point at which it can be computed. Nodes mostly come after
+    /// For each node, about the first point at which it can be computed. Nodes mostly come after
     /// their children, so two sweeps are enough for an estimate.
-    fn earliest_points(&self) -> Vec<u32> {
-        let mut earliest = vec![u32::MAX; self.graph.class_count()];
-        for node in self.graph.nodes().chain(self.graph.nodes()) {
-            let class = self.graph.class(node).index();
-            earliest[class] = earliest[class].min(self.ready(node, &earliest));
-        }
-        earliest
+    fn ready_points(&self) -> Vec<u32> {
+        let graph = &self.graph;
+        let own: Vec<_> = graph.nodes().map(|node| self.ready_by_itself(node)).collect();
+        let ready = |node: NodeId, earliest: &[u32]| {
+            let operands = graph.children(node).iter().map(|child| earliest[child.index()]);
+            operands.fold(own[node.index()], u32::max)
+        };
+        let mut earliest = vec![u32::MAX; graph.class_count()];
+        graph.nodes().chain(graph.nodes()).for_each(|node| {
+            let class = graph.class(node).index();
+            earliest[class] = earliest[class].min(ready(node, &earliest));
+        });
+        graph.nodes().map(|node| ready(node, &earliest)).collect()
     }
 
-    fn ready(&self, node: NodeId, earliest: &[u32]) -> u32 {
-        let operands = self.graph.children(node).iter().map(|child| earliest[child.index()]);
-        let own = match self.leaf_availability(node) {
+    fn ready_by_itself(&self, node: NodeId) -> u32 {
+        match self.leaf_availability(node) {
             Some(availability) => availability.start(),
             None if self.facts(node).hazard == Hazard::None
                 || super::anchors::safe_divisor(self, node).is_some() =>
@@ -83,7 +86,6 @@ impl Candidates<'_> {
                 0
             }
             None => self.nodes[node.index()].origin,
-        };
-        operands.fold(own, u32::max)
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Turning stored graphs that hold no choice into the plain program that they stand for.
 
-use super::{Class, Graph};
+use super::{CLASS, Class, GRAPH, Graph};
 use crate::hash::HashMap;
 use crate::ir::{Error, Module, OpId, Position, ValueId};
 use crate::program::Transaction;
@@ -12,6 +12,9 @@ pub(crate) fn dissolve_graphs(
     program: OpId,
     transaction: &mut Transaction,
 ) -> Result<(), Error> {
+    if !module.all_ops().any(|op| op.name == GRAPH || op.name == CLASS) {
+        return Ok(());
+    }
     let mut ops = module.pre_order(program);
     ops.retain(|&op| Graph::of(module, op).is_some() || Class::of(module, op).is_some());
     let mut stands_for = HashMap::<ValueId, ValueId>::default();

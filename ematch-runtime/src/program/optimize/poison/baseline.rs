@@ -62,8 +62,8 @@ impl Baseline {
         original: usize,
     ) -> Set {
         let (node, inputs) = (candidates.node_of(original), candidates.operands_of(original));
-        let operands: SmallVec<[Limit; 4]> =
-            inputs.iter().map(|&it| (candidates.class_of(it), self.reaching[it])).collect();
+        let mut operands = SmallVec::<[Limit; 4]>::new();
+        inputs.iter().for_each(|&it| operands.push((candidates.class_of(it), self.reaching[it])));
         let key = || Source::Op(OpKey::of(candidates, node));
         let (own, passed) = match Behaviour::of(candidates, node) {
             Behaviour::Leaf => return self.new_source(),
