@@ -47,13 +47,14 @@ impl Selection {
         let starts = is_whole.then_some(familiar).into_iter().chain([trees]);
         let ends = starts.map(|start| search.descend_with_completions(start));
         let best = ends.min_by_key(Descent::cost).expect("there is a start");
-        search.shake_until_stuck(best, QUICK_PATIENCE)
+        // A completion has done what round 0 would.
+        search.shake_until_stuck(best, 1, QUICK_PATIENCE)
     }
 
     /// A selection that costs less than this one, or else as much.
     pub(crate) fn improved(self, graph: &Graph, roots: &[ClassId], patience: u64) -> Self {
         let search = DagSearch { graph, roots, members: graph.members() };
-        search.shake_until_stuck(search.descend_from(self), patience)
+        search.shake_until_stuck(search.descend_from(self), 0, patience)
     }
 }
 
@@ -71,14 +72,19 @@ impl<'g> DagSearch<'g> {
     }
 
     /// Descends from other starts, until so many rounds in a row have gained nothing.
-    fn shake_until_stuck(&self, mut best: Descent<'g>, patience: u64) -> Selection {
+    fn shake_until_stuck(
+        &self,
+        mut best: Descent<'g>,
+        first_round: u64,
+        patience: u64,
+    ) -> Selection {
         let Self { graph, members, .. } = self;
         let choices = graph.classes().map(|it| members.get(it.index()).len().saturating_sub(1));
         let wanted = choices.sum::<usize>() * ROUNDS_PER_CHOICE;
         let rounds = wanted.min(MIN_ROUNDS.max(WORK / graph.node_count().max(1)));
         let (mut current, mut last_gain) = (None, 0);
         let order = if rounds > 0 { best.nodes_in_order() } else { Vec::new() };
-        for round in 0..rounds as u64 {
+        for round in first_round..rounds as u64 {
             let from = current.as_ref().unwrap_or(&best);
             let next = self.descend_from(self.shake(from, &order, round));
             if next.cost() < best.cost() {

@@ -146,6 +146,9 @@ impl<'g> Descent<'g> {
     /// Lowers all that a node uses to the rank of its class, unless that would close a cycle.
     fn make_room(&mut self, class: ClassId, node: NodeId) -> bool {
         let rank = self.ranks[class.index()];
+        if self.graph.children(node).iter().all(|child| self.ranks[child.index()] < rank) {
+            return true;
+        }
         let mut high = crate::hash::HashSet::default();
         let mut stack = self.graph.children(node).to_vec();
         while let Some(other) = stack.pop() {

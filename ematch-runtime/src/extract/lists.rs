@@ -16,7 +16,7 @@ impl<T> Default for Lists<T> {
 
 impl<T: Copy> Lists<T> {
     /// No lists yet, with room for so many, and for so many items in all.
-    pub(super) fn with_capacity(lists: usize, items: usize) -> Self {
+    pub(crate) fn with_capacity(lists: usize, items: usize) -> Self {
         let mut starts = Vec::with_capacity(lists + 1);
         starts.push(0);
         Self { starts, items: Vec::with_capacity(items) }
