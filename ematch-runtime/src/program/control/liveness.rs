@@ -17,6 +17,7 @@ pub(super) fn dead_channels<'c>(
     let (mut optional, mut holders) = (IndexSet::default(), vec![(owner, false)]);
     // Users come before what they use, so most ops are known to be needed before they are met.
     let mut needed = IndexSet::<ValueId>::with_capacity_and_hasher(64, Default::default());
+    let mut doubtful = channels.iter().peekable();
     while let Some((holder, is_sealed)) = holders.pop() {
         let is_sealed = is_sealed
             || holds_patterns(module, holder)
@@ -40,6 +41,11 @@ pub(super) fn dead_channels<'c>(
                     }
                 }
                 holders.extend((!op.regions().is_empty()).then_some((id, is_sealed)));
+            }
+            let is_live = |it: &&Channel| it.destinations.iter().any(|it| needed.contains(it));
+            while doubtful.next_if(is_live).is_some() {}
+            if doubtful.peek().is_none() {
+                return Default::default();
             }
         }
     }

@@ -142,7 +142,10 @@ impl<'a> Candidates<'a> {
             // An assumption is emitted as its first operand, and needs nothing of the second.
             let needed = if self.facts[head].is_assumption { 1 } else { count };
             children.clear();
-            children.extend(egraph.operands(node.children, count).take(needed).map(&mut number));
+            egraph
+                .operands(node.children, count)
+                .take(needed)
+                .for_each(|it| children.push(number(it)));
             let class = number(egraph.class_of(id));
             candidate_of[id.index()] = self.graph.add_node(class, 0, children.iter().copied());
             self.nodes.push(Candidate {

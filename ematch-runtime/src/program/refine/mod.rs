@@ -127,7 +127,11 @@ impl<'a> Refiner<'a> {
             };
             let (name, written_properties) = (name.clone(), op.properties.clone());
             let flags = Flags::from_properties(&properties).unwrap_or_default();
-            Some(Rc::new(Meaning { name, properties, written_properties, flags }))
+            let constant = match name == "arith.constant" {
+                true => Some(properties.get("value")?.clone()),
+                false => None,
+            };
+            Some(Rc::new(Meaning { name, properties, written_properties, flags, constant }))
         });
         self.meanings.insert((op.name.clone(), op.properties.clone()), meaning.clone());
         meaning
@@ -239,7 +243,7 @@ impl Sweep<'_, '_> {
             let constant = outside
                 .filter(|&it| self.module[it].operands.is_empty())
                 .and_then(|it| self.describe(it));
-            self.refiner.ops.extend(constant.filter(|it| it.1.name == "arith.constant"));
+            self.refiner.ops.extend(constant.filter(|it| it.1.constant.is_some()));
         }
         for (number, refinement) in self.refiner.refinements.iter().enumerate() {
             let (slot, own) = (number % REACH_SLOTS, refinement.reach(&shown, &self.view()));
@@ -260,8 +264,8 @@ impl Sweep<'_, '_> {
         }
         let meaning = self.refiner.meaning(dialects, op)?;
         // A constant of `llvm` may have another type than its value.
-        if meaning.name == "arith.constant" {
-            meaning.properties.get("value")?.ty().filter(|&it| it == ty)?;
+        if let Some(value) = &meaning.constant {
+            value.ty().filter(|&it| it == ty)?;
             self.constant_op = Some(id);
         }
         let mut operands = SmallVec::from_slice(&op.operands);

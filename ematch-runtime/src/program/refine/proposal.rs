@@ -58,6 +58,8 @@ pub struct Meaning {
     pub written_properties: Dictionary,
     /// The flags among `properties`.
     pub flags: Flags,
+    /// The value, if it is an `arith.constant`.
+    pub constant: Option<Attribute>,
 }
 
 impl Deref for BlockOp {
@@ -89,7 +91,7 @@ impl<'a> BlockView<'a> {
     /// The value of a constant.
     #[inline]
     pub fn constant(&self, value: ValueId) -> Option<&'a Attribute> {
-        self.op(value).filter(|op| op.name == "arith.constant")?.properties.get("value")
+        self.op(value)?.constant.as_ref()
     }
 
     /// Whether an op is poison only if an operand is.

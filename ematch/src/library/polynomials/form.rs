@@ -75,8 +75,8 @@ impl Monomial {
     }
 }
 
-/// Most forms have one term or two.
-type Terms = SmallVec<[(Monomial, Int); 2]>;
+/// An atom takes no allocation. With room for more, forms would be slow to move.
+type Terms = SmallVec<[(Monomial, Int); 1]>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Form {
@@ -93,10 +93,10 @@ impl Form {
 
     #[inline]
     pub(super) fn atom(atom: Id, width: u32) -> Self {
-        let monomial = Monomial { atoms: [atom].into_iter().collect(), is_conjunction: false };
-        let mut form = Self::constant(Int::new(width, 0));
-        form.terms.push((monomial, Int::new(width, 1)));
-        form
+        let mut atoms = Atoms { len: 1, ..Atoms::default() };
+        atoms.ids[0] = atom;
+        let monomial = Monomial { atoms, is_conjunction: false };
+        Self { constant: Int::new(width, 0), terms: [(monomial, Int::new(width, 1))].into() }
     }
 
     pub(super) fn as_constant(&self) -> Option<&Int> {
@@ -139,8 +139,7 @@ impl Form {
 
     /// `self + other * factor`, unless that has too many terms.
     pub(super) fn add_scaled(&self, other: &Self, factor: &Int) -> Option<Self> {
-        let mut terms = Terms::new();
-        terms.reserve_exact(self.terms.len() + other.terms.len());
+        let mut terms = Terms::with_capacity(self.terms.len() + other.terms.len());
         let mut own = &self.terms[..];
         for (monomial, coefficient) in &other.terms {
             let mut sum = coefficient * factor;

@@ -5,7 +5,7 @@
 
 use ematch_runtime::arith::IntPredicate::{self, Eq, Ne, Sgt, Slt, Ugt, Ult};
 
-use super::bench::{Samples, TestBench};
+use super::bench::TestBench;
 use super::gate::Function::{
     self, Add, And, Compare, Constant, ExtS, ExtU, Input, MaxS, MaxU, MinS, MinU, Or, Select, Shl,
     ShrS, ShrU, Sub, Trunc, Xor,
@@ -228,29 +228,47 @@ fn try_last_ops(bench: &mut TestBench<'_>, wire: Wire, wires: &[Wire]) {
 }
 
 fn try_constant_operands(bench: &mut TestBench<'_>, wire: Wire) {
-    let (own, wanted) = (*bench.samples(wire), *bench.samples(bench.root()));
-    bench.try_with_constant(And, wire, wanted.iter().fold(0, |any, it| any | it));
-    bench.try_with_constant(Or, wire, wanted.iter().fold(u64::MAX, |all, it| all & it));
-    bench.try_with_constant(Xor, wire, wanted[0] ^ own[0]);
-    bench.try_with_constant(Add, wire, wanted[0].wrapping_sub(own[0]));
-    let width = bench.width(wire);
-    let sum = |sample: usize| wanted[sample].wrapping_add(own[sample]) & ones(width);
+    let (root, width) = (bench.root(), bench.width(wire));
+    // The first samples rule out most ops, before all are read to find a constant.
+    let (own, wanted) = (bench.samples(wire)[0], bench.samples(root)[0]);
+    if wanted & !own == 0 {
+        bench.try_with_constant(And, wire, any(bench.samples(root)));
+    }
+    if own & !wanted == 0 {
+        bench.try_with_constant(Or, wire, bench.samples(root).iter().fold(!0, |all, it| all & it));
+    }
+    bench.try_with_constant(Xor, wire, wanted ^ own);
+    bench.try_with_constant(Add, wire, wanted.wrapping_sub(own));
+    let sum = |sample: usize| {
+        bench.samples(root)[sample].wrapping_add(bench.samples(wire)[sample]) & ones(width)
+    };
     if sum(0) == sum(1) {
         bench.with(Gate::leaf(Constant(sum(0)), width, 0), |bench, sum| {
             bench.try_op(Sub, &[sum, wire])
         });
     }
     // A shift moves the lowest set bit, or the highest bit that is no fill, by its amount.
-    let any_and_unlike_sign = |samples: &Samples| {
-        let unlike_sign = |it: u64| it ^ (it >> (width - 1)).wrapping_neg() & ones(width);
-        samples.iter().fold((0u64, 0u64), |any, &it| (any.0 | it, any.1 | unlike_sign(it)))
-    };
-    let (own, wanted) = (any_and_unlike_sign(&own), any_and_unlike_sign(&wanted));
-    let left = wanted.0.trailing_zeros().wrapping_sub(own.0.trailing_zeros());
-    let right = wanted.0.leading_zeros().wrapping_sub(own.0.leading_zeros());
-    let signed = wanted.1.leading_zeros().wrapping_sub(own.1.leading_zeros());
-    for (shift, amount) in [(Shl, left), (ShrU, right), (ShrS, signed)] {
-        if (1..width.into()).contains(&amount) {
+    let unlike_sign = |it: &u64| it ^ (it >> (width - 1)).wrapping_neg() & ones(width);
+    try_shift(bench, Shl, wire, |samples| any(samples).trailing_zeros());
+    try_shift(bench, ShrU, wire, |samples| any(samples).leading_zeros() - u32::from(64 - width));
+    try_shift(bench, ShrS, wire, |samples| {
+        let unlike = samples.iter().fold(0, |any, it| any | unlike_sign(it));
+        unlike.leading_zeros() - u32::from(65 - width)
+    });
+}
+
+/// The bits that are set in some sample.
+fn any(samples: &[u64]) -> u64 {
+    samples.iter().fold(0, |any, it| any | it)
+}
+
+/// `fill` counts the bits that such a shift could have filled in, in all of some samples.
+#[inline(always)]
+fn try_shift(bench: &mut TestBench<'_>, shift: Function, wire: Wire, fill: impl Fn(&[u64]) -> u32) {
+    let wanted = bench.samples(bench.root());
+    if fill(&wanted[..4]) > 0 {
+        let amount = fill(wanted).wrapping_sub(fill(bench.samples(wire)));
+        if (1..bench.width(wire).into()).contains(&amount) {
             bench.try_with_constant(shift, wire, amount.into());
         }
     }

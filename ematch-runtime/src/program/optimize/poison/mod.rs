@@ -59,7 +59,7 @@ impl PoisonGuard {
     pub fn new(candidates: &Candidates<'_>) -> Self {
         let negations = Negations::new(candidates);
         let baseline = Baseline::new(candidates, &negations);
-        let mut limits = Lists::default();
+        let mut limits = Lists::with_capacity(candidates.graph.node_count(), 0);
         let flows = candidates.graph.nodes().map(|node| {
             let found = flow(candidates, &baseline, &negations, node);
             limits.push(found.iter().flat_map(|(_, limits)| limits.iter().copied()));
