@@ -65,6 +65,7 @@ pub struct Meaning {
 impl Deref for BlockOp {
     type Target = Meaning;
 
+    #[inline]
     fn deref(&self) -> &Meaning {
         &self.meaning
     }
@@ -104,16 +105,19 @@ impl<'a> BlockView<'a> {
     }
 
     /// The type of a value.
+    #[inline]
     pub fn type_of(&self, value: ValueId) -> &'a Type {
         self.module.type_of(value)
     }
 
     /// How often the result of an op is used.
+    #[inline]
     pub fn uses(&self, value: ValueId) -> u32 {
         self.uses.get(value).copied().unwrap_or(0)
     }
 
     /// Whether the result of an op has more than one use.
+    #[inline]
     pub fn is_shared(&self, value: ValueId) -> bool {
         self.uses(value) > 1
     }
