@@ -47,13 +47,14 @@ impl Selection {
         let starts = is_whole.then_some(familiar).into_iter().chain([trees]);
         let ends = starts.map(|start| search.descend_with_completions(start));
         let best = ends.min_by_key(Descent::cost).expect("there is a start");
-        search.shake_until_stuck(best, QUICK_PATIENCE)
+        // A completion has done what round 0 would.
+        search.shake_until_stuck(best, 1, QUICK_PATIENCE)
     }
 
     /// A selection that costs less than this one, or else as much.
     pub(crate) fn improved(self, graph: &Graph, roots: &[ClassId], patience: u64) -> Self {
         let search = DagSearch { graph, roots, members: graph.members() };
-        search.shake_until_stuck(search.descend_from(self), patience)
+        search.shake_until_stuck(search.descend_from(self), 0, patience)
     }
 }
 
@@ -71,15 +72,21 @@ impl<'g> DagSearch<'g> {
     }
 
     /// Descends from other starts, until so many rounds in a row have gained nothing.
-    fn shake_until_stuck(&self, mut best: Descent<'g>, patience: u64) -> Selection {
+    fn shake_until_stuck(
+        &self,
+        mut best: Descent<'g>,
+        first_round: u64,
+        patience: u64,
+    ) -> Selection {
         let Self { graph, members, .. } = self;
         let choices = graph.classes().map(|it| members.get(it.index()).len().saturating_sub(1));
         let wanted = choices.sum::<usize>() * ROUNDS_PER_CHOICE;
         let rounds = wanted.min(MIN_ROUNDS.max(WORK / graph.node_count().max(1)));
         let (mut current, mut last_gain) = (None, 0);
-        for round in 0..rounds as u64 {
+        let order = if rounds > 0 { best.nodes_in_order() } else { Vec::new() };
+        for round in first_round..rounds as u64 {
             let from = current.as_ref().unwrap_or(&best);
-            let next = self.descend_from(self.shake(from, round));
+            let next = self.descend_from(self.shake(from, &order, round));
             if next.cost() < best.cost() {
                 (best, current, last_gain) = (next, None, round);
             } else if round - last_gain >= patience {
@@ -93,9 +100,13 @@ impl<'g> DagSearch<'g> {
 
     /// Descends for as long as it pays to give the classes that are not needed new members.
     fn descend_with_completions(&self, start: Selection) -> Descent<'g> {
-        let mut best = self.descend_from(self.completed(&start));
+        let mut best = self.descend_from(self.completed(start.needed(self.graph, self.roots)));
         for _ in 1..MAX_COMPLETIONS {
-            let next = self.descend_from(self.completed(best.selection()));
+            let completed = self.completed(self.graph.nodes().filter(|&it| best.needs(it)));
+            if completed == *best.selection() {
+                break;
+            }
+            let next = self.descend_from(completed);
             if next.cost() >= best.cost() {
                 break;
             }
@@ -104,16 +115,16 @@ impl<'g> DagSearch<'g> {
         best
     }
 
-    /// Keeps what the roots need, and gives each other class the tree that adds least to that.
-    fn completed(&self, selection: &Selection) -> Selection {
+    /// Keeps the nodes that the roots need, and gives each other class the tree that adds least.
+    fn completed(&self, needed: impl IntoIterator<Item = NodeId>) -> Selection {
         let graph = self.graph;
         let (mut chosen, mut costs) =
             (vec![None; graph.class_count()], vec![u64::MAX; graph.class_count()]);
-        for node in selection.needed(graph, self.roots) {
+        for node in needed {
             (chosen[graph.class(node).index()], costs[graph.class(node).index()]) = (Some(node), 0);
         }
-        let open: Vec<_> =
-            graph.allowed_nodes().filter(|&it| costs[graph.class(it).index()] > 0).collect();
+        let mut open = Vec::with_capacity(graph.node_count());
+        open.extend(graph.allowed_nodes().filter(|&it| costs[graph.class(it).index()] > 0));
         for _ in 0..MAX_SWEEPS {
             let mut has_fallen = false;
             for &node in &open {
@@ -134,7 +145,7 @@ impl<'g> DagSearch<'g> {
     }
 
     /// The cheapest trees at the prices of a round. Round 0 only makes the program's nodes free.
-    fn shake(&self, from: &Descent<'_>, round: u64) -> Selection {
+    fn shake(&self, from: &Descent<'_>, order: &[NodeId], round: u64) -> Selection {
         let graph = self.graph;
         let dice = scramble(round);
         let (evicted, on_trial) = match round {
@@ -156,7 +167,8 @@ impl<'g> DagSearch<'g> {
             }
         };
         let prices: Vec<TreeCost> = graph.nodes().map(price).collect();
-        Trees::with_prices(graph, |node| prices[node.index()]).into_selection()
+        Trees::with_prices(graph, order.iter().copied(), |node| prices[node.index()])
+            .into_selection()
     }
 }
 

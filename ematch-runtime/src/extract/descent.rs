@@ -28,7 +28,7 @@ pub(super) struct Descent<'g> {
 impl<'g> Descent<'g> {
     pub(super) fn new(graph: &'g Graph, roots: &[ClassId], selection: Selection) -> Self {
         let (mut uses, mut ranks) = (vec![0; graph.class_count()], vec![0; graph.class_count()]);
-        let nodes = selection.needed(graph, &graph.classes().collect::<Vec<_>>());
+        let nodes = selection.needed_by(graph, graph.classes());
         for &node in &nodes {
             let highest = graph.children(node).iter().map(|child| ranks[child.index()]).max();
             ranks[graph.class(node).index()] = highest.unwrap_or(0) + 1;
@@ -42,7 +42,7 @@ impl<'g> Descent<'g> {
             }
         }
         let order = nodes.into_iter().map(|node| graph.class(node)).collect();
-        let (gained, lost, stack) = Default::default();
+        let [gained, lost, stack] = [(); 3].map(|()| Vec::with_capacity(32));
         Self { graph, selection, uses, ranks, order, cost, gained, lost, stack }
     }
 
@@ -56,6 +56,14 @@ impl<'g> Descent<'g> {
 
     pub(super) fn into_selection(self) -> Selection {
         self.selection
+    }
+
+    /// The nodes that may be chosen, such that the chosen ones mostly follow their children.
+    pub(super) fn nodes_in_order(&self) -> Vec<NodeId> {
+        let mut nodes = Vec::with_capacity(self.graph.node_count());
+        nodes.extend(self.graph.allowed_nodes());
+        nodes.sort_by_key(|&node| self.ranks[self.graph.class(node).index()]);
+        nodes
     }
 
     /// Whether a node is part of the program.
@@ -112,7 +120,7 @@ impl<'g> Descent<'g> {
             self.uses[class.index()] += 1;
             if self.uses[class.index()] == 1 {
                 added += u128::from(self.graph.cost(chosen));
-                self.stack.extend(self.graph.children(chosen));
+                self.push_children(chosen);
             }
         }
         Some(added)
@@ -129,7 +137,7 @@ impl<'g> Descent<'g> {
             if self.uses[class.index()] == 0 {
                 let chosen = self.selection.node(class).expect("a needed class has a member");
                 freed += u128::from(self.graph.cost(chosen));
-                self.stack.extend(self.graph.children(chosen));
+                self.push_children(chosen);
             }
         }
         freed
@@ -138,6 +146,9 @@ impl<'g> Descent<'g> {
     /// Lowers all that a node uses to the rank of its class, unless that would close a cycle.
     fn make_room(&mut self, class: ClassId, node: NodeId) -> bool {
         let rank = self.ranks[class.index()];
+        if self.graph.children(node).iter().all(|child| self.ranks[child.index()] < rank) {
+            return true;
+        }
         let mut high = crate::hash::HashSet::default();
         let mut stack = self.graph.children(node).to_vec();
         while let Some(other) = stack.pop() {
@@ -155,6 +166,11 @@ impl<'g> Descent<'g> {
 
     fn start_at(&mut self, node: NodeId) {
         self.stack.clear();
-        self.stack.extend(self.graph.children(node));
+        self.push_children(node);
+    }
+
+    /// For so few, a loop is faster than a copy.
+    fn push_children(&mut self, node: NodeId) {
+        self.graph.children(node).iter().for_each(|&child| self.stack.push(child));
     }
 }

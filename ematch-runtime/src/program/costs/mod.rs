@@ -17,7 +17,7 @@ use crate::engine::OpHead;
 use crate::hash::{HashMap, HashSet};
 use crate::ir::{
     Attribute, AttributeKind, Body, Diagnostic, Dialects, Dictionary, Error, Module, Name, NewOp,
-    OpDescription, OpId, Shapes, Trait, Type, ValueId,
+    Op, OpDescription, OpId, Shapes, Trait, Type,
 };
 use crate::program::stored::{CLASS, GRAPH, YIELD};
 
@@ -204,12 +204,39 @@ impl Costs {
     }
 
     pub(crate) fn total_within(&self, module: &Module, op: OpId) -> u64 {
-        let costs = module.pre_order(op).into_iter().map(|op| self.counted(module, op));
-        costs.fold(0, u64::saturating_add)
+        // A function repeats few ops, and on scalars the table prices each by its name.
+        let mut known = SmallVec::<[(&Name, u64); 32]>::new();
+        let cost_of = |id: OpId| {
+            let op = &module[id];
+            if !op.regions().is_empty() || op.attribute(&self.attribute).is_some() {
+                return self.counted(module, id);
+            }
+            let is_plain = !self.reads_types_of(module, op);
+            if let Some(&(_, cost)) = known.iter().find(|it| is_plain && *it.0 == op.name) {
+                return cost;
+            }
+            let cost = self.counted(module, id);
+            if is_plain
+                && known.len() < known.inline_size()
+                && !Shapes::scales(module.dialects().op(&op.name), &[])
+            {
+                known.push((&op.name, cost));
+            }
+            cost
+        };
+        module.pre_order(op).into_iter().map(cost_of).fold(0, u64::saturating_add)
+    }
+
+    /// Whether types can matter to the cost of an op that does not state its work.
+    fn reads_types_of(&self, module: &Module, op: &Op) -> bool {
+        self.has_formulas
+            || !self.functions.is_empty()
+            || op.results().iter().any(|&it| module.type_of(it).is_tensor())
     }
 
     /// A warning on the first op that has something else in the place of its cost attribute.
     pub(crate) fn ignored_attribute(&self, module: &Module) -> Option<Error> {
+        module.all_ops().find_map(|op| op.attribute(&self.attribute))?;
         module.pre_order(module.root()).into_iter().find_map(|op| {
             module[op].attribute(&self.attribute).filter(|it| cost_attribute(it).is_none())?;
             let message = format!(
@@ -228,9 +255,10 @@ impl Costs {
         module.pre_order(module.root()).into_iter().find_map(|op| {
             let name = &module[op].name;
             let Entry::Formula(formula) = self.entry(name) else { return None };
-            let fits = is_frame(module, op)
+            let description = module.dialects().op(name);
+            let fits = is_frame(description)
                 || self.of(module, op).is_some()
-                || self.with_costed(module, op, |op| formula.call(op)).is_some();
+                || self.with_costed(module, op, description, |op| formula.call(op)).is_some();
             (!fits).then(|| {
                 let message = format!(
                     "the cost of this '{name}' is unknown: its formula reads something that it \
@@ -278,25 +306,47 @@ impl Costs {
     /// What an op adds to the cost of a program.
     #[doc(hidden)]
     pub fn counted(&self, module: &Module, op: OpId) -> u64 {
-        if is_frame(module, op) { 0 } else { self.of(module, op).unwrap_or(0) }
+        let description = module.dialects().op(&module[op].name);
+        if is_frame(description) {
+            0
+        } else {
+            self.of_described(module, op, description).unwrap_or(0)
+        }
     }
 
     /// An op's own cost, without that of its operands. Its regions count only if it runs them at
     /// each step.
     pub(crate) fn of(&self, module: &Module, op: OpId) -> Option<u64> {
+        self.of_described(module, op, module.dialects().op(&module[op].name))
+    }
+
+    fn of_described(
+        &self,
+        module: &Module,
+        op: OpId,
+        description: Option<&OpDescription>,
+    ) -> Option<u64> {
         if [CLASS, GRAPH, YIELD].contains(&module[op].name.as_str()) {
             return Some(0);
         }
-        self.with_costed(module, op, |op| self.look_up(op))
+        self.with_costed(module, op, description, |op| self.look_up(op))
     }
 
-    fn with_costed<T>(&self, module: &Module, id: OpId, ask: impl FnOnce(&CostedOp<'_>) -> T) -> T {
-        let types = |values: &[ValueId]| -> SmallVec<[Type; 4]> {
-            values.iter().map(|&value| module.type_of(value).clone()).collect()
-        };
-        let op = &module[id];
-        let description = module.dialects().op(&op.name);
-        let (operands, results) = (&types(&op.operands), &types(op.results()));
+    fn with_costed<T>(
+        &self,
+        module: &Module,
+        id: OpId,
+        description: Option<&OpDescription>,
+        ask: impl FnOnce(&CostedOp<'_>) -> T,
+    ) -> T {
+        let (op, mut types) = (&module[id], SmallVec::<[Type; 4]>::new());
+        let mut operand_count = 0;
+        if self.reads_types_of(module, op) || Shapes::scales(description, &[]) {
+            let values = op.operands.iter().chain(op.results());
+            types.extend(values.map(|&value| module.type_of(value).clone()));
+            operand_count = op.operands.len();
+        }
+        let (operands, results) = types.split_at(operand_count);
         ask(&CostedOp {
             name: &op.name,
             description,
@@ -454,10 +504,8 @@ impl Costs {
 }
 
 /// Whether an op is a module, a function or a terminator, which count for nothing.
-fn is_frame(module: &Module, op: OpId) -> bool {
-    let is_frame =
-        |op: &OpDescription| op.has_trait(Trait::Isolated) || op.has_trait(Trait::Terminator);
-    module.dialects().op(&module[op].name).is_some_and(is_frame)
+fn is_frame(description: Option<&OpDescription>) -> bool {
+    description.is_some_and(|op| op.has_trait(Trait::Isolated) || op.has_trait(Trait::Terminator))
 }
 
 /// Whether an op runs its regions at each of its steps.

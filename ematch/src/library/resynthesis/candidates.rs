@@ -195,7 +195,9 @@ fn try_last_ops(bench: &mut TestBench<'_>, wire: Wire, wires: &[Wire]) {
             continue;
         }
         if from == width {
-            COMMUTATIVE.into_iter().for_each(|it| bench.try_op(it, &[wire, other]));
+            for function in COMMUTATIVE {
+                bench.try_op(function, &[wire, other]);
+            }
         }
         if from == width && width > 1 {
             // A shift by a variable is no simplification of a term that had none.
@@ -226,29 +228,47 @@ fn try_last_ops(bench: &mut TestBench<'_>, wire: Wire, wires: &[Wire]) {
 }
 
 fn try_constant_operands(bench: &mut TestBench<'_>, wire: Wire) {
-    let (own, wanted) = (*bench.samples(wire), *bench.samples(bench.root()));
-    bench.try_with_constant(And, wire, wanted.iter().fold(0, |any, it| any | it));
-    bench.try_with_constant(Or, wire, wanted.iter().fold(u64::MAX, |all, it| all & it));
-    bench.try_with_constant(Xor, wire, wanted[0] ^ own[0]);
-    bench.try_with_constant(Add, wire, wanted[0].wrapping_sub(own[0]));
-    let width = bench.width(wire);
-    let sum = |sample: usize| wanted[sample].wrapping_add(own[sample]) & ones(width);
+    let (root, width) = (bench.root(), bench.width(wire));
+    // The first samples rule out most ops, before all are read to find a constant.
+    let (own, wanted) = (bench.samples(wire)[0], bench.samples(root)[0]);
+    if wanted & !own == 0 {
+        bench.try_with_constant(And, wire, any(bench.samples(root)));
+    }
+    if own & !wanted == 0 {
+        bench.try_with_constant(Or, wire, bench.samples(root).iter().fold(!0, |all, it| all & it));
+    }
+    bench.try_with_constant(Xor, wire, wanted ^ own);
+    bench.try_with_constant(Add, wire, wanted.wrapping_sub(own));
+    let sum = |sample: usize| {
+        bench.samples(root)[sample].wrapping_add(bench.samples(wire)[sample]) & ones(width)
+    };
     if sum(0) == sum(1) {
         bench.with(Gate::leaf(Constant(sum(0)), width, 0), |bench, sum| {
             bench.try_op(Sub, &[sum, wire])
         });
     }
     // A shift moves the lowest set bit, or the highest bit that is no fill, by its amount.
-    let any = |samples: &[u64], flip: bool| {
-        let flipped =
-            |it: u64| if flip && it & sign_bit(width) != 0 { it ^ ones(width) } else { it };
-        samples.iter().fold(0, |any, &it| any | flipped(it))
-    };
-    let fill =
-        |flip| any(&wanted, flip).leading_zeros().wrapping_sub(any(&own, flip).leading_zeros());
-    let left = any(&wanted, false).trailing_zeros().wrapping_sub(any(&own, false).trailing_zeros());
-    for (shift, amount) in [(Shl, left), (ShrU, fill(false)), (ShrS, fill(true))] {
-        if (1..width.into()).contains(&amount) {
+    let unlike_sign = |it: &u64| it ^ (it >> (width - 1)).wrapping_neg() & ones(width);
+    try_shift(bench, Shl, wire, |samples| any(samples).trailing_zeros());
+    try_shift(bench, ShrU, wire, |samples| any(samples).leading_zeros() - u32::from(64 - width));
+    try_shift(bench, ShrS, wire, |samples| {
+        let unlike = samples.iter().fold(0, |any, it| any | unlike_sign(it));
+        unlike.leading_zeros() - u32::from(65 - width)
+    });
+}
+
+/// The bits that are set in some sample.
+fn any(samples: &[u64]) -> u64 {
+    samples.iter().fold(0, |any, it| any | it)
+}
+
+/// `fill` counts the bits that such a shift could have filled in, in all of some samples.
+#[inline(always)]
+fn try_shift(bench: &mut TestBench<'_>, shift: Function, wire: Wire, fill: impl Fn(&[u64]) -> u32) {
+    let wanted = bench.samples(bench.root());
+    if fill(&wanted[..4]) > 0 {
+        let amount = fill(wanted).wrapping_sub(fill(bench.samples(wire)));
+        if (1..bench.width(wire).into()).contains(&amount) {
             bench.try_with_constant(shift, wire, amount.into());
         }
     }
