@@ -3,7 +3,10 @@
 
 mod mutator;
 
-use ematch_runtime::ir::{Module, Op, PrintOptions};
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use ematch_runtime::ir::{Module, OpId, PrintOptions, ValueId};
 
 /// The properties for which custom syntax has one spelling of "absent" and "empty" or "default".
 const BLURRED: [&str; 5] =
@@ -37,16 +40,39 @@ fn reread(text: &str) -> Module {
     Module::parse(text).unwrap_or_else(|error| panic!("{error}\nin the print:\n{text}"))
 }
 
-/// A line for each op. The generic form would also show where the input wrote each property.
+/// A line for each op, with values and blocks by number. The generic form would also show where the
+/// input wrote each property.
 fn contents(module: &Module) -> Vec<String> {
-    let line = |op: &Op| {
+    let (mut values, mut blocks) = (HashMap::new(), HashMap::new());
+    let line = |op: OpId| {
+        let op = &module[op];
+        let mut value =
+            |&it: &ValueId| format!("%{}: {}", number(&mut values, it), module.type_of(it));
         let properties = op.properties.iter().filter(|(name, _)| !BLURRED.contains(&name.as_str()));
-        let entries =
-            properties.chain(op.attributes.iter()).map(|it| format!("{} = {}", it.0, it.1));
-        let values = op.operands.iter().chain(op.results());
-        let parts: Vec<_> =
-            entries.chain(values.map(|&it| module.type_of(it).to_string())).collect();
+        let entries = properties.chain(op.attributes.iter());
+        let mut parts: Vec<_> = entries.map(|it| format!("{} = {}", it.0, it.1)).collect();
+        parts.extend(op.operands.iter().map(&mut value));
+        parts.push("->".into());
+        parts.extend(op.results().iter().map(&mut value));
+        parts.extend(op.successors().iter().map(|&it| format!("^{}", number(&mut blocks, it))));
+        for &region in op.regions() {
+            parts.push("region".into());
+            for &block in module.blocks(region) {
+                parts.push(format!(
+                    "^{} of {}",
+                    number(&mut blocks, block),
+                    module.ops(block).count()
+                ));
+                parts.extend(module.arguments(block).iter().map(&mut value));
+            }
+        }
         format!("{} {}", op.name, parts.join(", "))
     };
-    module.pre_order(module.root()).into_iter().map(|op| line(&module[op])).collect()
+    module.pre_order(module.root()).into_iter().map(line).collect()
+}
+
+/// Numbers things in the order in which they are first met.
+fn number<T: Hash + Eq>(numbers: &mut HashMap<T, usize>, thing: T) -> usize {
+    let next = numbers.len();
+    *numbers.entry(thing).or_insert(next)
 }

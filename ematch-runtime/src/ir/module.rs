@@ -311,6 +311,7 @@ impl Module {
             attributes: new.attributes,
             span: new.span,
             location: new.location,
+            is_as_written: false,
             results: smallvec::SmallVec::new(),
             control: has_control.then(|| Box::new(Control { regions, successors })),
             block: None,

@@ -37,6 +37,8 @@ pub struct PrintOptions {
     pub local_scope: bool,
     /// Leave out the outermost module if the text did not have it, and it holds one op.
     pub no_implicit_module: bool,
+    /// Whether ematch made all the ops, so that none needs a trial of its custom syntax.
+    pub(crate) is_generated: bool,
 }
 
 impl Module {

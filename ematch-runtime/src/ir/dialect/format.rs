@@ -82,7 +82,30 @@ pub(in crate::ir) enum Style {
     Implied,
 }
 
+impl Format {
+    /// Whether its elements leave out no part of an op, whatever the op holds.
+    pub fn spells_everything(&self) -> bool {
+        self.elements.iter().all(|element| match element {
+            Element::Optional { then, otherwise, anchor } => {
+                then.iter().all(|it| it.spells_only(anchor))
+                    && otherwise.iter().all(|it| it.spells_only(&[]))
+            }
+            Element::Clauses(_) | Element::Custom(..) => false,
+            _ => true,
+        })
+    }
+}
+
 impl Element {
+    fn spells_only(&self, parts: &[Slot]) -> bool {
+        match self {
+            Self::Keyword(_) | Self::Punctuation(_) | Self::Space | Self::Newline => true,
+            Self::Group(slot) | Self::Property(slot, _) => parts.contains(slot),
+            Self::Types(slots) => slots.iter().all(|slot| parts.contains(slot)),
+            _ => false,
+        }
+    }
+
     pub fn is_spacing(&self) -> bool {
         matches!(self, Self::Space | Self::Newline)
     }

@@ -62,6 +62,12 @@ impl<'a> Reader<'a> {
         std::mem::take(&mut self.aliases.names)
     }
 
+    /// Defines an alias that the text only uses. Its name has its sigil.
+    pub fn define_alias(&mut self, name: &'a str, value: Attribute) {
+        let alias = DefinedAlias { value, depth: 0, size: name.len(), start: 0, end: self.mark() };
+        self.aliases.defined.insert(name, alias);
+    }
+
     fn parse_alias_definition(&mut self) -> Parsed<()> {
         let (start, is_type) = (self.offset(), self.at("!"));
         let what = if is_type { "type" } else { "attribute" };

@@ -7,6 +7,7 @@ use super::AliasNames;
 use super::alias_table::{AliasTable, Hole, Mode};
 use super::reader::{continues_identifier, starts_identifier};
 use crate::hash::IndexSet;
+use crate::ir::dialect_text::PLACEHOLDER;
 use crate::ir::{Attribute, DialectText, Name};
 
 /// An output buffer for MLIR text. `write!` works on it, and cannot fail.
@@ -55,9 +56,25 @@ impl Writer {
 
     /// What `print` writes as part of a [`DialectText`]: the text, and what its placeholders mean.
     pub fn with_placeholders(print: impl FnOnce(&mut Self)) -> (String, Vec<DialectText>) {
-        let mut writer = Self::new(Mode::Placeholders);
+        let mut writer = Self::for_placeholders();
         print(&mut writer);
         (writer.text, writer.nested)
+    }
+
+    /// An empty buffer, in which each long type or attribute of a dialect becomes a placeholder.
+    pub fn for_placeholders() -> Self {
+        Self::new(Mode::Placeholders)
+    }
+
+    /// The text with an alias for each placeholder, and what the aliases stand for.
+    pub fn with_aliases_for_placeholders(self) -> (String, Vec<(String, Attribute)>) {
+        let alias = |(number, text): (usize, &DialectText)| {
+            (format!("{}nested{number}", text.sigil()), text.to_attribute())
+        };
+        let aliases: Vec<_> = self.nested.iter().enumerate().map(alias).collect();
+        let names = aliases.iter().map(|(name, _)| name.as_str()).chain([""]);
+        let pieces = self.text.split(PLACEHOLDER).zip(names);
+        (pieces.flat_map(<[&str; 2]>::from).collect(), aliases)
     }
 
     /// The current length, for [`Self::truncate`].

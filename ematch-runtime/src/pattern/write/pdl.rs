@@ -15,7 +15,8 @@ pub fn pdl_text(patterns: &[Pattern]) -> String {
         let op = pattern(&mut module, written);
         module.move_op(op, Position::End(body));
     }
-    close_replacements(&module.print(&PrintOptions::default()))
+    let options = PrintOptions { is_generated: true, ..PrintOptions::default() };
+    close_replacements(&module.print(&options))
 }
 
 /// MLIR reads a `%name` on the line after `replace … with(…)` as that op's optional operand. An

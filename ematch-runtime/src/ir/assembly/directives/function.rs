@@ -130,12 +130,7 @@ pub(super) fn print_parameters(
     attributes: Option<&Attribute>,
     body: Slot,
 ) {
-    let view = op.view;
-    match view.entry(body) {
-        // Only the arguments are printed, and the function's type is read from them.
-        Some(entry) if !view.types_of(view.module.arguments(entry)).take(types.len()).eq(types) => {
-            op.give_up();
-        }
+    match op.view.entry(body) {
         Some(_) => print_entry_arguments(op, body, types.len(), attributes),
         None => print_types(op, types, attributes),
     }

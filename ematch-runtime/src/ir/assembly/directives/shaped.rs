@@ -83,28 +83,19 @@ pub(super) fn print_mixed_list(
 ) {
     let list = op.view.property(slots[1]).map(Attribute::kind);
     let Some(AttributeKind::DenseArray(ty, items)) = list else { return };
-    let Some(entries) = mixed_entries(items, ty, op.view.values(slots[0])) else {
-        return op.give_up();
-    };
     op.push(open);
-    op.list(entries, print_mixed_entry);
+    op.list(mixed_entries(items, ty, op.view.values(slots[0])), print_mixed_entry);
     op.push(close);
 }
 
-/// Pairs each item with the operand that stands for it, if it is dynamic. There is no such list
-/// unless the operands are as many as the dynamic items.
+/// Pairs each item with the operand that stands for it, if it is dynamic.
 pub(super) fn mixed_entries(
     items: &[i128],
     ty: &Type,
     operands: &[ValueId],
-) -> Option<impl Iterator<Item = (i128, Option<ValueId>)>> {
+) -> impl Iterator<Item = (i128, Option<ValueId>)> {
     let (dynamic, mut operands) = (shaped_types::dynamic_marker(ty), operands.iter().copied());
-    if items.iter().filter(|&&item| item == dynamic).count() != operands.len() {
-        return None;
-    }
-    Some(
-        items.iter().map(move |&item| (item, if item == dynamic { operands.next() } else { None })),
-    )
+    items.iter().map(move |&item| (item, if item == dynamic { operands.next() } else { None }))
 }
 
 pub(super) fn print_mixed_entry(op: &mut OpPrinter<'_, '_>, entry: (i128, Option<ValueId>)) {

@@ -137,9 +137,6 @@ fn print_scalable_list(op: &mut OpPrinter<'_, '_>, slots: &[Slot]) {
     let (view, ty) = (op.view, Type::integer(64));
     let (sizes, scalable) = (view.integers(slots[1]), view.integers(slots[2]));
     let entries = mixed_entries(sizes, &ty, view.values(slots[0]));
-    let Some(entries) = entries.filter(|_| scalable.len() == sizes.len()) else {
-        return op.give_up();
-    };
     op.push("[");
     op.list(entries.zip(scalable), |op, (entry, &flag)| {
         let is_scalable = flag == 1;

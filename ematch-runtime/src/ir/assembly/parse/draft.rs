@@ -357,6 +357,7 @@ impl<'a> OpParser<'_, 'a> {
         for slot in description.slots(SlotKind::Operand) {
             self.typing.group(slot).count = Some(self.operand_count(slot));
         }
+        let is_as_written = self.dictionary.iter().all(|(name, _)| !description.is_inherent(name));
         self.settle_attributes(&mut new)?;
         self.typing.infer(&new.properties);
         let operands = self.typed_operands()?;
@@ -375,7 +376,9 @@ impl<'a> OpParser<'_, 'a> {
         if description.has_control() {
             self.settle_control(&mut new);
         }
-        self.parser.create(block, new, &operands)
+        let op = self.parser.create(block, new, &operands)?;
+        self.parser.module[op].is_as_written = is_as_written;
+        Ok(op)
     }
 
     fn no_type(&self, slot: Slot) -> Diagnostic {
@@ -394,8 +397,10 @@ impl<'a> OpParser<'_, 'a> {
                     )),
                 });
             }
-            let uses = self.operands.iter().filter(|it| it.0 == slot.index).map(|it| it.1);
-            operands.extend(uses.zip(types.iter().cloned()));
+            let mut uses = self.operands.iter().filter(|it| it.0 == slot.index);
+            for ty in types {
+                operands.push((uses.next().expect("the operands were counted").1, ty.clone()));
+            }
         }
         Ok(operands)
     }

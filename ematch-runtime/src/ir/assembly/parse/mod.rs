@@ -3,6 +3,7 @@
 mod custom;
 mod draft;
 mod generic;
+mod lone;
 mod region;
 mod scope;
 mod versions;
@@ -10,6 +11,7 @@ mod versions;
 use std::ops::Range;
 
 pub(super) use draft::OpParser;
+pub(super) use lone::{LoneOp, lone_op};
 pub(super) use region::Argument;
 use region::Labels;
 use scope::ValueNames;
@@ -52,26 +54,34 @@ struct Parser<'a> {
 pub(super) fn file(source: &Source, range: Range<usize>, dialects: &Dialects) -> Parsed<Module> {
     let mut reader = Reader::new(&source.text()[..range.end]);
     reader.advance(range.start.saturating_sub(reader.offset()));
-    let parser = Parser {
-        reader,
-        file_name: source.name(),
-        dialects,
-        module: Module::empty(dialects.clone(), source.clone()),
-        values: ValueNames::new(range.len()),
-        labels: Labels::default(),
-        default_dialect: "builtin",
-        opaque_names: HashSet::default(),
-        settled_ops: SettledOps::default(),
-    };
-    parser.top_level()
+    Parser::new(reader, source, dialects, range.len()).top_level()
 }
 
 impl<'a> Parser<'a> {
-    fn top_level(mut self) -> Parsed<Module> {
-        let root = self.module.root();
-        let body = self.module.body(root).expect("an empty module has a block");
-        self.module[root].span = self.reader.span();
+    fn new(reader: Reader<'a>, source: &'a Source, dialects: &'a Dialects, length: usize) -> Self {
+        Self {
+            reader,
+            file_name: source.name(),
+            dialects,
+            module: Module::empty(dialects.clone(), source.clone()),
+            values: ValueNames::new(length),
+            labels: Labels::default(),
+            default_dialect: "builtin",
+            opaque_names: HashSet::default(),
+            settled_ops: SettledOps::default(),
+        }
+    }
+
+    /// Enters the block that the ops at the top of the text go into.
+    fn body(&mut self) -> BlockId {
+        let body = self.module.body(self.module.root()).expect("an empty module has a block");
         self.labels.region = self.module.region_of(body);
+        body
+    }
+
+    fn top_level(mut self) -> Parsed<Module> {
+        let (root, body) = (self.module.root(), self.body());
+        self.module[root].span = self.reader.span();
         while !self.reader.at_end() {
             if !self.reader.eat_definition()? {
                 self.op(body)?;

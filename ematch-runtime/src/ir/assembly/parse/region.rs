@@ -22,6 +22,10 @@ pub(super) struct Labels<'a> {
 }
 
 impl Labels<'_> {
+    pub fn name_of(&self, block: BlockId) -> Option<&str> {
+        self.blocks.iter().find(|(_, it)| it.0 == block).map(|(name, _)| *name)
+    }
+
     pub fn check_defined(&self) -> Parsed<()> {
         let undefined = self.blocks.iter().find_map(|(name, block)| Some((name, block.1?)));
         undefined.map_or(Ok(()), |(name, span)| {

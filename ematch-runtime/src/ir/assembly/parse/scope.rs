@@ -139,6 +139,14 @@ impl<'a> ValueNames<'a> {
         self.waiting.len()
     }
 
+    /// The operands of an op that have no definition yet, in order.
+    pub fn undefined_operands(&self, user: OpId) -> Vec<(ValueUse<'a>, &Type)> {
+        let mut uses: Vec<_> =
+            self.waiting.values().flatten().filter(|it| it.user == user).collect();
+        uses.sort_unstable_by_key(|it| it.position);
+        uses.into_iter().map(|it| (it.operand, &it.ty)).collect()
+    }
+
     /// Fails if a use at or after this byte still has no definition.
     pub fn check_defined(&self, from: usize) -> Parsed<()> {
         let uses = self.waiting.values().flatten().map(|forward| forward.operand);

@@ -30,7 +30,7 @@ pub(in crate::ir::assembly) struct OpPrinter<'p, 'a> {
     has_given_up: bool,
 }
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
     /// Prints an op in its custom syntax, unless it has none or that would lose something.
     pub(super) fn custom_op(&mut self, id: OpId) -> Option<()> {
         let (module, op) = (self.module, &self.module[id]);
@@ -39,12 +39,17 @@ impl Printer<'_> {
         let view = OpView::new(module, id, description)
             .ok()
             .filter(|view| fits_format(view) && has_only_spelled_fields(view, format))?;
-        let start = self.out.checkpoint();
+        self.survives(&view, format).then(|| self.formatted_op(&view, format))?
+    }
+
+    /// Prints an op by its format, or nothing if a directive gives up.
+    pub(super) fn formatted_op(&mut self, view: &OpView<'a>, format: &'a Format) -> Option<()> {
+        let (op, start) = (view.op, self.out.checkpoint());
         let short = op.name.strip_prefix(self.default_dialect).and_then(|it| it.strip_prefix('.'));
         self.out.push(short.filter(|short| !short.contains('.')).unwrap_or(&op.name));
         let mut printer = OpPrinter {
             printer: self,
-            view: &view,
+            view,
             format,
             elided: Vec::new(),
             has_printed_arguments: false,
@@ -94,8 +99,9 @@ impl<'a> OpPrinter<'_, 'a> {
         self.printer.out.push(text);
     }
 
-    /// Has the op printed in the generic form, since its syntax cannot express it. Call it before any
-    /// region is printed, or nested ops would be printed twice at each level.
+    /// Has the op printed in the generic form, where a directive cannot go on or a [trial](super::trial)
+    /// would not see the loss. Call it before any region is printed, or nested ops would be printed
+    /// twice at each level.
     pub fn give_up(&mut self) {
         self.has_given_up = true;
     }

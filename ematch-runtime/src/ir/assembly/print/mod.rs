@@ -2,9 +2,11 @@
 
 mod custom;
 mod names;
+mod trial;
 
 pub(super) use custom::OpPrinter;
 use names::Names;
+use trial::Trials;
 
 use super::PrintOptions;
 use crate::ir::text::Writer;
@@ -27,6 +29,7 @@ struct Printer<'a> {
     depth: usize,
     /// The dialect whose prefix is left out here.
     default_dialect: &'a str,
+    trials: Trials,
 }
 
 pub(super) fn module(module: &Module, options: &PrintOptions) -> String {
@@ -37,6 +40,7 @@ pub(super) fn module(module: &Module, options: &PrintOptions) -> String {
         names: Names::new(module, options.generic),
         depth: 0,
         default_dialect: "builtin",
+        trials: Trials::default(),
     };
     let only = options.no_implicit_module.then(|| module.top_level_op().ok()).flatten();
     printer.op(only.unwrap_or(module.root()));
@@ -127,6 +131,9 @@ impl<'a> Printer<'a> {
     }
 
     fn region(&mut self, region: RegionId, default_dialect: &'a str, elided: Elided) {
+        if self.trials.is_running {
+            return self.region_outline(region, elided);
+        }
         let module = self.module;
         let outer = std::mem::replace(&mut self.default_dialect, default_dialect);
         let edges = self.edges(region);
@@ -139,10 +146,8 @@ impl<'a> Printer<'a> {
             if number > 0 {
                 self.label(block);
                 self.predecessors(predecessors);
-            } else if (!elided.entry_arguments && !module.arguments(block).is_empty())
-                || (!elided.empty_entry && module.first_op(block).is_none())
-            {
-                self.label(block);
+            } else {
+                self.entry_label(block, elided);
             }
             self.depth += 1;
             for op in module.ops(block).filter(|&op| Some(op) != elided.terminator) {
@@ -154,6 +159,14 @@ impl<'a> Printer<'a> {
         self.newline();
         self.out.push("}");
         self.default_dialect = outer;
+    }
+
+    fn entry_label(&mut self, block: BlockId, elided: Elided) {
+        if (!elided.entry_arguments && !self.module.arguments(block).is_empty())
+            || (!elided.empty_entry && self.module.first_op(block).is_none())
+        {
+            self.label(block);
+        }
     }
 
     fn label(&mut self, block: BlockId) {
