@@ -1,6 +1,5 @@
 //! The flags, as `--help` and shell completions describe them.
 
-use std::fmt::Write;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -90,14 +89,15 @@ fn testing_flags() -> impl IntoIterator<Item = Arg> {
 }
 
 fn pass_flag(pass: &Pass) -> Arg {
-    let mut help = pass.summary().to_owned();
+    // Every run builds this text, and `concat` takes a fraction of the time of `write!`.
+    let mut help = vec![pass.summary()];
     for option in pass.declared_options() {
-        let _ = write!(help, "\n  {}=<{}>: {}", option.name, option.kind, option.help);
+        help.extend(["\n  ", option.name, "=<", option.kind, ">: ", option.help]);
         if !option.default.is_empty() {
-            let _ = write!(help, " [default: {}]", option.default);
+            help.extend([" [default: ", option.default, "]"]);
         }
     }
-    optional_value(Arg::new(pass.name()).long(pass.name()).help(help), "OPTIONS", "")
+    optional_value(Arg::new(pass.name()).long(pass.name()).help(help.concat()), "OPTIONS", "")
         .action(ArgAction::Append)
 }
 

@@ -161,13 +161,14 @@ impl OpDescription {
 
     /// How many things the description lists, which bounds the work of copying and using it.
     pub(super) fn part_count(&self) -> usize {
-        let groups = [&self.operands, &self.results, &self.regions, &self.successors];
+        let groups =
+            self.operands.len() + self.results.len() + self.regions.len() + self.successors.len();
         let rules = self.type_rules.len()
             + self.checks.len()
             + self.same_size.len()
             + self.parents.len()
             + self.facts.part_count();
-        groups.map(Vec::len).iter().sum::<usize>() + self.properties.len() + rules
+        groups + self.properties.len() + rules
     }
 
     /// Whether the op has a trait.
@@ -284,8 +285,13 @@ impl OpDescription {
 
     pub(in crate::ir) fn slot(&self, name: &str) -> Option<Slot> {
         use SlotKind::{Operand, Property, Region, Result, Successor};
-        let kinds = [Operand, Result, Property, Region, Successor];
-        kinds.into_iter().flat_map(|kind| self.slots(kind)).find(|&it| self.name_of(it) == name)
+        [Operand, Result, Property, Region, Successor].iter().find_map(|&kind| {
+            let index = match kind {
+                Property => self.properties.iter().position(|it| it.name == name),
+                _ => self.groups(kind).iter().position(|it| it.name == name),
+            };
+            Some(Slot { kind, index: index? })
+        })
     }
 
     /// The group of operands or results with this name.
@@ -353,8 +359,14 @@ pub(in crate::ir) fn divide(
     arities: impl Iterator<Item = Arity> + Clone,
     total: usize,
 ) -> Option<Ranges> {
-    let spare = total.checked_sub(arities.clone().filter(|&it| it == Arity::One).count())?;
-    let share = spare / arities.clone().filter(|&it| it != Arity::One).count().max(1);
+    let (mut spare, mut varying) = (total, 0);
+    for arity in arities.clone() {
+        match arity {
+            Arity::One => spare = spare.checked_sub(1)?,
+            Arity::Optional | Arity::Variadic => varying += 1,
+        }
+    }
+    let share = spare.checked_div(varying).unwrap_or(0);
     let (mut ranges, mut start) = (Ranges::new(), 0);
     for arity in arities {
         let size = match arity {

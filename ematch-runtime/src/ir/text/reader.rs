@@ -37,12 +37,26 @@ pub(super) fn starts_identifier(byte: u8) -> bool {
 
 /// Whether a byte can continue a bare identifier.
 pub(super) fn continues_identifier(byte: u8) -> bool {
-    matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | b'.')
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte.is_ascii() {
+            table[byte as usize] =
+                byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.');
+            byte += 1;
+        }
+        table
+    };
+    TABLE[byte as usize]
 }
 
 /// How many bytes at the start of `bytes` pass the test.
 pub(super) fn run_length(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
-    bytes.iter().position(|&byte| !test(byte)).unwrap_or(bytes.len())
+    // A plain loop is several times faster than an iterator in the macro, which is not optimised.
+    let mut length = 0;
+    while length < bytes.len() && test(bytes[length]) {
+        length += 1;
+    }
+    length
 }
 
 /// The length of the name that follows a `%`, `^`, `#` or `!`.

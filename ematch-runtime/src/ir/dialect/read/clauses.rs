@@ -56,8 +56,10 @@ const CLAUSES: &[(&str, (Clause, bool))] = &[
 ];
 
 impl Loader<'_> {
-    pub(super) fn clause(&mut self, op: &mut OpDescription) -> Parsed<()> {
-        let (item, is_list) = self.choose("clause", CLAUSES.iter().copied())?;
+    /// Reads a clause, and gives its keyword.
+    pub(super) fn clause(&mut self, op: &mut OpDescription) -> Parsed<&'static str> {
+        let &(keyword, (item, is_list)) =
+            self.choose("clause", CLAUSES.iter().map(|it| (it.0, it)))?;
         loop {
             let span = self.reader.span();
             item(self, op)?;
@@ -65,7 +67,7 @@ impl Loader<'_> {
                 let message = format!("an op has at most {MAX_DESCRIPTION_PARTS} parts and rules");
                 return Err(Diagnostic::error(span, message));
             } else if !(is_list && self.reader.eat(",")) {
-                return Ok(());
+                return Ok(keyword);
             }
         }
     }

@@ -20,6 +20,9 @@ use crate::ir::{Diagnostic, Name, Span};
 /// The one version of the format.
 const VERSION: u32 = 1;
 
+/// About the least text that a built-in file spends on an op, on average.
+const BYTES_PER_OP: usize = 100;
+
 /// The words that begin a statement.
 const STATEMENTS: [&str; 7] = ["dialect", "type", "enum", "flags", "class", "op", "amend"];
 
@@ -29,7 +32,9 @@ pub(super) fn file(text: &str, known: &Dialects) -> Parsed<IndexMap<Name, Dialec
 }
 
 /// Reads one of the files of a built-in dialect, on top of what the earlier ones describe.
-pub(super) fn built_in(text: &str, earlier: Dialect) -> Parsed<Dialect> {
+pub(super) fn built_in(text: &str, mut earlier: Dialect) -> Parsed<Dialect> {
+    // Descriptions are large, and would be copied each time that their list grew.
+    earlier.ops.reserve(text.len() / BYTES_PER_OP);
     let (known, earlier) = (Dialects::default(), Cell::new(Some(earlier)));
     let loader = Loader { is_built_in: true, ..Loader::new(text, &known) };
     let mut dialect = loader.read(|_| earlier.take())?.pop().expect("a file has a dialect").1;
@@ -143,13 +148,13 @@ impl<'a> Loader<'a> {
         let names = self.commas(|this| this.word("the name of an op"))?;
         let mut shared = self.body()?;
         clauses::complete(&mut shared).map_err(|fault| Diagnostic::error(names[0].0, fault))?;
-        for (span, name) in names {
-            let name = Name::from(format!("{}.{name}", self.name));
+        let copies = std::iter::repeat_n(shared, names.len());
+        for ((span, name), mut op) in names.into_iter().zip(copies) {
+            let name = Name::from([self.name, name].join("."));
             if !self.dialect.defined.insert(("op", name.clone())) {
                 return Err(Diagnostic::error(span, format!("'{name}' is described already")));
             }
-            self.count_copy(span, &shared)?;
-            let mut op = shared.clone();
+            self.count_copy(span, &op)?;
             op.name = name.clone();
             let ops = &mut self.dialect.ops;
             match *self.dialect.op_numbers.entry(name).or_insert(ops.len()) {
@@ -169,23 +174,24 @@ impl<'a> Loader<'a> {
         } else {
             self.commas(|this| {
                 let (span, name) = this.word("the name of an op")?;
-                let name = format!("{}.{name}", this.name);
+                let name = [this.name, name].join(".");
                 let unknown =
                     || Diagnostic::error(span, format!("'{name}' is not described above"));
                 this.dialect.op_numbers.get(name.as_str()).copied().ok_or_else(unknown)
             })?
         };
-        let start = self.reader.mark();
+        let (start, mut ops) = (self.reader.mark(), std::mem::take(&mut self.dialect.ops));
         for number in numbers {
+            let op = &mut ops[number];
             self.reader.rewind(start);
-            let placeholder = OpDescription::new(self.dialect.ops[number].name.clone());
-            let mut op = std::mem::replace(&mut self.dialect.ops[number], placeholder);
-            self.clauses(&mut op)?;
-            self.count_copy(span, &op)?;
-            clauses::complete(&mut op)
-                .map_err(|fault| Diagnostic::error(span, format!("'{}': {fault}", op.name)))?;
-            self.dialect.ops[number] = op;
+            let is_reshaped = self.clauses(op)?;
+            self.count_copy(span, op)?;
+            if is_reshaped {
+                clauses::complete(op)
+                    .map_err(|fault| Diagnostic::error(span, format!("'{}': {fault}", op.name)))?;
+            }
         }
+        self.dialect.ops = ops;
         Ok(())
     }
 
@@ -204,15 +210,17 @@ impl<'a> Loader<'a> {
         Ok(op)
     }
 
-    fn clauses(&mut self, op: &mut OpDescription) -> Parsed<()> {
+    /// Returns whether any of them bears on the op's parts or syntax.
+    fn clauses(&mut self, op: &mut OpDescription) -> Parsed<bool> {
         // Every run reads the built-in descriptions, so the first byte spares most comparisons.
         let at_statement = |reader: &Reader<'_>, first: u8| {
             STATEMENTS.iter().any(|word| word.as_bytes()[0] == first && reader.at_keyword(word))
         };
+        let mut is_reshaped = false;
         while self.reader.peek().is_some_and(|first| !at_statement(&self.reader, first)) {
-            self.clause(op)?;
+            is_reshaped |= !matches!(self.clause(op)?, "computes" | "poison" | "effects" | "work");
         }
-        Ok(())
+        Ok(is_reshaped)
     }
 
     /// Counts a copy of a description against the limit on expansion.
@@ -265,7 +273,9 @@ impl<'a> Loader<'a> {
         choices: impl Iterator<Item = (&'static str, T)> + Clone,
     ) -> Parsed<T> {
         let (span, word) = (self.reader.span(), self.reader.eat_identifier());
-        let chosen = choices.clone().find(|choice| Some(choice.0) == word);
+        let chosen = word.and_then(|word| {
+            choices.clone().find(|choice| choice.0.len() == word.len() && choice.0 == word)
+        });
         chosen.map(|choice| choice.1).ok_or_else(|| {
             let names = choices.map(|choice| choice.0).collect::<Vec<_>>().join(", ");
             let fault = match word {
