@@ -3,6 +3,10 @@
 //! The stages are `parse` (tokens to `ast`), `valid` (checks, and lowers each rule to a `pdl`
 //! pattern and natives) and `expand` (runs the runtime's pattern compiler, and has `emit` write Rust).
 
+// The fuzzer builds this crate as a plain library, which must ask for it.
+#[cfg(fuzzing)]
+extern crate proc_macro;
+
 mod ast;
 mod cfg;
 mod desugar;

@@ -4,9 +4,19 @@ use ematch_runtime::ir::{Attribute, AttributeKind, Container, Shaped, Type, Type
 use proc_macro2::TokenStream;
 use quote::quote;
 
+/// The tokens of some Rust that the macro wrote as text.
+pub fn lexed(text: &str) -> TokenStream {
+    // `proc_macro2` would first check the text with a lexer of its own, which is not optimised.
+    let tokens = match proc_macro::is_available() {
+        true => text.parse::<proc_macro::TokenStream>().ok().map(TokenStream::from),
+        false => text.parse().ok(),
+    };
+    tokens.expect("the text has only names, literals and balanced brackets")
+}
+
 /// A plain enum or a number, whose `Debug` text is Rust.
 pub fn debugged(value: impl std::fmt::Debug) -> TokenStream {
-    format!("{value:?}").parse().expect("the text has only names, numbers and parentheses")
+    lexed(&format!("{value:?}"))
 }
 
 /// The rare constants that have no constructor here, such as affine maps, are read from their text.

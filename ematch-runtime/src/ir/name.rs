@@ -36,7 +36,7 @@ impl Name {
 
     /// What precedes the first dot: `arith` for `arith.addi`.
     pub fn dialect(&self) -> &str {
-        self.0.split_once('.').map_or("", |(dialect, _)| dialect)
+        &self.0[..self.0.bytes().position(|byte| byte == b'.').unwrap_or(0)]
     }
 }
 

@@ -15,9 +15,11 @@ impl Module {
         let (mut order, mut stack) = (Vec::new(), vec![op]);
         while let Some(op) = stack.pop() {
             order.push(op);
-            let start = stack.len();
-            stack.extend(self.children(op));
-            stack[start..].reverse();
+            if !self[op].regions().is_empty() {
+                let start = stack.len();
+                stack.extend(self.children(op));
+                stack[start..].reverse();
+            }
         }
         order
     }

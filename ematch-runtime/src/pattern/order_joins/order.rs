@@ -115,6 +115,9 @@ impl WrittenPattern {
 
     /// The shortest way from a node down to variables that are bound.
     fn probe(&self, node: usize, bound: &HashMap<Class, Class>) -> Option<(JoinKey, Vec<Class>)> {
+        if bound.is_empty() {
+            return None;
+        }
         let kind = self.nodes[node].kind;
         let bound = |node, side| bound.get(self.variables.get(&Class::Child(node, side))?).copied();
         if let [Some(left), Some(right)] = Side::BOTH.map(|side| bound(node, side)) {

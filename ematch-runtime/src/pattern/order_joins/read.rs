@@ -45,7 +45,6 @@ pub(super) enum Symbolic {
 }
 
 /// A query while it is read, and the variables of the matcher or rewriter that is being run.
-#[derive(Clone)]
 pub(super) struct QueryReader<'a> {
     pub(super) query: JoinQuery,
     pub(super) effects: Vec<Effect>,
@@ -63,7 +62,36 @@ impl JoinQuery {
         (rewriter, right_sides): (&Rewriter, RightSides),
         dialects: &Dialects,
     ) -> Option<Self> {
-        let query = Self {
+        let read = || QueryReader::of_path(matcher, facts, success, rewriter, dialects);
+        if right_sides == RightSides::Inlined {
+            let (reader, inputs) = read()?;
+            if let Some(inlined) = reader.inline(rewriter, &inputs, dialects) {
+                return Some(inlined);
+            }
+        }
+        let (reader, inputs) = read()?;
+        let inputs = inputs.into_iter().map(|it| reader.input(it)).collect::<Option<_>>()?;
+        Some(Self { right_side: RightSide::Rewriter(inputs), ..reader.query })
+    }
+}
+
+/// Sets what is still open. A path that says two different things is left to the general matcher.
+fn settle<T: PartialEq>(known: &mut Option<T>, value: T) -> Option<()> {
+    let agrees = known.as_ref().is_none_or(|known| *known == value);
+    *known = Some(value);
+    agrees.then_some(())
+}
+
+impl<'a> QueryReader<'a> {
+    /// Reads a path that is a query, and gives the inputs of its rewriter.
+    fn of_path(
+        matcher: &'a Matcher,
+        facts: &[PathFact<'_>],
+        success: &Success,
+        rewriter: &Rewriter,
+        dialects: &Dialects,
+    ) -> Option<(Self, Vec<Symbolic>)> {
+        let query = JoinQuery {
             rule: success.rewriter,
             benefit: success.benefit,
             atoms: vec![Atom::default()],
@@ -86,23 +114,10 @@ impl JoinQuery {
         }
         let inputs =
             success.inputs.iter().map(|&var| reader.get(var)).collect::<Option<Vec<_>>>()?;
-        (inputs.len() == rewriter.arguments.len() && reader.is_complete()).then_some(())?;
-        let inliner = (right_sides == RightSides::Inlined).then(|| reader.clone());
-        inliner.and_then(|it| it.inline(rewriter, &inputs, dialects)).or_else(|| {
-            let inputs = inputs.into_iter().map(|it| reader.input(it)).collect::<Option<_>>()?;
-            Some(Self { right_side: RightSide::Rewriter(inputs), ..reader.query })
-        })
+        (inputs.len() == rewriter.arguments.len() && reader.is_complete())
+            .then_some((reader, inputs))
     }
-}
 
-/// Sets what is still open. A path that says two different things is left to the general matcher.
-fn settle<T: PartialEq>(known: &mut Option<T>, value: T) -> Option<()> {
-    let agrees = known.as_ref().is_none_or(|known| *known == value);
-    *known = Some(value);
-    agrees.then_some(())
-}
-
-impl<'a> QueryReader<'a> {
     /// The query with the effects of its rewriter, unless that does more than add and unite.
     fn inline(
         mut self,
