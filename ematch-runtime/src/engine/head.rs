@@ -1,17 +1,16 @@
 //! The table of heads, and of the types and attributes that plans compare.
 
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use indexmap::Equivalent;
 use smallvec::SmallVec;
 
+use super::stored_head::{OpInModule, StoredHead};
 use crate::egraph::{AttributeId, HeadId, HeadSummary, HeadTable, Kind, TypeId};
 use crate::hash::{HashMap, IndexSet};
 use crate::ir::{
     Attribute, Dialects, Dictionary, Effects, Module, Name, Op, Trait, Type, UndescribedProperties,
 };
-use crate::rules::Operator;
+use crate::rules::OpSignature;
 
 /// An op without its operands.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,42 +45,6 @@ impl OpHead {
     }
 }
 
-/// An op of a module, to look its head up by without copying it.
-struct OpInModule<'m>(&'m Module, &'m Op);
-
-impl Hash for OpInModule<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        let Self(module, op) = self;
-        (&op.name, op.operands.len(), &op.properties, &op.attributes).hash(state);
-        op.results().iter().for_each(|&result| module.type_of(result).hash(state));
-    }
-}
-
-impl Equivalent<Head> for OpInModule<'_> {
-    fn equivalent(&self, head: &Head) -> bool {
-        let Self(module, op) = self;
-        head.as_op().is_some_and(|head| {
-            (&head.name, head.operands, &head.properties, &head.attributes)
-                == (&op.name, op.operands.len(), &op.properties, &op.attributes)
-                && head.results.iter().eq(op.results().iter().map(|&it| module.type_of(it)))
-        })
-    }
-}
-
-impl Hash for Head {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        match self {
-            Self::Pair => {}
-            Self::Op(op) => {
-                (&op.name, op.operands, &op.properties, &op.attributes).hash(state);
-                op.results.iter().for_each(|ty| ty.hash(state));
-            }
-            Self::Projection(index, ty) => (index, ty).hash(state),
-            Self::Leaf(ty) => ty.hash(state),
-        }
-    }
-}
-
 /// What a node is, apart from its children.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Head {
@@ -98,28 +61,28 @@ pub enum Head {
 /// A head, and the types of its operands.
 type TypedHead = (HeadId, SmallVec<[TypeId; 4]>);
 
-/// An op's name, the types of its operands, and that of its one result unless it is inferred.
-pub(super) type PlainOp = (Name, SmallVec<[TypeId; 4]>, Option<Type>);
+/// An op as Rust asks for it: its name, its attributes, its operands' types, and its results' types
+/// unless they are inferred.
+pub(super) type RequestedOp =
+    (Name, SmallVec<[(Name, Attribute); 1]>, SmallVec<[TypeId; 4]>, Option<SmallVec<[Type; 1]>>);
 
-/// An op in a term of an analysis, the types of its operands, and that of the term's class.
-pub(super) type OfferedOp = (Operator, SmallVec<[TypeId; 2]>, TypeId);
+/// Even a tiny graph has about this many heads.
+const FIRST_HEADS: usize = 14;
 
 /// Interned heads, types and attributes.
 #[derive(Clone, Debug)]
 pub struct Heads {
     dialects: Dialects,
-    heads: IndexSet<Head>,
+    heads: IndexSet<StoredHead>,
     table: HeadTable,
-    /// Whether the ops of each name are anchored, and whether they are constants.
-    op_facts: HashMap<Name, (bool, bool)>,
+    /// The summary of the latest head of each op's name, which most new heads share.
+    latest: HashMap<Name, HeadSummary>,
     types: IndexSet<Type>,
     attributes: IndexSet<Attribute>,
     /// What is wrong with each op that a rule has asked for, by its head and its operands' types.
     faults: HashMap<TypedHead, Option<Arc<str>>>,
-    /// The valid ops without attributes that Rust has created.
-    pub(super) plain_ops: HashMap<PlainOp, HeadId>,
-    /// The valid ops that analyses have added.
-    pub(super) offered_ops: HashMap<OfferedOp, HeadId>,
+    /// The valid ops that rules in Rust and analyses have asked for.
+    pub(super) requested_ops: HashMap<RequestedOp, HeadId>,
     undescribed: UndescribedProperties,
 }
 
@@ -128,14 +91,13 @@ impl Heads {
     pub fn new(dialects: Dialects) -> Self {
         let mut heads = Self {
             dialects,
-            heads: IndexSet::default(),
+            heads: IndexSet::with_capacity_and_hasher(FIRST_HEADS, Default::default()),
             table: HeadTable::default(),
-            op_facts: HashMap::default(),
+            latest: HashMap::default(),
             types: IndexSet::default(),
             attributes: IndexSet::default(),
             faults: HashMap::default(),
-            plain_ops: HashMap::default(),
-            offered_ops: HashMap::default(),
+            requested_ops: HashMap::default(),
             undescribed: UndescribedProperties::default(),
         };
         heads.intern(Head::Pair);
@@ -162,14 +124,21 @@ impl Heads {
 
     /// Checks an op against its description, once for each head and each list of operand types.
     pub fn check_created(&mut self, head: HeadId, operands: &[TypeId]) -> Result<(), Arc<str>> {
-        let fault = self.faults.entry((head, operands.into())).or_insert_with(|| {
-            let op = self.heads[head.index()].as_op()?;
-            let operands: Vec<_> =
-                operands.iter().map(|it| self.types[it.index()].clone()).collect();
-            let verdict = self.dialects.check_op(&op.name, &operands, &op.results, &op.properties);
-            verdict.err().map(Into::into)
+        let key = (head, operands.into());
+        let fault = self.faults.get(&key).cloned().unwrap_or_else(|| {
+            let fault = self.fault_of(head, operands);
+            self.faults.insert(key, fault.clone());
+            fault
         });
-        fault.clone().map_or(Ok(()), Err)
+        fault.map_or(Ok(()), Err)
+    }
+
+    /// How an op on operands of these types differs from its description.
+    pub(super) fn fault_of(&self, head: HeadId, operands: &[TypeId]) -> Option<Arc<str>> {
+        let op = self.op(head)?;
+        let operands: Vec<_> = operands.iter().map(|&it| self.ty(it).clone()).collect();
+        let verdict = self.dialects.check_op(&op.name, &operands, &op.results, &op.properties);
+        verdict.err().map(Into::into)
     }
 
     /// The descriptions of the ops.
@@ -196,34 +165,59 @@ impl Heads {
 
     /// The id of a head.
     pub fn intern(&mut self, head: Head) -> HeadId {
-        let hidden = head.value_type().is_none();
-        let (index, is_new) = self.heads.insert_full(head);
-        if is_new {
-            let head = &self.heads[index];
-            let kind = match head {
-                Head::Pair => Kind::PAIR,
-                Head::Op(op) => Kind::of(&op.name, op.operands),
-                Head::Projection(..) => Kind::RESULT,
-                Head::Leaf(_) => Kind::OTHER,
+        self.find(&head).unwrap_or_else(|| {
+            let summary = match &head {
+                Head::Op(op) => self.summarize_op(&op.name, op.operands, head.value_type()),
+                Head::Pair => self.summarize_other(Kind::PAIR, Type::none()),
+                Head::Projection(_, ty) => self.summarize_other(Kind::RESULT, ty.clone()),
+                Head::Leaf(ty) => self.summarize_other(Kind::OTHER, ty.clone()),
             };
-            let operands = head.as_op().map_or(0, |op| op.operands);
-            let (is_anchored, is_constant) = head.as_op().map_or((false, false), |op| {
-                *self.op_facts.entry(op.name.clone()).or_insert_with(|| {
-                    let is_constant = self.dialects.has_trait(&op.name, Trait::Constant);
-                    (self.dialects.effects(&op.name) != Effects::Pure, is_constant)
-                })
-            });
-            let ty = head.value_type().cloned().unwrap_or_else(Type::none);
-            let ty = self.intern_type(ty);
-            self.table.push(HeadSummary { kind, ty, operands, is_constant, is_anchored });
+            self.table.push(summary);
+            let hidden = head.value_type().is_none();
+            HeadId::new(self.heads.insert_full(StoredHead::whole(head)).0, hidden)
+        })
+    }
+
+    /// The id of the head of a language's op with this one payload, no operand and the default type.
+    pub(crate) fn intern_atom(&mut self, op: &'static OpSignature, payload: Attribute) -> HeadId {
+        let (index, is_new) = self.heads.insert_full(StoredHead::atom(op, payload));
+        if is_new {
+            let summary = self.summarize_op(op.shared_name(), 0, Some(op.term_type()));
+            self.table.push(summary);
         }
-        HeadId::new(index, hidden)
+        HeadId::new(index, false)
+    }
+
+    /// The op of a head that [`intern_atom`](Self::intern_atom) made.
+    pub(crate) fn atom(&self, head: HeadId) -> Option<&'static OpSignature> {
+        self.heads[head.index()].atom_op()
+    }
+
+    fn summarize_op(&mut self, name: &Name, operands: usize, ty: Option<&Type>) -> HeadSummary {
+        let (is_constant, is_anchored) = match self.latest.get(name) {
+            Some(&it) if it.operands == operands && Some(self.ty(it.ty)) == ty => return it,
+            Some(it) => (it.is_constant, it.is_anchored),
+            None => (
+                self.dialects.has_trait(name, Trait::Constant),
+                self.dialects.effects(name) != Effects::Pure,
+            ),
+        };
+        let ty = self.intern_type(ty.cloned().unwrap_or_else(Type::none));
+        let kind = Kind::of(name, operands);
+        let summary = HeadSummary { kind, ty, operands, is_constant, is_anchored };
+        self.latest.insert(name.clone(), summary);
+        summary
+    }
+
+    fn summarize_other(&mut self, kind: Kind, ty: Type) -> HeadSummary {
+        let ty = self.intern_type(ty);
+        HeadSummary { kind, ty, operands: 0, is_constant: false, is_anchored: false }
     }
 
     /// The head with this id.
     #[inline]
     pub fn get(&self, head: HeadId) -> &Head {
-        &self.heads[head.index()]
+        self.heads[head.index()].get()
     }
 
     /// The op that a head is, if it is one.
@@ -233,7 +227,7 @@ impl Heads {
 
     /// The heads from the given index on, in order.
     pub fn since(&self, index: usize) -> impl Iterator<Item = &Head> {
-        self.heads.as_slice()[index..].iter()
+        self.heads.as_slice()[index..].iter().map(StoredHead::get)
     }
 
     /// The kind of the nodes with this head.

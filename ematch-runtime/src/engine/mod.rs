@@ -20,6 +20,7 @@ mod schedule;
 pub mod search;
 pub(crate) mod settings;
 mod stepping;
+mod stored_head;
 mod threads;
 mod waves;
 

@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::search::create_head;
+use super::search::checked_head;
 use super::{Head, Heads, OpHead};
 use crate::egraph::{HeadId, TypeId};
-use crate::ir::{Attribute, Dictionary, Error, Name, Type};
+use crate::ir::{Attribute, Dictionary, Error, Type};
 use crate::rules::{HeadView, OpSignature, Operator, Vocabulary};
 
 impl OpHead {
@@ -72,28 +72,38 @@ impl Heads {
 
     /// Interns the head of an operator on operands of these types, as a rule's op would be. A result
     /// type that is neither stated nor follows from the op's description is `fallback`.
+    ///
+    /// With it comes what is wrong with the op, by its description and by any languages of its e-graph.
     pub(crate) fn intern_operator(
         &mut self,
         operator: &Operator,
-        operands: &[TypeId],
-        fallback: Option<&Type>,
-    ) -> Result<HeadId, Error> {
-        if let Operator::Result(..) = operator {
-            return Err(Error::new("an op with several results cannot be added as a term"));
-        }
-        let (name, attributes) = (&Name::from(operator.name()), &operator.attributes());
+        (operands, fallback): (&[TypeId], Option<&Type>),
+        vocabulary: &Vocabulary,
+    ) -> Result<(HeadId, Option<String>), Error> {
+        let name = match operator {
+            Operator::Declared { op, .. } if vocabulary.position(op).is_some() => {
+                // The op's constructor has given it the right operands and payload.
+                return Ok((self.intern(self.head_of(operator, operands.len())), None));
+            }
+            Operator::Declared { op, .. } => op.shared_name(),
+            Operator::Named { name, .. } => name,
+            Operator::Result(..) => {
+                return Err(Error::new("an op with several results cannot be added as a term"));
+            }
+        };
         let stated =
-            operator.ty().or(fallback.filter(|_| !self.dialects().can_infer_results(name)));
-        let operands: Vec<Type> = operands.iter().map(|&ty| self.ty(ty).clone()).collect();
-        let results = stated.map(std::slice::from_ref).ok_or(&operands[..]);
-        create_head(self, (name, operands.len()), attributes, results)
+            operator.ty().or_else(|| fallback.filter(|_| !self.dialects().can_infer_results(name)));
+        let results = stated.map(|ty| [ty.clone()].into());
+        let request = (name.clone(), operator.attributes(), operands.into(), results);
+        let (head, fault) = checked_head(self, request)?;
+        Ok((head, self.check_in_language(head, fault.as_deref(), vocabulary).err()))
     }
 
-    /// Checks a head against its description, and against the languages of its e-graph if it has any.
-    pub(crate) fn check_head(
+    /// `fault` is what the op's description objects to.
+    fn check_in_language(
         &self,
         head: HeadId,
-        operands: &[TypeId],
+        fault: Option<&str>,
         vocabulary: &Vocabulary,
     ) -> Result<(), String> {
         let op = self.op(head).expect("only ops are checked");
@@ -101,12 +111,11 @@ impl Heads {
         if op.results.len() != 1 {
             return Err(format!("'{name}' does not have one result"));
         }
-        let is_known = self.dialects().op(name).is_some() || vocabulary.has_symbol(name);
-        if !is_known && !vocabulary.languages().is_empty() {
+        let is_known = || self.dialects().op(name).is_some() || vocabulary.has_symbol(name);
+        if !vocabulary.languages().is_empty() && !is_known() {
             return Err(format!("'{name}' is not in the language of this e-graph"));
         }
-        let operands: Vec<Type> = operands.iter().map(|&ty| self.ty(ty).clone()).collect();
-        self.dialects().check_op(name, &operands, &op.results, &op.properties)?;
+        fault.map_or(Ok(()), Err)?;
         let Some(signature) = vocabulary.named(name) else { return Ok(()) };
         if let Some((unknown, _)) = op.attributes.iter().next() {
             return Err(format!("'{name}' has no payload '{unknown}'"));

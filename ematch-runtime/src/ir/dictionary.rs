@@ -2,12 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use smallvec::SmallVec;
+
 use super::shared::Shared;
 use super::{Attribute, Name};
 
 /// Named attributes, sorted by name. A dictionary is cheap to clone, hash and compare.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Dictionary(pub(super) Option<Shared<Vec<(Name, Attribute)>>>);
+pub struct Dictionary(pub(super) Option<Shared<Entries>>);
+
+/// Most dictionaries are the value of a constant, which then takes one allocation.
+pub(super) type Entries = SmallVec<[(Name, Attribute); 1]>;
 
 impl Dictionary {
     fn entries(&self) -> &[(Name, Attribute)] {
@@ -16,7 +21,10 @@ impl Dictionary {
 
     /// The dictionary of these names, which must be distinct, and their values.
     pub fn of_distinct(names: &[Name], values: &[Attribute]) -> Self {
-        let mut entries: Vec<_> = names.iter().cloned().zip(values.iter().cloned()).collect();
+        if let ([name], [value]) = (names, values) {
+            return Self(Some(Shared::new(Entries::from_buf([(name.clone(), value.clone())]))));
+        }
+        let mut entries: Entries = names.iter().cloned().zip(values.iter().cloned()).collect();
         entries.sort_unstable_by(|left, right| left.0.cmp(&right.0));
         Self((!entries.is_empty()).then(|| Shared::new(entries)))
     }

@@ -70,14 +70,15 @@ impl<T> Default for Interner<T> {
 
 impl<T> Interner<T> {
     /// The shared form of a value, or of a borrowed form that hashes like it.
-    pub(super) fn intern<V: Hash + Into<T>>(&mut self, value: V) -> Shared<T>
-    where
-        T: PartialEq<V>,
-    {
+    pub(super) fn intern<V: Hash + Into<T>>(
+        &mut self,
+        value: V,
+        is_equal: impl Fn(&T, &V) -> bool,
+    ) -> Shared<T> {
         let hash = FixedState::default().hash_one(&value);
         let share = |value: V| Shared(Arc::new((hash, value.into())));
         match self.0.entry(hash) {
-            Entry::Occupied(known) if **known.get() == value => known.get().clone(),
+            Entry::Occupied(known) if is_equal(known.get(), &value) => known.get().clone(),
             Entry::Occupied(_) => share(value),
             Entry::Vacant(place) => place.insert(share(value)).clone(),
         }

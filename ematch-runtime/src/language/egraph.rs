@@ -135,7 +135,12 @@ impl EGraph {
         self.vocabulary()
             .position(op)
             .filter(|_| term.operands().is_empty() && self.has_room(0))?;
-        let head = self.heads.intern(self.heads.head_of(operator, 0));
+        let head = match operator {
+            Operator::Declared { payload, ty: None, .. } if payload.len() == 1 => {
+                self.heads.intern_atom(op, payload[0].clone())
+            }
+            _ => self.heads.intern(self.heads.head_of(operator, 0)),
+        };
         Some(self.graph.add(head, [ClassId::NONE; 2], ClassId::NONE, 0).1)
     }
 
@@ -210,13 +215,9 @@ impl EGraph {
             (Operator::Named { .. } | Operator::Result(..), None)
                 if !is_symbol && operator.has_own_type() => {}
             _ => {
-                let fallback = declared.map(|op| op.term_type());
-                let head = self.heads.intern_operator(operator, operands, fallback)?;
-                return self
-                    .heads
-                    .check_head(head, operands, vocabulary)
-                    .map(|()| head)
-                    .map_err(Error::new);
+                let types = (operands, declared.map(|op| op.term_type()));
+                let (head, fault) = self.heads.intern_operator(operator, types, vocabulary)?;
+                return fault.map_or(Ok(head), |fault| Err(Error::new(fault)));
             }
         }
         Ok(self.heads.intern(self.heads.head_of(operator, operands.len())))

@@ -32,9 +32,12 @@ impl OpIndex {
     /// Lists the heads and nodes that are new.
     #[inline]
     pub(super) fn update(&mut self, graph: &Graph, heads: &Heads, vocabulary: &Vocabulary) {
-        for head in heads.since(self.op_of_head.len()) {
-            let op = head.as_op().map(|op| self.add_head(op, vocabulary));
-            self.op_of_head.push(op);
+        for head in (self.op_of_head.len()..heads.table().len()).map(|it| HeadId::new(it, false)) {
+            let op = match heads.atom(head) {
+                Some(atom) => Some(self.add_op(atom.shared_name(), vocabulary)),
+                None => heads.op(head).map(|op| self.add_head(op, vocabulary)),
+            };
+            self.op_of_head.push(op.map(|number| number as u32));
         }
         let new = std::mem::replace(&mut self.seen, graph.node_bound())..graph.node_bound();
         for id in new.map(NodeId::at) {
@@ -44,11 +47,16 @@ impl OpIndex {
         }
     }
 
-    fn add_head(&mut self, op: &OpHead, vocabulary: &Vocabulary) -> u32 {
-        let number = self.ops.get_index_of(&op.name).unwrap_or_else(|| {
-            let new = IndexedOp { signature: vocabulary.named(&op.name), nodes: Vec::new() };
-            self.ops.insert_full(op.name.clone(), new).0
-        });
+    /// The number of the op of a new head.
+    fn add_op(&mut self, name: &Name, vocabulary: &Vocabulary) -> usize {
+        self.ops.get_index_of(name).unwrap_or_else(|| {
+            let new = IndexedOp { signature: vocabulary.named(name), nodes: Vec::new() };
+            self.ops.insert_full(name.clone(), new).0
+        })
+    }
+
+    fn add_head(&mut self, op: &OpHead, vocabulary: &Vocabulary) -> usize {
+        let number = self.add_op(&op.name, vocabulary);
         let is_bare = op.properties.is_empty() && op.attributes.is_empty();
         if let Some(signature) = self.ops[number].signature.filter(|_| is_bare)
             && op.operands <= PLAIN_OPERANDS
@@ -59,7 +67,7 @@ impl OpIndex {
             self.plain_heads[position][op.operands] =
                 Some(HeadId::new(self.op_of_head.len(), false));
         }
-        number as u32
+        number
     }
 
     /// The head of the op at a position of the vocabulary, with no payload and the default type.

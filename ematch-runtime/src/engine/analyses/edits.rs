@@ -4,10 +4,9 @@ use smallvec::SmallVec;
 
 use super::Analyses;
 use crate::egraph::{ClassId, Graph, HeadId, Key, NodeId, Place, TypeId, fold_operands};
-use crate::engine::head::OfferedOp;
 use crate::engine::search::Addition;
 use crate::engine::{Heads, OpHead};
-use crate::ir::Error;
+use crate::ir::{Error, Type};
 use crate::rules::{Edit, Id, Label, Operator, Term};
 
 /// A class may have very many members.
@@ -109,8 +108,8 @@ impl Analyses {
                 }
                 Label::Class(_) | Label::Value(_) => return Err(no_class(term)),
             };
-            let types = operands.iter().map(|operand| operand.1).collect();
-            let head = self.checked_head((operator.clone(), types, class_type), heads)?;
+            let types: SmallVec<[_; 4]> = operands.iter().map(|operand| operand.1).collect();
+            let head = self.checked_head(operator, (&types, &wanted), heads)?;
             ops.push((head, operands.iter().map(|operand| operand.0).collect()));
             Ok((Operand::Op(ops.len() - 1), heads.type_of(head)))
         })?;
@@ -123,23 +122,21 @@ impl Analyses {
     }
 
     /// The head of an op of a term, if an analysis may add it.
-    fn checked_head(&self, op: OfferedOp, heads: &mut Heads) -> Result<HeadId, Refusal> {
-        if let Some(&head) = heads.offered_ops.get(&op) {
-            return Ok(head);
-        }
-        let (operator, operands, class_type) = &op;
-        let fallback = heads.ty(*class_type).clone();
-        let head = heads.intern_operator(operator, operands, Some(&fallback));
-        let head = head.map_err(|error| match self.vocabulary.languages() {
+    fn checked_head(
+        &self,
+        operator: &Operator,
+        (operands, class_type): (&[TypeId], &Type),
+        heads: &mut Heads,
+    ) -> Result<HeadId, Refusal> {
+        let found = heads.intern_operator(operator, (operands, Some(class_type)), &self.vocabulary);
+        let (head, fault) = found.map_err(|error| match self.vocabulary.languages() {
             [] if operands.is_empty() => Refusal::Fatal(error),
             _ => Refusal::Invalid(error.message().into()),
         })?;
         if !operands.is_empty() && heads.is_anchored(head) {
             return Err(Refusal::Invalid(format!("'{}' may trap", operator.name())));
         }
-        heads.check_head(head, operands, &self.vocabulary).map_err(Refusal::Invalid)?;
-        heads.offered_ops.insert(op, head);
-        Ok(head)
+        fault.map_or(Ok(head), |fault| Err(Refusal::Invalid(fault)))
     }
 
     fn insert(

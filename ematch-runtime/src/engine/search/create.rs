@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
-use crate::egraph::{HeadId, TypeId};
+use crate::egraph::HeadId;
+use crate::engine::head::RequestedOp;
 use crate::engine::{Heads, OpHead};
 use crate::ir::{Attribute, Body, CREATED, Effects, Error, Name, Type};
-use crate::rules::{Creation, Types};
+use crate::rules::Types;
 
 /// Interns the head of an op. Without `results`, they are inferred from `operand_types`.
 pub fn create_head(
@@ -57,23 +56,21 @@ pub fn create_head(
     Ok(heads.intern_op(op))
 }
 
-/// The head of an op that a rewriter creates, and what is wrong with the op if it is ill-formed.
-pub(super) fn checked_head(
+/// The head of an op that Rust asks for, and what is wrong with the op if it is ill-formed.
+pub(in crate::engine) fn checked_head(
     heads: &mut Heads,
-    new: Creation<'_>,
-    operands: SmallVec<[TypeId; 4]>,
+    request: RequestedOp,
 ) -> Result<(HeadId, Option<Arc<str>>), Error> {
-    let is_plain = new.attributes.is_empty() && new.result_types.is_none_or(|it| it.len() == 1);
-    let key = (new.name.clone(), operands, new.result_types.and_then(|it| it.first().cloned()));
-    if is_plain && let Some(&head) = heads.plain_ops.get(&key) {
+    if let Some(&head) = heads.requested_ops.get(&request) {
         return Ok((head, None));
     }
-    let types: Types = key.1.iter().map(|&ty| heads.ty(ty).clone()).collect();
-    let results = new.result_types.ok_or(&types[..]);
-    let head = create_head(heads, (new.name, types.len()), new.attributes, results)?;
-    let fault = heads.check_created(head, &key.1).err();
-    if is_plain && fault.is_none() {
-        heads.plain_ops.insert(key, head);
+    let (name, attributes, operands, results) = &request;
+    let types: Types = operands.iter().map(|&ty| heads.ty(ty).clone()).collect();
+    let results = results.as_deref().ok_or(&types[..]);
+    let head = create_head(heads, (name, types.len()), attributes, results)?;
+    let fault = heads.fault_of(head, operands);
+    if fault.is_none() {
+        heads.requested_ops.insert(request, head);
     }
     Ok((head, fault))
 }

@@ -410,7 +410,9 @@ impl Host for GraphHost<'_, '_> {
         let Store::Exclusive(heads, ..) = &mut self.search.store else {
             unreachable!("a search that shares its store runs no rewriter")
         };
-        let (head, fault) = checked_head(heads, new, operand_types)?;
+        let results = new.result_types.map(Into::into);
+        let request = (new.name.clone(), new.attributes.into(), operand_types, results);
+        let (head, fault) = checked_head(heads, request)?;
         let several =
             head.is_hidden().then(|| heads.op(head)).flatten().map(|op| op.results.clone());
         let project = |(index, ty)| heads.intern(Head::Projection(index, ty));

@@ -27,6 +27,7 @@ pub use agenda::{Agenda, BANNED, Tally};
 pub use applier::{Applier, Replay};
 pub use budget::{Budget, Stop};
 pub use calls::Memos;
+pub(super) use create::checked_head;
 pub use create::create_head;
 pub use frontier::Frontier;
 pub use host::MatchCounter;

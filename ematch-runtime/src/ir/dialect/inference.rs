@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::constraint::TypeConstraint;
 use super::type_functions::{Mapping, TypeFunction};
 use super::view::OpView;
-use super::{Arity, OpDescription, Slot, SlotKind};
+use super::{Arity, OpDescription, Slot, SlotKind, Trait};
 use crate::ir::{Attribute, AttributeKind, Dictionary, Name, Type};
 
 pub(in crate::ir) type TypeList = SmallVec<[Type; 1]>;
@@ -197,12 +197,19 @@ impl OpDescription {
     }
 
     /// Whether the types of its operands play no part in whether the op is valid.
-    #[cfg(feature = "engine")]
     pub(crate) fn admits_any_operands(&self) -> bool {
         self.type_rules.is_empty()
             && self.checks.is_empty()
             && self.regions.is_empty()
             && self.operands.iter().all(|it| matches!(it.constraint, TypeConstraint::Any))
+    }
+
+    /// Whether the op is valid with operands and results of all types, and has no successor.
+    pub(in crate::ir) fn admits_any_types(&self) -> bool {
+        self.admits_any_operands()
+            && self.successors.is_empty()
+            && !self.has_trait(Trait::Elementwise)
+            && self.results.iter().all(|it| matches!(it.constraint, TypeConstraint::Any))
     }
 
     pub(super) fn infer_results(

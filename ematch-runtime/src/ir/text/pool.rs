@@ -2,6 +2,7 @@
 
 use super::reader::Reader;
 use crate::hash::{HashMap, HashSet};
+use crate::ir::dictionary::Entries;
 use crate::ir::shared::Interner;
 use crate::ir::{Attribute, AttributeKind, DialectText, Dictionary, Name, Type, TypeKind};
 
@@ -10,7 +11,7 @@ pub(super) struct TextPool<'a> {
     names: HashSet<Name>,
     types: Interner<TypeKind>,
     attributes: Interner<AttributeKind>,
-    dictionaries: Interner<Vec<(Name, Attribute)>>,
+    dictionaries: Interner<Entries>,
     /// The types that are one word, by that word.
     pub(super) scalars: HashMap<&'a str, Type>,
     /// The types and attributes of dialects, by their text as written.
@@ -34,17 +35,20 @@ impl Reader<'_> {
 
     /// The shared type with this structure.
     pub fn ty(&mut self, kind: TypeKind) -> Type {
-        Type(self.pool.types.intern(kind))
+        Type(self.pool.types.intern(kind, TypeKind::eq))
     }
 
     /// The shared attribute with this structure.
     pub fn attribute(&mut self, kind: AttributeKind) -> Attribute {
-        Attribute(self.pool.attributes.intern(kind))
+        Attribute(self.pool.attributes.intern(kind, AttributeKind::eq))
     }
 
     /// The shared dictionary with these entries, whose names must differ. It sorts them.
     pub fn dictionary(&mut self, entries: &mut [(Name, Attribute)]) -> Dictionary {
         entries.sort_unstable_by(|(left, _), (right, _)| left.cmp(right));
-        Dictionary((!entries.is_empty()).then(|| self.pool.dictionaries.intern(&*entries)))
+        let is_equal = |known: &Entries, new: &&[_]| known[..] == **new;
+        Dictionary(
+            (!entries.is_empty()).then(|| self.pool.dictionaries.intern(&*entries, is_equal)),
+        )
     }
 }

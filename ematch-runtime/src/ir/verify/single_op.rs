@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::{Symbols, Verdict, structure};
+use crate::ir::dialect::SlotKind;
 use crate::ir::dialect::view::OpView;
 use crate::ir::{
     AttributeKind, Body, Dialects, Dictionary, Module, NewOp, OpDescription, OpId, Source, Span,
@@ -28,6 +29,16 @@ impl Dialects {
             return Err("its last operands lack the types of what its body captures".into());
         }
         let Some(op) = self.op(name) else { return Ok(()) };
+        // An op of a language is valid by its counts and properties, which takes no module to see.
+        let fits = |kind, count| op.ranges(kind, count, properties).is_ok();
+        if op.admits_any_types()
+            && Body::among(properties).is_none()
+            && fits(SlotKind::Operand, operands.len())
+            && fits(SlotKind::Result, results.len())
+            && op.check_properties(properties).is_ok()
+        {
+            return Ok(());
+        }
         self.check_alone(op, operands, results, Some(properties)).map_err(|fault| fault.message)
     }
 

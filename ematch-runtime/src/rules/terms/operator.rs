@@ -64,7 +64,7 @@ impl Operator {
     }
 
     /// Its payload, or its properties and discardable attributes.
-    pub(crate) fn attributes(&self) -> Vec<(Name, Attribute)> {
+    pub(crate) fn attributes(&self) -> SmallVec<[(Name, Attribute); 1]> {
         match self {
             Self::Declared { op, payload, .. } => {
                 op.payload_names().iter().cloned().zip(payload.iter().cloned()).collect()
@@ -72,7 +72,7 @@ impl Operator {
             Self::Named { attributes, .. } => {
                 attributes.iter().map(|(name, value)| (name.clone(), value.clone())).collect()
             }
-            Self::Result(..) => Vec::new(),
+            Self::Result(..) => SmallVec::new(),
         }
     }
 

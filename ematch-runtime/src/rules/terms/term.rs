@@ -71,6 +71,8 @@ enum Repr {
     Class(Id),
     Value(Value),
     Flat(FlatTerm),
+    /// An op with no operands, which takes no allocation.
+    Leaf(Operator),
     Tree(Arc<TermNode>),
 }
 
@@ -124,7 +126,11 @@ pub fn declared_term<const PAYLOADS: usize>(
 }
 
 impl Term {
+    #[inline]
     pub(crate) fn new(operator: Operator, operands: Vec<Self>) -> Self {
+        if operands.is_empty() {
+            return Self(Repr::Leaf(operator));
+        }
         Self(Repr::Tree(Arc::new(TermNode { operator, operands })))
     }
 
@@ -211,6 +217,7 @@ impl Term {
             Repr::Class(id) => Label::Class(*id),
             Repr::Value(value) => Label::Value(*value),
             Repr::Flat(flat) => Label::Op(flat.op.plain()),
+            Repr::Leaf(operator) => Label::Op(operator),
             Repr::Tree(node) => Label::Op(&node.operator),
         }
     }
