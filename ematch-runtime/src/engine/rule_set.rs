@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::RulesOnDemand;
 use super::aliases::{aliases, rename_calls};
 use super::compiled::Compiled;
 use crate::ir::{Dialects, Error, Name};
@@ -80,6 +81,11 @@ pub type Parts<'a> = Vec<Box<dyn Searchable + 'a>>;
 pub trait Searchable: Part {
     /// The Rust that the macro generated for it. Without that, its source is compiled when needed.
     fn generated(&self) -> Option<&dyn Compiled> {
+        None
+    }
+
+    /// Its rules one by one, if they can be planned as they are needed.
+    fn on_demand(&self) -> Option<&dyn RulesOnDemand> {
         None
     }
 

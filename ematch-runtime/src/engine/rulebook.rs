@@ -2,15 +2,17 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use wildmatch::WildMatch;
 
+use super::demand::Demand;
 use super::search::{Frontier, PlanProgram, Search};
-use super::{Parts, Rules, Run, Searchable};
+use super::{Parts, Rules, RulesOnDemand, Run, Searchable};
 use crate::egraph::Entry;
 use crate::hash::HashSet;
 use crate::ir::{Attribute, Dialects, Effects, Error, ErrorKind, Name};
-use crate::pattern::pipeline::{self, Patterns, RightSides};
+use crate::pattern::pipeline::{self, Layout, Patterns, RightSides};
 use crate::pattern::plan::{Plan, ROUNDS, Site, Sort, Tables};
 use crate::pattern::{RewriterId, matcher};
 use crate::rules::{
@@ -18,23 +20,38 @@ use crate::rules::{
 };
 use crate::suggest::did_you_mean;
 
-/// The parts of some rule sets, each with its plan.
+/// The parts of some rule sets, and their plans.
 #[derive(Default)]
 pub struct Rulebook<'r> {
-    parts: Vec<PlannedPart<'r>>,
+    parts: Vec<ListedPart<'r>>,
     rules: Vec<RuleInfo>,
+    /// The plans of all rules, once a run has needed them.
+    complete: OnceLock<Result<Plans, Error>>,
+    pub(super) demand: Mutex<Demand>,
+}
+
+struct ListedPart<'r> {
+    part: Box<dyn Searchable + 'r>,
+    /// Its rules, among those of all parts.
+    rules: Range<usize>,
+    /// Its plan, unless its rules are planned on demand.
+    planned: Option<Arc<PlannedPart>>,
+}
+
+/// A plan for each part of a rulebook.
+pub(crate) struct Plans {
+    parts: Vec<Arc<PlannedPart>>,
     frontier: Frontier,
 }
 
-pub(crate) struct PlannedPart<'r> {
-    part: Box<dyn Searchable + 'r>,
+pub(crate) struct PlannedPart {
     /// Its rules, among those of all parts.
     pub(crate) rules: Range<usize>,
     pub(crate) tables: Cow<'static, Tables>,
     pub(crate) constants: Vec<(Sort, Attribute)>,
     /// For each round, whether each kind is that of a root, and the bits of those that are.
     pub(crate) root_kinds: [([bool; 256], u64); ROUNDS],
-    /// Whether the plan searches for each rule.
+    /// Whether each rule is none of the general matcher's: the plan searches for it, or it waits.
     pub(crate) covered: Vec<bool>,
     pub(crate) has_general_rules: bool,
     /// The plan's instructions, unless it is generated Rust.
@@ -48,7 +65,7 @@ pub(crate) struct PlannedPart<'r> {
 }
 
 impl<'r> Rulebook<'r> {
-    /// Plans the rules of a set, and returns their numbers.
+    /// Plans the rules of a set, but for those that can wait, and returns their numbers.
     pub fn add(&mut self, rules: &'r dyn Rules) -> Result<Range<usize>, Error> {
         self.add_parts(rules.parts())
     }
@@ -58,11 +75,53 @@ impl<'r> Rulebook<'r> {
         for part in parts {
             let start = self.rules.len();
             self.rules.extend(part.rules());
-            let planned = PlannedPart::new(part, start..self.rules.len())?;
-            self.frontier.add(&planned.tables);
-            self.parts.push(planned);
+            let rules = start..self.rules.len();
+            let plan = || PlannedPart::new(&*part, rules.clone(), &|_| true).map(Arc::new);
+            let planned = part.on_demand().is_none().then(plan).transpose()?;
+            self.demand.get_mut().unwrap_or_else(PoisonError::into_inner).add(&*part, rules.len());
+            self.parts.push(ListedPart { part, rules, planned });
         }
+        self.complete.take();
         Ok(first..self.rules.len())
+    }
+
+    /// The parts that are planned on demand, each with its rules.
+    pub(super) fn parts_on_demand(
+        &self,
+    ) -> impl Iterator<Item = (&dyn RulesOnDemand, Range<usize>)> {
+        self.parts.iter().filter_map(|it| Some((it.part.on_demand()?, it.rules.clone())))
+    }
+
+    pub(crate) fn has_unplanned_rules(&self) -> bool {
+        self.complete.get().is_none() && self.parts_on_demand().next().is_some()
+    }
+
+    /// Plans the wanted rules of the parts that have no plan yet.
+    pub(super) fn plan(&self, is_wanted: impl Fn(usize) -> bool) -> Result<Plans, Error> {
+        let mut plans = Plans { parts: Vec::new(), frontier: Frontier::default() };
+        for ListedPart { part, rules, planned } in &self.parts {
+            let plan =
+                || PlannedPart::new(&**part, rules.clone(), &|it| is_wanted(rules.start + it));
+            let planned = planned.clone().map_or_else(|| plan().map(Arc::new), Ok)?;
+            plans.frontier.add(&planned.tables);
+            plans.parts.push(planned);
+        }
+        Ok(plans)
+    }
+
+    fn complete_plans(&self) -> Result<&Plans, Error> {
+        self.complete.get_or_init(|| self.plan(|_| true)).as_ref().map_err(Error::clone)
+    }
+
+    fn planned_parts(&self) -> impl Iterator<Item = &Arc<PlannedPart>> {
+        self.complete_plans().into_iter().flat_map(|plans| &plans.parts)
+    }
+
+    /// The source of each part that has rules which no plan covers.
+    fn general_sources(&self) -> impl Iterator<Item = Cow<'_, Patterns>> {
+        let general =
+            self.parts.iter().zip(self.planned_parts()).filter(|it| it.1.has_general_rules);
+        general.filter_map(|(listed, _)| listed.part.source().ok())
     }
 
     /// All rules, in order.
@@ -117,20 +176,18 @@ impl<'r> Rulebook<'r> {
     /// The names of the ops that rules look for.
     pub(crate) fn matched_ops(&self) -> HashSet<Name> {
         let planned =
-            self.parts.iter().flat_map(|it| &*it.tables.shapes).map(|it| Name::from(&*it.name));
-        let general = self.parts.iter().filter(|it| it.has_general_rules);
-        let sources = general.filter_map(|it| it.part.source().ok());
-        planned.chain(sources.flat_map(|source| source.matched_names())).collect()
+            self.planned_parts().flat_map(|it| &*it.tables.shapes).map(|it| Name::from(&*it.name));
+        planned.chain(self.general_sources().flat_map(|source| source.matched_names())).collect()
     }
 
     /// The names of the ops that some rule looks for or creates.
     pub(crate) fn named_ops(&self) -> HashSet<Name> {
-        let planned =
-            self.parts.iter().flat_map(|it| &*it.tables.templates).map(|it| Name::from(&*it.name));
-        let general = self.parts.iter().filter(|it| it.has_general_rules);
-        let sources = general.filter_map(|it| it.part.source().ok());
+        let planned = self
+            .planned_parts()
+            .flat_map(|it| &*it.tables.templates)
+            .map(|it| Name::from(&*it.name));
         planned
-            .chain(sources.flat_map(|source| source.created_names()))
+            .chain(self.general_sources().flat_map(|source| source.created_names()))
             .chain(self.matched_ops())
             .collect()
     }
@@ -138,44 +195,72 @@ impl<'r> Rulebook<'r> {
     /// Finds the natives, and compiles what no plan covers, for a program with these dialects. A
     /// rule that is in no phase of the run needs no natives.
     pub fn link(&self, dialects: &Dialects, run: &Run<'_, '_>) -> Result<LinkedRules<'_>, Error> {
-        let parts = self.parts.iter().map(|part| {
+        self.link_plans(self.complete_plans()?, dialects, run)
+    }
+
+    pub(crate) fn link_plans<'a>(
+        &'a self,
+        plans: &'a Plans,
+        dialects: &Dialects,
+        run: &Run<'_, '_>,
+    ) -> Result<LinkedRules<'a>, Error> {
+        let parts = plans.parts.iter().zip(&self.parts).map(|(part, listed)| {
             let number = |rule: RewriterId| part.rules.start + rule.index();
-            part.link(dialects, &|rule| run.phases.iter().any(|enabled| enabled[number(rule)]))
+            part.link(&*listed.part, dialects, &|rule| {
+                run.phases.iter().any(|enabled| enabled[number(rule)])
+            })
         });
         let parts = parts.collect::<Result<Vec<_>, _>>()?;
         let is_pure = |name: &str| dialects.effects(name) == Effects::Pure;
-        let may_trap = self.parts.iter().any(|part| {
+        let may_trap = plans.parts.iter().any(|part| {
             part.tables.created.as_ref().is_none_or(|names| !names.iter().all(|it| is_pure(it)))
         });
-        Ok(LinkedRules { rules: &self.rules, frontier: &self.frontier, parts, may_trap })
+        Ok(LinkedRules { rules: &self.rules, frontier: &plans.frontier, parts, may_trap })
     }
 }
 
-impl<'r> PlannedPart<'r> {
-    fn new(part: Box<dyn Searchable + 'r>, rules: Range<usize>) -> Result<Self, Error> {
+impl PlannedPart {
+    /// Of a part that is planned on demand, only the wanted rules are compiled.
+    fn new(
+        part: &dyn Searchable,
+        rules: Range<usize>,
+        is_wanted: &dyn Fn(usize) -> bool,
+    ) -> Result<Self, Error> {
         let (defers, mut is_intact) = (part.defers(), false);
         let (tables, constants, program, rest) = if let Some(set) = part.generated() {
             (Cow::Borrowed(set.table().plan), (set.table().constants)(), None, None)
         } else {
-            let source = part.source()?;
+            let wanted = (0..rules.len() as u32).map(RewriterId).filter(|it| is_wanted(it.index()));
+            let wanted: Vec<_> = wanted.collect();
+            let (source, layout) = match part.on_demand() {
+                Some(part) => {
+                    let patterns = wanted.iter().map(|rule| part.pattern(rule.index())).collect();
+                    (Cow::Owned(Patterns::Pdl(patterns)), Layout::Independent)
+                }
+                None => (part.source()?, Layout::Joint),
+            };
             let right_sides = if defers { RightSides::Called } else { RightSides::Inlined };
             let dialects = part.dialects().unwrap_or_default();
-            let compiled = pipeline::compile_with(&source, right_sides, &dialects);
-            let compiled = compiled.map_err(|fault| part.locate(fault))?;
+            let compiled = pipeline::compile_with(&source, right_sides, layout, &dialects);
+            let mut compiled = compiled.map_err(|fault| part.locate(fault))?;
+            if let Some(compiled) = compiled.as_mut().filter(|_| wanted.len() < rules.len()) {
+                compiled.renumber(&wanted, rules.len());
+            }
             let (plan, rest): (Option<Plan>, _) = compiled.map(|it| (it.plan, it.rest)).unzip();
             let plan = plan.unwrap_or_default();
             is_intact = matches!(*source, Patterns::PdlInterp(_)) && plan.tables.rules.is_empty();
             let program = PlanProgram::new(&plan);
             (Cow::Owned(plan.tables), plan.constants, Some(program), rest)
         };
-        let (covered, mut root_kinds) = (tables.covered(rules.len()), [([false; 256], 0); ROUNDS]);
+        let mut covered = tables.covered(rules.len());
+        covered.iter_mut().enumerate().for_each(|(rule, covered)| *covered |= !is_wanted(rule));
+        let mut root_kinds = [([false; 256], 0); ROUNDS];
         for rule in tables.rules.iter() {
             let (kinds, bits) = &mut root_kinds[rule.round];
             (kinds[usize::from(rule.root.0)], *bits) = (true, *bits | rule.root.bit());
         }
         let has_general_rules = covered.contains(&false);
         Ok(Self {
-            part,
             rules,
             tables,
             constants,
@@ -189,12 +274,12 @@ impl<'r> PlannedPart<'r> {
         })
     }
 
-    fn link(
-        &self,
+    fn link<'a>(
+        &'a self,
+        part: &'a dyn Searchable,
         dialects: &Dialects,
         runs: &dyn Fn(RewriterId) -> bool,
-    ) -> Result<LinkedPart<'_>, Error> {
-        let part: &dyn Part = &*self.part;
+    ) -> Result<LinkedPart<'a>, Error> {
         let mut natives = Vec::new();
         for (planned, site) in self.program.iter().flat_map(PlanProgram::calls) {
             natives.resize_with(self.tables.sites.len(), || None);
@@ -215,7 +300,7 @@ impl<'r> PlannedPart<'r> {
             }
             _ => Some(Linked::with_rewriters(part, Purpose::Saturate, dialects, runs)?),
         };
-        Ok(LinkedPart { planned: self, natives, rest })
+        Ok(LinkedPart { part, planned: self, natives, rest })
     }
 }
 
@@ -235,7 +320,8 @@ pub struct LinkedRules<'a> {
 }
 
 pub(crate) struct LinkedPart<'a> {
-    pub(crate) planned: &'a PlannedPart<'a>,
+    part: &'a dyn Searchable,
+    pub(crate) planned: &'a PlannedPart,
     /// The native of each site of a loaded plan, unless no rule that runs calls it.
     natives: Vec<Option<Native<'a>>>,
     /// The general matcher, and the rewriters that the plan calls.
@@ -248,7 +334,7 @@ impl LinkedPart<'_> {
         let (kinds, _) = &self.planned.root_kinds[round];
         if let Some(program) = &self.planned.program {
             program.run(search, &self.natives, round, roots, kinds);
-        } else if let Some(set) = self.planned.part.generated() {
+        } else if let Some(set) = self.part.generated() {
             search.each_root(roots, kinds, |search, root| set.search(search, round, root));
         }
     }

@@ -99,7 +99,7 @@ impl Schedule {
     }
 
     /// Turns the prepared agenda of a part into one that counts every match, old or new.
-    pub(super) fn start_counting(&mut self, (number, part): (usize, &PlannedPart<'_>)) {
+    pub(super) fn start_counting(&mut self, (number, part): (usize, &PlannedPart)) {
         let agenda = &mut self.parts[number].agenda;
         agenda.tallies.iter_mut().filter(|it| it.since != BANNED).for_each(|it| it.since = 0);
         agenda.only_counts = true;
@@ -107,7 +107,7 @@ impl Schedule {
     }
 
     /// Lets each rule whose count stayed within its allowance apply all its new matches.
-    pub(super) fn finish_counting(&mut self, (number, part): (usize, &PlannedPart<'_>)) {
+    pub(super) fn finish_counting(&mut self, (number, part): (usize, &PlannedPart)) {
         let agenda = &mut self.parts[number].agenda;
         for (tally, history) in agenda.tallies.iter_mut().zip(&self.rules[part.rules.clone()]) {
             let since = if tally.since == BANNED { BANNED } else { history.since };
@@ -124,7 +124,7 @@ impl Schedule {
     }
 
     /// Decides what the rules of a part may do in this iteration.
-    pub(super) fn prepare(&mut self, (number, part): (usize, &PlannedPart<'_>), enabled: &[bool]) {
+    pub(super) fn prepare(&mut self, (number, part): (usize, &PlannedPart), enabled: &[bool]) {
         let PartSchedule { agenda, in_step, .. } = &mut self.parts[number];
         if let Some(since) = *in_step {
             return agenda.set_all(since);
@@ -144,7 +144,7 @@ impl Schedule {
     /// Learns what the rules of a part did. `next` is the stamp of what changes from now on.
     pub(super) fn settle(
         &mut self,
-        (number, part): (usize, &PlannedPart<'_>),
+        (number, part): (usize, &PlannedPart),
         next: Stamp,
         totals: &mut [RuleReport],
     ) {

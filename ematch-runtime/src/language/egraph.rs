@@ -337,6 +337,13 @@ impl EGraph {
         goal: Option<Goal<'static>>,
     ) -> Result<Report, Error> {
         let mut recorder = self.constant_watch(optimizer)?;
+        let (rulebook, settings) = optimizer.parts()?;
+        if recorder.is_none() && rulebook.has_unplanned_rules() {
+            let run = settings.start(rulebook, Limits::SATURATE)?;
+            if rulebook.can_wait(&run) && run.limits.iterations > 0 {
+                return self.run_in_steps(optimizer, results, goal);
+            }
+        }
         let report = self.run(optimizer, results, goal, recorder.as_mut().map(|it| it as _))?;
         self.check_constants(recorder, optimizer).map(|()| report)
     }

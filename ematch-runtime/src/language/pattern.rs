@@ -14,7 +14,7 @@ use super::declared::vocabulary;
 use crate::egraph::{ClassId, NodeId};
 use crate::engine::Rules;
 use crate::ir::{Attribute, Error, Name};
-use crate::rules::{FromItem, Id, Sexp, Term, Vocabulary, read_sexp};
+use crate::rules::{FromItem, Id, Sexp, SexpPattern, Term, Vocabulary, read_sexp};
 
 /// An s-expression in which `?name` stands for any operand or payload, and for the same one wherever
 /// it recurs. It is read once, and serves any e-graph of its language. Types are not looked at.
@@ -107,6 +107,10 @@ impl Pattern {
         Ok(Self { text: text.into(), nodes, variables: variables.into_iter().collect() })
     }
 
+    pub(super) fn as_sexp(&self) -> SexpPattern<'_> {
+        SexpPattern { nodes: &self.nodes, variables: &self.variables }
+    }
+
     /// The names of its variables, without their `?`.
     pub fn variables(&self) -> impl Iterator<Item = &str> {
         self.variables.iter().map(Name::as_str)
@@ -114,7 +118,7 @@ impl Pattern {
 
     /// Finds every match, class by class in the order of [`EGraph::classes`].
     pub fn search(&self, egraph: &EGraph) -> Vec<Match> {
-        let Some(mut search) = Backtracker::new(self, egraph) else { return Vec::new() };
+        let Some(mut search) = Backtracker::new(self.as_sexp(), egraph) else { return Vec::new() };
         let roots: Vec<Id> = match search.ops.last().copied().flatten() {
             None => egraph.classes().collect(),
             Some(op) => {
@@ -145,7 +149,7 @@ impl Pattern {
 
     fn search_class_up_to(&self, egraph: &EGraph, class: Id, most: usize) -> Vec<Match> {
         let mut found = Vec::new();
-        if let Some(mut search) = Backtracker::new(self, egraph) {
+        if let Some(mut search) = Backtracker::new(self.as_sexp(), egraph) {
             search.run(egraph.find(class), most, &mut found);
         }
         found
@@ -182,11 +186,29 @@ impl EGraph {
     pub fn search(&self, pattern: &str) -> Result<Vec<Match>, Error> {
         Ok(Pattern::parse_in(self.vocabulary(), pattern)?.search(self))
     }
+
+    /// Whether a pattern whose root is an op has a match, or `None` if the tries run out first.
+    pub(super) fn has_match(&self, pattern: SexpPattern<'_>, tries: &mut usize) -> Option<bool> {
+        *tries = tries.checked_sub(pattern.nodes.len())?;
+        let Some(mut search) = Backtracker::new(pattern, self) else { return Some(false) };
+        let (root, mut found) = (search.ops.last().copied().flatten()?, Vec::new());
+        search.tries = *tries;
+        for &node in self.ops.nodes(root) {
+            search.tries = search.tries.saturating_sub(1);
+            if search.tries == 0 || !found.is_empty() {
+                break;
+            } else if self.graph.node(node).is_some() {
+                search.run(Id(self.graph.class_of(node)), 1, &mut found);
+            }
+        }
+        *tries = search.tries;
+        (*tries > 0).then_some(!found.is_empty())
+    }
 }
 
 struct Backtracker<'a> {
     egraph: &'a EGraph,
-    pattern: &'a Pattern,
+    pattern: SexpPattern<'a>,
     /// For each node of the pattern that is an op, the e-graph's number for that op.
     ops: SmallVec<[Option<usize>; 8]>,
     /// The class that each node must match in.
@@ -194,7 +216,9 @@ struct Backtracker<'a> {
     /// The values of the first variables: those that the nodes tried so far bind.
     bindings: SmallVec<[Bound; 3]>,
     /// The choices that are yet to be tried, the next one last.
-    choices: Vec<Choice>,
+    choices: SmallVec<[Choice; 8]>,
+    /// How many more nodes may be tried.
+    tries: usize,
 }
 
 /// A member of the e-graph to try for a node of the pattern.
@@ -207,14 +231,15 @@ struct Choice {
 
 impl<'a> Backtracker<'a> {
     /// It is `None` if the e-graph lacks an op of the pattern.
-    fn new(pattern: &'a Pattern, egraph: &'a EGraph) -> Option<Self> {
+    fn new(pattern: SexpPattern<'a>, egraph: &'a EGraph) -> Option<Self> {
         let op = |node: &Sexp| match node {
             Sexp::Op { name, .. } => egraph.ops.number(name).map(Some),
             Sexp::Variable(_) => Some(None),
         };
         let ops = pattern.nodes.iter().map(op).collect::<Option<_>>()?;
         let classes = SmallVec::from_elem(Id(ClassId::NONE), pattern.nodes.len());
-        Some(Self { egraph, pattern, ops, classes, bindings: SmallVec::new(), choices: Vec::new() })
+        let (bindings, choices) = Default::default();
+        Some(Self { egraph, pattern, ops, classes, bindings, choices, tries: usize::MAX })
     }
 
     fn run(&mut self, root: Id, most: usize, found: &mut Vec<Match>) {
@@ -227,7 +252,8 @@ impl<'a> Backtracker<'a> {
                 let (variables, bindings) = (self.pattern.variables.clone(), self.bindings.clone());
                 found.push(Match { class: root, variables, bindings });
             }
-            let Some(choice) = self.choices.pop().filter(|_| found.len() < most) else { return };
+            let goes_on = found.len() < most && self.tries > 0;
+            let Some(choice) = self.choices.pop().filter(|_| goes_on) else { return };
             self.bindings.truncate(choice.bound);
             is_complete = self.choose(&choice) && self.advance(choice.place);
         }
@@ -247,6 +273,7 @@ impl<'a> Backtracker<'a> {
             }
             let (first, bound) = (self.choices.len(), self.bindings.len());
             for node in egraph.analyses.members().unordered(&egraph.graph, class.0) {
+                self.tries = self.tries.saturating_sub(1);
                 let op = egraph.graph.node(node).and_then(|it| egraph.ops.op_of(it.head));
                 if op == self.ops[place] && !egraph.is_pruned(node) {
                     self.choices.push(Choice { place, node, bound });

@@ -1,7 +1,7 @@
 //! Rules that are made at run time from s-expressions and closures.
 //!
 //! Each becomes a `pdl` pattern and its closures become natives, so they are planned and run as all
-//! other rules are.
+//! other rules are. On an `EGraph`, a rule is planned only once its left side occurs.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -11,14 +11,14 @@ use std::sync::Arc;
 use super::declared::vocabulary;
 use super::pattern::Bound;
 use super::{Match, Pattern};
-use crate::engine::{Parts, Rules, Searchable};
+use crate::engine::{Parts, Rules, RulesOnDemand, Searchable};
 use crate::ir::{Dialects, Error, ErrorKind, Name, Span};
 use crate::optimizer::Optimizer;
 use crate::pattern::pdl::{self, Operation, Replacement, Statement};
 use crate::pattern::{Call, Kind, Spanned, Var, pipeline};
 use crate::rules::{
     AnyAnalysis, Context, Dependence, Id, Item, Native, NativeKind, OpSignature, Part, RuleInfo,
-    Sexp, Term, Vocabulary,
+    Sexp, SexpPattern, Term, Vocabulary,
 };
 
 type Condition = dyn Fn(&Context<'_>, &Match) -> Result<bool, Error> + Send + Sync;
@@ -362,7 +362,32 @@ impl Rules for Rewrites {
 /// Keeps the methods of [`Part`] off the public type.
 struct RewritesPart(Arc<RewriteList>);
 
-impl Searchable for RewritesPart {}
+impl Searchable for RewritesPart {
+    fn on_demand(&self) -> Option<&dyn RulesOnDemand> {
+        Some(self)
+    }
+}
+
+/// A rule with at most so many nodes on each side, and operands of each, is far within all limits
+/// of the compiler, and its left side is a query.
+const PLAIN_RULE: (usize, usize) = (32, 4);
+
+impl RulesOnDemand for RewritesPart {
+    fn pattern(&self, rule: usize) -> pdl::Pattern {
+        self.0.rules[rule].to_pdl(rule)
+    }
+
+    fn left_side(&self, rule: usize) -> Option<SexpPattern<'_>> {
+        let (Rewrite { left, right, .. }, (nodes, most)) = (&self.0.rules[rule], PLAIN_RULE);
+        let is_wide = |it: &Sexp| matches!(it, Sexp::Op { operands, .. } if operands.len() > most);
+        let is_plain =
+            |side: &Pattern| side.nodes.len() <= nodes && !side.nodes.iter().any(is_wide);
+        let can_wait = matches!(left.nodes.last(), Some(Sexp::Op { .. }))
+            && is_plain(left)
+            && !matches!(right, RightSide::Pattern(right) if !is_plain(right));
+        can_wait.then(|| left.as_sexp())
+    }
+}
 
 impl Part for RewritesPart {
     fn rules(&self) -> Vec<RuleInfo> {
@@ -379,7 +404,7 @@ impl Part for RewritesPart {
     }
 
     fn source(&self) -> Result<Cow<'_, pipeline::Patterns>, Error> {
-        let patterns = self.0.rules.iter().enumerate().map(|(number, rule)| rule.to_pdl(number));
+        let patterns = (0..self.0.rules.len()).map(|rule| self.pattern(rule));
         Ok(Cow::Owned(pipeline::Patterns::Pdl(patterns.collect())))
     }
 

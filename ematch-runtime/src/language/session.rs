@@ -6,7 +6,7 @@ use std::ops::{ControlFlow, Deref, DerefMut};
 use super::{EGraph, Pattern};
 use crate::egraph::ClassId;
 use crate::engine::{
-    Engine, GraphReport, Iteration, Limits, PausedSearch, Report, RuleReport, Stop, Subject,
+    Engine, Goal, GraphReport, Iteration, Limits, PausedSearch, Report, RuleReport, Stop, Subject,
 };
 use crate::ir::Error;
 use crate::optimizer::Optimizer;
@@ -41,6 +41,8 @@ pub struct Session<'a, 'r> {
     egraph: &'a mut EGraph,
     optimizer: &'a Optimizer<'r>,
     roots: Option<Vec<ClassId>>,
+    /// What takes the place of the optimizer's goal.
+    own_goal: Option<Goal<'static>>,
     goals: Vec<(Id, Pattern)>,
     hooks: Vec<Hook<'a>>,
     scheduler: Option<Scheduler<'a>>,
@@ -86,9 +88,27 @@ impl Clone for LastSession {
 impl EGraph {
     /// Starts to saturate step by step, or goes on where the last session with this optimizer ended.
     pub fn session<'a, 'r>(&'a mut self, optimizer: &'a Optimizer<'r>) -> Session<'a, 'r> {
-        let (roots, goals, hooks, scheduler, rules) = Default::default();
-        let report = GraphReport::new(None, Iteration::of(&self.graph));
-        Session { egraph: self, optimizer, roots, goals, hooks, scheduler, report, rules }
+        let (roots, own_goal, goals, hooks, scheduler, rules) = Default::default();
+        let mut report = GraphReport::new(None, Iteration::of(&self.graph));
+        // A fault in the rules is reported by the first step.
+        report.add_warnings(optimizer.parts().ok().and_then(|it| self.foreign_language(it.0)));
+        Session { egraph: self, optimizer, roots, own_goal, goals, hooks, scheduler, report, rules }
+    }
+
+    /// Saturates in a session of its own, which can plan more rules between its steps.
+    pub(super) fn run_in_steps(
+        &mut self,
+        optimizer: &Optimizer<'_>,
+        results: &[ClassId],
+        goal: Option<Goal<'static>>,
+    ) -> Result<Report, Error> {
+        self.last_session = LastSession::default();
+        let mut session = self.session(optimizer);
+        (session.roots, session.own_goal) = (Some(results.to_vec()), goal);
+        let report = session.run();
+        drop(session);
+        self.last_session = LastSession::default();
+        report
     }
 }
 
@@ -149,10 +169,12 @@ impl<'a> Session<'a, '_> {
 
     fn advance(&mut self, until_stop: bool) -> Result<Option<Stop>, Error> {
         let (rulebook, settings) = self.optimizer.parts()?;
-        let (run, threads) =
+        let (mut run, threads) =
             (settings.start(rulebook, Limits::SATURATE)?, self.optimizer.new_threads());
-        let rules = rulebook.link(self.egraph.heads.dialects(), &run)?;
-        self.report.add_warnings(self.egraph.foreign_language(rulebook));
+        run.goal = self.own_goal.or(run.goal);
+        let link = |egraph: &EGraph| rulebook.link(egraph.heads.dialects(), &run);
+        let can_wait = self.scheduler.is_none() && rulebook.can_wait(&run);
+        let mut complete = (!can_wait).then(|| link(self.egraph)).transpose()?;
         let mut in_phase = 0;
         let stop = loop {
             if self.is_at_goal() {
@@ -161,8 +183,19 @@ impl<'a> Session<'a, '_> {
                 break Some(Stop::MaxIters);
             }
             self.egraph.start_analyses(&run.analyses)?;
+            let plans = match complete {
+                None => rulebook.partial_plans(|left, tries| self.egraph.has_match(left, tries))?,
+                Some(_) => None,
+            };
+            let rules = match (&plans, &complete) {
+                (Some(plans), _) => {
+                    &rulebook.link_plans(plans, self.egraph.heads.dialects(), &run)?
+                }
+                (None, Some(complete)) => complete,
+                (None, None) => complete.insert(link(self.egraph)?),
+            };
             // A hook may even replace the e-graph, so no engine outlives a step.
-            let mut engine = Engine::new(&rules, &run, &threads, &mut self.egraph.heads)?;
+            let mut engine = Engine::new(rules, &run, &threads, &mut self.egraph.heads)?;
             let mut stop = self.iterate(&mut engine)?;
             let version = self.egraph.graph.version();
             let is_unwanted = self.call_hooks()?;

@@ -18,7 +18,7 @@ use crate::rules::{Analysis, Analyzer, AnyAnalysis};
 
 /// Runs equality saturation with a set of rules.
 ///
-/// Making one plans the rules, so keep it for many modules. Each function has an e-graph of its
+/// It plans its rules only once, so keep it for many modules. Each function has an e-graph of its
 /// own, and all limits but that on time apply to each alone. It is `Send` and `Sync`.
 ///
 /// ```

@@ -47,7 +47,7 @@ pub fn compile(
     patterns: &Patterns,
     dialects: &Dialects,
 ) -> Result<Option<CompiledRules>, Diagnostic> {
-    compile_with(patterns, RightSides::Inlined, dialects)
+    compile_with(patterns, RightSides::Inlined, Layout::Joint, dialects)
 }
 
 /// What a plan does with a right-hand side that only adds nodes and unites classes.
@@ -59,15 +59,28 @@ pub enum RightSides {
     Called,
 }
 
-/// Like [`compile`], with a choice of what becomes of right-hand sides.
+/// What the order in which a plan finds its matches depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// All its rules, in the order in which they are written.
+    Joint,
+    /// Only the rules that match. The others can be left out with no change to the result.
+    Independent,
+}
+
+/// Like [`compile`], with a choice of what becomes of right-hand sides, and of the plan's layout.
 pub fn compile_with(
     patterns: &Patterns,
     right_sides: RightSides,
+    layout: Layout,
     dialects: &Dialects,
 ) -> Result<Option<CompiledRules>, Diagnostic> {
     let Some(mut rest) = to_ematchified(patterns, dialects)? else { return Ok(None) };
     representatives::pass_classes(&mut rest);
-    let plan = combine_ordered(order_joins(&mut rest, right_sides, dialects));
+    let mut plan = combine_ordered(order_joins(&mut rest, right_sides, layout, dialects));
+    if layout == Layout::Independent {
+        plan.order_siblings();
+    }
     if let Patterns::Pdl(_) = patterns {
         combine(&mut rest, Target::EGraph)?;
     }

@@ -1,7 +1,31 @@
 //! Dropping from a program the code of rules that will not run there.
 
-use super::matcher::{Program, Scope, Step};
-use super::{RewriterId, pdl_interp};
+use super::matcher::{self, Program, Rewriter, Scope, Step};
+use super::pipeline::CompiledRules;
+use super::{RewriterId, Vars, pdl_interp};
+use crate::ir::Span;
+
+impl CompiledRules {
+    /// Gives the rules these numbers in a larger set, whose other rules get empty rewriters.
+    pub fn renumber(&mut self, numbers: &[RewriterId], count: usize) {
+        for planned in self.plan.tables.rules.to_mut() {
+            planned.rule = numbers[planned.rule.index()];
+        }
+        for matcher in &mut self.rest.matchers {
+            matcher::walk_mut(&mut matcher.body, &mut |step| {
+                if let Step::Success(success) = &mut step.node {
+                    success.rewriter = numbers[success.rewriter.index()];
+                }
+            });
+        }
+        let (vars, arguments, body) = (Vars::default(), Vec::new(), Vec::new());
+        let empty = Rewriter { name: "".into(), vars, arguments, body, span: Span::UNKNOWN };
+        let own = std::mem::replace(&mut self.rest.rewriters, vec![empty; count]);
+        for (number, rewriter) in numbers.iter().zip(own) {
+            self.rest.rewriters[number.index()] = rewriter;
+        }
+    }
+}
 
 impl Program {
     /// Drops the steps that lead only to matches of unwanted rules.

@@ -30,6 +30,6 @@ pub(crate) use patterns::Loaded;
 pub use patterns::Patterns;
 pub use terms::{
     Arities, CustomPayload, CustomType, ENode, HeadView, Id, Language, OpSignature, Operator,
-    SignatureCache, SymbolLang, Term, Vocabulary, declared_term,
+    SexpPattern, SignatureCache, SymbolLang, Term, Vocabulary, declared_term,
 };
 pub(crate) use terms::{Label, SYMBOL_ATOMS, Sexp, read as read_sexp, symbol_of};

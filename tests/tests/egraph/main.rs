@@ -10,6 +10,7 @@ mod lambda;
 mod languages;
 mod logic;
 mod modules;
+mod on_demand;
 mod ratio;
 mod rewrites;
 mod sessions;

@@ -43,7 +43,14 @@ impl<Step: Hash + Eq> Trie<Step> {
         line.into_iter().map(add).collect()
     }
 
-    /// The steps that follow a branch, in order of first appearance.
+    /// Sorts the steps that follow each branch. Those with equal keys keep their order.
+    pub(in crate::pattern) fn sort_siblings_by<Key: Ord>(&mut self, key: impl Fn(&Step) -> Key) {
+        for siblings in &mut self.children {
+            siblings.sort_by_cached_key(|sibling| key(&self.steps[sibling.0 - 1].1));
+        }
+    }
+
+    /// The steps that follow a branch. Unless they were sorted, in order of first appearance.
     pub fn below(&self, branch: Branch) -> impl DoubleEndedIterator<Item = (Branch, &Step)> {
         self.children[branch.0].iter().map(|&child| (child, &self.steps[child.0 - 1].1))
     }

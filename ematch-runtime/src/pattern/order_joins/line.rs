@@ -11,6 +11,7 @@ use super::{OrderedRules, text};
 use crate::egraph::{JoinKey, fold_operands};
 use crate::hash::{HashMap, IndexMap, IndexSet};
 use crate::ir::{Attribute, Span};
+use crate::pattern::pipeline::Layout;
 use crate::pattern::plan::{
     Action, Argument, Class, Condition, Filling, Loop, Operand, PatternNode, Plan, PlannedRule,
     ROUNDS, Rewrite, Shape, Site, Slot, Sort, Source, Step, Tables, Template, Term,
@@ -40,7 +41,7 @@ struct Line<'a> {
     heads: Vec<usize>,
 }
 
-pub(super) fn lines(queries: &[JoinQuery]) -> OrderedRules {
+pub(super) fn lines(queries: &[JoinQuery], layout: Layout) -> OrderedRules {
     let mut rows = TableRows::default();
     let mut line = |rule, query, order: &Order| {
         let (scalars, (steps, heads)) = (&Scalars::new(query, order), Default::default());
@@ -49,7 +50,7 @@ pub(super) fn lines(queries: &[JoinQuery]) -> OrderedRules {
     let orders: Vec<_> = queries.iter().map(|query| Order::new(query, false)).collect();
     let (mut rules, mut lines): (Vec<_>, Vec<_>) =
         (0..queries.len()).map(|rule| line(rule, &queries[rule], &orders[rule])).unzip();
-    for (rule, position, tie) in ties_to_split(&lines, &orders) {
+    for (rule, position, tie) in ties_to_split(&lines, &orders, layout) {
         let (planned, mut swapped) =
             line(rules.len(), &queries[rule], &Order::new(&queries[rule], true));
         swapped.insert(position, Step::If(Condition::Outnumbers(tie.groups, true)));
@@ -72,12 +73,19 @@ pub(super) fn lines(queries: &[JoinQuery]) -> OrderedRules {
 
 /// The rules that get both orders of their tie, each with the position of its first loop. A loop
 /// that another rule shares without that tie runs in any case, so nothing is gained by avoiding it.
-fn ties_to_split(lines: &[Vec<Step>], orders: &[Order]) -> Vec<(usize, usize, Tie)> {
+fn ties_to_split(
+    lines: &[Vec<Step>],
+    orders: &[Order],
+    layout: Layout,
+) -> Vec<(usize, usize, Tie)> {
     let ties = orders.iter().enumerate().filter_map(|(rule, order)| {
         let tie = order.tie?;
         let is_first = |step: &Step| matches!(step, Step::Each(each) if each.node == tie.node);
         Some((rule, lines[rule].iter().position(is_first)?, tie))
     });
+    if layout == Layout::Independent {
+        return ties.collect();
+    }
     let mut shared = HashMap::<&[Step], bool>::default();
     let is_worthwhile = |&(rule, position, tie): &(usize, usize, Tie)| {
         let prefix = &lines[rule][..=position];

@@ -14,7 +14,7 @@ mod rewrite;
 mod scalars;
 
 use super::matcher::{self, Program, Scope};
-use super::pipeline::RightSides;
+use super::pipeline::{Layout, RightSides};
 use super::plan::{Plan, Step, Text};
 use super::{Instruction, RewriterId, Success, Test};
 use crate::ir::Dialects;
@@ -31,6 +31,7 @@ pub(super) struct OrderedRules {
 pub(super) fn order_joins(
     program: &mut Program,
     right_sides: RightSides,
+    layout: Layout,
     dialects: &Dialects,
 ) -> OrderedRules {
     let mut queries = Vec::new();
@@ -53,7 +54,7 @@ pub(super) fn order_joins(
             matches!(query.right_side, RightSide::Effects(_));
     }
     let has_rewriter = |rule: RewriterId| is_inlined[rule.index()] != Some(true);
-    let mut ordered = line::lines(&queries);
+    let mut ordered = line::lines(&queries, layout);
     ordered.plan.tables.created = created_ops(program, has_rewriter).map(Into::into);
     program.retain_matches(&|rule| is_inlined[rule.index()].is_none());
     program.retain_rewriters(&has_rewriter);

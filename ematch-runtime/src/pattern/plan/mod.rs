@@ -4,6 +4,7 @@
 //! the lines. What depends on an op's head alone is listed in [`Tables`], and the engine evaluates
 //! it once per head. The macro writes a plan as Rust, and the loader turns it into instructions.
 
+mod sibling_order;
 mod steps;
 mod tables;
 
@@ -45,19 +46,22 @@ impl Plan {
     /// The children of the first `bound` nodes in which every rule below a step has a loop, each with
     /// the bits of those loops' kinds. Where a class has none of them, the step can be skipped.
     pub fn kinds_needed(&self, branch: Branch, bound: usize) -> BTreeMap<Class, u64> {
-        let needs = self.steps.below(branch).map(|(next, step)| {
+        let mut common: Option<BTreeMap<Class, u64>> = None;
+        for (next, step) in self.steps.below(branch) {
             let mut needed = self.kinds_needed(next, bound);
             if let Step::Each(Loop { class: class @ Class::Child(node, _), kind, .. }) = *step
                 && node < bound
             {
                 needed.insert(class, kind.bit());
             }
-            needed
-        });
-        let either = |mut all: BTreeMap<Class, u64>, other: BTreeMap<Class, u64>| {
-            all.retain(|class, bits| other.get(class).inspect(|&more| *bits |= more).is_some());
-            all
-        };
-        needs.reduce(either).unwrap_or_default()
+            if let Some(other) = common {
+                needed.retain(|it, bits| other.get(it).inspect(|&more| *bits |= more).is_some());
+            }
+            if needed.is_empty() {
+                return needed;
+            }
+            common = Some(needed);
+        }
+        common.unwrap_or_default()
     }
 }

@@ -17,6 +17,7 @@ mod write;
 pub use arities::Arities;
 pub use node::{ENode, HeadView, Language};
 pub use operator::Operator;
+pub use read::SexpPattern;
 pub(crate) use read::{Sexp, read};
 pub use signature::{CustomPayload, CustomType, OpSignature, SignatureCache};
 pub use symbol_lang::SymbolLang;

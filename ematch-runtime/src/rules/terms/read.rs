@@ -1,6 +1,7 @@
 //! S-expressions: `(symbol payload… operand…)`, with `;` for a comment.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
@@ -25,6 +26,15 @@ pub(crate) enum Sexp {
         operands: SmallVec<[usize; 2]>,
     },
     Variable(Name),
+}
+
+/// A pattern that was read from an s-expression.
+#[derive(Clone, Copy, Debug)]
+pub struct SexpPattern<'a> {
+    /// Each comes after its operands.
+    pub(crate) nodes: &'a [Sexp],
+    /// In the order in which a search binds them.
+    pub(crate) variables: &'a Arc<[Name]>,
 }
 
 impl Sexp {
