@@ -182,7 +182,12 @@ impl Heads {
     pub(crate) fn intern_atom(&mut self, op: &'static OpSignature, payload: Attribute) -> HeadId {
         let (index, is_new) = self.heads.insert_full(StoredHead::atom(op, payload));
         if is_new {
-            let summary = self.summarize_op(op.shared_name(), 0, Some(op.term_type()));
+            // Atoms come in runs, and all of one op have one summary.
+            let previous = HeadId::new(index - 1, false);
+            let summary = match self.atom(previous) == Some(op) {
+                true => self.table[previous],
+                false => self.summarize_op(op.shared_name(), 0, Some(op.term_type())),
+            };
             self.table.push(summary);
         }
         HeadId::new(index, false)

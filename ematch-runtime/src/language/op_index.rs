@@ -32,8 +32,11 @@ impl OpIndex {
     /// Lists the heads and nodes that are new.
     #[inline]
     pub(super) fn update(&mut self, graph: &Graph, heads: &Heads, vocabulary: &Vocabulary) {
-        for head in (self.op_of_head.len()..heads.table().len()).map(|it| HeadId::new(it, false)) {
+        for index in self.op_of_head.len()..heads.table().len() {
+            let [previous, head] =
+                [index.saturating_sub(1), index].map(|it| HeadId::new(it, false));
             let op = match heads.atom(head) {
+                Some(atom) if heads.atom(previous) == Some(atom) => self.op_of(previous),
                 Some(atom) => Some(self.add_op(atom.shared_name(), vocabulary)),
                 None => heads.op(head).map(|op| self.add_head(op, vocabulary)),
             };
