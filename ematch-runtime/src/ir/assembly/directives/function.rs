@@ -130,7 +130,12 @@ pub(super) fn print_parameters(
     attributes: Option<&Attribute>,
     body: Slot,
 ) {
-    match op.view.entry(body) {
+    let view = op.view;
+    match view.entry(body) {
+        // Even custom syntax can give a body other arguments than the type has, by not naming them.
+        Some(entry) if !view.types_of(view.module.arguments(entry)).take(types.len()).eq(types) => {
+            op.give_up();
+        }
         Some(_) => print_entry_arguments(op, body, types.len(), attributes),
         None => print_types(op, types, attributes),
     }
