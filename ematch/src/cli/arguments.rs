@@ -1,6 +1,6 @@
 //! Reading the command line, which is `mlir-opt`'s.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -41,13 +41,20 @@ pub(super) struct Arguments {
     pub verify_diagnostics: Option<Strictness>,
 }
 
+/// `command` gives the flags, with those of some passes.
 pub(super) fn parse(
-    mut command: Command,
+    command: impl Fn(&[&Pass]) -> Command,
     words: impl Iterator<Item = OsString>,
     passes: &[Pass],
 ) -> Result<Request, Stop> {
-    let words = response_files::expand(words)?;
-    let matches = match command.try_get_matches_from_mut(with_two_dashes(words.into_iter())) {
+    let words: Vec<_> = with_two_dashes(response_files::expand(words)?.into_iter()).collect();
+    // To describe every pass takes a tenth of a short run, and only help and errors need them all.
+    let flags: Vec<_> = words.iter().filter_map(|word| long_flag(word)).collect();
+    let is_named = |pass: &&Pass| flags.contains(&pass.name().as_bytes());
+    let named: Vec<_> = passes.iter().filter(is_named).collect();
+    let whole = || command(&passes.iter().collect::<Vec<_>>());
+    let matches = command(&named).try_get_matches_from(&words);
+    let matches = match matches.or_else(|_| whole().try_get_matches_from(&words)) {
         Ok(matches) => matches,
         Err(help) if !help.use_stderr() => return Ok(Request::Print(help.to_string())),
         Err(error) => {
@@ -56,9 +63,14 @@ pub(super) fn parse(
         }
     };
     Ok(match matches.get_one::<Shell>("completions") {
-        Some(&shell) => Request::Print(completions(shell, command)),
-        None => Request::Run(Box::new(arguments(&matches, passes)?)),
+        Some(&shell) => Request::Print(completions(shell, whole())),
+        None => Request::Run(Box::new(arguments(&matches, steps(&matches, &named, passes)?))),
     })
+}
+
+/// The name in `--name` or `--name=value`.
+fn long_flag(word: &OsStr) -> Option<&[u8]> {
+    word.as_encoded_bytes().strip_prefix(b"--")?.split(|&byte| byte == b'=').next()
 }
 
 /// Turns LLVM's `-long-flag` into `--long-flag`.
@@ -81,7 +93,7 @@ fn completions(shell: Shell, mut command: Command) -> String {
     String::from_utf8_lossy(&script).into_owned()
 }
 
-fn arguments(matches: &ArgMatches, passes: &[Pass]) -> Result<Arguments, Error> {
+fn arguments(matches: &ArgMatches, steps: Vec<Step>) -> Arguments {
     let is_on = |name| matches.get_one::<bool>(name) == Some(&true);
     let file = |name| matches.get_one::<PathBuf>(name).filter(|it| it.as_os_str() != "-").cloned();
     let mut print = PrintOptions::default();
@@ -90,10 +102,10 @@ fn arguments(matches: &ArgMatches, passes: &[Pass]) -> Result<Arguments, Error> 
     print.debug_info = is_on("mlir-print-debuginfo");
     print.no_implicit_module = is_on("no-implicit-module");
     let one_thread = is_on("mlir-disable-threading").then_some(NonZeroUsize::MIN);
-    Ok(Arguments {
+    Arguments {
         input: file("input"),
         output: file("output"),
-        steps: steps(matches, passes)?,
+        steps,
         dialect_files: matches.get_many("dialect").into_iter().flatten().cloned().collect(),
         assume_pure: matches.get_many("assume-pure").into_iter().flatten().cloned().collect(),
         threads: one_thread.or(matches.get_one("threads").copied()),
@@ -110,13 +122,13 @@ fn arguments(matches: &ArgMatches, passes: &[Pass]) -> Result<Arguments, Error> 
         verify_diagnostics: matches
             .get_one::<String>("verify-diagnostics")
             .map(|level| if level == "all" { Strictness::All } else { Strictness::OnlyExpected }),
-    })
+    }
 }
 
 /// The passes to run, in the order in which they were named.
-fn steps(matches: &ArgMatches, passes: &[Pass]) -> Result<Vec<Step>, Error> {
+fn steps(matches: &ArgMatches, flagged: &[&Pass], passes: &[Pass]) -> Result<Vec<Step>, Error> {
     let mut named = Vec::new();
-    for pass in passes {
+    for &pass in flagged {
         let positions = matches.indices_of(pass.name()).into_iter().flatten();
         let options = matches.get_many::<String>(pass.name()).into_iter().flatten();
         named.extend(positions.zip(options).map(|(position, options)| (position, pass, options)));

@@ -1,5 +1,6 @@
 //! The flags, as `--help` and shell completions describe them.
 
+use std::fmt::Write;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -12,7 +13,7 @@ use super::Pass;
 /// The line that separates the parts of a split file.
 const SPLIT_MARKER: &str = "// -----";
 
-pub(super) fn command(name: &'static str, version: &'static str, passes: &[Pass]) -> Command {
+pub(super) fn command(name: &'static str, version: &'static str, passes: &[&Pass]) -> Command {
     Command::new(name)
         .version(version)
         .about("Equality saturation for MLIR: reads a module, runs passes in order, prints it")
@@ -28,7 +29,7 @@ pub(super) fn command(name: &'static str, version: &'static str, passes: &[Pass]
         .next_help_heading("Testing")
         .args(testing_flags())
         .next_help_heading("Passes")
-        .args(passes.iter().map(pass_flag))
+        .args(passes.iter().copied().map(pass_flag))
 }
 
 fn main_flags() -> impl IntoIterator<Item = Arg> {
@@ -89,15 +90,14 @@ fn testing_flags() -> impl IntoIterator<Item = Arg> {
 }
 
 fn pass_flag(pass: &Pass) -> Arg {
-    // Every run builds this text, and `concat` takes a fraction of the time of `write!`.
-    let mut help = vec![pass.summary()];
+    let mut help = pass.summary().to_owned();
     for option in pass.declared_options() {
-        help.extend(["\n  ", option.name, "=<", option.kind, ">: ", option.help]);
+        let _ = write!(help, "\n  {}=<{}>: {}", option.name, option.kind, option.help);
         if !option.default.is_empty() {
-            help.extend([" [default: ", option.default, "]"]);
+            let _ = write!(help, " [default: {}]", option.default);
         }
     }
-    optional_value(Arg::new(pass.name()).long(pass.name()).help(help.concat()), "OPTIONS", "")
+    optional_value(Arg::new(pass.name()).long(pass.name()).help(help), "OPTIONS", "")
         .action(ArgAction::Append)
 }
 

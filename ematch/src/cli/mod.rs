@@ -132,7 +132,7 @@ impl Driver {
     #[must_use]
     pub fn main_with(mut self, words: impl Iterator<Item = OsString>) -> ExitCode {
         self.passes.sort_by_key(Pass::name);
-        let command = command::command(self.name, self.version, &self.passes);
+        let command = |passes: &[&Pass]| command::command(self.name, self.version, passes);
         let outcome = arguments::parse(command, words, &self.passes);
         let outcome = outcome.and_then(|request| match request {
             Request::Print(text) => output::to_stdout(&text),
