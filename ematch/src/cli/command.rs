@@ -13,7 +13,7 @@ use super::Pass;
 /// The line that separates the parts of a split file.
 const SPLIT_MARKER: &str = "// -----";
 
-pub(super) fn command(name: &'static str, version: &'static str, passes: &[Pass]) -> Command {
+pub(super) fn command(name: &'static str, version: &'static str, passes: &[&Pass]) -> Command {
     Command::new(name)
         .version(version)
         .about("Equality saturation for MLIR: reads a module, runs passes in order, prints it")
@@ -29,7 +29,7 @@ pub(super) fn command(name: &'static str, version: &'static str, passes: &[Pass]
         .next_help_heading("Testing")
         .args(testing_flags())
         .next_help_heading("Passes")
-        .args(passes.iter().map(pass_flag))
+        .args(passes.iter().copied().map(pass_flag))
 }
 
 fn main_flags() -> impl IntoIterator<Item = Arg> {

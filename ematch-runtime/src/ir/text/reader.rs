@@ -59,7 +59,12 @@ pub(super) fn continues_identifier(byte: u8) -> bool {
 
 /// How many bytes at the start of `bytes` pass the test.
 pub(super) fn run_length(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
-    bytes.iter().position(|&byte| !test(byte)).unwrap_or(bytes.len())
+    // A plain loop is several times faster than an iterator in the macro, which is not optimised.
+    let mut length = 0;
+    while length < bytes.len() && test(bytes[length]) {
+        length += 1;
+    }
+    length
 }
 
 /// The length of the name that follows a `%`, `^`, `#` or `!`.

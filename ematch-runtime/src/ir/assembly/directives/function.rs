@@ -132,7 +132,7 @@ pub(super) fn print_parameters(
 ) {
     let view = op.view;
     match view.entry(body) {
-        // Only the arguments are printed, and the function's type is read from them.
+        // Even custom syntax can give a body other arguments than the type has, by not naming them.
         Some(entry) if !view.types_of(view.module.arguments(entry)).take(types.len()).eq(types) => {
             op.give_up();
         }
