@@ -17,6 +17,8 @@ pub struct ConstantFolding;
 impl Analysis for ConstantFolding {
     type Fact = Option<Attribute>;
 
+    const IS_SYMMETRIC: bool = true;
+
     fn unknown(_: &Type) -> Self::Fact {
         None
     }

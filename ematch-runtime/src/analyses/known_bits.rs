@@ -19,6 +19,8 @@ pub struct KnownBits;
 impl Analysis for KnownBits {
     type Fact = Bits;
 
+    const IS_SYMMETRIC: bool = true;
+
     fn unknown(ty: &Type) -> Bits {
         Bits::of_type(ty)
     }

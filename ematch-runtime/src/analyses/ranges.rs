@@ -26,6 +26,8 @@ impl Ranges {
 impl Analysis for Ranges {
     type Fact = Range;
 
+    const IS_SYMMETRIC: bool = true;
+
     fn unknown(ty: &Type) -> Range {
         Range::of_type(ty)
     }
@@ -124,6 +126,7 @@ fn binary(name: &str, a: &Range, b: &Range) -> Option<Range> {
         "arith.andi" => within((0, ua.1.min(ub.1))),
         "arith.ori" => within((ua.0.max(ub.0), all_bits)),
         "arith.xori" if sb == (-1, -1) => within((!ua.1, !ua.0)).both(&within((!sa.1, !sa.0))),
+        "arith.xori" if sa == (-1, -1) => return binary(name, b, a),
         "arith.xori" => within((0, all_bits)),
         "arith.minui" => within(corners(ua, ub, i128::min)).both(&a.either(b)),
         "arith.maxui" => within(corners(ua, ub, i128::max)).both(&a.either(b)),

@@ -13,6 +13,8 @@ pub struct HeadSummary {
     pub operands: usize,
     /// Whether it is a constant.
     pub is_constant: bool,
+    /// Whether it has two operands, whose order does not matter.
+    pub is_commutative: bool,
     /// Whether its nodes may run only where the program ran them or their rule's root.
     pub is_anchored: bool,
 }

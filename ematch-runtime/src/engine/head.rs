@@ -209,14 +209,22 @@ impl Heads {
         };
         let ty = self.intern_type(ty.cloned().unwrap_or_else(Type::none));
         let kind = Kind::of(name, operands);
-        let summary = HeadSummary { kind, ty, operands, is_constant, is_anchored };
+        let is_commutative = operands == 2 && self.dialects.has_trait(name, Trait::Commutative);
+        let summary = HeadSummary { kind, ty, operands, is_constant, is_commutative, is_anchored };
         self.latest.insert(name.clone(), summary);
         summary
     }
 
     fn summarize_other(&mut self, kind: Kind, ty: Type) -> HeadSummary {
         let ty = self.intern_type(ty);
-        HeadSummary { kind, ty, operands: 0, is_constant: false, is_anchored: false }
+        HeadSummary {
+            kind,
+            ty,
+            operands: 0,
+            is_constant: false,
+            is_commutative: false,
+            is_anchored: false,
+        }
     }
 
     /// The head with this id.

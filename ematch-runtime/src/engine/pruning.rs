@@ -15,6 +15,8 @@ pub struct Pruning;
 impl Analysis for Pruning {
     type Fact = ();
 
+    const IS_SYMMETRIC: bool = true;
+
     fn unknown(_: &Type) {}
 
     fn make(_: &Node<'_, ()>) {}

@@ -74,7 +74,7 @@ impl Dictionary {
 /// Of two entries with one name, the later stays.
 impl<N: Into<Name>> FromIterator<(N, Attribute)> for Dictionary {
     fn from_iter<I: IntoIterator<Item = (N, Attribute)>>(entries: I) -> Self {
-        let mut sorted: Vec<(Name, _)> =
+        let mut sorted: Entries =
             entries.into_iter().map(|(name, value)| (name.into(), value)).collect();
         sorted.reverse();
         sorted.sort_by(|left, right| left.0.cmp(&right.0));

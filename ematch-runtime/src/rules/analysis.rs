@@ -39,6 +39,10 @@ pub trait Analysis: 'static {
     /// What is known about a class.
     type Fact: PartialEq + Send + Sync + 'static;
 
+    /// Whether it makes the same fact for both orders of a commutative op's operands.
+    #[doc(hidden)]
+    const IS_SYMMETRIC: bool = false;
+
     /// The fact about a value that the graph does not look into: an argument, or a result of an op
     /// with effects, regions or several results.
     fn unknown(ty: &Type) -> Self::Fact;
@@ -91,6 +95,10 @@ pub trait Analyzer: 'static {
     #[doc(hidden)]
     const REPLACED_RULES: &'static str = "";
 
+    /// Whether it makes the same fact for both orders of a commutative op's operands.
+    #[doc(hidden)]
+    const IS_SYMMETRIC: bool = false;
+
     /// The fact about a class that the graph does not look into, as for [`Analysis::unknown`].
     fn unknown(&self, class: Id, ty: &Type) -> Self::Fact;
 
@@ -107,6 +115,8 @@ pub trait Analyzer: 'static {
 #[diagnostic::do_not_recommend]
 impl<A: Analysis> Analyzer for A {
     type Fact = <A as Analysis>::Fact;
+
+    const IS_SYMMETRIC: bool = <A as Analysis>::IS_SYMMETRIC;
 
     fn unknown(&self, _: Id, ty: &Type) -> Self::Fact {
         <A as Analysis>::unknown(ty)

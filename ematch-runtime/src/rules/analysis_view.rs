@@ -73,6 +73,7 @@ impl<'a> Classes<'a> {
     /// How the class that was given this id stands in the program. One that the program did not give
     /// counts as used once, and in its deepest loop.
     #[doc(hidden)]
+    #[inline]
     pub fn usage(&self, id: Id) -> Usage {
         let usages = self.view.usages();
         let loop_depth = if usages.is_empty() { 0 } else { u8::MAX };

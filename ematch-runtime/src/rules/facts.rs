@@ -15,6 +15,7 @@ pub struct AnyAnalysis {
     id: TypeId,
     empty_table: Arc<dyn Facts>,
     replaced_rules: &'static str,
+    is_symmetric: bool,
 }
 
 impl AnyAnalysis {
@@ -33,7 +34,12 @@ impl AnyAnalysis {
         let (id, name) = (TypeId::of::<Key>(), std::any::type_name::<Key>());
         let (facts, disputed) = Default::default();
         let table = FactTable { analyzer: Arc::new(analyzer), id, name, facts, disputed };
-        Self { id, empty_table: Arc::new(table), replaced_rules: A::REPLACED_RULES }
+        Self {
+            id,
+            empty_table: Arc::new(table),
+            replaced_rules: A::REPLACED_RULES,
+            is_symmetric: A::IS_SYMMETRIC,
+        }
     }
 
     /// The type of the analysis.
@@ -44,6 +50,11 @@ impl AnyAnalysis {
     /// The names of the rules of an earlier release whose work it does.
     pub fn replaced_rules(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.replaced_rules.split_whitespace()
+    }
+
+    /// Whether it makes the same fact for both orders of a commutative op's operands.
+    pub fn is_symmetric(&self) -> bool {
+        self.is_symmetric
     }
 
     /// A table without facts.
@@ -63,6 +74,8 @@ struct Stateless<A>(PhantomData<fn() -> A>);
 
 impl<A: Analysis> Analysis for Stateless<A> {
     type Fact = <A as Analysis>::Fact;
+
+    const IS_SYMMETRIC: bool = <A as Analysis>::IS_SYMMETRIC;
 
     fn unknown(ty: &Type) -> <A as Analysis>::Fact {
         <A as Analysis>::unknown(ty)
@@ -143,6 +156,7 @@ impl<A: Analyzer> FactTable<A> {
 
     fn merge(&mut self, class: usize, fact: A::Fact) -> bool {
         if self.facts.len() <= class {
+            self.facts.reserve(128);
             self.facts.resize_with(class + 1 + class / 8, || None);
         }
         let Some(old) = &mut self.facts[class] else {

@@ -46,7 +46,10 @@ impl Analyses {
         let term = match edit {
             Edit::Add(term) if self.has_as_member(class, &term, graph, heads) => return Ok(()),
             Edit::Add(term) => term,
-            Edit::Key(key) => Id(*self.keys.entry((analysis, ty, key)).or_insert(class)).into(),
+            Edit::Key(key) => match *self.keys.entry((analysis, ty, key)).or_insert(class) {
+                first if graph.find(first) == class => return Ok(()),
+                first => Id(first).into(),
+            },
             Edit::Prune(nodes) => {
                 self.is_pruned.resize(self.is_pruned.len().max(class.index() + 1), false);
                 self.is_pruned[class.index()] = true;

@@ -27,6 +27,8 @@ const VISITS_PER_NODE: usize = 512;
 #[derive(Clone, Default)]
 pub struct Analyses {
     tables: Vec<Box<dyn Facts>>,
+    /// Whether none of them minds the order of a commutative op's operands.
+    are_symmetric: bool,
     /// The languages of a user's e-graph.
     vocabulary: Vocabulary,
     members: Members,
@@ -58,7 +60,9 @@ struct AdditionRecord {
 impl Analyses {
     /// Analyses that know nothing yet.
     pub fn new(analyses: &[AnyAnalysis]) -> Self {
-        Self { tables: analyses.iter().map(AnyAnalysis::table).collect(), ..Self::default() }
+        let tables = analyses.iter().map(AnyAnalysis::table).collect();
+        let are_symmetric = analyses.iter().all(AnyAnalysis::is_symmetric);
+        Self { tables, are_symmetric, ..Self::default() }
     }
 
     /// No analyses yet, for an e-graph of terms in these languages.
@@ -75,6 +79,7 @@ impl Analyses {
             }
             None => self.tables.push(analysis.table()),
         }
+        self.are_symmetric &= analysis.is_symmetric();
         self.seen = 0;
     }
 
@@ -191,6 +196,14 @@ impl Analyses {
     fn visit(&mut self, id: NodeId, graph: &Graph, heads: &Heads) {
         let Some(node) = graph.node(id) else { return };
         let (class, head) = (graph.class_of(id), heads.get(node.head));
+        // Half the nodes of a commutative op are older ones with their operands swapped.
+        let is_mirror = || {
+            let swapped = graph.lookup(node.head, [node.children[1], node.children[0]]);
+            swapped.is_some_and(|it| it < id && graph.class_of(it) == class)
+        };
+        if heads.table()[node.head].is_commutative && self.are_symmetric && is_mirror() {
+            return;
+        }
         let Some(ty) = head.value_type() else {
             // What changed under a pair node concerns the op above it.
             if node.head == HeadId::PAIR {
@@ -244,7 +257,9 @@ impl Analyses {
             let (tables, keys) = ([&self.tables[..], &[]], (number, &self.keys));
             let view = GraphView { graph, heads, members, vocabulary, tables, keys };
             self.tables[number].modify(&view, Id(class), edits);
-            edits.drain(..).try_for_each(|edit| self.apply((number, class), edit, graph, heads))?;
+            if !edits.is_empty() {
+                edits.drain(..).try_for_each(|it| self.apply((number, class), it, graph, heads))?;
+            }
         }
         Ok(())
     }

@@ -195,6 +195,9 @@ impl Dialects {
 
     /// The description of a registered op.
     pub fn op(&self, name: &str) -> Option<&OpDescription> {
+        if self.0.dialects.is_empty() {
+            return builtin::op(name);
+        }
         let dot = name.bytes().position(|byte| byte == b'.')?;
         let dialect = self.dialect(&name[..dot])?;
         Some(&dialect.ops[*dialect.op_numbers.get(name)?])

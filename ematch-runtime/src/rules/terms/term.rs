@@ -259,9 +259,10 @@ impl Term {
         if depth == MAX_RECURSION || (depth > 0 && self.shared_address().is_some()) {
             return self.fold_on_heap(visit, shared);
         }
-        let operands = self.operands().iter();
-        let values: SmallVec<[T; 2]> =
-            operands.map(|operand| operand.fold_recursively(visit, shared, depth + 1)).collect();
+        let mut values = SmallVec::<[T; 2]>::new();
+        for operand in self.operands() {
+            values.push(operand.fold_recursively(visit, shared, depth + 1));
+        }
         visit(self, &values)
     }
 
@@ -296,9 +297,12 @@ impl Term {
     ) -> Result<T, E> {
         let mut failure = None;
         let value = self.fold(|term, operands: &[Option<T>]| {
-            let operands: Option<SmallVec<[T; 4]>> = operands.iter().cloned().collect();
-            let operands = operands.filter(|_| failure.is_none())?;
-            visit(term, &operands).map_err(|error| failure = Some(error)).ok()
+            failure.is_none().then_some(())?;
+            let mut values = SmallVec::<[T; 4]>::new();
+            for operand in operands {
+                values.push(operand.clone()?);
+            }
+            visit(term, &values).map_err(|error| failure = Some(error)).ok()
         });
         value.ok_or_else(|| failure.expect("only a failure leaves no value"))
     }

@@ -46,19 +46,28 @@ impl Formulas {
         let (sizes, formulas) = (vec![UNKNOWN; count], vec![Formula::Variable(0); count]);
         let mut this = Self { sizes, formulas, by_size: Vec::new() };
         let mut by_size: Vec<Vec<Truth>> = Vec::new();
+        // Nearly every candidate has been seen, so that test is kept to one load.
+        let mut is_seen = vec![false; 1 << Truth::BITS];
+        let is_seen = &mut is_seen[..1 << Truth::BITS];
+        (is_seen[0], is_seen[usize::from(Truth::MAX)]) = (true, true);
         for size in 0..=MAX_SIZE {
             let mut found = Vec::new();
-            let mut add = |truth: Truth, formula| {
+            let mut note = |truth: Truth, formula| {
                 let index = this.index(truth);
-                if this.sizes[index] == UNKNOWN && truth != 0 && truth != Truth::MAX {
-                    (this.sizes[index], this.formulas[index]) = (size as u8, formula);
-                    found.push(truth);
+                (this.sizes[index], this.formulas[index]) = (size as u8, formula);
+                found.push(truth);
+            };
+            let mut add = |truth: Truth, formula| {
+                if !is_seen[usize::from(truth)] {
+                    is_seen[usize::from(truth)] = true;
+                    note(truth, formula);
                 }
             };
             (0..variables).for_each(|it| add(VARIABLES[it], Formula::Variable(it as u8)));
             for left in (0..size.div_ceil(2)).filter(|&it| size <= EXHAUSTIVE_SIZE || it <= 1) {
-                for &a in &by_size[left] {
-                    for &b in &by_size[size - 1 - left] {
+                let right = size - 1 - left;
+                for (position, &a) in by_size[left].iter().enumerate() {
+                    for &b in &by_size[right][if left == right { position } else { 0 }..] {
                         add(a & b, Formula::And(a, b));
                         add(a | b, Formula::Or(a, b));
                         add(a ^ b, Formula::Xor(a, b));

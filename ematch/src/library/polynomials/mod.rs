@@ -38,8 +38,6 @@ pub struct Polynomial {
     form: Option<Arc<Form>>,
     /// The cost of the ops from which the form was first found.
     cost: Cost,
-    /// The last of those ops, with its operands.
-    source: Option<(Operator, [Id; 2])>,
 }
 
 impl PartialEq for Polynomial {
@@ -51,6 +49,8 @@ impl PartialEq for Polynomial {
 impl Analyzer for Polynomials {
     type Fact = Polynomial;
 
+    const IS_SYMMETRIC: bool = true;
+
     const REPLACED_RULES: &'static str = "
         absorb_not absorb_pair add_consts add_own_not and_plus_or and_plus_xor const_sub_diff
         const_sub_sum deep_diff_add deep_diff_sub deep_sum_sub diff_sub_first diff_with_const
@@ -61,32 +61,21 @@ impl Analyzer for Polynomials {
         sum_sub_sum telescope xor_deep xor_from_nand xor_from_nots xor_shared xor_with_xor";
 
     fn unknown(&self, class: Id, _: &Type) -> Polynomial {
-        Polynomial { atom: class, form: None, cost: Cost::default(), source: None }
+        Polynomial { atom: class, form: None, cost: Cost::default() }
     }
 
     fn make(&self, node: &Node<'_, Polynomial>) -> Polynomial {
         let opaque = self.unknown(node.class(), node.ty());
         let Some(ScalarType::Int(width)) = ScalarType::of(node.ty()) else { return opaque };
-        let (found, source) = match node.operands() {
-            [] if node.name() == "arith.constant" => (
-                node.payload("value").map(|it| (Arc::new(Form::constant(it)), Cost::default())),
-                None,
-            ),
-            [a, b] => {
-                let Some(operator) = Operator::of(node) else { return opaque };
-                // Half of all nodes are others with their operands swapped.
-                let swapped = Some((operator, [b.atom, a.atom]))
-                    .filter(|_| operator.is_commutative() && a.atom != b.atom);
-                let known = node.graph().fact::<Self>(node.class());
-                if let Some(known) = known.filter(|it| swapped.is_some() && it.source == swapped) {
-                    return known.clone();
-                }
-                (operator.apply([a, b], width, node.graph()), Some((operator, [a.atom, b.atom])))
+        let found = match node.operands() {
+            [] if node.name() == "arith.constant" => {
+                node.payload("value").map(|it| (Arc::new(Form::constant(it)), Cost::default()))
             }
+            [a, b] => Operator::of(node).and_then(|it| it.apply([a, b], width, node.graph())),
             _ => return opaque,
         };
         match found.filter(|it| it.0.constant.width() == width) {
-            Some((form, cost)) => Polynomial { form: Some(form), cost, source, ..opaque },
+            Some((form, cost)) => Polynomial { form: Some(form), cost, ..opaque },
             None => opaque,
         }
     }
@@ -167,10 +156,6 @@ impl Operator {
             "arith.ori" => Self::Or,
             _ => return None,
         })
-    }
-
-    fn is_commutative(self) -> bool {
-        !matches!(self, Self::Add(-1) | Self::Shift(_))
     }
 
     /// The form and the cost of the result. An operand is an atom if its form does not serve.

@@ -4,9 +4,11 @@
 //! edited. The file of the same name in this folder is read after it. It holds what ODS cannot say:
 //! syntax that MLIR writes in C++, and facts for the optimiser.
 
+use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
-use super::{Dialect, read};
+use super::{Dialect, OpDescription, read};
+use crate::hash::FixedState;
 use crate::ir::Source;
 
 macro_rules! written {
@@ -70,6 +72,19 @@ pub(super) fn names() -> impl Iterator<Item = &'static str> {
 
 pub(super) fn is_reserved(name: &str) -> bool {
     names().take(RESERVED).any(|known| known == name)
+}
+
+/// The description of a built-in op.
+pub(super) fn op(name: &str) -> Option<&'static OpDescription> {
+    // The first op that was asked for with each hash, which spares a search for its dialect.
+    static ASKED: [OnceLock<&OpDescription>; 4096] = [const { OnceLock::new() }; 4096];
+    let slot = &ASKED[FixedState::default().hash_one(name) as usize % ASKED.len()];
+    slot.get().copied().filter(|op| op.name == name).or_else(|| {
+        let dialect = dialect(name.split_once('.')?.0)?;
+        let op = &dialect.ops[*dialect.op_numbers.get(name)?];
+        slot.get_or_init(|| op);
+        Some(op)
+    })
 }
 
 pub(super) fn dialect(name: &str) -> Option<&'static Dialect> {
