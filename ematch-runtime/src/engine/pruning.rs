@@ -15,8 +15,6 @@ pub struct Pruning;
 impl Analysis for Pruning {
     type Fact = ();
 
-    const IS_SYMMETRIC: bool = true;
-
     fn unknown(_: &Type) {}
 
     fn make(_: &Node<'_, ()>) {}

@@ -1,6 +1,5 @@
 //! The saturation loop of one graph.
 
-use std::any::TypeId;
 use std::time::Instant;
 
 use super::iteration::Searcher;
@@ -9,8 +8,7 @@ use super::rulebook::LinkedRules;
 use super::search::{Budget, Observer};
 use super::settings::Run;
 use super::{
-    Analyses, Goal, GraphReport, Heads, Iteration, Progress, Pruning, RuleReport, Stop, Threads,
-    Timings,
+    Analyses, Goal, GraphReport, Heads, Iteration, Progress, RuleReport, Stop, Threads, Timings,
 };
 use crate::egraph::{Changed, ClassId, Graph, NodeId};
 use crate::ir::{Error, Name};
@@ -106,7 +104,7 @@ impl<'a, 'r> Engine<'a, 'r> {
         if !self.searcher.rules.may_trap {
             graph.choose_home_scope();
         }
-        graph.set_pruning(analyses.tables().iter().any(|it| it.id() == TypeId::of::<Pruning>()));
+        graph.set_pruning(analyses.prunes);
         budget
     }
 

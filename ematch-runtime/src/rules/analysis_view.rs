@@ -28,6 +28,11 @@ pub trait ClassView: Sync {
         Vec::new()
     }
 
+    /// Whether adding an `arith.constant` to a class is known to change nothing.
+    fn holds_constant(&self, _id: Id, _value: &Attribute) -> bool {
+        false
+    }
+
     /// The class, of the type of `like`, for which the asking analysis gave a key.
     fn find_key(&self, _like: Id, _key: AnyKey) -> Option<Id> {
         None
@@ -235,7 +240,10 @@ impl<'a> Class<'a> {
 
     /// Adds an `arith.constant`.
     pub fn add_constant(&mut self, value: Attribute) {
-        self.add("arith.constant", &[("value", value)]);
+        // A constant's own class is asked for it again, and building the term would cost more than this.
+        if !self.graph.view.holds_constant(self.id, &value) {
+            self.add("arith.constant", &[("value", value)]);
+        }
     }
 
     /// Unites the class with each other one of its type for which this analysis gave an equal key,

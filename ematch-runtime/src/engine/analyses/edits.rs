@@ -4,13 +4,10 @@ use smallvec::SmallVec;
 
 use super::Analyses;
 use crate::egraph::{ClassId, Graph, HeadId, Key, NodeId, Place, TypeId, fold_operands};
+use crate::engine::Heads;
 use crate::engine::search::Addition;
-use crate::engine::{Heads, OpHead};
 use crate::ir::{Error, Type};
 use crate::rules::{Edit, Id, Label, Operator, Term};
-
-/// A class may have very many members.
-const MEMBERS_ASKED: usize = 4;
 
 /// An operand in a checked term: a class that exists, or an earlier op of the term.
 #[derive(Clone, Copy)]
@@ -44,7 +41,6 @@ impl Analyses {
     ) -> Result<(), Error> {
         let ty = self.members.type_of(class).expect("a class with a fact has a member");
         let term = match edit {
-            Edit::Add(term) if self.has_as_member(class, &term, graph, heads) => return Ok(()),
             Edit::Add(term) => term,
             Edit::Key(key) => match *self.keys.entry((analysis, ty, key)).or_insert(class) {
                 first if graph.find(first) == class => return Ok(()),
@@ -66,28 +62,6 @@ impl Analyses {
             }
         }
         Ok(())
-    }
-
-    /// A quick test for the commonest term, a constant that the class holds. In a graph with scopes
-    /// adding it again still gives it more places.
-    fn has_as_member(&self, class: ClassId, term: &Term, graph: &Graph, heads: &Heads) -> bool {
-        let Label::Op(Operator::Named { name, attributes, types }) = term.label() else {
-            return false;
-        };
-        let is_it = |op: &OpHead| {
-            op.operands == 0
-                && op.name == *name
-                && op.properties == *attributes
-                && op.results == *types
-                && op.attributes.is_empty()
-        };
-        term.operands().is_empty()
-            && graph.places().is_none()
-            && self
-                .members
-                .unordered(graph, graph.find(class))
-                .take(MEMBERS_ASKED)
-                .any(|node| graph.node(node).and_then(|it| heads.op(it.head)).is_some_and(is_it))
     }
 
     fn check(

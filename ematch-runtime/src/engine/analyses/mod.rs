@@ -13,22 +13,26 @@ use smallvec::SmallVec;
 use worklist::Worklist;
 
 use super::search::{Addition, Observer};
-use super::{Head, Heads};
+use super::{Head, Heads, OpHead, Pruning};
 use crate::egraph::{Aspect, ClassId, Graph, HeadId, NodeId, TypeId, Usage};
 use crate::hash::{HashMap, IndexSet};
-use crate::ir::{AnyKey, Error, Type};
+use crate::ir::{AnyKey, Attribute, Error, Type};
 use crate::rules::{AnyAnalysis, ClassView, Description, ENode, Edit, Facts, Id, Vocabulary};
 
 /// Facts that never settle, such as growing intervals on a cycle, are left as they are after so
 /// many visits for each node. What has been learnt by then still holds.
 const VISITS_PER_NODE: usize = 512;
+/// A class may have very many members, so a search for its constant stops after these.
+const MEMBERS_ASKED: usize = 4;
 
 /// The facts of some analyses about one graph.
 #[derive(Clone, Default)]
 pub struct Analyses {
     tables: Vec<Box<dyn Facts>>,
-    /// Whether none of them minds the order of a commutative op's operands.
-    are_symmetric: bool,
+    /// Whether the order of a commutative op's operands may matter to one of them.
+    minds_order: bool,
+    /// Whether [`Pruning`] was asked for. It makes no facts, so it has no table.
+    pub(super) prunes: bool,
     /// The languages of a user's e-graph.
     vocabulary: Vocabulary,
     members: Members,
@@ -60,9 +64,10 @@ struct AdditionRecord {
 impl Analyses {
     /// Analyses that know nothing yet.
     pub fn new(analyses: &[AnyAnalysis]) -> Self {
-        let tables = analyses.iter().map(AnyAnalysis::table).collect();
-        let are_symmetric = analyses.iter().all(AnyAnalysis::is_symmetric);
-        Self { tables, are_symmetric, ..Self::default() }
+        let mut this = Self::default();
+        this.tables.reserve(analyses.len());
+        analyses.iter().for_each(|analysis| this.start(analysis));
+        this
     }
 
     /// No analyses yet, for an e-graph of terms in these languages.
@@ -72,6 +77,9 @@ impl Analyses {
 
     /// Adds an analysis, or replaces that of its type. The next rebuild computes its facts.
     pub(crate) fn start(&mut self, analysis: &AnyAnalysis) {
+        if analysis.id() == any::TypeId::of::<Pruning>() {
+            return self.prunes = true;
+        }
         match self.tables.iter().position(|table| table.id() == analysis.id()) {
             Some(number) => {
                 self.tables[number] = analysis.table();
@@ -79,7 +87,7 @@ impl Analyses {
             }
             None => self.tables.push(analysis.table()),
         }
-        self.are_symmetric &= analysis.is_symmetric();
+        self.minds_order |= !analysis.is_symmetric();
         self.seen = 0;
     }
 
@@ -201,7 +209,7 @@ impl Analyses {
             let swapped = graph.lookup(node.head, [node.children[1], node.children[0]]);
             swapped.is_some_and(|it| it < id && graph.class_of(it) == class)
         };
-        if heads.table()[node.head].is_commutative && self.are_symmetric && is_mirror() {
+        if heads.table()[node.head].is_commutative && !self.minds_order && is_mirror() {
             return;
         }
         let Some(ty) = head.value_type() else {
@@ -295,6 +303,20 @@ impl ClassView for GraphView<'_> {
             Some(enode(graph, heads, node, self.vocabulary.named(&op.name)))
         };
         self.members.of(graph, graph.find(id.0)).into_iter().filter_map(shown).collect()
+    }
+
+    fn holds_constant(&self, id: Id, value: &Attribute) -> bool {
+        let Self { graph, heads, .. } = *self;
+        let is_it = |op: &OpHead| {
+            op.name == "arith.constant"
+                && op.attributes.is_empty()
+                && op.properties.get("value") == Some(value)
+        };
+        let mut members = self.members.unordered(graph, graph.find(id.0)).take(MEMBERS_ASKED);
+        // In a graph with scopes, adding it again still gives it more places.
+        graph.places().is_none()
+            && members
+                .any(|node| graph.node(node).and_then(|it| heads.op(it.head)).is_some_and(is_it))
     }
 
     fn find_key(&self, like: Id, key: AnyKey) -> Option<Id> {
