@@ -358,7 +358,7 @@ fn read_rules<L: Library>() -> Round {
     timed(|| (black_box(L::read(&rules)), rules.len()).1)
 }
 
-/// ematch plans the rules before the first search, and egg has no such stage.
+/// ematch plans the rules that match before the first search, and egg has no such stage.
 fn load_rules<L: Library>() -> Round {
     let rules = random_rules();
     timed(|| L::run_once(&L::read(&rules), &rules[0][1].replace('?', "")))

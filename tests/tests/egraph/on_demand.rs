@@ -6,7 +6,7 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
 fn term(random: &mut SmallRng, depth: usize, leaves: &[&str]) -> String {
-    let ops = [("+", 2), ("*", 2), ("-", 2), ("min", 2), ("neg", 1), ("if", 3)];
+    let ops = [("+", 2), ("+", 2), ("+", 2), ("*", 2), ("neg", 1), ("if", 3)];
     let &(op, count) = ops.choose(random).unwrap();
     let operands = (0..count).map(|_| match depth > 0 && random.random_bool(0.6) {
         true => term(random, depth - 1, leaves),
@@ -18,8 +18,8 @@ fn term(random: &mut SmallRng, depth: usize, leaves: &[&str]) -> String {
 /// Rules of which some have closures, and two are no queries. With them comes each left side.
 fn random_rules(random: &mut SmallRng) -> (Rewrites, Vec<String>) {
     let (mut rules, mut lefts) = (Rewrites::new(&SymbolLang), Vec::new());
-    while rules.len() < 150 {
-        let left = term(random, 2, &["?a", "?b", "?c", "0", "1"]);
+    while rules.len() < 300 {
+        let left = term(random, 2, &["?a", "?b", "?c", "?d", "?e", "1"]);
         let (name, right) = (format!("rule{}", rules.len()), term(random, 1, &["?a", "?b", "1"]));
         let added = match rules.len() % 10 {
             0 => rules.add_computed(&name, &left, |_, _| Ok(Some(SymbolLang::leaf("made")))),
@@ -56,7 +56,7 @@ fn a_result_does_not_depend_on_what_has_been_planned() {
         };
         // With a limit on visits, all rules are planned at once.
         let (complete, reused) = (new().max_search(usize::MAX), new());
-        for _ in 0..10 {
+        for _ in 0..6 {
             let [one, other] = [(); 2].map(|()| lefts.choose(random).unwrap().replace('?', ""));
             let text = format!("(wide (+ {one} {other}) 0 0 0 0 0 0 0 0 0)");
             let expected = outcome(&rules, &complete, &text);
@@ -64,6 +64,19 @@ fn a_result_does_not_depend_on_what_has_been_planned() {
             assert_eq!(outcome(&rules, &reused, &text), expected, "{text}");
         }
     }
+}
+
+#[test]
+fn a_rule_that_never_matches_has_no_say_in_the_order_of_others() {
+    let mut rules = Rewrites::new(&SymbolLang);
+    for number in 0..20 {
+        rules.add(&format!("idle{number}"), &format!("(f (g {number}) ?b)"), "idle").unwrap();
+    }
+    rules.add("right", "(f ?a (h ?b))", "one").unwrap();
+    rules.add("left", "(f (g ?a) ?b)", "other").unwrap();
+    let [partial, complete] = [Optimizer::new(&rules), Optimizer::new(&rules).max_search(1000)]
+        .map(|optimizer| outcome(&rules, &optimizer, "(f (g x) (h y))"));
+    assert_eq!(partial, complete);
 }
 
 #[test]
