@@ -36,6 +36,13 @@ fn a_dag_is_printed_in_step_with_its_input() {
 }
 
 #[test]
+fn a_dialects_text_defines_no_alias() {
+    let op = "\"t.op\"() {a = #t.dot<x #name = [1]>} : () -> ()\n";
+    let printed = reprint(&op.repeat(3), &[DEBUG_INFO]);
+    assert_eq!(reprint(&printed, &[DEBUG_INFO]), printed);
+}
+
+#[test]
 fn a_chain_may_be_deeper_than_the_stack() {
     let aliases = chain(
         '#',

@@ -182,15 +182,22 @@ impl<'a> Reader<'a> {
 
     /// Skims the rest of the text, and reads each `#name =`, and each `!name =` that starts a line.
     fn read_later_definitions(&mut self) -> Parsed<()> {
+        // A dialect's text may hold anything, so `<…>` is skipped. Once one is unbalanced none is,
+        // or each might be followed to the end of the file.
+        let mut is_balanced = true;
         loop {
             let ordinary =
-                run_length(self.bytes(), |byte| !matches!(byte, b'#' | b'!' | b'"' | b'/'));
+                run_length(self.bytes(), |byte| !matches!(byte, b'#' | b'!' | b'"' | b'/' | b'<'));
             self.advance(ordinary);
             match self.peek() {
                 None => return Ok(()),
                 Some(b'"') => drop(self.parse_bytes()?),
                 Some(b'#' | b'!') if self.at_alias_definition() => self.parse_alias_definition()?,
-                Some(b'#' | b'!' | b'/') => drop(self.advance(1)),
+                Some(b'<') if is_balanced => match self.body_end(self.offset()) {
+                    Ok(end) => drop(self.advance(end - self.offset())),
+                    Err(_) => is_balanced = false,
+                },
+                Some(b'#' | b'!' | b'/' | b'<') => drop(self.advance(1)),
                 // What follows a comment may be a character of several bytes.
                 Some(_) => {}
             }

@@ -124,7 +124,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The end of the body whose `<` is at `start`.
-    fn body_end(&self, start: usize) -> Parsed<usize> {
+    pub(super) fn body_end(&self, start: usize) -> Parsed<usize> {
         let (mut open, mut at): (Brackets, _) = (smallvec![b'<'], start + 1);
         while !open.is_empty() {
             at += run_length(&self.text().as_bytes()[at..], |byte| !is_significant(byte));
