@@ -118,3 +118,13 @@ fn a_property_is_printed_where_another_version_had_it() {
         assert!(reprint(&function(op), &[GENERIC]).contains(op), "{op}");
     }
 }
+
+#[test]
+fn a_terminator_is_printed_after_an_opaque_op_of_its_name() {
+    let text = r#"transform.sequence failures(propagate) {
+        ^bb0(%op: !transform.any_op):
+          %0 = "transform.yield"() : () -> !transform.any_op
+          transform.yield
+        }"#;
+    assert_eq!(crate::reprint(text, &[]).matches("yield").count(), 2);
+}

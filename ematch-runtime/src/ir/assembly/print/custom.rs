@@ -187,6 +187,8 @@ impl<'a> OpPrinter<'_, 'a> {
                 && op.properties == module.dialects().split_attributes(&op.name, &[]).0
                 && (op.regions().is_empty() || owner.results().is_empty())
                 && module.children(id).next().is_none()
+                // The parser adds none after an opaque op of that name.
+                && op.previous().is_none_or(|it| op.name != module[it].name.as_written())
         };
         let last = module.blocks(region).last().and_then(|&block| module.last_op(block));
         self.region_without(region, last.filter(is_implicit));
