@@ -2,6 +2,9 @@
 //!
 //! Node `k` of a match is `nk`, and `newest` is the latest stamp among the nodes so far. Loops are
 //! never inlined into each other, which keeps the compiler's time in step with the number of rules.
+//!
+//! The functions are written as text, and split into tokens once. In a macro that is not optimised,
+//! that takes a fraction of the time of building them from tokens.
 
 use ematch_runtime::egraph::{Kind, Side};
 use ematch_runtime::pattern::Branch;
@@ -9,8 +12,8 @@ use ematch_runtime::pattern::pipeline::CompiledRules;
 use ematch_runtime::pattern::plan::{
     Action, Argument, Class, Condition, Loop, Operand, Rewrite, Step, Term,
 };
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::TokenStream;
+use quote::quote;
 
 use super::natives::dependence;
 use super::{constants, plan_tables};
@@ -18,9 +21,10 @@ use crate::natives::{Natives, Role};
 
 /// The items of the plan's module, of which `search`, `constants` and `TABLES` are the entries.
 pub fn plan(compiled: &CompiledRules, natives: &Natives) -> TokenStream {
-    let mut writer = PlanWriter { compiled, natives, functions: TokenStream::new() };
+    let mut writer = PlanWriter { compiled, natives, functions: String::new() };
     let roots = writer.steps(Branch::TOP);
-    let (functions, tables) = (writer.functions, plan_tables::tables(&compiled.plan.tables));
+    let (roots, functions) = (constants::lexed(&roots), constants::lexed(&writer.functions));
+    let tables = plan_tables::tables(&compiled.plan.tables);
     let constants = compiled.plan.constants.iter().map(|(sort, constant)| {
         let (sort, constant) = (constants::debugged(sort), constants::attribute(constant));
         quote!((Sort::#sort, #constant))
@@ -45,129 +49,103 @@ struct PlanWriter<'a> {
     compiled: &'a CompiledRules,
     natives: &'a Natives,
     /// The function of each root and loop so far.
-    functions: TokenStream,
+    functions: String,
 }
 
-fn number(value: usize) -> Literal {
-    Literal::usize_unsuffixed(value)
+/// Items with commas between them.
+fn list(items: impl IntoIterator<Item = String>) -> String {
+    items.into_iter().collect::<Vec<_>>().join(", ")
 }
 
-fn node(number: usize) -> Ident {
-    format_ident!("n{number}")
+/// The first so many nodes of a match.
+fn nodes(count: usize) -> String {
+    list((0..count).map(|node| format!("n{node}")))
 }
 
-fn class(class: Class) -> TokenStream {
+fn class(class: Class) -> String {
     match class {
-        Class::Root => quote!(n0.class()),
-        Class::Child(parent, side) => {
-            let parent = node(parent);
-            if side == Side::Left { quote!(#parent.left()) } else { quote!(#parent.right()) }
-        }
+        Class::Root => "n0.class()".into(),
+        Class::Child(parent, Side::Left) => format!("n{parent}.left()"),
+        Class::Child(parent, Side::Right) => format!("n{parent}.right()"),
     }
 }
 
 /// The variable that holds the bits of the kinds in a class.
-fn kinds_of(class: Class) -> Ident {
+fn kinds_of(class: Class) -> String {
     match class {
-        Class::Root => format_ident!("kinds_root"),
-        Class::Child(parent, side) => format_ident!("kinds{parent}_{}", side as usize),
+        Class::Root => "kinds_root".into(),
+        Class::Child(parent, side) => format!("kinds{parent}_{}", side as usize),
     }
 }
 
-fn term(term: Term) -> TokenStream {
+fn term(term: Term) -> String {
     match term {
-        Term::Constant(constant) => {
-            let constant = number(constant);
-            quote!(s.constant(#constant))
-        }
-        Term::Slot(of, slot) => {
-            let (of, slot) = (node(of), number(slot));
-            quote!(s.slot(#of, #slot))
-        }
-        Term::TypeOf(of) => {
-            let of = class(of);
-            quote!(s.type_of(#of))
-        }
-        Term::Output(output) => {
-            let output = format_ident!("output{output}");
-            quote!(#output)
-        }
-        Term::TypeOfHead(head) => {
-            let head = format_ident!("head{head}");
-            quote!(s.type_of_head(#head))
-        }
+        Term::Constant(constant) => format!("s.constant({constant})"),
+        Term::Slot(of, slot) => format!("s.slot(n{of}, {slot})"),
+        Term::TypeOf(of) => format!("s.type_of({})", class(of)),
+        Term::Output(output) => format!("output{output}"),
+        Term::TypeOfHead(head) => format!("s.type_of_head(head{head})"),
     }
 }
 
-fn operand(operand: Operand) -> TokenStream {
+fn operand(operand: Operand) -> String {
     match operand {
-        Operand::None => quote!(ClassId::NONE),
+        Operand::None => "ClassId::NONE".into(),
         Operand::Matched(matched) => class(matched),
-        Operand::Added(action) => {
-            let added = format_ident!("added{action}");
-            quote!(#added)
-        }
+        Operand::Added(action) => format!("added{action}"),
     }
 }
 
-fn argument(argument: &Argument) -> TokenStream {
+fn argument(argument: &Argument) -> String {
     match *argument {
-        Argument::Class(value) => {
-            let value = class(value);
-            quote!(#value.into())
-        }
-        Argument::Node(number) => {
-            let node = node(number);
-            quote!(s.node(#node))
-        }
+        Argument::Class(value) => format!("{}.into()", class(value)),
+        Argument::Node(node) => format!("s.node(n{node})"),
         Argument::Term(scalar) => term(scalar),
     }
 }
 
 impl PlanWriter<'_> {
     /// All that follows a branch.
-    fn steps(&mut self, parent: Branch) -> TokenStream {
+    fn steps(&mut self, parent: Branch) -> String {
         let steps = self.compiled.plan.steps.below(parent);
         let step = |(branch, step): (Branch, &Step)| match *step {
-            Step::Root(round, kind) => {
-                let (name, kind) = (format_ident!("round_{round}_root_{}", kind.0), kind.0);
-                let body = self.steps(branch);
-                self.functions.extend(quote! {
-                    #[inline(never)]
-                    fn #name<'a>(set: &impl Compiled, s: &mut Search<'a>, n0: &'a Entry, newest: Stamp) { #body }
-                });
-                quote!((#round, #kind) => #name(set, s, n0, n0.stamp()),)
+            Step::Root(round, Kind(kind)) => {
+                let (name, body) = (format!("round_{round}_root_{kind}"), self.steps(branch));
+                self.function(&name, 1, &body);
+                format!("({round}, {kind}) => {name}(set, s, n0, n0.stamp()),")
             }
-            Step::Each(ref each) if each.kind == Kind::PAIR => {
-                let (pair, within, body) = (node(each.node), class(each.class), self.steps(branch));
-                quote!({ let #pair = s.pair(#within); let newest = #pair.stamp().max(newest); #body })
+            Step::Each(Loop { node, class: within, kind: Kind::PAIR, .. }) => {
+                let (within, body) = (class(within), self.steps(branch));
+                let newest = format!("let newest = n{node}.stamp().max(newest);");
+                format!("{{ let n{node} = s.pair({within}); {newest} {body} }}")
             }
             Step::Each(ref each) => self.each(each, branch),
             Step::If(ref condition) => {
-                let (test, body) = (self.condition(condition), self.steps(branch));
-                quote!(if #test { #body })
+                format!("if {} {{ {} }}", self.condition(condition), self.steps(branch))
             }
             Step::Apply(ref rewrite) => self.apply(rewrite),
-            Step::CallRewriter { rule, nodes, ref inputs } => {
-                let (name, nodes, inputs) =
-                    (self.name(rule), (0..nodes).map(node), inputs.iter().map(argument));
-                quote! {
-                    if s.is_new(#rule, newest) {
-                        let _rule = #name;
-                        s.call_rewriter(#rule, &[#(#nodes),*], &[#(#inputs),*]);
-                    }
-                }
+            Step::CallRewriter { rule, nodes: count, ref inputs } => {
+                let (name, nodes) = (self.name(rule), nodes(count));
+                let inputs = list(inputs.iter().map(argument));
+                let call = format!("s.call_rewriter({rule}, &[{nodes}], &[{inputs}]);");
+                format!("if s.is_new({rule}, newest) {{ let _rule = {name:?}; {call} }}")
             }
         };
-        let steps: TokenStream = steps.map(step).collect();
+        let steps: String = steps.map(step).collect();
         let loops = self.compiled.plan.steps.below(parent);
         let mut tested: Vec<_> =
             loops.flat_map(|(it, step)| self.kinds_to_enter(it, step)).map(|it| it.0).collect();
         tested.sort_unstable();
         tested.dedup();
-        let (names, classes) =
-            (tested.iter().map(|&it| kinds_of(it)), tested.iter().map(|&it| class(it)));
-        quote!(#(let #names = s.kinds(#classes);)* #steps)
+        let read = |it| format!("let {} = s.kinds({});", kinds_of(it), class(it));
+        tested.into_iter().map(read).collect::<String>() + &steps
+    }
+
+    /// Adds a function that is given so many nodes.
+    fn function(&mut self, name: &str, nodes: usize, body: &str) {
+        let nodes = list((0..nodes).map(|node| format!("n{node}: &'a Entry")));
+        let parameters = format!("set: &impl Compiled, s: &mut Search<'a>, {nodes}, newest: Stamp");
+        self.functions += &format!("#[inline(never)] fn {name}<'a>({parameters}) {{ {body} }}");
     }
 
     /// For a loop, the classes that must have a node of some kind for any rule in it to match.
@@ -182,65 +160,39 @@ impl PlanWriter<'_> {
         &self.compiled.rest.rewriters[self.compiled.plan.tables.rules[planned].rule.index()].name
     }
 
-    fn each(&mut self, each: &Loop, branch: Branch) -> TokenStream {
-        let (name, id, within) =
-            (format_ident!("loop_{}", branch.0), number(branch.0), class(each.class));
+    fn each(&mut self, each: &Loop, branch: Branch) -> String {
+        let (id, node, within, kind) = (branch.0, each.node, class(each.class), each.kind.0);
         let is_innermost = !self.compiled.plan.has_loop_below(branch);
-        let (kind, outer) =
-            (number(each.kind.0.into()), (0..each.node).map(node).collect::<Vec<_>>());
-        let around = if is_innermost { quote!(newest) } else { quote!(Search::OPEN) };
+        let around = if is_innermost { "newest" } else { "Search::OPEN" };
         let members = match &each.probe {
-            None => quote!(s.members(#id, #within, Kind(#kind), #around)),
+            None => format!("s.members({id}, {within}, Kind({kind}), {around})"),
             Some((key, wanted)) => {
-                let wanted = [0, 1].map(|it| {
+                let wanted = list([0, 1].map(|it| {
                     operand(wanted.get(it).map_or(Operand::None, |&it| Operand::Matched(it)))
-                });
-                let key = number(*key);
-                quote!(s.probe((#id, #key), #within, [#(#wanted),*], #around))
+                }));
+                format!("s.probe(({id}, {key}), {within}, [{wanted}], {around})")
             }
         };
-        let (member, body) = (node(each.node), self.steps(branch));
-        self.functions.extend(quote! {
-            #[inline(never)]
-            fn #name<'a>(set: &impl Compiled, s: &mut Search<'a>, #(#outer: &'a Entry,)* newest: Stamp) {
-                for #member in #members {
-                    let newest = #member.stamp().max(newest);
-                    #body
-                }
-            }
-        });
+        let body = format!("let newest = n{node}.stamp().max(newest); {}", self.steps(branch));
+        let name = format!("loop_{id}");
+        self.function(&name, node, &format!("for n{node} in {members} {{ {body} }}"));
         let tests = self.kinds_to_enter(branch, &Step::Each(each.clone())).into_iter();
-        let tests = tests.map(|(class, bits)| {
-            let kinds = kinds_of(class);
-            quote!((#kinds & #bits != 0))
-        });
-        quote!(if #(#tests)&* { #name(set, s, #(#outer,)* newest); })
+        let tests = tests.map(|(class, bits)| format!("({} & {bits} != 0)", kinds_of(class)));
+        let tests = tests.collect::<Vec<_>>().join(" & ");
+        format!("if {tests} {{ {name}(set, s, {}, newest); }}", nodes(node))
     }
 
-    fn condition(&self, condition: &Condition) -> TokenStream {
+    fn condition(&self, condition: &Condition) -> String {
         match *condition {
-            Condition::Shape(of, shape) => {
-                let (of, shape) = (node(of), number(shape));
-                quote!(s.has_shape(#of, #shape))
-            }
-            Condition::SameClass(left, right) => {
-                let (left, right) = (class(left), class(right));
-                quote!(#left == #right)
-            }
-            Condition::Same(left, right) => {
-                let (left, right) = (term(left), term(right));
-                quote!(#left == #right)
-            }
-            Condition::IsResult(of, index) => {
-                let of = node(of);
-                quote!(s.is_result(#of, #index))
-            }
+            Condition::Shape(of, shape) => format!("s.has_shape(n{of}, {shape})"),
+            Condition::SameClass(left, right) => format!("{} == {}", class(left), class(right)),
+            Condition::Same(left, right) => format!("{} == {}", term(left), term(right)),
+            Condition::IsResult(of, index) => format!("s.is_result(n{of}, {index})"),
             Condition::Outnumbers(groups, wanted) => {
-                let (classes, kinds) = (groups.map(|it| class(it.0)), groups.map(|it| it.1.0));
-                let not = (!wanted).then(|| quote!(!));
-                quote!(#not s.outnumbers([#((#classes, Kind(#kinds))),*]))
+                let groups = list(groups.map(|(of, kind)| format!("({}, {kind:?})", class(of))));
+                format!("{}s.outnumbers([{groups}])", if wanted { "" } else { "!" })
             }
-            Condition::IsNew(rule) => quote!(s.is_new(#rule, newest)),
+            Condition::IsNew(rule) => format!("s.is_new({rule}, newest)"),
             Condition::Call { rule, site, ref arguments, ref outputs, negated } => {
                 let called = &self.compiled.plan.tables.sites[site];
                 let role = if called.is_constraint { Role::Constraint } else { Role::Rewrite };
@@ -248,60 +200,49 @@ impl PlanWriter<'_> {
                 let (native, dependence) = (self.natives.number(role, &name))
                     .zip(self.natives.get(role, &name).map(dependence))
                     .expect("every call was given a native");
-                let callee = quote!((Dependence::#dependence, &|cx, given, results| set.call(#native, cx, given, results)));
-                let (arguments, outputs) = (
-                    arguments.iter().map(argument),
-                    outputs.clone().map(|it| term(Term::Output(it))),
-                );
-                let call = quote!(s.outputs(#rule, #site, &[#(#arguments),*], #callee));
+                let function =
+                    format!("&|cx, given, results| set.call({native}, cx, given, results)");
+                let callee = format!("(Dependence::{dependence}, {function})");
+                let arguments = list(arguments.iter().map(argument));
+                let outputs = list(outputs.clone().map(|it| term(Term::Output(it))));
+                let call = format!("s.outputs({rule}, {site}, &[{arguments}], {callee})");
                 if negated {
-                    quote!(let None::<[Id; 0]> = #call)
+                    format!("let None::<[Id; 0]> = {call}")
                 } else {
-                    quote!(let Some([#(#outputs),*]) = #call)
+                    format!("let Some([{outputs}]) = {call}")
                 }
             }
         }
     }
 
-    fn apply(&self, rewrite: &Rewrite) -> TokenStream {
+    fn apply(&self, rewrite: &Rewrite) -> String {
         let heads = rewrite.heads.iter().enumerate().map(|(head, (template, key))| {
             let short_key = self.compiled.plan.tables.templates[*template].short_key;
-            let (head, template) = (format_ident!("head{head}"), number(*template));
-            let key: Vec<_> = key.iter().copied().map(term).collect();
-            let [short, whole] =
-                [&key[..short_key], &key].map(|key| quote!(s.head(#template, &[#(#key),*])));
-            let found = if short_key == key.len() {
-                whole
-            } else {
-                quote!((if s.admits_any_operands(#template) { #short } else { #whole }))
+            let by = |key: &[Term]| {
+                format!("s.head({template}, &[{}])", list(key.iter().copied().map(term)))
             };
-            quote!(let Some(#head) = #found else { break 'apply };)
+            let found = if short_key == key.len() {
+                by(key)
+            } else {
+                let (short, whole) = (by(&key[..short_key]), by(key));
+                format!("(if s.admits_any_operands({template}) {{ {short} }} else {{ {whole} }})")
+            };
+            format!("let Some(head{head}) = {found} else {{ break 'apply }};")
         });
-        let types = rewrite.same_types.iter().map(|types| {
-            let types = types.map(term);
-            quote!(s.require_same_type(#(#types),*);)
-        });
+        let types = rewrite.same_types.iter();
+        let types = types.map(|types| format!("s.require_same_type({});", list(types.map(term))));
         let actions = rewrite.actions.iter().enumerate().map(|(action, it)| match *it {
             Action::Add { head, children, into } => {
-                let head = head.map(|head| format_ident!("head{head}"));
-                let head = head.map_or(quote!(HeadId::PAIR), |head| quote!(#head));
-                let (added, children, into) =
-                    (operand(Operand::Added(action)), children.map(operand), operand(into));
-                quote!(let #added = s.add(#head, #(#children,)* #into);)
+                let head = head.map_or("HeadId::PAIR".into(), |head| format!("head{head}"));
+                let (children, into) = (list(children.map(operand)), operand(into));
+                format!("let added{action} = s.add({head}, {children}, {into});")
             }
-            Action::Union(classes) => {
-                let classes = classes.map(operand);
-                quote!(s.union([#(#classes),*]);)
-            }
+            Action::Union(classes) => format!("s.union([{}]);", list(classes.map(operand))),
         });
-        let name = self.name(rewrite.rule);
-        let label = (!rewrite.heads.is_empty()).then(|| quote!('apply:));
-        let (rule, nodes) = (number(rewrite.rule), (0..rewrite.nodes).map(node));
-        quote! {
-            if s.is_new(#rule, newest) && s.accept(#rule, &[#(#nodes),*]) {
-                let _rule = #name;
-                #label { #(#heads)* #(#types)* #(#actions)* }
-            }
-        }
+        let body: String = heads.chain(types).chain(actions).collect();
+        let (rule, name, nodes) = (rewrite.rule, self.name(rewrite.rule), nodes(rewrite.nodes));
+        let label = if rewrite.heads.is_empty() { "" } else { "'apply:" };
+        let test = format!("s.is_new({rule}, newest) && s.accept({rule}, &[{nodes}])");
+        format!("if {test} {{ let _rule = {name:?}; {label} {{ {body} }} }}")
     }
 }
