@@ -59,9 +59,9 @@ pub fn rule_set(
                     &self,
                     __search: &mut __ematch::plan::Search<'__graph>,
                     __round: ::core::primitive::usize,
-                    __root: &'__graph __ematch::plan::Entry,
+                    __roots: __ematch::plan::Roots<'__graph, '_>,
                 ) {
-                    __plan::search(self, __search, __round, __root);
+                    __plan::search(self, __search, __round, __roots);
                 }
 
                 #[inline]

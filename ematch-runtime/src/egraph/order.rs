@@ -12,11 +12,15 @@ const MIN_NODES: usize = 256;
 
 /// The classes whose `sizes` are not zero, those with small terms first.
 pub(super) fn bottom_up(graph: &Graph, sizes: &[u32]) -> Vec<ClassId> {
-    let classes = (0..sizes.len()).filter(|&class| sizes[class] > 0);
-    let mut order = Vec::with_capacity(graph.live_classes);
+    // Which ids are still in use follows no pattern, so this counts where a filter would branch.
+    let (mut classes, mut count) = (vec![ClassId::NONE; graph.live_classes + 1], 0);
+    for (&size, class) in sizes.iter().zip(0..) {
+        classes[count] = ClassId(class);
+        count += usize::from(size > 0);
+    }
+    classes.truncate(count);
     if graph.live_nodes < MIN_NODES || !Technique::BottomUp.is_on() {
-        order.extend(classes.map(ClassId::at));
-        return order;
+        return classes;
     }
     // One sweep gives an upper bound. A class without nodes is the lack of a child.
     let mut weights: Vec<u8> =
@@ -27,13 +31,13 @@ pub(super) fn bottom_up(graph: &Graph, sizes: &[u32]) -> Vec<ClassId> {
         weights[node.class.index()] = weights[node.class.index()].min(weight);
     }
     let mut starts = [0; 256];
-    classes.clone().for_each(|class| starts[usize::from(weights[class])] += 1);
+    classes.iter().for_each(|class| starts[usize::from(weights[class.index()])] += 1);
     let mut total = 0;
     starts.iter_mut().for_each(|start| total += std::mem::replace(start, total));
-    order.resize(total, ClassId::NONE);
+    let mut order = vec![ClassId::NONE; total];
     for class in classes {
-        let start = &mut starts[usize::from(weights[class])];
-        order[*start] = ClassId::at(class);
+        let start = &mut starts[usize::from(weights[class.index()])];
+        order[*start] = class;
         *start += 1;
     }
     order

@@ -333,9 +333,9 @@ impl LinkedPart<'_> {
     pub(crate) fn search<'a>(&self, search: &mut Search<'a>, round: usize, roots: &'a [Entry]) {
         let (kinds, _) = &self.planned.root_kinds[round];
         if let Some(program) = &self.planned.program {
-            program.run(search, &self.natives, round, roots, kinds);
+            program.run(search, &self.natives, round, (roots, kinds));
         } else if let Some(set) = self.part.generated() {
-            search.each_root(roots, kinds, |search, root| set.search(search, round, root));
+            set.search(search, round, (roots, kinds));
         }
     }
 }

@@ -40,7 +40,7 @@ pub mod plan {
     };
     pub use crate::egraph::Side::{Left, Right};
     pub use crate::egraph::{ClassId, Entry, HeadId, JoinKey, Kind, Stamp};
-    pub use crate::engine::search::{Id, Search};
+    pub use crate::engine::search::{Id, Roots, Search};
     pub use crate::ir::Span;
     pub use crate::pattern::RewriterId;
     pub use crate::pattern::plan::{

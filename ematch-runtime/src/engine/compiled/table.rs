@@ -4,9 +4,8 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use super::search::{HostSearch, MatcherConstants};
-use crate::egraph::Entry;
 use crate::engine::Searchable;
-use crate::engine::search::Search;
+use crate::engine::search::{Roots, Search};
 use crate::ir::{Attribute, Dialects, Error, Module, Name, Source, Type};
 use crate::pattern::pipeline::{Patterns, Target};
 use crate::pattern::plan::{Sort, Tables};
@@ -22,8 +21,8 @@ pub trait Compiled: Sync {
     /// The facts about its rules.
     fn table(&self) -> &'static Table;
 
-    /// Finds and applies the matches of the planned rules of a round at a root.
-    fn search<'a>(&self, search: &mut Search<'a>, round: usize, root: &'a Entry);
+    /// Finds and applies the matches of the planned rules of a round at some roots.
+    fn search<'a>(&self, search: &mut Search<'a>, round: usize, roots: Roots<'a, '_>);
 
     /// Runs the native with this place in [`Table::natives`].
     fn call(

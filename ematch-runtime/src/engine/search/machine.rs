@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::program::{Apply, ClassRegister, Each, FIRST_ADDED, HeadSource, PlanCode, REGISTERS};
-use super::{Id, PlanProgram, Search};
+use super::{Id, PlanProgram, Roots, Search};
 use crate::egraph::{ClassId, Entry, HeadId, Stamp};
 use crate::pattern::plan::{Argument, Class, Condition, MAX_NODES, Rewrite, Term};
 use crate::rules::Native;
@@ -16,10 +16,9 @@ impl PlanProgram {
         search: &mut Search<'a>,
         natives: &[Option<Native<'_>>],
         round: usize,
-        roots: &'a [Entry],
-        kinds: &[bool; 256],
+        roots: Roots<'a, '_>,
     ) {
-        let Some(first) = roots.first() else { return };
+        let Some(first) = roots.0.first() else { return };
         let code_of = &self.roots[round];
         let mut machine = PlanMachine {
             code: &self.code,
@@ -29,7 +28,7 @@ impl PlanProgram {
             outputs: vec![Id::default(); self.outputs],
             heads: Vec::new(),
         };
-        search.each_root(roots, kinds, |search, root| {
+        search.each_root(roots, |search, root| {
             let (start, end) = code_of[usize::from(root.kind().0)];
             machine.classes[usize::from(ClassRegister::of(Class::Root).0)] = root.class;
             machine.bind(0, root);

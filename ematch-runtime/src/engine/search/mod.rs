@@ -34,5 +34,5 @@ pub use log::{Log, LoggedStep};
 pub use observer::{Addition, Observer};
 pub use program::PlanProgram;
 pub use rows::Rows;
-pub use state::{Inputs, Search, SearchOutcome, Store};
+pub use state::{Inputs, Roots, Search, SearchOutcome, Store};
 pub use steps::Id;

@@ -22,6 +22,9 @@ pub(super) const RECENT_TABLES: usize = 8;
 /// A join table, under the number of its key and its class.
 type NamedTable<'a> = ((usize, ClassId), &'a JoinTable);
 
+/// Some nodes, and whether each kind is that of a root among them.
+pub type Roots<'a, 'k> = (&'a [Entry], &'k [bool; 256]);
+
 /// What a search only reads.
 #[derive(Clone, Copy)]
 pub struct Inputs<'a> {
@@ -173,8 +176,7 @@ impl<'a> Search<'a> {
     #[inline]
     pub fn each_root(
         &mut self,
-        roots: &'a [Entry],
-        kinds: &[bool; 256],
+        (roots, kinds): Roots<'a, '_>,
         mut search: impl FnMut(&mut Self, &'a Entry),
     ) {
         // Kinds follow no pattern, so a branch for each root would often be mispredicted.
