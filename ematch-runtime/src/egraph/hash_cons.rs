@@ -121,25 +121,27 @@ impl HashCons {
     fn grow(&mut self, nodes: &[Node]) {
         // The slots of nodes that have died are freed.
         let live = nodes.iter().filter(|node| node.is_live()).count();
-        self.fill(nodes, self.slots.len() - self.size, live.min(self.size / 2));
+        self.fill(nodes, self.slots.len() - self.size, size_for(live.min(self.size / 2)));
     }
 
     /// Makes room for so many more nodes.
     pub(super) fn reserve(&mut self, nodes: &[Node], more: usize) {
         if more > self.room {
-            self.fill(nodes, self.slots.len() - self.size, nodes.len() + more / 2);
+            self.fill(nodes, self.slots.len() - self.size, size_for(nodes.len() + more / 2));
         }
     }
 
     /// Starts again from the live nodes, whose ids or children have all changed.
     pub(super) fn restart(&mut self, nodes: &[Node], classes: usize) {
-        self.fill(nodes, classes, nodes.len().div_ceil(2));
+        // Half the nodes are likely to be the first that a class owns, but it may be next to none.
+        let least = (2 * nodes.len() + 2).next_power_of_two();
+        self.fill(nodes, classes, size_for(nodes.len() / 2).max(least));
     }
 
-    /// Fills the table anew. About `expected` of the nodes are not the first that a class owns.
+    /// Fills the table anew. Less than half of `size` slots must be enough for the nodes that are not
+    /// the first that a class owns.
     #[cold]
-    fn fill(&mut self, nodes: &[Node], classes: usize, expected: usize) {
-        let size = size_for(expected);
+    fn fill(&mut self, nodes: &[Node], classes: usize, size: usize) {
         if size + classes > self.slots.capacity() {
             self.slots = Vec::new();
             super::memory::reserve(&mut self.slots, size + size / 2 + classes);
@@ -165,7 +167,26 @@ impl HashCons {
                 }
                 self.slots[index] = content;
             }
+            assert!(count < self.room, "a table is made large enough for its nodes");
             self.room -= count;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_huge_table_has_room_after_a_restart_with_few_classes() {
+        let (head, classes) = (HeadId::new(1, false), 1500);
+        let pairs = (0..classes * classes).map(|it| [it / classes, it % classes].map(ClassId::at));
+        let nodes =
+            Vec::from_iter(pairs.map(|children| Node { head, children, class: children[0] }));
+        let mut table = HashCons::default();
+        table.restart(&nodes, classes);
+        assert!((1..table.size / 2).contains(&table.room));
+        let last = nodes.len() - 1;
+        assert_eq!(table.find(&nodes, (head, nodes[last].children)).1, Some(NodeId::at(last)));
     }
 }

@@ -5,7 +5,7 @@
 //! plans have cost half as much as planning all its rules would, all are planned.
 //!
 //! A partial plan finds the same matches in the same order as the complete one, so the graphs that
-//! a rulebook has seen before have no bearing on a result.
+//! a rulebook has seen before have no bearing on a result, unless the default limit on visits cuts it.
 
 use std::sync::{Arc, PoisonError};
 
@@ -50,10 +50,12 @@ impl Rulebook<'_> {
     /// Whether a run can do with partial plans.
     ///
     /// It cannot if it holds some rules back or limits its visits, since even a rule that does not
-    /// match then affects the order of the roots, or the match at which the search stops.
+    /// match then affects the order of the roots, or the match at which the search stops. Nor can it
+    /// with a goal of patterns, whose snapshot the next iteration searches.
     pub(crate) fn can_wait(&self, run: &Run<'_, '_>) -> bool {
         self.has_unplanned_rules()
             && run.settings.max_search.is_none()
+            && run.query.is_none()
             && matches!(&run.phases[..], [enabled] if !enabled.contains(&false))
     }
 

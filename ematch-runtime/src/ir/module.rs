@@ -352,15 +352,15 @@ impl Module {
             Position::Start(block) => (block, None, self.first_op(block)),
             Position::End(block) => (block, self.last_op(block), None),
         };
-        self[op].block = Some(block);
+        self.ops[op].block = Some(block);
         self.link(block, previous, Some(op));
         self.link(block, Some(op), next);
     }
 
     /// Takes an op out of its block, and keeps it.
     pub fn detach(&mut self, op: OpId) {
-        if let Some(block) = self[op].block.take() {
-            let (previous, next) = (self[op].previous.take(), self[op].next.take());
+        if let Some(block) = self.ops[op].block.take() {
+            let (previous, next) = (self.ops[op].previous.take(), self.ops[op].next.take());
             self.link(block, previous, next);
         }
     }
@@ -393,11 +393,11 @@ impl Module {
 
     fn link(&mut self, block: BlockId, previous: Option<OpId>, next: Option<OpId>) {
         match previous {
-            Some(previous) => self[previous].next = next,
+            Some(previous) => self.ops[previous].next = next,
             None => self.blocks[block].first = next,
         }
         match next {
-            Some(next) => self[next].previous = previous,
+            Some(next) => self.ops[next].previous = previous,
             None => self.blocks[block].last = previous,
         }
     }
@@ -415,6 +415,8 @@ impl Index<OpId> for Module {
 #[doc(hidden)]
 impl IndexMut<OpId> for Module {
     fn index_mut(&mut self, op: OpId) -> &mut Op {
-        &mut self.ops[op]
+        let op = &mut self.ops[op];
+        op.is_as_written = false;
+        op
     }
 }

@@ -19,7 +19,8 @@ pub struct Op {
     pub span: Span,
     /// The `loc(…)` written on the op.
     pub location: Option<Attribute>,
-    /// Whether custom syntax spelt out all its properties, so that it is sure to print so again.
+    /// Whether custom syntax spelt out all its properties, so that it is sure to print so again. Any
+    /// change but a move clears it.
     pub(super) is_as_written: bool,
     pub(super) results: SmallVec<[ValueId; 2]>,
     pub(super) control: Option<Box<Control>>,

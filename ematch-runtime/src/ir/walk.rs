@@ -51,8 +51,10 @@ impl Module {
         mut replacement: impl FnMut(ValueId) -> Option<ValueId>,
     ) {
         for op in self.pre_order(within) {
-            for operand in &mut self[op].operands {
-                *operand = replacement(*operand).unwrap_or(*operand);
+            for number in 0..self[op].operands.len() {
+                if let Some(new) = replacement(self[op].operands[number]) {
+                    self[op].operands[number] = new;
+                }
             }
         }
     }

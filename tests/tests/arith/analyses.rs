@@ -1,6 +1,6 @@
-//! Constant folding and known bits.
+//! Constant folding, known bits and ranges.
 
-use ematch::analysis::{Bits, ConstantFolding, KnownBits};
+use ematch::analysis::{Analysis, Bits, Class, ConstantFolding, KnownBits, Node, Ranges};
 use ematch::{Attribute, Int, Module, Optimizer, Type};
 use ematch_runtime::arith::{IntPredicate, Operation, Scalar, ScalarType};
 use ematch_runtime::ir::Dictionary;
@@ -175,4 +175,60 @@ fn a_value_whose_bits_are_all_known_is_a_constant() {
                 %left = arith.andi %cube, %right : $";
     assert!(are_equal(&Optimizer::new(&()).analysis::<KnownBits>(), "i32", body));
     assert!(!are_equal(&Optimizer::new(&()).analysis::<ConstantFolding>(), "i32", body));
+}
+
+#[test]
+fn the_range_of_a_complement_is_known_in_either_order() {
+    for operands in ["%small, %ones", "%ones, %small"] {
+        let body = format!(
+            "%ones = arith.constant -1 : $
+             %nine = arith.constant 9 : $
+             %bound = arith.constant -10 : $
+             %small = arith.minui %x, %nine : $
+             %not = arith.xori {operands} : $
+             %holds = arith.cmpi sge, %not, %bound : $
+             %left = arith.extui %holds : i1 to $
+             %right = arith.constant 1 : $"
+        );
+        assert!(are_equal(&Optimizer::new(&()).analysis::<Ranges>(), "i32", &body), "{operands}");
+    }
+}
+
+/// The built-in analyses are spared one order, and a user's that runs beside them must not be.
+#[test]
+fn an_analysis_sees_both_orders_of_a_commutative_op() {
+    struct ZeroOnTheRight;
+    impl Analysis for ZeroOnTheRight {
+        type Fact = bool;
+
+        fn unknown(_: &Type) -> bool {
+            false
+        }
+
+        fn make(node: &Node<'_, bool>) -> bool {
+            match (node.name(), node.operands()) {
+                ("arith.muli", [_, right]) => **right,
+                _ => node.payload::<i64>("value") == Some(0),
+            }
+        }
+
+        fn merge(a: &bool, b: &bool) -> bool {
+            *a || *b
+        }
+
+        fn modify(is_zero: &bool, class: &mut Class<'_>) {
+            if *is_zero {
+                class.add_constant(Attribute::integer(0, class.ty().clone()));
+            }
+        }
+    }
+    ematch::patterns! {
+        struct Swap;
+        swap: arith.muli(a, b) => arith.muli(b, a);
+    }
+    let body = "%right = arith.constant 0 : $
+                %left = arith.muli %right, %x : $";
+    let optimizer = Optimizer::new(&Swap).analysis::<ConstantFolding>();
+    assert!(!are_equal(&optimizer, "i32", body));
+    assert!(are_equal(&optimizer.analysis::<ZeroOnTheRight>(), "i32", body));
 }

@@ -133,3 +133,19 @@ fn a_library_error_suggests_a_call_and_no_flag() {
     assert!(warning.ends_with("`Dialects::assume_pure` for 'my.op'"), "{warning}");
     assert!(Module::parse("my.op").unwrap_err().message().ends_with("`Dialects::load`"));
 }
+
+#[test]
+fn an_edit_that_custom_syntax_cannot_show_is_printed_in_generic_form() {
+    let text = "func.func @f(%i: index) {
+      %size = arith.constant 2 : index
+      %0:2 = affine.delinearize_index %i into (4) : index, index
+      return
+    }";
+    let mut module = Module::parse(text).unwrap();
+    let [size, split] = ["arith.constant", "affine.delinearize_index"].map(|it| named(&module, it));
+    let mut editor = module.edit();
+    let index = editor.operation(split).unwrap().operands().next().unwrap().id();
+    let size = editor.operation(size).unwrap().results().next().unwrap().id();
+    editor.set_operands(split, &[index, size]).unwrap();
+    assert!(module.to_string().contains("\"affine.delinearize_index\"(%arg0, %c2)"), "{module}");
+}

@@ -241,7 +241,6 @@ impl Editor<'_> {
         let default = description.and_then(|it| it.property(name)).filter(|it| !it.optional);
         let value = value.into().or_else(|| default?.default.clone());
         let op = &mut self.module[op];
-        op.is_as_written = false;
         let dictionary = if is_property { &mut op.properties } else { &mut op.attributes };
         match value {
             Some(value) => dictionary.insert(name, value),

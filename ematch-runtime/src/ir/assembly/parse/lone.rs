@@ -38,7 +38,7 @@ impl LoneOp<'_> {
 
     /// The text of each successor, in order.
     pub fn successors(&self) -> impl Iterator<Item = String> {
-        let blocks = self.module[self.op].successors().iter();
-        blocks.filter_map(|&block| Some(format!("^{}", self.labels.name_of(block)?)))
+        let (blocks, names) = (self.module[self.op].successors().iter(), self.labels.names());
+        blocks.filter_map(move |block| Some(format!("^{}", names.get(block)?)))
     }
 }

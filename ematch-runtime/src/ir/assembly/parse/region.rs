@@ -1,7 +1,7 @@
 //! Reading regions and blocks.
 
 use super::Parser;
-use crate::hash::IndexMap;
+use crate::hash::{HashMap, IndexMap};
 use crate::ir::text::Parsed;
 use crate::ir::{Attribute, BlockId, Diagnostic, RegionId, Span, Type};
 
@@ -22,8 +22,9 @@ pub(super) struct Labels<'a> {
 }
 
 impl Labels<'_> {
-    pub fn name_of(&self, block: BlockId) -> Option<&str> {
-        self.blocks.iter().find(|(_, it)| it.0 == block).map(|(name, _)| *name)
+    /// The name of each block.
+    pub fn names(&self) -> HashMap<BlockId, &str> {
+        self.blocks.iter().map(|(&name, &(block, _))| (block, name)).collect()
     }
 
     pub fn check_defined(&self) -> Parsed<()> {
