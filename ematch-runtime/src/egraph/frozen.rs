@@ -1,11 +1,13 @@
 //! What is kept of a graph that will not change any more.
 
+use std::mem::take;
+
 use super::graph::{Pairs, operand};
 use super::union_find::UnionFind;
 use super::{ClassId, Graph, Node, NodeId, PlaceList, Places};
 
 /// A graph with fewer nodes than this is copied, so that its arrays serve the next one.
-const SMALL_GRAPH: usize = 1 << 18;
+const SMALL_GRAPH: usize = 1 << 15;
 
 /// The nodes and classes of a rebuilt graph, without the tables that change it.
 #[derive(Clone, Debug)]
@@ -23,7 +25,10 @@ impl Graph {
     pub fn freeze(&mut self) -> Frozen {
         debug_assert!(self.pending.is_empty(), "only a rebuilt graph is frozen");
         if self.nodes.len() >= SMALL_GRAPH {
-            let Self { nodes, origins, classes, pairs, places, .. } = std::mem::take(self);
+            let (nodes, origins) = (take(&mut self.nodes), take(&mut self.origins));
+            let (classes, pairs) = (take(&mut self.classes), take(&mut self.pairs));
+            let places = self.places.take();
+            self.clear();
             return Frozen { nodes, origins, classes, pairs, places };
         }
         let pinned = self.pinned.filter(|_| self.places.is_none()).map_or(usize::MAX, |it| it.0);
@@ -35,7 +40,7 @@ impl Graph {
                 origins.push(*origin);
             }
         }
-        let (pairs, places) = (std::mem::take(&mut self.pairs), self.places.take());
+        let (pairs, places) = (take(&mut self.pairs), self.places.take());
         let frozen = Frozen { nodes, origins, classes: self.classes.clone(), pairs, places };
         self.clear();
         frozen
