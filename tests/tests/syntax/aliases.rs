@@ -36,6 +36,17 @@ fn a_dag_is_printed_in_step_with_its_input() {
 }
 
 #[test]
+fn a_long_name_is_the_same_in_place_and_through_an_alias() {
+    let name = format!("!t.{}", "long".repeat(20));
+    let aliased = format!("!a = {name}\nmodule attributes {{t.a = !t.box<!a>}} {{}}");
+    let in_place = format!("module attributes {{t.a = !t.box<{name}>}} {{}}");
+    let modules = [aliased, in_place].map(|text| Module::parse(&text).unwrap());
+    assert_eq!(attribute_of(&modules[0]), attribute_of(&modules[1]));
+    let function = format!("llvm.func @f({name})");
+    assert_eq!(reprint(&reprint(&function, &[GENERIC]), &[]), reprint(&function, &[]));
+}
+
+#[test]
 fn a_dialects_text_defines_no_alias() {
     let op = "\"t.op\"() {a = #t.dot<x #name = [1]>} : () -> ()\n";
     let printed = reprint(&op.repeat(3), &[DEBUG_INFO]);

@@ -186,6 +186,11 @@ impl<'a> Reader<'a> {
                     let inner = OpenText::new(text[at..].starts_with('!'), name, open.len());
                     enclosing.push(std::mem::replace(&mut current, inner));
                     at = after;
+                } else if is_dialect_name(name) && !text[after - 1..].starts_with("->") {
+                    // A name without a body may be long enough to be shared, too.
+                    current.append(OpenText::new(text[at..].starts_with('!'), name, 0));
+                    at = after;
+                    continue;
                 }
             } else if text[at..].starts_with('<')
                 && at > start
@@ -228,6 +233,12 @@ impl<'a> Reader<'a> {
         current.nested.extend(nested);
         Ok(true)
     }
+}
+
+/// Whether a name can stand for a dialect's type or attribute that has no body.
+fn is_dialect_name(name: &str) -> bool {
+    name.contains('.')
+        && name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
 }
 
 /// Whether a byte of a body can begin a bracket, a string, an arrow, or a nested type or attribute.
