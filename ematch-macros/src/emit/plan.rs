@@ -247,14 +247,8 @@ impl PlanWriter<'_> {
         let actions = rewrite.actions.iter().enumerate().map(|(action, it)| match *it {
             Action::Add { head, children, into } => {
                 let head = head.map_or("HeadId::PAIR".into(), |head| format!("head{head}"));
-                let children = list(children.map(operand));
-                match into {
-                    Operand::None => format!("let added{action} = s.add({head}, {children});"),
-                    _ => format!(
-                        "let added{action} = s.add_to({head}, {children}, {});",
-                        operand(into)
-                    ),
-                }
+                let (children, into) = (list(children.map(operand)), operand(into));
+                format!("let added{action} = s.add({head}, {children}, {into});")
             }
             Action::Union(classes) => format!("s.union([{}]);", list(classes.map(operand))),
         });

@@ -339,7 +339,6 @@ impl Graph {
         origin: u32,
     ) -> (NodeId, ClassId) {
         let id = NodeId(self.nodes.len() as u32);
-        self.table.insert(slot, id);
         let class = if into == ClassId::NONE { self.add_class() } else { self.find(into) };
         memory::push(&mut self.nodes, Node { head, children, class });
         memory::push(&mut self.origins, origin);
@@ -348,7 +347,7 @@ impl Graph {
         if head.is_hidden() {
             self.note_hidden(head, children, class);
         }
-        self.table.keep_room(&self.nodes);
+        self.table.insert(slot, id, &self.nodes, self.live_nodes);
         (id, class)
     }
 

@@ -101,27 +101,15 @@ impl HashCons {
         self.slots[slot.index] = slot.tag | (node.0 + 1);
     }
 
-    /// Puts a node where a lookup failed to find it. [`keep_room`](Self::keep_room) must follow.
+    /// Puts one of `nodes`, of which so many are `live`, where a lookup failed to find it.
     #[inline(always)]
-    pub(super) fn insert(&mut self, slot: TableSlot, node: NodeId) {
+    pub(super) fn insert(&mut self, slot: TableSlot, node: NodeId, nodes: &[Node], live: usize) {
         self.replace(slot, node);
         self.room -= usize::from(slot.index < self.size);
-    }
-
-    /// Grows the table if it is full.
-    #[inline(always)]
-    pub(super) fn keep_room(&mut self, nodes: &[Node]) {
         if self.room == 0 {
-            self.grow(nodes);
+            // The slots of nodes that have died are freed.
+            self.fill(nodes, self.slots.len() - self.size, size_for(live.min(self.size / 2)));
         }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn grow(&mut self, nodes: &[Node]) {
-        // The slots of nodes that have died are freed.
-        let live = nodes.iter().filter(|node| node.is_live()).count();
-        self.fill(nodes, self.slots.len() - self.size, size_for(live.min(self.size / 2)));
     }
 
     /// Makes room for so many more nodes.

@@ -165,8 +165,7 @@ impl Graph {
         let (slot, twin) = self.table.find(&self.nodes, (node.head, children));
         self.nodes[id.index()].children = children;
         let Some(twin) = twin else {
-            self.table.insert(slot, id);
-            self.table.keep_room(&self.nodes);
+            self.table.insert(slot, id, &self.nodes, self.live_nodes);
             return None;
         };
         let (older, newer) = (id.min(twin), id.max(twin));

@@ -78,7 +78,8 @@ impl Analyses {
     /// Adds an analysis, or replaces that of its type. The next rebuild computes its facts.
     pub(crate) fn start(&mut self, analysis: &AnyAnalysis) {
         if analysis.id() == any::TypeId::of::<Pruning>() {
-            return self.prunes = true;
+            self.prunes = true;
+            return;
         }
         match self.tables.iter().position(|table| table.id() == analysis.id()) {
             Some(number) => {

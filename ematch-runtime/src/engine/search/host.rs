@@ -257,7 +257,11 @@ impl<'s, 'a> GraphHost<'s, 'a> {
     }
 
     fn add(&mut self, head: HeadId, [left, right]: [ClassId; 2]) -> ClassId {
-        if self.is_refused { ClassId::NONE } else { self.search.add(head, left, right) }
+        if self.is_refused {
+            ClassId::NONE
+        } else {
+            self.search.add(head, left, right, ClassId::NONE)
+        }
     }
 
     fn op_head(&self, op: Op) -> &OpHead {

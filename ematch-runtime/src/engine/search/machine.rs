@@ -195,11 +195,7 @@ impl<'a> PlanMachine<'_, 'a> {
                     continue;
                 }
             };
-            let class = match into {
-                ClassId::NONE => search.add(head, left, right),
-                _ => search.add_to(head, left, right, into),
-            };
-            self.classes[register % REGISTERS] = class;
+            self.classes[register % REGISTERS] = search.add(head, left, right, into);
         }
     }
 

@@ -289,17 +289,7 @@ impl<'a> Search<'a> {
     /// Counts the visits of a loop over some nodes, and returns those.
     #[inline(always)]
     pub(super) fn visit(&mut self, members: &'a [Entry]) -> &'a [Entry] {
-        let Some(rest) = self.fuel.checked_sub(members.len()) else {
-            return self.refuel_and_visit(members);
-        };
-        self.fuel = rest;
-        members
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn refuel_and_visit(&mut self, members: &'a [Entry]) -> &'a [Entry] {
-        self.refuel(members.len());
+        self.burn(members.len());
         members
     }
 

@@ -5,7 +5,7 @@
 
 use super::state::{RECENT_TABLES, Route};
 use super::{Applier, BANNED, LoggedStep, Search, Store};
-use crate::egraph::{ClassId, Entry, HeadId, Kind, Reach, Stamp};
+use crate::egraph::{ClassId, Entry, HeadId, Kind, Stamp};
 use crate::engine::{Head, Heads};
 
 /// An interned type or attribute, a class, or the position of a node.
@@ -156,12 +156,8 @@ impl<'a> Search<'a> {
     #[inline(never)]
     fn begin_planned(&mut self, nodes: &[&Entry]) -> bool {
         self.rule = self.inputs.tables.rules[self.planned].rule.index();
-        let is_away = || {
-            let places = self.graph().places();
-            let is_hidden =
-                |it: &&Entry| places.map(|all| all.reach(it.node)) == Some(Reach::Hidden);
-            self.place.is_some() || nodes[1..].iter().any(is_hidden)
-        };
+        let is_away =
+            || self.place.is_some() || nodes[1..].iter().any(|it| self.ready_of(it).is_none());
         if self.log.len() >= self.batch || (self.has_scopes && is_away()) {
             return self.begin_with_care(nodes);
         }
@@ -177,27 +173,12 @@ impl<'a> Search<'a> {
         is_accepted
     }
 
-    /// Adds a node to a class of its own, unless the graph has it. The class that it returns is good
-    /// for the rest of this right-hand side.
+    /// Adds a node to the class `into`, or to a class of its own if that is `NONE` and the graph does
+    /// not have it. The class that it returns is good for the rest of this right-hand side.
     #[inline(never)]
-    pub fn add(&mut self, head: HeadId, left: ClassId, right: ClassId) -> ClassId {
+    pub fn add(&mut self, head: HeadId, left: ClassId, right: ClassId, into: ClassId) -> ClassId {
         match self.route {
-            Route::Direct => self.add_directly(head, left, right),
-            _ => self.pass_on(head, left, right, ClassId::NONE),
-        }
-    }
-
-    /// Likewise, and makes the node a member of the class `into`.
-    #[inline(never)]
-    pub fn add_to(
-        &mut self,
-        head: HeadId,
-        left: ClassId,
-        right: ClassId,
-        into: ClassId,
-    ) -> ClassId {
-        match self.route {
-            Route::Direct => self.add_directly_to(head, left, right, into),
+            Route::Direct => self.add_directly(head, left, right, into),
             _ => self.pass_on(head, left, right, into),
         }
     }
@@ -211,13 +192,7 @@ impl<'a> Search<'a> {
     }
 
     #[inline(never)]
-    fn add_directly(&mut self, head: HeadId, left: ClassId, right: ClassId) -> ClassId {
-        let origin = self.origin;
-        self.change(|applier, _| applier.add_plainly((head, [left, right]), ClassId::NONE, origin))
-    }
-
-    #[inline(never)]
-    fn add_directly_to(
+    fn add_directly(
         &mut self,
         head: HeadId,
         left: ClassId,

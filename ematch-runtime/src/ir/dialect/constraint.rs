@@ -41,10 +41,7 @@ pub(super) const TYPE_CLASSES: &[TypeClass] = &[
     TypeClass { name: "complex", contains: |ty| matches!(ty.kind(), TypeKind::Complex(_)) },
     TypeClass { name: "function", contains: |ty| matches!(ty.kind(), TypeKind::Function(..)) },
     TypeClass { name: "vector", contains: |ty| matches!(container(ty), Some(Container::Vector)) },
-    TypeClass {
-        name: "tensor",
-        contains: |ty| matches!(container(ty), Some(Container::Tensor { .. })),
-    },
+    TypeClass { name: "tensor", contains: Type::is_tensor },
     TypeClass {
         name: "memref",
         contains: |ty| matches!(container(ty), Some(Container::MemRef { .. })),

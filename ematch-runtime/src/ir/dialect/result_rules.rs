@@ -5,9 +5,7 @@
 
 use super::{OpDescription, Slot, SlotKind};
 use crate::ir::shaped_types::dynamic_marker;
-use crate::ir::{
-    Attribute, AttributeKind, Container, Dictionary, Dimension, Shaped, Type, TypeKind, shapes,
-};
+use crate::ir::{Attribute, AttributeKind, Dictionary, Dimension, Shaped, Type, TypeKind, shapes};
 use Dimension::{Dynamic, Fixed};
 
 /// An `infers` clause.
@@ -75,10 +73,7 @@ impl ResultRule {
 }
 
 fn tensors(types: &[Type]) -> Vec<Type> {
-    let is_tensor = |ty: &&Type| {
-        ty.as_shaped().is_some_and(|shaped| matches!(shaped.container, Container::Tensor { .. }))
-    };
-    types.iter().filter(is_tensor).cloned().collect()
+    types.iter().filter(|ty| ty.is_tensor()).cloned().collect()
 }
 
 fn reshaped(ty: &Type, shape: impl IntoIterator<Item = Option<Dimension>>) -> Option<Type> {

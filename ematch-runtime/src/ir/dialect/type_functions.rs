@@ -4,9 +4,7 @@ use smallvec::smallvec;
 
 use super::inference::TypeList;
 use crate::ir::limits::{MAX_IMPLIED_RESULTS, MAX_INTEGER_WIDTH};
-use crate::ir::{
-    Attribute, Container, DialectText, Type, TypeKind, llvm_types, pdl_types, shaped_types,
-};
+use crate::ir::{Attribute, DialectText, Type, TypeKind, llvm_types, pdl_types, shaped_types};
 
 /// The longest type that is written out to be taken apart. Aliases can make one exponentially long.
 const MAX_WRITTEN_OUT: u64 = 1 << 16;
@@ -113,8 +111,5 @@ fn mma_element(ty: &Type) -> Option<Type> {
 }
 
 fn tensors(types: &[Type]) -> Option<TypeList> {
-    let is_tensor = |ty: &&Type| {
-        ty.as_shaped().is_some_and(|shaped| matches!(shaped.container, Container::Tensor { .. }))
-    };
-    Some(types.iter().filter(is_tensor).cloned().collect())
+    Some(types.iter().filter(|ty| ty.is_tensor()).cloned().collect())
 }

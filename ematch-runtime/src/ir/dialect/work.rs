@@ -2,7 +2,7 @@
 
 use super::{OpDescription, Slot, SlotKind};
 use crate::ir::affine::Expr;
-use crate::ir::{AttributeKind, Container, Dictionary, Dimension, Name, Trait, Type, shapes};
+use crate::ir::{AttributeKind, Dictionary, Dimension, Name, Trait, Type, shapes};
 
 /// What a size counts as if the type does not give it.
 const UNKNOWN_SIZE: u64 = 64;
@@ -66,10 +66,6 @@ impl Type {
             Some(Some(shape)) => product(shape.iter().map(|size| size.estimate())),
         }
     }
-
-    fn is_any_tensor(&self) -> bool {
-        self.as_shaped().is_some_and(|it| matches!(it.container, Container::Tensor { .. }))
-    }
 }
 
 fn largest<'t>(types: impl IntoIterator<Item = &'t Type>) -> u64 {
@@ -82,7 +78,7 @@ impl Shapes<'_> {
         match description.and_then(|it| it.facts.work.as_ref()) {
             Some(rule) => !matches!(rule.extent, Extent::One),
             None => {
-                results.iter().any(Type::is_any_tensor)
+                results.iter().any(Type::is_tensor)
                     && !description.is_some_and(|it| it.has_trait(Trait::Constant))
             }
         }

@@ -6,7 +6,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::Writer;
-use super::reader::{Parsed, Reader, is_byte, run_length, suffix_length};
+use super::reader::{Parsed, Reader, is_byte, run_length, starts_identifier, suffix_length};
 use crate::ir::dialect_text::PLACEHOLDER;
 use crate::ir::{
     Attribute, AttributeKind, Diagnostic, DialectText, Span, Type, TypeKind, llvm_types,
@@ -93,7 +93,7 @@ impl<'a> Reader<'a> {
     /// Reads `!dialect.name<…>` or its like.
     fn parse_dialect_text(&mut self) -> Parsed<DialectText> {
         let name = &self.rest()[1..][..suffix_length(&self.bytes()[1..])];
-        if !name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') {
+        if !name.bytes().next().is_some_and(starts_identifier) {
             return Err(self.error("expected an alias or the name of a dialect"));
         }
         let (is_type, start) = (self.at("!"), self.offset() + 1 + name.len());
@@ -237,8 +237,7 @@ impl<'a> Reader<'a> {
 
 /// Whether a name can stand for a dialect's type or attribute that has no body.
 fn is_dialect_name(name: &str) -> bool {
-    name.contains('.')
-        && name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+    name.contains('.') && name.bytes().next().is_some_and(starts_identifier)
 }
 
 /// Whether a byte of a body can begin a bracket, a string, an arrow, or a nested type or attribute.
