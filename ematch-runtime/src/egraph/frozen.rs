@@ -4,7 +4,7 @@ use std::mem::take;
 
 use super::graph::{Pairs, operand};
 use super::union_find::UnionFind;
-use super::{ClassId, Graph, Node, NodeId, PlaceList, Places};
+use super::{Array, ClassId, Graph, Node, NodeId, PlaceList, Places};
 
 /// A graph with fewer nodes than this is copied, so that its arrays serve the next one.
 const SMALL_GRAPH: usize = 1 << 15;
@@ -12,8 +12,8 @@ const SMALL_GRAPH: usize = 1 << 15;
 /// The nodes and classes of a rebuilt graph, without the tables that change it.
 #[derive(Clone, Debug)]
 pub struct Frozen {
-    nodes: Vec<Node>,
-    origins: Vec<u32>,
+    nodes: Array<Node>,
+    origins: Array<u32>,
     classes: UnionFind,
     pairs: Pairs,
     places: Option<Box<Places>>,
@@ -33,7 +33,9 @@ impl Graph {
         }
         let pinned = self.pinned.filter(|_| self.places.is_none()).map_or(usize::MAX, |it| it.0);
         let capacity = self.nodes.len().min(self.live_nodes.saturating_add(pinned));
-        let (mut nodes, mut origins) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
+        let (mut nodes, mut origins) = (Array::default(), Array::default());
+        nodes.reserve_exact(capacity);
+        origins.reserve_exact(capacity);
         for (id, (node, origin)) in self.nodes.iter().zip(&self.origins).enumerate() {
             if node.is_live() || id < pinned {
                 nodes.push(*node);

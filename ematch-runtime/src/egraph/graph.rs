@@ -5,11 +5,10 @@
 //! ahead of time and still get the graph that one thread would.
 
 use super::hash_cons::{HashCons, Key, TableSlot};
-use super::memory;
 use super::union_find::UnionFind;
 use super::uses::Uses;
 use super::watches::Watches;
-use super::{ClassId, HeadId, NodeId, Places, Side, Stamp, fold_operands, path_to_operand};
+use super::{Array, ClassId, HeadId, NodeId, Places, Side, Stamp, fold_operands, path_to_operand};
 use crate::ablation::Technique;
 use crate::hash::HashSet;
 
@@ -37,9 +36,9 @@ pub(super) struct Changes {
     pub(super) first_node: NodeId,
     pub(super) first_class: ClassId,
     /// Older nodes whose children or places changed, that died, or that were woken.
-    pub(super) nodes: Vec<NodeId>,
+    pub(super) nodes: Array<NodeId>,
     /// Older classes that lost a union.
-    pub(super) losers: Vec<ClassId>,
+    pub(super) losers: Array<ClassId>,
 }
 
 impl Changes {
@@ -54,9 +53,9 @@ impl Changes {
 #[derive(Clone, Debug, Default)]
 pub struct Journal {
     /// The classes that lost a union.
-    pub losers: Vec<ClassId>,
+    pub losers: Array<ClassId>,
     /// The nodes whose children changed.
-    pub repaired: Vec<NodeId>,
+    pub repaired: Array<NodeId>,
 }
 
 /// How the values of a class stand in the program. It guides which terms an analysis offers.
@@ -72,7 +71,7 @@ pub struct Usage {
 
 /// For each class that was made for a pair node, the children of that node.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Pairs(Vec<[ClassId; 2]>);
+pub(super) struct Pairs(Array<[ClassId; 2]>);
 
 impl Pairs {
     pub(super) fn clear(&mut self) {
@@ -83,7 +82,6 @@ impl Pairs {
     pub(super) fn insert(&mut self, class: ClassId, children: [ClassId; 2]) {
         if self.0.len() <= class.index() {
             let length = class.index() + 1 + class.index().min(1024);
-            memory::reserve(&mut self.0, length);
             self.0.resize(length, [ClassId::NONE; 2]);
         }
         self.0[class.index()] = children;
@@ -98,16 +96,16 @@ impl Pairs {
 /// An e-graph.
 #[derive(Clone, Debug)]
 pub struct Graph {
-    pub(super) nodes: Vec<Node>,
+    pub(super) nodes: Array<Node>,
     /// For each node, the position in the program of its op or of its rule's root.
-    pub(super) origins: Vec<u32>,
+    pub(super) origins: Array<u32>,
     /// The stamps of the nodes that a snapshot has shown.
-    pub(super) stamps: Vec<Stamp>,
+    pub(super) stamps: Array<Stamp>,
     pub(super) classes: UnionFind,
     pub(super) table: HashCons,
     pub(super) uses: Uses,
     pub(super) watches: Watches,
-    pub(super) pending: Vec<[ClassId; 2]>,
+    pub(super) pending: Array<[ClassId; 2]>,
     pub(super) changes: Changes,
     pub(super) journal: Option<Journal>,
     pub(super) pairs: Pairs,
@@ -155,14 +153,14 @@ impl Default for Graph {
         let mut table = HashCons::default();
         table.restart(&[], 1);
         Self {
-            nodes: Vec::new(),
-            origins: Vec::new(),
-            stamps: Vec::new(),
+            nodes: Array::default(),
+            origins: Array::default(),
+            stamps: Array::default(),
             classes,
             table,
             uses: Uses::default(),
             watches: Watches::default(),
-            pending: Vec::new(),
+            pending: Array::default(),
             changes: Changes::default(),
             journal: None,
             pairs: Pairs::default(),
@@ -210,9 +208,8 @@ impl Graph {
 
     /// Makes room for more nodes.
     pub fn reserve(&mut self, nodes: usize) {
-        let total = self.nodes.len() + nodes;
-        memory::reserve(&mut self.nodes, total);
-        memory::reserve(&mut self.origins, total);
+        self.nodes.reserve(nodes);
+        self.origins.reserve(nodes);
         self.table.reserve(&self.nodes, nodes);
     }
 
@@ -340,8 +337,8 @@ impl Graph {
     ) -> (NodeId, ClassId) {
         let id = NodeId(self.nodes.len() as u32);
         let class = if into == ClassId::NONE { self.add_class() } else { self.find(into) };
-        memory::push(&mut self.nodes, Node { head, children, class });
-        memory::push(&mut self.origins, origin);
+        self.nodes.push(Node { head, children, class });
+        self.origins.push(origin);
         self.live_nodes += 1;
         self.version += 1;
         if head.is_hidden() {

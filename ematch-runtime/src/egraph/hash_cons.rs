@@ -6,10 +6,10 @@
 //!
 //! Nothing is ever removed: when a node's children change, its old slot no longer compares equal.
 
-use std::hint::{black_box, select_unpredictable};
+use std::hint::select_unpredictable;
 
 use super::memory::prefetch;
-use super::{ClassId, HeadId, Node, NodeId};
+use super::{Array, ClassId, HeadId, Node, NodeId};
 
 /// A slot is zero, or four bits of the hash above one more than a node's id.
 const ID_MASK: u32 = (1 << 28) - 1;
@@ -24,7 +24,7 @@ pub type Key = (HeadId, [ClassId; 2]);
 #[derive(Clone, Debug, Default)]
 pub(super) struct HashCons {
     /// The open-addressed table, and then a slot for each class.
-    slots: Vec<u32>,
+    slots: Array<u32>,
     /// The size of the open-addressed table, which is a power of two.
     size: usize,
     /// How many more of its slots may be taken before it grows.
@@ -130,13 +130,9 @@ impl HashCons {
     /// the first that a class owns.
     #[cold]
     fn fill(&mut self, nodes: &[Node], classes: usize, size: usize) {
-        if size + classes > self.slots.capacity() {
-            self.slots = Vec::new();
-            super::memory::reserve(&mut self.slots, size + size / 2 + classes);
-        }
-        // Zeroed pages from the system would fault twice: when read, and then when written.
         self.slots.clear();
-        black_box(&mut self.slots).resize(size + classes, 0);
+        self.slots.reserve_exact((size + classes).next_power_of_two());
+        self.slots.resize(size + classes, 0);
         (self.size, self.room) = (size, size / 2);
         let mut rest = [(0, 0); OVERLAP];
         for (nodes, first_id) in nodes.chunks(OVERLAP).zip((1..).step_by(OVERLAP)) {

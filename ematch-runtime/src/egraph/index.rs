@@ -11,9 +11,8 @@ use std::ops::Range;
 use super::HeadTable;
 use super::graph::operand;
 use super::join::{Joins, SMALL_GROUP};
-use super::memory::reserve;
 use super::order::bottom_up;
-use super::{ClassId, Graph, HeadId, Kind, NodeId, Side, Stamp, TypeId};
+use super::{Array, ClassId, Graph, HeadId, Kind, NodeId, Side, Stamp, TypeId};
 use crate::ablation::Technique;
 
 /// Changes are few when there is less than one for this many nodes.
@@ -115,15 +114,15 @@ pub enum Changed {
 /// A snapshot of a rebuilt graph.
 #[derive(Debug, Default)]
 pub struct Index {
-    entries: Vec<Entry>,
-    summaries: Vec<ClassSummary>,
+    entries: Array<Entry>,
+    summaries: Array<ClassSummary>,
     /// Positions in `entries`. A class without nodes has the first.
-    bounds: Vec<u32>,
+    bounds: Array<u32>,
     /// Where the nodes of each class end. While sorting, it is where the next one goes.
-    ends: Vec<u32>,
+    ends: Array<u32>,
     /// While sorting: the kind of each node, and the nodes in order of the kinds' bits and then of age.
-    node_kinds: Vec<Kind>,
-    by_kind: Vec<NodeId>,
+    node_kinds: Array<Kind>,
+    by_kind: Array<NodeId>,
     /// The bits of the kinds of all nodes, and perhaps of some that have died.
     all_kinds: u64,
     has_garbage: bool,
@@ -181,7 +180,7 @@ impl Index {
     }
 
     fn stamp_moved_nodes(&self, graph: &mut Graph) {
-        for (node, stamp) in graph.nodes.iter_mut().zip(&mut graph.stamps) {
+        for (node, stamp) in graph.nodes.iter_mut().zip(graph.stamps.iter_mut()) {
             if !graph.classes.is_root(node.class) {
                 (node.class, *stamp) = (graph.classes.compress(node.class), self.stamp);
             }
@@ -211,10 +210,9 @@ impl Index {
             *cursor += 1;
         }
         total = 0;
-        for class in bottom_up(graph, ends) {
+        for class in &bottom_up(graph, ends) {
             total += replace(&mut ends[class.index()], total);
         }
-        reserve(&mut self.entries, by_kind.len());
         self.entries.resize(by_kind.len(), Entry::BLANK);
         let entries = &mut self.entries[..];
         for &mut id in by_kind {
@@ -224,7 +222,6 @@ impl Index {
             *cursor += 1;
         }
         self.summaries.clear();
-        reserve(&mut self.summaries, self.ends.len());
         self.summaries.resize(self.ends.len(), ClassSummary::default());
         self.bounds.clear();
         self.bounds.push(0);

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use elsa::sync::FrozenMap;
 
-use super::{ClassId, Entry, Index, JoinKey, Kind, Side};
+use super::{Array, ClassId, Entry, Index, JoinKey, Kind, Side};
 use crate::ablation::Technique;
 
 /// Scanning fewer nodes than this is faster than a table.
@@ -40,11 +40,11 @@ impl Joins {
 /// The nodes of one kind in a class, grouped by a key.
 pub struct JoinTable {
     /// An open-addressed table, at most half full.
-    slots: Vec<Run>,
+    slots: Array<Run>,
     /// A byte for each slot, with a bit for each key that belongs there. Most probes find nothing,
     /// and this tells them so without a walk through the slots.
-    filter: Vec<u8>,
-    entries: Vec<Entry>,
+    filter: Array<u8>,
+    entries: Array<Entry>,
 }
 
 /// A key, and where its entries are. A free slot has none.
@@ -57,9 +57,9 @@ struct Run {
 
 impl JoinTable {
     /// Each row is a key and a position in `group`. They come in order of position, and may repeat.
-    fn new(mut rows: Vec<(u64, u32)>, group: &[Entry]) -> Self {
-        let slots = vec![Run::default(); (rows.len() * 2).next_power_of_two()];
-        let mut table = Self { filter: vec![0; slots.len()], slots, entries: Vec::new() };
+    fn new(mut rows: Array<(u64, u32)>, group: &[Entry]) -> Self {
+        let slots = Array::filled(Run::default(), (rows.len() * 2).next_power_of_two());
+        let mut table = Self { filter: Array::filled(0, slots.len()), slots, entries: Array::default() };
         // For now `start` is the last row of a run, and each row's key gives way to its slot.
         rows.retain_mut(|(key, row)| {
             let (home, bit) = table.hash(*key);
@@ -72,7 +72,7 @@ impl JoinTable {
             is_new
         });
         let mut end = 0;
-        for run in &mut table.slots {
+        for run in table.slots.iter_mut() {
             end += run.len;
             run.start = end;
         }

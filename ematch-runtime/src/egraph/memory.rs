@@ -1,4 +1,180 @@
-//! Hints to the processor and the system about large arrays. None changes what the program computes.
+//! Arrays that may grow large, and hints to the processor and the system about them.
+//!
+//! A growing graph writes to fresh memory all the time. A page fault for every 4 KiB of it can cost
+//! as much as the work that fills them, and one for a huge page costs about as much as sixty. So
+//! all arrays but small ones lie on huge pages, which those of moderate size share.
+
+use std::alloc::Layout;
+use std::ops::{Deref, DerefMut};
+use std::ptr::NonNull;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use allocator_api2::alloc::{AllocError, Allocator, Global};
+
+/// The size of a huge page on x86-64 and on most other systems.
+const HUGE_PAGE: usize = 2 << 20;
+/// A smaller array is left to the global allocator, so a small graph takes no huge page.
+const SMALLEST_BLOCK: usize = 16 << 10;
+
+/// A `Vec` whose memory comes from [`HugePages`].
+#[derive(Clone, Debug)]
+pub struct Array<T>(allocator_api2::vec::Vec<T, HugePages>);
+
+impl<T> Array<T> {
+    /// Appends an element. Growing is out of line, which keeps the caller's common path short.
+    #[inline(always)]
+    pub fn push(&mut self, element: T) {
+        if self.len() == self.capacity() {
+            self.grow();
+        }
+        // It succeeds, and unlike `push` it has no code of its own for growing.
+        let _ = self.0.push_within_capacity(element);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self) {
+        self.0.reserve(16);
+    }
+}
+
+impl<T: Clone> Array<T> {
+    /// So many copies of an element.
+    pub fn filled(element: T, count: usize) -> Self {
+        let mut array = Self::default();
+        array.resize(count, element);
+        array
+    }
+}
+
+impl<T> Default for Array<T> {
+    fn default() -> Self {
+        Self(allocator_api2::vec::Vec::new_in(HugePages))
+    }
+}
+
+impl<T> Deref for Array<T> {
+    type Target = allocator_api2::vec::Vec<T, HugePages>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for Array<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+impl<'a, T> IntoIterator for &'a Array<T> {
+    type Item = &'a T;
+    type IntoIter = std::slice::Iter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<T> FromIterator<T> for Array<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(elements: I) -> Self {
+        let (mut array, elements) = (Self::default(), elements.into_iter());
+        array.reserve_exact(elements.size_hint().0);
+        elements.for_each(|element| array.push(element));
+        array
+    }
+}
+
+/// Takes whole huge pages from the global allocator. A block that is smaller than one is cut from a
+/// shared page, and once freed it waits for the next array of its size.
+#[derive(Clone, Copy, Debug)]
+pub struct HugePages;
+
+/// The addresses of the free blocks in shared pages, by the logarithm of their size.
+type FreeBlocks = [Vec<usize>; HUGE_PAGE.ilog2() as usize];
+
+fn free_blocks() -> MutexGuard<'static, FreeBlocks> {
+    static FREE: Mutex<FreeBlocks> = Mutex::new([const { Vec::new() }; _]);
+    FREE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The block for an array, unless the global allocator serves it as it is. A large block has room
+/// to grow into, which costs only addresses until it is written.
+fn block_for(array: Layout) -> Option<Layout> {
+    let size = match array.size().checked_next_power_of_two()? {
+        _ if array.size() < SMALLEST_BLOCK || !cfg!(target_os = "linux") => return None,
+        size if size < HUGE_PAGE => size,
+        size if size <= 4 * HUGE_PAGE => 4 * HUGE_PAGE,
+        size => size.max(16 * HUGE_PAGE),
+    };
+    Layout::from_size_align(size, size.min(HUGE_PAGE).max(array.align())).ok()
+}
+
+#[allow(unsafe_code)]
+fn whole_pages(block: Layout) -> Result<NonNull<u8>, AllocError> {
+    let start = Global.allocate(block)?.cast::<u8>();
+    #[cfg(target_os = "linux")]
+    // SAFETY: the range is that of the allocation, and this advice leaves its content as it is.
+    unsafe {
+        libc::madvise(start.as_ptr().cast(), block.size(), libc::MADV_HUGEPAGE);
+    }
+    Ok(start)
+}
+
+/// The address of a free block, which may be half of a larger one.
+fn shared_block(free: &mut FreeBlocks, size: usize) -> Result<usize, AllocError> {
+    if size == HUGE_PAGE {
+        let page = Layout::from_size_align(size, size).map_err(|_| AllocError)?;
+        return Ok(whole_pages(page)?.expose_provenance().get());
+    }
+    free[size.ilog2() as usize].pop().map_or_else(
+        || shared_block(free, 2 * size).inspect(|it| free[size.ilog2() as usize].push(it + size)),
+        Ok,
+    )
+}
+
+// SAFETY: a block is at least as large and as aligned as its array, and belongs to no other until it
+// is freed. `block_for` gives the same block for a layout each time, so each returns to its source.
+#[allow(unsafe_code)]
+unsafe impl Allocator for HugePages {
+    fn allocate(&self, array: Layout) -> Result<NonNull<[u8]>, AllocError> {
+        let start = match block_for(array) {
+            None => Global.allocate(array)?.cast(),
+            Some(block) if block.size() >= HUGE_PAGE => whole_pages(block)?,
+            Some(block) => {
+                let address = shared_block(&mut free_blocks(), block.size())?;
+                NonNull::new(std::ptr::with_exposed_provenance_mut(address)).ok_or(AllocError)?
+            }
+        };
+        Ok(NonNull::slice_from_raw_parts(start, array.size()))
+    }
+
+    unsafe fn deallocate(&self, start: NonNull<u8>, array: Layout) {
+        match block_for(array).filter(|block| block.size() < HUGE_PAGE) {
+            Some(block) => free_blocks()[block.size().ilog2() as usize].push(start.addr().get()),
+            None => unsafe { Global.deallocate(start, block_for(array).unwrap_or(array)) },
+        }
+    }
+
+    unsafe fn grow(
+        &self,
+        start: NonNull<u8>,
+        old: Layout,
+        new: Layout,
+    ) -> Result<NonNull<[u8]>, AllocError> {
+        if block_for(old).is_some_and(|block| block_for(new) == Some(block)) {
+            return Ok(NonNull::slice_from_raw_parts(start, new.size()));
+        }
+        let larger = self.allocate(new)?;
+        unsafe {
+            start.copy_to_nonoverlapping(larger.cast(), old.size());
+            self.deallocate(start, old);
+        }
+        Ok(larger)
+    }
+}
 
 /// Starts to fetch an element into the cache, and does not wait for it. The index need not be valid.
 #[inline(always)]
@@ -12,52 +188,4 @@ pub(super) fn prefetch<T: Copy>(array: &[T], index: usize) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     std::hint::black_box(array.get(index).copied());
-}
-
-/// The size of a huge page on x86-64 and on most other systems.
-const HUGE_PAGE: usize = 2 << 20;
-
-/// Appends an element to an array that may grow large.
-#[inline(always)]
-pub(super) fn push<T>(array: &mut Vec<T>, element: T) {
-    if array.len() == array.capacity() {
-        return grow_and_push(array, element);
-    }
-    array.push(element);
-}
-
-#[cold]
-#[inline(never)]
-fn grow_and_push<T>(array: &mut Vec<T>, element: T) {
-    reserve(array, 2 * array.len());
-    array.push(element);
-}
-
-/// Makes room for `capacity` elements in all. A large array asks for huge pages, which are far
-/// cheaper to fault in and to read at random.
-pub(super) fn reserve<T>(array: &mut Vec<T>, capacity: usize) {
-    if capacity <= array.capacity() {
-        return;
-    } else if capacity * size_of::<T>() < HUGE_PAGE {
-        return array.reserve(capacity - array.len());
-    }
-    // Growing in place would keep the small pages.
-    let mut larger = Vec::with_capacity(capacity.max(array.capacity() * 4));
-    prefer_huge_pages(larger.spare_capacity_mut());
-    larger.append(array);
-    *array = larger;
-}
-
-#[allow(unsafe_code)]
-fn prefer_huge_pages<T>(memory: &mut [T]) {
-    #[cfg(target_os = "linux")]
-    {
-        let std::ops::Range { start, end } = memory.as_mut_ptr_range();
-        let first = start.map_addr(|it| it.next_multiple_of(HUGE_PAGE));
-        let length = end.addr().saturating_sub(first.addr()) / HUGE_PAGE * HUGE_PAGE;
-        // SAFETY: the range lies within `memory`, and this advice leaves its content as it is.
-        unsafe { libc::madvise(first.cast(), length, libc::MADV_HUGEPAGE) };
-    }
-    #[cfg(not(target_os = "linux"))]
-    let _ = memory;
 }

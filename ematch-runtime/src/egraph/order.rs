@@ -4,16 +4,16 @@
 //! classes. If those come first, the nodes are found in their proper class. If not, each gets a
 //! class of its own, and it and all that is built on it are made only to be merged later.
 
-use super::{ClassId, Graph};
+use super::{Array, ClassId, Graph};
 use crate::ablation::Technique;
 
 /// Below this many nodes the order is not worth finding.
 const MIN_NODES: usize = 256;
 
 /// The classes whose `sizes` are not zero, those with small terms first.
-pub(super) fn bottom_up(graph: &Graph, sizes: &[u32]) -> Vec<ClassId> {
+pub(super) fn bottom_up(graph: &Graph, sizes: &[u32]) -> Array<ClassId> {
     // Which ids are still in use follows no pattern, so this counts where a filter would branch.
-    let (mut classes, mut count) = (vec![ClassId::NONE; graph.live_classes + 1], 0);
+    let (mut classes, mut count) = (Array::filled(ClassId::NONE, graph.live_classes + 1), 0);
     for (&size, class) in sizes.iter().zip(0..) {
         classes[count] = ClassId(class);
         count += usize::from(size > 0);
@@ -23,7 +23,7 @@ pub(super) fn bottom_up(graph: &Graph, sizes: &[u32]) -> Vec<ClassId> {
         return classes;
     }
     // One sweep gives an upper bound. A class without nodes is the lack of a child.
-    let mut weights: Vec<u8> =
+    let mut weights: Array<u8> =
         sizes.iter().map(|&size| if size > 0 { u8::MAX } else { 0 }).collect();
     for (_, node) in graph.nodes() {
         let [left, right] = node.children;
@@ -34,8 +34,8 @@ pub(super) fn bottom_up(graph: &Graph, sizes: &[u32]) -> Vec<ClassId> {
     classes.iter().for_each(|class| starts[usize::from(weights[class.index()])] += 1);
     let mut total = 0;
     starts.iter_mut().for_each(|start| total += std::mem::replace(start, total));
-    let mut order = vec![ClassId::NONE; total];
-    for class in classes {
+    let mut order = Array::filled(ClassId::NONE, total);
+    for &class in &classes {
         let start = &mut starts[usize::from(weights[class.index()])];
         order[*start] = class;
         *start += 1;

@@ -1,6 +1,6 @@
 //! Which class ids name the same class.
 
-use super::{ClassId, memory};
+use super::{Array, ClassId};
 
 /// A union-find by size, in which a class that a search has seen outranks every newer one.
 ///
@@ -9,7 +9,7 @@ use super::{ClassId, memory};
 #[derive(Clone, Debug, Default)]
 pub(super) struct UnionFind {
     /// A class's parent or, for a root, minus its size.
-    links: Vec<i32>,
+    links: Array<i32>,
 }
 
 impl UnionFind {
@@ -23,7 +23,7 @@ impl UnionFind {
 
     #[inline]
     pub(super) fn add(&mut self) -> ClassId {
-        memory::push(&mut self.links, -1);
+        self.links.push(-1);
         ClassId(self.links.len() as u32 - 1)
     }
 
@@ -79,9 +79,9 @@ impl UnionFind {
     }
 
     /// Drops every id from `first` on that is no root, and returns the new id of each old one.
-    pub(super) fn renumber(&mut self, first: usize) -> Vec<ClassId> {
-        let mut ids = vec![ClassId::NONE; self.len()];
-        let mut links = Vec::new();
+    pub(super) fn renumber(&mut self, first: usize) -> Array<ClassId> {
+        let mut ids = Array::filled(ClassId::NONE, self.len());
+        let mut links = Array::default();
         for (old, &link) in self.links.iter().enumerate() {
             if old < first || link < 0 {
                 ids[old] = ClassId::at(links.len());

@@ -1,7 +1,7 @@
 //! The users of each class, as linked lists that are made only when someone needs them.
 
 use super::union_find::UnionFind;
-use super::{ClassId, Node, NodeId, Side};
+use super::{Array, ClassId, Node, NodeId, Side};
 
 const END: u32 = u32::MAX;
 
@@ -10,9 +10,9 @@ const END: u32 = u32::MAX;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Uses {
     /// The last slot of each class's list.
-    last: Vec<u32>,
+    last: Array<u32>,
     /// The slot after each slot.
-    next: Vec<u32>,
+    next: Array<u32>,
 }
 
 impl Uses {

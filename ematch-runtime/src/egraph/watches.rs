@@ -4,7 +4,7 @@
 //! nodes, and the facts of any. So its root *watches* each class that was read, and counts as
 //! changed once that class has.
 
-use super::{ClassId, Graph, NodeId};
+use super::{Array, ClassId, Graph, NodeId};
 
 const END: u32 = u32::MAX;
 
@@ -20,9 +20,9 @@ pub enum Aspect {
 /// A linked list of roots for each aspect of each class.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Watches {
-    first: Vec<[u32; 2]>,
+    first: Array<[u32; 2]>,
     /// A root, and the next link.
-    links: Vec<(NodeId, u32)>,
+    links: Array<(NodeId, u32)>,
 }
 
 impl Watches {
@@ -64,9 +64,9 @@ impl Graph {
         if self.watches.is_empty() {
             return;
         }
-        let grown: Vec<_> = self.changed_nodes().map(|node| self.class_of(node)).collect();
-        grown.into_iter().for_each(|class| self.wake(class, Aspect::Members));
-        for loser in self.changes.losers.clone() {
+        let grown: Array<_> = self.changed_nodes().map(|node| self.class_of(node)).collect();
+        grown.iter().for_each(|&class| self.wake(class, Aspect::Members));
+        for &loser in self.changes.losers.clone().iter() {
             self.wake(loser, Aspect::Facts);
             self.wake(loser, Aspect::Members);
             self.wake(self.find(loser), Aspect::Members);

@@ -1,6 +1,6 @@
 //! The nodes of an [`EGraph`](super::EGraph) by op, and the declaration of each head's op.
 
-use crate::egraph::{Graph, HeadId, NodeId};
+use crate::egraph::{Array, Graph, HeadId, NodeId};
 use crate::engine::{Heads, OpHead};
 use crate::hash::IndexMap;
 use crate::ir::Name;
@@ -25,7 +25,7 @@ pub(super) struct OpIndex {
 struct IndexedOp {
     signature: Option<&'static OpSignature>,
     /// Oldest first. Some may have died since.
-    nodes: Vec<NodeId>,
+    nodes: Array<NodeId>,
 }
 
 impl OpIndex {
@@ -53,7 +53,7 @@ impl OpIndex {
     /// The number of the op of a new head.
     fn add_op(&mut self, name: &Name, vocabulary: &Vocabulary) -> usize {
         self.ops.get_index_of(name).unwrap_or_else(|| {
-            let new = IndexedOp { signature: vocabulary.named(name), nodes: Vec::new() };
+            let new = IndexedOp { signature: vocabulary.named(name), nodes: Array::default() };
             self.ops.insert_full(name.clone(), new).0
         })
     }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::outline::{Outline, Role, Scope, Site};
 use super::ready;
 use super::stored::{self, Class, is_function};
-use crate::egraph::{ClassId, Graph, HeadId, NodeId, Place, ScopeId};
+use crate::egraph::{Array, ClassId, Graph, HeadId, NodeId, Place, ScopeId};
 use crate::engine::{Head, Heads, OpHead};
 use crate::hash::{HashMap, IndexSet};
 use crate::ir::{
@@ -151,7 +151,7 @@ impl Imported {
 pub(crate) struct Importer {
     classes: SecondaryMap<ValueId, ClassId>,
     /// The keys of `classes`.
-    values: Vec<ValueId>,
+    values: Array<ValueId>,
     /// Whether equal ops stay different nodes. Such a graph is only for searching.
     pub(crate) keeps_duplicates: bool,
 }
@@ -184,7 +184,7 @@ impl Importer {
             state: self,
             unit,
             outer_leaves: HashMap::default(),
-            occurrences: Vec::new(),
+            occurrences: Array::default(),
             has_effects: false,
         };
         import.graph.reserve(import.unit.outline.sites.len());
@@ -217,7 +217,7 @@ struct Import<'a> {
     unit: Imported,
     /// With several scopes: the leaf of each value from outside, and the last scope that used it.
     outer_leaves: HashMap<ValueId, (NodeId, ScopeId)>,
-    occurrences: Vec<(NodeId, Occurrence)>,
+    occurrences: Array<(NodeId, Occurrence)>,
     has_effects: bool,
 }
 
@@ -395,7 +395,7 @@ impl Import<'_> {
         if self.state.keeps_duplicates || !module.has_body(self.unit.outline.owner) {
             return;
         }
-        for (leaf, occurrence) in self.occurrences.clone() {
+        for &(leaf, occurrence) in &self.occurrences.clone() {
             let Occurrence::Outside(scope) = occurrence else { continue };
             let leaves = &self.unit.leaves;
             let (_, value) = leaves[leaves.partition_point(|it| it.0 < leaf)];

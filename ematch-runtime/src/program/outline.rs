@@ -8,7 +8,7 @@ use super::carried;
 use super::stored::{
     Boundary, Graph, defines_before_use, has_graph, holds_patterns, is_function, runs_in_order,
 };
-use crate::egraph::{HeadId, ScopeId, Scopes};
+use crate::egraph::{Array, HeadId, ScopeId, Scopes};
 use crate::hash::{HashMap, HashSet};
 use crate::ir::{BlockId, Dominance, Module, OpId, RegionId, Trait, ValueId};
 
@@ -97,7 +97,7 @@ pub(super) struct Scope {
 pub(crate) struct Outline {
     pub(crate) owner: OpId,
     pub(super) scoping: Scoping,
-    pub(super) sites: Vec<Site>,
+    pub(super) sites: Array<Site>,
     pub(super) scopes: Vec<Scope>,
     pub(super) tree: Scopes,
     /// The scope of each block that is one, but for the first.
@@ -115,7 +115,7 @@ impl Outline {
         let outline = Self {
             owner,
             scoping,
-            sites: Vec::with_capacity(32),
+            sites: Array::default(),
             scopes: Vec::new(),
             tree: Scopes::default(),
             scope_of: HashMap::default(),

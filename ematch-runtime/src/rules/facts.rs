@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::{Analysis, Analyzer, Class, ClassView, Classes, Description, Edit, Id, Node};
+use crate::egraph::Array;
 use crate::hash::HashMap;
 use crate::ir::Type;
 
@@ -143,7 +144,7 @@ struct FactTable<A: Analyzer> {
     analyzer: Arc<A>,
     id: TypeId,
     name: &'static str,
-    facts: Vec<Option<A::Fact>>,
+    facts: Array<Option<A::Fact>>,
     /// For a class whose facts merge differently in the two orders, the result that was not kept.
     /// Two different constants do that, and both must reach the class for the clash to be seen.
     disputed: HashMap<usize, A::Fact>,

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use crate::egraph::{ClassId, Graph, HeadId, NodeId, TypeId};
+use crate::egraph::{Array, ClassId, Graph, HeadId, NodeId, TypeId};
 use crate::engine::{Head, Heads};
 use crate::rules::{ENode, Id, OpSignature};
 
@@ -13,8 +13,8 @@ use crate::rules::{ENode, Id, OpSignature};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Members {
     /// The node after each node.
-    next: Vec<NodeId>,
-    lists: Vec<Option<MemberList>>,
+    next: Array<NodeId>,
+    lists: Array<Option<MemberList>>,
     /// How many e-nodes the lists hold, dead ones included.
     listed: usize,
 }

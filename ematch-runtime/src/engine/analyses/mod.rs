@@ -188,8 +188,8 @@ impl Analyses {
             self.enqueue_users(winner, graph);
         }
         if !self.is_pruned.is_empty() {
-            let grown = new.map(|node| graph.class_of(NodeId::at(node))).chain(journal.losers);
-            for class in grown {
+            let grown = new.map(|node| graph.class_of(NodeId::at(node)));
+            for class in grown.chain(journal.losers.iter().copied()) {
                 let is_pruned = |it: ClassId| self.is_pruned.get(it.index()) == Some(&true);
                 if is_pruned(class) || is_pruned(graph.find(class)) {
                     self.changed.push(graph.find(class).0);
