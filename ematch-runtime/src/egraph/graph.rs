@@ -262,6 +262,13 @@ impl Graph {
         self.classes.find(class)
     }
 
+    /// An id of the same class that is nearly always the canonical one. It takes no branch, so it
+    /// is cheaper than [`find`](Self::find) where stale ids are common and follow no pattern.
+    #[inline(always)]
+    pub fn likely_find(&self, class: ClassId) -> ClassId {
+        self.classes.parent(class)
+    }
+
     /// The node with this id, unless it was found to repeat another.
     #[inline]
     pub fn node(&self, id: NodeId) -> Option<&Node> {

@@ -1,5 +1,7 @@
 //! Which class ids name the same class.
 
+use std::hint::select_unpredictable;
+
 use super::{Array, ClassId};
 
 /// A union-find by size, in which a class that a search has seen outranks every newer one.
@@ -43,6 +45,13 @@ impl UnionFind {
             class = ClassId(parent);
         }
         class
+    }
+
+    /// The parent of a class, or itself if it is a root.
+    #[inline(always)]
+    pub(super) fn parent(&self, class: ClassId) -> ClassId {
+        let link = self.links[class.index()];
+        select_unpredictable(link < 0, class, ClassId(link as u32))
     }
 
     /// Like [`find`](Self::find), and shortens the path for the next time.

@@ -258,6 +258,8 @@ impl<'a> Applier<'a> {
         origin: u32,
     ) -> ClassId {
         self.state.steps += 1;
+        // In a small graph, the rebuilds between rounds make a third of a snapshot's ids stale.
+        let children = [self.graph.likely_find(children[0]), self.graph.likely_find(children[1])];
         let (node, class) = self.graph.add(head, children, into, origin);
         self.show_at_home(node, origin);
         class
