@@ -110,7 +110,7 @@ impl PlanWriter<'_> {
         let step = |(branch, step): (Branch, &Step)| match *step {
             Step::Root(round, Kind(kind)) => {
                 let (name, body) = (format!("round_{round}_root_{kind}"), self.steps(branch));
-                self.function(&name, 1, &body);
+                self.function(&name, 1, "", &body);
                 format!("({round}, {kind}) => {name}(set, s, n0, n0.stamp()),")
             }
             Step::Each(Loop { node, class: within, kind: Kind::PAIR, .. }) => {
@@ -146,10 +146,11 @@ impl PlanWriter<'_> {
         tested.into_iter().map(read).collect::<String>() + &steps
     }
 
-    /// Adds a function that is given so many nodes.
-    fn function(&mut self, name: &str, nodes: usize, body: &str) {
+    /// Adds a function that is given so many nodes, and has some `more` parameters.
+    fn function(&mut self, name: &str, nodes: usize, more: &str, body: &str) {
         let nodes = list((0..nodes).map(|node| format!("n{node}: &'a Entry")));
-        let parameters = format!("set: &impl Compiled, s: &mut Search<'a>, {nodes}, newest: Stamp");
+        let parameters =
+            format!("set: &impl Compiled, s: &mut Search<'a>, {nodes}, newest: Stamp{more}");
         self.functions += &format!("#[inline(never)] fn {name}<'a>({parameters}) {{ {body} }}");
     }
 
@@ -190,9 +191,11 @@ impl PlanWriter<'_> {
         };
         let body = format!("let newest = n{node}.stamp().max(newest); {}", self.steps(branch));
         let name = format!("loop_{id}");
-        self.function(&name, node, &format!("for n{node} in {members} {{ {body} }}"));
+        let body = format!("for n{node} in members {{ {body} }}");
+        self.function(&name, node, ", members: &'a [Entry]", &body);
         let tests = self.has_kinds(branch, &Step::Each(each.clone())).expect("a loop has a kind");
-        format!("if {tests} {{ {name}(set, s, {}, newest); }}", nodes(node))
+        let call = format!("{name}(set, s, {}, newest, members);", nodes(node));
+        format!("if {tests} {{ if let members @ [_, ..] = {members} {{ {call} }} }}")
     }
 
     fn condition(&self, condition: &Condition) -> String {

@@ -118,7 +118,9 @@ pub struct Index {
     summaries: Array<ClassSummary>,
     /// Positions in `entries`. A class without nodes has the first.
     bounds: Array<u32>,
-    /// Where the nodes of each class end. While sorting, it is where the next one goes.
+    /// A copy of the node in each class that holds a pair node.
+    pairs: Array<Entry>,
+    /// While sorting: where the next node of each class goes.
     ends: Array<u32>,
     /// While sorting: the kind of each node, and the nodes in order of the kinds' bits and then of age.
     node_kinds: Array<Kind>,
@@ -192,12 +194,11 @@ impl Index {
         self.ends.clear();
         self.ends.resize(graph.classes.len(), 0);
         let (ends, mut kind_ends) = (&mut self.ends[..], [0; u64::BITS as usize]);
-        let group = |kind: Kind| usize::from(kind.0) % u64::BITS as usize;
         self.node_kinds.resize(graph.nodes.len(), Kind::OTHER);
         let kinds = &mut self.node_kinds[..graph.nodes.len()];
         for (id, node) in graph.nodes() {
             kinds[id.index()] = graph.shown_kind(id, heads);
-            kind_ends[group(kinds[id.index()])] += 1;
+            kind_ends[kinds[id.index()].bit_number()] += 1;
             ends[node.class.index()] += 1;
         }
         let mut total = 0;
@@ -205,7 +206,7 @@ impl Index {
         self.by_kind.resize(total as usize, NodeId(0));
         let by_kind = &mut self.by_kind[..];
         for (id, _) in graph.nodes() {
-            let cursor = &mut kind_ends[group(kinds[id.index()])];
+            let cursor = &mut kind_ends[kinds[id.index()].bit_number()];
             by_kind[*cursor as usize] = id;
             *cursor += 1;
         }
@@ -232,7 +233,6 @@ impl Index {
     /// Writes again the classes that gained, lost or changed a node. Returns the changed nodes.
     fn patch(&mut self, graph: &mut Graph, heads: &HeadTable) -> Vec<NodeId> {
         self.summaries.resize(graph.classes.len(), ClassSummary::default());
-        self.ends.resize(graph.classes.len(), 0);
         let changes = &graph.changes;
         let mut classes: Vec<ClassId> =
             graph.changed_nodes().map(|id| graph.class_of(id)).collect();
@@ -266,7 +266,6 @@ impl Index {
             }
             self.entries[start..].sort_by_key(|entry| (entry.kind().bit(), entry.node));
             self.summaries[class.index()] = ClassSummary::default();
-            self.ends[class.index()] = self.entries.len() as u32;
             self.has_garbage = true;
         }
         self.describe(first_rewritten, heads);
@@ -298,6 +297,11 @@ impl Index {
         self.all_kinds = all_kinds;
         bounds[count] = self.entries.len() as u32;
         self.bounds.truncate(count + 1);
+        if all_kinds & Kind::PAIR.bit() != 0 {
+            self.pairs.resize(self.summaries.len(), Entry::BLANK);
+            let pairs = self.entries[start..].iter().filter(|entry| entry.head == HeadId::PAIR);
+            pairs.for_each(|pair| self.pairs[pair.class.index()] = *pair);
+        }
     }
 
     /// The bits of the kinds that the snapshot may hold.
@@ -363,7 +367,7 @@ impl Index {
     /// The only node of a class that holds a pair node.
     #[inline]
     pub fn pair(&self, class: ClassId) -> &Entry {
-        &self.entries[self.ends[class.index()] as usize - 1]
+        &self.pairs[class.index()]
     }
 
     /// The bits of the kinds of a class's nodes.

@@ -59,7 +59,8 @@ impl JoinTable {
     /// Each row is a key and a position in `group`. They come in order of position, and may repeat.
     fn new(mut rows: Array<(u64, u32)>, group: &[Entry]) -> Self {
         let slots = Array::filled(Run::default(), (rows.len() * 2).next_power_of_two());
-        let mut table = Self { filter: Array::filled(0, slots.len()), slots, entries: Array::default() };
+        let mut table =
+            Self { filter: Array::filled(0, slots.len()), slots, entries: Array::default() };
         // For now `start` is the last row of a run, and each row's key gives way to its slot.
         rows.retain_mut(|(key, row)| {
             let (home, bit) = table.hash(*key);

@@ -33,7 +33,13 @@ impl Kind {
     /// This kind's bit in the mask of a class.
     #[inline]
     pub const fn bit(self) -> u64 {
-        1 << (self.0 % 64)
+        1 << self.bit_number()
+    }
+
+    /// The position of that bit.
+    #[inline]
+    pub const fn bit_number(self) -> usize {
+        self.0 as usize % 64
     }
 }
 

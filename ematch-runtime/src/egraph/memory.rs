@@ -107,7 +107,7 @@ fn block_for(array: Layout) -> Option<Layout> {
         _ if array.size() < SMALLEST_BLOCK || !cfg!(target_os = "linux") => return None,
         size if size < HUGE_PAGE => size,
         size if size <= 4 * HUGE_PAGE => 4 * HUGE_PAGE,
-        size => size.max(16 * HUGE_PAGE),
+        size => size.max(32 * HUGE_PAGE),
     };
     Layout::from_size_align(size, size.min(HUGE_PAGE).max(array.align())).ok()
 }

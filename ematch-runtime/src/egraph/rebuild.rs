@@ -22,11 +22,23 @@ impl Graph {
     /// Performs the pending unions and all that follow from them.
     pub fn rebuild(&mut self) {
         while !self.pending.is_empty() {
-            if self.are_few(self.pending.len()) && self.does_linking_pay() {
-                self.follow_uses();
-            } else {
-                self.sweep_until_canonical();
-            }
+            self.make_canonical(true);
+        }
+    }
+
+    /// Performs the pending unions and most that follow from them. The last few, each of which
+    /// might cost a sweep, are left pending.
+    pub fn rebuild_mostly(&mut self) {
+        if !self.pending.is_empty() {
+            self.make_canonical(false);
+        }
+    }
+
+    fn make_canonical(&mut self, is_thorough: bool) {
+        if self.are_few(self.pending.len()) && self.does_linking_pay() {
+            self.follow_uses();
+        } else {
+            self.sweep_until_canonical(is_thorough);
         }
     }
 
@@ -55,8 +67,8 @@ impl Graph {
     }
 
     /// Goes round the nodes until all are canonical. Uniting at once lets the later nodes of a round
-    /// see it. Once that stops paying, the unions are left pending.
-    fn sweep_until_canonical(&mut self) {
+    /// see it. Once that stops paying, or after one round unless `is_thorough`, the unions are left pending.
+    fn sweep_until_canonical(&mut self, is_thorough: bool) {
         let len = self.nodes.len();
         let (mut start, mut canonical, mut is_eager) = (0, 0, true);
         let (mut round, mut repairs) = (self.version, 0);
@@ -76,6 +88,7 @@ impl Graph {
                     self.wasted_sweeps += len;
                     is_eager = !self.does_linking_pay();
                 }
+                is_eager &= is_thorough;
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use indexmap::Equivalent;
 use smallvec::SmallVec;
 
 use super::stored_head::{OpInModule, StoredHead};
@@ -68,12 +69,16 @@ pub(super) type RequestedOp =
 
 /// Even a tiny graph has about this many heads.
 const FIRST_HEADS: usize = 14;
+/// How many heads [`Heads::find_op`] remembers.
+const GUESSES: usize = 61;
 
 /// Interned heads, types and attributes.
 #[derive(Clone, Debug)]
 pub struct Heads {
     dialects: Dialects,
     heads: IndexSet<StoredHead>,
+    /// The positions of some heads that ops of a module have had lately.
+    guesses: [u32; GUESSES],
     table: HeadTable,
     /// The summary of the latest head of each op's name, which most new heads share.
     latest: HashMap<Name, HeadSummary>,
@@ -92,6 +97,7 @@ impl Heads {
         let mut heads = Self {
             dialects,
             heads: IndexSet::with_capacity_and_hasher(FIRST_HEADS, Default::default()),
+            guesses: [0; GUESSES],
             table: HeadTable::default(),
             latest: HashMap::default(),
             types: IndexSet::default(),
@@ -153,9 +159,13 @@ impl Heads {
     }
 
     /// The head of an op of a module, if it has been interned.
-    pub fn find_op(&self, module: &Module, op: &Op) -> Option<HeadId> {
-        let index = self.heads.get_index_of(&OpInModule(module, op))?;
-        Some(HeadId::new(index, op.results().len() != 1))
+    pub fn find_op(&mut self, module: &Module, op: &Op) -> Option<HeadId> {
+        // Ops of one name share its text, and mostly their head, so its address is a cheap guess.
+        let guess = &mut self.guesses[op.name.as_ptr().addr() / 16 % GUESSES];
+        if !OpInModule(module, op).equivalent(&self.heads[*guess as usize]) {
+            *guess = self.heads.get_index_of(&OpInModule(module, op))? as u32;
+        }
+        Some(HeadId::new(*guess as usize, op.results().len() != 1))
     }
 
     /// The id of a head, if it has been interned.

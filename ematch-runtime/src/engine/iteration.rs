@@ -116,13 +116,13 @@ impl<'a> Searcher<'a> {
                 });
             }
             if Technique::EarlyRebuilds.is_on() {
-                applier.rebuild();
+                applier.rebuild_early();
             }
             for (number, (part, state)) in rules.parts.iter().zip(&mut self.parts).enumerate() {
                 let (planned, agenda) = (part.planned, schedule.agenda(number));
                 let roots: &[_] = match &frontier {
                     _ if round == ROUNDS => &[],
-                    _ if planned.root_kinds[round].1 & index.all_kinds() == 0 => &[],
+                    _ if !planned.root_filters[round].admits_some_of(index) => &[],
                     _ if agenda.earliest() == BANNED => &[],
                     // A rule that missed a snapshot has more to find than what has just changed.
                     Some(frontier) if agenda.earliest() == index.stamp() => frontier,

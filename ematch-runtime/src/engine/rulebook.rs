@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use wildmatch::WildMatch;
 
 use super::demand::Demand;
-use super::search::{Frontier, PlanProgram, Search};
+use super::search::{Frontier, PlanProgram, RootFilter, Search};
 use super::{Parts, Rules, RulesOnDemand, Run, Searchable};
 use crate::egraph::Entry;
 use crate::hash::HashSet;
@@ -49,8 +49,8 @@ pub(crate) struct PlannedPart {
     pub(crate) rules: Range<usize>,
     pub(crate) tables: Cow<'static, Tables>,
     pub(crate) constants: Vec<(Sort, Attribute)>,
-    /// For each round, whether each kind is that of a root, and the bits of those that are.
-    pub(crate) root_kinds: [([bool; 256], u64); ROUNDS],
+    /// One for each round.
+    pub(crate) root_filters: Box<[RootFilter]>,
     /// Whether each rule is none of the general matcher's: the plan searches for it, or it waits.
     pub(crate) covered: Vec<bool>,
     pub(crate) has_general_rules: bool,
@@ -254,17 +254,13 @@ impl PlannedPart {
         };
         let mut covered = tables.covered(rules.len());
         covered.iter_mut().enumerate().for_each(|(rule, covered)| *covered |= !is_wanted(rule));
-        let mut root_kinds = [([false; 256], 0); ROUNDS];
-        for rule in tables.rules.iter() {
-            let (kinds, bits) = &mut root_kinds[rule.round];
-            (kinds[usize::from(rule.root.0)], *bits) = (true, *bits | rule.root.bit());
-        }
+        let root_filters = (0..ROUNDS).map(|round| RootFilter::new(&tables, round)).collect();
         let has_general_rules = covered.contains(&false);
         Ok(Self {
             rules,
             tables,
             constants,
-            root_kinds,
+            root_filters,
             covered,
             has_general_rules,
             program,
@@ -331,11 +327,11 @@ pub(crate) struct LinkedPart<'a> {
 impl LinkedPart<'_> {
     /// Finds and applies the matches of the planned rules of a round at some roots.
     pub(crate) fn search<'a>(&self, search: &mut Search<'a>, round: usize, roots: &'a [Entry]) {
-        let (kinds, _) = &self.planned.root_kinds[round];
+        let filter = &self.planned.root_filters[round];
         if let Some(program) = &self.planned.program {
-            program.run(search, &self.natives, round, (roots, kinds));
+            program.run(search, &self.natives, round, (roots, filter));
         } else if let Some(set) = self.part.generated() {
-            set.search(search, round, (roots, kinds));
+            set.search(search, round, (roots, filter));
         }
     }
 }

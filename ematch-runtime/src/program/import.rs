@@ -264,9 +264,10 @@ impl Import<'_> {
     fn add_node(&mut self, position: u32, scope: ScopeId, head: HeadId) {
         let (module, op) =
             (self.module, &self.module[self.unit.outline.sites[position as usize].op]);
-        let captures = self.unit.captures_at(position).to_vec();
-        let operands: SmallVec<[ClassId; 4]> =
-            op.operands.iter().chain(&captures).map(|&it| self.class_of(it, scope)).collect();
+        let mut operands = SmallVec::<[ClassId; 4]>::new();
+        for &value in op.operands.iter().chain(&self.unit.captures_at(position).to_vec()) {
+            operands.push(self.class_of(value, scope));
+        }
         if let &[result] = op.results() {
             return self.define(result, position, |graph, into| {
                 graph.add_op(head, &operands, into, position)

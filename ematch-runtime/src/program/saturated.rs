@@ -14,7 +14,7 @@ use crate::rules::RuleInfo;
 pub struct Saturated {
     pub(crate) heads: Vec<Heads>,
     /// Each unit, and the number of its table of heads.
-    pub(crate) units: Vec<(usize, SaturatedUnit)>,
+    pub(crate) units: Vec<(usize, Box<SaturatedUnit>)>,
     pub(crate) report: Report,
     /// The rules, if units have traces.
     pub(crate) rules: Vec<RuleInfo>,
@@ -36,7 +36,7 @@ impl Saturated {
     /// Whether two results of a function are known to be equal. The function is given by its place
     /// in [`Report::graphs`]. It is `None` if there is no such function or result.
     pub fn are_equal(&self, graph: usize, [left, right]: [usize; 2]) -> Option<bool> {
-        let (_, SaturatedUnit { imported, graph, .. }) = self.units.get(graph)?;
+        let SaturatedUnit { imported, graph, .. } = &*self.units.get(graph)?.1;
         let class = |index| imported.results().nth(index).map(|class| graph.find(class));
         Some(class(left)? == class(right)?)
     }

@@ -76,7 +76,8 @@ impl<'a, 'r> Job<'a, 'r> {
                     importer.import(self.module, outline, (graph, heads), self.rules.may_trap)?;
                 lap(&mut clock, &mut engine.timings.import);
                 let (report, trace) = self.saturate_unit(worker, &imported, self.recording)?;
-                Ok(Some((SaturatedUnit { imported, graph: worker.graph.freeze(), trace }, report)))
+                let graph = worker.graph.freeze();
+                Ok(Some((Box::new(SaturatedUnit { imported, graph, trace }), report)))
             })?;
         let rules = if self.recording == Recording::Off { &[] } else { self.rules.rules };
         Ok(Saturated { heads, units, report, rules: rules.to_vec() })

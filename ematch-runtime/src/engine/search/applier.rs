@@ -67,6 +67,7 @@ impl<'a> Applier<'a> {
     }
 
     /// The graph as it is now.
+    #[inline]
     pub fn graph(&self) -> &Graph {
         self.graph
     }
@@ -82,8 +83,8 @@ impl<'a> Applier<'a> {
     }
 
     /// Performs the unions so far, so that later steps find their nodes instead of repeating them.
-    pub fn rebuild(&mut self) {
-        self.graph.rebuild();
+    pub fn rebuild_early(&mut self) {
+        self.graph.rebuild_mostly();
     }
 
     /// How many more nodes the searches of this iteration may visit.
@@ -274,10 +275,13 @@ impl<'a> Applier<'a> {
     /// Rebuilds if that is due, and returns whether the iteration must end.
     #[cold]
     pub(super) fn check(&mut self) -> bool {
+        if self.graph.pending_unions() > self.state.next_check.1 {
+            self.rebuild_early();
+        }
         if self.graph.pending_unions() > self.state.next_check.1
             || self.budget.exceeded_by(self.graph).is_some()
         {
-            self.rebuild();
+            self.graph.rebuild();
             self.state.stop = self.budget.exceeded_by(self.graph);
         }
         self.plan_next_check();

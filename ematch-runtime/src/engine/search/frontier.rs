@@ -23,8 +23,7 @@ impl Frontier {
                 let (level, parent) = above[node.parent];
                 above.push((level + 1, node.kind));
                 self.parents.resize(self.parents.len().max(level + 1), [[0; 2]; 64]);
-                self.parents[level][usize::from(node.kind.0 % 64)][node.side as usize] |=
-                    parent.bit();
+                self.parents[level][node.kind.bit_number()][node.side as usize] |= parent.bit();
             }
         }
     }
@@ -36,7 +35,7 @@ impl Frontier {
         for parents in self.parents.iter().rev() {
             wanted.clear();
             wanted.extend(changed.iter().chain(&level).filter_map(|&id| {
-                let sides = parents[usize::from(heads.kind(graph.node(id)?.head).0 % 64)];
+                let sides = parents[heads.kind(graph.node(id)?.head).bit_number()];
                 (sides != [0; 2]).then(|| (graph.class_of(id), sides))
             }));
             wanted.sort_unstable_by_key(|&(class, _)| class);

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::rows::RowsView;
-use super::{Agenda, Applier, BANNED, Budget, Log, Memos, Rows, Stop};
+use super::{Agenda, Applier, BANNED, Budget, Log, Memos, RootFilter, Rows, Stop};
 use crate::egraph::{
     ClassId, Entry, Graph, HeadId, Index, JoinTable, NodeId, Place, Places, Reach,
 };
@@ -22,8 +22,8 @@ pub(super) const RECENT_TABLES: usize = 8;
 /// A join table, under the number of its key and its class.
 type NamedTable<'a> = ((usize, ClassId), &'a JoinTable);
 
-/// Some nodes, and whether each kind is that of a root among them.
-pub type Roots<'a, 'k> = (&'a [Entry], &'k [bool; 256]);
+/// Some nodes, and what tells the roots among them.
+pub type Roots<'a, 'f> = (&'a [Entry], &'f RootFilter);
 
 /// What a search only reads.
 #[derive(Clone, Copy)]
@@ -172,18 +172,19 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Runs `search` at each root of a wanted kind, until the search has to stop.
+    /// Runs `search` at each root that the filter admits, until the search has to stop.
     #[inline]
     pub fn each_root(
         &mut self,
-        (roots, kinds): Roots<'a, '_>,
+        (roots, filter): Roots<'a, '_>,
         mut search: impl FnMut(&mut Self, &'a Entry),
     ) {
-        // Kinds follow no pattern, so a branch for each root would often be mispredicted.
+        let since = self.agenda.earliest();
         for chunk in roots.chunks(u64::BITS as usize) {
-            let flag =
-                |flags, root: &Entry| flags << 1 | u64::from(kinds[usize::from(root.kind().0)]);
-            let mut wanted: u64 = chunk.iter().rev().fold(0, flag);
+            let mut wanted = filter.admitted(chunk, self.index, since);
+            if let Some(graph) = self.applier().map(Applier::graph).filter(|it| it.is_large()) {
+                chunk.iter().for_each(|root| graph.prefetch_origin(root.node));
+            }
             while wanted != 0 && !self.has_stopped {
                 let root = &chunk[wanted.trailing_zeros() as usize];
                 self.at_root(root, |this| search(this, root));

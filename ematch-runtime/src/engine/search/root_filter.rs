@@ -1,0 +1,68 @@
+//! Which nodes are worth a search as the root of some rule.
+//!
+//! Most nodes lack the children that any rule needs. Which ones follows no pattern, so a branch for
+//! each would often be mispredicted. Here that is worked out for many nodes at once, without one.
+
+use crate::egraph::{Entry, Index, Stamp};
+use crate::pattern::plan::{PlannedRule, Tables};
+
+/// What the rules of one round need at their roots. Kinds that share a bit are not told apart.
+#[derive(Debug)]
+pub struct RootFilter {
+    /// The bits of the roots' kinds.
+    kinds: u64,
+    needs: [Needs; u64::BITS as usize],
+}
+
+/// What the rules with one kind of root need, as bits of the kinds in its two children.
+#[derive(Clone, Copy, Debug, Default)]
+struct Needs {
+    /// Whether some rule has no node but the root.
+    nothing: bool,
+    /// For the rules that look into one child.
+    either: [u64; 2],
+    /// For those that look into both.
+    both: [u64; 2],
+}
+
+impl Needs {
+    fn add(&mut self, rule: &PlannedRule) {
+        let mut below = [0; 2];
+        let children = rule.nodes.iter().filter(|node| node.parent == 0);
+        children.for_each(|node| below[node.side as usize] = node.kind.bit());
+        self.nothing |= below == [0; 2];
+        let bits = if below.contains(&0) { &mut self.either } else { &mut self.both };
+        *bits = [bits[0] | below[0], bits[1] | below[1]];
+    }
+}
+
+impl RootFilter {
+    /// The filter for a round of a plan.
+    pub fn new(tables: &Tables, round: usize) -> Self {
+        let mut filter = Self { kinds: 0, needs: [Needs::default(); _] };
+        for rule in tables.rules.iter().filter(|rule| rule.round == round) {
+            filter.kinds |= rule.root.bit();
+            filter.needs[rule.root.bit_number()].add(rule);
+        }
+        filter
+    }
+
+    /// Whether a snapshot may hold any root.
+    pub fn admits_some_of(&self, index: &Index) -> bool {
+        self.kinds & index.all_kinds() != 0
+    }
+
+    /// A bit for each of at most 64 nodes, which is clear unless a rule may match there. Matches
+    /// whose nodes all have stamps before `since` do not count.
+    #[inline(never)]
+    pub(super) fn admitted(&self, nodes: &[Entry], index: &Index, since: Stamp) -> u64 {
+        nodes.iter().rev().fold(0, |flags, node| {
+            let Needs { nothing, either, both } = &self.needs[node.kind().bit_number()];
+            let (left, right) = (index.kinds(node.left()), index.kinds(node.right()));
+            let is_admitted = (nothing & (node.stamp() >= since))
+                | ((left & either[0]) | (right & either[1]) != 0)
+                | ((left & both[0] != 0) & (right & both[1] != 0));
+            flags << 1 | u64::from(is_admitted)
+        })
+    }
+}
