@@ -2,7 +2,9 @@
 //!
 //! A node is *owned* by the child with the highest id, and each class has a slot for the first node
 //! that it owns. Half of all new nodes are the first user of a class that was made a moment
-//! ago, so they touch no cold memory. The others go to an open-addressed table.
+//! ago, so they touch no cold memory. The others go to an open-addressed table. While that is small
+//! no memory is cold, and a mispredicted branch costs more than a probe: it then takes all nodes,
+//! and stays sparse.
 //!
 //! Nothing is ever removed: when a node's children change, its old slot no longer compares equal.
 
@@ -13,6 +15,8 @@ use super::{Array, ClassId, HeadId, Node, NodeId};
 
 /// A slot is zero, or four bits of the hash above one more than a node's id.
 const ID_MASK: u32 = (1 << 28) - 1;
+/// A table with at most so many slots is small.
+const SMALL_SLOTS: usize = 1 << 16;
 /// From so many slots on, fresh memory costs more than filling the table again.
 const HUGE_SLOTS: usize = 1 << 22;
 /// While a table is filled, so many nodes wait for memory at once.
@@ -38,7 +42,7 @@ pub(super) struct TableSlot {
     tag: u32,
 }
 
-/// The slot of a key's owner, its place in the open-addressed table, and its tag.
+/// The first slot to try for a key, where to go on in the open-addressed table, and its tag.
 struct Hashed {
     first: usize,
     home: usize,
@@ -47,8 +51,11 @@ struct Hashed {
 
 /// The size of a table that can take three times the expected nodes, or half that if it is huge.
 fn size_for(expected: usize) -> usize {
-    let at_least = |slots: usize| slots.max(256).next_power_of_two();
-    at_least(expected * 6).min(at_least(expected * 3).max(HUGE_SLOTS))
+    let at_least = |slots: usize| slots.max(1024).next_power_of_two();
+    if expected * 12 <= SMALL_SLOTS {
+        return at_least(expected * 12);
+    }
+    at_least(expected * 6).clamp(4 * SMALL_SLOTS, at_least(expected * 3).max(HUGE_SLOTS))
 }
 
 impl HashCons {
@@ -63,11 +70,11 @@ impl HashCons {
         let seed = u64::from(head.0).wrapping_mul(0xd6e8_feb8_6659_fd93);
         let product = u128::from(children ^ seed) * 0x9e37_79b9_7f4a_7c15;
         let hash = (product >> 64) as u64 ^ product as u64;
-        Hashed {
-            first: self.size + left.max(right).index(),
-            home: (hash >> 32) as usize & (self.size - 1),
-            tag: hash as u32 & !ID_MASK,
+        let (home, tag) = ((hash >> 32) as usize & (self.size - 1), hash as u32 & !ID_MASK);
+        if self.size <= SMALL_SLOTS {
+            return Hashed { first: home, home: (home + 1) & (self.size - 1), tag };
         }
+        Hashed { first: self.size + left.max(right).index(), home, tag }
     }
 
     #[inline(always)]
@@ -126,14 +133,15 @@ impl HashCons {
         self.fill(nodes, classes, size_for(nodes.len() / 2).max(least));
     }
 
-    /// Fills the table anew. Less than half of `size` slots must be enough for the nodes that are not
-    /// the first that a class owns.
+    /// Fills the table anew. It must have room for the nodes: a quarter of a small table for all, or
+    /// half of another for those that are not the first that a class owns.
     #[cold]
     fn fill(&mut self, nodes: &[Node], classes: usize, size: usize) {
         self.slots.clear();
         self.slots.reserve_exact((size + classes).next_power_of_two());
         self.slots.resize(size + classes, 0);
-        (self.size, self.room) = (size, size / 2);
+        let is_small = size <= SMALL_SLOTS;
+        (self.size, self.room) = (size, if is_small { size / 4 } else { size / 2 });
         let mut rest = [(0, 0); OVERLAP];
         for (nodes, first_id) in nodes.chunks(OVERLAP).zip((1..).step_by(OVERLAP)) {
             let mut count = 0;
@@ -151,8 +159,10 @@ impl HashCons {
                 }
                 self.slots[index] = content;
             }
-            assert!(count < self.room, "a table is made large enough for its nodes");
-            self.room -= count;
+            let taken =
+                if is_small { nodes.iter().filter(|it| it.is_live()).count() } else { count };
+            assert!(taken < self.room, "a table is made large enough for its nodes");
+            self.room -= taken;
         }
     }
 }

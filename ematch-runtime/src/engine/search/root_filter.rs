@@ -56,13 +56,22 @@ impl RootFilter {
     /// whose nodes all have stamps before `since` do not count.
     #[inline(never)]
     pub(super) fn admitted(&self, nodes: &[Entry], index: &Index, since: Stamp) -> u64 {
-        nodes.iter().rev().fold(0, |flags, node| {
+        let mut flags = 0;
+        for node in nodes.iter().rev() {
+            flags = flags << 1 | self.kinds >> node.kind().bit_number() & 1;
+        }
+        let mut unchecked = flags;
+        while unchecked != 0 {
+            let position = unchecked.trailing_zeros();
+            let node = &nodes[position as usize];
             let Needs { nothing, either, both } = &self.needs[node.kind().bit_number()];
             let (left, right) = (index.kinds(node.left()), index.kinds(node.right()));
             let is_admitted = (nothing & (node.stamp() >= since))
                 | ((left & either[0]) | (right & either[1]) != 0)
                 | ((left & both[0] != 0) & (right & both[1] != 0));
-            flags << 1 | u64::from(is_admitted)
-        })
+            flags ^= u64::from(!is_admitted) << position;
+            unchecked &= unchecked - 1;
+        }
+        flags
     }
 }
