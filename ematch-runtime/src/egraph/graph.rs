@@ -4,6 +4,8 @@
 //! answers, and every live node's children are canonical. That is what lets threads look nodes up
 //! ahead of time and still get the graph that one thread would.
 
+use std::hint::select_unpredictable;
+
 use super::hash_cons::{HashCons, Key, TableSlot};
 use super::memory::prefetch;
 use super::union_find::UnionFind;
@@ -324,6 +326,20 @@ impl Graph {
     pub fn add(
         &mut self,
         head: HeadId,
+        children: [ClassId; 2],
+        into: ClassId,
+        origin: u32,
+    ) -> (NodeId, ClassId) {
+        let (node, class) = self.add_loosely(head, children, into, origin);
+        (node, self.find(class))
+    }
+
+    /// Like [`add`](Self::add), but the class need not be canonical. That spares a right-hand side a
+    /// wait for memory between one of its nodes and the next.
+    #[inline(always)]
+    pub fn add_loosely(
+        &mut self,
+        head: HeadId,
         mut children: [ClassId; 2],
         into: ClassId,
         origin: u32,
@@ -333,8 +349,8 @@ impl Graph {
         }
         let (slot, found) = self.table.find(&self.nodes, (head, children));
         let Some(id) = found else { return self.add_new(slot, head, children, into, origin) };
-        let class = self.class_of(id);
-        if into != ClassId::NONE && into != class {
+        let class = self.nodes[id.index()].class;
+        if select_unpredictable(into == ClassId::NONE, class, into) != class {
             self.union(into, class);
         }
         (id, class)

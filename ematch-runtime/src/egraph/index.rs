@@ -11,7 +11,7 @@ use std::ops::Range;
 use super::HeadTable;
 use super::graph::operand;
 use super::join::{Joins, SMALL_GROUP};
-use super::order::bottom_up;
+use super::order::Sorter;
 use super::{Array, ClassId, Graph, HeadId, Kind, NodeId, Side, Stamp, TypeId};
 use crate::ablation::Technique;
 
@@ -120,11 +120,7 @@ pub struct Index {
     bounds: Array<u32>,
     /// A copy of the node in each class that holds a pair node.
     pairs: Array<Entry>,
-    /// While sorting: where the next node of each class goes.
-    ends: Array<u32>,
-    /// While sorting: the kind of each node, and the nodes in order of the kinds' bits and then of age.
-    node_kinds: Array<Kind>,
-    by_kind: Array<NodeId>,
+    sorter: Sorter,
     /// The bits of the kinds of all nodes, and perhaps of some that have died.
     all_kinds: u64,
     has_garbage: bool,
@@ -181,49 +177,24 @@ impl Index {
         changed
     }
 
+    /// Gives each node its canonical class, and a new stamp if that is another.
     fn stamp_moved_nodes(&self, graph: &mut Graph) {
+        graph.classes.flatten();
         for (node, stamp) in graph.nodes.iter_mut().zip(graph.stamps.iter_mut()) {
-            if !graph.classes.is_root(node.class) {
-                (node.class, *stamp) = (graph.classes.compress(node.class), self.stamp);
-            }
+            let class = graph.classes.parent(node.class);
+            *stamp =
+                select_unpredictable(class == replace(&mut node.class, class), *stamp, self.stamp);
         }
     }
 
-    /// A counting sort by kind, and then one by class.
     fn sort_anew(&mut self, graph: &Graph, heads: &HeadTable) {
-        self.ends.clear();
-        self.ends.resize(graph.classes.len(), 0);
-        let (ends, mut kind_ends) = (&mut self.ends[..], [0; u64::BITS as usize]);
-        self.node_kinds.resize(graph.nodes.len(), Kind::OTHER);
-        let kinds = &mut self.node_kinds[..graph.nodes.len()];
-        for (id, node) in graph.nodes() {
-            kinds[id.index()] = graph.shown_kind(id, heads);
-            kind_ends[kinds[id.index()].bit_number()] += 1;
-            ends[node.class.index()] += 1;
-        }
-        let mut total = 0;
-        kind_ends.iter_mut().for_each(|end| total += replace(end, total));
-        self.by_kind.resize(total as usize, NodeId(0));
-        let by_kind = &mut self.by_kind[..];
-        for (id, _) in graph.nodes() {
-            let cursor = &mut kind_ends[kinds[id.index()].bit_number()];
-            by_kind[*cursor as usize] = id;
-            *cursor += 1;
-        }
-        total = 0;
-        for class in &bottom_up(graph, ends) {
-            total += replace(&mut ends[class.index()], total);
-        }
-        self.entries.resize(by_kind.len(), Entry::BLANK);
+        self.entries.resize(graph.live_nodes, Entry::BLANK);
         let entries = &mut self.entries[..];
-        for &mut id in by_kind {
-            let entry = Entry::with_kind(graph, id, kinds[id.index()]);
-            let cursor = &mut ends[entry.class.index()];
-            entries[*cursor as usize] = entry;
-            *cursor += 1;
-        }
+        self.sorter.sort(graph, heads, |position, id, kind| {
+            entries[position] = Entry::with_kind(graph, id, kind)
+        });
         self.summaries.clear();
-        self.summaries.resize(self.ends.len(), ClassSummary::default());
+        self.summaries.resize(graph.classes.len(), ClassSummary::default());
         self.bounds.clear();
         self.bounds.push(0);
         (self.all_kinds, self.has_garbage) = (0, false);

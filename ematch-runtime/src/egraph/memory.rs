@@ -13,8 +13,8 @@ use allocator_api2::alloc::{AllocError, Allocator, Global};
 
 /// The size of a huge page on x86-64 and on most other systems.
 const HUGE_PAGE: usize = 2 << 20;
-/// A smaller array is left to the global allocator, so a small graph takes no huge page.
-const SMALLEST_BLOCK: usize = 16 << 10;
+/// A smaller array is left to the global allocator, which serves it without a lock.
+const SMALLEST_BLOCK: usize = 256;
 
 /// A `Vec` whose memory comes from [`HugePages`].
 #[derive(Clone, Debug)]

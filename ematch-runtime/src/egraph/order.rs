@@ -1,44 +1,127 @@
-//! The order in which a snapshot lists classes, and so a search takes its roots.
+//! The order in which a snapshot lists nodes, and so a search takes its roots: by class, then by
+//! kind, then by age.
 //!
-//! The inner nodes of a right-hand side are often the roots of other right-hand sides, in smaller
-//! classes. If those come first, the nodes are found in their proper class. If not, each gets a
-//! class of its own, and it and all that is built on it are made only to be merged later.
+//! Classes with small terms come first. The inner nodes of a right-hand side are often the roots of
+//! other right-hand sides, in smaller classes. If those come first, the nodes are found in their
+//! proper class. If not, each gets a class of its own, and it and all that is built on it are made
+//! only to be merged later.
+//!
+//! Which nodes are live and which class ids are in use follows no pattern, so the loops here count
+//! where a filter would branch.
 
-use super::{Array, ClassId, Graph};
+use std::mem::replace;
+
+use super::{Array, ClassId, Graph, HeadTable, Kind, NodeId};
 use crate::ablation::Technique;
 
-/// Below this many nodes the order is not worth finding.
+/// Below this many nodes the order of the classes is not worth finding.
 const MIN_NODES: usize = 256;
 
-/// The classes whose `sizes` are not zero, those with small terms first.
-pub(super) fn bottom_up(graph: &Graph, sizes: &[u32]) -> Array<ClassId> {
-    // Which ids are still in use follows no pattern, so this counts where a filter would branch.
-    let (mut classes, mut count) = (Array::filled(ClassId::NONE, graph.live_classes + 1), 0);
-    for (&size, class) in sizes.iter().zip(0..) {
-        classes[count] = ClassId(class);
-        count += usize::from(size > 0);
+/// Two counting sorts, and the memory that they reuse.
+#[derive(Debug, Default)]
+pub(super) struct Sorter {
+    /// The live nodes, oldest first.
+    nodes: Array<(NodeId, Kind)>,
+    by_kind: Array<(NodeId, Kind)>,
+    /// The classes that have nodes.
+    classes: Array<ClassId>,
+    /// For each class how many nodes it has, and later where its next one goes.
+    cursors: Array<u32>,
+    /// For each class, an upper bound on the size of its smallest term.
+    weights: Array<u8>,
+}
+
+/// Turns the size of each group into the position of its first member.
+fn lay_out(sizes: &mut [u32]) {
+    sizes.iter_mut().fold(0, |total, size| total + replace(size, total));
+}
+
+/// The position for a group's next member.
+#[inline(always)]
+fn advance(cursor: &mut u32) -> usize {
+    replace(cursor, *cursor + 1) as usize
+}
+
+impl Sorter {
+    /// Gives `place` each live node with its position and the kind that it is shown with. The
+    /// nodes' classes must be canonical.
+    pub(super) fn sort(
+        &mut self,
+        graph: &Graph,
+        heads: &HeadTable,
+        mut place: impl FnMut(usize, NodeId, Kind),
+    ) {
+        self.list_nodes(graph);
+        self.sort_by_kind(graph, heads);
+        self.lay_out_classes(graph);
+        let cursors = &mut self.cursors[..];
+        for &(id, kind) in &self.by_kind {
+            place(advance(&mut cursors[graph.nodes[id.index()].class.index()]), id, kind);
+        }
     }
-    classes.truncate(count);
-    if graph.live_nodes < MIN_NODES || !Technique::BottomUp.is_on() {
-        return classes;
+
+    fn list_nodes(&mut self, graph: &Graph) {
+        self.nodes.resize(graph.live_nodes + 1, (NodeId(0), Kind::OTHER));
+        let (nodes, mut count) = (&mut self.nodes[..], 0);
+        for (node, id) in graph.nodes.iter().zip(0..) {
+            nodes[count].0 = NodeId(id);
+            count += usize::from(node.is_live());
+        }
+        self.nodes.truncate(count);
     }
-    // One sweep gives an upper bound. A class without nodes is the lack of a child.
-    let mut weights: Array<u8> =
-        sizes.iter().map(|&size| if size > 0 { u8::MAX } else { 0 }).collect();
-    for (_, node) in graph.nodes() {
-        let [left, right] = node.children;
-        let weight = weights[left.index()].saturating_add(weights[right.index()]).saturating_add(1);
-        weights[node.class.index()] = weights[node.class.index()].min(weight);
+
+    /// Also counts the nodes of each class.
+    fn sort_by_kind(&mut self, graph: &Graph, heads: &HeadTable) {
+        self.cursors.clear();
+        self.cursors.resize(graph.classes.len(), 0);
+        let (sizes, mut cursors) = (&mut self.cursors[..], [0; u64::BITS as usize]);
+        for (id, kind) in self.nodes.iter_mut() {
+            *kind = graph.shown_kind(*id, heads);
+            cursors[kind.bit_number()] += 1;
+            sizes[graph.nodes[id.index()].class.index()] += 1;
+        }
+        lay_out(&mut cursors);
+        self.by_kind.resize(self.nodes.len(), (NodeId(0), Kind::OTHER));
+        let by_kind = &mut self.by_kind[..];
+        for &(id, kind) in &self.nodes {
+            by_kind[advance(&mut cursors[kind.bit_number()])] = (id, kind);
+        }
     }
-    let mut starts = [0; 256];
-    classes.iter().for_each(|class| starts[usize::from(weights[class.index()])] += 1);
-    let mut total = 0;
-    starts.iter_mut().for_each(|start| total += std::mem::replace(start, total));
-    let mut order = Array::filled(ClassId::NONE, total);
-    for &class in &classes {
-        let start = &mut starts[usize::from(weights[class.index()])];
-        order[*start] = class;
-        *start += 1;
+
+    /// Turns the size of each class into the position of its first node.
+    fn lay_out_classes(&mut self, graph: &Graph) {
+        if graph.live_nodes < MIN_NODES || !Technique::BottomUp.is_on() {
+            return lay_out(&mut self.cursors);
+        }
+        self.weigh(graph);
+        // The classes of one weight stay in the order of their ids.
+        let (mut starts, classes) = ([0; 256], &self.classes[..]);
+        let (cursors, weights) = (&mut self.cursors[..], &self.weights[..]);
+        for class in classes {
+            starts[usize::from(weights[class.index()])] += cursors[class.index()];
+        }
+        lay_out(&mut starts);
+        for class in classes {
+            let start = &mut starts[usize::from(weights[class.index()])];
+            *start += replace(&mut cursors[class.index()], *start);
+        }
     }
-    order
+
+    /// Lists the classes and weighs them, in one sweep. A class without nodes is the lack of a child.
+    fn weigh(&mut self, graph: &Graph) {
+        self.classes.resize(graph.live_classes + 1, ClassId::NONE);
+        self.weights.resize(self.cursors.len(), 0);
+        let (classes, weights, mut count) = (&mut self.classes[..], &mut self.weights[..], 0);
+        for ((&size, weight), class) in self.cursors.iter().zip(weights.iter_mut()).zip(0..) {
+            (classes[count], *weight) = (ClassId(class), u8::MAX * u8::from(size > 0));
+            count += usize::from(size > 0);
+        }
+        self.classes.truncate(count);
+        for (id, _) in &self.nodes {
+            let node = &graph.nodes[id.index()];
+            let [left, right] = node.children.map(|child| weights[child.index()]);
+            let weight = &mut weights[node.class.index()];
+            *weight = left.saturating_add(right).saturating_add(1).min(*weight);
+        }
+    }
 }

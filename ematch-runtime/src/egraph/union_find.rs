@@ -64,6 +64,16 @@ impl UnionFind {
         root
     }
 
+    /// Makes each class's parent its root.
+    pub(super) fn flatten(&mut self) {
+        for class in (0..self.len() as u32).map(ClassId) {
+            let parent = self.parent(class);
+            if !self.is_root(parent) {
+                self.compress(class);
+            }
+        }
+    }
+
     /// Unites two classes, and returns the winner and the loser unless they were one already.
     #[inline(always)]
     pub(super) fn union(

@@ -159,7 +159,8 @@ impl<'a> Applier<'a> {
             let resolve =
                 |it| self.graph.find(LoggedStep::source(it).map_or(it, |step| results[step].1));
             let (children, into) = (step.children.map(resolve), resolve(step.into));
-            results.push(self.perform(LoggedStep { children, into, ..*step }, heads));
+            let (node, class) = self.perform(LoggedStep { children, into, ..*step }, heads);
+            results.push((node, self.graph.find(class)));
         }
         self.observer.iter_mut().for_each(|it| it.applied(&log.steps, &results, self.graph));
         if self.is_check_due() {
@@ -207,7 +208,7 @@ impl<'a> Applier<'a> {
             self.graph.union(step.children[0], step.children[1]);
             return (NodeId::default(), step.children[0]);
         }
-        self.graph.add(step.head, step.children, step.into, step.origin)
+        self.graph.add_loosely(step.head, step.children, step.into, step.origin)
     }
 
     #[inline(never)]
@@ -261,7 +262,7 @@ impl<'a> Applier<'a> {
         self.state.steps += 1;
         // In a small graph, the rebuilds between rounds make a third of a snapshot's ids stale.
         let children = [self.graph.likely_find(children[0]), self.graph.likely_find(children[1])];
-        let (node, class) = self.graph.add(head, children, into, origin);
+        let (node, class) = self.graph.add_loosely(head, children, into, origin);
         self.show_at_home(node, origin);
         class
     }
