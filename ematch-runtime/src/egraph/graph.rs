@@ -7,7 +7,6 @@
 use std::hint::select_unpredictable;
 
 use super::hash_cons::{HashCons, Key, TableSlot};
-use super::memory::prefetch;
 use super::union_find::UnionFind;
 use super::uses::Uses;
 use super::watches::Watches;
@@ -294,12 +293,6 @@ impl Graph {
     #[inline]
     pub fn origin(&self, node: NodeId) -> u32 {
         self.origins[node.index()]
-    }
-
-    /// Starts to fetch the memory that [`origin`](Self::origin) will need.
-    #[inline]
-    pub fn prefetch_origin(&self, node: NodeId) {
-        prefetch(&self.origins, node.index());
     }
 
     /// The node with this head and these canonical children.

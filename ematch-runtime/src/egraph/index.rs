@@ -11,6 +11,7 @@ use std::ops::Range;
 use super::HeadTable;
 use super::graph::operand;
 use super::join::{Joins, SMALL_GROUP};
+use super::memory::prefetch;
 use super::order::Sorter;
 use super::{Array, ClassId, Graph, HeadId, Kind, NodeId, Side, Stamp, TypeId};
 use crate::ablation::Technique;
@@ -120,6 +121,8 @@ pub struct Index {
     bounds: Array<u32>,
     /// A copy of the node in each class that holds a pair node.
     pairs: Array<Entry>,
+    /// The origin of each node, for searches that run while another thread changes the graph.
+    origins: Array<u32>,
     sorter: Sorter,
     /// The bits of the kinds of all nodes, and perhaps of some that have died.
     all_kinds: u64,
@@ -167,11 +170,15 @@ impl Index {
             self.stamp_moved_nodes(graph);
             graph.compact();
             graph.find_constants(heads);
+            self.origins.clear();
             Changed::Many
         };
         if matches!(changed, Changed::Many) || self.entries.len() > 4 * graph.live_nodes {
             self.sort_anew(graph, heads);
         }
+        let known = self.origins.len();
+        self.origins.resize(graph.origins.len(), 0);
+        self.origins[known..].copy_from_slice(&graph.origins[known..]);
         graph.changes.start_at(graph.nodes.len(), graph.classes.len());
         self.joins.clear();
         changed
@@ -317,6 +324,18 @@ impl Index {
     /// The node that stands at a position.
     pub fn at(&self, position: usize) -> &Entry {
         &self.entries[position]
+    }
+
+    /// The position in the program of a node's op, or of the root of the rule that made it.
+    #[inline]
+    pub fn origin(&self, entry: &Entry) -> u32 {
+        self.origins[entry.node.index()]
+    }
+
+    /// Starts to fetch the memory that [`origin`](Self::origin) will need.
+    #[inline]
+    pub fn prefetch_origin(&self, entry: &Entry) {
+        prefetch(&self.origins, entry.node.index());
     }
 
     /// One operand of a node with `count` of them.

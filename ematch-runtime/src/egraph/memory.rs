@@ -179,7 +179,7 @@ unsafe impl Allocator for HugePages {
 /// Starts to fetch an element into the cache, and does not wait for it. The index need not be valid.
 #[inline(always)]
 #[allow(unsafe_code)]
-pub(super) fn prefetch<T: Copy>(array: &[T], index: usize) {
+pub fn prefetch<T: Copy>(array: &[T], index: usize) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has this instruction, which ignores an invalid address.
     unsafe {

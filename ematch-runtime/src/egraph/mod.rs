@@ -33,6 +33,6 @@ pub use index::{Changed, Entry, Index};
 pub use join::JoinTable;
 pub use kind::{JoinKey, Kind};
 pub use layout::{Side, fold_operands, path_to_operand};
-pub use memory::Array;
+pub use memory::{Array, prefetch};
 pub use places::{Place, PlaceList, Places, Reach, ScopeId, Scopes};
 pub use watches::Aspect;

@@ -3,8 +3,8 @@
 //! Threads take the roots in *waves*, each of which is some chunks, and a wave has three stages.
 //!
 //! 1. Each chunk is searched, and what its matches would add is logged. That reads only the snapshot.
-//! 2. Each log's nodes are looked up, and the steps that would change nothing are dropped. That
-//!    reads the graph.
+//! 2. While most steps change nothing, each log's nodes are looked up and those steps are dropped.
+//!    That reads the graph.
 //! 3. One thread replays what is left, in order, with any rebuilds that fall due. That gives the
 //!    very graph that it would have made alone.
 //!
@@ -28,7 +28,7 @@ const CHUNK_WORK: usize = 1 << 12;
 /// Threads start once this much work has been done alone, if `MIN_WORK` more is to come.
 const SAMPLE_WORK: usize = 1 << 14;
 const MIN_WORK: usize = 1 << 17;
-const CHUNKS_PER_THREAD: usize = 8;
+const CHUNKS_PER_THREAD: usize = 4;
 /// A graph with fewer nodes stays in one core's cache. Threads then pay only if at most one in
 /// `WORK_PER_CHANGE` units of work changes it.
 const CACHED_NODES: usize = 1 << 16;
@@ -58,7 +58,13 @@ impl Chunk<'_> {
 
 /// How many roots the next chunk gets, after so many of them have made so much work.
 fn chunk_size(last: usize, roots: usize, work: usize) -> usize {
-    (roots * CHUNK_WORK / work.max(1)).clamp(1, last * 4)
+    (roots * CHUNK_WORK / work.max(1)).clamp(1, last * 2)
+}
+
+/// Looking up all steps costs each thread its share of a whole replay, and about half as much again,
+/// since a shorter replay hides less of the search. It spares the replay of those that change nothing.
+fn does_sifting_pay(steps: usize, changes: usize, threads: usize) -> bool {
+    2 * steps.saturating_sub(changes) * threads > 3 * steps
 }
 
 /// The search of one part in one round.
@@ -132,8 +138,7 @@ impl PartSearch<'_, '_> {
                 && let Some(pool) = threads.pool()
             {
                 // Replaying on a thread of the pool spares each wave a sleep and a cold cache.
-                let chunks = threads.count() * CHUNKS_PER_THREAD;
-                pool.install(|| self.in_waves(&mut roots, size, chunks))?;
+                pool.install(|| self.in_waves(&mut roots, size, threads.count()))?;
             }
         }
         self.alone(Task::Planned(roots))
@@ -144,27 +149,35 @@ impl PartSearch<'_, '_> {
         &mut self,
         roots: &mut &[Entry],
         mut size: usize,
-        chunks: usize,
+        threads: usize,
     ) -> Result<(), Error> {
         let (mut wave, mut next): (Vec<Chunk<'_>>, Vec<Chunk<'_>>) = Default::default();
+        let mut sifts = false;
         while self.applier.may_go_on() {
-            let wanted = if self.agenda.has_called_rust { 0 } else { chunks };
+            let wanted = if self.agenda.has_called_rust { 0 } else { threads * CHUNKS_PER_THREAD };
+            // Chunks differ much in work, so a log that was kept would soon be as large as any.
+            next.clear();
             next.resize_with(wanted.min(roots.len().div_ceil(size)), Chunk::default);
             next.iter_mut().for_each(|chunk| chunk.roots = split_off(roots, size));
             if wave.is_empty() && next.is_empty() {
                 break;
             }
-            if let Some(Chunk { roots, log, .. }) = wave.last() {
-                size = chunk_size(size, roots.len(), roots.len() + log.len());
-            }
             let graph = self.applier.graph();
-            wave.par_iter_mut().with_max_len(1).for_each(|chunk| chunk.log.sift(graph));
+            let (effort, steps) = (graph.effort(), wave.iter().map(|it| it.log.len()).sum());
+            let searched: usize = wave.iter().map(|it| it.roots.len()).sum();
+            if searched > 0 {
+                size = chunk_size(size, searched, searched + steps);
+            }
+            if sifts {
+                wave.par_iter_mut().with_max_len(1).for_each(|chunk| chunk.log.sift(graph));
+            }
             let replayed = self.replay_and_search(&mut wave, &mut next);
             for chunk in &mut wave[replayed..] {
                 if !chunk.replay(self.applier, self.heads.table()) {
                     self.alone(Task::Planned(chunk.roots))?;
                 }
             }
+            sifts = does_sifting_pay(steps, self.applier.graph().effort() - effort, threads);
             swap(&mut wave, &mut next);
         }
         Ok(())

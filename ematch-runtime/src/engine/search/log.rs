@@ -1,6 +1,6 @@
 //! The changes that a search asks for, before they are made.
 
-use crate::egraph::{ClassId, Graph, HeadId, NodeId, Reach};
+use crate::egraph::{Array, ClassId, Graph, HeadId, Reach, prefetch};
 
 /// Marks a class id that is the number of an earlier step, and stands for the class of its node.
 const PENDING: u32 = 1 << 31;
@@ -59,6 +59,7 @@ impl LoggedStep {
 /// uses the result of another is left out: most such results are new, and their slots are at hand.
 #[inline(always)]
 pub(super) fn prefetch_after(steps: &[LoggedStep], number: usize, graph: &Graph) {
+    prefetch(steps, number + 4 * PREFETCH_DISTANCE);
     if let Some(later) = steps.get(number + PREFETCH_DISTANCE).filter(|it| it.is_ready()) {
         graph.prefetch((later.head, later.children));
     }
@@ -67,9 +68,9 @@ pub(super) fn prefetch_after(steps: &[LoggedStep], number: usize, graph: &Graph)
 /// Steps in order.
 #[derive(Clone, Debug, Default)]
 pub struct Log {
-    pub(super) steps: Vec<LoggedStep>,
+    pub(super) steps: Array<LoggedStep>,
     /// While the steps are gone through: what each has given.
-    pub(super) results: Vec<ClassId>,
+    pub(super) results: Array<ClassId>,
 }
 
 impl Log {
@@ -91,8 +92,6 @@ impl Log {
     /// Drops the steps that would change nothing from the log of a search that had no graph.
     /// Replaying the rest has the same effect. This only reads the graph, so threads can do it side
     /// by side.
-    ///
-    /// Each step's origin is the id of its root, and becomes that root's position.
     pub fn sift(&mut self, graph: &Graph) {
         self.results.resize(self.steps.len(), ClassId::NONE);
         let (steps, results, mut kept) = (&mut self.steps[..], &mut self.results[..], 0);
@@ -115,7 +114,7 @@ impl Log {
                 results[number] = LoggedStep::result(kept);
             }
             if step.head != LoggedStep::UNION || step.children[0] != step.children[1] {
-                steps[kept] = LoggedStep { origin: graph.origin(NodeId(step.origin)), ..step };
+                steps[kept] = step;
                 kept += 1;
             }
         }

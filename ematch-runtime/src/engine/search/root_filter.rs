@@ -64,6 +64,7 @@ impl RootFilter {
         while unchecked != 0 {
             let position = unchecked.trailing_zeros();
             let node = &nodes[position as usize];
+            index.prefetch_origin(node);
             let Needs { nothing, either, both } = &self.needs[node.kind().bit_number()];
             let (left, right) = (index.kinds(node.left()), index.kinds(node.right()));
             let is_admitted = (nothing & (node.stamp() >= since))

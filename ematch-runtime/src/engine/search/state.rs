@@ -126,8 +126,7 @@ pub struct Search<'a> {
     pub(super) route: Route,
     pub(super) has_scopes: bool,
     pub(super) root: NodeId,
-    /// The position in the program of the occurrence of the root that is being matched. Without the
-    /// graph it is the root's id, until the log is sifted.
+    /// The position in the program of the occurrence of the root that is being matched.
     pub(super) origin: u32,
     /// The place of that occurrence, unless the graph has no scopes or it is in the home scope.
     pub(super) place: Option<Place>,
@@ -182,9 +181,6 @@ impl<'a> Search<'a> {
         let since = self.agenda.earliest();
         for chunk in roots.chunks(u64::BITS as usize) {
             let mut wanted = filter.admitted(chunk, self.index, since);
-            if let Some(graph) = self.applier().map(Applier::graph).filter(|it| it.is_large()) {
-                chunk.iter().for_each(|root| graph.prefetch_origin(root.node));
-            }
             while wanted != 0 && !self.has_stopped {
                 let root = &chunk[wanted.trailing_zeros() as usize];
                 self.at_root(root, |this| search(this, root));
@@ -197,7 +193,7 @@ impl<'a> Search<'a> {
     #[inline(always)]
     pub(super) fn at_root(&mut self, root: &Entry, mut search: impl FnMut(&mut Self)) {
         self.root = root.node;
-        self.origin = self.applier().map_or(root.node.0, |it| it.graph().origin(root.node));
+        self.origin = self.index.origin(root);
         if self.has_scopes
             && self.graph().places().is_some_and(|it| it.reach(root.node) != Reach::AtHome)
         {
