@@ -186,7 +186,7 @@ impl PlanWriter<'_> {
                 let wanted = list([0, 1].map(|it| {
                     operand(wanted.get(it).map_or(Operand::None, |&it| Operand::Matched(it)))
                 }));
-                format!("s.probe(({id}, {key}), ({within}, Kind({kind})), [{wanted}], {around})")
+                format!("s.probe(({id}, {key}), {within}, [{wanted}], {around})")
             }
         };
         let body = format!("let newest = n{node}.stamp().max(newest); {}", self.steps(branch));

@@ -11,7 +11,7 @@ use super::{Array, ClassId, Entry, Index, JoinKey, Kind, Side};
 use crate::ablation::Technique;
 
 /// Scanning fewer nodes than this is faster than a table.
-pub(super) const SMALL_GROUP: usize = 24;
+pub(super) const SMALL_GROUP: usize = 16;
 /// A join starts from its second group of nodes if the first is this many times as large.
 const SKEW: usize = 4;
 /// A table by a deep path is given up when it has this many rows for each node of the group.

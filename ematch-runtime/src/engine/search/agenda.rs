@@ -101,13 +101,13 @@ impl Agenda {
     /// The earliest stamp that is new to a planned rule.
     #[inline]
     pub(super) fn since(&self, planned: usize) -> Stamp {
-        self.since.get(planned).copied().unwrap_or(self.earliest)
+        *self.since.get(planned).unwrap_or(&self.earliest)
     }
 
     /// The earliest stamp that is new to some rule in a loop.
     #[inline]
     pub(super) fn floor(&self, loop_id: usize) -> Stamp {
-        self.floors.get(loop_id).copied().unwrap_or(self.earliest)
+        *self.floors.get(loop_id).unwrap_or(&self.earliest)
     }
 
     /// Whether some rule may match that is not `covered`.

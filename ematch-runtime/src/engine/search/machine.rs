@@ -116,7 +116,7 @@ impl<'a> PlanMachine<'_, 'a> {
             None => search.members(each.id, class, each.kind, around),
             Some((key, wanted)) => search.probe(
                 (each.id, key),
-                (class, each.kind),
+                class,
                 [self.class(wanted[0]), self.class(wanted[1])],
                 around,
             ),

@@ -91,23 +91,8 @@ impl<'a> Search<'a> {
     }
 
     /// Like [`members`](Self::members), for a loop that a join key narrows.
-    #[inline(always)]
-    pub fn probe(
-        &mut self,
-        (id, key): (usize, usize),
-        (class, kind): (ClassId, Kind),
-        wanted: [ClassId; 2],
-        newest: Stamp,
-    ) -> &'a [Entry] {
-        if self.index.is_large(class) {
-            self.probe_large_class((id, key), class, wanted, newest)
-        } else {
-            self.members(id, class, kind, newest)
-        }
-    }
-
     #[inline(never)]
-    fn probe_large_class(
+    pub fn probe(
         &mut self,
         (id, key): (usize, usize),
         class: ClassId,
@@ -119,17 +104,12 @@ impl<'a> Search<'a> {
         }
         match self.recent_tables[key % RECENT_TABLES] {
             Some((name, table)) if name == (key, class) => self.visit(table.get(wanted)),
-            _ => self.probe_another_table(key, class, wanted),
+            _ => self.probe_anew(key, class, wanted),
         }
     }
 
     #[inline(never)]
-    fn probe_another_table(
-        &mut self,
-        key: usize,
-        class: ClassId,
-        wanted: [ClassId; 2],
-    ) -> &'a [Entry] {
+    fn probe_anew(&mut self, key: usize, class: ClassId, wanted: [ClassId; 2]) -> &'a [Entry] {
         let join_key = &self.inputs.tables.keys[key];
         let group = self.index.members_of_kind(class, join_key.kind);
         let members = self.index.join_table(group, join_key).map_or(group, |table| {
