@@ -186,7 +186,7 @@ impl Graph {
     pub const CAPACITY: usize = 100_000_000;
 
     /// The most that one more node adds to [`memory`](Self::memory).
-    pub const MAX_BYTES_PER_NODE: usize = 128;
+    pub const MAX_BYTES_PER_NODE: usize = 144;
 
     /// Empties the graph, and keeps its memory.
     pub fn clear(&mut self) {
@@ -456,7 +456,7 @@ impl Graph {
 
     /// About how many bytes the graph and a snapshot of it take.
     pub fn memory(&self) -> usize {
-        let per_node = if self.places.is_some() { 100 } else { 68 };
+        let per_node = if self.places.is_some() { 116 } else { 84 };
         self.nodes.len() * per_node + self.classes.len() * 28
     }
 

@@ -172,6 +172,23 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_restarted_table_finds_every_node_on_both_sides_of_being_small() {
+        let head = HeadId::new(1, false);
+        for count in [0, 1, 170, 171, 10_922, 10_924, 40_000] {
+            let children = (0..count).map(|it| [it / 200, it % 200].map(ClassId::at));
+            let nodes = Vec::from_iter(children.map(|children| Node {
+                head,
+                children,
+                class: children[0],
+            }));
+            let mut table = HashCons::default();
+            table.restart(&nodes, 200);
+            let found = nodes.iter().map(|node| table.find(&nodes, (head, node.children)).1);
+            assert!(found.eq((0..count).map(|id| Some(NodeId::at(id)))));
+        }
+    }
+
+    #[test]
     fn a_huge_table_has_room_after_a_restart_with_few_classes() {
         let (head, classes) = (HeadId::new(1, false), 1500);
         let pairs = (0..classes * classes).map(|it| [it / classes, it % classes].map(ClassId::at));

@@ -185,6 +185,7 @@ impl Index {
     }
 
     /// Gives each node its canonical class, and a new stamp if that is another.
+    #[inline(never)]
     fn stamp_moved_nodes(&self, graph: &mut Graph) {
         graph.classes.flatten();
         for (node, stamp) in graph.nodes.iter_mut().zip(graph.stamps.iter_mut()) {
@@ -209,6 +210,7 @@ impl Index {
     }
 
     /// Writes again the classes that gained, lost or changed a node. Returns the changed nodes.
+    #[inline(never)]
     fn patch(&mut self, graph: &mut Graph, heads: &HeadTable) -> Vec<NodeId> {
         self.summaries.resize(graph.classes.len(), ClassSummary::default());
         let changes = &graph.changes;

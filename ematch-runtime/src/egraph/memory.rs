@@ -2,7 +2,7 @@
 //!
 //! A growing graph writes to fresh memory all the time. A page fault for every 4 KiB of it can cost
 //! as much as the work that fills them, and one for a huge page costs about as much as sixty. So
-//! all arrays but small ones lie on huge pages, which those of moderate size share.
+//! on Linux all but tiny arrays lie on huge pages, which the smaller ones share.
 
 use std::alloc::Layout;
 use std::ops::{Deref, DerefMut};
@@ -188,4 +188,33 @@ pub fn prefetch<T: Copy>(array: &[T], index: usize) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     std::hint::black_box(array.get(index).copied());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn arrays_that_grow_side_by_side_keep_their_elements_in_every_size_of_block() {
+        let (mut evens, mut odds) = (Array::default(), Array::default());
+        for number in 0..(5 * HUGE_PAGE / size_of::<u64>()) as u64 {
+            evens.push(2 * number);
+            odds.push(2 * number + 1);
+        }
+        assert!(evens.iter().copied().eq((0..).step_by(2).take(evens.len())));
+        assert!(odds.iter().copied().eq((1..).step_by(2).take(odds.len())));
+    }
+
+    #[test]
+    fn threads_never_share_a_block() {
+        let churn = |mark: u8| {
+            let mut kept = Vec::new();
+            for size in (1..5000).step_by(7) {
+                kept.push(Array::filled(mark, size));
+                drop(Array::filled(0, size));
+            }
+            assert!(kept.iter().flatten().all(|&byte| byte == mark));
+        };
+        std::thread::scope(|scope| (1..4).for_each(|mark| _ = scope.spawn(move || churn(mark))));
+    }
 }

@@ -7,7 +7,7 @@
 //! only to be merged later.
 //!
 //! Which nodes are live and which class ids are in use follows no pattern, so the loops here count
-//! where a filter would branch.
+//! where a filter would branch. Each stays in a function of its own, where it has all the registers.
 
 use std::mem::replace;
 
@@ -45,6 +45,7 @@ fn advance(cursor: &mut u32) -> usize {
 impl Sorter {
     /// Gives `place` each live node with its position and the kind that it is shown with. The
     /// nodes' classes must be canonical.
+    #[inline(never)]
     pub(super) fn sort(
         &mut self,
         graph: &Graph,
@@ -60,6 +61,7 @@ impl Sorter {
         }
     }
 
+    #[inline(never)]
     fn list_nodes(&mut self, graph: &Graph) {
         self.nodes.resize(graph.live_nodes + 1, (NodeId(0), Kind::OTHER));
         let (nodes, mut count) = (&mut self.nodes[..], 0);
@@ -71,6 +73,7 @@ impl Sorter {
     }
 
     /// Also counts the nodes of each class.
+    #[inline(never)]
     fn sort_by_kind(&mut self, graph: &Graph, heads: &HeadTable) {
         self.cursors.clear();
         self.cursors.resize(graph.classes.len(), 0);
@@ -89,6 +92,7 @@ impl Sorter {
     }
 
     /// Turns the size of each class into the position of its first node.
+    #[inline(never)]
     fn lay_out_classes(&mut self, graph: &Graph) {
         if graph.live_nodes < MIN_NODES || !Technique::BottomUp.is_on() {
             return lay_out(&mut self.cursors);
@@ -108,6 +112,7 @@ impl Sorter {
     }
 
     /// Lists the classes and weighs them, in one sweep. A class without nodes is the lack of a child.
+    #[inline(never)]
     fn weigh(&mut self, graph: &Graph) {
         self.classes.resize(graph.live_classes + 1, ClassId::NONE);
         self.weights.resize(self.cursors.len(), 0);

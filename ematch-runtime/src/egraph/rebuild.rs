@@ -195,3 +195,34 @@ impl Graph {
         Some(classes)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Two towers `f(f(…(a)))` and `f(f(…(b)))` whose nodes stand from the top down, so that each
+    /// sweep finds one more pair to be equal. `a` and `b` wait to be united.
+    fn towers(height: usize) -> Graph {
+        let mut graph = Graph::default();
+        let levels = Vec::from_iter((0..=height).map(|_| [graph.add_class(), graph.add_class()]));
+        for level in (0..height).rev() {
+            for (below, class) in levels[level].into_iter().zip(levels[level + 1]) {
+                graph.add(HeadId::new(1, false), [below, ClassId::NONE], class, 0);
+            }
+        }
+        levels[0].iter().for_each(|&class| _ = graph.add_leaf(HeadId::new(2, false), class, 0));
+        graph.union(levels[0][0], levels[0][1]);
+        graph
+    }
+
+    #[test]
+    fn a_rough_rebuild_leaves_canonical_nodes_and_the_rest_to_a_full_one() {
+        let mut graph = towers(20);
+        graph.rebuild_mostly();
+        assert!(graph.pending_unions() > 0);
+        assert!(graph.nodes().all(|(_, node)| !graph.is_stale(node)));
+        graph.rebuild();
+        graph.check();
+        assert_eq!((graph.class_count(), graph.node_count()), (21, 22));
+    }
+}
