@@ -138,6 +138,7 @@ impl Index {
         first >= SMALL_GROUP && first > size(second) * SKEW && Technique::Joins.is_on()
     }
 
+    #[inline(never)]
     fn find_table(&self, group: &[Entry], key: &JoinKey) -> Option<&JoinTable> {
         let name = (group[0].class, std::ptr::from_ref(key).addr());
         let tables = &self.joins.tables;
