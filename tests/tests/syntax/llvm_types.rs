@@ -16,7 +16,9 @@ fn a_nested_type_has_one_spelling() {
 
 #[test]
 fn no_two_marks_are_joined() {
-    for fields in ["vector< = i32>", "array<b - >", "! tuple", "vector<! tuple>", "a / / b"] {
+    for fields in
+        ["vector< = i32>", "ptr<= 1>", "array<b - >", "! tuple", "vector<! tuple>", "a / / b"]
+    {
         let text = format!("!llvm.struct<({fields})>");
         assert_eq!(text.parse::<Type>().unwrap().to_string(), text);
     }
@@ -24,12 +26,23 @@ fn no_two_marks_are_joined() {
 
 #[test]
 fn a_function_with_odd_types_is_read_back_from_both_forms() {
-    for signature in ["() -> !llvm.", "(!llvm.i8, !llvm.x, !llvm....)", "((i32) -> i32)"] {
+    for signature in [
+        "() -> !llvm.",
+        "(!llvm.i8, !llvm.x, !llvm....)",
+        "((i32) -> i32)",
+        "(!llvm.ptr<= 1>, tuple<!a.b<= 1>>)",
+    ] {
         let module = Module::parse(&format!("llvm.func @f{signature}")).unwrap();
         let custom = module.to_string();
         assert!(custom.contains(signature), "{custom}");
         assert_eq!(Module::parse(&print(&module, &[GENERIC])).unwrap().to_string(), custom);
     }
+}
+
+#[test]
+fn a_name_that_a_bracket_would_turn_into_an_arrow_is_refused() {
+    let error = Module::parse("llvm.func @f(tuple<!a.b- >)").unwrap_err();
+    assert!(error.message().ends_with("cannot end in '-'"));
 }
 
 #[test]

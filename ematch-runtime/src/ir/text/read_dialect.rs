@@ -98,6 +98,10 @@ impl<'a> Reader<'a> {
         }
         let (is_type, start) = (self.at("!"), self.offset() + 1 + name.len());
         let end = if self.text()[start..].starts_with('<') { self.body_end(start)? } else { start };
+        if end == start && name.ends_with('-') {
+            // Inside another dialect's text, a `>` after it would be read as part of an arrow.
+            return Err(self.error("the name of a dialect's type or attribute cannot end in '-'"));
+        }
         let written = self.advance(end - self.offset());
         if let Some(known) = self.pool.dialect_texts.get(written) {
             return Ok(known.clone());
@@ -147,7 +151,9 @@ impl<'a> Reader<'a> {
             [] => return unbalanced(),
             [0, ..] => return Err(Diagnostic::error(Span::at(at), "unexpected nul character")),
             [b'-', b'>', ..] => return Ok(2),
-            [b'>' | b'<', b'=', ..] if innermost == b'(' => return Ok(2),
+            // An alias may bring in an `affine_set`, which is printed with `>=`. A `<=` is a bracket,
+            // as in MLIR, or `!a.b<= 1>` could not stand inside parentheses.
+            [b'>', b'=', ..] if innermost == b'(' => return Ok(2),
             [b'"', ..] => return Ok(self.string_at(at)?.1),
             [bracket @ (b'<' | b'(' | b'[' | b'{'), ..] => open.push(bracket),
             [close @ (b'>' | b')' | b']' | b'}'), ..] => match (open.pop(), close) {
@@ -186,7 +192,7 @@ impl<'a> Reader<'a> {
                     let inner = OpenText::new(text[at..].starts_with('!'), name, open.len());
                     enclosing.push(std::mem::replace(&mut current, inner));
                     at = after;
-                } else if is_dialect_name(name) && !text[after - 1..].starts_with("->") {
+                } else if is_dialect_name(name) {
                     // A name without a body may be long enough to be shared, too.
                     current.append(OpenText::new(text[at..].starts_with('!'), name, 0));
                     at = after;
@@ -237,7 +243,7 @@ impl<'a> Reader<'a> {
 
 /// Whether a name can stand for a dialect's type or attribute that has no body.
 fn is_dialect_name(name: &str) -> bool {
-    name.contains('.') && name.bytes().next().is_some_and(starts_identifier)
+    name.contains('.') && !name.ends_with('-') && name.bytes().next().is_some_and(starts_identifier)
 }
 
 /// Whether a byte of a body can begin a bracket, a string, an arrow, or a nested type or attribute.
