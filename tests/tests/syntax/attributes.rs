@@ -105,7 +105,7 @@ pub const REFUSED: &[(&str, usize, &str)] = &[
     ("memref<4xf32, strided<[1, 1]>>", 1, "memref layout mismatch"),
     ("complex<index>", 9, "invalid element type for complex"),
     ("!foo.bar<(>", 9, "unbalanced '(' character"),
-    ("!foo.bar<(a <= 1)>", 9, "unbalanced '<' character"),
+    ("!foo.bar<(a<= 1)>", 9, "unbalanced '<' character"),
     ("!missing", 1, "undefined symbol alias id 'missing'"),
     ("256 : i8", 1, "integer constant out of range"),
     ("-129 : i8", 2, "integer constant out of range"),
@@ -137,6 +137,12 @@ fn canonical_text_is_kept() {
     for text in CANONICAL {
         assert_eq!(reprint(text), *text);
     }
+}
+
+#[test]
+fn a_dialects_attribute_may_hold_a_set_with_either_comparison() {
+    let text = "#foo.bar<affine_set<(d0) : (d0 <= 9, d0 >= 0)>>";
+    assert_eq!(text.parse::<Attribute>().unwrap().to_string(), text);
 }
 
 #[test]

@@ -151,9 +151,12 @@ impl<'a> Reader<'a> {
             [] => return unbalanced(),
             [0, ..] => return Err(Diagnostic::error(Span::at(at), "unexpected nul character")),
             [b'-', b'>', ..] => return Ok(2),
-            // An alias may bring in an `affine_set`, which is printed with `>=`. A `<=` is a bracket,
-            // as in MLIR, or `!a.b<= 1>` could not stand inside parentheses.
+            // These are the comparisons of an `affine_set`. Without a space before it, `<=` may open
+            // the body of `!a.b<= 1>`.
             [b'>', b'=', ..] if innermost == b'(' => return Ok(2),
+            [b'<', b'=', ..] if innermost == b'(' && self.text()[..at].ends_with(' ') => {
+                return Ok(2);
+            }
             [b'"', ..] => return Ok(self.string_at(at)?.1),
             [bracket @ (b'<' | b'(' | b'[' | b'{'), ..] => open.push(bracket),
             [close @ (b'>' | b')' | b']' | b'}'), ..] => match (open.pop(), close) {
