@@ -1,6 +1,6 @@
 //! What the e-graph knows about each head.
 
-use super::{HeadId, Kind, TypeId};
+use super::{Array, HeadId, Kind, TypeId};
 
 /// The facts about a head by which a snapshot groups and prunes its nodes.
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +21,7 @@ pub struct HeadSummary {
 
 /// The summary of each head, by its id.
 #[derive(Clone, Debug, Default)]
-pub struct HeadTable(Vec<HeadSummary>);
+pub struct HeadTable(Array<HeadSummary>);
 
 impl HeadTable {
     /// How many heads there are.

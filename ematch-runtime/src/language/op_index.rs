@@ -13,7 +13,7 @@ const PLAIN_OPERANDS: usize = 2;
 pub(super) struct OpIndex {
     ops: IndexMap<Name, IndexedOp>,
     /// For each head that is an op, its place in `ops`.
-    op_of_head: Vec<Option<u32>>,
+    op_of_head: Array<Option<u32>>,
     /// For each op of the vocabulary and each number of operands, the head that has no payload and
     /// the default type.
     plain_heads: Vec<[Option<HeadId>; PLAIN_OPERANDS + 1]>,

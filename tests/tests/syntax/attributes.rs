@@ -129,7 +129,7 @@ pub const REFUSED: &[(&str, usize, &str)] = &[
 ];
 
 pub fn reprint(text: &str) -> String {
-    text.parse::<Attribute>().unwrap().to_string()
+    reprint(text)
 }
 
 #[test]
