@@ -90,8 +90,9 @@ def measure(workload: Workload, settings: Settings) -> Outcome:
             (folder / IN_LOOP).mkdir()
             (folder / IN_LOOP / "input.mlir").write_text(translate.input_mlir(workload, True))
         runs: dict[str, list[Measurement]] = {engine: [] for engine in programs}
-        for _ in range(settings.repeat):
-            for engine, program in programs.items():
+        for turn in range(settings.repeat):
+            # What fresh memory costs can depend on the program that ran before.
+            for engine, program in list(programs.items())[:: -1 if turn % 2 else 1]:
                 job: dict[str, object] = {
                     "folder": str(folder / IN_LOOP) if engine == IN_LOOP else scratch,
                     "iterations": workload.expected["iterations"],
