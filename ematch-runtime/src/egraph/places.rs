@@ -11,7 +11,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Graph, HeadId, NodeId};
+use super::{Array, Graph, HeadId, NodeId};
 
 /// A scope: one `equivalence.graph`. Scopes are numbered in order of position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -106,10 +106,10 @@ pub struct Places {
     scopes: Scopes,
     home: Option<ScopeId>,
     /// For each node up to the last that has a list, where that is in `lists`.
-    list_of: Vec<u32>,
-    lists: Vec<List>,
+    list_of: Array<u32>,
+    lists: Array<List>,
     /// For the same nodes, what their lists say about the home scope.
-    reaches: Vec<Reach>,
+    reaches: Array<Reach>,
 }
 
 /// How a node relates to the home scope.
@@ -189,8 +189,9 @@ impl Places {
     }
 
     fn start_list(&mut self, node: NodeId, places: PlaceList) {
-        self.list_of.resize(self.list_of.len().max(node.index() + 1), UNLISTED);
-        self.reaches.resize(self.list_of.len(), Reach::AtHome);
+        let listed = self.list_of.len().max(node.index() + 1);
+        self.list_of.resize(listed, UNLISTED);
+        self.reaches.resize(listed, Reach::AtHome);
         self.list_of[node.index()] = self.lists.len() as u32;
         self.lists.push(List { places, nested: false });
     }

@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::outline::{Outline, Role};
+use crate::egraph::Array;
 use crate::hash::HashMap;
 use crate::ir::{Module, OpId};
 
@@ -19,7 +20,7 @@ pub(super) fn positions(
     outline: &Outline,
     anchored: &[bool],
     rules_may_trap: bool,
-) -> Vec<u32> {
+) -> Array<u32> {
     let sites = &outline.sites;
     let matters = |scope| rules_may_trap || !outline.tree.is_innermost(scope);
     let defines = |&position: &usize| {
@@ -35,8 +36,8 @@ pub(super) fn positions(
     };
 
     // The users of each op are a linked list in `uses`.
-    let (mut uses, mut first_use) = (Vec::new(), vec![usize::MAX; sites.len()]);
-    let mut missing = vec![0u32; sites.len()];
+    let (mut uses, mut first_use) = (Vec::new(), Array::filled(usize::MAX, sites.len()));
+    let mut missing = Array::filled(0u32, sites.len());
     // Most ops are ready from the start, or as soon as their last operand is. They skip the queue.
     let (mut queue, mut due) = (BinaryHeap::new(), Vec::new());
     for user in definers {
@@ -60,7 +61,7 @@ pub(super) fn positions(
         }
     }
 
-    let mut ready = vec![u32::MAX; sites.len()];
+    let mut ready = Array::filled(u32::MAX, sites.len());
     while let Some(Reverse((time, source))) = due.pop().or_else(|| queue.pop()) {
         ready[source] = time;
         let mut next = first_use[source];
