@@ -129,7 +129,7 @@ pub const REFUSED: &[(&str, usize, &str)] = &[
 ];
 
 pub fn reprint(text: &str) -> String {
-    reprint(text)
+    text.parse::<Attribute>().unwrap().to_string()
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn canonical_text_is_kept() {
 #[test]
 fn a_dialects_attribute_may_hold_a_set_with_either_comparison() {
     let text = "#foo.bar<affine_set<(d0) : (d0 <= 9, d0 >= 0)>>";
-    assert_eq!(text.parse::<Attribute>().unwrap().to_string(), text);
+    assert_eq!(reprint(text), text);
 }
 
 #[test]
