@@ -137,8 +137,12 @@ impl HashCons {
     /// half of another for those that are not the first that a class owns.
     #[cold]
     fn fill(&mut self, nodes: &[Node], classes: usize, size: usize) {
+        if size + classes > self.slots.capacity() {
+            // Growing would copy the old slots.
+            self.slots = Array::default();
+            self.slots.reserve_exact((size + classes).next_power_of_two());
+        }
         self.slots.clear();
-        self.slots.reserve_exact((size + classes).next_power_of_two());
         self.slots.resize(size + classes, 0);
         let is_small = size <= SMALL_SLOTS;
         (self.size, self.room) = (size, if is_small { size / 4 } else { size / 2 });

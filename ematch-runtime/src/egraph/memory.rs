@@ -88,7 +88,8 @@ impl<T> FromIterator<T> for Array<T> {
 }
 
 /// Takes whole huge pages from the global allocator. A block that is smaller than one is cut from a
-/// shared page, and once freed it waits for the next array of its size.
+/// shared page, and once freed it waits for the next array. Blocks are never merged, and shared pages
+/// are never given back.
 #[derive(Clone, Copy, Debug)]
 pub struct HugePages;
 
@@ -103,7 +104,7 @@ fn free_blocks() -> MutexGuard<'static, FreeBlocks> {
 /// The block for an array, unless the global allocator serves it as it is. A large block has room
 /// to grow into, which costs only addresses until it is written.
 fn block_for(array: Layout) -> Option<Layout> {
-    let size = match array.size().checked_next_power_of_two()? {
+    let size = match array.pad_to_align().size().checked_next_power_of_two()? {
         _ if array.size() < SMALLEST_BLOCK || !cfg!(target_os = "linux") => return None,
         size if size < HUGE_PAGE => size,
         size if size <= 4 * HUGE_PAGE => 4 * HUGE_PAGE,

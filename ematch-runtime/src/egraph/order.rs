@@ -111,7 +111,8 @@ impl Sorter {
         }
     }
 
-    /// Lists the classes and weighs them, in one sweep. A class without nodes is the lack of a child.
+    /// Lists the classes and weighs them, in one sweep. One without nodes, such as
+    /// [`ClassId::NONE`], weighs nothing.
     #[inline(never)]
     fn weigh(&mut self, graph: &Graph) {
         self.classes.resize(graph.live_classes + 1, ClassId::NONE);

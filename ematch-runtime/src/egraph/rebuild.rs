@@ -26,8 +26,8 @@ impl Graph {
         }
     }
 
-    /// Performs the pending unions and most that follow from them. The last few, each of which
-    /// might cost a sweep, are left pending.
+    /// Performs the pending unions and those that one sweep finds to follow from them. Any more are
+    /// left pending: they are mostly few, and each might cost another sweep.
     pub fn rebuild_mostly(&mut self) {
         if !self.pending.is_empty() {
             self.make_canonical(false);
@@ -67,7 +67,8 @@ impl Graph {
     }
 
     /// Goes round the nodes until all are canonical. Uniting at once lets the later nodes of a round
-    /// see it. Once that stops paying, or after one round unless `is_thorough`, the unions are left pending.
+    /// see it. Once that stops paying, or after one round unless `is_thorough`, the unions are left
+    /// pending.
     fn sweep_until_canonical(&mut self, is_thorough: bool) {
         let len = self.nodes.len();
         let (mut start, mut canonical, mut is_eager) = (0, 0, true);
@@ -197,13 +198,11 @@ impl Graph {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
+impl Graph {
     /// Two towers `f(f(…(a)))` and `f(f(…(b)))` whose nodes stand from the top down, so that each
     /// sweep finds one more pair to be equal. `a` and `b` wait to be united.
-    fn towers(height: usize) -> Graph {
-        let mut graph = Graph::default();
+    pub(crate) fn with_towers(height: usize) -> Self {
+        let mut graph = Self::default();
         let levels = Vec::from_iter((0..=height).map(|_| [graph.add_class(), graph.add_class()]));
         for level in (0..height).rev() {
             for (below, class) in levels[level].into_iter().zip(levels[level + 1]) {
@@ -214,10 +213,15 @@ mod tests {
         graph.union(levels[0][0], levels[0][1]);
         graph
     }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
 
     #[test]
     fn a_rough_rebuild_leaves_canonical_nodes_and_the_rest_to_a_full_one() {
-        let mut graph = towers(20);
+        let mut graph = Graph::with_towers(20);
         graph.rebuild_mostly();
         assert!(graph.pending_unions() > 0);
         assert!(graph.nodes().all(|(_, node)| !graph.is_stale(node)));

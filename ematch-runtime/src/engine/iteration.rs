@@ -116,7 +116,7 @@ impl<'a> Searcher<'a> {
                 });
             }
             if Technique::EarlyRebuilds.is_on() {
-                applier.rebuild_early();
+                applier.rebuild_between_rounds();
             }
             for (number, (part, state)) in rules.parts.iter().zip(&mut self.parts).enumerate() {
                 let (planned, agenda) = (part.planned, schedule.agenda(number));
