@@ -16,7 +16,7 @@ const HUGE_PAGE: usize = 2 << 20;
 /// A smaller array is left to the global allocator, which serves it without a lock.
 const SMALLEST_BLOCK: usize = 256;
 
-/// A `Vec` whose memory comes from [`HugePages`].
+/// A `Vec` that lies on huge pages, unless it is tiny.
 #[derive(Clone, Debug)]
 pub struct Array<T>(allocator_api2::vec::Vec<T, HugePages>);
 
