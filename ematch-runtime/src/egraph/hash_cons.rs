@@ -138,12 +138,13 @@ impl HashCons {
     #[cold]
     fn fill(&mut self, nodes: &[Node], classes: usize, size: usize) {
         if size + classes > self.slots.capacity() {
-            // Growing would copy the old slots.
+            // The old slots are freed first, and not copied.
             self.slots = Array::default();
-            self.slots.reserve_exact((size + classes).next_power_of_two());
+            self.slots = Array::filled(0, size + classes);
+        } else {
+            self.slots.clear();
+            self.slots.resize(size + classes, 0);
         }
-        self.slots.clear();
-        self.slots.resize(size + classes, 0);
         let is_small = size <= SMALL_SLOTS;
         (self.size, self.room) = (size, if is_small { size / 4 } else { size / 2 });
         let mut rest = [(0, 0); OVERLAP];

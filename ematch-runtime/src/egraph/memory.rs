@@ -11,6 +11,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use allocator_api2::alloc::{AllocError, Allocator, Global};
 
+use super::crew;
+
 /// The size of a huge page on x86-64 and on most other systems.
 const HUGE_PAGE: usize = 2 << 20;
 /// A smaller array is left to the global allocator, which serves it without a lock.
@@ -31,10 +33,20 @@ impl<T> Array<T> {
         let _ = self.0.push_within_capacity(element);
     }
 
+    /// Takes the rest of its block, or of a large one the rest of a page. While that is filled,
+    /// another thread can wait for the system to supply the next.
     #[cold]
     #[inline(never)]
     fn grow(&mut self) {
-        self.0.reserve(16);
+        let needed = (self.len() + 16) * size_of::<T>();
+        let is_large = needed > HUGE_PAGE / 2 && cfg!(target_os = "linux");
+        let bytes =
+            if is_large { needed.next_multiple_of(HUGE_PAGE) } else { needed.next_power_of_two() };
+        self.0.reserve_exact(bytes / size_of::<T>() - self.len());
+        if is_large && bytes < large_block_size(bytes) {
+            let next_page = self.as_ptr().addr() + bytes;
+            crew::offer(move || populate(next_page));
+        }
     }
 }
 
@@ -42,6 +54,8 @@ impl<T: Clone> Array<T> {
     /// So many copies of an element.
     pub fn filled(element: T, count: usize) -> Self {
         let mut array = Self::default();
+        array.reserve_exact(count);
+        populate_together(array.as_ptr(), count * size_of::<T>());
         array.resize(count, element);
         array
     }
@@ -101,14 +115,21 @@ fn free_blocks() -> MutexGuard<'static, FreeBlocks> {
     FREE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The block for an array, unless the global allocator serves it as it is. A large block has room
-/// to grow into, which costs only addresses until it is written.
+/// A large block has room to grow into, which costs only addresses until it is written.
+fn large_block_size(array: usize) -> usize {
+    if array <= 4 * HUGE_PAGE {
+        4 * HUGE_PAGE
+    } else {
+        array.next_power_of_two().max(32 * HUGE_PAGE)
+    }
+}
+
+/// The block for an array, unless the global allocator serves it as it is.
 fn block_for(array: Layout) -> Option<Layout> {
     let size = match array.pad_to_align().size().checked_next_power_of_two()? {
         _ if array.size() < SMALLEST_BLOCK || !cfg!(target_os = "linux") => return None,
         size if size < HUGE_PAGE => size,
-        size if size <= 4 * HUGE_PAGE => 4 * HUGE_PAGE,
-        size => size.max(32 * HUGE_PAGE),
+        size => large_block_size(size),
     };
     Layout::from_size_align(size, size.min(HUGE_PAGE).max(array.align())).ok()
 }
@@ -122,6 +143,23 @@ fn whole_pages(block: Layout) -> Result<NonNull<u8>, AllocError> {
         libc::madvise(start.as_ptr().cast(), block.size(), libc::MADV_HUGEPAGE);
     }
     Ok(start)
+}
+
+/// Has the system supply the huge page at an address now, and not when it is first written.
+#[allow(unsafe_code, unused_variables)]
+fn populate(page: usize) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: this advice changes no content, and fails for a page that has been given back.
+    unsafe {
+        libc::madvise(std::ptr::without_provenance_mut(page), HUGE_PAGE, libc::MADV_POPULATE_WRITE);
+    }
+}
+
+/// Has threads share the supply of the pages that are about to be written, in a large block.
+fn populate_together<T>(start: *const T, bytes: usize) {
+    if bytes >= 2 * HUGE_PAGE && crew::is_enlisted() && cfg!(target_os = "linux") {
+        crew::share((start.addr()..start.addr() + bytes).step_by(HUGE_PAGE), populate);
+    }
 }
 
 /// The address of a free block, which may be half of a larger one.
@@ -165,10 +203,13 @@ unsafe impl Allocator for HugePages {
         old: Layout,
         new: Layout,
     ) -> Result<NonNull<[u8]>, AllocError> {
-        if block_for(old).is_some_and(|block| block_for(new) == Some(block)) {
-            return Ok(NonNull::slice_from_raw_parts(start, new.size()));
+        match (block_for(old), block_for(new)) {
+            (None, None) => return unsafe { Global.grow(start, old, new) },
+            (a, b) if a == b => return Ok(NonNull::slice_from_raw_parts(start, new.size())),
+            _ => {}
         }
         let larger = self.allocate(new)?;
+        populate_together(larger.as_ptr().cast::<u8>(), old.size());
         unsafe {
             start.copy_to_nonoverlapping(larger.cast(), old.size());
             self.deallocate(start, old);

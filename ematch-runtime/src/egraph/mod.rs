@@ -6,6 +6,7 @@
 //! holds the little that the index must know about it.
 
 mod compact;
+mod crew;
 mod frozen;
 mod graph;
 mod hash_cons;
@@ -24,6 +25,7 @@ mod union_find;
 mod uses;
 mod watches;
 
+pub use crew::enlist;
 pub use frozen::Frozen;
 pub use graph::{Graph, Journal, Node, Usage};
 pub use hash_cons::Key;

@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use super::{ClassId, Graph, HeadId, Key, Node, NodeId};
+use super::{ClassId, Graph, HeadId, Key, Node, NodeId, crew};
 
 /// Unions are few when there is less than one for this many nodes.
 const NODES_PER_UNION: usize = 64;
@@ -15,30 +15,21 @@ const NODES_PER_UNION: usize = 64;
 const SWEEPS_PER_LINKING: usize = 8;
 /// A sweep takes so many nodes at a time.
 const BLOCK: usize = 256;
-/// With no more repairs than this in one block, those of the next are not worth gathering.
-const FEW_REPAIRS: usize = 2;
+/// In a large graph a sweep gathers the stale nodes of so many parts at a time, each of this size.
+const PARTS: usize = 8;
+const PART: usize = 1 << 13;
+/// The memory for so many repairs is fetched at once.
+const OVERLAP: usize = 32;
 
 impl Graph {
     /// Performs the pending unions and all that follow from them.
     pub fn rebuild(&mut self) {
         while !self.pending.is_empty() {
-            self.make_canonical(true);
-        }
-    }
-
-    /// Performs the pending unions and those that one sweep finds to follow from them. Any more are
-    /// left pending: they are mostly few, and each might cost another sweep.
-    pub fn rebuild_mostly(&mut self) {
-        if !self.pending.is_empty() {
-            self.make_canonical(false);
-        }
-    }
-
-    fn make_canonical(&mut self, is_thorough: bool) {
-        if self.are_few(self.pending.len()) && self.does_linking_pay() {
-            self.follow_uses();
-        } else {
-            self.sweep_until_canonical(is_thorough);
+            if self.are_few(self.pending.len()) && self.does_linking_pay() {
+                self.follow_uses();
+            } else {
+                self.sweep_until_canonical();
+            }
         }
     }
 
@@ -67,21 +58,20 @@ impl Graph {
     }
 
     /// Goes round the nodes until all are canonical. Uniting at once lets the later nodes of a round
-    /// see it. Once that stops paying, or after one round unless `is_thorough`, the unions are left
-    /// pending.
-    fn sweep_until_canonical(&mut self, is_thorough: bool) {
-        let len = self.nodes.len();
-        let (mut start, mut canonical, mut is_eager) = (0, 0, true);
-        let (mut round, mut repairs) = (self.version, 0);
+    /// see it. Once that stops paying, the unions are left pending.
+    fn sweep_until_canonical(&mut self) {
+        let (len, is_large) = (self.nodes.len(), self.is_large());
+        let (mut start, mut canonical, mut is_eager, mut round) = (0, 0, true, self.version);
         self.unite_pending();
         while canonical < len {
-            let (block, version) = (start..len.min(start + BLOCK), self.version);
+            let size = if is_large { PARTS * PART } else { BLOCK };
+            let (block, version) = (start..len.min(start + size), self.version);
             start = block.end % len;
-            repairs = if self.is_large() && repairs > FEW_REPAIRS {
-                self.sweep_cold_block(block.clone(), is_eager)
+            if is_large {
+                self.sweep_cold_block(block.clone(), is_eager);
             } else {
-                self.sweep_block(block.clone(), is_eager)
-            };
+                self.sweep_block(block.clone(), is_eager);
+            }
             canonical = if self.version == version { canonical + block.len() } else { 0 };
             if start == 0 {
                 let merged = self.version - std::mem::replace(&mut round, self.version);
@@ -89,32 +79,38 @@ impl Graph {
                     self.wasted_sweeps += len;
                     is_eager = !self.does_linking_pay();
                 }
-                is_eager &= is_thorough;
             }
         }
     }
 
-    /// Returns how many nodes it repaired.
-    fn sweep_block(&mut self, mut block: Range<usize>, is_eager: bool) -> usize {
-        let mut repairs = 0;
+    fn sweep_block(&mut self, mut block: Range<usize>, is_eager: bool) {
         while let Some(offset) = self.nodes[block.clone()].iter().position(|it| self.is_stale(it)) {
             self.repair_in_sweep(NodeId((block.start + offset) as u32), is_eager);
             block.start += offset + 1;
-            repairs += 1;
         }
-        repairs
     }
 
-    /// Gathers the stale nodes first, and has the memory for their repair fetched all at once.
-    fn sweep_cold_block(&mut self, block: Range<usize>, is_eager: bool) -> usize {
-        let (mut stale, mut count) = ([NodeId::default(); BLOCK], 0);
-        for (node, id) in self.nodes[block.clone()].iter().zip(block.start as u32..) {
-            stale[count % BLOCK] = NodeId(id);
-            count += usize::from(self.is_stale(node));
+    /// Gathers the stale nodes first, which threads can share, and overlaps the cache misses of their
+    /// repair.
+    fn sweep_cold_block(&mut self, block: Range<usize>, is_eager: bool) {
+        let mut stale = [const { Vec::new() }; PARTS];
+        let parts = self.nodes[block.clone()].chunks(PART).zip(block.step_by(PART));
+        crew::share(parts.zip(&mut stale), |((nodes, first), stale)| {
+            *stale = self.stale_among(nodes, first);
+        });
+        for ids in stale.iter().flat_map(|part| part.chunks(OVERLAP)) {
+            ids.iter().for_each(|&id| self.prefetch(self.canonical_key(id)));
+            ids.iter().for_each(|&id| self.repair_in_sweep(id, is_eager));
         }
-        stale[..count].iter().for_each(|&id| self.prefetch(self.canonical_key(id)));
-        stale[..count].iter().for_each(|&id| self.repair_in_sweep(id, is_eager));
-        count
+    }
+
+    #[inline(never)]
+    fn stale_among(&self, nodes: &[Node], first: usize) -> Vec<NodeId> {
+        let (mut stale, mut rest) = (Vec::with_capacity(256), nodes.iter());
+        while rest.any(|node| self.is_stale(node)) {
+            stale.push(NodeId((first + nodes.len() - rest.len() - 1) as u32));
+        }
+        stale
     }
 
     #[inline(always)]
@@ -198,35 +194,48 @@ impl Graph {
 }
 
 #[cfg(test)]
-impl Graph {
-    /// Two towers `f(f(…(a)))` and `f(f(…(b)))` whose nodes stand from the top down, so that each
-    /// sweep finds one more pair to be equal. `a` and `b` wait to be united.
-    pub(crate) fn with_towers(height: usize) -> Self {
-        let mut graph = Self::default();
-        let levels = Vec::from_iter((0..=height).map(|_| [graph.add_class(), graph.add_class()]));
-        for level in (0..height).rev() {
-            for (below, class) in levels[level].into_iter().zip(levels[level + 1]) {
-                graph.add(HeadId::new(1, false), [below, ClassId::NONE], class, 0);
-            }
-        }
-        levels[0].iter().for_each(|&class| _ = graph.add_leaf(HeadId::new(2, false), class, 0));
-        graph.union(levels[0][0], levels[0][1]);
-        graph
-    }
-}
-
-#[cfg(test)]
 mod tests {
+    use rayon::ThreadPoolBuilder;
+
     use super::*;
 
+    /// Pairs of towers `f(f(…(a)))` and `f(f(…(b)))` whose nodes stand from the top down, so that
+    /// each sweep finds one more level to be equal. Each `a` and `b` wait to be united.
+    fn towers(pairs: usize, height: usize) -> Graph {
+        let mut graph = Graph::default();
+        for _ in 0..pairs {
+            let levels = Vec::from_iter((0..=height).map(|_| [(); 2].map(|()| graph.add_class())));
+            for level in (0..height).rev() {
+                for (below, class) in levels[level].into_iter().zip(levels[level + 1]) {
+                    graph.add(HeadId::new(1, false), [below, ClassId::NONE], class, 0);
+                }
+            }
+            levels[0].iter().for_each(|&it| _ = graph.add_leaf(HeadId::new(2, false), it, 0));
+            graph.union(levels[0][0], levels[0][1]);
+        }
+        graph
+    }
+
     #[test]
-    fn a_rough_rebuild_leaves_canonical_nodes_and_the_rest_to_a_full_one() {
-        let mut graph = Graph::with_towers(20);
-        graph.rebuild_mostly();
-        assert!(graph.pending_unions() > 0);
-        assert!(graph.nodes().all(|(_, node)| !graph.is_stale(node)));
+    fn a_rebuild_follows_congruences_to_any_depth() {
+        let mut graph = towers(1, 200);
         graph.rebuild();
         graph.check();
-        assert_eq!((graph.class_count(), graph.node_count()), (21, 22));
+        assert_eq!((graph.class_count(), graph.node_count()), (201, 202));
+    }
+
+    #[test]
+    fn threads_that_share_a_rebuild_give_the_same_ids_as_one() {
+        let (mut alone, mut shared) = (towers(20_000, 3), towers(20_000, 3));
+        assert!(alone.is_large());
+        alone.rebuild();
+        let pool = ThreadPoolBuilder::new().num_threads(3).start_handler(|_| crew::enlist());
+        pool.build().unwrap().install(|| shared.rebuild());
+        shared.check();
+        assert_eq!((shared.class_count(), shared.node_count()), (80_000, 100_000));
+        let content = |graph: &Graph| {
+            Vec::from_iter(graph.nodes().map(|(id, node)| (id, *node, graph.class_of(id))))
+        };
+        assert_eq!(content(&shared), content(&alone));
     }
 }

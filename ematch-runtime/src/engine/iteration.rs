@@ -15,7 +15,7 @@ use crate::rules::{Facts, Matcher};
 /// What one thread keeps from one search to the next.
 pub(super) struct Searcher<'a> {
     pub(super) rules: &'a LinkedRules<'a>,
-    threads: &'a Threads,
+    pub(super) threads: &'a Threads,
     /// Whether matches must be counted.
     pub(super) counts: bool,
     parts: Vec<PartState<'a>>,
@@ -116,7 +116,7 @@ impl<'a> Searcher<'a> {
                 });
             }
             if Technique::EarlyRebuilds.is_on() {
-                applier.rebuild_between_rounds();
+                applier.rebuild(self.threads);
             }
             for (number, (part, state)) in rules.parts.iter().zip(&mut self.parts).enumerate() {
                 let (planned, agenda) = (part.planned, schedule.agenda(number));

@@ -127,6 +127,7 @@ impl<'a, 'r> Engine<'a, 'r> {
         let cut =
             self.searcher.iterate((graph, heads, facts), &changed, enabled, budget, subject)?;
         lap(&mut self.clock, &mut self.timings.search);
+        self.searcher.threads.rebuild(graph);
         let is_refused = analyses.rebuild_for(subject.observer.as_deref_mut(), graph, heads)?;
         debug_assert!(graph.node_bound() > 1000 || (graph.check(), true).1);
 

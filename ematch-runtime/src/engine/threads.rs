@@ -5,6 +5,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::egraph::{Graph, enlist};
+
+/// Fewer unions are performed sooner than a thread wakes up.
+const MIN_UNIONS: usize = 256;
+
 /// A pool that may never start.
 #[derive(Debug)]
 pub struct Threads {
@@ -40,9 +45,22 @@ impl Threads {
         self.count > 1 && self.busy.load(Ordering::Relaxed) < self.count
     }
 
+    /// Rebuilds a graph. If it is large, the threads that have been started help.
+    pub(crate) fn rebuild(&self, graph: &mut Graph) {
+        match self.pool.get() {
+            Some(Some(pool)) if graph.is_large() && graph.pending_unions() > MIN_UNIONS => {
+                pool.install(|| graph.rebuild());
+            }
+            _ => graph.rebuild(),
+        }
+    }
+
     /// The pool, unless one thread is wanted or no other can be started.
     pub fn pool(&self) -> Option<&ThreadPool> {
-        let builder = || ThreadPoolBuilder::new().num_threads(self.count).stack_size(8 << 20);
+        let builder = || {
+            let builder = ThreadPoolBuilder::new().num_threads(self.count).stack_size(8 << 20);
+            builder.start_handler(|_| enlist())
+        };
         self.pool.get_or_init(|| (self.count > 1).then(|| builder().build().ok())?).as_ref()
     }
 }

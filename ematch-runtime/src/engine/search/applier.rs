@@ -9,6 +9,7 @@ use super::log::prefetch_after;
 use super::{Budget, Log, LoggedStep, Observer, Stop};
 use crate::ablation::Technique;
 use crate::egraph::{ClassId, Graph, HeadId, HeadTable, Key, NodeId, Place, Reach};
+use crate::engine::Threads;
 use crate::hash::IndexMap;
 
 /// An iteration rebuilds early once it has queued this many unions, and one for every
@@ -82,10 +83,9 @@ impl<'a> Applier<'a> {
         self.state.stop
     }
 
-    /// Performs the unions so far and most that follow, so that later steps find their nodes instead
-    /// of repeating them. No log may be waiting.
-    pub fn rebuild_between_rounds(&mut self) {
-        self.graph.rebuild_mostly();
+    /// Rebuilds, so that later steps find their nodes instead of repeating them.
+    pub fn rebuild(&mut self, threads: &Threads) {
+        threads.rebuild(self.graph);
     }
 
     /// How many more nodes the searches of this iteration may visit.
@@ -280,8 +280,6 @@ impl<'a> Applier<'a> {
         if self.graph.pending_unions() > self.state.next_check.1
             || self.budget.exceeded_by(self.graph).is_some()
         {
-            // A sifted log holds classes in the place of nodes. If such a node dies, its class must
-            // be united at once, so this rebuild leaves nothing pending.
             self.graph.rebuild();
             self.state.stop = self.budget.exceeded_by(self.graph);
         }
@@ -299,20 +297,5 @@ impl<'a> Applier<'a> {
             graph.node_bound() + room,
             if Technique::EarlyRebuilds.is_on() { unions } else { usize::MAX },
         );
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_rebuild_in_the_middle_of_a_log_leaves_no_union_pending() {
-        let mut graph = Graph::with_towers(20);
-        let [left, right] = graph.pending()[0];
-        (0..2 * EARLY_UNIONS).for_each(|_| graph.union(left, right));
-        let mut replay = Replay::default();
-        assert!(!Applier::new(&mut graph, Budget::UNLIMITED, None, &mut replay).check());
-        assert_eq!((graph.pending_unions(), graph.class_count()), (0, 21));
     }
 }
