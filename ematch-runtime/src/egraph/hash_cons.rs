@@ -13,8 +13,6 @@ use std::hint::select_unpredictable;
 use super::memory::prefetch;
 use super::{Array, ClassId, HeadId, Node, NodeId};
 
-/// A slot is zero, or four bits of the hash above one more than a node's id.
-const ID_MASK: u32 = (1 << 28) - 1;
 /// A table with at most so many slots is small.
 const SMALL_SLOTS: usize = 1 << 16;
 /// From so many slots on, fresh memory costs more than filling the table again.
@@ -33,6 +31,9 @@ pub(super) struct HashCons {
     size: usize,
     /// How many more of its slots may be taken before it grows.
     room: usize,
+    /// A slot is zero, or one more than a node's id in these bits and a tag in the others. The tag is
+    /// part of the hash, and each of its bits halves the nodes that are fetched in vain.
+    id_mask: u32,
 }
 
 /// Where a lookup ended: at the node, or where it belongs.
@@ -70,7 +71,7 @@ impl HashCons {
         let seed = u64::from(head.0).wrapping_mul(0xd6e8_feb8_6659_fd93);
         let product = u128::from(children ^ seed) * 0x9e37_79b9_7f4a_7c15;
         let hash = (product >> 64) as u64 ^ product as u64;
-        let (home, tag) = ((hash >> 32) as usize & (self.size - 1), hash as u32 & !ID_MASK);
+        let (home, tag) = ((hash >> 32) as usize & (self.size - 1), hash as u32 & !self.id_mask);
         if self.size <= SMALL_SLOTS {
             return Hashed { first: home, home: (home + 1) & (self.size - 1), tag };
         }
@@ -113,9 +114,10 @@ impl HashCons {
     pub(super) fn insert(&mut self, slot: TableSlot, node: NodeId, nodes: &[Node], live: usize) {
         self.replace(slot, node);
         self.room -= usize::from(slot.index < self.size);
-        if self.room == 0 {
+        if (self.room == 0) | (node.0 + 1 == self.id_mask) {
             // The slots of nodes that have died are freed.
-            self.fill(nodes, self.slots.len() - self.size, size_for(live.min(self.size / 2)));
+            let size = if self.room == 0 { size_for(live.min(self.size / 2)) } else { self.size };
+            self.fill(nodes, self.slots.len() - self.size, size);
         }
     }
 
@@ -147,6 +149,7 @@ impl HashCons {
         }
         let is_small = size <= SMALL_SLOTS;
         (self.size, self.room) = (size, if is_small { size / 4 } else { size / 2 });
+        self.id_mask = (nodes.len() + size).next_power_of_two().min(1 << 28) as u32 - 1;
         let mut rest = [(0, 0); OVERLAP];
         for (nodes, first_id) in nodes.chunks(OVERLAP).zip((1..).step_by(OVERLAP)) {
             let mut count = 0;

@@ -75,6 +75,7 @@ impl LinkedQuery<'_> {
                 budget,
                 is_tracked: false,
                 defers: false,
+                is_by_level: false,
             };
             let mut counter = MatchCounter { counts: vec![0; rules.len()], enough };
             let store = Store::Exclusive(snapshot.heads, memos, applier.reborrow());

@@ -16,7 +16,7 @@ use std::mem::{swap, take};
 use rayon::prelude::*;
 
 use super::rulebook::LinkedPart;
-use super::search::{Agenda, Applier, Inputs, Log, Memos, Search, Store};
+use super::search::{Agenda, Applier, Inputs, Log, Memos, ROOT_GROUP, Search, Store};
 use super::{Heads, Threads};
 use crate::egraph::{Entry, HeadTable};
 use crate::ir::Error;
@@ -54,11 +54,6 @@ impl Chunk<'_> {
         }
         visits.is_some()
     }
-}
-
-/// How many roots the next chunk gets, after so many of them have made so much work.
-fn chunk_size(last: usize, roots: usize, work: usize) -> usize {
-    (roots * CHUNK_WORK / work.max(1)).clamp(1, last * 2)
 }
 
 /// Looking up all steps costs each thread its share of a whole replay, and about half as much again,
@@ -99,6 +94,12 @@ impl PartSearch<'_, '_> {
         }
     }
 
+    /// How many roots the next chunk gets, after so many of them have made so much work.
+    fn chunk_size(&self, last: usize, roots: usize, work: usize) -> usize {
+        let size = (roots * CHUNK_WORK / work.max(1)).clamp(1, last * 2);
+        if self.inputs.is_by_level { size.next_multiple_of(ROOT_GROUP) } else { size }
+    }
+
     /// Finds and applies matches on this thread.
     pub(super) fn alone(&mut self, task: Task<'_>) -> Result<(), Error> {
         let store = Store::Exclusive(self.heads, self.memos, self.applier.reborrow());
@@ -124,13 +125,14 @@ impl PartSearch<'_, '_> {
         mut roots: &[Entry],
         threads: &Threads,
     ) -> Result<(), Error> {
-        let (mut size, mut all_work, first_effort) = (256, 0, self.applier.graph().effort());
+        let (mut size, mut all_work, first_effort) =
+            (4 * ROOT_GROUP, 0, self.applier.graph().effort());
         // Rust that is not memoised runs on one thread, in order.
         while !roots.is_empty() && !self.agenda.has_called_rust && self.applier.may_go_on() {
             let (chunk, steps) = (split_off(&mut roots, size), self.applier.steps());
             self.alone(Task::Planned(chunk))?;
             let (work, graph) = (chunk.len() + self.applier.steps() - steps, self.applier.graph());
-            (size, all_work) = (chunk_size(size, chunk.len(), work), all_work + work);
+            (size, all_work) = (self.chunk_size(size, chunk.len(), work), all_work + work);
             let changes_little = (graph.effort() - first_effort) * WORK_PER_CHANGE <= all_work;
             if all_work >= SAMPLE_WORK
                 && roots.len() * work / chunk.len() >= MIN_WORK
@@ -166,7 +168,7 @@ impl PartSearch<'_, '_> {
             let (effort, steps) = (graph.effort(), wave.iter().map(|it| it.log.len()).sum());
             let searched: usize = wave.iter().map(|it| it.roots.len()).sum();
             if searched > 0 {
-                size = chunk_size(size, searched, searched + steps);
+                size = self.chunk_size(size, searched, searched + steps);
             }
             if sifts {
                 wave.par_iter_mut().with_max_len(1).for_each(|chunk| chunk.log.sift(graph));

@@ -3,9 +3,11 @@
 //! Only a step that adds a node or queues a union can trigger a rebuild or reach a limit on size.
 //! So both happen at the same points whether or not the steps without effect were dropped first.
 
+use std::ops::ControlFlow;
+
 use smallvec::SmallVec;
 
-use super::log::prefetch_after;
+use super::log::Taker;
 use super::{Budget, Log, LoggedStep, Observer, Stop};
 use crate::ablation::Technique;
 use crate::egraph::{ClassId, Graph, HeadId, HeadTable, Key, NodeId, Place, Reach};
@@ -17,7 +19,7 @@ use crate::hash::IndexMap;
 const EARLY_UNIONS: usize = 4096;
 const NODES_PER_EARLY_UNION: usize = 8;
 /// The log is replayed when it has this many steps.
-const BATCH: usize = 512;
+pub(super) const BATCH: usize = 512;
 
 /// Changes one graph during one iteration.
 pub struct Applier<'a> {
@@ -142,15 +144,7 @@ impl<'a> Applier<'a> {
     /// Makes the changes of a log.
     pub fn replay(&mut self, log: &mut Log, heads: &HeadTable) {
         self.state.steps += log.len();
-        log.results.resize(log.steps.len(), ClassId::NONE);
-        let (steps, results) = (&log.steps[..], &mut log.results[..log.steps.len()]);
-        for (number, step) in steps.iter().enumerate() {
-            prefetch_after(steps, number, self.graph);
-            results[number] = self.perform(step.resolved(results), heads).1;
-            if self.is_check_due() && self.check() {
-                break;
-            }
-        }
+        _ = log.feed(&mut Replayer { applier: self.reborrow(), heads });
     }
 
     /// Makes the changes of a log that holds one match, and tells the observer.
@@ -297,5 +291,26 @@ impl<'a> Applier<'a> {
             graph.node_bound() + room,
             if Technique::EarlyRebuilds.is_on() { unions } else { usize::MAX },
         );
+    }
+}
+
+/// Makes the change of each step of a log, until the iteration must end.
+struct Replayer<'a> {
+    applier: Applier<'a>,
+    heads: &'a HeadTable,
+}
+
+impl Taker for Replayer<'_> {
+    fn graph(&self) -> &Graph {
+        self.applier.graph
+    }
+
+    #[inline(always)]
+    fn take(&mut self, step: LoggedStep) -> ControlFlow<(), ClassId> {
+        let (_, class) = self.applier.perform(step, self.heads);
+        if self.applier.is_check_due() && self.applier.check() {
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(class)
     }
 }

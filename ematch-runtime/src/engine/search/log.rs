@@ -1,10 +1,21 @@
 //! The changes that a search asks for, before they are made.
+//!
+//! In a large graph nearly every lookup misses the cache. Misses overlap only if their keys are known
+//! ahead, and the key of an outer node holds the results of inner ones. So the steps of a *batch* of
+//! matches are taken level by level: first all that need no result, then all that need only those.
+
+use std::mem::{replace, take};
+use std::ops::{ControlFlow, Range};
 
 use crate::egraph::{Array, ClassId, Graph, HeadId, Reach, prefetch};
 
 /// Marks a class id that is the number of an earlier step, and stands for the class of its node.
 const PENDING: u32 = 1 << 31;
-/// The memory for a step is fetched this many steps ahead.
+/// The same while a log is sifted, for the number of a step among those that are kept.
+const KEPT: u32 = 1 << 30;
+/// The steps that lie deeper than this are taken in order.
+const LEVELS: usize = 6;
+/// When steps are taken in order, their memory is fetched this many steps ahead.
 const PREFETCH_DISTANCE: usize = 16;
 
 /// Adds a node, or unites two classes.
@@ -38,39 +49,49 @@ impl LoggedStep {
         (class.0 & PENDING != 0).then_some((class.0 & !PENDING) as usize)
     }
 
+    /// The step with a replacement for each of its class ids.
+    #[inline(always)]
+    fn map(self, f: impl Fn(ClassId) -> ClassId) -> Self {
+        let [left, right] = self.children;
+        Self { children: [f(left), f(right)], into: f(self.into), ..self }
+    }
+
     /// The step with the result of each earlier one in the place of its number.
     #[inline(always)]
-    pub(super) fn resolved(self, results: &[ClassId]) -> Self {
-        let resolve = |class| Self::source(class).map_or(class, |step| results[step]);
-        let [left, right] = self.children;
-        Self { children: [resolve(left), resolve(right)], into: resolve(self.into), ..self }
+    fn resolved(self, results: &[ClassId]) -> Self {
+        self.map(|class| Self::source(class).map_or(class, |step| results[step]))
     }
 
-    /// Whether neither child is the result of a step.
+    /// Whether it needs the result of no step. If so, this starts to fetch the memory for its lookup.
     #[inline(always)]
-    fn is_ready(&self) -> bool {
-        (self.children[0].0 | self.children[1].0) & PENDING == 0
+    fn prepare(self, graph: &Graph) -> bool {
+        let is_ready = (self.children[0].0 | self.children[1].0 | self.into.0) & PENDING == 0;
+        if is_ready {
+            graph.prefetch((self.head, self.children));
+        }
+        is_ready
     }
 }
 
-/// Starts to fetch what the lookup of a later step than this one will need.
-///
-/// In a large graph nearly every lookup misses the cache, and this lets the misses overlap. A step that
-/// uses the result of another is left out: most such results are new, and their slots are at hand.
-#[inline(always)]
-pub(super) fn prefetch_after(steps: &[LoggedStep], number: usize, graph: &Graph) {
-    prefetch(steps, number + 4 * PREFETCH_DISTANCE);
-    if let Some(later) = steps.get(number + PREFETCH_DISTANCE).filter(|it| it.is_ready()) {
-        graph.prefetch((later.head, later.children));
-    }
+/// What is done with the steps of a log.
+pub(super) trait Taker {
+    /// The graph that they are looked up in.
+    fn graph(&self) -> &Graph;
+
+    /// Gives the result of a step that needs no other, or ends the log.
+    fn take(&mut self, step: LoggedStep) -> ControlFlow<(), ClassId>;
 }
 
-/// Steps in order.
+/// Batches of steps, and then steps that are taken in order.
 #[derive(Clone, Debug, Default)]
 pub struct Log {
     pub(super) steps: Array<LoggedStep>,
-    /// While the steps are gone through: what each has given.
-    pub(super) results: Array<ClassId>,
+    batch_ends: Vec<usize>,
+    /// While the steps are taken: what each has given, or until then what stands for that.
+    results: Array<ClassId>,
+    /// Room for the numbers of the steps of one level, and of those that lie deeper.
+    level: Array<u32>,
+    deeper: Array<u32>,
 }
 
 impl Log {
@@ -87,37 +108,120 @@ impl Log {
 
     pub(super) fn clear(&mut self) {
         self.steps.clear();
+        self.batch_ends.clear();
+    }
+
+    /// Makes a batch of the steps since the last one.
+    pub(super) fn end_batch(&mut self) {
+        self.batch_ends.push(self.steps.len());
+    }
+
+    /// Hands out each step once those that it needs have given their results.
+    #[inline(always)]
+    pub(super) fn feed(&mut self, taker: &mut impl Taker) -> ControlFlow<()> {
+        self.results.clear();
+        self.results.extend((0..self.steps.len()).map(LoggedStep::result));
+        let mut start = 0;
+        for batch in 0..self.batch_ends.len() {
+            let end = self.batch_ends[batch];
+            self.feed_by_level(replace(&mut start, end)..end, taker)?;
+        }
+        let (steps, results) = (&self.steps[..], &mut self.results[..]);
+        for number in start..steps.len() {
+            // Another thread may have written the log.
+            prefetch(steps, number + 4 * PREFETCH_DISTANCE);
+            if let Some(later) = steps.get(number + PREFETCH_DISTANCE) {
+                later.prepare(taker.graph());
+            }
+            results[number] = taker.take(steps[number].resolved(results))?;
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline(never)]
+    fn feed_by_level(&mut self, batch: Range<usize>, taker: &mut impl Taker) -> ControlFlow<()> {
+        if self.level.len() < batch.len() {
+            self.level.resize(batch.len(), 0);
+            self.deeper.resize(batch.len(), 0);
+        }
+        let (steps, results) = (&mut self.steps[..], &mut self.results[..]);
+        let (level, deeper) = (&mut self.level[..], &mut self.deeper[..]);
+        let (mut ready, mut waiting) = (0, 0);
+        for number in batch {
+            prefetch(steps, number + 4 * PREFETCH_DISTANCE);
+            if steps[number].prepare(taker.graph()) {
+                (level[ready], ready) = (number as u32, ready + 1);
+            } else {
+                (deeper[waiting], waiting) = (number as u32, waiting + 1);
+            }
+        }
+        for _ in 0..LEVELS {
+            for &number in &level[..take(&mut ready)] {
+                results[number as usize] = taker.take(steps[number as usize])?;
+            }
+            for position in 0..take(&mut waiting) {
+                let number = deeper[position];
+                let step = steps[number as usize].resolved(results);
+                if step.prepare(taker.graph()) {
+                    let known = &mut steps[number as usize];
+                    (known.children, known.into) = (step.children, step.into);
+                    (level[ready], ready) = (number, ready + 1);
+                } else {
+                    (deeper[waiting], waiting) = (number, waiting + 1);
+                }
+            }
+            if ready == 0 {
+                return ControlFlow::Continue(());
+            }
+        }
+        for &number in level[..ready].iter().chain(&deeper[..waiting]) {
+            results[number as usize] = taker.take(steps[number as usize].resolved(results))?;
+        }
+        ControlFlow::Continue(())
     }
 
     /// Drops the steps that would change nothing from the log of a search that had no graph.
     /// Replaying the rest has the same effect. This only reads the graph, so threads can do it side
     /// by side.
     pub fn sift(&mut self, graph: &Graph) {
-        self.results.resize(self.steps.len(), ClassId::NONE);
-        let (steps, results, mut kept) = (&mut self.steps[..], &mut self.results[..], 0);
-        let canonical = |it| if LoggedStep::source(it).is_some() { it } else { graph.find(it) };
+        let mut sieve = Sieve { graph, kept: Array::default() };
+        _ = self.feed(&mut sieve);
+        self.steps = sieve.kept;
+        self.batch_ends.clear();
+    }
+}
+
+/// Keeps the steps that would change a graph, in the order in which they come.
+struct Sieve<'g> {
+    graph: &'g Graph,
+    kept: Array<LoggedStep>,
+}
+
+impl Taker for Sieve<'_> {
+    fn graph(&self) -> &Graph {
+        self.graph
+    }
+
+    #[inline(always)]
+    fn take(&mut self, mut step: LoggedStep) -> ControlFlow<(), ClassId> {
+        let (graph, mut result) = (self.graph, ClassId(self.kept.len() as u32 | KEPT));
+        let canonical = |it: ClassId| if it.0 & KEPT == 0 { graph.find(it) } else { it };
         let is_visible =
             |&node: &_| graph.places().is_none_or(|it| it.reach(node) != Reach::Hidden);
-        for number in 0..steps.len() {
-            prefetch_after(steps, number, graph);
-            let mut step = steps[number].resolved(results);
-            step.children = [canonical(step.children[0]), canonical(step.children[1])];
-            if step.head != LoggedStep::UNION
-                && step.is_ready()
-                && let Some(node) = graph.lookup(step.head, step.children).filter(is_visible)
-            {
-                let class = graph.class_of(node);
-                let other = if step.into == ClassId::NONE { class } else { canonical(step.into) };
-                results[number] = class;
-                (step.head, step.children) = (LoggedStep::UNION, [other, class]);
-            } else {
-                results[number] = LoggedStep::result(kept);
-            }
-            if step.head != LoggedStep::UNION || step.children[0] != step.children[1] {
-                steps[kept] = step;
-                kept += 1;
-            }
+        let [left, right] = [canonical(step.children[0]), canonical(step.children[1])];
+        step.children = [left, right];
+        if step.head != LoggedStep::UNION
+            && (left.0 | right.0) & KEPT == 0
+            && let Some(node) = graph.lookup(step.head, [left, right]).filter(is_visible)
+        {
+            result = graph.class_of(node);
+            let other = if step.into == ClassId::NONE { result } else { canonical(step.into) };
+            (step.head, step.children) = (LoggedStep::UNION, [other, result]);
         }
-        self.steps.truncate(kept);
+        if step.head != LoggedStep::UNION || step.children[0] != step.children[1] {
+            let pending = |it: ClassId| ClassId(it.0 ^ KEPT ^ PENDING);
+            self.kept.push(step.map(|it| if it.0 & KEPT == 0 { it } else { pending(it) }));
+        }
+        ControlFlow::Continue(result)
     }
 }

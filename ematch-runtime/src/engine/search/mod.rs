@@ -36,5 +36,5 @@ pub use observer::{Addition, Observer};
 pub use program::PlanProgram;
 pub use root_filter::RootFilter;
 pub use rows::Rows;
-pub use state::{Inputs, Roots, Search, SearchOutcome, Store};
+pub use state::{Inputs, ROOT_GROUP, Roots, Search, SearchOutcome, Store};
 pub use steps::Id;

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::applier::BATCH;
 use super::rows::RowsView;
 use super::{Agenda, Applier, BANNED, Budget, Log, Memos, RootFilter, Rows, Stop};
 use crate::egraph::{
@@ -12,8 +13,10 @@ use crate::ir::Error;
 use crate::pattern::plan::Tables;
 use crate::rules::{Facts, Matcher, RuleInfo};
 
+/// So many roots are filtered at once.
+pub const ROOT_GROUP: usize = u64::BITS as usize;
 /// A search that cannot replay gives up when its log has this many steps.
-const SHARED_BATCH: usize = 1 << 18;
+const SHARED_STEPS: usize = 1 << 18;
 /// The clock is read after this many nodes have been visited.
 const FUEL: usize = 1 << 14;
 /// How many join tables a search remembers.
@@ -50,6 +53,9 @@ pub struct Inputs<'a> {
     pub is_tracked: bool,
     /// Whether matches are kept in the agenda, for a later search to apply.
     pub defers: bool,
+    /// Whether the steps of each batch are taken by level. A batch then ends with each
+    /// [group](ROOT_GROUP) of roots, so that the order is the same however groups are shared out.
+    pub is_by_level: bool,
 }
 
 /// What a search changes, or would change.
@@ -145,7 +151,7 @@ impl<'a> Search<'a> {
         let visits = store.visits_left();
         let (has_scopes, batch) = match &store {
             Store::Exclusive(.., applier) => (applier.graph().places().is_some(), applier.batch()),
-            Store::Shared(..) => (false, SHARED_BATCH),
+            Store::Shared(..) => (false, BATCH),
         };
         Self {
             inputs,
@@ -179,12 +185,15 @@ impl<'a> Search<'a> {
         mut search: impl FnMut(&mut Self, &'a Entry),
     ) {
         let since = self.agenda.earliest();
-        for chunk in roots.chunks(u64::BITS as usize) {
-            let mut wanted = filter.admitted(chunk, self.index, since);
+        for group in roots.chunks(ROOT_GROUP) {
+            let mut wanted = filter.admitted(group, self.index, since);
             while wanted != 0 && !self.has_stopped {
-                let root = &chunk[wanted.trailing_zeros() as usize];
+                let root = &group[wanted.trailing_zeros() as usize];
                 self.at_root(root, |this| search(this, root));
                 wanted &= wanted - 1;
+            }
+            if self.inputs.is_by_level {
+                self.flush();
             }
         }
     }
@@ -312,9 +321,15 @@ impl<'a> Search<'a> {
 
     #[inline(never)]
     fn flush(&mut self) {
+        // The steps of a match that is applied alone may depend on their order in other ways.
+        if self.inputs.is_by_level && self.batch > 0 {
+            self.log.end_batch();
+        }
         let (heads, applier) = match &mut self.store {
             Store::Exclusive(heads, _, applier) => (heads, applier),
-            Store::Shared(..) if self.log.len() < self.batch => return,
+            Store::Shared(..) if self.log.len() < SHARED_STEPS && !self.has_stopped => {
+                return self.batch = self.log.len() + BATCH;
+            }
             Store::Shared(..) => {
                 self.log.clear();
                 return self.stop();
