@@ -14,6 +14,9 @@ use super::{Array, ClassId, HeadId, NodeId, Places, Side, Stamp, fold_operands, 
 use crate::ablation::Technique;
 use crate::hash::HashSet;
 
+/// A graph with more nodes than this is large.
+const LARGE: usize = 1 << 17;
+
 /// An e-node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Node {
@@ -310,7 +313,12 @@ impl Graph {
     /// Whether the graph has outgrown the caches that are near a core.
     #[inline]
     pub fn is_large(&self) -> bool {
-        self.nodes.len() > 1 << 17 && Technique::OverlappedLookups.is_on()
+        self.nodes.len() > LARGE && Technique::OverlappedLookups.is_on()
+    }
+
+    /// Whether it is large, or so near that one search often makes it so.
+    pub fn may_grow_large(&self) -> bool {
+        self.nodes.len() > LARGE / 4 && Technique::OverlappedLookups.is_on()
     }
 
     /// Finds or adds a node. A new one joins the class `into`, or gets a class of its own if that is

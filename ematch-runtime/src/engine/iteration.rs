@@ -147,7 +147,7 @@ impl<'a> Searcher<'a> {
                     budget,
                     is_tracked,
                     defers: planned.defers && round < ROUNDS,
-                    is_by_level: applier.graph().is_large(),
+                    is_by_level: applier.graph().may_grow_large(),
                 };
                 let mut search = PartSearch {
                     part,

@@ -87,9 +87,9 @@ pub(super) enum Route {
 }
 
 impl Route {
-    pub(super) fn to(store: &Store<'_>) -> Self {
+    pub(super) fn to(store: &Store<'_>, inputs: &Inputs<'_>) -> Self {
         match store {
-            Store::Exclusive(.., it) if it.graph().is_large() => Self::Logged,
+            Store::Exclusive(.., it) if inputs.is_by_level || it.graph().is_large() => Self::Logged,
             Store::Exclusive(.., it) if it.is_plain() => Self::Direct,
             Store::Exclusive(.., it) if it.stop().is_none() && it.observer.is_none() => {
                 Self::DirectWithExtras
@@ -162,7 +162,7 @@ impl<'a> Search<'a> {
             has_scopes,
             batch,
             has_stopped: matches!(&store, Store::Exclusive(.., it) if it.stop().is_some()),
-            route: Route::to(&store),
+            route: Route::to(&store, &inputs),
             store,
             agenda,
             log,
@@ -395,7 +395,7 @@ impl<'a> Search<'a> {
             applier.move_to(place);
             self.batch = applier.batch();
             if !self.has_stopped {
-                self.route = Route::to(&self.store);
+                self.route = Route::to(&self.store, &self.inputs);
             }
         }
     }

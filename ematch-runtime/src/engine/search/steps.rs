@@ -232,7 +232,7 @@ impl<'a> Search<'a> {
     fn check(&mut self) {
         if let Store::Exclusive(.., applier) = &mut self.store {
             let must_stop = applier.check();
-            self.route = Route::to(&self.store);
+            self.route = Route::to(&self.store, &self.inputs);
             if must_stop {
                 self.stop();
             }
