@@ -103,6 +103,14 @@ impl HashCons {
         prefetch(&self.slots, home);
     }
 
+    /// Starts to fetch the node that a key is likely to find, once its slots have come.
+    #[inline(always)]
+    pub(super) fn prefetch_node(&self, nodes: &[Node], key: Key) {
+        let Hashed { first, home, tag } = self.hash(key);
+        let [first, home] = [first, home].map(|index| (self.slots[index] ^ tag).wrapping_sub(1));
+        prefetch(nodes, (first.min(home) as usize).min(nodes.len() - 1));
+    }
+
     /// Points the slot at which a lookup ended to a node.
     #[inline(always)]
     pub(super) fn replace(&mut self, slot: TableSlot, node: NodeId) {

@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use super::{ClassId, Graph, HeadId, Key, Node, NodeId, crew};
+use super::{ClassId, Graph, HeadId, Node, NodeId, crew, prefetch};
 
 /// Unions are few when there is less than one for this many nodes.
 const NODES_PER_UNION: usize = 64;
@@ -98,17 +98,26 @@ impl Graph {
         crew::share(parts.zip(&mut stale), |((nodes, first), stale)| {
             *stale = self.stale_among(nodes, first);
         });
-        for ids in stale.iter().flat_map(|part| part.chunks(OVERLAP)) {
-            ids.iter().for_each(|&id| self.prefetch(self.canonical_key(id)));
-            ids.iter().for_each(|&id| self.repair_in_sweep(id, is_eager));
+        for some in stale.iter().flat_map(|part| part.chunks(OVERLAP)) {
+            for &(id, node) in some {
+                self.prefetch((node.head, node.children));
+                prefetch(&self.nodes, id.index());
+                self.classes.prefetch(node.class);
+            }
+            for (_, node) in some {
+                self.table.prefetch_node(&self.nodes, (node.head, node.children));
+            }
+            some.iter().for_each(|&(id, _)| self.repair_in_sweep(id, is_eager));
         }
     }
 
+    /// Each comes as it would be after a repair now.
     #[inline(never)]
-    fn stale_among(&self, nodes: &[Node], first: usize) -> Vec<NodeId> {
+    fn stale_among(&self, nodes: &[Node], first: usize) -> Vec<(NodeId, Node)> {
         let (mut stale, mut rest) = (Vec::with_capacity(256), nodes.iter());
-        while rest.any(|node| self.is_stale(node)) {
-            stale.push(NodeId((first + nodes.len() - rest.len() - 1) as u32));
+        while let Some(node) = rest.find(|node| self.is_stale(node)) {
+            let id = NodeId((first + nodes.len() - rest.len() - 1) as u32);
+            stale.push((id, Node { children: node.children.map(|it| self.find(it)), ..*node }));
         }
         stale
     }
@@ -126,12 +135,6 @@ impl Graph {
                 self.uses.merge(winner, loser);
             }
         }
-    }
-
-    #[inline]
-    fn canonical_key(&self, id: NodeId) -> Key {
-        let Node { head, children: [left, right], .. } = self.nodes[id.index()];
-        (head, [self.find(left), self.find(right)])
     }
 
     fn unite_pending(&mut self) {

@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::{Array, ClassId};
+use super::{Array, ClassId, prefetch};
 
 /// A union-find by size, in which a class that a search has seen outranks every newer one.
 ///
@@ -37,6 +37,11 @@ impl UnionFind {
     #[inline(always)]
     pub(super) fn are_roots(&self, [a, b]: [ClassId; 2]) -> bool {
         self.links[a.index()] & self.links[b.index()] < 0
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, class: ClassId) {
+        prefetch(&self.links, class.index());
     }
 
     #[inline]

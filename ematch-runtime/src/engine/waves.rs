@@ -46,11 +46,11 @@ struct Chunk<'r> {
 impl Chunk<'_> {
     /// Returns `false` if the chunk must be searched again alone: its search gave up, or the limit
     /// on visits falls within it.
-    fn replay(&mut self, applier: &mut Applier<'_>, heads: &HeadTable) -> bool {
+    fn replay(&self, applier: &mut Applier<'_>, heads: &HeadTable) -> bool {
         let visits = self.visits.filter(|&it| it <= applier.visits_left());
         if let Some(visits) = visits.filter(|_| applier.stop().is_none()) {
             applier.count_visits(visits);
-            applier.replay(&mut self.log, heads);
+            applier.replay(&self.log, heads);
         }
         visits.is_some()
     }
@@ -173,8 +173,8 @@ impl PartSearch<'_, '_> {
             if sifts {
                 wave.par_iter_mut().with_max_len(1).for_each(|chunk| chunk.log.sift(graph));
             }
-            let replayed = self.replay_and_search(&mut wave, &mut next);
-            for chunk in &mut wave[replayed..] {
+            let replayed = self.replay_and_search(&wave, &mut next);
+            for chunk in &wave[replayed..] {
                 if !chunk.replay(self.applier, self.heads.table()) {
                     self.alone(Task::Planned(chunk.roots))?;
                 }
@@ -186,7 +186,7 @@ impl PartSearch<'_, '_> {
     }
 
     /// Returns how many chunks it replayed before one that must be searched again.
-    fn replay_and_search(&mut self, wave: &mut [Chunk<'_>], next: &mut [Chunk<'_>]) -> usize {
+    fn replay_and_search(&mut self, wave: &[Chunk<'_>], next: &mut [Chunk<'_>]) -> usize {
         let Self { part, round, inputs, heads, memos, applier, agenda, .. } = self;
         let (heads, memos, visits) = (&**heads, &**memos, applier.visits_left());
         let search = |chunk: &mut Chunk<'_>| {
@@ -196,7 +196,7 @@ impl PartSearch<'_, '_> {
             chunk.visits = Some(search.finish()).filter(|it| it.is_complete).map(|it| it.visits);
         };
         let replay = || {
-            let first_left = wave.iter_mut().position(|it| !it.replay(applier, heads.table()));
+            let first_left = wave.iter().position(|it| !it.replay(applier, heads.table()));
             first_left.unwrap_or(wave.len())
         };
         rayon::join(replay, || next.par_iter_mut().with_max_len(1).for_each(search)).0

@@ -3,11 +3,12 @@
 //! Only a step that adds a node or queues a union can trigger a rebuild or reach a limit on size.
 //! So both happen at the same points whether or not the steps without effect were dropped first.
 
+use std::mem::take;
 use std::ops::ControlFlow;
 
 use smallvec::SmallVec;
 
-use super::log::Taker;
+use super::log::{Feeder, Taker};
 use super::{Budget, Log, LoggedStep, Observer, Stop};
 use crate::ablation::Technique;
 use crate::egraph::{ClassId, Graph, HeadId, HeadTable, Key, NodeId, Place, Reach};
@@ -43,6 +44,7 @@ pub struct Replay {
     /// No limit is reached, and no rebuild is due, below these numbers of nodes and unions.
     next_check: (usize, usize),
     stop: Option<Stop>,
+    feeder: Feeder,
     /// A warning for each rule that would have created an ill-formed op in this graph.
     pub refusals: IndexMap<usize, String>,
 }
@@ -142,9 +144,11 @@ impl<'a> Applier<'a> {
     }
 
     /// Makes the changes of a log.
-    pub fn replay(&mut self, log: &mut Log, heads: &HeadTable) {
+    pub fn replay(&mut self, log: &Log, heads: &HeadTable) {
         self.state.steps += log.len();
-        _ = log.feed(&mut Replayer { applier: self.reborrow(), heads });
+        let mut feeder = take(&mut self.state.feeder);
+        _ = feeder.feed(log, &mut Replayer { applier: self.reborrow(), heads });
+        self.state.feeder = feeder;
     }
 
     /// Makes the changes of a log that holds one match, and tells the observer.

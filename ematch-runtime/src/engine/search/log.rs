@@ -87,11 +87,6 @@ pub(super) trait Taker {
 pub struct Log {
     pub(super) steps: Array<LoggedStep>,
     batch_ends: Vec<usize>,
-    /// While the steps are taken: what each has given, or until then what stands for that.
-    results: Array<ClassId>,
-    /// Room for the numbers of the steps of one level, and of those that lie deeper.
-    level: Array<u32>,
-    deeper: Array<u32>,
 }
 
 impl Log {
@@ -116,19 +111,39 @@ impl Log {
         self.batch_ends.push(self.steps.len());
     }
 
+    /// Drops the steps that would change nothing from the log of a search that had no graph.
+    /// Replaying the rest has the same effect. This only reads the graph, so threads can do it side
+    /// by side.
+    pub fn sift(&mut self, graph: &Graph) {
+        let mut sieve = Sieve { graph, kept: Array::default() };
+        _ = Feeder::default().feed(self, &mut sieve);
+        self.steps = sieve.kept;
+        self.batch_ends.clear();
+    }
+}
+
+/// Hands out the steps of logs. It only reads those, since they may lie in another core's cache.
+#[derive(Debug, Default)]
+pub(super) struct Feeder {
+    /// What each step has given, or until then what stands for that.
+    results: Array<ClassId>,
+    /// Room for the steps of one level with their numbers, and for the numbers of the deeper ones.
+    level: Array<(LoggedStep, u32)>,
+    deeper: Array<u32>,
+}
+
+impl Feeder {
     /// Hands out each step once those that it needs have given their results.
     #[inline(always)]
-    pub(super) fn feed(&mut self, taker: &mut impl Taker) -> ControlFlow<()> {
+    pub(super) fn feed(&mut self, log: &Log, taker: &mut impl Taker) -> ControlFlow<()> {
+        let (steps, mut start) = (&log.steps[..], 0);
         self.results.clear();
-        self.results.extend((0..self.steps.len()).map(LoggedStep::result));
-        let mut start = 0;
-        for batch in 0..self.batch_ends.len() {
-            let end = self.batch_ends[batch];
-            self.feed_by_level(replace(&mut start, end)..end, taker)?;
+        self.results.extend((0..steps.len()).map(LoggedStep::result));
+        for &end in &log.batch_ends {
+            self.feed_by_level(steps, replace(&mut start, end)..end, taker)?;
         }
-        let (steps, results) = (&self.steps[..], &mut self.results[..]);
+        let results = &mut self.results[..];
         for number in start..steps.len() {
-            // Another thread may have written the log.
             prefetch(steps, number + 4 * PREFETCH_DISTANCE);
             if let Some(later) = steps.get(number + PREFETCH_DISTANCE) {
                 later.prepare(taker.graph());
@@ -139,33 +154,38 @@ impl Log {
     }
 
     #[inline(never)]
-    fn feed_by_level(&mut self, batch: Range<usize>, taker: &mut impl Taker) -> ControlFlow<()> {
+    fn feed_by_level(
+        &mut self,
+        steps: &[LoggedStep],
+        batch: Range<usize>,
+        taker: &mut impl Taker,
+    ) -> ControlFlow<()> {
         if self.level.len() < batch.len() {
-            self.level.resize(batch.len(), 0);
+            self.level.resize(batch.len(), (steps[batch.start], 0));
             self.deeper.resize(batch.len(), 0);
         }
-        let (steps, results) = (&mut self.steps[..], &mut self.results[..]);
-        let (level, deeper) = (&mut self.level[..], &mut self.deeper[..]);
+        let (results, level, deeper) =
+            (&mut self.results[..], &mut self.level[..], &mut self.deeper[..]);
         let (mut ready, mut waiting) = (0, 0);
-        for number in batch {
-            prefetch(steps, number + 4 * PREFETCH_DISTANCE);
-            if steps[number].prepare(taker.graph()) {
-                (level[ready], ready) = (number as u32, ready + 1);
+        for (&step, number) in steps[batch.clone()].iter().zip(batch.start as u32..) {
+            if step.prepare(taker.graph()) {
+                (level[ready], ready) = ((step, number), ready + 1);
             } else {
-                (deeper[waiting], waiting) = (number as u32, waiting + 1);
+                (deeper[waiting], waiting) = (number, waiting + 1);
             }
         }
+        let mut ahead = batch.end;
         for _ in 0..LEVELS {
-            for &number in &level[..take(&mut ready)] {
-                results[number as usize] = taker.take(steps[number as usize])?;
+            for &(step, number) in &level[..take(&mut ready)] {
+                prefetch(steps, ahead);
+                ahead += 1;
+                results[number as usize] = taker.take(step)?;
             }
             for position in 0..take(&mut waiting) {
                 let number = deeper[position];
                 let step = steps[number as usize].resolved(results);
                 if step.prepare(taker.graph()) {
-                    let known = &mut steps[number as usize];
-                    (known.children, known.into) = (step.children, step.into);
-                    (level[ready], ready) = (number, ready + 1);
+                    (level[ready], ready) = ((step, number), ready + 1);
                 } else {
                     (deeper[waiting], waiting) = (number, waiting + 1);
                 }
@@ -174,20 +194,11 @@ impl Log {
                 return ControlFlow::Continue(());
             }
         }
-        for &number in level[..ready].iter().chain(&deeper[..waiting]) {
+        for number in level[..ready].iter().map(|it| it.1).chain(deeper[..waiting].iter().copied())
+        {
             results[number as usize] = taker.take(steps[number as usize].resolved(results))?;
         }
         ControlFlow::Continue(())
-    }
-
-    /// Drops the steps that would change nothing from the log of a search that had no graph.
-    /// Replaying the rest has the same effect. This only reads the graph, so threads can do it side
-    /// by side.
-    pub fn sift(&mut self, graph: &Graph) {
-        let mut sieve = Sieve { graph, kept: Array::default() };
-        _ = self.feed(&mut sieve);
-        self.steps = sieve.kept;
-        self.batch_ends.clear();
     }
 }
 
