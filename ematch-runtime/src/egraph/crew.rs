@@ -28,6 +28,16 @@ pub(super) fn share<T: Send>(parts: impl Iterator<Item = T>, work: impl Fn(T) + 
     }
 }
 
+/// Does two pieces of work, in either order.
+pub(super) fn join(one: impl FnOnce() + Send, other: impl FnOnce() + Send) {
+    if IS_ENLISTED.get() {
+        rayon::join(one, other);
+    } else {
+        one();
+        other();
+    }
+}
+
 /// Has an idle thread do work that only saves time, if there are threads. Nobody waits for it.
 pub(super) fn offer(work: impl FnOnce() + Send + 'static) {
     if IS_ENLISTED.get() {

@@ -9,16 +9,18 @@
 //! Nothing is ever removed: when a node's children change, its old slot no longer compares equal.
 
 use std::hint::select_unpredictable;
+use std::mem::swap;
 
 use super::memory::prefetch;
-use super::{Array, ClassId, HeadId, Node, NodeId};
+use super::{Array, ClassId, HeadId, Node, NodeId, crew};
 
 /// A table with at most so many slots is small.
 const SMALL_SLOTS: usize = 1 << 16;
 /// From so many slots on, fresh memory costs more than filling the table again.
 const HUGE_SLOTS: usize = 1 << 22;
-/// While a table is filled, so many nodes wait for memory at once.
-const OVERLAP: usize = 64;
+/// A table is filled with so many nodes at a time, of which so many wait for memory at once.
+const PART: usize = 1 << 13;
+const OVERLAP: usize = 32;
 
 /// What a node is looked up by.
 pub type Key = (HeadId, [ClassId; 2]);
@@ -27,10 +29,16 @@ pub type Key = (HeadId, [ClassId; 2]);
 pub(super) struct HashCons {
     /// The open-addressed table, and then a slot for each class.
     slots: Array<u32>,
+    shape: Shape,
+    /// How many more slots of the open-addressed table may be taken before it grows.
+    room: usize,
+}
+
+/// What turns a key into slots and a tag.
+#[derive(Clone, Copy, Debug, Default)]
+struct Shape {
     /// The size of the open-addressed table, which is a power of two.
     size: usize,
-    /// How many more of its slots may be taken before it grows.
-    room: usize,
     /// A slot is zero, or one more than a node's id in these bits and a tag in the others. The tag is
     /// part of the hash, and each of its bits halves the nodes that are fetched in vain.
     id_mask: u32,
@@ -59,6 +67,47 @@ fn size_for(expected: usize) -> usize {
     at_least(expected * 6).clamp(4 * SMALL_SLOTS, at_least(expected * 3).max(HUGE_SLOTS))
 }
 
+impl Shape {
+    #[inline(always)]
+    fn is_small(self) -> bool {
+        self.size <= SMALL_SLOTS
+    }
+
+    #[inline(always)]
+    fn hash(self, (head, [left, right]): Key) -> Hashed {
+        let children = u64::from(left.0) << 32 | u64::from(right.0);
+        let seed = u64::from(head.0).wrapping_mul(0xd6e8_feb8_6659_fd93);
+        let product = u128::from(children ^ seed) * 0x9e37_79b9_7f4a_7c15;
+        let hash = (product >> 64) as u64 ^ product as u64;
+        let (home, tag) = ((hash >> 32) as usize & (self.size - 1), hash as u32 & !self.id_mask);
+        if self.is_small() {
+            return Hashed { first: home, home: (home + 1) & (self.size - 1), tag };
+        }
+        Hashed { first: self.size + left.max(right).index(), home, tag }
+    }
+
+    /// Gives the free slots of classes to live nodes, of which the first has this content but for its
+    /// tag. For each node that is `left`, lists where to look for a slot and what to put there.
+    #[inline(never)]
+    fn claim(self, owned: &mut [u32], nodes: &[Node], first: u32, left: &mut Array<(u32, u32)>) {
+        left.resize(nodes.len(), (0, 0));
+        let (list, mut count) = (&mut left[..], 0);
+        for (node, id) in nodes.iter().zip(first..) {
+            let Hashed { first, home, tag } = self.hash((node.head, node.children));
+            let (mut is_left, mut index) = (node.is_live(), first);
+            if !self.is_small() {
+                let slot = &mut owned[first - self.size];
+                let is_taken = (*slot == 0) & is_left;
+                *slot = select_unpredictable(is_taken, tag | id, *slot);
+                (is_left, index) = (is_left & !is_taken, home);
+            }
+            list[count] = (index as u32, tag | id);
+            count += usize::from(is_left);
+        }
+        left.truncate(count);
+    }
+}
+
 impl HashCons {
     #[inline]
     pub(super) fn add_class(&mut self) {
@@ -66,21 +115,8 @@ impl HashCons {
     }
 
     #[inline(always)]
-    fn hash(&self, (head, [left, right]): Key) -> Hashed {
-        let children = u64::from(left.0) << 32 | u64::from(right.0);
-        let seed = u64::from(head.0).wrapping_mul(0xd6e8_feb8_6659_fd93);
-        let product = u128::from(children ^ seed) * 0x9e37_79b9_7f4a_7c15;
-        let hash = (product >> 64) as u64 ^ product as u64;
-        let (home, tag) = ((hash >> 32) as usize & (self.size - 1), hash as u32 & !self.id_mask);
-        if self.size <= SMALL_SLOTS {
-            return Hashed { first: home, home: (home + 1) & (self.size - 1), tag };
-        }
-        Hashed { first: self.size + left.max(right).index(), home, tag }
-    }
-
-    #[inline(always)]
     pub(super) fn find(&self, nodes: &[Node], key: Key) -> (TableSlot, Option<NodeId>) {
-        let Hashed { first: mut index, home: mut next, tag } = self.hash(key);
+        let Hashed { first: mut index, home: mut next, tag } = self.shape.hash(key);
         loop {
             let content = self.slots[index];
             if content == 0 {
@@ -91,14 +127,14 @@ impl HashCons {
             if nodes.get(id.index()).is_some_and(|node| (node.head, node.children) == key) {
                 return (TableSlot { index, tag }, Some(id));
             }
-            (index, next) = (next, (next + 1) & (self.size - 1));
+            (index, next) = (next, (next + 1) & (self.shape.size - 1));
         }
     }
 
     /// Starts to fetch the slots of a key, whose children need not exist.
     #[inline(always)]
     pub(super) fn prefetch(&self, key: Key) {
-        let Hashed { first, home, .. } = self.hash(key);
+        let Hashed { first, home, .. } = self.shape.hash(key);
         prefetch(&self.slots, first);
         prefetch(&self.slots, home);
     }
@@ -106,7 +142,7 @@ impl HashCons {
     /// Starts to fetch the node that a key is likely to find, once its slots have come.
     #[inline(always)]
     pub(super) fn prefetch_node(&self, nodes: &[Node], key: Key) {
-        let Hashed { first, home, tag } = self.hash(key);
+        let Hashed { first, home, tag } = self.shape.hash(key);
         let [first, home] = [first, home].map(|index| (self.slots[index] ^ tag).wrapping_sub(1));
         prefetch(nodes, (first.min(home) as usize).min(nodes.len() - 1));
     }
@@ -121,18 +157,22 @@ impl HashCons {
     #[inline(always)]
     pub(super) fn insert(&mut self, slot: TableSlot, node: NodeId, nodes: &[Node], live: usize) {
         self.replace(slot, node);
-        self.room -= usize::from(slot.index < self.size);
-        if (self.room == 0) | (node.0 + 1 == self.id_mask) {
+        self.room -= usize::from(slot.index < self.shape.size);
+        if (self.room == 0) | (node.0 + 1 == self.shape.id_mask) {
             // The slots of nodes that have died are freed.
-            let size = if self.room == 0 { size_for(live.min(self.size / 2)) } else { self.size };
-            self.fill(nodes, self.slots.len() - self.size, size);
+            let size = if self.room == 0 {
+                size_for(live.min(self.shape.size / 2))
+            } else {
+                self.shape.size
+            };
+            self.fill(nodes, self.slots.len() - self.shape.size, size);
         }
     }
 
     /// Makes room for so many more nodes.
     pub(super) fn reserve(&mut self, nodes: &[Node], more: usize) {
         if more > self.room {
-            self.fill(nodes, self.slots.len() - self.size, size_for(nodes.len() + more / 2));
+            self.fill(nodes, self.slots.len() - self.shape.size, size_for(nodes.len() + more / 2));
         }
     }
 
@@ -155,31 +195,37 @@ impl HashCons {
             self.slots.clear();
             self.slots.resize(size + classes, 0);
         }
-        let is_small = size <= SMALL_SLOTS;
-        (self.size, self.room) = (size, if is_small { size / 4 } else { size / 2 });
-        self.id_mask = (nodes.len() + size).next_power_of_two().min(1 << 28) as u32 - 1;
-        let mut rest = [(0, 0); OVERLAP];
-        for (nodes, first_id) in nodes.chunks(OVERLAP).zip((1..).step_by(OVERLAP)) {
-            let mut count = 0;
-            for (node, id) in nodes.iter().zip(first_id..) {
-                let Hashed { first, home, tag } = self.hash((node.head, node.children));
-                prefetch(&self.slots, home);
-                let first = &mut self.slots[first];
-                *first = select_unpredictable((*first == 0) & node.is_live(), tag | id, *first);
-                rest[count % OVERLAP] = (home, tag | id);
-                count += usize::from((*first != tag | id) & node.is_live());
+        let id_mask = (nodes.len() + size).next_power_of_two().min(1 << 28) as u32 - 1;
+        let shape = Shape { size, id_mask };
+        (self.shape, self.room) = (shape, if shape.is_small() { size / 4 } else { size / 2 });
+        let (open, owned) = self.slots.split_at_mut(size);
+        // While one part of the nodes takes the slots of classes, what is left of the last is placed.
+        let (mut left, mut placed) = (Array::default(), Array::default());
+        for (part, first) in nodes.chunks(PART).chain([&[][..]]).zip((1..).step_by(PART)) {
+            swap(&mut left, &mut placed);
+            assert!(placed.len() < self.room, "a table is made large enough for its nodes");
+            self.room -= placed.len();
+            let mut claim = || shape.claim(owned, part, first, &mut left);
+            if part.len() == PART {
+                crew::join(claim, || place(open, &placed));
+            } else {
+                claim();
+                place(open, &placed);
             }
-            for &(mut index, content) in &rest[..count] {
-                while self.slots[index] != 0 {
-                    index = (index + 1) & (size - 1);
-                }
-                self.slots[index] = content;
-            }
-            let taken =
-                if is_small { nodes.iter().filter(|it| it.is_live()).count() } else { count };
-            assert!(taken < self.room, "a table is made large enough for its nodes");
-            self.room -= taken;
         }
+    }
+}
+
+/// Puts each content into the first free slot of the open-addressed table from an index on.
+#[inline(never)]
+fn place(slots: &mut [u32], contents: &[(u32, u32)]) {
+    for (number, &(index, content)) in contents.iter().enumerate() {
+        contents.get(number + OVERLAP).inspect(|later| prefetch(slots, later.0 as usize));
+        let mut index = index as usize;
+        while slots[index] != 0 {
+            index = (index + 1) & (slots.len() - 1);
+        }
+        slots[index] = content;
     }
 }
 
@@ -212,7 +258,7 @@ mod tests {
             Vec::from_iter(pairs.map(|children| Node { head, children, class: children[0] }));
         let mut table = HashCons::default();
         table.restart(&nodes, classes);
-        assert!((1..table.size / 2).contains(&table.room));
+        assert!((1..table.shape.size / 2).contains(&table.room));
         let last = nodes.len() - 1;
         assert_eq!(table.find(&nodes, (head, nodes[last].children)).1, Some(NodeId::at(last)));
     }

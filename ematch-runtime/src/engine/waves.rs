@@ -134,9 +134,12 @@ impl PartSearch<'_, '_> {
             let (work, graph) = (chunk.len() + self.applier.steps() - steps, self.applier.graph());
             (size, all_work) = (self.chunk_size(size, chunk.len(), work), all_work + work);
             let changes_little = (graph.effort() - first_effort) * WORK_PER_CHANGE <= all_work;
-            if all_work >= SAMPLE_WORK
-                && roots.len() * work / chunk.len() >= MIN_WORK
-                && (changes_little || graph.node_bound() > CACHED_NODES)
+            let is_cached = graph.node_bound() <= CACHED_NODES;
+            let (sample, least) =
+                if is_cached { (SAMPLE_WORK, MIN_WORK) } else { (0, MIN_WORK / 8) };
+            if all_work >= sample
+                && roots.len() * work / chunk.len() >= least
+                && (changes_little || !is_cached)
                 && let Some(pool) = threads.pool()
             {
                 // Replaying on a thread of the pool spares each wave a sleep and a cold cache.
