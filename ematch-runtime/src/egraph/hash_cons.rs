@@ -251,6 +251,19 @@ mod tests {
     }
 
     #[test]
+    fn nodes_are_found_when_their_ids_outgrow_the_bits_that_tags_left_them() {
+        let (head, mut graph) = (HeadId::new(1, false), crate::egraph::Graph::default());
+        let mut tower = vec![graph.add_leaf(head, ClassId::NONE, 0)];
+        // Each node is the first that its class owns, so a table that is not small never fills up.
+        for level in 0..16 * SMALL_SLOTS {
+            tower.push(graph.add(head, [tower[level].1, ClassId::NONE], ClassId::NONE, 0));
+        }
+        assert!(graph.table.shape.size <= tower.len() / 4);
+        let finds = |pair: &[(NodeId, ClassId)]| graph.lookup(head, [pair[0].1, ClassId::NONE]);
+        assert!(tower.windows(2).all(|pair| finds(pair) == Some(pair[1].0)));
+    }
+
+    #[test]
     fn a_huge_table_has_room_after_a_restart_with_few_classes() {
         let (head, classes) = (HeadId::new(1, false), 1500);
         let pairs = (0..classes * classes).map(|it| [it / classes, it % classes].map(ClassId::at));

@@ -157,7 +157,7 @@ fn populate(page: usize) {
 
 /// Has threads share the supply of the pages that are about to be written, in a large block.
 fn populate_together<T>(start: *const T, bytes: usize) {
-    if bytes >= 2 * HUGE_PAGE && crew::is_enlisted() && cfg!(target_os = "linux") {
+    if bytes >= 2 * HUGE_PAGE && crew::is_at_hand() && cfg!(target_os = "linux") {
         crew::share((start.addr()..start.addr() + bytes).step_by(HUGE_PAGE), populate);
     }
 }

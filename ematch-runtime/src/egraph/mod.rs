@@ -25,7 +25,7 @@ mod union_find;
 mod uses;
 mod watches;
 
-pub use crew::enlist;
+pub use crew::with_crew;
 pub use frozen::Frozen;
 pub use graph::{Graph, Journal, Node, Usage};
 pub use hash_cons::Key;

@@ -232,8 +232,8 @@ mod tests {
         let (mut alone, mut shared) = (towers(20_000, 3), towers(20_000, 3));
         assert!(alone.is_large());
         alone.rebuild();
-        let pool = ThreadPoolBuilder::new().num_threads(3).start_handler(|_| crew::enlist());
-        pool.build().unwrap().install(|| shared.rebuild());
+        let pool = ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+        crew::with_crew(&pool, || shared.rebuild());
         shared.check();
         assert_eq!((shared.class_count(), shared.node_count()), (80_000, 100_000));
         let content = |graph: &Graph| {

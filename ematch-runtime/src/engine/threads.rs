@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::egraph::{Graph, enlist};
+use crate::egraph::{Graph, with_crew};
 
 /// Fewer unions are performed sooner than a thread wakes up.
 const MIN_UNIONS: usize = 256;
@@ -45,22 +45,18 @@ impl Threads {
         self.count > 1 && self.busy.load(Ordering::Relaxed) < self.count
     }
 
-    /// Rebuilds a graph. If it is large, the threads that have been started help.
+    /// Rebuilds a graph. If it is large, idle threads that have been started help.
     pub(crate) fn rebuild(&self, graph: &mut Graph) {
+        let may_pay = graph.is_large() && graph.pending_unions() > MIN_UNIONS;
         match self.pool.get() {
-            Some(Some(pool)) if graph.is_large() && graph.pending_unions() > MIN_UNIONS => {
-                pool.install(|| graph.rebuild());
-            }
+            Some(Some(pool)) if may_pay && self.has_idle() => with_crew(pool, || graph.rebuild()),
             _ => graph.rebuild(),
         }
     }
 
     /// The pool, unless one thread is wanted or no other can be started.
     pub fn pool(&self) -> Option<&ThreadPool> {
-        let builder = || {
-            let builder = ThreadPoolBuilder::new().num_threads(self.count).stack_size(8 << 20);
-            builder.start_handler(|_| enlist())
-        };
+        let builder = || ThreadPoolBuilder::new().num_threads(self.count).stack_size(8 << 20);
         self.pool.get_or_init(|| (self.count > 1).then(|| builder().build().ok())?).as_ref()
     }
 }

@@ -9,7 +9,8 @@
 //!    very graph that it would have made alone.
 //!
 //! All threads share the first two, and the first stage of a wave runs beside the last of the wave
-//! before it.
+//! before it. In the third, idle threads help with the sweeps of a rebuild, the growth of the hash
+//! table and the wait for fresh pages.
 
 use std::mem::{swap, take};
 
@@ -18,20 +19,21 @@ use rayon::prelude::*;
 use super::rulebook::LinkedPart;
 use super::search::{Agenda, Applier, Inputs, Log, Memos, ROOT_GROUP, Search, Store};
 use super::{Heads, Threads};
-use crate::egraph::{Entry, HeadTable};
+use crate::egraph::{Entry, HeadTable, with_crew};
 use crate::ir::Error;
 use crate::rules::Matcher;
 
 const MIN_ROOTS: usize = 2048;
 /// A chunk of roots should make about this much work, in steps and roots.
 const CHUNK_WORK: usize = 1 << 12;
-/// Threads start once this much work has been done alone, if `MIN_WORK` more is to come.
-const SAMPLE_WORK: usize = 1 << 14;
-const MIN_WORK: usize = 1 << 17;
+/// Threads start only if this much work is to come.
+const MIN_WORK: usize = 1 << 14;
 const CHUNKS_PER_THREAD: usize = 4;
-/// A graph with fewer nodes stays in one core's cache. Threads then pay only if at most one in
-/// `WORK_PER_CHANGE` units of work changes it.
+/// A graph with fewer nodes stays in one core's cache. Threads then pay only for `MIN_CACHED_WORK`,
+/// and only if at most one in `WORK_PER_CHANGE` units of a sample has changed the graph.
 const CACHED_NODES: usize = 1 << 16;
+const MIN_CACHED_WORK: usize = 1 << 17;
+const SAMPLE_WORK: usize = 1 << 14;
 const WORK_PER_CHANGE: usize = 4;
 
 /// Some roots, and what their matches do.
@@ -134,16 +136,15 @@ impl PartSearch<'_, '_> {
             let (work, graph) = (chunk.len() + self.applier.steps() - steps, self.applier.graph());
             (size, all_work) = (self.chunk_size(size, chunk.len(), work), all_work + work);
             let changes_little = (graph.effort() - first_effort) * WORK_PER_CHANGE <= all_work;
-            let is_cached = graph.node_bound() <= CACHED_NODES;
-            let (sample, least) =
-                if is_cached { (SAMPLE_WORK, MIN_WORK) } else { (0, MIN_WORK / 8) };
-            if all_work >= sample
-                && roots.len() * work / chunk.len() >= least
-                && (changes_little || !is_cached)
-                && let Some(pool) = threads.pool()
-            {
+            let to_come = roots.len() * work / chunk.len();
+            let do_threads_pay = if graph.node_bound() > CACHED_NODES {
+                to_come >= MIN_WORK
+            } else {
+                to_come >= MIN_CACHED_WORK && all_work >= SAMPLE_WORK && changes_little
+            };
+            if do_threads_pay && let Some(pool) = threads.pool() {
                 // Replaying on a thread of the pool spares each wave a sleep and a cold cache.
-                pool.install(|| self.in_waves(&mut roots, size, threads.count()))?;
+                with_crew(pool, || self.in_waves(&mut roots, size, threads.count()))?;
             }
         }
         self.alone(Task::Planned(roots))

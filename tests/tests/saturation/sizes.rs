@@ -62,6 +62,22 @@ fn a_graph_that_outgrows_the_cache_is_the_same_on_any_threads() {
 }
 
 #[test]
+fn a_large_graph_is_written_in_one_order_whether_threads_share_it_or_rules_are_counted() {
+    // The first rule adds nodes and unions, and the second finds nearly all that it builds.
+    let rules =
+        rules("wrap: (f ?x ?y) => (g (h ?y) (h (f ?y ?x)))\nfind: (f ?x ?y) => (f (h ?x) ?y)");
+    let terms = Vec::from_iter((0..36_000).map(|it| format!("(f {} {})", it / 200, it % 200)));
+    let module = crate::problem::program(&Vec::from_iter(terms.iter().map(String::as_str)));
+    let written = [(1, false), (3, false), (1, true)].map(|(threads, counts)| {
+        let optimizer = Optimizer::new(&rules).max_nodes(1_000_000).max_iterations(2);
+        let mut module = module.clone();
+        optimizer.threads(threads).count_rules(counts).saturate_in_place(&mut module).unwrap();
+        module.to_string()
+    });
+    assert!(written[0] == written[1] && written[0] == written[2]);
+}
+
+#[test]
 fn an_op_with_many_operands_is_congruent_to_its_twin() {
     let wide = |last: &str| {
         let (operands, types) = ("%x, ".repeat(9_999), "i32, ".repeat(9_999));

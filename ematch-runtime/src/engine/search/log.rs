@@ -236,3 +236,79 @@ impl Taker for Sieve<'_> {
         ControlFlow::Continue(result)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Notes the origin of each step that it adds to a graph.
+    #[derive(Clone, Default)]
+    struct Adder(Graph, Vec<u32>);
+
+    impl Taker for Adder {
+        fn graph(&self) -> &Graph {
+            &self.0
+        }
+
+        fn take(&mut self, step: LoggedStep) -> ControlFlow<(), ClassId> {
+            self.1.push(step.origin);
+            ControlFlow::Continue(self.0.add(step.head, step.children, step.into, 0).1)
+        }
+    }
+
+    impl Adder {
+        fn feed(&mut self, log: &Log) -> Vec<u32> {
+            _ = Feeder::default().feed(log, self);
+            take(&mut self.1)
+        }
+
+        fn leaf(&mut self) -> ClassId {
+            self.0.add_leaf(HeadId::new(1, false), ClassId::NONE, 0).1
+        }
+    }
+
+    /// Logs `f(f(…(class)))`. The origin of each step is its number.
+    fn log_tower(log: &mut Log, mut class: ClassId, height: usize) {
+        for number in log.len()..log.len() + height {
+            let (head, children) = (HeadId::new(2, false), [class, ClassId::NONE]);
+            let origin = number as u32;
+            log.steps.push(LoggedStep { head, children, into: ClassId::NONE, origin, rule: 0 });
+            class = LoggedStep::result(number);
+        }
+    }
+
+    #[test]
+    fn a_batch_is_taken_by_level_and_what_follows_it_in_order() {
+        let (mut adder, mut log) = (Adder::default(), Log::default());
+        [3, 2].into_iter().for_each(|height| log_tower(&mut log, adder.leaf(), height));
+        log.end_batch();
+        [2, 1].into_iter().for_each(|height| log_tower(&mut log, adder.leaf(), height));
+        assert_eq!(adder.feed(&log), [0, 3, 1, 4, 2, 5, 6, 7]);
+    }
+
+    #[test]
+    fn steps_below_the_last_level_get_their_results_too() {
+        let (mut adder, mut log, height) = (Adder::default(), Log::default(), 3 * LEVELS);
+        let leaf = adder.leaf();
+        (0..2).for_each(|_| log_tower(&mut log, leaf, height));
+        log.end_batch();
+        assert_eq!(adder.feed(&log).len(), 2 * height);
+        assert_eq!(adder.0.node_count(), 1 + height);
+    }
+
+    #[test]
+    fn sifting_drops_the_nodes_that_exist_and_keeps_the_order_of_the_rest() {
+        let (mut adder, mut log) = (Adder::default(), Log::default());
+        let leaves = [adder.leaf(), adder.leaf()];
+        log_tower(&mut log, leaves[0], 2);
+        adder.feed(&log);
+        log.clear();
+        leaves.into_iter().for_each(|leaf| log_tower(&mut log, leaf, 3));
+        log.end_batch();
+        let mut unsifted = adder.clone();
+        assert_eq!(unsifted.feed(&log), [0, 3, 1, 4, 2, 5]);
+        log.sift(&adder.0);
+        assert_eq!(adder.feed(&log), [3, 4, 2, 5]);
+        assert!(adder.0.nodes().eq(unsifted.0.nodes()));
+    }
+}
