@@ -12,7 +12,7 @@ use std::hint::select_unpredictable;
 use std::mem::swap;
 
 use super::memory::prefetch;
-use super::{Array, ClassId, HeadId, Node, NodeId, crew};
+use super::{Array, ClassId, HeadId, Node, NodeId, helpers};
 
 /// A table with at most so many slots is small.
 const SMALL_SLOTS: usize = 1 << 16;
@@ -86,13 +86,13 @@ impl Shape {
         Hashed { first: self.size + left.max(right).index(), home, tag }
     }
 
-    /// Gives the free slots of classes to live nodes, of which the first has this content but for its
-    /// tag. For each node that is `left`, lists where to look for a slot and what to put there.
+    /// Puts each live node into the slot of its owner, if that is free. The others are `left` for the
+    /// open-addressed table, each as an index and a slot's content. `first` is the id of `nodes[0]`.
     #[inline(never)]
     fn claim(self, owned: &mut [u32], nodes: &[Node], first: u32, left: &mut Array<(u32, u32)>) {
         left.resize(nodes.len(), (0, 0));
         let (list, mut count) = (&mut left[..], 0);
-        for (node, id) in nodes.iter().zip(first..) {
+        for (node, id) in nodes.iter().zip(first + 1..) {
             let Hashed { first, home, tag } = self.hash((node.head, node.children));
             let (mut is_left, mut index) = (node.is_live(), first);
             if !self.is_small() {
@@ -199,15 +199,16 @@ impl HashCons {
         let shape = Shape { size, id_mask };
         (self.shape, self.room) = (shape, if shape.is_small() { size / 4 } else { size / 2 });
         let (open, owned) = self.slots.split_at_mut(size);
-        // While one part of the nodes takes the slots of classes, what is left of the last is placed.
+        // One thread gives a part of the nodes to their owners, while another places the nodes that
+        // the part before it has left.
         let (mut left, mut placed) = (Array::default(), Array::default());
-        for (part, first) in nodes.chunks(PART).chain([&[][..]]).zip((1..).step_by(PART)) {
+        for (part, first) in nodes.chunks(PART).chain([&[][..]]).zip((0..).step_by(PART)) {
             swap(&mut left, &mut placed);
             assert!(placed.len() < self.room, "a table is made large enough for its nodes");
             self.room -= placed.len();
             let mut claim = || shape.claim(owned, part, first, &mut left);
             if part.len() == PART {
-                crew::join(claim, || place(open, &placed));
+                helpers::join(claim, || place(open, &placed));
             } else {
                 claim();
                 place(open, &placed);

@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use allocator_api2::alloc::{AllocError, Allocator, Global};
 
-use super::crew;
+use super::helpers;
 
 /// The size of a huge page on x86-64 and on most other systems.
 const HUGE_PAGE: usize = 2 << 20;
@@ -33,8 +33,8 @@ impl<T> Array<T> {
         let _ = self.0.push_within_capacity(element);
     }
 
-    /// Takes the rest of its block, or of a large one the rest of a page. While that is filled,
-    /// another thread can wait for the system to supply the next.
+    /// A small array doubles. A large one grows within its block, by one huge page at a time, so that
+    /// another thread can have the system supply the next page while this one is being filled.
     #[cold]
     #[inline(never)]
     fn grow(&mut self) {
@@ -45,7 +45,7 @@ impl<T> Array<T> {
         self.0.reserve_exact(bytes / size_of::<T>() - self.len());
         if is_large && bytes < large_block_size(bytes) {
             let next_page = self.as_ptr().addr() + bytes;
-            crew::offer(move || populate(next_page));
+            helpers::offer(move || populate(next_page));
         }
     }
 }
@@ -149,7 +149,7 @@ fn whole_pages(block: Layout) -> Result<NonNull<u8>, AllocError> {
 #[allow(unsafe_code, unused_variables)]
 fn populate(page: usize) {
     #[cfg(target_os = "linux")]
-    // SAFETY: this advice changes no content, and fails for a page that has been given back.
+    // SAFETY: this advice changes no content, so it is harmless even if the array has been freed.
     unsafe {
         libc::madvise(std::ptr::without_provenance_mut(page), HUGE_PAGE, libc::MADV_POPULATE_WRITE);
     }
@@ -157,8 +157,8 @@ fn populate(page: usize) {
 
 /// Has threads share the supply of the pages that are about to be written, in a large block.
 fn populate_together<T>(start: *const T, bytes: usize) {
-    if bytes >= 2 * HUGE_PAGE && crew::is_at_hand() && cfg!(target_os = "linux") {
-        crew::share((start.addr()..start.addr() + bytes).step_by(HUGE_PAGE), populate);
+    if bytes >= 2 * HUGE_PAGE && helpers::are_available() && cfg!(target_os = "linux") {
+        helpers::share((start.addr()..start.addr() + bytes).step_by(HUGE_PAGE), populate);
     }
 }
 

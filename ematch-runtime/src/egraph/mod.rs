@@ -6,11 +6,11 @@
 //! holds the little that the index must know about it.
 
 mod compact;
-mod crew;
 mod frozen;
 mod graph;
 mod hash_cons;
 mod head_table;
+mod helpers;
 mod ids;
 mod index;
 mod join;
@@ -25,11 +25,11 @@ mod union_find;
 mod uses;
 mod watches;
 
-pub use crew::with_crew;
 pub use frozen::Frozen;
 pub use graph::{Graph, Journal, Node, Usage};
 pub use hash_cons::Key;
 pub use head_table::{HeadSummary, HeadTable};
+pub use helpers::with_helpers;
 pub use ids::{AttributeId, ClassId, HeadId, NodeId, Stamp, TypeId};
 pub use index::{Changed, Entry, Index};
 pub use join::JoinTable;

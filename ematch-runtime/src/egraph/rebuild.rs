@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use super::{ClassId, Graph, HeadId, Node, NodeId, crew, prefetch};
+use super::{ClassId, Graph, HeadId, Node, NodeId, helpers, prefetch};
 
 /// Unions are few when there is less than one for this many nodes.
 const NODES_PER_UNION: usize = 64;
@@ -95,7 +95,7 @@ impl Graph {
     fn sweep_cold_block(&mut self, block: Range<usize>, is_eager: bool) {
         let mut stale = [const { Vec::new() }; PARTS];
         let parts = self.nodes[block.clone()].chunks(PART).zip(block.step_by(PART));
-        crew::share(parts.zip(&mut stale), |((nodes, first), stale)| {
+        helpers::share(parts.zip(&mut stale), |((nodes, first), stale)| {
             *stale = self.stale_among(nodes, first);
         });
         for some in stale.iter().flat_map(|part| part.chunks(OVERLAP)) {
@@ -111,7 +111,7 @@ impl Graph {
         }
     }
 
-    /// Each comes as it would be after a repair now.
+    /// The stale ones of some nodes, with their children made canonical. `first` is the id of `nodes[0]`.
     #[inline(never)]
     fn stale_among(&self, nodes: &[Node], first: usize) -> Vec<(NodeId, Node)> {
         let (mut stale, mut rest) = (Vec::with_capacity(256), nodes.iter());
@@ -233,7 +233,7 @@ mod tests {
         assert!(alone.is_large());
         alone.rebuild();
         let pool = ThreadPoolBuilder::new().num_threads(3).build().unwrap();
-        crew::with_crew(&pool, || shared.rebuild());
+        helpers::with_helpers(&pool, || shared.rebuild());
         shared.check();
         assert_eq!((shared.class_count(), shared.node_count()), (80_000, 100_000));
         let content = |graph: &Graph| {

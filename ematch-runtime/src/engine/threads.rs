@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::egraph::{Graph, with_crew};
+use crate::egraph::{Graph, with_helpers};
 
 /// Fewer unions are performed sooner than a thread wakes up.
 const MIN_UNIONS: usize = 256;
@@ -49,7 +49,9 @@ impl Threads {
     pub(crate) fn rebuild(&self, graph: &mut Graph) {
         let may_pay = graph.is_large() && graph.pending_unions() > MIN_UNIONS;
         match self.pool.get() {
-            Some(Some(pool)) if may_pay && self.has_idle() => with_crew(pool, || graph.rebuild()),
+            Some(Some(pool)) if may_pay && self.has_idle() => {
+                with_helpers(pool, || graph.rebuild())
+            }
             _ => graph.rebuild(),
         }
     }

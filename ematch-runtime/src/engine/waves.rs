@@ -19,7 +19,7 @@ use rayon::prelude::*;
 use super::rulebook::LinkedPart;
 use super::search::{Agenda, Applier, Inputs, Log, Memos, ROOT_GROUP, Search, Store};
 use super::{Heads, Threads};
-use crate::egraph::{Entry, HeadTable, with_crew};
+use crate::egraph::{Entry, HeadTable, with_helpers};
 use crate::ir::Error;
 use crate::rules::Matcher;
 
@@ -144,7 +144,7 @@ impl PartSearch<'_, '_> {
             };
             if do_threads_pay && let Some(pool) = threads.pool() {
                 // Replaying on a thread of the pool spares each wave a sleep and a cold cache.
-                with_crew(pool, || self.in_waves(&mut roots, size, threads.count()))?;
+                with_helpers(pool, || self.in_waves(&mut roots, size, threads.count()))?;
             }
         }
         self.alone(Task::Planned(roots))

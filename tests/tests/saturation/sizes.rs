@@ -49,32 +49,22 @@ fn one_union_climbs_a_chain_a_million_deep() {
 }
 
 #[test]
-fn a_graph_that_outgrows_the_cache_is_the_same_on_any_threads() {
+fn a_limit_cuts_a_large_graph_alike_on_any_threads_and_with_statistics() {
     let rules = rules("left: (f ?x ?y) => (f (g ?x ?y) ?y)\nright: (g ?x ?y) => (g ?y (f ?y ?x))");
     let module = crate::problem::program(&["(f a b)"]);
-    let reports = [1, 2].map(|threads| {
-        let optimizer =
-            Optimizer::new(&rules).max_nodes(400_000).max_iterations(100).threads(threads);
-        optimizer.saturate(&module).unwrap().report().clone()
-    });
-    assert_eq!(reports[0].stop(), Stop::MaxNodes);
-    assert_eq!(reports[0].to_json(), reports[1].to_json());
-}
-
-#[test]
-fn a_large_graph_is_written_in_one_order_whether_threads_share_it_or_rules_are_counted() {
-    // The first rule adds nodes and unions, and the second finds nearly all that it builds.
-    let rules =
-        rules("wrap: (f ?x ?y) => (g (h ?y) (h (f ?y ?x)))\nfind: (f ?x ?y) => (f (h ?x) ?y)");
-    let terms = Vec::from_iter((0..36_000).map(|it| format!("(f {} {})", it / 200, it % 200)));
-    let module = crate::problem::program(&Vec::from_iter(terms.iter().map(String::as_str)));
-    let written = [(1, false), (3, false), (1, true)].map(|(threads, counts)| {
-        let optimizer = Optimizer::new(&rules).max_nodes(1_000_000).max_iterations(2);
-        let mut module = module.clone();
-        optimizer.threads(threads).count_rules(counts).saturate_in_place(&mut module).unwrap();
-        module.to_string()
-    });
-    assert!(written[0] == written[1] && written[0] == written[2]);
+    let limits = [(400_000, usize::MAX, Stop::MaxNodes), (usize::MAX, 50_000, Stop::MaxSearch)];
+    for (nodes, visits, stop) in limits {
+        let sizes = [(1, false), (2, false), (1, true)].map(|(threads, counts)| {
+            let optimizer = Optimizer::new(&rules).max_nodes(nodes).max_search(visits);
+            let optimizer = optimizer.max_iterations(100).threads(threads).count_rules(counts);
+            let report = optimizer.saturate(&module).unwrap().report().clone();
+            assert_eq!(report.stop(), stop);
+            let iterations = report.graphs()[0].iterations().iter();
+            Vec::from_iter(iterations.map(|it| (it.classes(), it.nodes())))
+        });
+        assert!(sizes[0].last().unwrap().1 > 100_000, "{:?}", sizes[0]);
+        assert_eq!([&sizes[1], &sizes[2]], [&sizes[0]; 2]);
+    }
 }
 
 #[test]

@@ -321,14 +321,15 @@ impl<'a> Search<'a> {
 
     #[inline(never)]
     fn flush(&mut self) {
-        // The steps of a match that is applied alone may depend on their order in other ways.
+        // A match with a place or an observer is applied alone, and both need its steps in order.
         if self.inputs.is_by_level && self.batch > 0 {
             self.log.end_batch();
         }
         let (heads, applier) = match &mut self.store {
             Store::Exclusive(heads, _, applier) => (heads, applier),
             Store::Shared(..) if self.log.len() < SHARED_STEPS && !self.has_stopped => {
-                return self.batch = self.log.len() + BATCH;
+                self.batch = self.log.len() + BATCH;
+                return;
             }
             Store::Shared(..) => {
                 self.log.clear();

@@ -1,6 +1,6 @@
 //! Handing parts of the work on a large graph to other threads.
 //!
-//! That happens only [`with_crew`], and anywhere else the parts are done in turn. So a graph keeps no
+//! That happens only [`with_helpers`], and anywhere else the parts are done in turn. So a graph keeps no
 //! threads alive, and never draws on a pool of the user's. No result may depend on who does a part.
 
 use std::cell::Cell;
@@ -8,26 +8,26 @@ use std::cell::Cell;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-thread_local!(static HAS_CREW: Cell<bool> = const { Cell::new(false) });
+thread_local!(static HAS_HELPERS: Cell<bool> = const { Cell::new(false) });
 
 /// Runs `work` on a thread of a pool, whose idle threads then help with any graph that it changes.
-pub fn with_crew<T: Send>(pool: &ThreadPool, work: impl FnOnce() -> T + Send) -> T {
+pub fn with_helpers<T: Send>(pool: &ThreadPool, work: impl FnOnce() -> T + Send) -> T {
     pool.install(|| {
-        let had_crew = HAS_CREW.replace(true);
+        let had_helpers = HAS_HELPERS.replace(true);
         let result = work();
-        HAS_CREW.set(had_crew);
+        HAS_HELPERS.set(had_helpers);
         result
     })
 }
 
 /// Whether other threads may help this one.
-pub(super) fn is_at_hand() -> bool {
-    HAS_CREW.get()
+pub(super) fn are_available() -> bool {
+    HAS_HELPERS.get()
 }
 
 /// Does some work on each part, in any order.
 pub(super) fn share<T: Send>(parts: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
-    if is_at_hand() {
+    if are_available() {
         Vec::from_iter(parts).into_par_iter().with_max_len(1).for_each(&work);
     } else {
         parts.for_each(work);
@@ -36,7 +36,7 @@ pub(super) fn share<T: Send>(parts: impl Iterator<Item = T>, work: impl Fn(T) + 
 
 /// Does two pieces of work, in either order.
 pub(super) fn join(one: impl FnOnce() + Send, other: impl FnOnce() + Send) {
-    if is_at_hand() {
+    if are_available() {
         rayon::join(one, other);
     } else {
         one();
@@ -46,7 +46,7 @@ pub(super) fn join(one: impl FnOnce() + Send, other: impl FnOnce() + Send) {
 
 /// Has an idle thread do work that only saves time, if there are threads. Nobody waits for it.
 pub(super) fn offer(work: impl FnOnce() + Send + 'static) {
-    if is_at_hand() {
+    if are_available() {
         rayon::spawn(work);
     }
 }
