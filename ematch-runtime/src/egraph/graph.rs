@@ -316,11 +316,9 @@ impl Graph {
         self.nodes.len() > LARGE && Technique::OverlappedLookups.is_on()
     }
 
-    /// Whether it is large, or so near that one search often makes it so. With scopes, near is not
-    /// enough: a match may need a place that an earlier one gives, and so gains from seeing it at once.
+    /// Whether it is large, or so near that one search often makes it so.
     pub fn may_grow_large(&self) -> bool {
-        let is_near = self.nodes.len() > LARGE / 4 && self.places.is_none();
-        self.is_large() || (is_near && Technique::OverlappedLookups.is_on())
+        self.nodes.len() > LARGE / 4 && Technique::OverlappedLookups.is_on()
     }
 
     /// Finds or adds a node. A new one joins the class `into`, or gets a class of its own if that is

@@ -16,6 +16,8 @@ pub(super) const SMALL_GROUP: usize = 16;
 const SKEW: usize = 4;
 /// A table by a deep path is given up when it has this many rows for each node of the group.
 const ROWS_PER_NODE: usize = 32;
+/// So many slots of a table share a word of its filter.
+const SLOTS_PER_WORD: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Joins {
@@ -41,9 +43,9 @@ impl Joins {
 pub struct JoinTable {
     /// An open-addressed table, at most half full.
     slots: Array<Run>,
-    /// A byte for each slot, with a bit for each key that belongs there. Most probes find nothing,
-    /// and this tells them so without a walk through the slots.
-    filter: Array<u8>,
+    /// A Bloom filter: a word for some slots, with three bits for each key that belongs there. Most
+    /// probes find nothing, and this tells them so without a walk through the slots.
+    filter: Array<u64>,
     entries: Array<Entry>,
 }
 
@@ -59,12 +61,12 @@ impl JoinTable {
     /// Each row is a key and a position in `group`. They come in order of position, and may repeat.
     fn new(mut rows: Array<(u64, u32)>, group: &[Entry]) -> Self {
         let slots = Array::filled(Run::default(), (rows.len() * 2).next_power_of_two());
-        let mut table =
-            Self { filter: Array::filled(0, slots.len()), slots, entries: Array::default() };
+        let filter = Array::filled(0, slots.len().div_ceil(SLOTS_PER_WORD));
+        let mut table = Self { filter, slots, entries: Array::default() };
         // For now `start` is the last row of a run, and each row's key gives way to its slot.
         rows.retain_mut(|(key, row)| {
-            let (home, bit) = table.hash(*key);
-            table.filter[home] |= bit;
+            let (home, bits) = table.hash(*key);
+            table.filter[home / SLOTS_PER_WORD] |= bits;
             let slot = table.slot_of(*key, home);
             let Run { start, len, .. } = table.slots[slot];
             let is_new = len == 0 || start != *row;
@@ -86,12 +88,13 @@ impl JoinTable {
         table
     }
 
-    /// The slot at which the search for a key starts, and the key's bit in the filter.
+    /// The slot at which the search for a key starts, and the key's bits in the filter.
     #[inline(always)]
-    fn hash(&self, key: u64) -> (usize, u8) {
+    fn hash(&self, key: u64) -> (usize, u64) {
         let product = u128::from(key) * 0x9e37_79b9_7f4a_7c15;
         let hash = (product >> 64) as u64 ^ product as u64;
-        ((hash >> 32) as usize & (self.filter.len() - 1), 1 << (hash % 8))
+        let bit = |shift: u32| 1 << ((hash >> shift) % 64);
+        ((hash >> 32) as usize & (self.slots.len() - 1), bit(0) | bit(8) | bit(16))
     }
 
     #[inline(always)]
@@ -108,8 +111,8 @@ impl JoinTable {
     /// The nodes that may lead to these classes by the table's key.
     #[inline(always)]
     pub fn get(&self, wanted: [ClassId; 2]) -> &[Entry] {
-        let (home, bit) = self.hash(pack(wanted));
-        if self.filter[home] & bit == 0 {
+        let (home, bits) = self.hash(pack(wanted));
+        if self.filter[home / SLOTS_PER_WORD] & bits != bits {
             return &[];
         }
         let Run { start, len, .. } = self.slots[self.slot_of(pack(wanted), home)];
