@@ -174,6 +174,7 @@ impl Feeder {
                 (deeper[waiting], waiting) = (number, waiting + 1);
             }
         }
+        // The next batch is fetched meanwhile, a step for each step.
         let mut ahead = batch.end;
         for _ in 0..LEVELS {
             for &(step, number) in &level[..take(&mut ready)] {
