@@ -197,15 +197,11 @@ impl Graph {
 }
 
 #[cfg(test)]
-mod tests {
-    use rayon::ThreadPoolBuilder;
-
-    use super::*;
-
+impl Graph {
     /// Pairs of towers `f(f(…(a)))` and `f(f(…(b)))` whose nodes stand from the top down, so that
     /// each sweep finds one more level to be equal. Each `a` and `b` wait to be united.
-    fn towers(pairs: usize, height: usize) -> Graph {
-        let mut graph = Graph::default();
+    pub(crate) fn with_towers(pairs: usize, height: usize) -> Self {
+        let mut graph = Self::default();
         for _ in 0..pairs {
             let levels = Vec::from_iter((0..=height).map(|_| [(); 2].map(|()| graph.add_class())));
             for level in (0..height).rev() {
@@ -218,10 +214,17 @@ mod tests {
         }
         graph
     }
+}
+
+#[cfg(test)]
+mod tests {
+    use rayon::ThreadPoolBuilder;
+
+    use super::*;
 
     #[test]
     fn a_rebuild_follows_congruences_to_any_depth() {
-        let mut graph = towers(1, 200);
+        let mut graph = Graph::with_towers(1, 200);
         graph.rebuild();
         graph.check();
         assert_eq!((graph.class_count(), graph.node_count()), (201, 202));
@@ -229,7 +232,8 @@ mod tests {
 
     #[test]
     fn threads_that_share_a_rebuild_give_the_same_ids_as_one() {
-        let (mut alone, mut shared) = (towers(20_000, 3), towers(20_000, 3));
+        let (mut alone, mut shared) =
+            (Graph::with_towers(20_000, 3), Graph::with_towers(20_000, 3));
         assert!(alone.is_large());
         alone.rebuild();
         let pool = ThreadPoolBuilder::new().num_threads(3).build().unwrap();

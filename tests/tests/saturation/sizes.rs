@@ -54,10 +54,13 @@ fn a_limit_cuts_a_large_graph_alike_on_any_threads_and_with_statistics() {
     let module = crate::problem::program(&["(f a b)"]);
     let limits = [(400_000, usize::MAX, Stop::MaxNodes), (usize::MAX, 50_000, Stop::MaxSearch)];
     for (nodes, visits, stop) in limits {
-        let sizes = [(1, false), (2, false), (1, true)].map(|(threads, counts)| {
+        let reports = [(1, false), (2, false), (1, true)].map(|(threads, counts)| {
             let optimizer = Optimizer::new(&rules).max_nodes(nodes).max_search(visits);
             let optimizer = optimizer.max_iterations(100).threads(threads).count_rules(counts);
-            let report = optimizer.saturate(&module).unwrap().report().clone();
+            optimizer.saturate(&module).unwrap().report().clone()
+        });
+        assert_eq!(reports[0].to_json(), reports[1].to_json());
+        let sizes = reports.map(|report| {
             assert_eq!(report.stop(), stop);
             let iterations = report.graphs()[0].iterations().iter();
             Vec::from_iter(iterations.map(|it| (it.classes(), it.nodes())))

@@ -157,8 +157,7 @@ impl<'a> Applier<'a> {
         for step in &log.steps {
             let resolve =
                 |it| self.graph.find(LoggedStep::source(it).map_or(it, |step| results[step].1));
-            let (children, into) = (step.children.map(resolve), resolve(step.into));
-            let (node, class) = self.perform(LoggedStep { children, into, ..*step }, heads);
+            let (node, class) = self.perform(step.map(resolve), heads);
             results.push((node, self.graph.find(class)));
         }
         self.observer.iter_mut().for_each(|it| it.applied(&log.steps, &results, self.graph));
@@ -278,6 +277,8 @@ impl<'a> Applier<'a> {
         if self.graph.pending_unions() > self.state.next_check.1
             || self.budget.exceeded_by(self.graph).is_some()
         {
+            // A sifted log holds classes in the place of nodes. If such a node dies, its class must
+            // be united at once, so this rebuild leaves nothing pending.
             self.graph.rebuild();
             self.state.stop = self.budget.exceeded_by(self.graph);
         }
@@ -316,5 +317,20 @@ impl Taker for Replayer<'_> {
             return ControlFlow::Break(());
         }
         ControlFlow::Continue(class)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rebuild_in_the_middle_of_a_log_leaves_no_union_pending() {
+        let mut graph = Graph::with_towers(1, 20);
+        let [left, right] = graph.pending()[0];
+        (0..2 * EARLY_UNIONS).for_each(|_| graph.union(left, right));
+        let mut replay = Replay::default();
+        assert!(!Applier::new(&mut graph, Budget::UNLIMITED, None, &mut replay).check());
+        assert_eq!((graph.pending_unions(), graph.class_count()), (0, 21));
     }
 }

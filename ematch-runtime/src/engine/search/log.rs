@@ -51,7 +51,7 @@ impl LoggedStep {
 
     /// The step with a replacement for each of its class ids.
     #[inline(always)]
-    fn map(self, f: impl Fn(ClassId) -> ClassId) -> Self {
+    pub(super) fn map(self, f: impl Fn(ClassId) -> ClassId) -> Self {
         let [left, right] = self.children;
         Self { children: [f(left), f(right)], into: f(self.into), ..self }
     }
