@@ -8,6 +8,7 @@ mod ablation;
 pub mod advice;
 pub mod error;
 pub mod hash;
+pub mod partition;
 pub mod suggest;
 
 /// All that the macro needs of the e-graph: how it groups nodes and lays out their operands.

@@ -7,6 +7,7 @@
 
 use ematch_runtime::hash::{HashMap, IndexMap};
 use ematch_runtime::ir::{Arity, OpDescription, Type, ValueGroup};
+use ematch_runtime::partition::Partition;
 use ematch_runtime::pattern::{Kind, Var};
 use proc_macro2::Span;
 
@@ -27,33 +28,19 @@ pub enum TypeOrigin {
 
 #[derive(Default)]
 pub struct Types {
-    classes: VarClasses,
-    /// The source of each class, by its root.
+    classes: Partition<Var>,
+    /// The source of each class, by its leader.
     sources: HashMap<Var, Var>,
     /// Sources that the pattern tests for equality by using one variable for them.
-    shared: VarClasses,
+    shared: Partition<Var>,
     origins: IndexMap<Var, TypeOrigin>,
 }
 
-/// A union-find whose roots are the earliest variables. It is as small as one rule.
-#[derive(Default)]
-struct VarClasses(HashMap<Var, Var>);
-
-impl VarClasses {
-    fn find(&self, mut var: Var) -> Var {
-        while let Some(&parent) = self.0.get(&var) {
-            var = parent;
-        }
-        var
-    }
-
-    fn union(&mut self, left: Var, right: Var) -> Var {
-        let (left, right) = (self.find(left), self.find(right));
-        if left != right {
-            self.0.insert(left.max(right), left.min(right));
-        }
-        left.min(right)
-    }
+/// Joins the sets of two variables, and gives their leader: the earliest variable in them.
+fn unite(sets: &mut Partition<Var>, left: Var, right: Var) -> Var {
+    let (left, right) = (sets.find(left), sets.find(right));
+    sets.unite(left.min(right), left.max(right));
+    left.min(right)
 }
 
 impl Types {
@@ -85,7 +72,7 @@ impl Types {
         let sources = [left, right].map(|var| self.sources.remove(&self.classes.find(var)));
         let is_computed = |var: &Var| matches!(self.origins[var], TypeOrigin::Computed);
         let source = sources.into_iter().flatten().min_by_key(|var| (is_computed(var), *var));
-        let root = self.classes.union(left, right);
+        let root = unite(&mut self.classes, left, right);
         self.sources.extend(source.map(|source| (root, source)));
     }
 }
@@ -116,7 +103,7 @@ impl Lowering<'_, '_> {
             };
             match origin {
                 Some(origin) => {
-                    let root = self.types.shared.union(left, right);
+                    let root = unite(&mut self.types.shared, left, right);
                     self.types.origins.insert(root, origin);
                 }
                 None => self.steps.push(FnStep::SameType(left, right)),

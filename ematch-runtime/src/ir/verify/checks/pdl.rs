@@ -1,9 +1,10 @@
 //! The rules of `pdl`, some of which `pdl_interp` and `match` share.
 
 use super::{Check, OpView, Verdict};
-use crate::hash::{HashSet, IndexMap};
+use crate::hash::{HashSet, IndexSet};
 use crate::ir::dialect::view::op_error;
 use crate::ir::{Attribute, Module, OpId, pdl_types};
+use crate::partition::Partition;
 
 pub(super) const CHECKS: &[Check] = &[
     Check { name: "Pattern", run: |op, _| pattern(op) },
@@ -74,33 +75,17 @@ fn disconnected(module: &Module, matched: &[OpId], rewrite: OpId) -> Option<OpId
         is_result(module, op)
             || matches!(module[op].name.as_str(), "pdl.operation" | "pdl.operand" | "pdl.operands")
     };
-    // Each node, and the earlier one that it has been joined to, if any.
-    let mut nodes: IndexMap<OpId, Option<usize>> =
-        matched.iter().copied().filter(|&op| is_node(op)).map(|op| (op, None)).collect();
-    for number in 0..nodes.len() {
-        for producer in producers(module, *nodes.get_index(number)?.0) {
-            let Some(other) = nodes.get_index_of(&producer) else { continue };
-            let (own, other) = (first_joined(&mut nodes, number), first_joined(&mut nodes, other));
-            if own != other {
-                nodes[own.max(other)] = Some(own.min(other));
-            }
-        }
+    let nodes: IndexSet<OpId> = matched.iter().copied().filter(|&op| is_node(op)).collect();
+    let mut components = Partition::default();
+    for &node in &nodes {
+        let joined = producers(module, node).filter(|it| nodes.contains(it));
+        joined.for_each(|producer| components.unite(node, producer));
     }
-    let used = module.pre_order(rewrite).into_iter().flat_map(|op| producers(module, op));
-    let mut wanted: Vec<usize> = used.filter_map(|op| nodes.get_index_of(&op)).collect();
-    wanted.sort_unstable();
-    let first = first_joined(&mut nodes, *wanted.first()?);
-    let stray = wanted.into_iter().find(|&number| first_joined(&mut nodes, number) != first)?;
-    Some(*nodes.get_index(stray)?.0)
-}
-
-/// The first node of a node's component. It shortens the way there for the next call.
-fn first_joined(nodes: &mut IndexMap<OpId, Option<usize>>, mut number: usize) -> usize {
-    while let Some(earlier) = nodes[number] {
-        nodes[number] = nodes[earlier].or(Some(earlier));
-        number = earlier;
-    }
-    number
+    let used: HashSet<OpId> =
+        module.pre_order(rewrite).into_iter().flat_map(|op| producers(module, op)).collect();
+    let mut wanted = nodes.into_iter().filter(|node| used.contains(node));
+    let first = components.find(wanted.next()?);
+    wanted.find(|&node| components.find(node) != first)
 }
 
 fn rewrite(op: &OpView<'_>) -> Verdict {

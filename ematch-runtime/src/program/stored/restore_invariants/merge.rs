@@ -5,6 +5,7 @@ use std::collections::LinkedList;
 use super::{is_unordered, replace_classes};
 use crate::hash::{HashMap, HashSet, IndexMap, IndexSet};
 use crate::ir::{BlockId, Module, OpId, Position, ValueId};
+use crate::partition::Partition;
 use crate::program::stored::{Class, set_operands};
 
 /// Says whether any classes merged.
@@ -29,7 +30,7 @@ pub(super) fn merge_classes(module: &mut Module) -> bool {
 fn groups(module: &Module, block: BlockId) -> Vec<Vec<OpId>> {
     let classes: Vec<_> = module.ops(block).filter_map(|op| Class::of(module, op)).collect();
     let mut sets = Sets {
-        parent: (0..classes.len()).collect(),
+        joined: Partition::default(),
         leader: classes.iter().map(|class| class.leader()).collect(),
         classes: classes.iter().map(|class| [class.op()].into()).collect(),
     };
@@ -43,28 +44,20 @@ fn groups(module: &Module, block: BlockId) -> Vec<Vec<OpId>> {
     sets.classes.into_iter().filter(|set| set.len() > 1).map(Vec::from_iter).collect()
 }
 
-/// A union-find whose caller picks the root. Lists join in constant time, in any order of unions.
+/// Sets of classes, by their numbers. Lists join in constant time, in any order of unions.
 struct Sets {
-    parent: Vec<usize>,
+    joined: Partition<usize>,
     leader: Vec<Option<ValueId>>,
     classes: Vec<LinkedList<OpId>>,
 }
 
 impl Sets {
-    fn find(&mut self, mut index: usize) -> usize {
-        while self.parent[index] != index {
-            self.parent[index] = self.parent[self.parent[index]];
-            index = self.parent[index];
-        }
-        index
-    }
-
     /// Joins two sets, unless they have different leaders: a class has room for one.
     fn absorb(&mut self, survivor: usize, other: usize) {
-        let (survivor, other) = (self.find(survivor), self.find(other));
+        let (survivor, other) = (self.joined.find(survivor), self.joined.find(other));
         let (ours, theirs) = (self.leader[survivor], self.leader[other]);
         if survivor != other && ours.zip(theirs).is_none_or(|(ours, theirs)| ours == theirs) {
-            self.parent[other] = survivor;
+            self.joined.unite(survivor, other);
             self.leader[survivor] = ours.or(theirs);
             let mut absorbed = std::mem::take(&mut self.classes[other]);
             self.classes[survivor].append(&mut absorbed);
