@@ -2,9 +2,9 @@
 
 use std::mem::take;
 
-use super::graph::{Pairs, operand};
+use super::graph::Pairs;
 use super::union_find::UnionFind;
-use super::{Array, ClassId, Graph, Node, NodeId, PlaceList, Places};
+use super::{Array, ClassId, Graph, Node, NodeId, PlaceList, Places, nth_operand};
 
 /// A graph with fewer nodes than this is copied, so that its arrays serve the next one.
 const SMALL_GRAPH: usize = 1 << 15;
@@ -32,16 +32,13 @@ impl Graph {
             return Frozen { nodes, origins, classes, pairs, places };
         }
         let pinned = self.pinned.filter(|_| self.places.is_none()).map_or(usize::MAX, |it| it.0);
-        let capacity = self.nodes.len().min(self.live_nodes.saturating_add(pinned));
-        let (mut nodes, mut origins) = (Array::default(), Array::default());
-        nodes.reserve_exact(capacity);
-        origins.reserve_exact(capacity);
-        for (id, (node, origin)) in self.nodes.iter().zip(&self.origins).enumerate() {
-            if node.is_live() || id < pinned {
-                nodes.push(*node);
-                origins.push(*origin);
-            }
+        let (nodes, origins, mut kept) = (&mut self.nodes[..], &mut self.origins[..], 0);
+        for id in 0..nodes.len() {
+            let node = nodes[id];
+            (nodes[kept], origins[kept]) = (node, origins[id]);
+            kept += usize::from(node.is_live() | (id < pinned));
         }
+        let (nodes, origins) = (Array::from(&nodes[..kept]), Array::from(&origins[..kept]));
         let (pairs, places) = (take(&mut self.pairs), self.places.take());
         let frozen = Frozen { nodes, origins, classes: self.classes.clone(), pairs, places };
         self.clear();
@@ -76,7 +73,7 @@ impl Frozen {
     pub fn operands(&self, node: NodeId, count: usize) -> impl Iterator<Item = ClassId> {
         let (children, pair) =
             (self.nodes[node.index()].children, |class| self.pairs.children(class));
-        (0..count).map(move |index| self.find(operand(children, index, count, pair)))
+        (0..count).map(move |index| self.find(nth_operand(children, index, count, pair)))
     }
 
     /// The places of a node in order of scope, if the graph kept track of them.

@@ -1,16 +1,10 @@
-//! Nodes, classes and insertion.
-//!
-//! Unions wait in a queue until the next rebuild. Between rebuilds `find` therefore gives fixed
-//! answers, and every live node's children are canonical. That is what lets threads look nodes up
-//! ahead of time and still get the graph that one thread would.
+//! Nodes and classes, and what can be asked about them.
 
-use std::hint::select_unpredictable;
-
-use super::hash_cons::{HashCons, Key, TableSlot};
+use super::hash_cons::HashCons;
 use super::union_find::UnionFind;
 use super::uses::Uses;
 use super::watches::Watches;
-use super::{Array, ClassId, HeadId, NodeId, Places, Side, Stamp, fold_operands, path_to_operand};
+use super::{Array, ClassId, HeadId, NodeId, Places, Side, Stamp, flags, nth_operand};
 use crate::ablation::Technique;
 use crate::hash::HashSet;
 
@@ -128,27 +122,11 @@ pub struct Graph {
     pub(super) live_classes: usize,
     /// Counts every new node, union and new place.
     pub(super) version: u64,
-    requested_unions: usize,
+    pub(super) requested_unions: usize,
     /// How many nodes were swept for the sake of few unions, since the uses were last linked.
     pub(super) wasted_sweeps: usize,
     /// The nodes and classes whose ids must not change.
     pub(super) pinned: Option<(usize, usize)>,
-}
-
-/// One operand of a node with `count` of them. `pair` gives the children in a pair's class.
-#[inline]
-pub(super) fn operand(
-    children: [ClassId; 2],
-    index: usize,
-    count: usize,
-    pair: impl Fn(ClassId) -> [ClassId; 2],
-) -> ClassId {
-    if count <= 2 {
-        return children[index];
-    }
-    let mut path = path_to_operand(index, count);
-    let first = path.next().map_or(ClassId::NONE, |side| children[side as usize]);
-    path.fold(first, |class, side| pair(class)[side as usize])
 }
 
 impl Default for Graph {
@@ -270,8 +248,14 @@ impl Graph {
     /// An id of the same class that is nearly always the canonical one. It takes no branch, so it
     /// is cheaper than [`find`](Self::find) where stale ids are common and follow no pattern.
     #[inline(always)]
-    pub fn likely_find(&self, class: ClassId) -> ClassId {
+    pub(super) fn likely_find(&self, class: ClassId) -> ClassId {
         self.classes.parent(class)
+    }
+
+    /// Like [`find`](Self::find), for where stale ids are common and follow no pattern.
+    #[inline(always)]
+    pub fn find_often_stale(&self, class: ClassId) -> ClassId {
+        self.find(self.likely_find(class))
     }
 
     /// The node with this id, unless it was found to repeat another.
@@ -286,28 +270,27 @@ impl Graph {
         all.filter(|(_, node)| node.is_live()).map(|(id, node)| (NodeId(id as u32), node))
     }
 
+    /// Visits the live nodes from a position on, but for pair nodes.
+    #[inline(always)]
+    pub fn each_node_since(&self, mut first: usize, mut visit: impl FnMut(NodeId, &Node)) {
+        while first < self.nodes.len() {
+            let nodes = &self.nodes[first..self.nodes.len().min(first + flags::GROUP)];
+            let wanted = flags::of(nodes, |node| node.is_live() & (node.head != HeadId::PAIR));
+            flags::positions(wanted).for_each(|it| visit(NodeId((first + it) as u32), &nodes[it]));
+            first += flags::GROUP;
+        }
+    }
+
     /// The canonical class of a node, live or dead.
     #[inline]
     pub fn class_of(&self, node: NodeId) -> ClassId {
-        self.find(self.nodes[node.index()].class)
+        self.find_often_stale(self.nodes[node.index()].class)
     }
 
     /// The position in the program of a node's op, or of the root of the rule that made it.
     #[inline]
     pub fn origin(&self, node: NodeId) -> u32 {
         self.origins[node.index()]
-    }
-
-    /// The node with this head and these canonical children.
-    #[inline(always)]
-    pub fn lookup(&self, head: HeadId, children: [ClassId; 2]) -> Option<NodeId> {
-        self.table.find(&self.nodes, (head, children)).1
-    }
-
-    /// Starts to fetch the memory that a lookup will need. The key need not be valid.
-    #[inline]
-    pub fn prefetch(&self, key: Key) {
-        self.table.prefetch(key);
     }
 
     /// Whether the graph has outgrown the caches that are near a core.
@@ -321,114 +304,11 @@ impl Graph {
         self.nodes.len() > LARGE / 4 && Technique::OverlappedLookups.is_on()
     }
 
-    /// Finds or adds a node. A new one joins the class `into`, or gets a class of its own if that is
-    /// [`ClassId::NONE`]. Returns the node and its canonical class.
-    #[inline(always)]
-    pub fn add(
-        &mut self,
-        head: HeadId,
-        children: [ClassId; 2],
-        into: ClassId,
-        origin: u32,
-    ) -> (NodeId, ClassId) {
-        let (node, class) = self.add_loosely(head, children, into, origin);
-        (node, self.find(class))
-    }
-
-    /// Like [`add`](Self::add), but the class need not be canonical. That spares a right-hand side a
-    /// wait for memory between one of its nodes and the next.
-    #[inline(always)]
-    pub fn add_loosely(
-        &mut self,
-        head: HeadId,
-        mut children: [ClassId; 2],
-        into: ClassId,
-        origin: u32,
-    ) -> (NodeId, ClassId) {
-        if !self.classes.are_roots(children) {
-            children = [self.find(children[0]), self.find(children[1])];
-        }
-        let (slot, found) = self.table.find(&self.nodes, (head, children));
-        let Some(id) = found else { return self.add_new(slot, head, children, into, origin) };
-        let class = self.nodes[id.index()].class;
-        if select_unpredictable(into == ClassId::NONE, class, into) != class {
-            self.union(into, class);
-        }
-        (id, class)
-    }
-
-    #[inline(always)]
-    fn add_new(
-        &mut self,
-        slot: TableSlot,
-        head: HeadId,
-        children: [ClassId; 2],
-        into: ClassId,
-        origin: u32,
-    ) -> (NodeId, ClassId) {
-        let id = NodeId(self.nodes.len() as u32);
-        let class = if into == ClassId::NONE { self.add_class() } else { self.find(into) };
-        self.nodes.push(Node { head, children, class });
-        self.origins.push(origin);
-        self.live_nodes += 1;
-        self.version += 1;
-        if head.is_hidden() {
-            self.note_hidden(head, children, class);
-        }
-        self.table.insert(slot, id, &self.nodes, self.live_nodes);
-        (id, class)
-    }
-
-    #[inline]
-    fn note_hidden(&mut self, head: HeadId, children: [ClassId; 2], class: ClassId) {
-        self.hidden_nodes += 1;
-        if head == HeadId::PAIR {
-            self.pairs.insert(class, children);
-        }
-    }
-
-    /// Like [`add`](Self::add), for an op with any number of operands.
-    pub fn add_op(
-        &mut self,
-        head: HeadId,
-        operands: &[ClassId],
-        into: ClassId,
-        origin: u32,
-    ) -> (NodeId, ClassId) {
-        let mut pair = |children| self.add(HeadId::PAIR, children, ClassId::NONE, origin).1;
-        let children = fold_operands(operands, ClassId::NONE, &mut pair);
-        self.add(head, children, into, origin)
-    }
-
-    /// Adds a node that equals no other.
-    pub fn add_leaf(&mut self, head: HeadId, into: ClassId, origin: u32) -> (NodeId, ClassId) {
-        self.table.add_class();
-        let identity = self.classes.add();
-        self.add(head, [identity, ClassId::NONE], into, origin)
-    }
-
-    /// A class without nodes, which must get one before the next snapshot.
-    #[inline]
-    pub fn add_class(&mut self) -> ClassId {
-        self.live_classes += 1;
-        self.table.add_class();
-        self.classes.add()
-    }
-
-    /// Has the next rebuild unite two classes.
-    #[inline]
-    pub fn union(&mut self, a: ClassId, b: ClassId) {
-        let (a, b) = (self.find(a), self.find(b));
-        if a != b {
-            self.pending.push([a, b]);
-            self.requested_unions += 1;
-        }
-    }
-
     /// The canonical operands of a node with these children and `count` operands.
     pub fn operands(&self, children: [ClassId; 2], count: usize) -> impl Iterator<Item = ClassId> {
         let pair = |class| self.pairs.children(class);
-        (0..count).map(move |index| self.find(operand(children, index, count, pair)))
+        (0..count)
+            .map(move |index| self.find_often_stale(nth_operand(children, index, count, pair)))
     }
 
     /// The live nodes that have a canonical class as a child, once for each side that it is on.
@@ -444,9 +324,11 @@ impl Graph {
         self.wasted_sweeps = 0;
     }
 
-    /// What rebuilds have done since the last call. The first call starts the journal.
-    pub fn take_journal(&mut self) -> Journal {
-        self.journal.replace(Journal::default()).unwrap_or_default()
+    /// Gives what rebuilds have done since the last call. The first call starts the journal.
+    pub fn take_journal(&mut self, taken: &mut Journal) {
+        taken.losers.clear();
+        taken.repaired.clear();
+        std::mem::swap(self.journal.get_or_insert_default(), taken);
     }
 
     /// The nodes that are new or changed since the last snapshot, some of them more than once.

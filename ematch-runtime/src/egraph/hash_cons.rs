@@ -46,8 +46,15 @@ struct Shape {
 
 /// Where a lookup ended: at the node, or where it belongs.
 #[derive(Clone, Copy)]
-pub(super) struct TableSlot {
+pub struct TableSlot {
     index: usize,
+    tag: u32,
+}
+
+/// The slots that are being fetched for a key. If the table grows, that is wasted but harmless.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PrefetchedSlots {
+    slots: [u32; 2],
     tag: u32,
 }
 
@@ -133,18 +140,24 @@ impl HashCons {
 
     /// Starts to fetch the slots of a key, whose children need not exist.
     #[inline(always)]
-    pub(super) fn prefetch(&self, key: Key) {
-        let Hashed { first, home, .. } = self.shape.hash(key);
+    pub(super) fn prefetch(&self, key: Key) -> PrefetchedSlots {
+        let Hashed { first, home, tag } = self.shape.hash(key);
         prefetch(&self.slots, first);
         prefetch(&self.slots, home);
+        PrefetchedSlots { slots: [first as u32, home as u32], tag }
     }
 
-    /// Starts to fetch the node that a key is likely to find, once its slots have come.
+    /// Starts to fetch the node that a lookup is likely to find, once its slots have come.
     #[inline(always)]
-    pub(super) fn prefetch_node(&self, nodes: &[Node], key: Key) {
-        let Hashed { first, home, tag } = self.shape.hash(key);
-        let [first, home] = [first, home].map(|index| (self.slots[index] ^ tag).wrapping_sub(1));
-        prefetch(nodes, (first.min(home) as usize).min(nodes.len() - 1));
+    pub(super) fn prefetch_node(
+        &self,
+        nodes: &[Node],
+        PrefetchedSlots { slots, tag }: PrefetchedSlots,
+    ) {
+        let id = |index: u32| {
+            self.slots.get(index as usize).map_or(0, |&content| (content ^ tag).wrapping_sub(1))
+        };
+        prefetch(nodes, (id(slots[0]).min(id(slots[1])) as usize).min(nodes.len() - 1));
     }
 
     /// Points the slot at which a lookup ended to a node.

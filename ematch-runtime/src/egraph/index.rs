@@ -9,11 +9,10 @@ use std::mem::replace;
 use std::ops::Range;
 
 use super::HeadTable;
-use super::graph::operand;
 use super::join::{Joins, SMALL_GROUP};
 use super::memory::prefetch;
 use super::order::Sorter;
-use super::{Array, ClassId, Graph, HeadId, Kind, NodeId, Side, Stamp, TypeId};
+use super::{Array, ClassId, Graph, HeadId, Kind, NodeId, Side, Stamp, TypeId, nth_operand};
 use crate::ablation::Technique;
 
 /// Changes are few when there is less than one for this many nodes.
@@ -342,7 +341,7 @@ impl Index {
 
     /// One operand of a node with `count` of them.
     pub fn operand(&self, entry: &Entry, index: usize, count: usize) -> ClassId {
-        operand(entry.children, index, count, |pair| self.pair(pair).children)
+        nth_operand(entry.children, index, count, |pair| self.pair(pair).children)
     }
 
     /// A live node as this snapshot shows it, until the graph changes again.

@@ -41,6 +41,27 @@ pub fn path_to_operand(mut index: usize, mut count: usize) -> impl Iterator<Item
     })
 }
 
+/// One of the `count` operands of a node with these children. `pair` gives those of a pair node.
+#[cfg(feature = "engine")]
+#[inline]
+pub fn nth_operand<T: Copy>(
+    children: [T; 2],
+    index: usize,
+    count: usize,
+    pair: impl Fn(T) -> [T; 2],
+) -> T {
+    match count {
+        ..=2 => children[index],
+        3 if index == 0 => children[0],
+        3 => pair(children[1])[index - 1],
+        _ => {
+            let mut path = path_to_operand(index, count).map(|side| side as usize);
+            let first = children[path.next().expect("every operand lies under a child")];
+            path.fold(first, |above, side| pair(above)[side])
+        }
+    }
+}
+
 /// The two children of a node with these operands. `pair` makes a pair node of two children.
 #[inline]
 pub fn fold_operands<T: Copy>(
@@ -65,4 +86,22 @@ fn fold_many<T: Copy>(operands: &[T], none: T, pair: &mut impl FnMut([T; 2]) -> 
             pair(children)
         }
     })
+}
+
+#[cfg(all(test, feature = "engine"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_operand_is_found_where_it_was_put() {
+        for count in 0..12 {
+            let (operands, mut pairs) = (Vec::from_iter(0..count), Vec::new());
+            let children = fold_operands(&operands, usize::MAX, &mut |children| {
+                pairs.push(children);
+                count + pairs.len() - 1
+            });
+            let nth = |index| nth_operand(children, index, count, |pair| pairs[pair - count]);
+            assert_eq!(Vec::from_iter((0..count).map(nth)), operands);
+        }
+    }
 }

@@ -92,6 +92,12 @@ impl<'a, T> IntoIterator for &'a Array<T> {
     }
 }
 
+impl<T: Copy> From<&[T]> for Array<T> {
+    fn from(elements: &[T]) -> Self {
+        Self(allocator_api2::SliceExt::to_vec_in(elements, HugePages))
+    }
+}
+
 impl<T> FromIterator<T> for Array<T> {
     fn from_iter<I: IntoIterator<Item = T>>(elements: I) -> Self {
         let (mut array, elements) = (Self::default(), elements.into_iter());

@@ -6,6 +6,7 @@
 //! holds the little that the index must know about it.
 
 mod compact;
+pub mod flags;
 mod frozen;
 mod graph;
 mod hash_cons;
@@ -13,6 +14,7 @@ mod head_table;
 mod helpers;
 mod ids;
 mod index;
+mod insertion;
 mod join;
 mod kind;
 mod layout;
@@ -27,14 +29,15 @@ mod watches;
 
 pub use frozen::Frozen;
 pub use graph::{Graph, Journal, Node, Usage};
-pub use hash_cons::Key;
+pub use hash_cons::{Key, PrefetchedSlots, TableSlot};
 pub use head_table::{HeadSummary, HeadTable};
 pub use helpers::with_helpers;
 pub use ids::{AttributeId, ClassId, HeadId, NodeId, Stamp, TypeId};
 pub use index::{Changed, Entry, Index};
+pub use insertion::Lookup;
 pub use join::JoinTable;
 pub use kind::{JoinKey, Kind};
-pub use layout::{Side, fold_operands, path_to_operand};
+pub use layout::{Side, fold_operands, nth_operand, path_to_operand};
 pub use memory::{Array, prefetch};
 pub use places::{Place, PlaceList, Places, Reach, ScopeId, Scopes};
 pub use watches::Aspect;

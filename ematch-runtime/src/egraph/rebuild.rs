@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use super::{ClassId, Graph, HeadId, Node, NodeId, helpers, prefetch};
+use super::{ClassId, Graph, HeadId, Node, NodeId, PrefetchedSlots, helpers, prefetch};
 
 /// Unions are few when there is less than one for this many nodes.
 const NODES_PER_UNION: usize = 64;
@@ -99,14 +99,13 @@ impl Graph {
             *stale = self.stale_among(nodes, first);
         });
         for some in stale.iter().flat_map(|part| part.chunks(OVERLAP)) {
-            for &(id, node) in some {
-                self.prefetch((node.head, node.children));
+            let mut lookups = [PrefetchedSlots::default(); OVERLAP];
+            for (&(id, node), lookup) in some.iter().zip(&mut lookups) {
+                *lookup = self.prefetch((node.head, node.children));
                 prefetch(&self.nodes, id.index());
                 self.classes.prefetch(node.class);
             }
-            for (_, node) in some {
-                self.table.prefetch_node(&self.nodes, (node.head, node.children));
-            }
+            lookups[..some.len()].iter().for_each(|&lookup| self.prefetch_node(lookup));
             some.iter().for_each(|&(id, _)| self.repair_in_sweep(id, is_eager));
         }
     }

@@ -62,21 +62,18 @@ impl UnionFind {
     /// Like [`find`](Self::find), and shortens the path for the next time.
     #[inline]
     pub(super) fn compress(&mut self, class: ClassId) -> ClassId {
-        let root = self.find(class);
-        if root != class {
-            self.links[class.index()] = root.0 as i32;
+        let parent = self.parent(class);
+        if self.is_root(parent) {
+            return parent;
         }
+        let root = self.find(parent);
+        self.links[class.index()] = root.0 as i32;
         root
     }
 
     /// Makes each class's parent its root.
     pub(super) fn flatten(&mut self) {
-        for class in (0..self.len() as u32).map(ClassId) {
-            let parent = self.parent(class);
-            if !self.is_root(parent) {
-                self.compress(class);
-            }
-        }
+        (0..self.len() as u32).for_each(|class| _ = self.compress(ClassId(class)));
     }
 
     /// Unites two classes, and returns the winner and the loser unless they were one already.

@@ -1,5 +1,7 @@
 //! The users of each class, as linked lists that are made only when someone needs them.
 
+use std::mem::replace;
+
 use super::union_find::UnionFind;
 use super::{Array, ClassId, Node, NodeId, Side};
 
@@ -28,13 +30,16 @@ impl Uses {
     /// Adds the nodes that the lists do not cover yet.
     pub(super) fn link(&mut self, nodes: &[Node], classes: &UnionFind) {
         self.last.resize(classes.len(), END);
-        for node in &nodes[self.linked()..] {
-            for child in node.children {
-                let slot = self.next.len() as u32;
-                self.next.push(slot);
-                if node.is_live() && child != ClassId::NONE {
-                    self.splice(classes.find(child), slot);
-                }
+        let first = self.linked();
+        self.next.resize(2 * nodes.len(), 0);
+        let (last, next) = (&mut self.last[..], &mut self.next[..]);
+        // Empty slots, as those of dead nodes are, go to `ClassId::NONE`, whose users nobody asks for.
+        // That spares a branch.
+        for (node, left) in nodes[first..].iter().zip((2 * first as u32..).step_by(2)) {
+            for (child, slot) in node.children.into_iter().zip(left..) {
+                let before = replace(&mut last[classes.find(child).index()], slot).min(slot);
+                next[slot as usize] = slot;
+                next.swap(before as usize, slot as usize);
             }
         }
     }
@@ -50,7 +55,7 @@ impl Uses {
     }
 
     fn splice(&mut self, class: ClassId, list: u32) {
-        let last = std::mem::replace(&mut self.last[class.index()], list);
+        let last = replace(&mut self.last[class.index()], list);
         if last != END {
             self.next.swap(last as usize, list as usize);
         }

@@ -135,6 +135,8 @@ impl EGraph {
         self.vocabulary()
             .position(op)
             .filter(|_| term.operands().is_empty() && self.has_room(0))?;
+        // If the atom is new, so is its head. Fetching its slot now overlaps two cache misses.
+        self.graph.prefetch((HeadId::new(self.heads.table().len(), false), [ClassId::NONE; 2]));
         let head = match operator {
             Operator::Declared { payload, ty: None, .. } if payload.len() == 1 => {
                 self.heads.intern_atom(op, payload[0].clone())

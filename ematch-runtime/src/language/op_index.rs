@@ -42,12 +42,12 @@ impl OpIndex {
             };
             self.op_of_head.push(op.map(|number| number as u32));
         }
-        let new = std::mem::replace(&mut self.seen, graph.node_bound())..graph.node_bound();
-        for id in new.map(NodeId::at) {
-            if let Some(op) = graph.node(id).and_then(|node| self.op_of(node.head)) {
+        let first = std::mem::replace(&mut self.seen, graph.node_bound());
+        graph.each_node_since(first, |id, node| {
+            if let Some(op) = self.op_of(node.head) {
                 self.ops[op].nodes.push(id);
             }
-        }
+        });
     }
 
     /// The number of the op of a new head.

@@ -48,8 +48,8 @@ pub(super) struct Finished<T> {
     pub(super) report: Report,
 }
 
-/// A unit's result, unless there was nothing to saturate.
-pub(super) type UnitResult<T> = Result<Option<(T, GraphReport)>, Error>;
+/// A unit's result, unless there was nothing to saturate. The box keeps the lists of results small.
+pub(super) type UnitResult<T> = Result<Option<Box<(T, GraphReport)>>, Error>;
 
 /// The owners of one level, and the next to be taken.
 struct Level<'a> {
@@ -77,7 +77,7 @@ impl<'a, 'r> Job<'a, 'r> {
                 lap(&mut clock, &mut engine.timings.import);
                 let (report, trace) = self.saturate_unit(worker, &imported, self.recording)?;
                 let graph = worker.graph.freeze();
-                Ok(Some((Box::new(SaturatedUnit { imported, graph, trace }), report)))
+                Ok(Some(Box::new((Box::new(SaturatedUnit { imported, graph, trace }), report))))
             })?;
         let rules = if self.recording == Recording::Off { &[] } else { self.rules.rules };
         Ok(Saturated { heads, units, report, rules: rules.to_vec() })
@@ -105,13 +105,14 @@ impl<'a, 'r> Job<'a, 'r> {
             let mut next = Vec::new();
             for (heads, (number, inner_units, result)) in units {
                 let offset = self.module[owners[number]].span.offset();
-                finished.extend(result?.map(|(unit, graph)| (offset, ((heads, unit), graph))));
+                finished.extend(result?.map(|unit| (offset, heads, unit)));
                 next.extend(inner_units);
             }
             owners = next;
         }
-        finished.sort_by_key(|&(offset, _)| offset);
-        let (units, graphs) = finished.into_iter().map(|(_, unit)| unit).unzip();
+        finished.sort_by_key(|&(offset, ..)| offset);
+        let (units, graphs) =
+            finished.into_iter().map(|(_, heads, unit)| ((heads, unit.0), unit.1)).unzip();
         report.set_graphs(graphs);
         Ok(Finished { units, heads: all_heads, report })
     }

@@ -3,10 +3,13 @@
 //! The graph itself keeps no such lists, since searches read a snapshot. Analyses and the user's
 //! `EGraph` ask between any two changes, so here a new node and a union each take constant time.
 
+use std::hint::select_unpredictable;
+use std::mem::replace;
+
 use smallvec::SmallVec;
 
-use crate::egraph::{Array, ClassId, Graph, HeadId, NodeId, TypeId};
-use crate::engine::{Head, Heads};
+use crate::egraph::{Array, ClassId, Graph, Node, NodeId, TypeId};
+use crate::engine::Heads;
 use crate::rules::{ENode, Id, OpSignature};
 
 /// For each class a circular list of its nodes, but for pair nodes. Dead ones stay in it for a while.
@@ -14,7 +17,7 @@ use crate::rules::{ENode, Id, OpSignature};
 pub(crate) struct Members {
     /// The node after each node.
     next: Array<NodeId>,
-    lists: Array<Option<MemberList>>,
+    lists: Array<MemberList>,
     /// How many e-nodes the lists hold, dead ones included.
     listed: usize,
 }
@@ -27,24 +30,33 @@ struct MemberList {
     origin: u32,
 }
 
+impl MemberList {
+    const EMPTY: Self = Self { last: NodeId(u32::MAX), ty: TypeId(0), origin: 0 };
+
+    #[inline]
+    fn is_empty(&self) -> bool {
+        self.last == Self::EMPTY.last
+    }
+}
+
 impl Members {
     /// Follows a rebuilt graph, in which these classes have lost a union since the last call.
     #[inline]
     pub(super) fn update(&mut self, graph: &Graph, heads: &Heads, losers: &[ClassId]) {
-        self.lists.resize(graph.class_bound(), None);
+        (self.lists.len()..graph.class_bound()).for_each(|_| self.lists.push(MemberList::EMPTY));
         for &loser in losers {
-            if let Some(list) = self.lists[loser.index()].take() {
-                self.splice(graph.find(loser), list);
+            let list = replace(&mut self.lists[loser.index()], MemberList::EMPTY);
+            if !list.is_empty() {
+                self.splice(graph.find_often_stale(loser), list);
             }
         }
-        for id in (self.next.len()..graph.node_bound()).map(NodeId::at) {
-            self.next.push(id);
-            if let Some(node) = graph.node(id).filter(|node| node.head != HeadId::PAIR) {
-                let (ty, origin) = (heads.type_of(node.head), graph.origin(id));
-                self.splice(graph.class_of(id), MemberList { last: id, ty, origin });
-                self.listed += usize::from(!node.head.is_hidden());
-            }
-        }
+        let first = self.next.len();
+        (first..graph.node_bound()).for_each(|id| self.next.push(NodeId(id as u32)));
+        graph.each_node_since(first, |id, node| {
+            let (ty, origin) = (heads.type_of(node.head), graph.origin(id));
+            self.splice(graph.class_of(id), MemberList { last: id, ty, origin });
+            self.listed += usize::from(!node.head.is_hidden());
+        });
         if self.listed > 2 * graph.node_count() + 64 {
             self.unlink_dead(graph);
         }
@@ -52,9 +64,14 @@ impl Members {
 
     #[inline]
     fn splice(&mut self, class: ClassId, added: MemberList) {
-        let list = self.lists[class.index()].get_or_insert(added);
-        self.next.swap(list.last.index(), added.last.index());
-        list.last = added.last;
+        let list = &mut self.lists[class.index()];
+        let old = MemberList {
+            last: select_unpredictable(list.is_empty(), added.last, list.last),
+            ty: select_unpredictable(list.is_empty(), added.ty, list.ty),
+            origin: select_unpredictable(list.is_empty(), added.origin, list.origin),
+        };
+        self.next.swap(old.last.index(), added.last.index());
+        *list = MemberList { last: added.last, ..old };
     }
 
     /// A class always has a live node, so no list becomes empty.
@@ -63,10 +80,8 @@ impl Members {
         self.listed = graph.node_count();
         for class in (0..self.lists.len()).map(ClassId::at) {
             let live = self.of(graph, class);
-            let (Some(list), Some(&last)) = (&mut self.lists[class.index()], live.last()) else {
-                continue;
-            };
-            list.last = last;
+            let Some(&last) = live.last() else { continue };
+            self.lists[class.index()].last = last;
             live.iter().fold(last, |previous, &node| {
                 self.next[previous.index()] = node;
                 node
@@ -76,7 +91,7 @@ impl Members {
 
     /// The live nodes of a canonical class, in no fixed order.
     pub(crate) fn unordered(&self, graph: &Graph, class: ClassId) -> impl Iterator<Item = NodeId> {
-        let last = self.lists[class.index()].map(|list| list.last);
+        let last = Some(self.lists[class.index()]).filter(|it| !it.is_empty()).map(|it| it.last);
         let after = move |node: &NodeId| (Some(*node) != last).then(|| self.next[node.index()]);
         let all = std::iter::successors(last.map(|last| self.next[last.index()]), after);
         all.filter(move |&node| graph.node(node).is_some())
@@ -92,12 +107,12 @@ impl Members {
     /// The type of a canonical class, if it has a member.
     #[inline]
     pub(crate) fn type_of(&self, class: ClassId) -> Option<TypeId> {
-        Some((*self.lists.get(class.index())?)?.ty)
+        self.lists.get(class.index()).filter(|it| !it.is_empty()).map(|it| it.ty)
     }
 
     /// The position in the program at which to put what is added to a canonical class.
     pub(super) fn origin(&self, class: ClassId) -> u32 {
-        self.lists[class.index()].map_or(0, |list| list.origin)
+        self.lists[class.index()].origin
     }
 }
 
@@ -109,17 +124,19 @@ pub(crate) fn enode<'g>(
     signature: Option<&'static OpSignature>,
 ) -> ENode<'g> {
     let node = graph.node(id).expect("only live nodes are listed");
-    let operands = match heads.get(node.head) {
-        Head::Op(op) if op.operands > 2 => {
-            graph.operands(node.children, op.operands).map(Id).collect()
-        }
-        head => {
-            let [left, right] = node.children.map(Id);
-            SmallVec::from_buf_and_len(
-                [left, right, left, right],
-                head.as_op().map_or(1, |op| op.operands),
-            )
-        }
-    };
+    let operands = operands(graph, node, heads.op(node.head).map_or(1, |op| op.operands));
     ENode { heads, signature, id, head: node.head, class: Id(graph.class_of(id)), operands }
+}
+
+/// The operands of a live node with `count` of them.
+#[inline(always)]
+pub(super) fn operands(graph: &Graph, node: &Node, count: usize) -> SmallVec<[Id; 4]> {
+    let [left, right] = node.children.map(Id);
+    let mut few = [left, right, left, right];
+    if count > few.len() {
+        return graph.operands(node.children, count).map(Id).collect();
+    } else if count > 2 {
+        few.iter_mut().zip(graph.operands(node.children, count)).for_each(|(to, it)| *to = Id(it));
+    }
+    SmallVec::from_buf_and_len(few, count)
 }

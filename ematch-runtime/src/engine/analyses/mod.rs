@@ -9,12 +9,11 @@ mod worklist;
 use std::any;
 
 pub(crate) use members::{Members, enode};
-use smallvec::SmallVec;
 use worklist::Worklist;
 
 use super::search::{Addition, Observer};
 use super::{Head, Heads, OpHead, Pruning};
-use crate::egraph::{Aspect, ClassId, Graph, HeadId, NodeId, TypeId, Usage};
+use crate::egraph::{Aspect, ClassId, Graph, HeadId, Journal, NodeId, TypeId, Usage};
 use crate::hash::{HashMap, IndexSet};
 use crate::ir::{AnyKey, Attribute, Error, Type};
 use crate::rules::{AnyAnalysis, ClassView, Description, ENode, Edit, Facts, Id, Vocabulary};
@@ -35,12 +34,14 @@ pub struct Analyses {
     pub(super) prunes: bool,
     /// The languages of a user's e-graph.
     vocabulary: Vocabulary,
+    /// The last journal that was read, kept to reuse its memory.
+    journal: Journal,
     members: Members,
     /// Whether the members are kept up to date even if no analysis runs.
     always_lists_members: bool,
-    /// The nodes before this one have been queued.
+    /// The nodes from this one on have yet to make their first facts.
     seen: usize,
-    /// The nodes whose facts are to be made.
+    /// The nodes before that whose facts are to be made again.
     queue: Worklist,
     /// The classes for which `modify` is due.
     changed: Worklist,
@@ -118,8 +119,8 @@ impl Analyses {
             return self.update(graph, heads);
         }
         if self.always_lists_members {
-            let losers = graph.take_journal().losers;
-            self.members.update(graph, heads, &losers);
+            graph.take_journal(&mut self.journal);
+            self.members.update(graph, heads, &self.journal.losers);
         }
         Ok(())
     }
@@ -141,6 +142,14 @@ impl Analyses {
         let mut visits = VISITS_PER_NODE * (graph.node_bound() + 16);
         loop {
             self.read_journal(graph, heads);
+            // A new pair node needs no visit, since its users are newer still.
+            graph.each_node_since(self.seen, |node, _| {
+                if visits > 0 {
+                    (self.seen, visits) = (node.index() + 1, visits - 1);
+                    self.visit(node, graph, heads);
+                }
+            });
+            self.seen = graph.node_bound();
             while let Some(node) = self.queue.pop().map(NodeId) {
                 if visits > 0 {
                     visits -= 1;
@@ -169,26 +178,23 @@ impl Analyses {
         graph.link_uses();
         self.queue.admit(graph.node_bound());
         self.changed.admit(graph.class_bound());
-        let journal = graph.take_journal();
+        let mut journal = std::mem::take(&mut self.journal);
+        graph.take_journal(&mut journal);
         self.members.update(graph, heads, &journal.losers);
-        let new = std::mem::replace(&mut self.seen, graph.node_bound())..graph.node_bound();
-        new.clone().for_each(|node| self.queue.push(node as u32));
-        journal.repaired.iter().for_each(|node| self.queue.push(node.0));
-        let mut winners = IndexSet::default();
+        journal.repaired.iter().for_each(|&node| self.enqueue(node));
         for &loser in &journal.losers {
-            let winner = graph.find(loser);
+            let winner = graph.find_often_stale(loser);
             for table in &mut self.tables {
                 if table.absorb(winner.index(), loser.index()) {
-                    winners.insert(winner);
+                    self.changed.push(winner.0);
                 }
             }
         }
-        for winner in winners {
-            self.changed.push(winner.0);
-            self.enqueue_users(winner, graph);
-        }
+        let winners = Vec::from_iter(self.changed.iter().map(|it| graph.find(ClassId(it))));
+        winners.into_iter().for_each(|winner| self.enqueue_users(winner, graph));
         if !self.is_pruned.is_empty() {
-            let grown = new.map(|node| graph.class_of(NodeId::at(node)));
+            let grown =
+                (self.seen..graph.node_bound()).map(|node| graph.class_of(NodeId::at(node)));
             for class in grown.chain(journal.losers.iter().copied()) {
                 let is_pruned = |it: ClassId| self.is_pruned.get(it.index()) == Some(&true);
                 if is_pruned(class) || is_pruned(graph.find(class)) {
@@ -196,10 +202,18 @@ impl Analyses {
                 }
             }
         }
+        self.journal = journal;
+    }
+
+    #[inline]
+    fn enqueue(&mut self, node: NodeId) {
+        if node.index() < self.seen {
+            self.queue.push(node.0);
+        }
     }
 
     fn enqueue_users(&mut self, class: ClassId, graph: &Graph) {
-        graph.users(class).for_each(|(user, ..)| self.queue.push(user.0));
+        graph.users(class).for_each(|(user, ..)| self.enqueue(user));
     }
 
     fn visit(&mut self, id: NodeId, graph: &Graph, heads: &Heads) {
@@ -220,15 +234,8 @@ impl Analyses {
             }
             return;
         };
-        let count = head.as_op().map_or(0, |op| op.operands);
-        let (children, many): (_, SmallVec<[Id; 4]>);
-        let operands = if count <= 2 {
-            children = node.children.map(Id);
-            &children[..count]
-        } else {
-            many = graph.operands(node.children, count).map(Id).collect();
-            &many
-        };
+        let operands =
+            &members::operands(graph, node, head.as_op().map_or(0, |op| op.operands))[..];
         let mut has_changed = false;
         for number in 0..self.tables.len() {
             let (before, rest) = self.tables.split_at_mut(number);

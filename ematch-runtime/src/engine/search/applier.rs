@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::log::{Feeder, Taker};
 use super::{Budget, Log, LoggedStep, Observer, Stop};
 use crate::ablation::Technique;
-use crate::egraph::{ClassId, Graph, HeadId, HeadTable, Key, NodeId, Place, Reach};
+use crate::egraph::{ClassId, Graph, HeadId, HeadTable, NodeId, Place, Reach};
 use crate::engine::Threads;
 use crate::hash::IndexMap;
 
@@ -77,7 +77,7 @@ impl<'a> Applier<'a> {
         self.graph
     }
 
-    /// How many steps have been made.
+    /// About how many steps have been made.
     pub fn steps(&self) -> usize {
         self.state.steps
     }
@@ -132,7 +132,7 @@ impl<'a> Applier<'a> {
         self.state.stop.is_none()
     }
 
-    /// Whether a step needs no more than [`Self::add_plainly`] does.
+    /// Whether steps are neither counted, nor observed, nor placed outside the home scope.
     pub(super) fn is_plain(&self) -> bool {
         !self.state.has_extras && self.observer.is_none() && self.state.stop.is_none()
     }
@@ -189,9 +189,14 @@ impl<'a> Applier<'a> {
     /// Gives a node that a match in the home scope has found a place there, if it needs one.
     #[inline(always)]
     fn show_at_home(&mut self, node: NodeId, position: u32) {
-        if self.graph.places().is_some_and(|it| it.reach(node) == Reach::Hidden) {
+        if self.is_hidden_at_home(node) {
             self.bring_home(node, position);
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_hidden_at_home(&self, node: NodeId) -> bool {
+        self.graph.places().is_some_and(|it| it.reach(node) == Reach::Hidden)
     }
 
     #[cold]
@@ -249,20 +254,10 @@ impl<'a> Applier<'a> {
         self.perform(step, heads).1
     }
 
-    /// Likewise, for a step that adds a node while the applier [is plain](Self::is_plain).
+    /// Counts a step that a search takes itself, while the applier [is plain](Self::is_plain).
     #[inline(always)]
-    pub(super) fn add_plainly(
-        &mut self,
-        (head, children): Key,
-        into: ClassId,
-        origin: u32,
-    ) -> ClassId {
+    pub(super) fn count_step(&mut self) {
         self.state.steps += 1;
-        // In a small graph, the rebuilds between rounds make a third of a snapshot's ids stale.
-        let children = [self.graph.likely_find(children[0]), self.graph.likely_find(children[1])];
-        let (node, class) = self.graph.add_loosely(head, children, into, origin);
-        self.show_at_home(node, origin);
-        class
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@
 use std::mem::{replace, take};
 use std::ops::{ControlFlow, Range};
 
-use crate::egraph::{Array, ClassId, Graph, HeadId, Reach, prefetch};
+use crate::egraph::{Array, ClassId, Graph, HeadId, PrefetchedSlots, Reach, prefetch};
 
 /// Marks a class id that is the number of an earlier step, and stands for the class of its node.
 const PENDING: u32 = 1 << 31;
@@ -62,14 +62,11 @@ impl LoggedStep {
         self.map(|class| Self::source(class).map_or(class, |step| results[step]))
     }
 
-    /// Whether it needs the result of no step. If so, this starts to fetch the memory for its lookup.
+    /// Starts to fetch the memory for its lookup, unless it needs the result of a step.
     #[inline(always)]
-    fn prepare(self, graph: &Graph) -> bool {
+    fn prepare(self, graph: &Graph) -> Option<PrefetchedSlots> {
         let is_ready = (self.children[0].0 | self.children[1].0 | self.into.0) & PENDING == 0;
-        if is_ready {
-            graph.prefetch((self.head, self.children));
-        }
-        is_ready
+        is_ready.then(|| graph.prefetch((self.head, self.children)))
     }
 }
 
@@ -127,8 +124,9 @@ impl Log {
 pub(super) struct Feeder {
     /// What each step has given, or until then what stands for that.
     results: Array<ClassId>,
-    /// Room for the steps of one level with their numbers, and for the numbers of the deeper ones.
-    level: Array<(LoggedStep, u32)>,
+    /// Room for the steps of one level, each with its number and its lookup.
+    level: Array<(LoggedStep, u32, PrefetchedSlots)>,
+    /// Room for the numbers of the steps that lie deeper.
     deeper: Array<u32>,
 }
 
@@ -161,23 +159,23 @@ impl Feeder {
         taker: &mut impl Taker,
     ) -> ControlFlow<()> {
         if self.level.len() < batch.len() {
-            self.level.resize(batch.len(), (steps[batch.start], 0));
+            self.level.resize(batch.len(), (steps[batch.start], 0, PrefetchedSlots::default()));
             self.deeper.resize(batch.len(), 0);
         }
         let (results, level, deeper) =
             (&mut self.results[..], &mut self.level[..], &mut self.deeper[..]);
         let (mut ready, mut waiting) = (0, 0);
         for (&step, number) in steps[batch.clone()].iter().zip(batch.start as u32..) {
-            if step.prepare(taker.graph()) {
-                (level[ready], ready) = ((step, number), ready + 1);
-            } else {
-                (deeper[waiting], waiting) = (number, waiting + 1);
+            match step.prepare(taker.graph()) {
+                Some(lookup) => (level[ready], ready) = ((step, number, lookup), ready + 1),
+                None => (deeper[waiting], waiting) = (number, waiting + 1),
             }
         }
         // The next batch is fetched meanwhile, a step for each step.
         let mut ahead = batch.end;
         for _ in 0..LEVELS {
-            for &(step, number) in &level[..take(&mut ready)] {
+            level[..ready].iter().for_each(|it| taker.graph().prefetch_node(it.2));
+            for &(step, number, _) in &level[..take(&mut ready)] {
                 prefetch(steps, ahead);
                 ahead += 1;
                 results[number as usize] = taker.take(step)?;
@@ -185,10 +183,9 @@ impl Feeder {
             for position in 0..take(&mut waiting) {
                 let number = deeper[position];
                 let step = steps[number as usize].resolved(results);
-                if step.prepare(taker.graph()) {
-                    (level[ready], ready) = ((step, number), ready + 1);
-                } else {
-                    (deeper[waiting], waiting) = (number, waiting + 1);
+                match step.prepare(taker.graph()) {
+                    Some(lookup) => (level[ready], ready) = ((step, number, lookup), ready + 1),
+                    None => (deeper[waiting], waiting) = (number, waiting + 1),
                 }
             }
             if ready == 0 {

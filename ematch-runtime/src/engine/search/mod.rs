@@ -9,6 +9,7 @@ mod agenda;
 mod applier;
 mod budget;
 mod calls;
+mod changes;
 mod create;
 mod deferred;
 mod frontier;

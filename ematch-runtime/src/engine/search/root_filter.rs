@@ -3,7 +3,7 @@
 //! Most nodes lack the children that any rule needs. Which ones follows no pattern, so a branch for
 //! each would often be mispredicted. Here that is worked out for many nodes at once, without one.
 
-use crate::egraph::{Entry, Index, Stamp};
+use crate::egraph::{Entry, Index, Stamp, flags};
 use crate::pattern::plan::{PlannedRule, Tables};
 
 /// What the rules of one round need at their roots. Kinds that share a bit are not told apart.
@@ -56,23 +56,17 @@ impl RootFilter {
     /// whose nodes all have stamps before `since` do not count.
     #[inline(never)]
     pub(super) fn admitted(&self, nodes: &[Entry], index: &Index, since: Stamp) -> u64 {
-        let mut flags = 0;
-        for node in nodes.iter().rev() {
-            flags = flags << 1 | self.kinds >> node.kind().bit_number() & 1;
-        }
-        let mut unchecked = flags;
-        while unchecked != 0 {
-            let position = unchecked.trailing_zeros();
-            let node = &nodes[position as usize];
+        let mut admitted = flags::of(nodes, |node| self.kinds & node.kind().bit() != 0);
+        for position in flags::positions(admitted) {
+            let node = &nodes[position];
             index.prefetch_origin(node);
             let Needs { nothing, either, both } = &self.needs[node.kind().bit_number()];
             let (left, right) = (index.kinds(node.left()), index.kinds(node.right()));
             let is_admitted = (nothing & (node.stamp() >= since))
                 | ((left & either[0]) | (right & either[1]) != 0)
                 | ((left & both[0] != 0) & (right & both[1] != 0));
-            flags ^= u64::from(!is_admitted) << position;
-            unchecked &= unchecked - 1;
+            admitted ^= u64::from(!is_admitted) << position;
         }
-        flags
+        admitted
     }
 }

@@ -6,7 +6,7 @@ use super::applier::BATCH;
 use super::rows::RowsView;
 use super::{Agenda, Applier, BANNED, Budget, Log, Memos, RootFilter, Rows, Stop};
 use crate::egraph::{
-    ClassId, Entry, Graph, HeadId, Index, JoinTable, NodeId, Place, Places, Reach,
+    ClassId, Entry, Graph, HeadId, Index, JoinTable, NodeId, Place, Places, Reach, flags,
 };
 use crate::engine::Heads;
 use crate::ir::Error;
@@ -14,7 +14,7 @@ use crate::pattern::plan::Tables;
 use crate::rules::{Facts, Matcher, RuleInfo};
 
 /// So many roots are filtered at once.
-pub const ROOT_GROUP: usize = u64::BITS as usize;
+pub const ROOT_GROUP: usize = flags::GROUP;
 /// A search that cannot replay gives up when its log has this many steps.
 const SHARED_STEPS: usize = 1 << 18;
 /// The clock is read after this many nodes have been visited.
@@ -186,11 +186,10 @@ impl<'a> Search<'a> {
     ) {
         let since = self.agenda.earliest();
         for group in roots.chunks(ROOT_GROUP) {
-            let mut wanted = filter.admitted(group, self.index, since);
-            while wanted != 0 && !self.has_stopped {
-                let root = &group[wanted.trailing_zeros() as usize];
-                self.at_root(root, |this| search(this, root));
-                wanted &= wanted - 1;
+            for position in flags::positions(filter.admitted(group, self.index, since)) {
+                if !self.has_stopped {
+                    self.at_root(&group[position], |this| search(this, &group[position]));
+                }
             }
             if self.inputs.is_by_level {
                 self.flush();
@@ -340,7 +339,7 @@ impl<'a> Search<'a> {
             // The last match may be incomplete.
         } else if applier.observer.is_some() {
             applier.replay_observed(self.log, heads.table());
-        } else {
+        } else if !self.log.is_empty() {
             applier.replay(self.log, heads.table());
         }
         self.log.clear();

@@ -1,12 +1,13 @@
-//! The steps that a plan is made of: the instruction set of generated code.
+//! The steps by which a plan finds its matches. With those in `changes`, they are the instruction set
+//! of generated code.
 //!
 //! The cheap test that usually fails is inlined and the rest is a call, which keeps a set of
 //! hundreds of rules quick to compile.
 
-use super::state::{RECENT_TABLES, Route};
-use super::{Applier, BANNED, LoggedStep, Search, Store};
+use super::state::RECENT_TABLES;
+use super::{BANNED, Search};
 use crate::egraph::{ClassId, Entry, HeadId, Kind, Stamp};
-use crate::engine::{Head, Heads};
+use crate::engine::Head;
 
 /// An interned type or attribute, a class, or the position of a node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -78,10 +79,16 @@ impl<'a> Search<'a> {
     /// The nodes for a loop to visit. `newest` is the latest stamp of the nodes around it.
     #[inline(never)]
     pub fn members(&mut self, id: usize, class: ClassId, kind: Kind, newest: Stamp) -> &'a [Entry] {
-        if newest.max(self.index.newest(class)) < self.agenda.floor(id) {
+        if !self.may_be_new(id, class, newest) {
             return &[];
         }
         self.visit(self.index.members_of_kind(class, kind))
+    }
+
+    /// Whether the loop with this id may find a new match in a class.
+    #[inline(always)]
+    fn may_be_new(&self, id: usize, class: ClassId, newest: Stamp) -> bool {
+        newest.max(self.index.newest(class)) >= self.agenda.floor(id)
     }
 
     /// Whether the first class has far more nodes of its kind than the second has of its own.
@@ -99,8 +106,12 @@ impl<'a> Search<'a> {
         wanted: [ClassId; 2],
         newest: Stamp,
     ) -> &'a [Entry] {
-        if newest.max(self.index.newest(class)) < self.agenda.floor(id) {
+        if !self.may_be_new(id, class, newest) {
             return &[];
+        }
+        if !self.index.is_large(class) {
+            let kind = self.inputs.tables.keys[key].kind;
+            return self.visit(self.index.members_of_kind(class, kind));
         }
         match self.recent_tables[key % RECENT_TABLES] {
             Some((name, table)) if name == (key, class) => self.visit(table.get(wanted)),
@@ -151,91 +162,5 @@ impl<'a> Search<'a> {
             self.show(Some(self.planned), nodes);
         }
         is_accepted
-    }
-
-    /// Adds a node to the class `into`, or to a class of its own if that is `NONE` and the graph does
-    /// not have it. The class that it returns is good for the rest of this right-hand side.
-    #[inline(never)]
-    pub fn add(&mut self, head: HeadId, left: ClassId, right: ClassId, into: ClassId) -> ClassId {
-        match self.route {
-            Route::Direct => self.add_directly(head, left, right, into),
-            _ => self.pass_on(head, left, right, into),
-        }
-    }
-
-    /// Unites two classes.
-    #[inline(never)]
-    pub fn union(&mut self, [left, right]: [ClassId; 2]) {
-        if left != right || self.is_observed() {
-            self.pass_on(LoggedStep::UNION, left, right, ClassId::NONE);
-        }
-    }
-
-    #[inline(never)]
-    fn add_directly(
-        &mut self,
-        head: HeadId,
-        left: ClassId,
-        right: ClassId,
-        into: ClassId,
-    ) -> ClassId {
-        let origin = self.origin;
-        self.change(|applier, _| applier.add_plainly((head, [left, right]), into, origin))
-    }
-
-    /// Takes any step by any route. Logging one calls nothing, so it need not save registers.
-    #[inline(never)]
-    fn pass_on(&mut self, head: HeadId, left: ClassId, right: ClassId, into: ClassId) -> ClassId {
-        let number = self.log.steps.len();
-        if self.route != Route::Logged || number == self.log.steps.capacity() {
-            return self.pass_on_slowly(head, left, right, into);
-        }
-        self.log.steps.push(self.step(head, [left, right], into));
-        LoggedStep::result(number)
-    }
-
-    #[inline(never)]
-    fn pass_on_slowly(
-        &mut self,
-        head: HeadId,
-        left: ClassId,
-        right: ClassId,
-        into: ClassId,
-    ) -> ClassId {
-        let step = self.step(head, [left, right], into);
-        if self.route == Route::Logged {
-            self.log.steps.push(step);
-            return LoggedStep::result(self.log.steps.len() - 1);
-        }
-        self.change(|applier, heads| applier.perform_now(step, heads.table()))
-    }
-
-    #[inline(always)]
-    fn step(&self, head: HeadId, children: [ClassId; 2], into: ClassId) -> LoggedStep {
-        let rule = (self.inputs.first_rule + self.rule) as u32;
-        LoggedStep { head, children, into, origin: self.origin, rule }
-    }
-
-    #[inline(always)]
-    fn change(&mut self, step: impl FnOnce(&mut Applier<'a>, &Heads) -> ClassId) -> ClassId {
-        let Store::Exclusive(heads, _, applier) = &mut self.store else {
-            unreachable!("only a search that has the graph to itself is direct")
-        };
-        let class = step(applier, heads);
-        if applier.is_check_due() {
-            self.check();
-        }
-        class
-    }
-
-    #[cold]
-    fn check(&mut self) {
-        if let Store::Exclusive(.., applier) = &mut self.store {
-            let must_stop = applier.check();
-            self.route = Route::to(&self.store, &self.inputs);
-            if must_stop {
-                self.stop();
-            }
-        }
     }
 }

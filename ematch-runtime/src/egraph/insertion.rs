@@ -1,0 +1,171 @@
+//! Looking nodes up, adding them, and asking for unions.
+//!
+//! Unions wait in a queue until the next rebuild. Between rebuilds `find` therefore gives fixed
+//! answers, and every live node's children are canonical. That is what lets threads look nodes up
+//! ahead of time and still get the graph that one thread would.
+
+use std::hint::select_unpredictable;
+
+use super::{ClassId, Graph, HeadId, Key, Node, NodeId, PrefetchedSlots, TableSlot, fold_operands};
+
+/// What a graph has of a node that is to be added.
+#[derive(Clone, Copy)]
+pub enum Lookup {
+    /// The node, in the wanted class.
+    Present(NodeId, ClassId),
+    /// The node, in what is likely to be another class.
+    InOtherClass(NodeId, ClassId),
+    /// No node with these children, which are nearly always canonical, and the slot for one.
+    Missing([ClassId; 2], TableSlot),
+}
+
+impl Graph {
+    /// The node with this head and these canonical children.
+    #[inline(always)]
+    pub fn lookup(&self, head: HeadId, children: [ClassId; 2]) -> Option<NodeId> {
+        self.table.find(&self.nodes, (head, children)).1
+    }
+
+    /// What adding a node to the class `into` would take. Its children need not be canonical.
+    #[inline(always)]
+    pub fn look_up_for(&self, (head, [left, right]): Key, into: ClassId) -> Lookup {
+        // In a small graph, the rebuilds between rounds make a third of a snapshot's ids stale.
+        let children = [self.likely_find(left), self.likely_find(right)];
+        // The children of a live node are canonical, so only a failed lookup leaves a doubt.
+        let id = match self.table.find(&self.nodes, (head, children)) {
+            (_, Some(id)) => id,
+            (slot, None) => return Lookup::Missing(children, slot),
+        };
+        let class = self.nodes[id.index()].class;
+        if into == ClassId::NONE || self.likely_find(class) == self.likely_find(into) {
+            Lookup::Present(id, class)
+        } else {
+            Lookup::InOtherClass(id, class)
+        }
+    }
+
+    /// Whether two ids are canonical.
+    #[inline(always)]
+    pub fn are_canonical(&self, classes: [ClassId; 2]) -> bool {
+        self.classes.are_roots(classes)
+    }
+
+    /// Starts to fetch the memory that a lookup will need. The key need not be valid.
+    #[inline]
+    pub fn prefetch(&self, key: Key) -> PrefetchedSlots {
+        key.1.into_iter().for_each(|child| self.classes.prefetch(child));
+        self.table.prefetch(key)
+    }
+
+    /// Starts to fetch the node that such a lookup is likely to find, once its slots have come.
+    #[inline(always)]
+    pub fn prefetch_node(&self, slots: PrefetchedSlots) {
+        self.table.prefetch_node(&self.nodes, slots);
+    }
+
+    /// Finds or adds a node. A new one joins the class `into`, or gets a class of its own if that is
+    /// [`ClassId::NONE`]. Returns the node and its canonical class.
+    #[inline(always)]
+    pub fn add(
+        &mut self,
+        head: HeadId,
+        children: [ClassId; 2],
+        into: ClassId,
+        origin: u32,
+    ) -> (NodeId, ClassId) {
+        let (node, class) = self.add_loosely(head, children, into, origin);
+        (node, self.find(class))
+    }
+
+    /// Like [`add`](Self::add), but the class need not be canonical. That spares a right-hand side a
+    /// wait for memory between one of its nodes and the next.
+    #[inline(always)]
+    pub fn add_loosely(
+        &mut self,
+        head: HeadId,
+        mut children: [ClassId; 2],
+        into: ClassId,
+        origin: u32,
+    ) -> (NodeId, ClassId) {
+        if !self.classes.are_roots(children) {
+            children = [self.find(children[0]), self.find(children[1])];
+        }
+        let (slot, found) = self.table.find(&self.nodes, (head, children));
+        let Some(id) = found else { return self.add_new(slot, head, children, into, origin) };
+        let class = self.nodes[id.index()].class;
+        if select_unpredictable(into == ClassId::NONE, class, into) != class {
+            self.union(into, class);
+        }
+        (id, class)
+    }
+
+    /// Adds a node with canonical children, where a lookup has just failed to find it.
+    #[inline(always)]
+    pub fn add_new(
+        &mut self,
+        slot: TableSlot,
+        head: HeadId,
+        children: [ClassId; 2],
+        into: ClassId,
+        origin: u32,
+    ) -> (NodeId, ClassId) {
+        let id = NodeId(self.nodes.len() as u32);
+        let class =
+            if into == ClassId::NONE { self.add_class() } else { self.find_often_stale(into) };
+        self.nodes.push(Node { head, children, class });
+        self.origins.push(origin);
+        self.live_nodes += 1;
+        self.version += 1;
+        if head.is_hidden() {
+            self.note_hidden(head, children, class);
+        }
+        self.table.insert(slot, id, &self.nodes, self.live_nodes);
+        (id, class)
+    }
+
+    #[inline]
+    fn note_hidden(&mut self, head: HeadId, children: [ClassId; 2], class: ClassId) {
+        self.hidden_nodes += 1;
+        if head == HeadId::PAIR {
+            self.pairs.insert(class, children);
+        }
+    }
+
+    /// Like [`add`](Self::add), for an op with any number of operands.
+    pub fn add_op(
+        &mut self,
+        head: HeadId,
+        operands: &[ClassId],
+        into: ClassId,
+        origin: u32,
+    ) -> (NodeId, ClassId) {
+        let mut pair = |children| self.add(HeadId::PAIR, children, ClassId::NONE, origin).1;
+        let children = fold_operands(operands, ClassId::NONE, &mut pair);
+        self.add(head, children, into, origin)
+    }
+
+    /// Adds a node that equals no other.
+    pub fn add_leaf(&mut self, head: HeadId, into: ClassId, origin: u32) -> (NodeId, ClassId) {
+        self.table.add_class();
+        let identity = self.classes.add();
+        self.add(head, [identity, ClassId::NONE], into, origin)
+    }
+
+    /// A class without nodes, which must get one before the next snapshot.
+    #[inline]
+    pub fn add_class(&mut self) -> ClassId {
+        self.live_classes += 1;
+        self.table.add_class();
+        self.classes.add()
+    }
+
+    /// Has the next rebuild unite two classes.
+    #[inline]
+    pub fn union(&mut self, a: ClassId, b: ClassId) {
+        let (a, b) = (self.find(a), self.find(b));
+        if a != b {
+            self.pending.push([a, b]);
+            self.requested_unions += 1;
+        }
+    }
+}
