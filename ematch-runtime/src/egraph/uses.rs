@@ -1,5 +1,6 @@
 //! The users of each class, as linked lists that are made only when someone needs them.
 
+use std::hint::select_unpredictable;
 use std::mem::replace;
 
 use super::union_find::UnionFind;
@@ -37,9 +38,8 @@ impl Uses {
         // That spares a branch.
         for (node, left) in nodes[first..].iter().zip((2 * first as u32..).step_by(2)) {
             for (child, slot) in node.children.into_iter().zip(left..) {
-                let before = replace(&mut last[classes.find(child).index()], slot).min(slot);
                 next[slot as usize] = slot;
-                next.swap(before as usize, slot as usize);
+                splice(&mut last[classes.find(child).index()], next, slot);
             }
         }
     }
@@ -51,14 +51,7 @@ impl Uses {
         if self.last.len() <= winner.index() {
             self.last.resize(winner.index() + 1, END);
         }
-        self.splice(winner, list);
-    }
-
-    fn splice(&mut self, class: ClassId, list: u32) {
-        let last = replace(&mut self.last[class.index()], list);
-        if last != END {
-            self.next.swap(last as usize, list as usize);
-        }
+        splice(&mut self.last[winner.index()], &mut self.next, list);
     }
 
     pub(super) fn of(&self, class: ClassId) -> impl Iterator<Item = (NodeId, Side)> + '_ {
@@ -67,4 +60,11 @@ impl Uses {
         std::iter::successors(first, move |&slot| (slot != last).then(|| self.next[slot as usize]))
             .map(|slot| (NodeId(slot / 2), Side::BOTH[slot as usize % 2]))
     }
+}
+
+/// Appends the list that ends at the slot `added` to the one that ends at `last`, which may be empty.
+#[inline(always)]
+fn splice(last: &mut u32, next: &mut [u32], added: u32) {
+    let before = replace(last, added);
+    next.swap(select_unpredictable(before == END, added, before) as usize, added as usize);
 }

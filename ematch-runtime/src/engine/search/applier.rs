@@ -250,11 +250,11 @@ impl<'a> Applier<'a> {
     /// Makes a change that no log has held. If a check is then due, the caller must see to it.
     #[inline(always)]
     pub(super) fn perform_now(&mut self, step: LoggedStep, heads: &HeadTable) -> ClassId {
-        self.state.steps += 1;
+        self.count_step();
         self.perform(step, heads).1
     }
 
-    /// Counts a step that a search takes itself, while the applier [is plain](Self::is_plain).
+    /// Counts a step that no log has held.
     #[inline(always)]
     pub(super) fn count_step(&mut self) {
         self.state.steps += 1;

@@ -133,12 +133,10 @@ impl<'a> Search<'a> {
 
     #[cold]
     fn check(&mut self) {
-        if let Store::Exclusive(.., applier) = &mut self.store {
-            let must_stop = applier.check();
-            self.route = Route::to(&self.store, &self.inputs);
-            if must_stop {
-                self.stop();
-            }
+        let must_stop = self.exclusive().1.check();
+        self.route = Route::to(&self.store, &self.inputs);
+        if must_stop {
+            self.stop();
         }
     }
 }

@@ -199,12 +199,8 @@ impl<'s, 'a> GraphHost<'s, 'a> {
     pub(super) fn push_items(&self, sorts: &[Sort], ids: &[Id], items: &mut Items) {
         for (sort, &Id(id)) in sorts.iter().zip(ids) {
             let result = |index| self.value(node_op(id as usize), Side::Results, index);
-            let item = match *sort {
-                Sort::Value => {
-                    // Pushed apart from the others it is written in place, which spares a stall.
-                    items.push(Item::Value(class_value(ClassId(id))));
-                    continue;
-                }
+            items.push(match *sort {
+                Sort::Value => Item::Value(class_value(ClassId(id))),
                 Sort::Representative => Item::Value(self.representative(class_value(ClassId(id)))),
                 Sort::Operation => Item::Operation(node_op(id as usize)),
                 Sort::Result(index) => result(index).map_or(Item::Null, Item::Value),
@@ -213,8 +209,7 @@ impl<'s, 'a> GraphHost<'s, 'a> {
                 }
                 Sort::Type => Item::Type(self.heads().ty(egraph::TypeId(id)).clone()),
                 Sort::Attribute => Item::Attribute(self.heads().attribute(AttributeId(id)).clone()),
-            };
-            items.push(item);
+            });
         }
     }
 
