@@ -20,7 +20,7 @@ impl Side {
 /// How many of `count` operands lie under the left child.
 #[inline]
 fn left_count(count: usize) -> usize {
-    if count <= 2 { count.min(1) } else { count / 2 }
+    count.div_ceil(2)
 }
 
 /// The children to follow from an op's node to its operand. All but the last are pair nodes.
@@ -52,8 +52,8 @@ pub fn nth_operand<T: Copy>(
 ) -> T {
     match count {
         ..=2 => children[index],
-        3 if index == 0 => children[0],
-        3 => pair(children[1])[index - 1],
+        3 if index == 2 => children[1],
+        3 => pair(children[0])[index],
         _ => {
             let mut path = path_to_operand(index, count).map(|side| side as usize);
             let first = children[path.next().expect("every operand lies under a child")];
