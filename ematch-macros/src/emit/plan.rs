@@ -193,7 +193,11 @@ impl PlanWriter<'_> {
         let name = format!("loop_{id}");
         let body = format!("for n{node} in members {{ {body} }}");
         self.function(&name, node, ", members: &'a [Entry]", &body);
-        let tests = self.has_kinds(branch, &Step::Each(each.clone())).expect("a loop has a kind");
+        let mut tests =
+            self.has_kinds(branch, &Step::Each(each.clone())).expect("a loop has a kind");
+        for &child in self.compiled.plan.children_wanted(each) {
+            tests += &format!(" & s.may_have_child({within}, Kind({kind}), {})", class(child));
+        }
         let call = format!("{name}(set, s, {}, newest, members);", nodes(node));
         format!("if {tests} {{ if let members @ [_, ..] = {members} {{ {call} }} }}")
     }

@@ -20,3 +20,20 @@ pub fn positions(mut flags: u64) -> impl Iterator<Item = usize> {
         Some(position as usize)
     })
 }
+
+/// How many bits are set. Rust's default target for x86-64 lacks the instruction for that, and a
+/// search waits for this number at the start of every loop.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub fn count(flags: u64) -> u32 {
+    #[cfg(all(target_arch = "x86_64", not(target_feature = "popcnt"), not(miri)))]
+    if std::is_x86_feature_detected!("popcnt") {
+        let mut count = flags;
+        // SAFETY: the processor has the instruction, which changes only this register and the flags.
+        unsafe {
+            std::arch::asm!("popcnt {0}, {0}", inout(reg) count, options(pure, nomem, nostack))
+        };
+        return count as u32;
+    }
+    flags.count_ones()
+}

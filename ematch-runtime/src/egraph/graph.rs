@@ -320,7 +320,7 @@ impl Graph {
 
     /// Brings the lists of users up to date.
     pub fn link_uses(&mut self) {
-        self.uses.link(&self.nodes, &self.classes);
+        self.uses.link(&self.nodes, self.classes.len());
         self.wasted_sweeps = 0;
     }
 

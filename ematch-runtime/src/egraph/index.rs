@@ -8,11 +8,11 @@ use std::hint::select_unpredictable;
 use std::mem::replace;
 use std::ops::Range;
 
-use super::HeadTable;
 use super::join::{Joins, SMALL_GROUP};
 use super::memory::prefetch;
 use super::order::Sorter;
 use super::{Array, ClassId, Graph, HeadId, Kind, NodeId, Side, Stamp, TypeId, nth_operand};
+use super::{HeadTable, flags};
 use crate::ablation::Technique;
 
 /// Changes are few when there is less than one for this many nodes.
@@ -94,12 +94,20 @@ impl Entry {
 struct ClassSummary {
     /// The bits of the kinds of its nodes.
     kinds: u64,
+    /// A Bloom filter of its nodes' children: the [`child_bit`] of each.
+    children: u64,
     /// Where its bounds start: that of the nodes of each bit, and then the end of the last.
     first_bound: u32,
     newest: Stamp,
     ty: TypeId,
     /// How many nodes it has.
     size: u32,
+}
+
+/// The bit that stands for a child, on either side, of a node of some kind.
+#[inline(always)]
+fn child_bit(kind: Kind, child: ClassId) -> u64 {
+    1_u64.wrapping_shl(child.0.wrapping_add(5 * u32::from(kind.0)))
 }
 
 /// Which nodes a snapshot shows differently from the one before.
@@ -262,8 +270,10 @@ impl Index {
         for (entry, position) in self.entries[start..].iter().zip(start as u32..) {
             let is_first = replace(&mut class, entry.class) != entry.class;
             let starts_group = is_first | (replace(&mut bit, entry.kind().bit()) != bit);
+            let [left, right] = entry.children.map(|child| child_bit(entry.kind(), child));
             summary = ClassSummary {
                 kinds: select_unpredictable(is_first, 0, summary.kinds) | bit,
+                children: select_unpredictable(is_first, 0, summary.children) | left | right,
                 first_bound: select_unpredictable(is_first, count as u32, summary.first_bound),
                 newest: select_unpredictable(is_first, 0, summary.newest).max(entry.stamp()),
                 ty: heads[entry.head].ty,
@@ -367,11 +377,17 @@ impl Index {
         self.summaries[class.index()].kinds
     }
 
+    /// Whether a class may hold a node of some kind that has this child.
+    #[inline]
+    pub fn may_have_child(&self, class: ClassId, kind: Kind, child: ClassId) -> bool {
+        self.summaries[class.index()].children & child_bit(kind, child) != 0
+    }
+
     /// The nodes of a class that have a kind, or one with the same bit.
     #[inline]
     pub fn members_of_kind(&self, class: ClassId, kind: Kind) -> &[Entry] {
         let ClassSummary { kinds, first_bound, .. } = self.summaries[class.index()];
-        let start = (first_bound + (kinds & (kind.bit() - 1)).count_ones()) as usize;
+        let start = (first_bound + flags::count(kinds & (kind.bit() - 1))) as usize;
         let end = start + usize::from(kinds & kind.bit() != 0);
         &self.entries[self.bounds[start] as usize..self.bounds[end] as usize]
     }

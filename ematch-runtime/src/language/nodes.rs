@@ -40,7 +40,7 @@ impl EGraph {
 
     /// The members of a class that no analysis has pruned, oldest first.
     pub fn nodes(&self, id: Id) -> impl Iterator<Item = ENode<'_>> {
-        let members = self.analyses.members().of(&self.graph, self.find(id).0).into_iter();
-        members.filter(|&node| !self.is_pruned(node)).map(|node| self.node(node))
+        let members = self.analyses.members().shown(&self.graph, self.find(id).0);
+        members.into_iter().map(|node| self.node(node))
     }
 }

@@ -116,7 +116,7 @@ impl Outline {
             owner,
             scoping,
             sites: Array::default(),
-            scopes: Vec::new(),
+            scopes: Vec::with_capacity(1),
             tree: Scopes::default(),
             scope_of: HashMap::default(),
             inner_units: Vec::new(),

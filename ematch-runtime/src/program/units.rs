@@ -3,6 +3,7 @@
 //! Nested units are found while their parent is scanned, so units are taken level by level. Each
 //! thread has a worker, which takes the next unit from a shared counter.
 
+use std::mem::take;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -20,6 +21,9 @@ use crate::ir::{Attribute, Error, Module, OpId};
 
 /// Threads start when the work on one has taken this long.
 const SOLO_TIME: Duration = Duration::from_micros(300);
+/// A thread takes units until they have so many ops, but at most this part of its fair share.
+const OPS_AHEAD: usize = 512;
+const UNITS_PER_UNIT_AHEAD: usize = 32;
 
 /// A module, and the rules and settings to saturate its units with.
 #[derive(Clone, Copy)]
@@ -48,8 +52,8 @@ pub(super) struct Finished<T> {
     pub(super) report: Report,
 }
 
-/// A unit's result, unless there was nothing to saturate. The box keeps the lists of results small.
-pub(super) type UnitResult<T> = Result<Option<Box<(T, GraphReport)>>, Error>;
+/// A unit's result, unless there was nothing to saturate.
+pub(super) type UnitResult<T> = Result<Option<(T, GraphReport)>, Error>;
 
 /// The owners of one level, and the next to be taken.
 struct Level<'a> {
@@ -59,10 +63,28 @@ struct Level<'a> {
     failed: AtomicUsize,
 }
 
-/// What one thread did on one level: for each owner's number, its inner units and its result.
+impl Level<'_> {
+    fn has_failed_before(&self, number: usize) -> bool {
+        self.failed.load(Ordering::Relaxed) < number
+    }
+}
+
+/// What one thread did on one level. The numbers are those of the level's owners.
 struct Share<T> {
     totals: Option<(Heads, Vec<RuleReport>, Timings)>,
-    units: Vec<(usize, Vec<OpId>, UnitResult<T>)>,
+    units: Vec<FinishedUnit<T>>,
+    inner_units: Vec<(usize, OpId)>,
+    error: Option<(usize, Error)>,
+}
+
+struct FinishedUnit<T> {
+    number: usize,
+    /// Where its owner stands in the source.
+    offset: Option<usize>,
+    /// The number of its table of heads, once all threads have ended.
+    heads: usize,
+    result: T,
+    report: GraphReport,
 }
 
 impl<'a, 'r> Job<'a, 'r> {
@@ -77,7 +99,7 @@ impl<'a, 'r> Job<'a, 'r> {
                 lap(&mut clock, &mut engine.timings.import);
                 let (report, trace) = self.saturate_unit(worker, &imported, self.recording)?;
                 let graph = worker.graph.freeze();
-                Ok(Some(Box::new((Box::new(SaturatedUnit { imported, graph, trace }), report))))
+                Ok(Some((Box::new(SaturatedUnit { imported, graph, trace }), report)))
             })?;
         let rules = if self.recording == Recording::Off { &[] } else { self.rules.rules };
         Ok(Saturated { heads, units, report, rules: rules.to_vec() })
@@ -91,28 +113,33 @@ impl<'a, 'r> Job<'a, 'r> {
     ) -> Result<Finished<T>, Error> {
         let counted = self.rules.rules.iter().filter(|_| self.run.settings.counts_rules);
         let mut report = Report::new(Vec::new(), counted.map(RuleReport::new).collect());
-        let (mut all_heads, mut finished, mut owners) = (Vec::new(), Vec::new(), programs.to_vec());
+        let (mut all_heads, mut units, mut owners) = (Vec::new(), Vec::new(), programs.to_vec());
         while !owners.is_empty() {
-            let mut units = Vec::with_capacity(owners.len());
-            for share in self.level(&owners, &work) {
-                units.extend(share.units.into_iter().map(|unit| (all_heads.len(), unit)));
+            let (first, mut inner_units, mut errors) = (units.len(), Vec::new(), Vec::new());
+            for mut share in self.level(&owners, &work) {
+                share.units.iter_mut().for_each(|unit| unit.heads = all_heads.len());
+                if units.is_empty() {
+                    units = share.units;
+                } else {
+                    units.append(&mut share.units);
+                }
+                inner_units.append(&mut share.inner_units);
+                errors.extend(share.error);
                 if let Some((heads, rules, timings)) = share.totals {
                     all_heads.push(heads);
                     report.add_totals(&rules, timings);
                 }
             }
-            units.sort_by_key(|&(_, (number, ..))| number);
-            let mut next = Vec::new();
-            for (heads, (number, inner_units, result)) in units {
-                let offset = self.module[owners[number]].span.offset();
-                finished.extend(result?.map(|unit| (offset, heads, unit)));
-                next.extend(inner_units);
+            if let Some((_, error)) = errors.into_iter().min_by_key(|&(number, _)| number) {
+                return Err(error);
             }
-            owners = next;
+            units[first..].sort_by_key(|unit| unit.number);
+            inner_units.sort_by_key(|&(number, _)| number);
+            owners = inner_units.into_iter().map(|(_, owner)| owner).collect();
         }
-        finished.sort_by_key(|&(offset, ..)| offset);
+        units.sort_by_key(|unit| unit.offset);
         let (units, graphs) =
-            finished.into_iter().map(|(_, heads, unit)| ((heads, unit.0), unit.1)).unzip();
+            units.into_iter().map(|it| ((it.heads, it.result), it.report)).unzip();
         report.set_graphs(graphs);
         Ok(Finished { units, heads: all_heads, report })
     }
@@ -146,29 +173,64 @@ impl<'a, 'r> Job<'a, 'r> {
         work: impl Fn(&mut Worker<'a, 'r>, &mut S, Outline) -> UnitResult<T>,
         until: Option<Instant>,
     ) -> Share<T> {
-        let (mut worker, mut state, mut units) = (None, S::default(), Vec::new());
-        while until.is_none_or(|until| Instant::now() < until) {
-            let number = level.next.fetch_add(1, Ordering::Relaxed);
-            let Some(&owner) = level.owners.get(number) else { break };
-            if level.failed.load(Ordering::Relaxed) < number {
+        let (mut worker, mut state, mut outlines) = (None, S::default(), Vec::new());
+        let (mut units, mut inner_units, mut error) = (Vec::new(), Vec::new(), None);
+        while error.is_none() && until.is_none_or(|until| Instant::now() < until) {
+            self.take_units(level, until.is_none(), &mut outlines);
+            if outlines.is_empty() {
                 break;
             }
-            let mut outline = Outline::new(self.module, owner, self.scoping);
-            let inner_units = std::mem::take(&mut outline.inner_units);
-            let result = match &mut worker {
-                _ if !outline.has_scopes() => Ok(None),
-                Some(worker) => work(worker, &mut state, outline),
-                None => self.worker().and_then(|it| work(worker.insert(it), &mut state, outline)),
-            };
-            if result.is_err() {
-                level.failed.fetch_min(number, Ordering::Relaxed);
+            for (number, mut outline) in outlines.drain(..) {
+                inner_units
+                    .extend(take(&mut outline.inner_units).into_iter().map(|it| (number, it)));
+                let offset = self.module[outline.owner].span.offset();
+                let result = match &mut worker {
+                    _ if !outline.has_scopes() || level.has_failed_before(number) => Ok(None),
+                    Some(worker) => work(worker, &mut state, outline),
+                    None => {
+                        self.worker().and_then(|it| work(worker.insert(it), &mut state, outline))
+                    }
+                };
+                match result {
+                    Ok(None) => {}
+                    Ok(Some((result, report))) => {
+                        units.push(FinishedUnit { number, offset, heads: 0, result, report });
+                    }
+                    Err(cause) => {
+                        level.failed.fetch_min(number, Ordering::Relaxed);
+                        error = Some((number, cause));
+                    }
+                }
             }
-            units.push((number, inner_units, result));
         }
         let totals = worker.map(|Worker { engine, heads, .. }| {
             (heads, engine.rule_reports().to_vec(), engine.timings)
         });
-        Share { totals, units }
+        Share { totals, units, inner_units, error }
+    }
+
+    /// Outlines the next unit and, if `may_read_ahead` and many are left, some small ones after it.
+    /// Their ops lie side by side in cold memory, which the processor fetches ahead of one long walk.
+    fn take_units(
+        &self,
+        level: &Level<'_>,
+        may_read_ahead: bool,
+        taken: &mut Vec<(usize, Outline)>,
+    ) {
+        let mut ops = 0;
+        loop {
+            let number = level.next.fetch_add(1, Ordering::Relaxed);
+            if number >= level.owners.len() || level.has_failed_before(number) {
+                return;
+            }
+            let outline = Outline::new(self.module, level.owners[number], self.scoping);
+            ops += outline.sites.len();
+            taken.push((number, outline));
+            let left = (level.owners.len() - number) / self.threads.count();
+            if !may_read_ahead || ops >= OPS_AHEAD || taken.len() * UNITS_PER_UNIT_AHEAD > left {
+                return;
+            }
+        }
     }
 
     fn worker(&self) -> Result<Worker<'a, 'r>, Error> {

@@ -5,6 +5,8 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::{Analysis, Analyzer, Class, ClassView, Classes, Description, Edit, Id, Node};
 use crate::egraph::Array;
 use crate::hash::HashMap;
@@ -95,7 +97,29 @@ impl<A: Analysis> Analysis for Stateless<A> {
     }
 }
 
-/// The facts of one analysis, by the number of a class. What changes a fact returns `true`.
+/// A node to make a fact from.
+#[derive(Debug)]
+pub struct Member<'a> {
+    /// Its class.
+    pub class: Id,
+    /// Its op, or the type of a value that is not looked into.
+    pub op: Result<Description<'a>, &'a Type>,
+    /// The classes of its operands.
+    pub operands: SmallVec<[Id; 4]>,
+}
+
+/// What came of some members.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Learnt {
+    /// A bit for each member that gave its class a fact, or another one.
+    pub changed: u64,
+    /// The bits of those whose class had a fact already.
+    pub revised: u64,
+    /// Whether some member made no fact, since an operand had none.
+    pub has_lacked_operand: bool,
+}
+
+/// The facts of one analysis, by the number of a class.
 pub trait Facts: Send + Sync {
     /// The type of the analysis.
     fn id(&self) -> TypeId;
@@ -109,25 +133,22 @@ pub trait Facts: Send + Sync {
     /// The fact about a class, unless none of its nodes has made one yet.
     fn get(&self, class: usize) -> Option<&dyn Any>;
 
-    /// Learns that a class holds a value that is not looked into.
-    fn learn_unknown(&mut self, class: usize, ty: &Type) -> bool;
+    /// Learns from at most 64 members of the classes of an e-graph, one after another.
+    fn learn_from(&mut self, view: &dyn ClassView, members: &[Member<'_>]) -> Learnt;
 
-    /// Learns that a class of an e-graph holds an op, if all its operands have facts.
-    fn learn_in(
-        &mut self,
-        view: &dyn ClassView,
-        class: Id,
-        op: Description<'_>,
-        operands: &[Id],
-    ) -> bool;
-
-    /// Like [`learn_in`](Self::learn_in), for values that stand in no e-graph.
-    fn learn(&mut self, class: usize, op: Description<'_>, operands: &[usize]) -> bool {
-        let operands: Vec<Id> = operands.iter().map(|&operand| operand.into()).collect();
-        self.learn_in(&(), class.into(), op, &operands)
+    /// Learns that a class, which stands in no e-graph, holds a value that is not looked into.
+    fn learn_unknown(&mut self, class: usize, ty: &Type) {
+        let (class, operands) = (class.into(), SmallVec::new());
+        self.learn_from(&(), &[Member { class, op: Err(ty), operands }]);
     }
 
-    /// Moves the fact about a class that lost a union to the winner.
+    /// Learns that such a class holds an op, if all its operands have facts.
+    fn learn(&mut self, class: usize, op: Description<'_>, operands: &[usize]) {
+        let (class, operands) = (class.into(), operands.iter().map(|&it| it.into()).collect());
+        self.learn_from(&(), &[Member { class, op: Ok(op), operands }]);
+    }
+
+    /// Moves the fact about a class that lost a union to the winner, and says if that changed.
     fn absorb(&mut self, winner: usize, loser: usize) -> bool;
 
     /// Asks the analysis how to change a class.
@@ -150,15 +171,43 @@ struct FactTable<A: Analyzer> {
     disputed: HashMap<usize, A::Fact>,
 }
 
-impl<A: Analyzer> FactTable<A> {
+impl<A: Analyzer + Send + Sync> FactTable<A> {
     fn fact(&self, class: usize) -> Option<&A::Fact> {
         self.facts.get(class)?.as_ref()
     }
 
+    /// The fact that a member makes, if all its operands have one.
+    #[inline(always)]
+    fn make(&self, view: &dyn ClassView, member: &Member<'_>) -> Option<A::Fact> {
+        let (class, operand_ids) = (member.class, &member.operands[..]);
+        let op = match member.op {
+            Ok(op) => op,
+            Err(ty) => return Some(A::unknown(&self.analyzer, class, ty)),
+        };
+        let (graph, fact) = (Classes { view, own: self }, |id: Id| self.fact(id.into()));
+        let make = |operands: &[&A::Fact]| {
+            A::make(&self.analyzer, &Node { op, class, operands, operand_ids, graph })
+        };
+        Some(match *operand_ids {
+            [] => make(&[]),
+            [a] => make(&[fact(a)?]),
+            [a, b] => make(&[fact(a)?, fact(b)?]),
+            [a, b, c] => make(&[fact(a)?, fact(b)?, fact(c)?]),
+            _ => make(&operand_ids.iter().map(|&id| fact(id)).collect::<Option<Vec<_>>>()?),
+        })
+    }
+
+    #[cold]
+    fn make_room_for(&mut self, class: usize) {
+        self.facts.reserve(128);
+        self.facts.resize_with(class + 1 + class / 8, || None);
+    }
+
+    /// Returns whether that has changed what is known about the class.
+    #[inline(always)]
     fn merge(&mut self, class: usize, fact: A::Fact) -> bool {
         if self.facts.len() <= class {
-            self.facts.reserve(128);
-            self.facts.resize_with(class + 1 + class / 8, || None);
+            self.make_room_for(class);
         }
         let Some(old) = &mut self.facts[class] else {
             self.facts[class] = Some(fact);
@@ -202,31 +251,19 @@ impl<A: Analyzer + Send + Sync> Facts for FactTable<A> {
         self.fact(class).map(|fact| fact as &dyn Any)
     }
 
-    fn learn_unknown(&mut self, class: usize, ty: &Type) -> bool {
-        self.merge(class, A::unknown(&self.analyzer, class.into(), ty))
-    }
-
-    fn learn_in(
-        &mut self,
-        view: &dyn ClassView,
-        class: Id,
-        op: Description<'_>,
-        operand_ids: &[Id],
-    ) -> bool {
-        let (graph, fact) = (Classes { view, own: self }, |id: Id| self.fact(id.into()));
-        let make = |operands: &[&A::Fact]| {
-            A::make(&self.analyzer, &Node { op, class, operands, operand_ids, graph })
-        };
-        let made = (|| {
-            Some(match *operand_ids {
-                [] => make(&[]),
-                [a] => make(&[fact(a)?]),
-                [a, b] => make(&[fact(a)?, fact(b)?]),
-                [a, b, c] => make(&[fact(a)?, fact(b)?, fact(c)?]),
-                _ => make(&operand_ids.iter().map(|&id| fact(id)).collect::<Option<Vec<_>>>()?),
-            })
-        })();
-        made.is_some_and(|fact| self.merge(class.into(), fact))
+    fn learn_from(&mut self, view: &dyn ClassView, members: &[Member<'_>]) -> Learnt {
+        let mut learnt = Learnt::default();
+        for (position, member) in members.iter().enumerate() {
+            let Some(fact) = self.make(view, member) else {
+                learnt.has_lacked_operand = true;
+                continue;
+            };
+            let had_fact = self.fact(member.class.into()).is_some();
+            let has_changed = self.merge(member.class.into(), fact);
+            learnt.changed |= u64::from(has_changed) << position;
+            learnt.revised |= u64::from(has_changed & had_fact) << position;
+        }
+        learnt
     }
 
     fn absorb(&mut self, winner: usize, loser: usize) -> bool {

@@ -125,7 +125,7 @@ impl Analyses {
     ) {
         let Some(places) = self.places_for(term, class, graph) else { return };
         let (origin, mut nodes) =
-            (self.members.origin(class), Vec::<(NodeId, ClassId, Key)>::new());
+            (self.members.origin(graph, class), Vec::<(NodeId, ClassId, Key)>::new());
         let mut classes = SmallVec::<[ClassId; 4]>::new();
         let class_of = |operand, classes: &[ClassId]| match operand {
             Operand::Class(class) => class,

@@ -4,25 +4,26 @@
 
 mod edits;
 mod members;
+mod view;
+mod visits;
 mod worklist;
 
 use std::any;
 
 pub(crate) use members::{Members, enode};
+use view::GraphView;
 use worklist::Worklist;
 
 use super::search::{Addition, Observer};
-use super::{Head, Heads, OpHead, Pruning};
-use crate::egraph::{Aspect, ClassId, Graph, HeadId, Journal, NodeId, TypeId, Usage};
+use super::{Heads, Pruning};
+use crate::egraph::{Aspect, ClassId, Graph, Journal, NodeId, TypeId};
 use crate::hash::{HashMap, IndexSet};
-use crate::ir::{AnyKey, Attribute, Error, Type};
-use crate::rules::{AnyAnalysis, ClassView, Description, ENode, Edit, Facts, Id, Vocabulary};
+use crate::ir::{AnyKey, Error};
+use crate::rules::{AnyAnalysis, Edit, Facts, Id, Vocabulary};
 
 /// Facts that never settle, such as growing intervals on a cycle, are left as they are after so
 /// many visits for each node. What has been learnt by then still holds.
 const VISITS_PER_NODE: usize = 512;
-/// A class may have very many members, so a search for its constant stops after these.
-const MEMBERS_ASKED: usize = 4;
 
 /// The facts of some analyses about one graph.
 #[derive(Clone, Default)]
@@ -43,6 +44,9 @@ pub struct Analyses {
     seen: usize,
     /// The nodes before that whose facts are to be made again.
     queue: Worklist,
+    /// Whether a node has ever been visited before an operand had a fact. Until then the first fact
+    /// of a class is news to no user, since those are visited later.
+    has_lacked_operand: bool,
     /// The classes for which `modify` is due.
     changed: Worklist,
     /// Whether an analysis has pruned each class, so that `modify` is also due when it grows. It ends
@@ -142,20 +146,7 @@ impl Analyses {
         let mut visits = VISITS_PER_NODE * (graph.node_bound() + 16);
         loop {
             self.read_journal(graph, heads);
-            // A new pair node needs no visit, since its users are newer still.
-            graph.each_node_since(self.seen, |node, _| {
-                if visits > 0 {
-                    (self.seen, visits) = (node.index() + 1, visits - 1);
-                    self.visit(node, graph, heads);
-                }
-            });
-            self.seen = graph.node_bound();
-            while let Some(node) = self.queue.pop().map(NodeId) {
-                if visits > 0 {
-                    visits -= 1;
-                    self.visit(node, graph, heads);
-                }
-            }
+            self.make_facts(&mut visits, graph, heads);
             let version = graph.version();
             self.changed.iter().for_each(|class| graph.wake(ClassId(class), Aspect::Facts));
             let (mut outcome, mut edits) = (Ok(()), Vec::new());
@@ -192,14 +183,10 @@ impl Analyses {
         }
         let winners = Vec::from_iter(self.changed.iter().map(|it| graph.find(ClassId(it))));
         winners.into_iter().for_each(|winner| self.enqueue_users(winner, graph));
-        if !self.is_pruned.is_empty() {
-            let grown =
-                (self.seen..graph.node_bound()).map(|node| graph.class_of(NodeId::at(node)));
-            for class in grown.chain(journal.losers.iter().copied()) {
-                let is_pruned = |it: ClassId| self.is_pruned.get(it.index()) == Some(&true);
-                if is_pruned(class) || is_pruned(graph.find(class)) {
-                    self.changed.push(graph.find(class).0);
-                }
+        for &loser in journal.losers.iter().take_while(|_| !self.is_pruned.is_empty()) {
+            let winner = graph.find_often_stale(loser);
+            if [loser, winner].iter().any(|it| self.is_pruned.get(it.index()) == Some(&true)) {
+                self.changed.push(winner.0);
             }
         }
         self.journal = journal;
@@ -214,51 +201,6 @@ impl Analyses {
 
     fn enqueue_users(&mut self, class: ClassId, graph: &Graph) {
         graph.users(class).for_each(|(user, ..)| self.enqueue(user));
-    }
-
-    fn visit(&mut self, id: NodeId, graph: &Graph, heads: &Heads) {
-        let Some(node) = graph.node(id) else { return };
-        let (class, head) = (graph.class_of(id), heads.get(node.head));
-        // Half the nodes of a commutative op are older ones with their operands swapped.
-        let is_mirror = || {
-            let swapped = graph.lookup(node.head, [node.children[1], node.children[0]]);
-            swapped.is_some_and(|it| it < id && graph.class_of(it) == class)
-        };
-        if heads.table()[node.head].is_commutative && !self.minds_order && is_mirror() {
-            return;
-        }
-        let Some(ty) = head.value_type() else {
-            // What changed under a pair node concerns the op above it.
-            if node.head == HeadId::PAIR {
-                self.enqueue_users(class, graph);
-            }
-            return;
-        };
-        let operands =
-            &members::operands(graph, node, head.as_op().map_or(0, |op| op.operands))[..];
-        let mut has_changed = false;
-        for number in 0..self.tables.len() {
-            let (before, rest) = self.tables.split_at_mut(number);
-            let (table, after) = rest.split_first_mut().expect("the number is that of a table");
-            let (members, vocabulary) = (&self.members, &self.vocabulary);
-            let (tables, keys) = ([&*before, &*after], (number, &self.keys));
-            let view = GraphView { graph, heads, members, vocabulary, tables, keys };
-            has_changed |= match head {
-                Head::Op(op) => {
-                    let (properties, attributes) = (&op.properties, &op.attributes);
-                    let op = Description { name: &op.name, properties, attributes, ty };
-                    table.learn_in(&view, Id(class), op, operands)
-                }
-                _ => table.learn_unknown(class.index(), ty),
-            };
-        }
-        if has_changed {
-            if let Some(record) = &mut self.record {
-                record.sources.insert(class, id);
-            }
-            self.changed.push(class.0);
-            self.enqueue_users(class, graph);
-        }
     }
 
     fn modify(
@@ -278,65 +220,5 @@ impl Analyses {
             }
         }
         Ok(())
-    }
-}
-
-/// The graph, as one analysis reads it.
-struct GraphView<'a> {
-    graph: &'a Graph,
-    heads: &'a Heads,
-    members: &'a Members,
-    vocabulary: &'a Vocabulary,
-    /// The tables before and after the one that is being changed.
-    tables: [&'a [Box<dyn Facts>]; 2],
-    /// The number of the analysis, and the keys of all.
-    keys: (usize, &'a HashMap<(usize, TypeId, AnyKey), ClassId>),
-}
-
-impl ClassView for GraphView<'_> {
-    fn find(&self, id: Id) -> Id {
-        Id(self.graph.find(id.0))
-    }
-
-    fn type_of(&self, id: Id) -> &Type {
-        self.heads
-            .ty(self.members.type_of(self.graph.find(id.0)).expect("the id is of this e-graph"))
-    }
-
-    fn nodes(&self, id: Id) -> Vec<ENode<'_>> {
-        let Self { graph, heads, .. } = *self;
-        let shown = |node: NodeId| {
-            let op =
-                heads.op(graph.node(node)?.head).filter(|_| !graph.is_hidden_by_analysis(node))?;
-            Some(enode(graph, heads, node, self.vocabulary.named(&op.name)))
-        };
-        self.members.of(graph, graph.find(id.0)).into_iter().filter_map(shown).collect()
-    }
-
-    fn holds_constant(&self, id: Id, value: &Attribute) -> bool {
-        let Self { graph, heads, .. } = *self;
-        let is_it = |op: &OpHead| {
-            op.name == "arith.constant"
-                && op.attributes.is_empty()
-                && op.properties.get("value") == Some(value)
-        };
-        let mut members = self.members.unordered(graph, graph.find(id.0)).take(MEMBERS_ASKED);
-        // In a graph with scopes, adding it again still gives it more places.
-        graph.places().is_none()
-            && members
-                .any(|node| graph.node(node).and_then(|it| heads.op(it.head)).is_some_and(is_it))
-    }
-
-    fn find_key(&self, like: Id, key: AnyKey) -> Option<Id> {
-        let ty = self.members.type_of(self.graph.find(like.0))?;
-        self.keys.1.get(&(self.keys.0, ty, key)).map(|&class| Id(self.graph.find(class)))
-    }
-
-    fn usages(&self) -> &[Usage] {
-        &self.graph.usages
-    }
-
-    fn facts(&self, analysis: any::TypeId) -> Option<&dyn Facts> {
-        self.tables.into_iter().flatten().map(|table| &**table).find(|table| table.id() == analysis)
     }
 }

@@ -227,14 +227,20 @@ impl Search<'_> {
         let is_memoised =
             dependence == Dependence::Arguments && site.arguments.iter().all(is_scalar);
         self.rule = self.inputs.tables.rules[planned].rule.index();
-        let (mut arguments, mut items) = (Items::new(), Items::new());
-        let mut host = GraphHost::for_plan(self, dependence);
-        host.push_items(&site.arguments, key, &mut arguments);
-        let outcome = native(&mut Context::new(&mut host), &arguments, &mut items);
+        let (mut host, mut items) = (GraphHost::for_plan(self, dependence), Items::new());
+        let outcome = host.with_items((&site.arguments, key), |host, arguments| {
+            native(&mut Context::new(host), arguments, &mut items)
+        });
         if !is_memoised {
             host.watch_reads(matches!(outcome, Ok(true)));
         }
         drop(host);
+        // A condition has no results to intern.
+        if let (Ok(holds), false, true) =
+            (&outcome, is_memoised, items.is_empty() && results.is_empty())
+        {
+            return *holds;
+        }
         let Store::Exclusive(heads, memos, _) = &mut self.store else { return false };
         let failed = |error| match site.span.offset() {
             Some(_) => failure_of(&site.name, error),
@@ -265,11 +271,11 @@ impl Search<'_> {
         } else if self.accept(planned, nodes) {
             let rule = &self.inputs.tables.rules[planned];
             self.rule = rule.rule.index();
-            let (mut host, mut items) =
-                (GraphHost::for_plan(self, Dependence::Program), Items::new());
-            host.push_items(rule.inputs.as_deref().unwrap_or_default(), inputs, &mut items);
+            let mut host = GraphHost::for_plan(self, Dependence::Program);
             host.is_rewriting = true;
-            let outcome = rewriters.rewrite(&mut host, rule.rule, &items);
+            let inputs = (rule.inputs.as_deref().unwrap_or_default(), inputs);
+            let outcome =
+                host.with_items(inputs, |host, items| rewriters.rewrite(host, rule.rule, items));
             host.watch_reads(matches!(outcome, Ok(true)));
             drop(host);
             outcome.err().into_iter().for_each(|error| self.fail(error));

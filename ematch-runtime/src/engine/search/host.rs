@@ -6,6 +6,7 @@
 
 use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell};
+use std::mem::ManuallyDrop;
 
 use smallvec::SmallVec;
 
@@ -23,6 +24,9 @@ use crate::pattern::plan::Sort;
 use crate::rules::{
     Creation, Dependence, Host, Item, Items, Match, Matcher, Op, Ops, Side, Value, Values,
 };
+
+/// Up to so many values are passed to Rust without a list that could grow.
+const FEW_VALUES: usize = 4;
 
 /// A search as a [`Host`].
 pub(super) struct GraphHost<'s, 'a> {
@@ -195,8 +199,29 @@ impl<'s, 'a> GraphHost<'s, 'a> {
         host
     }
 
-    /// Appends what the ids of a plan stand for.
-    pub(super) fn push_items(&self, sorts: &[Sort], ids: &[Id], items: &mut Items) {
+    /// Calls Rust with what the ids of a plan stand for.
+    #[inline(always)]
+    pub(super) fn with_items<T>(
+        &mut self,
+        (sorts, ids): (&[Sort], &[Id]),
+        call: impl FnOnce(&mut Self, &[Item]) -> T,
+    ) -> T {
+        let (values, mut any);
+        let items = if ids.len() <= FEW_VALUES && sorts.iter().all(|&it| it == Sort::Value) {
+            // Most conditions take a few values, which own nothing.
+            let class = |index| ids.get(index).map_or(ClassId::NONE, |id: &Id| ClassId(id.0));
+            let value = |index| Item::Value(class_value(class(index)));
+            values = ManuallyDrop::new(std::array::from_fn::<_, FEW_VALUES, _>(value));
+            &values[..ids.len()]
+        } else {
+            any = Items::new();
+            self.push_items(sorts, ids, &mut any);
+            &any[..]
+        };
+        call(self, items)
+    }
+
+    fn push_items(&self, sorts: &[Sort], ids: &[Id], items: &mut Items) {
         for (sort, &Id(id)) in sorts.iter().zip(ids) {
             let result = |index| self.value(node_op(id as usize), Side::Results, index);
             items.push(match *sort {

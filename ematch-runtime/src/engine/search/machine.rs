@@ -111,6 +111,9 @@ impl<'a> PlanMachine<'_, 'a> {
         body: (u32, u32),
         newest: Stamp,
     ) {
+        if each.child.is_some_and(|it| !search.may_have_child(class, each.kind, self.class(it))) {
+            return;
+        }
         let around = if each.is_innermost { newest } else { Search::OPEN };
         let members = match each.probe {
             None => search.members(each.id, class, each.kind, around),

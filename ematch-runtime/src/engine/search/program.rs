@@ -54,6 +54,8 @@ pub(super) struct Each {
     pub(super) node: u8,
     pub(super) kind: Kind,
     pub(super) probe: Option<(usize, [ClassRegister; 2])>,
+    /// A class that the probe wants as a child of the node itself.
+    pub(super) child: Option<ClassRegister>,
     pub(super) shape: Option<usize>,
     pub(super) is_innermost: bool,
 }
@@ -117,7 +119,7 @@ impl PlanProgram {
                     {
                         (branch, shape) = (inner, Some(only));
                     }
-                    Self::each(id, each, shape, is_innermost)
+                    Self::each(plan, id, each, shape, is_innermost)
                 }
                 Step::If(condition) => self.test(condition),
                 Step::Apply(rewrite) => Self::apply(rewrite),
@@ -142,7 +144,13 @@ impl PlanProgram {
         }
     }
 
-    fn each(id: usize, each: &Loop, shape: Option<usize>, is_innermost: bool) -> PlanCode {
+    fn each(
+        plan: &Plan,
+        id: usize,
+        each: &Loop,
+        shape: Option<usize>,
+        is_innermost: bool,
+    ) -> PlanCode {
         let &Loop { node, class, kind, .. } = each;
         let probe = each.probe.as_ref().map(|(key, classes)| {
             (
@@ -153,7 +161,8 @@ impl PlanProgram {
             )
         });
         let node = u8::try_from(node).expect("a planned pattern has fewer than 256 nodes");
-        let each = Box::new(Each { id, node, kind, probe, shape, is_innermost });
+        let child = plan.children_wanted(each).first().copied().map(ClassRegister::of);
+        let each = Box::new(Each { id, node, kind, probe, child, shape, is_innermost });
         PlanCode::Each { class: ClassRegister::of(class), bit: kind.bit(), each, end: 0 }
     }
 

@@ -70,6 +70,13 @@ impl<'a> Search<'a> {
         self.index.kinds(class)
     }
 
+    /// Whether a class may hold a node of some kind that has this child. It spares most probes that
+    /// would find nothing.
+    #[inline]
+    pub fn may_have_child(&self, class: ClassId, kind: Kind, child: ClassId) -> bool {
+        self.index.may_have_child(class, kind, child)
+    }
+
     /// The pair node in a class, which must be a child of a node that has passed a test of its shape.
     #[inline]
     pub fn pair(&self, class: ClassId) -> &'a Entry {

@@ -43,6 +43,12 @@ impl Plan {
         below.any(|(next, step)| matches!(step, Step::Each(_)) || self.has_loop_below(next))
     }
 
+    /// The classes that a node must have as its own children to be found by a loop.
+    pub fn children_wanted<'l>(&self, each: &'l Loop) -> &'l [Class] {
+        let probe = each.probe.as_ref().filter(|(key, _)| self.tables.keys[*key].path.is_empty());
+        probe.map_or(&[], |(_, wanted)| wanted)
+    }
+
     /// The children of the first `bound` nodes in which every rule below a step has a loop, each with
     /// the bits of those loops' kinds. Where a class has none of them, the step can be skipped.
     pub fn kinds_needed(&self, branch: Branch, bound: usize) -> BTreeMap<Class, u64> {

@@ -197,7 +197,7 @@ impl<'a, 'r> Improver<'a, 'r> {
                 Err(more) => pins.extend(more),
             }
         }
-        Ok(first.map(|report| Box::new((improvement, report))))
+        Ok(first.map(|report| (improvement, report)))
     }
 
     /// Selects and places, or else gives the ops that must be pinned.

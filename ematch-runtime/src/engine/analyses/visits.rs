@@ -1,0 +1,112 @@
+//! Visiting nodes to make their facts: each new one, and then those whose operands have changed.
+
+use smallvec::SmallVec;
+
+use super::{Analyses, GraphView, members};
+use crate::egraph::{ClassId, Graph, HeadId, Node, NodeId, flags};
+use crate::engine::Heads;
+use crate::rules::{Description, Id, Member};
+
+/// Nodes that are handed to the tables together, which spares each a dynamic call.
+#[derive(Default)]
+struct Batch<'h> {
+    members: SmallVec<[Member<'h>; flags::GROUP]>,
+    ids: SmallVec<[NodeId; flags::GROUP]>,
+}
+
+impl Analyses {
+    /// Makes facts until none changes, or no `visits` are left.
+    pub(super) fn make_facts(&mut self, visits: &mut usize, graph: &Graph, heads: &Heads) {
+        // One analysis may read what another knows about an operand, so several go node by node.
+        let size = if self.tables.len() == 1 { flags::GROUP } else { 1 };
+        let mut batch = Batch::default();
+        *visits = visits.saturating_sub(graph.node_bound() - self.seen);
+        // A new pair node needs no visit, since its users are newer still.
+        graph.each_node_since(self.seen, |id, node| {
+            let class = graph.class_of(id);
+            if self.is_pruned.get(class.index()) == Some(&true) {
+                self.changed.push(class.0);
+            }
+            self.gather((id, node, class), &mut batch, graph, heads);
+            if batch.ids.len() == size {
+                self.seen = id.index() + 1;
+                self.visit(&mut batch, graph, heads);
+            }
+        });
+        self.seen = graph.node_bound();
+        loop {
+            while batch.ids.len() < size
+                && let Some(id) = self.queue.pop().map(NodeId)
+            {
+                let Some(node) = graph.node(id).filter(|_| *visits > 0) else { continue };
+                *visits -= 1;
+                if node.head == HeadId::PAIR {
+                    // What changed under a pair node concerns the op above it.
+                    self.enqueue_users(graph.class_of(id), graph);
+                } else {
+                    self.gather((id, node, graph.class_of(id)), &mut batch, graph, heads);
+                }
+            }
+            if batch.ids.is_empty() {
+                return;
+            }
+            self.visit(&mut batch, graph, heads);
+        }
+    }
+
+    /// Adds a node to a batch, unless it can teach nothing.
+    #[inline(always)]
+    fn gather<'h>(
+        &self,
+        (id, node, class): (NodeId, &Node, ClassId),
+        batch: &mut Batch<'h>,
+        graph: &Graph,
+        heads: &'h Heads,
+    ) {
+        // Half the nodes of a commutative op are older ones with their operands swapped.
+        let is_mirror = || {
+            let swapped = graph.lookup(node.head, [node.children[1], node.children[0]]);
+            swapped.is_some_and(|it| it < id && graph.class_of(it) == class)
+        };
+        let summary = &heads.table()[node.head];
+        if node.head.is_hidden() || (!self.minds_order && summary.is_commutative && is_mirror()) {
+            return;
+        }
+        let ty = heads.ty(summary.ty);
+        let op = heads.op(node.head).ok_or(ty).map(|op| Description {
+            name: &op.name,
+            properties: &op.properties,
+            attributes: &op.attributes,
+            ty,
+        });
+        let operands = members::operands(graph, node, summary.operands);
+        batch.members.push(Member { class: Id(class), op, operands });
+        batch.ids.push(id);
+    }
+
+    /// Shows a batch to each table, and empties it.
+    fn visit(&mut self, batch: &mut Batch<'_>, graph: &Graph, heads: &Heads) {
+        let (mut changed, mut revised) = (0, 0);
+        for number in 0..self.tables.len() {
+            let (before, rest) = self.tables.split_at_mut(number);
+            let (table, after) = rest.split_first_mut().expect("the number is that of a table");
+            let (members, vocabulary) = (&self.members, &self.vocabulary);
+            let (tables, keys) = ([&*before, &*after], (number, &self.keys));
+            let view = GraphView { graph, heads, members, vocabulary, tables, keys };
+            let learnt = table.learn_from(&view, &batch.members);
+            (changed, revised) = (changed | learnt.changed, revised | learnt.revised);
+            self.has_lacked_operand |= learnt.has_lacked_operand;
+        }
+        let class_at = |position: usize| batch.members[position].class.0;
+        for position in flags::positions(changed) {
+            if let Some(record) = &mut self.record {
+                record.sources.insert(class_at(position), batch.ids[position]);
+            }
+            self.changed.push(class_at(position).0);
+        }
+        let news = if self.has_lacked_operand { changed } else { revised };
+        flags::positions(news).for_each(|position| self.enqueue_users(class_at(position), graph));
+        batch.members.clear();
+        batch.ids.clear();
+    }
+}
