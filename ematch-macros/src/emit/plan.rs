@@ -37,7 +37,7 @@ pub fn plan(compiled: &CompiledRules, natives: &Natives) -> TokenStream {
         }
 
         pub fn search<'a>(set: &impl Compiled, s: &mut Search<'a>, round: usize, roots: Roots<'a, '_>) {
-            s.each_root(roots, |s, n0| match (round, n0.kind().0) { #roots _ => {} });
+            s.each_root(roots, #[inline(always)] |s, n0| match (round, n0.kind().0) { #roots _ => {} });
         }
 
         #functions
@@ -167,9 +167,11 @@ impl PlanWriter<'_> {
             return groups.map(|(class, kind)| (class, kind.bit())).into();
         }
         let Step::Each(each @ Loop { node, .. }) = step else { return Vec::new() };
-        let own = (each.class, each.kind.bit());
+        // The test for a child is one for the kind too.
+        let has_child = !self.compiled.plan.children_wanted(each).is_empty();
+        let own = (!has_child).then_some((each.class, each.kind.bit()));
         let others = self.compiled.plan.kinds_needed(branch, *node);
-        if each.kind == Kind::PAIR { Vec::new() } else { [own].into_iter().chain(others).collect() }
+        if each.kind == Kind::PAIR { Vec::new() } else { own.into_iter().chain(others).collect() }
     }
 
     fn name(&self, planned: usize) -> &str {
@@ -193,11 +195,11 @@ impl PlanWriter<'_> {
         let name = format!("loop_{id}");
         let body = format!("for n{node} in members {{ {body} }}");
         self.function(&name, node, ", members: &'a [Entry]", &body);
-        let mut tests =
-            self.has_kinds(branch, &Step::Each(each.clone())).expect("a loop has a kind");
-        for &child in self.compiled.plan.children_wanted(each) {
-            tests += &format!(" & s.may_have_child({within}, Kind({kind}), {})", class(child));
-        }
+        let children = self.compiled.plan.children_wanted(each).iter();
+        let children =
+            children.map(|&it| format!("s.may_have_child({within}, Kind({kind}), {})", class(it)));
+        let tests = children.chain(self.has_kinds(branch, &Step::Each(each.clone())));
+        let tests = tests.collect::<Vec<_>>().join(" & ");
         let call = format!("{name}(set, s, {}, newest, members);", nodes(node));
         format!("if {tests} {{ if let members @ [_, ..] = {members} {{ {call} }} }}")
     }

@@ -21,19 +21,38 @@ pub fn positions(mut flags: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// How many bits are set. Rust's default target for x86-64 lacks the instruction for that, and a
-/// search waits for this number at the start of every loop.
-#[inline(always)]
-#[allow(unsafe_code)]
-pub fn count(flags: u64) -> u32 {
-    #[cfg(all(target_arch = "x86_64", not(target_feature = "popcnt"), not(miri)))]
-    if std::is_x86_feature_detected!("popcnt") {
-        let mut count = flags;
-        // SAFETY: the processor has the instruction, which changes only this register and the flags.
-        unsafe {
-            std::arch::asm!("popcnt {0}, {0}", inout(reg) count, options(pure, nomem, nostack))
-        };
-        return count as u32;
+/// Counts the bits that are set. Rust's default target for x86-64 lacks the instruction for that, and
+/// a search waits for such a count at the start of every loop.
+#[derive(Clone, Copy, Debug)]
+pub struct Counter {
+    #[cfg(target_arch = "x86_64")]
+    has_instruction: bool,
+}
+
+impl Default for Counter {
+    fn default() -> Self {
+        Self {
+            #[cfg(target_arch = "x86_64")]
+            has_instruction: std::is_x86_feature_detected!("popcnt"),
+        }
     }
-    flags.count_ones()
+}
+
+impl Counter {
+    /// How many bits are set.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub fn count(self, flags: u64) -> usize {
+        #[cfg(target_arch = "x86_64")]
+        if self.has_instruction {
+            let count;
+            // SAFETY: the processor has the instruction, which changes only this register and the flags.
+            unsafe {
+                std::arch::asm!("popcnt {0}, {0}", inout(reg) flags => count, options(nomem, nostack))
+            };
+            return count;
+        }
+        std::hint::cold_path();
+        flags.count_ones() as usize
+    }
 }

@@ -5,7 +5,7 @@
 //! are written again, at the end of the array, and their old entries become garbage.
 
 use std::hint::select_unpredictable;
-use std::mem::replace;
+use std::mem::{replace, take};
 use std::ops::Range;
 
 use super::join::{Joins, SMALL_GROUP};
@@ -40,13 +40,8 @@ impl Entry {
         stamp_and_kind: 0,
     };
 
-    #[inline]
-    fn new(graph: &Graph, heads: &HeadTable, id: NodeId) -> Self {
-        Self::with_kind(graph, id, graph.shown_kind(id, heads))
-    }
-
     #[inline(always)]
-    fn with_kind(graph: &Graph, id: NodeId, kind: Kind) -> Self {
+    fn new(graph: &Graph, id: NodeId, kind: Kind) -> Self {
         let node = &graph.nodes[id.index()];
         let stamp_and_kind = graph.stamps[id.index()] << 8 | u32::from(kind.0);
         Self {
@@ -96,18 +91,17 @@ struct ClassSummary {
     kinds: u64,
     /// A Bloom filter of its nodes' children: the [`child_bit`] of each.
     children: u64,
-    /// Where its bounds start: that of the nodes of each bit, and then the end of the last.
-    first_bound: u32,
+    /// The position of its first node, and how many it has.
+    first: u32,
+    size: u32,
     newest: Stamp,
     ty: TypeId,
-    /// How many nodes it has.
-    size: u32,
 }
 
-/// The bit that stands for a child, on either side, of a node of some kind.
+/// The number of the bit that stands for a child, on either side, of a node of some kind.
 #[inline(always)]
-fn child_bit(kind: Kind, child: ClassId) -> u64 {
-    1_u64.wrapping_shl(child.0.wrapping_add(5 * u32::from(kind.0)))
+fn child_bit(kind: Kind, child: ClassId) -> u32 {
+    child.0.wrapping_add(5 * u32::from(kind.0)) % u64::BITS
 }
 
 /// Which nodes a snapshot shows differently from the one before.
@@ -124,13 +118,15 @@ pub enum Changed {
 pub struct Index {
     entries: Array<Entry>,
     summaries: Array<ClassSummary>,
-    /// Positions in `entries`. A class without nodes has the first.
+    /// From the first position of each class on: where its nodes of each bit start, and then where
+    /// the last of them end.
     bounds: Array<u32>,
     /// A copy of the node in each class that holds a pair node.
     pairs: Array<Entry>,
     /// The origin of each node, for searches that run while another thread changes the graph.
     origins: Array<u32>,
     sorter: Sorter,
+    counter: flags::Counter,
     /// The bits of the kinds of all nodes, and perhaps of some that have died.
     all_kinds: u64,
     has_garbage: bool,
@@ -203,17 +199,15 @@ impl Index {
     }
 
     fn sort_anew(&mut self, graph: &Graph, heads: &HeadTable) {
-        self.entries.resize(graph.live_nodes, Entry::BLANK);
-        let entries = &mut self.entries[..];
-        self.sorter.sort(graph, heads, |position, id, kind| {
-            entries[position] = Entry::with_kind(graph, id, kind)
-        });
-        self.summaries.clear();
-        self.summaries.resize(graph.classes.len(), ClassSummary::default());
-        self.bounds.clear();
-        self.bounds.push(0);
+        let mut sorter = take(&mut self.sorter);
+        let (starts, nodes) = sorter.sort(graph, heads);
+        self.summaries.resize(starts.len(), ClassSummary::default());
+        for (summary, &first) in self.summaries.iter_mut().zip(starts) {
+            *summary = ClassSummary { first, ..ClassSummary::default() };
+        }
         (self.all_kinds, self.has_garbage) = (0, false);
-        self.describe(0, heads);
+        self.write(0, nodes, graph, heads);
+        self.sorter = sorter;
     }
 
     /// Writes again the classes that gained, lost or changed a node. Returns the changed nodes.
@@ -241,51 +235,53 @@ impl Index {
         arrivals.sort_unstable_by_key(|id| (graph.nodes[id.index()].class, *id));
 
         let mut arrivals = arrivals.into_iter().peekable();
-        let first_rewritten = self.entries.len();
+        let (first_rewritten, mut nodes) = (self.entries.len(), Vec::new());
+        let with_kind = |id| (id, graph.shown_kind(id, heads));
         for class in classes {
-            let start = self.entries.len();
-            for old in self.positions(class) {
-                let id = self.entries[old].node;
-                self.entries.extend(graph.node(id).map(|_| Entry::new(graph, heads, id)));
-            }
+            let start = nodes.len();
+            let old = self.members(class).iter().map(|entry| entry.node);
+            nodes.extend(old.filter(|id| graph.nodes[id.index()].is_live()).map(with_kind));
             while let Some(id) = arrivals.next_if(|id| graph.nodes[id.index()].class == class) {
-                self.entries.push(Entry::new(graph, heads, id));
+                nodes.push(with_kind(id));
             }
-            self.entries[start..].sort_by_key(|entry| (entry.kind().bit(), entry.node));
-            self.summaries[class.index()] = ClassSummary::default();
+            nodes[start..].sort_by_key(|&(id, kind)| (kind.bit(), id));
+            let first = (first_rewritten + start) as u32;
+            self.summaries[class.index()] = ClassSummary { first, ..ClassSummary::default() };
             self.has_garbage = true;
         }
-        self.describe(first_rewritten, heads);
+        self.write(first_rewritten, &nodes, graph, heads);
         let rewritten = self.entries[first_rewritten..].iter();
         rewritten.filter(|it| it.stamp() == self.stamp).map(|it| it.node).collect()
     }
 
-    /// Writes the summaries and bounds of the classes whose nodes stand from a position on. Most
-    /// classes have few nodes, so this is one loop that does not branch on where a class ends.
-    fn describe(&mut self, start: usize, heads: &HeadTable) {
-        let (mut count, mut all_kinds) = (self.bounds.len(), self.all_kinds);
-        self.bounds.resize(count + self.entries.len() - start + 1, 0);
-        let (bounds, summaries) = (&mut self.bounds[..], &mut self.summaries[..]);
-        let (mut class, mut bit, mut summary) = (ClassId::NONE, 0, ClassSummary::default());
-        for (entry, position) in self.entries[start..].iter().zip(start as u32..) {
-            let is_first = replace(&mut class, entry.class) != entry.class;
-            let starts_group = is_first | (replace(&mut bit, entry.kind().bit()) != bit);
-            let [left, right] = entry.children.map(|child| child_bit(entry.kind(), child));
-            summary = ClassSummary {
-                kinds: select_unpredictable(is_first, 0, summary.kinds) | bit,
-                children: select_unpredictable(is_first, 0, summary.children) | left | right,
-                first_bound: select_unpredictable(is_first, count as u32, summary.first_bound),
-                newest: select_unpredictable(is_first, 0, summary.newest).max(entry.stamp()),
+    /// Fills the positions from `start` on with some nodes. Those of one class must come in order,
+    /// and its summary must hold nothing but its first position.
+    #[inline(never)]
+    fn write(&mut self, start: usize, nodes: &[(NodeId, Kind)], graph: &Graph, heads: &HeadTable) {
+        self.entries.resize(start + nodes.len(), Entry::BLANK);
+        self.bounds.resize(start + nodes.len() + 1, 0);
+        let (entries, bounds) = (&mut self.entries[..], &mut self.bounds[..]);
+        let (summaries, counter, mut all_kinds) =
+            (&mut self.summaries[..], self.counter, self.all_kinds);
+        bounds[start..].iter_mut().zip(start as u32..).for_each(|(bound, own)| *bound = own);
+        for &(id, kind) in nodes {
+            let entry = Entry::new(graph, id, kind);
+            let summary = &mut summaries[entry.class.index()];
+            let [left, right] = entry.children.map(|child| 1 << child_bit(kind, child));
+            entries[(summary.first + summary.size) as usize] = entry;
+            *summary = ClassSummary {
+                kinds: summary.kinds | kind.bit(),
+                children: summary.children | left | right,
+                first: summary.first,
+                size: summary.size + 1,
+                newest: summary.newest.max(entry.stamp()),
                 ty: heads[entry.head].ty,
-                size: select_unpredictable(is_first, 0, summary.size) + 1,
             };
-            (summaries[class.index()], bounds[count]) = (summary, position);
-            count += usize::from(starts_group);
-            all_kinds |= bit;
+            let end_of_group = summary.first as usize + counter.count(summary.kinds);
+            bounds[end_of_group] = summary.first + summary.size;
+            all_kinds |= kind.bit();
         }
         self.all_kinds = all_kinds;
-        bounds[count] = self.entries.len() as u32;
-        self.bounds.truncate(count + 1);
         if all_kinds & Kind::PAIR.bit() != 0 {
             self.pairs.resize(self.summaries.len(), Entry::BLANK);
             let pairs = self.entries[start..].iter().filter(|entry| entry.head == HeadId::PAIR);
@@ -320,9 +316,8 @@ impl Index {
     /// Where the nodes of a class stand.
     #[inline]
     pub fn positions(&self, class: ClassId) -> Range<usize> {
-        let ClassSummary { first_bound, size, .. } = self.summaries[class.index()];
-        let start = self.bounds[first_bound as usize] as usize;
-        start..start + size as usize
+        let ClassSummary { first, size, .. } = self.summaries[class.index()];
+        first as usize..(first + size) as usize
     }
 
     /// Where a node stands, given its entry or a copy of that.
@@ -356,7 +351,7 @@ impl Index {
 
     /// A live node as this snapshot shows it, until the graph changes again.
     pub fn entry(graph: &Graph, heads: &HeadTable, node: NodeId) -> Entry {
-        Entry::new(graph, heads, node)
+        Entry::new(graph, node, graph.shown_kind(node, heads))
     }
 
     /// The nodes of a class.
@@ -380,14 +375,16 @@ impl Index {
     /// Whether a class may hold a node of some kind that has this child.
     #[inline]
     pub fn may_have_child(&self, class: ClassId, kind: Kind, child: ClassId) -> bool {
-        self.summaries[class.index()].children & child_bit(kind, child) != 0
+        let ClassSummary { kinds, children, .. } = self.summaries[class.index()];
+        // Shifting both bits to one place makes this one branch.
+        (kinds >> kind.bit_number()) & (children >> child_bit(kind, child)) & 1 != 0
     }
 
     /// The nodes of a class that have a kind, or one with the same bit.
-    #[inline]
+    #[inline(always)]
     pub fn members_of_kind(&self, class: ClassId, kind: Kind) -> &[Entry] {
-        let ClassSummary { kinds, first_bound, .. } = self.summaries[class.index()];
-        let start = (first_bound + flags::count(kinds & (kind.bit() - 1))) as usize;
+        let ClassSummary { kinds, first, .. } = self.summaries[class.index()];
+        let start = first as usize + self.counter.count(kinds & (kind.bit() - 1));
         let end = start + usize::from(kinds & kind.bit() != 0);
         &self.entries[self.bounds[start] as usize..self.bounds[end] as usize]
     }

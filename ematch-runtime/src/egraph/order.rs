@@ -17,7 +17,7 @@ use crate::ablation::Technique;
 /// Below this many nodes the order of the classes is not worth finding.
 const MIN_NODES: usize = 256;
 
-/// Two counting sorts, and the memory that they reuse.
+/// The memory that sorting reuses.
 #[derive(Debug, Default)]
 pub(super) struct Sorter {
     /// The live nodes, oldest first.
@@ -25,7 +25,7 @@ pub(super) struct Sorter {
     by_kind: Array<(NodeId, Kind)>,
     /// The classes that have nodes.
     classes: Array<ClassId>,
-    /// For each class how many nodes it has, and later where its next one goes.
+    /// For each class how many nodes it has, and later where its first one goes.
     cursors: Array<u32>,
     /// For each class, an upper bound on the size of its smallest term.
     weights: Array<u8>,
@@ -43,22 +43,13 @@ fn advance(cursor: &mut u32) -> usize {
 }
 
 impl Sorter {
-    /// Gives `place` each live node with its position and the kind that it is shown with. The
-    /// nodes' classes must be canonical.
-    #[inline(never)]
-    pub(super) fn sort(
-        &mut self,
-        graph: &Graph,
-        heads: &HeadTable,
-        mut place: impl FnMut(usize, NodeId, Kind),
-    ) {
+    /// The position of the first node of each class, and the live nodes in order of the kinds that
+    /// they are shown with, and then of age. The nodes' classes must be canonical.
+    pub(super) fn sort(&mut self, graph: &Graph, heads: &HeadTable) -> (&[u32], &[(NodeId, Kind)]) {
         self.list_nodes(graph);
         self.sort_by_kind(graph, heads);
         self.lay_out_classes(graph);
-        let cursors = &mut self.cursors[..];
-        for &(id, kind) in &self.by_kind {
-            place(advance(&mut cursors[graph.nodes[id.index()].class.index()]), id, kind);
-        }
+        (&self.cursors, &self.by_kind)
     }
 
     #[inline(never)]

@@ -45,6 +45,11 @@ impl Threads {
         self.count > 1 && self.busy.load(Ordering::Relaxed) < self.count
     }
 
+    /// Whether the pool has been asked for.
+    pub(crate) fn have_started(&self) -> bool {
+        self.pool.get().is_some()
+    }
+
     /// Rebuilds a graph. If it is large, idle threads that have been started help.
     pub(crate) fn rebuild(&self, graph: &mut Graph) {
         let may_pay = graph.is_large() && graph.pending_unions() > MIN_UNIONS;

@@ -4,7 +4,7 @@
 //!
 //! 1. Each chunk is searched, and what its matches would add is logged. That reads only the snapshot.
 //! 2. While most steps change nothing, each log's nodes are looked up and those steps are dropped.
-//!    That reads the graph.
+//!    That reads the graph. Otherwise only the repeats within a log go, as part of the first stage.
 //! 3. One thread replays what is left, in order, with any rebuilds that fall due. That gives the
 //!    very graph that it would have made alone.
 //!
@@ -138,7 +138,9 @@ impl PartSearch<'_, '_> {
             let changes_little = (graph.effort() - first_effort) * WORK_PER_CHANGE <= all_work;
             let to_come = roots.len() * work / chunk.len();
             let do_threads_pay = if graph.node_bound() > CACHED_NODES {
-                to_come >= MIN_WORK
+                // Threads that have yet to start pay only for much work, or in a graph that grows.
+                let is_last_work = changes_little && !threads.have_started();
+                to_come >= if is_last_work { MIN_CACHED_WORK } else { MIN_WORK }
             } else {
                 to_come >= MIN_CACHED_WORK && all_work >= SAMPLE_WORK && changes_little
             };
@@ -177,7 +179,7 @@ impl PartSearch<'_, '_> {
             if sifts {
                 wave.par_iter_mut().with_max_len(1).for_each(|chunk| chunk.log.sift(graph));
             }
-            let replayed = self.replay_and_search(&wave, &mut next);
+            let replayed = self.replay_and_search(&wave, &mut next, sifts);
             for chunk in &wave[replayed..] {
                 if !chunk.replay(self.applier, self.heads.table()) {
                     self.alone(Task::Planned(chunk.roots))?;
@@ -190,7 +192,12 @@ impl PartSearch<'_, '_> {
     }
 
     /// Returns how many chunks it replayed before one that must be searched again.
-    fn replay_and_search(&mut self, wave: &[Chunk<'_>], next: &mut [Chunk<'_>]) -> usize {
+    fn replay_and_search(
+        &mut self,
+        wave: &[Chunk<'_>],
+        next: &mut [Chunk<'_>],
+        sifts: bool,
+    ) -> usize {
         let Self { part, round, inputs, heads, memos, applier, agenda, .. } = self;
         let (heads, memos, visits) = (&**heads, &**memos, applier.visits_left());
         let search = |chunk: &mut Chunk<'_>| {
@@ -198,6 +205,9 @@ impl PartSearch<'_, '_> {
             let mut search = Search::new(*inputs, store, Agenda::clone(agenda), &mut chunk.log);
             part.search(&mut search, *round, chunk.roots);
             chunk.visits = Some(search.finish()).filter(|it| it.is_complete).map(|it| it.visits);
+            if !sifts {
+                chunk.log.drop_repeats();
+            }
         };
         let replay = || {
             let first_left = wave.iter().position(|it| !it.replay(applier, heads.table()));

@@ -17,6 +17,8 @@ const KEPT: u32 = 1 << 30;
 const LEVELS: usize = 6;
 /// When steps are taken in order, their memory is fetched this many steps ahead.
 const PREFETCH_DISTANCE: usize = 16;
+/// Repeats are looked for among about two to the power of this many steps.
+const RECENT_BITS: u32 = 11;
 
 /// Adds a node, or unites two classes.
 #[derive(Clone, Copy, Debug)]
@@ -62,11 +64,16 @@ impl LoggedStep {
         self.map(|class| Self::source(class).map_or(class, |step| results[step]))
     }
 
+    /// Whether it needs the result of no step.
+    #[inline(always)]
+    fn is_ready(self) -> bool {
+        (self.children[0].0 | self.children[1].0 | self.into.0) & PENDING == 0
+    }
+
     /// Starts to fetch the memory for its lookup, unless it needs the result of a step.
     #[inline(always)]
     fn prepare(self, graph: &Graph) -> Option<PrefetchedSlots> {
-        let is_ready = (self.children[0].0 | self.children[1].0 | self.into.0) & PENDING == 0;
-        is_ready.then(|| graph.prefetch((self.head, self.children)))
+        self.is_ready().then(|| graph.prefetch((self.head, self.children)))
     }
 }
 
@@ -108,6 +115,37 @@ impl Log {
         self.batch_ends.push(self.steps.len());
     }
 
+    /// Drops most of the steps that need no result, join no class and repeat an earlier one:
+    /// neighbouring matches share many inner nodes. The others keep their batches and their levels,
+    /// so replaying them has the same effect. It pays only on a thread that would otherwise wait.
+    pub fn drop_repeats(&mut self) {
+        let (steps, mut kept, mut start) = (&mut self.steps[..], 0, 0);
+        let (mut results, mut recent) =
+            (vec![ClassId::NONE; steps.len()], [0_u32; 1 << RECENT_BITS]);
+        let mut all = steps.len();
+        for end in self.batch_ends.iter_mut().chain([&mut all]) {
+            for number in replace(&mut start, *end)..*end {
+                let step = steps[number].resolved(&results);
+                let ([left, right], mut first) = (step.children, kept);
+                steps[kept] = step;
+                if step.into == ClassId::NONE && step.is_ready() && step.head != LoggedStep::UNION {
+                    let mixed = left.0 ^ right.0.rotate_left(13) ^ step.head.0.rotate_left(24);
+                    let recent = &mut recent
+                        [(mixed.wrapping_mul(0x9e37_79b1) >> (u32::BITS - RECENT_BITS)) as usize];
+                    let other = &steps[*recent as usize];
+                    let is_repeat = (other.head, other.children, other.into)
+                        == (step.head, step.children, step.into);
+                    first = if is_repeat { *recent as usize } else { kept };
+                    *recent = first as u32;
+                }
+                results[number] = LoggedStep::result(first);
+                kept += usize::from(first == kept);
+            }
+            *end = kept;
+        }
+        self.steps.truncate(kept);
+    }
+
     /// Drops the steps that would change nothing from the log of a search that had no graph.
     /// Replaying the rest has the same effect. This only reads the graph, so threads can do it side
     /// by side.
@@ -135,8 +173,11 @@ impl Feeder {
     #[inline(always)]
     pub(super) fn feed(&mut self, log: &Log, taker: &mut impl Taker) -> ControlFlow<()> {
         let (steps, mut start) = (&log.steps[..], 0);
-        self.results.clear();
-        self.results.extend((0..steps.len()).map(LoggedStep::result));
+        self.results.resize(steps.len(), ClassId::NONE);
+        self.results
+            .iter_mut()
+            .enumerate()
+            .for_each(|(number, it)| *it = LoggedStep::result(number));
         for &end in &log.batch_ends {
             self.feed_by_level(steps, replace(&mut start, end)..end, taker)?;
         }
@@ -292,6 +333,21 @@ mod tests {
         log.end_batch();
         assert_eq!(adder.feed(&log).len(), 2 * height);
         assert_eq!(adder.0.node_count(), 1 + height);
+    }
+
+    #[test]
+    fn dropping_repeats_keeps_the_order_of_the_rest_within_and_across_batches() {
+        let (mut adder, mut log) = (Adder::default(), Log::default());
+        let [a, b, c] = [adder.leaf(), adder.leaf(), adder.leaf()];
+        for batch in [[a, a, b], [b, c, a]] {
+            batch.into_iter().for_each(|leaf| log_tower(&mut log, leaf, 2));
+            log.end_batch();
+        }
+        let mut with_repeats = adder.clone();
+        assert_eq!(with_repeats.feed(&log), [0, 2, 4, 1, 3, 5, 6, 8, 10, 7, 9, 11]);
+        log.drop_repeats();
+        assert_eq!(adder.feed(&log), [0, 4, 1, 3, 5, 8, 7, 9, 11]);
+        assert!(adder.0.nodes().eq(with_repeats.0.nodes()));
     }
 
     #[test]

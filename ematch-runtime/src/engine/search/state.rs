@@ -188,7 +188,11 @@ impl<'a> Search<'a> {
         for group in roots.chunks(ROOT_GROUP) {
             for position in flags::positions(filter.admitted(group, self.index, since)) {
                 if !self.has_stopped {
-                    self.at_root(&group[position], |this| search(this, &group[position]));
+                    self.at_root(
+                        &group[position],
+                        #[inline(always)]
+                        |this| search(this, &group[position]),
+                    );
                 }
             }
             if self.inputs.is_by_level {
