@@ -168,7 +168,7 @@ impl PlanWriter<'_> {
         }
         let Step::Each(each @ Loop { node, .. }) = step else { return Vec::new() };
         // The test for a child is one for the kind too.
-        let has_child = !self.compiled.plan.children_wanted(each).is_empty();
+        let has_child = self.compiled.plan.wanted_child(each).is_some();
         let own = (!has_child).then_some((each.class, each.kind.bit()));
         let others = self.compiled.plan.kinds_needed(branch, *node);
         if each.kind == Kind::PAIR { Vec::new() } else { own.into_iter().chain(others).collect() }
@@ -195,10 +195,9 @@ impl PlanWriter<'_> {
         let name = format!("loop_{id}");
         let body = format!("for n{node} in members {{ {body} }}");
         self.function(&name, node, ", members: &'a [Entry]", &body);
-        let children = self.compiled.plan.children_wanted(each).iter();
-        let children =
-            children.map(|&it| format!("s.may_have_child({within}, Kind({kind}), {})", class(it)));
-        let tests = children.chain(self.has_kinds(branch, &Step::Each(each.clone())));
+        let child = self.compiled.plan.wanted_child(each).map(class);
+        let child = child.map(|it| format!("s.may_have_child({within}, Kind({kind}), {it})"));
+        let tests = child.into_iter().chain(self.has_kinds(branch, &Step::Each(each.clone())));
         let tests = tests.collect::<Vec<_>>().join(" & ");
         let call = format!("{name}(set, s, {}, newest, members);", nodes(node));
         format!("if {tests} {{ if let members @ [_, ..] = {members} {{ {call} }} }}")

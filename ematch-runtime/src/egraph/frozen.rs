@@ -8,6 +8,8 @@ use super::{Array, ClassId, Graph, Node, NodeId, PlaceList, Places, nth_operand}
 
 /// A graph with fewer nodes than this is copied, so that its arrays serve the next one.
 const SMALL_GRAPH: usize = 1 << 15;
+/// Such a copy leaves out the dead nodes, if they are more than this part of all.
+const DEAD_PART: usize = 4;
 
 /// The nodes and classes of a rebuilt graph, without the tables that change it.
 #[derive(Clone, Debug)]
@@ -31,12 +33,14 @@ impl Graph {
             self.clear();
             return Frozen { nodes, origins, classes, pairs, places };
         }
-        let pinned = self.pinned.filter(|_| self.places.is_none()).map_or(usize::MAX, |it| it.0);
-        let (nodes, origins, mut kept) = (&mut self.nodes[..], &mut self.origins[..], 0);
-        for id in 0..nodes.len() {
+        let len = self.nodes.len();
+        let do_dead_go = self.places.is_none() && len - self.live_nodes > len / DEAD_PART;
+        let pinned = self.pinned.filter(|_| do_dead_go).map_or(len, |it| it.0);
+        let (nodes, origins, mut kept) = (&mut self.nodes[..], &mut self.origins[..len], pinned);
+        for id in pinned..len {
             let node = nodes[id];
             (nodes[kept], origins[kept]) = (node, origins[id]);
-            kept += usize::from(node.is_live() | (id < pinned));
+            kept += usize::from(node.is_live());
         }
         let (nodes, origins) = (Array::from(&nodes[..kept]), Array::from(&origins[..kept]));
         let (pairs, places) = (take(&mut self.pairs), self.places.take());

@@ -284,7 +284,13 @@ impl Graph {
     /// The canonical class of a node, live or dead.
     #[inline]
     pub fn class_of(&self, node: NodeId) -> ClassId {
-        self.find_often_stale(self.nodes[node.index()].class)
+        self.class_of_node(&self.nodes[node.index()])
+    }
+
+    /// The canonical class of a node that is at hand.
+    #[inline]
+    pub fn class_of_node(&self, node: &Node) -> ClassId {
+        self.find_often_stale(node.class)
     }
 
     /// The position in the program of a node's op, or of the root of the rule that made it.

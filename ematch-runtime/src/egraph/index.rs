@@ -372,6 +372,13 @@ impl Index {
         self.summaries[class.index()].kinds
     }
 
+    /// Like [`kinds`](Self::kinds), for a loop, which then keeps the array's address in a register.
+    #[inline]
+    pub fn kinds_by_class(&self) -> impl Fn(ClassId) -> u64 {
+        let summaries = &self.summaries[..];
+        |class| summaries[class.index()].kinds
+    }
+
     /// Whether a class may hold a node of some kind that has this child.
     #[inline]
     pub fn may_have_child(&self, class: ClassId, kind: Kind, child: ClassId) -> bool {

@@ -11,7 +11,7 @@ use super::{Array, ClassId, Entry, Index, JoinKey, Kind, Side};
 use crate::ablation::Technique;
 
 /// Scanning fewer nodes than this is faster than a table.
-pub(super) const SMALL_GROUP: usize = 16;
+pub const SMALL_GROUP: usize = 16;
 /// A join starts from its second group of nodes if the first is this many times as large.
 const SKEW: usize = 4;
 /// A table by a deep path is given up when it has this many rows for each node of the group.
@@ -126,11 +126,10 @@ fn pack([left, right]: [ClassId; 2]) -> u64 {
 }
 
 impl Index {
-    /// The table by a key of `group`, the nodes of one kind in a class, unless a scan is better.
+    /// The table by a key of `group`, the nodes of one kind in a class, unless it is too large.
     #[inline]
     pub fn join_table(&self, group: &[Entry], key: &JoinKey) -> Option<&JoinTable> {
-        (group.len() >= SMALL_GROUP && Technique::Joins.is_on())
-            .then(|| self.find_table(group, key))?
+        Technique::Joins.is_on().then(|| self.find_table(group, key))?
     }
 
     /// Whether a join is better off probing the first group of nodes than scanning it.

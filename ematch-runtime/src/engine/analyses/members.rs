@@ -45,7 +45,7 @@ impl Members {
         let (first, types, mut listed) = (self.lists.bound(), &mut self.types[..], self.listed);
         let mut lists = self.lists.grow(graph.class_bound(), graph.node_bound());
         graph.each_node_since(first, |id, node| {
-            let class = graph.class_of(id);
+            let class = graph.class_of_node(node);
             lists.push(class, id.0);
             types[class.index()] = heads.type_of(node.head);
             listed += usize::from(!node.head.is_hidden());

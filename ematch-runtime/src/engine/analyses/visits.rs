@@ -23,7 +23,7 @@ impl Analyses {
         *visits = visits.saturating_sub(graph.node_bound() - self.seen);
         // A new pair node needs no visit, since its users are newer still.
         graph.each_node_since(self.seen, |id, node| {
-            let class = graph.class_of(id);
+            let class = graph.class_of_node(node);
             if self.is_pruned.get(class.index()) == Some(&true) {
                 self.changed.push(class.0);
             }

@@ -235,11 +235,10 @@ impl Search<'_> {
             host.watch_reads(matches!(outcome, Ok(true)));
         }
         drop(host);
-        // A condition has no results to intern.
-        if let (Ok(holds), false, true) =
-            (&outcome, is_memoised, items.is_empty() && results.is_empty())
-        {
-            return *holds;
+        match outcome {
+            Ok(false) if !is_memoised => return false,
+            Ok(true) if !is_memoised && items.is_empty() && results.is_empty() => return true,
+            _ => {}
         }
         let Store::Exclusive(heads, memos, _) = &mut self.store else { return false };
         let failed = |error| match site.span.offset() {

@@ -161,7 +161,7 @@ impl PlanProgram {
             )
         });
         let node = u8::try_from(node).expect("a planned pattern has fewer than 256 nodes");
-        let child = plan.children_wanted(each).first().copied().map(ClassRegister::of);
+        let child = plan.wanted_child(each).map(ClassRegister::of);
         let each = Box::new(Each { id, node, kind, probe, child, shape, is_innermost });
         PlanCode::Each { class: ClassRegister::of(class), bit: kind.bit(), each, end: 0 }
     }

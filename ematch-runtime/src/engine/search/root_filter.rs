@@ -56,16 +56,16 @@ impl RootFilter {
     /// whose nodes all have stamps before `since` do not count.
     #[inline(never)]
     pub(super) fn admitted(&self, nodes: &[Entry], index: &Index, since: Stamp) -> u64 {
-        let mut admitted = flags::of(nodes, |node| self.kinds & node.kind().bit() != 0);
-        for position in flags::positions(admitted) {
+        let candidates = flags::of(nodes, |node| self.kinds & node.kind().bit() != 0);
+        let (kinds_of, mut admitted) = (index.kinds_by_class(), 0);
+        for position in flags::positions(candidates) {
             let node = &nodes[position];
-            index.prefetch_origin(node);
             let Needs { nothing, either, both } = &self.needs[node.kind().bit_number()];
-            let (left, right) = (index.kinds(node.left()), index.kinds(node.right()));
+            let (left, right) = (kinds_of(node.left()), kinds_of(node.right()));
             let is_admitted = (nothing & (node.stamp() >= since))
                 | ((left & either[0]) | (right & either[1]) != 0)
                 | ((left & both[0] != 0) & (right & both[1] != 0));
-            admitted ^= u64::from(!is_admitted) << position;
+            admitted |= u64::from(is_admitted) << position;
         }
         admitted
     }

@@ -6,7 +6,7 @@ use super::applier::BATCH;
 use super::rows::RowsView;
 use super::{Agenda, Applier, BANNED, Budget, Log, Memos, RootFilter, Rows, Stop};
 use crate::egraph::{
-    ClassId, Entry, Graph, HeadId, Index, JoinTable, NodeId, Place, Places, Reach, flags,
+    ClassId, Entry, Graph, HeadId, Index, JoinTable, NodeId, Place, Places, Reach, Stamp, flags,
 };
 use crate::engine::Heads;
 use crate::ir::Error;
@@ -22,8 +22,14 @@ const FUEL: usize = 1 << 14;
 /// How many join tables a search remembers.
 pub(super) const RECENT_TABLES: usize = 8;
 
-/// A join table, under the number of its key and its class.
-type NamedTable<'a> = ((usize, ClassId), &'a JoinTable);
+/// A join table, with the number of its key, its class and the latest stamp there.
+#[derive(Clone, Copy)]
+pub(super) struct RecentTable<'a> {
+    pub(super) key: u32,
+    pub(super) class: ClassId,
+    pub(super) newest: Stamp,
+    pub(super) table: &'a JoinTable,
+}
 
 /// Some nodes, and what tells the roots among them.
 pub type Roots<'a, 'f> = (&'a [Entry], &'f RootFilter);
@@ -117,7 +123,7 @@ pub struct Search<'a> {
     pub(super) index: &'a Index,
     pub(super) rows: RowsView<'a>,
     /// For some join keys, the table that was last probed. An inner loop probes one many times.
-    pub(super) recent_tables: [Option<NamedTable<'a>>; RECENT_TABLES],
+    pub(super) recent_tables: [Option<RecentTable<'a>>; RECENT_TABLES],
     pub(super) store: Store<'a>,
     pub(super) agenda: Agenda,
     pub(super) log: &'a mut Log,
@@ -186,12 +192,16 @@ impl<'a> Search<'a> {
     ) {
         let since = self.agenda.earliest();
         for group in roots.chunks(ROOT_GROUP) {
-            for position in flags::positions(filter.admitted(group, self.index, since)) {
+            let admitted = filter.admitted(group, self.index, since);
+            if self.inputs.is_by_level {
+                flags::positions(admitted).for_each(|it| self.index.prefetch_origin(&group[it]));
+            }
+            for root in flags::positions(admitted).map(|position| &group[position]) {
                 if !self.has_stopped {
                     self.at_root(
-                        &group[position],
+                        root,
                         #[inline(always)]
-                        |this| search(this, &group[position]),
+                        |this| search(this, root),
                     );
                 }
             }

@@ -4,9 +4,9 @@
 //! The cheap test that usually fails is inlined and the rest is a call, which keeps a set of
 //! hundreds of rules quick to compile.
 
-use super::state::RECENT_TABLES;
+use super::state::{RECENT_TABLES, RecentTable};
 use super::{BANNED, Search};
-use crate::egraph::{ClassId, Entry, HeadId, Kind, Stamp};
+use crate::egraph::{ClassId, Entry, HeadId, Kind, SMALL_GROUP, Stamp};
 use crate::engine::Head;
 
 /// An interned type or attribute, a class, or the position of a node.
@@ -113,28 +113,50 @@ impl<'a> Search<'a> {
         wanted: [ClassId; 2],
         newest: Stamp,
     ) -> &'a [Entry] {
-        if !self.may_be_new(id, class, newest) {
-            return &[];
-        }
-        if !self.index.is_large(class) {
-            let kind = self.inputs.tables.keys[key].kind;
-            return self.visit(self.index.members_of_kind(class, kind));
-        }
         match self.recent_tables[key % RECENT_TABLES] {
-            Some((name, table)) if name == (key, class) => self.visit(table.get(wanted)),
-            _ => self.probe_anew(key, class, wanted),
+            Some(recent) if (recent.key, recent.class) == (key as u32, class) => {
+                if newest.max(recent.newest) < self.agenda.floor(id) {
+                    return &[];
+                }
+                self.visit(recent.table.get(wanted))
+            }
+            _ => self.probe_anew((id, key), class, wanted, newest),
         }
     }
 
     #[inline(never)]
-    fn probe_anew(&mut self, key: usize, class: ClassId, wanted: [ClassId; 2]) -> &'a [Entry] {
-        let join_key = &self.inputs.tables.keys[key];
-        let group = self.index.members_of_kind(class, join_key.kind);
-        let members = self.index.join_table(group, join_key).map_or(group, |table| {
-            self.recent_tables[key % RECENT_TABLES] = Some(((key, class), table));
-            table.get(wanted)
-        });
-        self.visit(members)
+    fn probe_anew(
+        &mut self,
+        (id, key): (usize, usize),
+        class: ClassId,
+        wanted: [ClassId; 2],
+        newest: Stamp,
+    ) -> &'a [Entry] {
+        if !self.may_be_new(id, class, newest) {
+            return &[];
+        }
+        let group = self.index.members_of_kind(class, self.inputs.tables.keys[key].kind);
+        if group.len() < SMALL_GROUP {
+            self.visit(group)
+        } else {
+            self.probe_large_group(key, group, wanted)
+        }
+    }
+
+    #[inline(never)]
+    fn probe_large_group(
+        &mut self,
+        key: usize,
+        group: &'a [Entry],
+        wanted: [ClassId; 2],
+    ) -> &'a [Entry] {
+        let Some(table) = self.index.join_table(group, &self.inputs.tables.keys[key]) else {
+            return self.visit(group);
+        };
+        let (class, newest) = (group[0].class, self.index.newest(group[0].class));
+        self.recent_tables[key % RECENT_TABLES] =
+            Some(RecentTable { key: key as u32, class, newest, table });
+        self.visit(table.get(wanted))
     }
 
     /// Whether a planned rule has yet to see a match whose latest stamp is `newest`.

@@ -43,10 +43,10 @@ impl Plan {
         below.any(|(next, step)| matches!(step, Step::Each(_)) || self.has_loop_below(next))
     }
 
-    /// The classes that a node must have as its own children to be found by a loop.
-    pub fn children_wanted<'l>(&self, each: &'l Loop) -> &'l [Class] {
-        let probe = each.probe.as_ref().filter(|(key, _)| self.tables.keys[*key].path.is_empty());
-        probe.map_or(&[], |(_, wanted)| wanted)
+    /// A class that a node must have as a child of its own to be found by a loop.
+    pub fn wanted_child(&self, each: &Loop) -> Option<Class> {
+        let (key, wanted) = each.probe.as_ref()?;
+        self.tables.keys[*key].path.is_empty().then_some(wanted[0])
     }
 
     /// The children of the first `bound` nodes in which every rule below a step has a loop, each with
