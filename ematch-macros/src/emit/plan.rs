@@ -185,10 +185,11 @@ impl PlanWriter<'_> {
         let members = match &each.probe {
             None => format!("s.members({id}, {within}, Kind({kind}), {around})"),
             Some((key, wanted)) => {
+                let probe = if wanted.len() == 2 { "probe_inline" } else { "probe" };
                 let wanted = list([0, 1].map(|it| {
                     operand(wanted.get(it).map_or(Operand::None, |&it| Operand::Matched(it)))
                 }));
-                format!("s.probe(({id}, {key}), {within}, [{wanted}], {around})")
+                format!("s.{probe}(({id}, {key}), {within}, [{wanted}], {around})")
             }
         };
         let body = format!("let newest = n{node}.stamp().max(newest); {}", self.steps(branch));

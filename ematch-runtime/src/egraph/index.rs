@@ -98,6 +98,15 @@ struct ClassSummary {
     ty: TypeId,
 }
 
+impl ClassSummary {
+    /// The summary of a class whose nodes have yet to be written. It sets the first of its bounds.
+    #[inline(always)]
+    fn starting_at(first: u32, bounds: &mut [u32]) -> Self {
+        bounds[first as usize] = first;
+        Self { first, ..Self::default() }
+    }
+}
+
 /// The number of the bit that stands for a child, on either side, of a node of some kind.
 #[inline(always)]
 fn child_bit(kind: Kind, child: ClassId) -> u32 {
@@ -173,15 +182,14 @@ impl Index {
             self.stamp_moved_nodes(graph);
             graph.compact();
             graph.find_constants(heads);
-            self.origins.clear();
             Changed::Many
         };
         if matches!(changed, Changed::Many) || self.entries.len() > 4 * graph.live_nodes {
             self.sort_anew(graph, heads);
         }
-        let known = self.origins.len();
-        self.origins.resize(graph.origins.len(), 0);
-        self.origins[known..].copy_from_slice(&graph.origins[known..]);
+        let known =
+            if let Changed::Few(_) = changed { graph.changes.first_node.index() } else { 0 };
+        self.origins.room(graph.origins.len(), 0)[known..].copy_from_slice(&graph.origins[known..]);
         graph.changes.start_at(graph.nodes.len(), graph.classes.len());
         self.joins.clear();
         changed
@@ -202,8 +210,9 @@ impl Index {
         let mut sorter = take(&mut self.sorter);
         let (starts, nodes) = sorter.sort(graph, heads);
         self.summaries.resize(starts.len(), ClassSummary::default());
+        let bounds = self.bounds.room(nodes.len() + 1, 0);
         for (summary, &first) in self.summaries.iter_mut().zip(starts) {
-            *summary = ClassSummary { first, ..ClassSummary::default() };
+            *summary = ClassSummary::starting_at(first, bounds);
         }
         (self.all_kinds, self.has_garbage) = (0, false);
         self.write(0, nodes, graph, heads);
@@ -245,8 +254,9 @@ impl Index {
                 nodes.push(with_kind(id));
             }
             nodes[start..].sort_by_key(|&(id, kind)| (kind.bit(), id));
-            let first = (first_rewritten + start) as u32;
-            self.summaries[class.index()] = ClassSummary { first, ..ClassSummary::default() };
+            let bounds = self.bounds.room(first_rewritten + nodes.len() + 1, 0);
+            self.summaries[class.index()] =
+                ClassSummary::starting_at((first_rewritten + start) as u32, bounds);
             self.has_garbage = true;
         }
         self.write(first_rewritten, &nodes, graph, heads);
@@ -255,15 +265,13 @@ impl Index {
     }
 
     /// Fills the positions from `start` on with some nodes. Those of one class must come in order,
-    /// and its summary must hold nothing but its first position.
+    /// and its summary must be [empty](ClassSummary::starting_at).
     #[inline(never)]
     fn write(&mut self, start: usize, nodes: &[(NodeId, Kind)], graph: &Graph, heads: &HeadTable) {
         self.entries.resize(start + nodes.len(), Entry::BLANK);
-        self.bounds.resize(start + nodes.len() + 1, 0);
         let (entries, bounds) = (&mut self.entries[..], &mut self.bounds[..]);
         let (summaries, counter, mut all_kinds) =
             (&mut self.summaries[..], self.counter, self.all_kinds);
-        bounds[start..].iter_mut().zip(start as u32..).for_each(|(bound, own)| *bound = own);
         for &(id, kind) in nodes {
             let entry = Entry::new(graph, id, kind);
             let summary = &mut summaries[entry.class.index()];

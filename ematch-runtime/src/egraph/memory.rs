@@ -59,6 +59,16 @@ impl<T: Clone> Array<T> {
         array.resize(count, element);
         array
     }
+
+    /// The first so many elements, for an array that is only room to work in. It never shrinks, so
+    /// one that serves many small graphs is seldom filled.
+    #[inline]
+    pub fn room(&mut self, count: usize, filler: T) -> &mut [T] {
+        if self.len() < count {
+            self.resize(count, filler);
+        }
+        &mut self[..count]
+    }
 }
 
 impl<T> Default for Array<T> {

@@ -16,11 +16,12 @@ use crate::ablation::Technique;
 
 /// Below this many nodes the order of the classes is not worth finding.
 const MIN_NODES: usize = 256;
+const BLANK: (NodeId, Kind) = (NodeId(0), Kind::OTHER);
 
 /// The memory that sorting reuses.
 #[derive(Debug, Default)]
 pub(super) struct Sorter {
-    /// The live nodes, oldest first.
+    /// It starts with the live nodes, oldest first.
     nodes: Array<(NodeId, Kind)>,
     by_kind: Array<(NodeId, Kind)>,
     /// The classes that have nodes.
@@ -49,18 +50,16 @@ impl Sorter {
         self.list_nodes(graph);
         self.sort_by_kind(graph, heads);
         self.lay_out_classes(graph);
-        (&self.cursors, &self.by_kind)
+        (&self.cursors, &self.by_kind[..graph.live_nodes])
     }
 
     #[inline(never)]
     fn list_nodes(&mut self, graph: &Graph) {
-        self.nodes.resize(graph.live_nodes + 1, (NodeId(0), Kind::OTHER));
-        let (nodes, mut count) = (&mut self.nodes[..], 0);
+        let (nodes, mut count) = (self.nodes.room(graph.live_nodes + 1, BLANK), 0);
         for (node, id) in graph.nodes.iter().zip(0..) {
             nodes[count].0 = NodeId(id);
             count += usize::from(node.is_live());
         }
-        self.nodes.truncate(count);
     }
 
     /// Also counts the nodes of each class.
@@ -69,15 +68,15 @@ impl Sorter {
         self.cursors.clear();
         self.cursors.resize(graph.classes.len(), 0);
         let (sizes, mut cursors) = (&mut self.cursors[..], [0; u64::BITS as usize]);
-        for (id, kind) in self.nodes.iter_mut() {
+        let nodes = &mut self.nodes[..graph.live_nodes];
+        for (id, kind) in nodes.iter_mut() {
             *kind = graph.shown_kind(*id, heads);
             cursors[kind.bit_number()] += 1;
             sizes[graph.nodes[id.index()].class.index()] += 1;
         }
         lay_out(&mut cursors);
-        self.by_kind.resize(self.nodes.len(), (NodeId(0), Kind::OTHER));
-        let by_kind = &mut self.by_kind[..];
-        for &(id, kind) in &self.nodes {
+        let by_kind = self.by_kind.room(nodes.len(), BLANK);
+        for &(id, kind) in &*nodes {
             by_kind[advance(&mut cursors[kind.bit_number()])] = (id, kind);
         }
     }
@@ -114,7 +113,7 @@ impl Sorter {
             count += usize::from(size > 0);
         }
         self.classes.truncate(count);
-        for (id, _) in &self.nodes {
+        for (id, _) in &self.nodes[..graph.live_nodes] {
             let node = &graph.nodes[id.index()];
             let [left, right] = node.children.map(|child| weights[child.index()]);
             let weight = &mut weights[node.class.index()];

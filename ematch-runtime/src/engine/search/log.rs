@@ -199,12 +199,9 @@ impl Feeder {
         batch: Range<usize>,
         taker: &mut impl Taker,
     ) -> ControlFlow<()> {
-        if self.level.len() < batch.len() {
-            self.level.resize(batch.len(), (steps[batch.start], 0, PrefetchedSlots::default()));
-            self.deeper.resize(batch.len(), 0);
-        }
-        let (results, level, deeper) =
-            (&mut self.results[..], &mut self.level[..], &mut self.deeper[..]);
+        let Some(&first) = steps[batch.clone()].first() else { return ControlFlow::Continue(()) };
+        let level = self.level.room(batch.len(), (first, 0, PrefetchedSlots::default()));
+        let (results, deeper) = (&mut self.results[..], self.deeper.room(batch.len(), 0));
         let (mut ready, mut waiting) = (0, 0);
         for (&step, number) in steps[batch.clone()].iter().zip(batch.start as u32..) {
             match step.prepare(taker.graph()) {

@@ -108,6 +108,19 @@ impl<'a> Search<'a> {
     #[inline(never)]
     pub fn probe(
         &mut self,
+        loop_and_key: (usize, usize),
+        class: ClassId,
+        wanted: [ClassId; 2],
+        newest: Stamp,
+    ) -> &'a [Entry] {
+        self.probe_inline(loop_and_key, class, wanted, newest)
+    }
+
+    /// The same for a probe by both children. Few rules have one, and it closes a cycle, so it runs
+    /// for each partial match of a join.
+    #[inline(always)]
+    pub fn probe_inline(
+        &mut self,
         (id, key): (usize, usize),
         class: ClassId,
         wanted: [ClassId; 2],
