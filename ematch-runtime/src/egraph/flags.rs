@@ -52,7 +52,24 @@ impl Counter {
             };
             return count;
         }
-        std::hint::cold_path();
-        flags.count_ones() as usize
+        count_portably(flags)
+    }
+}
+
+#[cfg_attr(target_arch = "x86_64", cold, inline(never))]
+#[cfg_attr(not(target_arch = "x86_64"), inline)]
+fn count_portably(flags: u64) -> usize {
+    flags.count_ones() as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bits_are_counted_alike_with_and_without_the_instruction() {
+        for (flags, count) in [(0, 0), (0b1011, 3), (1 << 63 | 1, 2), (u64::MAX, 64)] {
+            assert_eq!([Counter::default().count(flags), count_portably(flags)], [count; 2]);
+        }
     }
 }

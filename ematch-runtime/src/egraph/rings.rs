@@ -83,3 +83,19 @@ impl Rings {
         std::iter::successors(last.map(|last| self.next[last as usize]), after)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_winner_gets_the_list_of_the_loser_after_its_own() {
+        let (mut rings, [a, b, later]) = (Rings::default(), [0, 1, 5].map(ClassId::at));
+        let mut lists = rings.grow(2, 4);
+        [(a, 0), (b, 1), (a, 2), (b, 3)].into_iter().for_each(|(class, it)| lists.push(class, it));
+        rings.merge(b, a);
+        assert_eq!((Vec::from_iter(rings.of(b)), rings.of(a).count()), (vec![1, 3, 0, 2], 0));
+        rings.merge(later, b);
+        assert_eq!(Vec::from_iter(rings.of(later)), [1, 3, 0, 2]);
+    }
+}

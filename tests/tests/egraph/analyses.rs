@@ -227,3 +227,29 @@ fn an_analysis_merges_classes_and_adds_terms_in_a_module() {
         "{text}"
     );
 }
+
+#[test]
+fn a_node_gets_its_fact_though_its_operands_are_defined_after_it() {
+    let double = |n: usize| format!("%s{n} = arith.addi %s{0}, %s{0} : i32\n", n - 1);
+    let mut module = Module::parse(&format!(
+        "func.func @f(%s0: i32) -> i32 {{
+           %r = equivalence.graph -> (i32) {{ {} equivalence.yield %s3 : i32 }}
+           return %r : i32
+         }}",
+        String::from_iter([3, 2, 1].map(double))
+    ))
+    .unwrap();
+    Optimizer::new(&()).analyzer(Summands).saturate_in_place(&mut module).unwrap();
+    assert!(module.to_string().contains("arith.constant 8 : i32"), "{module}");
+}
+
+#[test]
+fn a_better_fact_reaches_users_that_are_many_nodes_away() {
+    let mut egraph = EGraph::new(&Calc);
+    let (x, one) = (egraph.add_str("x").unwrap(), egraph.add_str("1").unwrap());
+    let top = (0..200).fold(x, |sum, _| egraph.add(Calc::add(sum, one)).unwrap());
+    let seven = egraph.add_str("7").unwrap();
+    egraph.union(x, seven).unwrap();
+    egraph.analyze(Environment(BTreeMap::new())).unwrap();
+    assert_eq!(egraph.fact::<Environment>(top), Some(&Some(207)));
+}

@@ -56,6 +56,30 @@ fn in_constraint(fault: Fault) -> Patterns {
 }
 
 #[test]
+fn of_many_functions_that_fail_the_first_is_reported_on_any_threads() {
+    ematch::patterns! {
+        struct Refuse;
+        large: arith.muli(x, n: i64) => rust {
+            if n >= 700 { Err(Error::new(format!("refused {n}")))? } else { x }
+        };
+    }
+    let function = |n| {
+        format!(
+            "func.func @f{n}(%x: i32) -> i32 {{
+               %n = arith.constant {n} : i32
+               %r = arith.muli %x, %n : i32
+               return %r : i32
+             }}\n"
+        )
+    };
+    let module = Module::parse(&String::from_iter((0..2000).map(function))).unwrap();
+    for threads in [1, 2, 5] {
+        let error = Optimizer::new(&Refuse).threads(threads).saturate(&module).unwrap_err();
+        assert!(error.to_string().contains("refused 700"), "{error}");
+    }
+}
+
+#[test]
 fn a_module_is_as_it_was_under_every_driver() {
     type Driver = fn(&dyn Rules, &mut Module) -> Result<(), Error>;
     let drivers: [Driver; 5] = [

@@ -177,7 +177,7 @@ fn the_report_counts_each_rule() {
 fn functions_give_one_report_on_any_threads() {
     let sum = |count: usize| (0..count).fold("z".to_owned(), |sum, it| format!("(add {it} {sum})"));
     let text: String =
-        (0..60).map(|it| function(&format!("f{it}"), &[term(&sum(it % 5))])).collect();
+        (0..600).map(|it| function(&format!("f{it}"), &[term(&sum(it % 5))])).collect();
     let outcomes = [1, 2, 7].map(|threads| {
         let (mut module, rules) = (module(&text), sums());
         let optimizer = Optimizer::new(&rules).threads(threads).count_rules(true);
