@@ -147,17 +147,20 @@ impl HashCons {
         PrefetchedSlots { slots: [first as u32, home as u32], tag }
     }
 
-    /// Starts to fetch the node that a lookup is likely to find, once its slots have come.
+    /// Starts to fetch the node that a lookup is likely to find, once its slots have come, and gives
+    /// its id. If there is no such node, that is as a rule beyond all nodes.
     #[inline(always)]
     pub(super) fn prefetch_node(
         &self,
         nodes: &[Node],
         PrefetchedSlots { slots, tag }: PrefetchedSlots,
-    ) {
+    ) -> NodeId {
         let id = |index: u32| {
             self.slots.get(index as usize).map_or(0, |&content| (content ^ tag).wrapping_sub(1))
         };
-        prefetch(nodes, (id(slots[0]).min(id(slots[1])) as usize).min(nodes.len() - 1));
+        let guess = NodeId(id(slots[0]).min(id(slots[1])));
+        prefetch(nodes, guess.index().min(nodes.len() - 1));
+        guess
     }
 
     /// Points the slot at which a lookup ended to a node.

@@ -57,10 +57,17 @@ impl Graph {
         self.table.prefetch(key)
     }
 
-    /// Starts to fetch the node that such a lookup is likely to find, once its slots have come.
+    /// Starts to fetch the node that such a lookup is likely to find, once its slots have come, and
+    /// gives a guess at its id.
     #[inline(always)]
-    pub fn prefetch_node(&self, slots: PrefetchedSlots) {
-        self.table.prefetch_node(&self.nodes, slots);
+    pub fn prefetch_node(&self, slots: PrefetchedSlots) -> NodeId {
+        self.table.prefetch_node(&self.nodes, slots)
+    }
+
+    /// Whether a guess, which may be any number, is the node with this key.
+    #[inline(always)]
+    pub fn has_key(&self, guess: NodeId, key: Key) -> bool {
+        self.nodes.get(guess.index()).is_some_and(|node| (node.head, node.children) == key)
     }
 
     /// Finds or adds a node. A new one joins the class `into`, or gets a class of its own if that is
@@ -73,25 +80,31 @@ impl Graph {
         into: ClassId,
         origin: u32,
     ) -> (NodeId, ClassId) {
-        let (node, class) = self.add_loosely(head, children, into, origin);
+        let (node, class) = self.add_loosely((head, children), None, into, origin);
         (node, self.find(class))
     }
 
     /// Like [`add`](Self::add), but the class need not be canonical. That spares a right-hand side a
-    /// wait for memory between one of its nodes and the next.
+    /// wait for memory between one of its nodes and the next. A right `guess` at the node spares the lookup.
     #[inline(always)]
     pub fn add_loosely(
         &mut self,
-        head: HeadId,
-        mut children: [ClassId; 2],
+        (head, mut children): Key,
+        guess: Option<NodeId>,
         into: ClassId,
         origin: u32,
     ) -> (NodeId, ClassId) {
-        if !self.classes.are_roots(children) {
-            children = [self.find(children[0]), self.find(children[1])];
-        }
-        let (slot, found) = self.table.find(&self.nodes, (head, children));
-        let Some(id) = found else { return self.add_new(slot, head, children, into, origin) };
+        let id = if let Some(id) = guess.filter(|&it| self.has_key(it, (head, children))) {
+            id
+        } else {
+            if !self.classes.are_roots(children) {
+                children = [self.find(children[0]), self.find(children[1])];
+            }
+            match self.table.find(&self.nodes, (head, children)) {
+                (_, Some(id)) => id,
+                (slot, None) => return self.add_new(slot, head, children, into, origin),
+            }
+        };
         let class = self.nodes[id.index()].class;
         if select_unpredictable(into == ClassId::NONE, class, into) != class {
             self.union(into, class);

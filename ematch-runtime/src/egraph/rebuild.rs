@@ -105,7 +105,7 @@ impl Graph {
                 prefetch(&self.nodes, id.index());
                 self.classes.prefetch(node.class);
             }
-            lookups[..some.len()].iter().for_each(|&lookup| self.prefetch_node(lookup));
+            lookups[..some.len()].iter().for_each(|&lookup| _ = self.prefetch_node(lookup));
             some.iter().for_each(|&(id, _)| self.repair_in_sweep(id, is_eager));
         }
     }

@@ -157,7 +157,7 @@ impl<'a> Applier<'a> {
         for step in &log.steps {
             let resolve =
                 |it| self.graph.find(LoggedStep::source(it).map_or(it, |step| results[step].1));
-            let (node, class) = self.perform(step.map(resolve), heads);
+            let (node, class) = self.perform(step.map(resolve), None, heads);
             results.push((node, self.graph.find(class)));
         }
         self.observer.iter_mut().for_each(|it| it.applied(&log.steps, &results, self.graph));
@@ -168,18 +168,23 @@ impl<'a> Applier<'a> {
 
     /// Makes the change of a step whose class ids are no results of others.
     #[inline(always)]
-    fn perform(&mut self, step: LoggedStep, heads: &HeadTable) -> (NodeId, ClassId) {
+    fn perform(
+        &mut self,
+        step: LoggedStep,
+        guess: Option<NodeId>,
+        heads: &HeadTable,
+    ) -> (NodeId, ClassId) {
         if self.state.has_extras {
             // As separate arguments the fields stay in registers on the common path.
             let LoggedStep { head, children, into, origin, rule } = step;
             return self.perform_with_extras(head, children, into, (origin, rule), heads);
         }
-        self.change_at_home(step)
+        self.change_at_home(step, guess)
     }
 
     #[inline(always)]
-    fn change_at_home(&mut self, step: LoggedStep) -> (NodeId, ClassId) {
-        let (node, class) = self.change(step);
+    fn change_at_home(&mut self, step: LoggedStep, guess: Option<NodeId>) -> (NodeId, ClassId) {
+        let (node, class) = self.change(step, guess);
         if step.head != LoggedStep::UNION {
             self.show_at_home(node, step.origin);
         }
@@ -206,12 +211,12 @@ impl<'a> Applier<'a> {
     }
 
     #[inline(always)]
-    fn change(&mut self, step: LoggedStep) -> (NodeId, ClassId) {
+    fn change(&mut self, step: LoggedStep, guess: Option<NodeId>) -> (NodeId, ClassId) {
         if step.head == LoggedStep::UNION {
             self.graph.union(step.children[0], step.children[1]);
             return (NodeId::default(), step.children[0]);
         }
-        self.graph.add_loosely(step.head, step.children, step.into, step.origin)
+        self.graph.add_loosely((step.head, step.children), guess, step.into, step.origin)
     }
 
     #[inline(never)]
@@ -225,8 +230,11 @@ impl<'a> Applier<'a> {
     ) -> (NodeId, ClassId) {
         let step = LoggedStep { head, children, into, origin, rule };
         let (bound, unions) = (self.graph.node_bound(), self.graph.pending_unions());
-        let (node, class) =
-            if self.state.place.is_some() { self.change(step) } else { self.change_at_home(step) };
+        let (node, class) = if self.state.place.is_some() {
+            self.change(step, None)
+        } else {
+            self.change_at_home(step, None)
+        };
         let is_new = self.graph.node_bound() > bound;
         if let Some([all_nodes, all_unions]) = self.state.additions.get_mut(step.rule as usize) {
             *all_nodes += usize::from(is_new && !step.head.is_hidden());
@@ -251,7 +259,7 @@ impl<'a> Applier<'a> {
     #[inline(always)]
     pub(super) fn perform_now(&mut self, step: LoggedStep, heads: &HeadTable) -> ClassId {
         self.count_step();
-        self.perform(step, heads).1
+        self.perform(step, None, heads).1
     }
 
     /// Counts a step that no log has held.
@@ -306,8 +314,8 @@ impl Taker for Replayer<'_> {
     }
 
     #[inline(always)]
-    fn take(&mut self, step: LoggedStep) -> ControlFlow<(), ClassId> {
-        let (_, class) = self.applier.perform(step, self.heads);
+    fn take(&mut self, step: LoggedStep, guess: Option<NodeId>) -> ControlFlow<(), ClassId> {
+        let (_, class) = self.applier.perform(step, guess, self.heads);
         if self.applier.is_check_due() && self.applier.check() {
             return ControlFlow::Break(());
         }

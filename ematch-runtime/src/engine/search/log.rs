@@ -7,7 +7,7 @@
 use std::mem::{replace, take};
 use std::ops::{ControlFlow, Range};
 
-use crate::egraph::{Array, ClassId, Graph, HeadId, PrefetchedSlots, Reach, prefetch};
+use crate::egraph::{Array, ClassId, Graph, HeadId, NodeId, PrefetchedSlots, Reach, prefetch};
 
 /// Marks a class id that is the number of an earlier step, and stands for the class of its node.
 const PENDING: u32 = 1 << 31;
@@ -82,8 +82,9 @@ pub(super) trait Taker {
     /// The graph that they are looked up in.
     fn graph(&self) -> &Graph;
 
-    /// Gives the result of a step that needs no other, or ends the log.
-    fn take(&mut self, step: LoggedStep) -> ControlFlow<(), ClassId>;
+    /// Gives the result of a step that needs no other, or ends the log. The step may come with a guess
+    /// at its node.
+    fn take(&mut self, step: LoggedStep, guess: Option<NodeId>) -> ControlFlow<(), ClassId>;
 }
 
 /// Batches of steps, and then steps that are taken in order.
@@ -164,6 +165,8 @@ pub(super) struct Feeder {
     results: Array<ClassId>,
     /// Room for the steps of one level, each with its number and its lookup.
     level: Array<(LoggedStep, u32, PrefetchedSlots)>,
+    /// Room for a guess at the node of each.
+    guesses: Array<NodeId>,
     /// Room for the numbers of the steps that lie deeper.
     deeper: Array<u32>,
 }
@@ -187,7 +190,7 @@ impl Feeder {
             if let Some(later) = steps.get(number + PREFETCH_DISTANCE) {
                 later.prepare(taker.graph());
             }
-            results[number] = taker.take(steps[number].resolved(results))?;
+            results[number] = taker.take(steps[number].resolved(results), None)?;
         }
         ControlFlow::Continue(())
     }
@@ -202,6 +205,7 @@ impl Feeder {
         let Some(&first) = steps[batch.clone()].first() else { return ControlFlow::Continue(()) };
         let level = self.level.room(batch.len(), (first, 0, PrefetchedSlots::default()));
         let (results, deeper) = (&mut self.results[..], self.deeper.room(batch.len(), 0));
+        let guesses = self.guesses.room(batch.len(), NodeId::default());
         let (mut ready, mut waiting) = (0, 0);
         for (&step, number) in steps[batch.clone()].iter().zip(batch.start as u32..) {
             match step.prepare(taker.graph()) {
@@ -212,11 +216,13 @@ impl Feeder {
         // The next batch is fetched meanwhile, a step for each step.
         let mut ahead = batch.end;
         for _ in 0..LEVELS {
-            level[..ready].iter().for_each(|it| taker.graph().prefetch_node(it.2));
-            for &(step, number, _) in &level[..take(&mut ready)] {
+            for (guess, &(.., lookup)) in guesses.iter_mut().zip(&level[..ready]) {
+                *guess = taker.graph().prefetch_node(lookup);
+            }
+            for (&(step, number, _), &guess) in level[..take(&mut ready)].iter().zip(&*guesses) {
                 prefetch(steps, ahead);
                 ahead += 1;
-                results[number as usize] = taker.take(step)?;
+                results[number as usize] = taker.take(step, Some(guess))?;
             }
             for position in 0..take(&mut waiting) {
                 let number = deeper[position];
@@ -232,7 +238,8 @@ impl Feeder {
         }
         for number in level[..ready].iter().map(|it| it.1).chain(deeper[..waiting].iter().copied())
         {
-            results[number as usize] = taker.take(steps[number as usize].resolved(results))?;
+            results[number as usize] =
+                taker.take(steps[number as usize].resolved(results), None)?;
         }
         ControlFlow::Continue(())
     }
@@ -250,17 +257,20 @@ impl Taker for Sieve<'_> {
     }
 
     #[inline(always)]
-    fn take(&mut self, mut step: LoggedStep) -> ControlFlow<(), ClassId> {
+    fn take(&mut self, mut step: LoggedStep, guess: Option<NodeId>) -> ControlFlow<(), ClassId> {
         let (graph, mut result) = (self.graph, ClassId(self.kept.len() as u32 | KEPT));
         let canonical = |it: ClassId| if it.0 & KEPT == 0 { graph.find(it) } else { it };
         let is_visible =
             |&node: &_| graph.places().is_none_or(|it| it.reach(node) != Reach::Hidden);
-        let [left, right] = [canonical(step.children[0]), canonical(step.children[1])];
-        step.children = [left, right];
-        if step.head != LoggedStep::UNION
-            && (left.0 | right.0) & KEPT == 0
-            && let Some(node) = graph.lookup(step.head, [left, right]).filter(is_visible)
-        {
+        let mut found = guess.filter(|&it| graph.has_key(it, (step.head, step.children)));
+        if found.is_none() {
+            let [left, right] = [canonical(step.children[0]), canonical(step.children[1])];
+            step.children = [left, right];
+            if step.head != LoggedStep::UNION && (left.0 | right.0) & KEPT == 0 {
+                found = graph.lookup(step.head, [left, right]);
+            }
+        }
+        if let Some(node) = found.filter(is_visible) {
             result = graph.class_of(node);
             let other = if step.into == ClassId::NONE { result } else { canonical(step.into) };
             (step.head, step.children) = (LoggedStep::UNION, [other, result]);
@@ -286,9 +296,11 @@ mod tests {
             &self.0
         }
 
-        fn take(&mut self, step: LoggedStep) -> ControlFlow<(), ClassId> {
+        fn take(&mut self, step: LoggedStep, guess: Option<NodeId>) -> ControlFlow<(), ClassId> {
             self.1.push(step.origin);
-            ControlFlow::Continue(self.0.add(step.head, step.children, step.into, 0).1)
+            ControlFlow::Continue(
+                self.0.add_loosely((step.head, step.children), guess, step.into, 0).1,
+            )
         }
     }
 
