@@ -34,8 +34,8 @@ impl Graph {
             return Frozen { nodes, origins, classes, pairs, places };
         }
         let len = self.nodes.len();
-        let do_dead_go = self.places.is_none() && len - self.live_nodes > len / DEAD_PART;
-        let pinned = self.pinned.filter(|_| do_dead_go).map_or(len, |it| it.0);
+        let drops_dead = self.places.is_none() && len - self.live_nodes > len / DEAD_PART;
+        let pinned = self.pinned.filter(|_| drops_dead).map_or(len, |it| it.0);
         let (nodes, origins, mut kept) = (&mut self.nodes[..], &mut self.origins[..len], pinned);
         for id in pinned..len {
             let node = nodes[id];

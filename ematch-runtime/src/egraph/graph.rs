@@ -167,7 +167,7 @@ impl Graph {
     pub const CAPACITY: usize = 100_000_000;
 
     /// The most that one more node adds to [`memory`](Self::memory).
-    pub const MAX_BYTES_PER_NODE: usize = 144;
+    pub const MAX_BYTES_PER_NODE: usize = 152;
 
     /// Empties the graph, and keeps its memory.
     pub fn clear(&mut self) {
@@ -353,7 +353,7 @@ impl Graph {
     /// About how many bytes the graph and a snapshot of it take.
     pub fn memory(&self) -> usize {
         let per_node = if self.places.is_some() { 116 } else { 84 };
-        self.nodes.len() * per_node + self.classes.len() * 28
+        self.nodes.len() * per_node + self.classes.len() * 36
     }
 
     /// Panics unless the graph is rebuilt and its invariants hold.

@@ -128,11 +128,13 @@ pub struct Index {
     entries: Array<Entry>,
     summaries: Array<ClassSummary>,
     /// From the first position of each class on: where its nodes of each bit start, and then where
-    /// the last of them end.
+    /// the last of them end. A class with as many bits as nodes shares that last bound with the next
+    /// class, which starts at the same position. The elements in between and at the end are stale.
     bounds: Array<u32>,
     /// A copy of the node in each class that holds a pair node.
     pairs: Array<Entry>,
     /// The origin of each node, for searches that run while another thread changes the graph.
+    /// It may be longer than the graph.
     origins: Array<u32>,
     sorter: Sorter,
     counter: flags::Counter,
@@ -393,6 +395,7 @@ impl Index {
         let ClassSummary { kinds, children, .. } = self.summaries[class.index()];
         // Shifting both bits to one place makes this one branch.
         (kinds >> kind.bit_number()) & (children >> child_bit(kind, child)) & 1 != 0
+            || !Technique::Joins.is_on()
     }
 
     /// The nodes of a class that have a kind, or one with the same bit.

@@ -127,6 +127,7 @@ fn pack([left, right]: [ClassId; 2]) -> u64 {
 
 impl Index {
     /// The table by a key of `group`, the nodes of one kind in a class, unless it is too large.
+    /// The group must not be empty.
     #[inline]
     pub fn join_table(&self, group: &[Entry], key: &JoinKey) -> Option<&JoinTable> {
         Technique::Joins.is_on().then(|| self.find_table(group, key))?

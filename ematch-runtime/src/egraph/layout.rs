@@ -17,8 +17,8 @@ impl Side {
     pub const BOTH: [Self; 2] = [Self::Left, Self::Right];
 }
 
-/// How many of `count` operands lie under the left child. Of three it is two: rules tend to keep the
-/// first two together, as the factors of `fma` or the name and value of `let`, and then reuse the pair.
+/// How many of `count` operands lie under the left child: the larger half. Of three, rules tend to keep
+/// the first two together, as the factors of `fma` or the name and value of `let`, and then reuse the pair.
 #[inline]
 fn left_count(count: usize) -> usize {
     count.div_ceil(2)

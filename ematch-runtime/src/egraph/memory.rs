@@ -60,8 +60,8 @@ impl<T: Clone> Array<T> {
         array
     }
 
-    /// The first so many elements, for an array that is only room to work in. It never shrinks, so
-    /// one that serves many small graphs is seldom filled.
+    /// The first so many elements, of which only those that the array lacked are set to `filler`. It
+    /// never shrinks the array, so one that serves many small graphs is seldom filled.
     #[inline]
     pub fn room(&mut self, count: usize, filler: T) -> &mut [T] {
         if self.len() < count {

@@ -21,7 +21,7 @@ const BLANK: (NodeId, Kind) = (NodeId(0), Kind::OTHER);
 /// The memory that sorting reuses.
 #[derive(Debug, Default)]
 pub(super) struct Sorter {
-    /// It starts with the live nodes, oldest first.
+    /// The live nodes, oldest first, and then what is left from larger graphs. So is `by_kind`.
     nodes: Array<(NodeId, Kind)>,
     by_kind: Array<(NodeId, Kind)>,
     /// The classes that have nodes.

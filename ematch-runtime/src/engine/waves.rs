@@ -4,7 +4,7 @@
 //!
 //! 1. Each chunk is searched, and what its matches would add is logged. That reads only the snapshot.
 //! 2. While most steps change nothing, each log's nodes are looked up and those steps are dropped.
-//!    That reads the graph. Otherwise only the repeats within a log go, as part of the first stage.
+//!    That reads the graph. While that does not pay, the first stage drops the repeats within a log.
 //! 3. One thread replays what is left, in order, with any rebuilds that fall due. That gives the
 //!    very graph that it would have made alone.
 //!
@@ -31,6 +31,7 @@ const MIN_WORK: usize = 1 << 14;
 const CHUNKS_PER_THREAD: usize = 4;
 /// A graph with fewer nodes stays in one core's cache. Threads then pay only for `MIN_CACHED_WORK`,
 /// and only if at most one in `WORK_PER_CHANGE` units of a sample has changed the graph.
+/// Starting them for a larger graph that has stopped growing takes as much work.
 const CACHED_NODES: usize = 1 << 16;
 const MIN_CACHED_WORK: usize = 1 << 17;
 const SAMPLE_WORK: usize = 1 << 14;
@@ -139,8 +140,8 @@ impl PartSearch<'_, '_> {
             let to_come = roots.len() * work / chunk.len();
             let do_threads_pay = if graph.node_bound() > CACHED_NODES {
                 // Threads that have yet to start pay only for much work, or in a graph that grows.
-                let is_last_work = changes_little && !threads.have_started();
-                to_come >= if is_last_work { MIN_CACHED_WORK } else { MIN_WORK }
+                let must_repay_start = changes_little && !threads.have_started();
+                to_come >= if must_repay_start { MIN_CACHED_WORK } else { MIN_WORK }
             } else {
                 to_come >= MIN_CACHED_WORK && all_work >= SAMPLE_WORK && changes_little
             };

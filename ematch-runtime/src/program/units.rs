@@ -21,9 +21,10 @@ use crate::ir::{Attribute, Error, Module, OpId};
 
 /// Threads start when the work on one has taken this long.
 const SOLO_TIME: Duration = Duration::from_micros(300);
-/// A thread takes units until they have so many ops, but at most this part of its fair share.
+/// A thread takes units until they have so many ops.
 const OPS_AHEAD: usize = 512;
-const UNITS_PER_UNIT_AHEAD: usize = 32;
+/// It also stops once it has its fair share of the units that are left, divided by this.
+const SHARE_DIVISOR: usize = 32;
 
 /// A module, and the rules and settings to saturate its units with.
 #[derive(Clone, Copy)]
@@ -227,7 +228,7 @@ impl<'a, 'r> Job<'a, 'r> {
             ops += outline.sites.len();
             taken.push((number, outline));
             let left = (level.owners.len() - number) / self.threads.count();
-            if !may_read_ahead || ops >= OPS_AHEAD || taken.len() * UNITS_PER_UNIT_AHEAD > left {
+            if !may_read_ahead || ops >= OPS_AHEAD || taken.len() * SHARE_DIVISOR > left {
                 return;
             }
         }

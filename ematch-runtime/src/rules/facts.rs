@@ -99,23 +99,32 @@ impl<A: Analysis> Analysis for Stateless<A> {
 
 /// A node to make a fact from.
 #[derive(Debug)]
-pub struct Member<'a> {
+pub struct FactSource<'a> {
     /// Its class.
     pub class: Id,
-    /// Its op, or the type of a value that is not looked into.
-    pub op: Result<Description<'a>, &'a Type>,
+    /// What it stands for.
+    pub meaning: Meaning<'a>,
     /// The classes of its operands.
     pub operands: SmallVec<[Id; 4]>,
 }
 
-/// What came of some members.
+/// What a node stands for.
+#[derive(Clone, Copy, Debug)]
+pub enum Meaning<'a> {
+    /// The result of an op.
+    Op(Description<'a>),
+    /// A value of this type that is not looked into.
+    Unknown(&'a Type),
+}
+
+/// What came of some sources.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Learnt {
-    /// A bit for each member that gave its class a fact, or another one.
+    /// A bit for each source that gave its class a fact, or another one.
     pub changed: u64,
     /// The bits of those whose class had a fact already.
     pub revised: u64,
-    /// Whether some member made no fact, since an operand had none.
+    /// Whether some source made no fact, since an operand had none.
     pub has_lacked_operand: bool,
 }
 
@@ -133,19 +142,19 @@ pub trait Facts: Send + Sync {
     /// The fact about a class, unless none of its nodes has made one yet.
     fn get(&self, class: usize) -> Option<&dyn Any>;
 
-    /// Learns from at most 64 members of the classes of an e-graph, one after another.
-    fn learn_from(&mut self, view: &dyn ClassView, members: &[Member<'_>]) -> Learnt;
+    /// Learns from at most 64 nodes of an e-graph, one after another.
+    fn learn_from(&mut self, view: &dyn ClassView, sources: &[FactSource<'_>]) -> Learnt;
 
     /// Learns that a class, which stands in no e-graph, holds a value that is not looked into.
     fn learn_unknown(&mut self, class: usize, ty: &Type) {
         let (class, operands) = (class.into(), SmallVec::new());
-        self.learn_from(&(), &[Member { class, op: Err(ty), operands }]);
+        self.learn_from(&(), &[FactSource { class, meaning: Meaning::Unknown(ty), operands }]);
     }
 
     /// Learns that such a class holds an op, if all its operands have facts.
     fn learn(&mut self, class: usize, op: Description<'_>, operands: &[usize]) {
         let (class, operands) = (class.into(), operands.iter().map(|&it| it.into()).collect());
-        self.learn_from(&(), &[Member { class, op: Ok(op), operands }]);
+        self.learn_from(&(), &[FactSource { class, meaning: Meaning::Op(op), operands }]);
     }
 
     /// Moves the fact about a class that lost a union to the winner, and says if that changed.
@@ -176,13 +185,13 @@ impl<A: Analyzer + Send + Sync> FactTable<A> {
         self.facts.get(class)?.as_ref()
     }
 
-    /// The fact that a member makes, if all its operands have one.
+    /// The fact that a source makes, if all its operands have one.
     #[inline(always)]
-    fn make(&self, view: &dyn ClassView, member: &Member<'_>) -> Option<A::Fact> {
-        let (class, operand_ids) = (member.class, &member.operands[..]);
-        let op = match member.op {
-            Ok(op) => op,
-            Err(ty) => return Some(A::unknown(&self.analyzer, class, ty)),
+    fn make(&self, view: &dyn ClassView, source: &FactSource<'_>) -> Option<A::Fact> {
+        let (class, operand_ids) = (source.class, &source.operands[..]);
+        let op = match source.meaning {
+            Meaning::Op(op) => op,
+            Meaning::Unknown(ty) => return Some(A::unknown(&self.analyzer, class, ty)),
         };
         let (graph, fact) = (Classes { view, own: self }, |id: Id| self.fact(id.into()));
         let make = |operands: &[&A::Fact]| {
@@ -251,15 +260,15 @@ impl<A: Analyzer + Send + Sync> Facts for FactTable<A> {
         self.fact(class).map(|fact| fact as &dyn Any)
     }
 
-    fn learn_from(&mut self, view: &dyn ClassView, members: &[Member<'_>]) -> Learnt {
+    fn learn_from(&mut self, view: &dyn ClassView, sources: &[FactSource<'_>]) -> Learnt {
         let mut learnt = Learnt::default();
-        for (position, member) in members.iter().enumerate() {
-            let Some(fact) = self.make(view, member) else {
+        for (position, source) in sources.iter().enumerate() {
+            let Some(fact) = self.make(view, source) else {
                 learnt.has_lacked_operand = true;
                 continue;
             };
-            let had_fact = self.fact(member.class.into()).is_some();
-            let has_changed = self.merge(member.class.into(), fact);
+            let had_fact = self.fact(source.class.into()).is_some();
+            let has_changed = self.merge(source.class.into(), fact);
             learnt.changed |= u64::from(has_changed) << position;
             learnt.revised |= u64::from(has_changed & had_fact) << position;
         }

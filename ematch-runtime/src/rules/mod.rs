@@ -16,7 +16,7 @@ mod terms;
 pub use crate::pattern::Payload;
 pub use analysis::{Analysis, Analyzer};
 pub use analysis_view::{Class, ClassView, Classes, Description, Edit, Node};
-pub use facts::{AnyAnalysis, Facts, Learnt, Member};
+pub use facts::{AnyAnalysis, FactSource, Facts, Learnt, Meaning};
 pub use host::{Creation, Host, Match, Matcher, Op, Ops, Side, Types, Value, Values};
 pub use item::{Item, Items};
 pub use link::{Linked, Purpose, find_native};

@@ -5,12 +5,12 @@ use smallvec::SmallVec;
 use super::{Analyses, GraphView, members};
 use crate::egraph::{ClassId, Graph, HeadId, Node, NodeId, flags};
 use crate::engine::Heads;
-use crate::rules::{Description, Id, Member};
+use crate::rules::{Description, FactSource, Id, Meaning};
 
 /// Nodes that are handed to the tables together, which spares each a dynamic call.
 #[derive(Default)]
 struct Batch<'h> {
-    members: SmallVec<[Member<'h>; flags::GROUP]>,
+    sources: SmallVec<[FactSource<'h>; flags::GROUP]>,
     ids: SmallVec<[NodeId; flags::GROUP]>,
 }
 
@@ -73,14 +73,16 @@ impl Analyses {
             return;
         }
         let ty = heads.ty(summary.ty);
-        let op = heads.op(node.head).ok_or(ty).map(|op| Description {
-            name: &op.name,
-            properties: &op.properties,
-            attributes: &op.attributes,
-            ty,
+        let meaning = heads.op(node.head).map_or(Meaning::Unknown(ty), |op| {
+            Meaning::Op(Description {
+                name: &op.name,
+                properties: &op.properties,
+                attributes: &op.attributes,
+                ty,
+            })
         });
         let operands = members::operands(graph, node, summary.operands);
-        batch.members.push(Member { class: Id(class), op, operands });
+        batch.sources.push(FactSource { class: Id(class), meaning, operands });
         batch.ids.push(id);
     }
 
@@ -93,11 +95,11 @@ impl Analyses {
             let (members, vocabulary) = (&self.members, &self.vocabulary);
             let (tables, keys) = ([&*before, &*after], (number, &self.keys));
             let view = GraphView { graph, heads, members, vocabulary, tables, keys };
-            let learnt = table.learn_from(&view, &batch.members);
+            let learnt = table.learn_from(&view, &batch.sources);
             (changed, revised) = (changed | learnt.changed, revised | learnt.revised);
             self.has_lacked_operand |= learnt.has_lacked_operand;
         }
-        let class_at = |position: usize| batch.members[position].class.0;
+        let class_at = |position: usize| batch.sources[position].class.0;
         for position in flags::positions(changed) {
             if let Some(record) = &mut self.record {
                 record.sources.insert(class_at(position), batch.ids[position]);
@@ -106,7 +108,7 @@ impl Analyses {
         }
         let news = if self.has_lacked_operand { changed } else { revised };
         flags::positions(news).for_each(|position| self.enqueue_users(class_at(position), graph));
-        batch.members.clear();
+        batch.sources.clear();
         batch.ids.clear();
     }
 }

@@ -360,6 +360,19 @@ mod tests {
     }
 
     #[test]
+    fn a_repeated_step_stays_if_it_joins_a_class_or_unites_two() {
+        let (mut adder, mut log) = (Adder::default(), Log::default());
+        let children = [adder.leaf(), adder.leaf()];
+        for (head, into) in
+            [(HeadId::new(2, false), children[0]), (LoggedStep::UNION, ClassId::NONE)]
+        {
+            log.steps.extend([LoggedStep { head, children, into, origin: 0, rule: 0 }; 2]);
+        }
+        log.drop_repeats();
+        assert_eq!(log.len(), 4);
+    }
+
+    #[test]
     fn sifting_drops_the_nodes_that_exist_and_keeps_the_order_of_the_rest() {
         let (mut adder, mut log) = (Adder::default(), Log::default());
         let leaves = [adder.leaf(), adder.leaf()];
