@@ -159,7 +159,7 @@ impl HashCons {
             self.slots.get(index as usize).map_or(0, |&content| (content ^ tag).wrapping_sub(1))
         };
         let guess = NodeId(id(slots[0]).min(id(slots[1])));
-        prefetch(nodes, guess.index().min(nodes.len() - 1));
+        prefetch(nodes, select_unpredictable(guess.index() < nodes.len(), guess.index(), 0));
         guess
     }
 

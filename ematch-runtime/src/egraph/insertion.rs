@@ -37,7 +37,7 @@ impl Graph {
             (slot, None) => return Lookup::Missing(children, slot),
         };
         let class = self.nodes[id.index()].class;
-        if into == ClassId::NONE || self.likely_find(class) == self.likely_find(into) {
+        if self.is_plainly_in(class, into) {
             Lookup::Present(id, class)
         } else {
             Lookup::InOtherClass(id, class)
@@ -64,10 +64,18 @@ impl Graph {
         self.table.prefetch_node(&self.nodes, slots)
     }
 
-    /// Whether a guess, which may be any number, is the node with this key.
+    /// The class of a guess, which may be any number, if that is the node with this key and adding it
+    /// to the class `into` is plainly no change.
     #[inline(always)]
-    pub fn has_key(&self, guess: NodeId, key: Key) -> bool {
-        self.nodes.get(guess.index()).is_some_and(|node| (node.head, node.children) == key)
+    pub fn confirm(&self, guess: NodeId, key: Key, into: ClassId) -> Option<ClassId> {
+        let node = self.nodes.get(guess.index()).filter(|it| (it.head, it.children) == key)?;
+        self.is_plainly_in(node.class, into).then_some(node.class)
+    }
+
+    /// Whether no class is wanted, or a class is the wanted one by a test that seldom misses that.
+    #[inline(always)]
+    fn is_plainly_in(&self, class: ClassId, into: ClassId) -> bool {
+        into == ClassId::NONE || self.likely_find(class) == self.likely_find(into)
     }
 
     /// Finds or adds a node. A new one joins the class `into`, or gets a class of its own if that is
@@ -80,31 +88,25 @@ impl Graph {
         into: ClassId,
         origin: u32,
     ) -> (NodeId, ClassId) {
-        let (node, class) = self.add_loosely((head, children), None, into, origin);
+        let (node, class) = self.add_loosely(head, children, into, origin);
         (node, self.find(class))
     }
 
     /// Like [`add`](Self::add), but the class need not be canonical. That spares a right-hand side a
-    /// wait for memory between one of its nodes and the next. A right `guess` at the node spares the lookup.
+    /// wait for memory between one of its nodes and the next.
     #[inline(always)]
     pub fn add_loosely(
         &mut self,
-        (head, mut children): Key,
-        guess: Option<NodeId>,
+        head: HeadId,
+        mut children: [ClassId; 2],
         into: ClassId,
         origin: u32,
     ) -> (NodeId, ClassId) {
-        let id = if let Some(id) = guess.filter(|&it| self.has_key(it, (head, children))) {
-            id
-        } else {
-            if !self.classes.are_roots(children) {
-                children = [self.find(children[0]), self.find(children[1])];
-            }
-            match self.table.find(&self.nodes, (head, children)) {
-                (_, Some(id)) => id,
-                (slot, None) => return self.add_new(slot, head, children, into, origin),
-            }
-        };
+        if !self.classes.are_roots(children) {
+            children = [self.find(children[0]), self.find(children[1])];
+        }
+        let (slot, found) = self.table.find(&self.nodes, (head, children));
+        let Some(id) = found else { return self.add_new(slot, head, children, into, origin) };
         let class = self.nodes[id.index()].class;
         if select_unpredictable(into == ClassId::NONE, class, into) != class {
             self.union(into, class);

@@ -243,6 +243,12 @@ impl Places {
 }
 
 impl Graph {
+    /// Whether the graph has scopes, and its home scope cannot see a node.
+    #[inline(always)]
+    pub fn is_hidden_at_home(&self, node: NodeId) -> bool {
+        self.places().is_some_and(|it| it.reach(node) == Reach::Hidden)
+    }
+
     /// Starts to keep track of places. Every node but the pairs must then be given one.
     pub fn track_places(&mut self, scopes: Scopes) {
         self.places = Some(Box::new(Places { scopes, ..Places::default() }));

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::log::{Feeder, Taker};
 use super::{Budget, Log, LoggedStep, Observer, Stop};
 use crate::ablation::Technique;
-use crate::egraph::{ClassId, Graph, HeadId, HeadTable, NodeId, Place, Reach};
+use crate::egraph::{ClassId, Graph, HeadId, HeadTable, NodeId, Place};
 use crate::engine::Threads;
 use crate::hash::IndexMap;
 
@@ -157,7 +157,7 @@ impl<'a> Applier<'a> {
         for step in &log.steps {
             let resolve =
                 |it| self.graph.find(LoggedStep::source(it).map_or(it, |step| results[step].1));
-            let (node, class) = self.perform(step.map(resolve), None, heads);
+            let (node, class) = self.perform(step.map(resolve), heads);
             results.push((node, self.graph.find(class)));
         }
         self.observer.iter_mut().for_each(|it| it.applied(&log.steps, &results, self.graph));
@@ -168,23 +168,18 @@ impl<'a> Applier<'a> {
 
     /// Makes the change of a step whose class ids are no results of others.
     #[inline(always)]
-    fn perform(
-        &mut self,
-        step: LoggedStep,
-        guess: Option<NodeId>,
-        heads: &HeadTable,
-    ) -> (NodeId, ClassId) {
+    fn perform(&mut self, step: LoggedStep, heads: &HeadTable) -> (NodeId, ClassId) {
         if self.state.has_extras {
             // As separate arguments the fields stay in registers on the common path.
             let LoggedStep { head, children, into, origin, rule } = step;
             return self.perform_with_extras(head, children, into, (origin, rule), heads);
         }
-        self.change_at_home(step, guess)
+        self.change_at_home(step)
     }
 
     #[inline(always)]
-    fn change_at_home(&mut self, step: LoggedStep, guess: Option<NodeId>) -> (NodeId, ClassId) {
-        let (node, class) = self.change(step, guess);
+    fn change_at_home(&mut self, step: LoggedStep) -> (NodeId, ClassId) {
+        let (node, class) = self.change(step);
         if step.head != LoggedStep::UNION {
             self.show_at_home(node, step.origin);
         }
@@ -194,14 +189,9 @@ impl<'a> Applier<'a> {
     /// Gives a node that a match in the home scope has found a place there, if it needs one.
     #[inline(always)]
     fn show_at_home(&mut self, node: NodeId, position: u32) {
-        if self.is_hidden_at_home(node) {
+        if self.graph.is_hidden_at_home(node) {
             self.bring_home(node, position);
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn is_hidden_at_home(&self, node: NodeId) -> bool {
-        self.graph.places().is_some_and(|it| it.reach(node) == Reach::Hidden)
     }
 
     #[cold]
@@ -211,12 +201,12 @@ impl<'a> Applier<'a> {
     }
 
     #[inline(always)]
-    fn change(&mut self, step: LoggedStep, guess: Option<NodeId>) -> (NodeId, ClassId) {
+    fn change(&mut self, step: LoggedStep) -> (NodeId, ClassId) {
         if step.head == LoggedStep::UNION {
             self.graph.union(step.children[0], step.children[1]);
             return (NodeId::default(), step.children[0]);
         }
-        self.graph.add_loosely((step.head, step.children), guess, step.into, step.origin)
+        self.graph.add_loosely(step.head, step.children, step.into, step.origin)
     }
 
     #[inline(never)]
@@ -230,11 +220,8 @@ impl<'a> Applier<'a> {
     ) -> (NodeId, ClassId) {
         let step = LoggedStep { head, children, into, origin, rule };
         let (bound, unions) = (self.graph.node_bound(), self.graph.pending_unions());
-        let (node, class) = if self.state.place.is_some() {
-            self.change(step, None)
-        } else {
-            self.change_at_home(step, None)
-        };
+        let (node, class) =
+            if self.state.place.is_some() { self.change(step) } else { self.change_at_home(step) };
         let is_new = self.graph.node_bound() > bound;
         if let Some([all_nodes, all_unions]) = self.state.additions.get_mut(step.rule as usize) {
             *all_nodes += usize::from(is_new && !step.head.is_hidden());
@@ -259,7 +246,7 @@ impl<'a> Applier<'a> {
     #[inline(always)]
     pub(super) fn perform_now(&mut self, step: LoggedStep, heads: &HeadTable) -> ClassId {
         self.count_step();
-        self.perform(step, None, heads).1
+        self.perform(step, heads).1
     }
 
     /// Counts a step that no log has held.
@@ -314,8 +301,8 @@ impl Taker for Replayer<'_> {
     }
 
     #[inline(always)]
-    fn take(&mut self, step: LoggedStep, guess: Option<NodeId>) -> ControlFlow<(), ClassId> {
-        let (_, class) = self.applier.perform(step, guess, self.heads);
+    fn take(&mut self, step: &LoggedStep) -> ControlFlow<(), ClassId> {
+        let (_, class) = self.applier.perform(*step, self.heads);
         if self.applier.is_check_due() && self.applier.check() {
             return ControlFlow::Break(());
         }

@@ -37,8 +37,8 @@ impl<'a> Search<'a> {
         // Most steps change nothing, so all else is out of line.
         match applier.graph.look_up_for((head, [left, right]), into) {
             Lookup::Missing(children, slot) => self.add_missing(head, children, into, slot),
-            Lookup::Present(node, class) if !applier.is_hidden_at_home(node) => class,
-            Lookup::InOtherClass(node, class) if !applier.is_hidden_at_home(node) => {
+            Lookup::Present(node, class) if !applier.graph.is_hidden_at_home(node) => class,
+            Lookup::InOtherClass(node, class) if !applier.graph.is_hidden_at_home(node) => {
                 self.unite_directly(class, into)
             }
             Lookup::Present(node, _) | Lookup::InOtherClass(node, _) => {

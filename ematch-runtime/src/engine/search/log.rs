@@ -4,10 +4,10 @@
 //! ahead, and the key of an outer node holds the results of inner ones. So the steps of a *batch* of
 //! matches are taken level by level: first all that need no result, then all that need only those.
 
-use std::mem::{replace, take};
+use std::mem::{replace, swap};
 use std::ops::{ControlFlow, Range};
 
-use crate::egraph::{Array, ClassId, Graph, HeadId, NodeId, PrefetchedSlots, Reach, prefetch};
+use crate::egraph::{Array, ClassId, Graph, HeadId, NodeId, PrefetchedSlots, prefetch};
 
 /// Marks a class id that is the number of an earlier step, and stands for the class of its node.
 const PENDING: u32 = 1 << 31;
@@ -82,9 +82,9 @@ pub(super) trait Taker {
     /// The graph that they are looked up in.
     fn graph(&self) -> &Graph;
 
-    /// Gives the result of a step that needs no other, or ends the log. The step may come with a guess
-    /// at its node.
-    fn take(&mut self, step: LoggedStep, guess: Option<NodeId>) -> ControlFlow<(), ClassId>;
+    /// Gives the result of a step that needs no other, or ends the log. It is spared many of those
+    /// that would change nothing.
+    fn take(&mut self, step: &LoggedStep) -> ControlFlow<(), ClassId>;
 }
 
 /// Batches of steps, and then steps that are taken in order.
@@ -163,12 +163,19 @@ impl Log {
 pub(super) struct Feeder {
     /// What each step has given, or until then what stands for that.
     results: Array<ClassId>,
-    /// Room for the steps of one level, each with its number and its lookup.
-    level: Array<(LoggedStep, u32, PrefetchedSlots)>,
-    /// Room for a guess at the node of each.
-    guesses: Array<NodeId>,
-    /// Room for the numbers of the steps that lie deeper.
-    deeper: Array<u32>,
+    /// Room for the steps of one level.
+    level: Array<ReadyStep>,
+    /// Room for the numbers of the steps that lie deeper than this level, and than the last.
+    deeper: [Array<u32>; 2],
+}
+
+/// A step that needs no other, and how far its lookup has come.
+#[derive(Clone, Copy, Debug)]
+struct ReadyStep {
+    step: LoggedStep,
+    number: u32,
+    lookup: PrefetchedSlots,
+    guess: NodeId,
 }
 
 impl Feeder {
@@ -190,7 +197,7 @@ impl Feeder {
             if let Some(later) = steps.get(number + PREFETCH_DISTANCE) {
                 later.prepare(taker.graph());
             }
-            results[number] = taker.take(steps[number].resolved(results), None)?;
+            results[number] = taker.take(&steps[number].resolved(results))?;
         }
         ControlFlow::Continue(())
     }
@@ -202,47 +209,83 @@ impl Feeder {
         batch: Range<usize>,
         taker: &mut impl Taker,
     ) -> ControlFlow<()> {
-        let Some(&first) = steps[batch.clone()].first() else { return ControlFlow::Continue(()) };
-        let level = self.level.room(batch.len(), (first, 0, PrefetchedSlots::default()));
-        let (results, deeper) = (&mut self.results[..], self.deeper.room(batch.len(), 0));
-        let guesses = self.guesses.room(batch.len(), NodeId::default());
-        let (mut ready, mut waiting) = (0, 0);
-        for (&step, number) in steps[batch.clone()].iter().zip(batch.start as u32..) {
-            match step.prepare(taker.graph()) {
-                Some(lookup) => (level[ready], ready) = ((step, number, lookup), ready + 1),
-                None => (deeper[waiting], waiting) = (number, waiting + 1),
-            }
-        }
+        let Some(&step) = steps[batch.clone()].first() else { return ControlFlow::Continue(()) };
+        let (lookup, guess) = Default::default();
+        let level = self.level.room(batch.len(), ReadyStep { step, number: 0, lookup, guess });
+        let [mut deeper, mut spare] = self.deeper.each_mut().map(|it| it.room(batch.len(), 0));
+        let results = &mut self.results[..];
+        let numbered = (batch.start as u32..).zip(steps[batch.clone()].iter().copied());
+        let (mut ready, mut waiting) = sort_out(taker.graph(), numbered, level, deeper);
         // The next batch is fetched meanwhile, a step for each step.
         let mut ahead = batch.end;
         for _ in 0..LEVELS {
-            for (guess, &(.., lookup)) in guesses.iter_mut().zip(&level[..ready]) {
-                *guess = taker.graph().prefetch_node(lookup);
-            }
-            for (&(step, number, _), &guess) in level[..take(&mut ready)].iter().zip(&*guesses) {
-                prefetch(steps, ahead);
-                ahead += 1;
-                results[number as usize] = taker.take(step, Some(guess))?;
-            }
-            for position in 0..take(&mut waiting) {
-                let number = deeper[position];
-                let step = steps[number as usize].resolved(results);
-                match step.prepare(taker.graph()) {
-                    Some(lookup) => (level[ready], ready) = ((step, number, lookup), ready + 1),
-                    None => (deeper[waiting], waiting) = (number, waiting + 1),
-                }
-            }
-            if ready == 0 {
+            guess_nodes(taker.graph(), &mut level[..ready]);
+            take_level(taker, &level[..ready], results, &steps[ahead.min(steps.len())..])?;
+            if waiting == 0 {
                 return ControlFlow::Continue(());
             }
+            ahead += ready;
+            swap(&mut deeper, &mut spare);
+            let resolved =
+                spare[..waiting].iter().map(|&it| (it, steps[it as usize].resolved(results)));
+            (ready, waiting) = sort_out(taker.graph(), resolved, level, deeper);
         }
-        for number in level[..ready].iter().map(|it| it.1).chain(deeper[..waiting].iter().copied())
+        for number in
+            level[..ready].iter().map(|it| it.number).chain(deeper[..waiting].iter().copied())
         {
-            results[number as usize] =
-                taker.take(steps[number as usize].resolved(results), None)?;
+            results[number as usize] = taker.take(&steps[number as usize].resolved(results))?;
         }
         ControlFlow::Continue(())
     }
+}
+
+// Each pass over a level is a function of its own, where it has all the registers.
+
+/// Puts the steps that are ready into `level` and starts to fetch their slots, and the numbers of the
+/// others into `deeper`. Returns how many there are of each.
+#[inline(never)]
+fn sort_out(
+    graph: &Graph,
+    steps: impl Iterator<Item = (u32, LoggedStep)>,
+    level: &mut [ReadyStep],
+    deeper: &mut [u32],
+) -> (usize, usize) {
+    let (mut ready, mut waiting) = (0, 0);
+    for (number, step) in steps {
+        if let Some(lookup) = step.prepare(graph) {
+            let place = &mut level[ready];
+            (place.step, place.number, place.lookup) = (step, number, lookup);
+            ready += 1;
+        } else {
+            deeper[waiting] = number;
+            waiting += 1;
+        }
+    }
+    (ready, waiting)
+}
+
+#[inline(never)]
+fn guess_nodes(graph: &Graph, level: &mut [ReadyStep]) {
+    level.iter_mut().for_each(|it| it.guess = graph.prefetch_node(it.lookup));
+}
+
+#[inline(never)]
+fn take_level(
+    taker: &mut impl Taker,
+    level: &[ReadyStep],
+    results: &mut [ClassId],
+    to_fetch: &[LoggedStep],
+) -> ControlFlow<()> {
+    for (position, ReadyStep { step, number, guess, .. }) in level.iter().enumerate() {
+        prefetch(to_fetch, position);
+        let graph = taker.graph();
+        let known = graph.confirm(*guess, (step.head, step.children), step.into);
+        results[*number as usize] = match known.filter(|_| !graph.is_hidden_at_home(*guess)) {
+            Some(class) => class,
+            None => taker.take(step)?,
+        };
+    }
+    ControlFlow::Continue(())
 }
 
 /// Keeps the steps that would change a graph, in the order in which they come.
@@ -257,20 +300,17 @@ impl Taker for Sieve<'_> {
     }
 
     #[inline(always)]
-    fn take(&mut self, mut step: LoggedStep, guess: Option<NodeId>) -> ControlFlow<(), ClassId> {
+    fn take(&mut self, step: &LoggedStep) -> ControlFlow<(), ClassId> {
+        let mut step = *step;
         let (graph, mut result) = (self.graph, ClassId(self.kept.len() as u32 | KEPT));
         let canonical = |it: ClassId| if it.0 & KEPT == 0 { graph.find(it) } else { it };
-        let is_visible =
-            |&node: &_| graph.places().is_none_or(|it| it.reach(node) != Reach::Hidden);
-        let mut found = guess.filter(|&it| graph.has_key(it, (step.head, step.children)));
-        if found.is_none() {
-            let [left, right] = [canonical(step.children[0]), canonical(step.children[1])];
-            step.children = [left, right];
-            if step.head != LoggedStep::UNION && (left.0 | right.0) & KEPT == 0 {
-                found = graph.lookup(step.head, [left, right]);
-            }
-        }
-        if let Some(node) = found.filter(is_visible) {
+        let [left, right] = [canonical(step.children[0]), canonical(step.children[1])];
+        step.children = [left, right];
+        if step.head != LoggedStep::UNION
+            && (left.0 | right.0) & KEPT == 0
+            && let Some(node) = graph.lookup(step.head, [left, right])
+            && !graph.is_hidden_at_home(node)
+        {
             result = graph.class_of(node);
             let other = if step.into == ClassId::NONE { result } else { canonical(step.into) };
             (step.head, step.children) = (LoggedStep::UNION, [other, result]);
@@ -296,18 +336,16 @@ mod tests {
             &self.0
         }
 
-        fn take(&mut self, step: LoggedStep, guess: Option<NodeId>) -> ControlFlow<(), ClassId> {
+        fn take(&mut self, step: &LoggedStep) -> ControlFlow<(), ClassId> {
             self.1.push(step.origin);
-            ControlFlow::Continue(
-                self.0.add_loosely((step.head, step.children), guess, step.into, 0).1,
-            )
+            ControlFlow::Continue(self.0.add(step.head, step.children, step.into, 0).1)
         }
     }
 
     impl Adder {
         fn feed(&mut self, log: &Log) -> Vec<u32> {
             _ = Feeder::default().feed(log, self);
-            take(&mut self.1)
+            std::mem::take(&mut self.1)
         }
 
         fn leaf(&mut self) -> ClassId {

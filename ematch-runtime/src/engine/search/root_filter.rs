@@ -9,16 +9,15 @@ use crate::pattern::plan::{PlannedRule, Tables};
 /// What the rules of one round need at their roots. Kinds that share a bit are not told apart.
 #[derive(Debug)]
 pub struct RootFilter {
-    /// The bits of the roots' kinds.
-    kinds: u64,
+    /// The bits of the roots' kinds, of the rules that have no other node, and of the rest.
+    alone: u64,
+    with_others: u64,
     needs: [Needs; u64::BITS as usize],
 }
 
 /// What the rules with one kind of root need, as bits of the kinds in its two children.
 #[derive(Clone, Copy, Debug, Default)]
 struct Needs {
-    /// Whether some rule has no node but the root.
-    nothing: bool,
     /// For the rules that look into one child.
     either: [u64; 2],
     /// For those that look into both.
@@ -30,7 +29,6 @@ impl Needs {
         let mut below = [0; 2];
         let children = rule.nodes.iter().filter(|node| node.parent == 0);
         children.for_each(|node| below[node.side as usize] = node.kind.bit());
-        self.nothing |= below == [0; 2];
         let bits = if below.contains(&0) { &mut self.either } else { &mut self.both };
         *bits = [bits[0] | below[0], bits[1] | below[1]];
     }
@@ -39,9 +37,10 @@ impl Needs {
 impl RootFilter {
     /// The filter for a round of a plan.
     pub fn new(tables: &Tables, round: usize) -> Self {
-        let mut filter = Self { kinds: 0, needs: [Needs::default(); _] };
+        let mut filter = Self { alone: 0, with_others: 0, needs: [Needs::default(); _] };
         for rule in tables.rules.iter().filter(|rule| rule.round == round) {
-            filter.kinds |= rule.root.bit();
+            *(if rule.nodes.is_empty() { &mut filter.alone } else { &mut filter.with_others }) |=
+                rule.root.bit();
             filter.needs[rule.root.bit_number()].add(rule);
         }
         filter
@@ -49,21 +48,24 @@ impl RootFilter {
 
     /// Whether a snapshot may hold any root.
     pub fn admits_some_of(&self, index: &Index) -> bool {
-        self.kinds & index.all_kinds() != 0
+        (self.alone | self.with_others) & index.all_kinds() != 0
     }
 
     /// A bit for each of at most 64 nodes, which is clear unless a rule may match there. Matches
     /// whose nodes all have stamps before `since` do not count.
     #[inline(never)]
     pub(super) fn admitted(&self, nodes: &[Entry], index: &Index, since: Stamp) -> u64 {
-        let candidates = flags::of(nodes, |node| self.kinds & node.kind().bit() != 0);
-        let (kinds_of, mut admitted) = (index.kinds_by_class(), 0);
-        for position in flags::positions(candidates) {
+        let of_kinds = |kinds: u64, since| {
+            flags::of(nodes, |node| (kinds & node.kind().bit() != 0) & (node.stamp() >= since))
+        };
+        let mut admitted = if self.alone == 0 { 0 } else { of_kinds(self.alone, since) };
+        let candidates = if self.with_others == 0 { 0 } else { of_kinds(self.with_others, 0) };
+        let kinds_of = index.kinds_by_class();
+        for position in flags::positions(candidates & !admitted) {
             let node = &nodes[position];
-            let Needs { nothing, either, both } = &self.needs[node.kind().bit_number()];
+            let Needs { either, both } = &self.needs[node.kind().bit_number()];
             let (left, right) = (kinds_of(node.left()), kinds_of(node.right()));
-            let is_admitted = (nothing & (node.stamp() >= since))
-                | ((left & either[0]) | (right & either[1]) != 0)
+            let is_admitted = ((left & either[0]) | (right & either[1]) != 0)
                 | ((left & both[0] != 0) & (right & both[1] != 0));
             admitted |= u64::from(is_admitted) << position;
         }
