@@ -12,6 +12,7 @@ mod calls;
 mod changes;
 mod create;
 mod deferred;
+mod feeder;
 mod frontier;
 mod host;
 mod log;
