@@ -185,11 +185,16 @@ impl Analyses {
         winners.into_iter().for_each(|winner| self.enqueue_users(winner, graph));
         for &loser in journal.losers.iter().take_while(|_| !self.is_pruned.is_empty()) {
             let winner = graph.find_often_stale(loser);
-            if [loser, winner].iter().any(|it| self.is_pruned.get(it.index()) == Some(&true)) {
+            if self.has_pruned(loser) || self.has_pruned(winner) {
                 self.changed.push(winner.0);
             }
         }
         self.journal = journal;
+    }
+
+    #[inline]
+    fn has_pruned(&self, class: ClassId) -> bool {
+        self.is_pruned.get(class.index()) == Some(&true)
     }
 
     #[inline]

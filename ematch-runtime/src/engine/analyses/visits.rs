@@ -24,7 +24,7 @@ impl Analyses {
         // A new pair node needs no visit, since its users are newer still.
         graph.each_node_since(self.seen, |id, node| {
             let class = graph.class_of_node(node);
-            if self.is_pruned.get(class.index()) == Some(&true) {
+            if self.has_pruned(class) {
                 self.changed.push(class.0);
             }
             self.gather((id, node, class), &mut batch, graph, heads);
@@ -40,11 +40,12 @@ impl Analyses {
             {
                 let Some(node) = graph.node(id).filter(|_| *visits > 0) else { continue };
                 *visits -= 1;
+                let class = graph.class_of_node(node);
                 if node.head == HeadId::PAIR {
                     // What changed under a pair node concerns the op above it.
-                    self.enqueue_users(graph.class_of(id), graph);
+                    self.enqueue_users(class, graph);
                 } else {
-                    self.gather((id, node, graph.class_of(id)), &mut batch, graph, heads);
+                    self.gather((id, node, class), &mut batch, graph, heads);
                 }
             }
             if batch.ids.is_empty() {

@@ -39,9 +39,12 @@ impl RootFilter {
     pub fn new(tables: &Tables, round: usize) -> Self {
         let mut filter = Self { alone: 0, with_others: 0, needs: [Needs::default(); _] };
         for rule in tables.rules.iter().filter(|rule| rule.round == round) {
-            *(if rule.nodes.is_empty() { &mut filter.alone } else { &mut filter.with_others }) |=
-                rule.root.bit();
-            filter.needs[rule.root.bit_number()].add(rule);
+            if rule.nodes.is_empty() {
+                filter.alone |= rule.root.bit();
+            } else {
+                filter.with_others |= rule.root.bit();
+                filter.needs[rule.root.bit_number()].add(rule);
+            }
         }
         filter
     }
