@@ -6,6 +6,9 @@
 //! no memory is cold, and a mispredicted branch costs more than a probe: it then takes all nodes,
 //! and stays sparse.
 //!
+//! The slot of a key's `n`th try is its home with the bits of `n` flipped. So the first sixteen tries
+//! stay within the cache line that was fetched for it.
+//!
 //! Nothing is ever removed: when a node's children change, its old slot no longer compares equal.
 
 use std::hint::select_unpredictable;
@@ -39,6 +42,8 @@ pub(super) struct HashCons {
 struct Shape {
     /// The size of the open-addressed table, which is a power of two.
     size: usize,
+    /// Its logarithm.
+    bits: u32,
     /// A slot is zero, or one more than a node's id in these bits and a tag in the others. The tag is
     /// part of the hash, and each of its bits halves the nodes that are fetched in vain.
     id_mask: u32,
@@ -58,10 +63,12 @@ pub struct PrefetchedSlots {
     tag: u32,
 }
 
-/// The first slot to try for a key, where to go on in the open-addressed table, and its tag.
+/// Where to look for a key, and its tag.
 struct Hashed {
     first: usize,
     home: usize,
+    /// How many tries in the open-addressed table the first slot counts for.
+    tries: usize,
     tag: u32,
 }
 
@@ -82,15 +89,17 @@ impl Shape {
 
     #[inline(always)]
     fn hash(self, (head, [left, right]): Key) -> Hashed {
-        let children = u64::from(left.0) << 32 | u64::from(right.0);
-        let seed = u64::from(head.0).wrapping_mul(0xd6e8_feb8_6659_fd93);
-        let product = u128::from(children ^ seed) * 0x9e37_79b9_7f4a_7c15;
-        let hash = (product >> 64) as u64 ^ product as u64;
-        let (home, tag) = ((hash >> 32) as usize & (self.size - 1), hash as u32 & !self.id_mask);
+        // After a mispredicted branch all waits for this, so the products are made side by side. Each
+        // factor, over 2³², has a continued fraction of small terms, and so spreads dense ids evenly.
+        let hash = head.0.wrapping_mul(0xbb67_bf7f)
+            ^ left.0.wrapping_mul(0x9e37_78c1)
+            ^ right.0.wrapping_mul(0x6a09_b669);
+        let hash = hash.rotate_left(self.bits);
+        let (home, tag) = (hash as usize & (self.size - 1), hash & !self.id_mask);
         if self.is_small() {
-            return Hashed { first: home, home: (home + 1) & (self.size - 1), tag };
+            return Hashed { first: home, home, tries: 1, tag };
         }
-        Hashed { first: self.size + left.max(right).index(), home, tag }
+        Hashed { first: self.size + left.max(right).index(), home, tries: 0, tag }
     }
 
     /// Puts each live node into the slot of its owner, if that is free. The others are `left` for the
@@ -100,7 +109,7 @@ impl Shape {
         left.resize(nodes.len(), (0, 0));
         let (list, mut count) = (&mut left[..], 0);
         for (node, id) in nodes.iter().zip(first + 1..) {
-            let Hashed { first, home, tag } = self.hash((node.head, node.children));
+            let Hashed { first, home, tag, .. } = self.hash((node.head, node.children));
             let (mut is_left, mut index) = (node.is_live(), first);
             if !self.is_small() {
                 let slot = &mut owned[first - self.size];
@@ -123,7 +132,8 @@ impl HashCons {
 
     #[inline(always)]
     pub(super) fn find(&self, nodes: &[Node], key: Key) -> (TableSlot, Option<NodeId>) {
-        let Hashed { first: mut index, home: mut next, tag } = self.shape.hash(key);
+        let Hashed { first: mut index, home, mut tries, tag } = self.shape.hash(key);
+        prefetch(&self.slots, home);
         loop {
             let content = self.slots[index];
             if content == 0 {
@@ -134,17 +144,17 @@ impl HashCons {
             if nodes.get(id.index()).is_some_and(|node| (node.head, node.children) == key) {
                 return (TableSlot { index, tag }, Some(id));
             }
-            (index, next) = (next, (next + 1) & (self.shape.size - 1));
+            (index, tries) = (home ^ tries, tries + 1);
         }
     }
 
     /// Starts to fetch the slots of a key, whose children need not exist.
     #[inline(always)]
     pub(super) fn prefetch(&self, key: Key) -> PrefetchedSlots {
-        let Hashed { first, home, tag } = self.shape.hash(key);
+        let Hashed { first, home, tries, tag } = self.shape.hash(key);
         prefetch(&self.slots, first);
         prefetch(&self.slots, home);
-        PrefetchedSlots { slots: [first as u32, home as u32], tag }
+        PrefetchedSlots { slots: [first as u32, (home ^ tries) as u32], tag }
     }
 
     /// Starts to fetch the node that a lookup is likely to find, once its slots have come, and gives
@@ -212,7 +222,7 @@ impl HashCons {
             self.slots.resize(size + classes, 0);
         }
         let id_mask = (nodes.len() + size).next_power_of_two().min(1 << 28) as u32 - 1;
-        let shape = Shape { size, id_mask };
+        let shape = Shape { size, bits: size.ilog2(), id_mask };
         (self.shape, self.room) = (shape, if shape.is_small() { size / 4 } else { size / 2 });
         let (open, owned) = self.slots.split_at_mut(size);
         // One thread gives a part of the nodes to their owners, while another places the nodes that
@@ -233,16 +243,16 @@ impl HashCons {
     }
 }
 
-/// Puts each content into the first free slot of the open-addressed table from an index on.
+/// Puts each content into the first free slot of the open-addressed table, given its home.
 #[inline(never)]
 fn place(slots: &mut [u32], contents: &[(u32, u32)]) {
-    for (number, &(index, content)) in contents.iter().enumerate() {
+    for (number, &(home, content)) in contents.iter().enumerate() {
         contents.get(number + OVERLAP).inspect(|later| prefetch(slots, later.0 as usize));
-        let mut index = index as usize;
-        while slots[index] != 0 {
-            index = (index + 1) & (slots.len() - 1);
+        let (home, mut tries) = (home as usize, 0);
+        while slots[home ^ tries] != 0 {
+            tries += 1;
         }
-        slots[index] = content;
+        slots[home ^ tries] = content;
     }
 }
 

@@ -53,8 +53,15 @@ impl Graph {
     /// Starts to fetch the memory that a lookup will need. The key need not be valid.
     #[inline]
     pub fn prefetch(&self, key: Key) -> PrefetchedSlots {
-        key.1.into_iter().for_each(|child| self.classes.prefetch(child));
         self.table.prefetch(key)
+    }
+
+    /// Ids of the same classes that are nearly always canonical. One that is no class's stays.
+    #[inline(always)]
+    pub fn refresh(&self, classes: [ClassId; 2]) -> [ClassId; 2] {
+        let refresh =
+            |it: ClassId| if it.index() < self.classes.len() { self.likely_find(it) } else { it };
+        [refresh(classes[0]), refresh(classes[1])]
     }
 
     /// Starts to fetch the node that such a lookup is likely to find, once its slots have come, and

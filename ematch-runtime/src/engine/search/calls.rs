@@ -32,12 +32,21 @@ pub struct Memos {
     outputs: Vec<Id>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Memo {
+    /// The answer for the empty key, which is the most common one.
+    only: u32,
     direct: Vec<u32>,
     hashed: HashMap<SmallVec<[Id; 4]>, u32>,
     /// Whether a template's op has been found to admit any operands, so that its keys are short.
     admits_any_operands: bool,
+}
+
+impl Default for Memo {
+    fn default() -> Self {
+        let (direct, hashed) = Default::default();
+        Self { only: UNKNOWN, direct, hashed, admits_any_operands: false }
+    }
 }
 
 impl Memo {
@@ -51,6 +60,7 @@ impl Memo {
     #[inline]
     fn get(&self, key: &[Id]) -> u32 {
         let answer = match Self::direct_index(key) {
+            _ if key.is_empty() => Some(&self.only),
             Some(index) => self.direct.get(index),
             None => self.get_hashed(key),
         };
@@ -64,6 +74,7 @@ impl Memo {
 
     fn set(&mut self, key: &[Id], answer: u32) {
         match Self::direct_index(key) {
+            _ if key.is_empty() => self.only = answer,
             Some(index) => {
                 self.direct.resize(self.direct.len().max(index + 1), UNKNOWN);
                 self.direct[index] = answer;

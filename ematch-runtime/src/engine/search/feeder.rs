@@ -64,7 +64,7 @@ impl Feeder {
         let results = &mut self.results[..];
         for number in start..steps.len() {
             prefetch(steps, number + 4 * PREFETCH_DISTANCE);
-            if let Some(later) = steps.get(number + PREFETCH_DISTANCE) {
+            if let Some(mut later) = steps.get(number + PREFETCH_DISTANCE).copied() {
                 later.prepare(taker.graph());
             }
             results[number] = taker.take(&steps[number].resolved(results))?;
@@ -121,7 +121,7 @@ fn sort_out(
     deeper: &mut [u32],
 ) -> (usize, usize) {
     let (mut ready, mut waiting) = (0, 0);
-    for (number, step) in steps {
+    for (number, mut step) in steps {
         if let Some(lookup) = step.prepare(graph) {
             let place = &mut level[ready];
             (place.step, place.number, place.lookup) = (step, number, lookup);

@@ -59,10 +59,15 @@ impl LoggedStep {
         (self.children[0].0 | self.children[1].0 | self.into.0) & PENDING == 0
     }
 
-    /// Starts to fetch the memory for its lookup, unless it needs the result of a step.
+    /// Starts to fetch the memory for its lookup, unless it needs the result of a step. A stale child
+    /// would lead to other slots, so it first gets the current ids.
     #[inline(always)]
-    pub(super) fn prepare(self, graph: &Graph) -> Option<PrefetchedSlots> {
-        self.is_ready().then(|| graph.prefetch((self.head, self.children)))
+    pub(super) fn prepare(&mut self, graph: &Graph) -> Option<PrefetchedSlots> {
+        if !self.is_ready() {
+            return None;
+        }
+        self.children = graph.refresh(self.children);
+        Some(graph.prefetch((self.head, self.children)))
     }
 }
 
