@@ -10,7 +10,7 @@ use ematch_runtime::egraph::{Kind, Side};
 use ematch_runtime::pattern::Branch;
 use ematch_runtime::pattern::pipeline::CompiledRules;
 use ematch_runtime::pattern::plan::{
-    Action, Argument, Class, Condition, Loop, Operand, Rewrite, Step, Term,
+    Action, Argument, Class, Condition, Loop, Operand, ROUNDS, Rewrite, Step, Term,
 };
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -36,9 +36,22 @@ pub fn plan(compiled: &CompiledRules, natives: &Natives) -> TokenStream {
             Vec::from([#(#constants),*])
         }
 
-        pub fn search<'a>(set: &impl Compiled, s: &mut Search<'a>, round: usize, roots: Roots<'a, '_>) {
-            s.each_root(roots, #[inline(always)] |s, n0| match (round, n0.kind().0) { #roots _ => {} });
+        pub fn search<'a, S: Compiled>(set: &S, s: &mut Search<'a>, round: usize, roots: Roots<'a, '_>) {
+            // A `match` would become several branches, each of which may be mispredicted.
+            let table: &[[Option<RootSearch<S>>; 256]; #ROUNDS] = &const {
+                let mut table: [[Option<RootSearch<S>>; 256]; #ROUNDS] = [[None; 256]; #ROUNDS];
+                #roots
+                table
+            };
+            let by_kind = &table[round];
+            s.each_root(roots, #[inline(always)] |s, n0| {
+                if let Some(search) = by_kind[usize::from(n0.kind().0)] {
+                    search(set, s, n0, n0.stamp());
+                }
+            });
         }
+
+        type RootSearch<S> = for<'a> fn(&S, &mut Search<'a>, &'a Entry, Stamp);
 
         #functions
     }
@@ -111,7 +124,7 @@ impl PlanWriter<'_> {
             Step::Root(round, Kind(kind)) => {
                 let (name, body) = (format!("round_{round}_root_{kind}"), self.steps(branch));
                 self.function(&name, 1, "", &body);
-                format!("({round}, {kind}) => {name}(set, s, n0, n0.stamp()),")
+                format!("table[{round}][{kind}] = Some({name});")
             }
             Step::Each(Loop { node, class: within, kind: Kind::PAIR, .. }) => {
                 let (within, body) = (class(within), self.steps(branch));
