@@ -3,6 +3,7 @@
 use std::any::{Any, TypeId};
 use std::fmt;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -98,14 +99,14 @@ impl<A: Analysis> Analysis for Stateless<A> {
 }
 
 /// A node to make a fact from.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct FactSource<'a> {
     /// Its class.
     pub class: Id,
     /// What it stands for.
     pub meaning: Meaning<'a>,
-    /// The classes of its operands.
-    pub operands: SmallVec<[Id; 4]>,
+    /// Where the classes of its operands stand among those of its batch.
+    pub operands: Range<usize>,
 }
 
 /// What a node stands for.
@@ -143,18 +144,24 @@ pub trait Facts: Send + Sync {
     fn get(&self, class: usize) -> Option<&dyn Any>;
 
     /// Learns from at most 64 nodes of an e-graph, one after another.
-    fn learn_from(&mut self, view: &dyn ClassView, sources: &[FactSource<'_>]) -> Learnt;
+    fn learn_from(
+        &mut self,
+        view: &dyn ClassView,
+        sources: &[FactSource<'_>],
+        operands: &[Id],
+    ) -> Learnt;
 
     /// Learns that a class, which stands in no e-graph, holds a value that is not looked into.
     fn learn_unknown(&mut self, class: usize, ty: &Type) {
-        let (class, operands) = (class.into(), SmallVec::new());
-        self.learn_from(&(), &[FactSource { class, meaning: Meaning::Unknown(ty), operands }]);
+        let (class, meaning) = (class.into(), Meaning::Unknown(ty));
+        self.learn_from(&(), &[FactSource { class, meaning, operands: 0..0 }], &[]);
     }
 
     /// Learns that such a class holds an op, if all its operands have facts.
     fn learn(&mut self, class: usize, op: Description<'_>, operands: &[usize]) {
-        let (class, operands) = (class.into(), operands.iter().map(|&it| it.into()).collect());
-        self.learn_from(&(), &[FactSource { class, meaning: Meaning::Op(op), operands }]);
+        let ids: SmallVec<[Id; 4]> = operands.iter().map(|&it| it.into()).collect();
+        let (class, meaning) = (class.into(), Meaning::Op(op));
+        self.learn_from(&(), &[FactSource { class, meaning, operands: 0..ids.len() }], &ids);
     }
 
     /// Moves the fact about a class that lost a union to the winner, and says if that changed.
@@ -187,8 +194,13 @@ impl<A: Analyzer + Send + Sync> FactTable<A> {
 
     /// The fact that a source makes, if all its operands have one.
     #[inline(always)]
-    fn make(&self, view: &dyn ClassView, source: &FactSource<'_>) -> Option<A::Fact> {
-        let (class, operand_ids) = (source.class, &source.operands[..]);
+    fn make(
+        &self,
+        view: &dyn ClassView,
+        source: &FactSource<'_>,
+        operands: &[Id],
+    ) -> Option<A::Fact> {
+        let (class, operand_ids) = (source.class, &operands[source.operands.clone()]);
         let op = match source.meaning {
             Meaning::Op(op) => op,
             Meaning::Unknown(ty) => return Some(A::unknown(&self.analyzer, class, ty)),
@@ -260,10 +272,15 @@ impl<A: Analyzer + Send + Sync> Facts for FactTable<A> {
         self.fact(class).map(|fact| fact as &dyn Any)
     }
 
-    fn learn_from(&mut self, view: &dyn ClassView, sources: &[FactSource<'_>]) -> Learnt {
+    fn learn_from(
+        &mut self,
+        view: &dyn ClassView,
+        sources: &[FactSource<'_>],
+        operands: &[Id],
+    ) -> Learnt {
         let mut learnt = Learnt::default();
         for (position, source) in sources.iter().enumerate() {
-            let Some(fact) = self.make(view, source) else {
+            let Some(fact) = self.make(view, source, operands) else {
                 learnt.has_lacked_operand = true;
                 continue;
             };

@@ -92,7 +92,7 @@ pub(crate) fn enode<'g>(
 
 /// The operands of a live node with `count` of them.
 #[inline(always)]
-pub(super) fn operands(graph: &Graph, node: &Node, count: usize) -> SmallVec<[Id; 4]> {
+fn operands(graph: &Graph, node: &Node, count: usize) -> SmallVec<[Id; 4]> {
     let [left, right] = node.children.map(Id);
     let mut few = [left, right, left, right];
     if count > few.len() {

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Analyses, GraphView, members};
+use super::{Analyses, GraphView};
 use crate::egraph::{ClassId, Graph, HeadId, Node, NodeId, flags};
 use crate::engine::Heads;
 use crate::rules::{Description, FactSource, Id, Meaning};
@@ -11,6 +11,7 @@ use crate::rules::{Description, FactSource, Id, Meaning};
 #[derive(Default)]
 struct Batch<'h> {
     sources: SmallVec<[FactSource<'h>; flags::GROUP]>,
+    operands: SmallVec<[Id; 3 * flags::GROUP]>,
     ids: SmallVec<[NodeId; flags::GROUP]>,
 }
 
@@ -82,7 +83,15 @@ impl Analyses {
                 ty,
             })
         });
-        let operands = members::operands(graph, node, summary.operands);
+        let operands = batch.operands.len()..batch.operands.len() + summary.operands;
+        if summary.operands <= node.children.len() {
+            // What is beyond the op's operands is never read, and leaving it out would take a branch.
+            node.children.into_iter().for_each(|child| batch.operands.push(Id(child)));
+        } else {
+            graph
+                .operands(node.children, summary.operands)
+                .for_each(|it| batch.operands.push(Id(it)));
+        }
         batch.sources.push(FactSource { class: Id(class), meaning, operands });
         batch.ids.push(id);
     }
@@ -96,7 +105,7 @@ impl Analyses {
             let (members, vocabulary) = (&self.members, &self.vocabulary);
             let (tables, keys) = ([&*before, &*after], (number, &self.keys));
             let view = GraphView { graph, heads, members, vocabulary, tables, keys };
-            let learnt = table.learn_from(&view, &batch.sources);
+            let learnt = table.learn_from(&view, &batch.sources, &batch.operands);
             (changed, revised) = (changed | learnt.changed, revised | learnt.revised);
             self.has_lacked_operand |= learnt.has_lacked_operand;
         }
@@ -110,6 +119,7 @@ impl Analyses {
         let news = if self.has_lacked_operand { changed } else { revised };
         flags::positions(news).for_each(|position| self.enqueue_users(class_at(position), graph));
         batch.sources.clear();
+        batch.operands.clear();
         batch.ids.clear();
     }
 }
