@@ -56,8 +56,8 @@ impl Counter {
     }
 }
 
-#[cfg_attr(target_arch = "x86_64", cold, inline(never))]
-#[cfg_attr(not(target_arch = "x86_64"), inline)]
+#[cfg_attr(target_arch = "x86_64", cold)]
+#[inline(always)]
 fn count_portably(flags: u64) -> usize {
     flags.count_ones() as usize
 }

@@ -125,7 +125,9 @@ pub enum Changed {
 /// A snapshot of a rebuilt graph.
 #[derive(Debug, Default)]
 pub struct Index {
+    /// It goes on for a small group beyond those that are `written`, for [`narrow`](Self::narrow).
     entries: Array<Entry>,
+    written: usize,
     summaries: Array<ClassSummary>,
     /// From the first position of each class on: where its nodes of each bit start, and then where
     /// the last of them end. A class with as many bits as nodes shares that last bound with the next
@@ -186,7 +188,7 @@ impl Index {
             graph.find_constants(heads);
             Changed::Many
         };
-        if matches!(changed, Changed::Many) || self.entries.len() > 4 * graph.live_nodes {
+        if matches!(changed, Changed::Many) || self.written > 4 * graph.live_nodes {
             self.sort_anew(graph, heads);
         }
         let known =
@@ -246,7 +248,7 @@ impl Index {
         arrivals.sort_unstable_by_key(|id| (graph.nodes[id.index()].class, *id));
 
         let mut arrivals = arrivals.into_iter().peekable();
-        let (first_rewritten, mut nodes) = (self.entries.len(), Vec::new());
+        let (first_rewritten, mut nodes) = (self.written, Vec::new());
         let with_kind = |id| (id, graph.shown_kind(id, heads));
         for class in classes {
             let start = nodes.len();
@@ -262,7 +264,7 @@ impl Index {
             self.has_garbage = true;
         }
         self.write(first_rewritten, &nodes, graph, heads);
-        let rewritten = self.entries[first_rewritten..].iter();
+        let rewritten = self.entries[first_rewritten..self.written].iter();
         rewritten.filter(|it| it.stamp() == self.stamp).map(|it| it.node).collect()
     }
 
@@ -270,8 +272,9 @@ impl Index {
     /// and its summary must be [empty](ClassSummary::starting_at).
     #[inline(never)]
     fn write(&mut self, start: usize, nodes: &[(NodeId, Kind)], graph: &Graph, heads: &HeadTable) {
-        self.entries.resize(start + nodes.len(), Entry::BLANK);
-        let (entries, bounds) = (&mut self.entries[..], &mut self.bounds[..]);
+        self.written = start + nodes.len();
+        let entries = self.entries.room(self.written + SMALL_GROUP, Entry::BLANK);
+        let bounds = &mut self.bounds[..];
         let (summaries, counter, mut all_kinds) =
             (&mut self.summaries[..], self.counter, self.all_kinds);
         for &(id, kind) in nodes {
@@ -294,7 +297,8 @@ impl Index {
         self.all_kinds = all_kinds;
         if all_kinds & Kind::PAIR.bit() != 0 {
             self.pairs.resize(self.summaries.len(), Entry::BLANK);
-            let pairs = self.entries[start..].iter().filter(|entry| entry.head == HeadId::PAIR);
+            let pairs =
+                self.entries[start..self.written].iter().filter(|entry| entry.head == HeadId::PAIR);
             pairs.for_each(|pair| self.pairs[pair.class.index()] = *pair);
         }
     }
@@ -313,7 +317,7 @@ impl Index {
     /// All nodes, class by class.
     pub fn all(&self) -> std::borrow::Cow<'_, [Entry]> {
         if !self.has_garbage {
-            return self.entries.as_slice().into();
+            return self.entries[..self.written].into();
         }
         self.all_positions().map(|position| self.entries[position]).collect()
     }
@@ -352,6 +356,14 @@ impl Index {
     #[inline]
     pub fn prefetch_origin(&self, entry: &Entry) {
         prefetch(&self.origins, entry.node.index());
+    }
+
+    /// Starts to fetch the memory that a loop over the first nodes of a class will need.
+    #[inline]
+    pub fn prefetch_members(&self, class: ClassId) {
+        let first = self.summaries[class.index()].first as usize;
+        prefetch(&self.bounds, first);
+        prefetch(&self.entries, first);
     }
 
     /// One operand of a node with `count` of them.
@@ -401,10 +413,38 @@ impl Index {
     /// The nodes of a class that have a kind, or one with the same bit.
     #[inline(always)]
     pub fn members_of_kind(&self, class: ClassId, kind: Kind) -> &[Entry] {
+        &self.entries[self.positions_of_kind(class, kind)]
+    }
+
+    /// Where those stand.
+    #[inline(always)]
+    pub fn positions_of_kind(&self, class: ClassId, kind: Kind) -> Range<usize> {
         let ClassSummary { kinds, first, .. } = self.summaries[class.index()];
         let start = first as usize + self.counter.count(kinds & (kind.bit() - 1));
         let end = start + usize::from(kinds & kind.bit() != 0);
-        &self.entries[self.bounds[start] as usize..self.bounds[end] as usize]
+        self.bounds[start] as usize..self.bounds[end] as usize
+    }
+
+    /// The nodes at some positions.
+    #[inline(always)]
+    pub fn at_each(&self, positions: Range<usize>) -> &[Entry] {
+        &self.entries[positions]
+    }
+
+    /// Of a small group of nodes, those from the first to the last that has this child. It tests a
+    /// fixed number of nodes, since a loop over the group would mispredict both its hits and its end.
+    #[inline(always)]
+    pub fn narrow(&self, group: Range<usize>, side: Side, child: ClassId) -> &[Entry] {
+        const HALF: usize = SMALL_GROUP / 2;
+        let (size, window) = (group.end - group.start, &self.entries[group.start..][..SMALL_GROUP]);
+        let hits_in = |nodes| flags::of(nodes, |it: &Entry| it.children[side as usize] == child);
+        let mut hits = hits_in(&window[..HALF]);
+        if size > HALF {
+            hits |= hits_in(&window[HALF..]) << HALF;
+        }
+        hits &= (1 << size) - 1;
+        let (first, end) = (hits.trailing_zeros(), u64::BITS - hits.leading_zeros());
+        window.get(first as usize..end as usize).unwrap_or_default()
     }
 
     /// The latest stamp of a class's nodes.

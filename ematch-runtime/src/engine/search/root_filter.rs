@@ -54,6 +54,12 @@ impl RootFilter {
         (self.alone | self.with_others) & index.all_kinds() != 0
     }
 
+    /// Whether some rule may look into the children of a root.
+    #[inline]
+    pub(super) fn looks_below_roots(&self) -> bool {
+        self.with_others != 0
+    }
+
     /// A bit for each of at most 64 nodes, which is clear unless a rule may match there. Matches
     /// whose nodes all have stamps before `since` do not count.
     #[inline(never)]

@@ -1,5 +1,7 @@
 //! The state of a search: its roots, its log and its limits.
 
+use std::mem::take;
+
 use smallvec::SmallVec;
 
 use super::applier::BATCH;
@@ -194,7 +196,12 @@ impl<'a> Search<'a> {
         for group in roots.chunks(ROOT_GROUP) {
             let admitted = filter.admitted(group, self.index, since);
             if self.inputs.is_by_level {
-                flags::positions(admitted).for_each(|it| self.index.prefetch_origin(&group[it]));
+                for root in flags::positions(admitted).map(|position| &group[position]) {
+                    self.index.prefetch_origin(root);
+                    if filter.looks_below_roots() {
+                        root.children.into_iter().for_each(|it| self.index.prefetch_members(it));
+                    }
+                }
             }
             for root in flags::positions(admitted).map(|position| &group[position]) {
                 if !self.has_stopped {
@@ -239,14 +246,14 @@ impl<'a> Search<'a> {
 
     /// Ends the search. Unless the store is shared, all that was logged has then been applied, and
     /// its visits have been counted.
-    pub fn finish(mut self) -> SearchOutcome {
+    pub fn finish(&mut self) -> SearchOutcome {
         self.flush();
         let visits = self.store.visits_left() - (self.fuel + self.reserve);
         if let Store::Exclusive(.., applier) = &mut self.store {
             applier.count_visits(visits);
         }
-        let Self { agenda, has_stopped, error, .. } = self;
-        SearchOutcome { agenda, is_complete: !has_stopped, visits, error }
+        let (agenda, error) = (take(&mut self.agenda), self.error.take());
+        SearchOutcome { agenda, is_complete: !self.has_stopped, visits, error }
     }
 
     /// Ends the search with an error, which is blamed on the rule that is being applied.
@@ -298,29 +305,36 @@ impl<'a> Search<'a> {
     }
 
     #[inline]
-    pub(super) fn burn(&mut self, fuel: usize) {
-        match self.fuel.checked_sub(fuel) {
-            Some(rest) => self.fuel = rest,
-            None => self.refuel(fuel),
-        }
+    pub(super) fn burn(&mut self, visits: usize) {
+        self.burn_for(visits, &[]);
     }
 
     /// Counts the visits of a loop over some nodes, and returns those.
     #[inline(always)]
     pub(super) fn visit(&mut self, members: &'a [Entry]) -> &'a [Entry] {
-        self.burn(members.len());
-        members
+        self.burn_for(members.len(), members)
+    }
+
+    /// Counts so many visits, and returns the nodes that they have found.
+    #[inline(always)]
+    pub(super) fn burn_for(&mut self, visits: usize, found: &'a [Entry]) -> &'a [Entry] {
+        let Some(rest) = self.fuel.checked_sub(visits) else { return self.refuel(visits, found) };
+        self.fuel = rest;
+        found
     }
 
     /// It is called between matches, so all that the log holds can be applied before a stop. That
-    /// makes the limit on visits cut at the same match however the roots were shared out.
+    /// makes the limit on visits cut at the same match however the roots were shared out. Handing back the
+    /// nodes spares its callers the saving of registers.
     #[cold]
-    fn refuel(&mut self, visits: usize) {
+    #[inline(never)]
+    fn refuel(&mut self, visits: usize, found: &'a [Entry]) -> &'a [Entry] {
         let left = (self.fuel + self.reserve).checked_sub(visits);
         (self.fuel, self.reserve) =
             left.map_or((0, 0), |it| (it.min(FUEL), it.saturating_sub(FUEL)));
         let exhaustion = left.is_none().then_some(Stop::MaxSearch);
         self.inputs.budget.poll().or(exhaustion).into_iter().for_each(|reason| self.halt(reason));
+        std::hint::black_box(found)
     }
 
     /// Ends the iteration, between two matches.

@@ -6,7 +6,8 @@
 
 use super::state::{RECENT_TABLES, RecentTable};
 use super::{BANNED, Search};
-use crate::egraph::{ClassId, Entry, HeadId, Kind, SMALL_GROUP, Stamp};
+use crate::ablation::Technique;
+use crate::egraph::{ClassId, Entry, HeadId, JoinKey, Kind, SMALL_GROUP, Side, Stamp};
 use crate::engine::Head;
 
 /// An interned type or attribute, a class, or the position of a node.
@@ -148,11 +149,15 @@ impl<'a> Search<'a> {
         if !self.may_be_new(id, class, newest) {
             return &[];
         }
-        let group = self.index.members_of_kind(class, self.inputs.tables.keys[key].kind);
-        if group.len() < SMALL_GROUP {
-            self.visit(group)
+        let JoinKey { kind, ref path, side } = self.inputs.tables.keys[key];
+        let group = self.index.positions_of_kind(class, kind);
+        let size = group.end - group.start;
+        if size >= SMALL_GROUP {
+            self.probe_large_group(key, self.index.at_each(group), wanted)
+        } else if path.is_empty() && Technique::Joins.is_on() {
+            self.burn_for(size, self.index.narrow(group, side.unwrap_or(Side::Left), wanted[0]))
         } else {
-            self.probe_large_group(key, group, wanted)
+            self.visit(self.index.at_each(group))
         }
     }
 
