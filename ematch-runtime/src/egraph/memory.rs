@@ -22,6 +22,14 @@ const SMALLEST_BLOCK: usize = 256;
 #[derive(Clone, Debug)]
 pub struct Array<T>(allocator_api2::vec::Vec<T, HugePages>);
 
+/// A `Box` that lies on huge pages, for values of which many are kept.
+pub type Boxed<T> = allocator_api2::boxed::Box<T, HugePages>;
+
+/// Moves a value to huge pages.
+pub fn boxed<T>(value: T) -> Boxed<T> {
+    Boxed::new_in(value, HugePages)
+}
+
 impl<T> Array<T> {
     /// Appends an element. Growing is out of line, which keeps the caller's common path short.
     #[inline(always)]

@@ -39,7 +39,7 @@ pub use insertion::Lookup;
 pub use join::{JoinTable, SMALL_GROUP};
 pub use kind::{JoinKey, Kind};
 pub use layout::{Side, fold_operands, nth_operand, path_to_operand};
-pub use memory::{Array, prefetch};
+pub use memory::{Array, Boxed, boxed, prefetch};
 pub use places::{Place, PlaceList, Places, Reach, ScopeId, Scopes};
 pub use rings::Rings;
 pub use watches::Aspect;

@@ -25,7 +25,7 @@ impl ScopeId {
 
 /// The forest of scopes.
 #[derive(Clone, Debug, Default)]
-pub struct Scopes(Vec<ScopeExtent>);
+pub struct Scopes(SmallVec<[ScopeExtent; 2]>);
 
 #[derive(Clone, Debug)]
 struct ScopeExtent {

@@ -35,17 +35,17 @@ pub(super) struct Use {
 pub(crate) struct Imported {
     pub(crate) outline: Outline,
     /// In order of position and operand.
-    pub(super) uses: Vec<Use>,
+    pub(super) uses: SmallVec<[Use; 1]>,
     /// The position and the class of each class op.
     pub(super) class_ops: Vec<(u32, ClassId)>,
     /// The value of each leaf, in order of node.
-    pub(super) leaves: Vec<(NodeId, ValueId)>,
+    pub(super) leaves: SmallVec<[(NodeId, ValueId); 4]>,
     /// For the position of each node whose body captures values: those values.
     pub(super) captures: HashMap<u32, Vec<ValueId>>,
     /// How many nodes came from the program.
     pub(super) node_bound: usize,
     /// The leaf of each argument of the function that is used.
-    pub(crate) arguments: Vec<Option<NodeId>>,
+    pub(crate) arguments: SmallVec<[Option<NodeId>; 4]>,
     pub(crate) opaque_ops: IndexSet<OpaqueOp>,
 }
 
@@ -152,6 +152,8 @@ pub(crate) struct Importer {
     classes: SecondaryMap<ValueId, ClassId>,
     /// The keys of `classes`.
     values: Array<ValueId>,
+    /// Those of the unit that is being imported.
+    occurrences: Array<(NodeId, Occurrence)>,
     /// Whether equal ops stay different nodes. Such a graph is only for searching.
     pub(crate) keeps_duplicates: bool,
 }
@@ -176,6 +178,7 @@ impl Importer {
         for value in self.values.drain(..) {
             self.classes.remove(value);
         }
+        self.occurrences.clear();
         let unit = Imported::new(outline);
         let mut import = Import {
             module,
@@ -184,7 +187,6 @@ impl Importer {
             state: self,
             unit,
             outer_leaves: HashMap::default(),
-            occurrences: Array::default(),
             has_effects: false,
         };
         import.graph.reserve(import.unit.outline.sites.len());
@@ -217,7 +219,6 @@ struct Import<'a> {
     unit: Imported,
     /// With several scopes: the leaf of each value from outside, and the last scope that used it.
     outer_leaves: HashMap<ValueId, (NodeId, ScopeId)>,
-    occurrences: Array<(NodeId, Occurrence)>,
     has_effects: bool,
 }
 
@@ -274,7 +275,7 @@ impl Import<'_> {
             });
         }
         let (node, tuple) = self.graph.add_op(head, &operands, ClassId::NONE, position);
-        self.occurrences.push((node, Occurrence::At(position)));
+        self.state.occurrences.push((node, Occurrence::At(position)));
         for (index, &result) in op.results().iter().enumerate() {
             let head = self.heads.intern(Head::Projection(index, module.type_of(result).clone()));
             self.define(result, position, |graph, into| {
@@ -293,7 +294,7 @@ impl Import<'_> {
         let (node, class) =
             add(self.graph, self.state.classes.get(value).copied().unwrap_or_default());
         self.state.set_class(value, class);
-        self.occurrences.push((node, Occurrence::At(position)));
+        self.state.occurrences.push((node, Occurrence::At(position)));
     }
 
     fn add_class(&mut self, position: u32, scope: ScopeId, class: Class<'_>) {
@@ -360,7 +361,7 @@ impl Import<'_> {
             return promised;
         }
         let leaf = known.map_or_else(|| self.add_outer_leaf(value, user), |it| it.0);
-        self.occurrences.push((leaf, Occurrence::Outside(user)));
+        self.state.occurrences.push((leaf, Occurrence::Outside(user)));
         if self.has_scopes() {
             self.outer_leaves.insert(value, (leaf, user));
         } else {
@@ -396,7 +397,7 @@ impl Import<'_> {
         if self.state.keeps_duplicates || !module.has_body(self.unit.outline.owner) {
             return;
         }
-        for &(leaf, occurrence) in &self.occurrences.clone() {
+        for &(leaf, occurrence) in &self.state.occurrences.clone() {
             let Occurrence::Outside(scope) = occurrence else { continue };
             let leaves = &self.unit.leaves;
             let (_, value) = leaves[leaves.partition_point(|it| it.0 < leaf)];
@@ -413,7 +414,7 @@ impl Import<'_> {
                 let start = self.unit.outline.scopes[scope.index()].start;
                 let (node, _) = self.graph.add_op(head, &[], self.graph.class_of(leaf), start);
                 let is_new = node.index() >= self.unit.node_bound;
-                self.occurrences.extend(is_new.then_some((node, Occurrence::Copied(scope))));
+                self.state.occurrences.extend(is_new.then_some((node, Occurrence::Copied(scope))));
             }
         }
     }
@@ -451,14 +452,14 @@ impl Import<'_> {
         let is_anchored =
             |node| self.graph.node(node).is_some_and(|it| self.heads.is_anchored(it.head));
         let mut anchored = vec![false; outline.sites.len()];
-        for &(node, occurrence) in &self.occurrences {
+        for &(node, occurrence) in &self.state.occurrences {
             if let Occurrence::At(position) = occurrence {
                 anchored[position as usize] |= is_anchored(node);
             }
         }
         let ready = ready::positions(self.module, outline, &anchored, rules_may_trap);
         self.graph.track_places(outline.tree.clone());
-        for &(node, occurrence) in &self.occurrences {
+        for &(node, occurrence) in &self.state.occurrences {
             let place = match occurrence {
                 Occurrence::At(position) => Place {
                     scope: outline.sites[position as usize].scope.expect("a node is in a scope"),

@@ -4,6 +4,8 @@
 //! `equivalence.graph`. It encloses the graphs in it and, if it stands in an ordinary block, also
 //! those that it dominates, which can reach its values through its results.
 
+use smallvec::SmallVec;
+
 use super::carried;
 use super::stored::{
     Boundary, Graph, defines_before_use, has_graph, holds_patterns, is_function, runs_in_order,
@@ -129,7 +131,7 @@ impl Outline {
             Scoping::Blocks => { ancestors }.any(|op| is_function(module, op)),
             Scoping::Floating | Scoping::FloatingBodies => true,
         };
-        let mut walk = OutlineWalk { module, wraps, outline, holder: None, open: Vec::new() };
+        let mut walk = OutlineWalk { module, wraps, outline, holder: None, open: SmallVec::new() };
         walk.regions(owner, None);
         walk.outline
     }
@@ -169,7 +171,7 @@ struct OutlineWalk<'m> {
     /// The position of the op whose regions are being visited.
     holder: Option<u32>,
     /// The scopes that enclose the current op, from the outside in.
-    open: Vec<ScopeId>,
+    open: SmallVec<[ScopeId; 4]>,
 }
 
 impl OutlineWalk<'_> {

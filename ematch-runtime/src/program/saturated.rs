@@ -2,7 +2,7 @@
 
 use super::Imported;
 use super::stored::export;
-use crate::egraph::Frozen;
+use crate::egraph::{Boxed, Frozen};
 use crate::engine::{Head, Heads, Report};
 use crate::explain::Trace;
 use crate::extract::{self, Offer, SmallTrees, TreeCost, Trees};
@@ -14,7 +14,7 @@ use crate::rules::RuleInfo;
 pub struct Saturated {
     pub(crate) heads: Vec<Heads>,
     /// Each unit, and the number of its table of heads.
-    pub(crate) units: Vec<(usize, Box<SaturatedUnit>)>,
+    pub(crate) units: Vec<(usize, Boxed<SaturatedUnit>)>,
     pub(crate) report: Report,
     /// The rules, if units have traces.
     pub(crate) rules: Vec<RuleInfo>,

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use super::explaining::{Recording, clash};
 use super::saturated::SaturatedUnit;
 use super::{Imported, Importer, Outline, Saturated, Scoping};
-use crate::egraph::Graph;
+use crate::egraph::{Array, Graph, boxed};
 use crate::engine::saturate::lap;
 use crate::engine::{
     Engine, GraphReport, Heads, LinkedRules, Report, RuleReport, Run, Subject, Threads, Timings,
@@ -73,7 +73,7 @@ impl Level<'_> {
 /// What one thread did on one level. The numbers are those of the level's owners.
 struct Share<T> {
     totals: Option<(Heads, Vec<RuleReport>, Timings)>,
-    units: Vec<FinishedUnit<T>>,
+    units: Array<FinishedUnit<T>>,
     inner_units: Vec<(usize, OpId)>,
     error: Option<(usize, Error)>,
 }
@@ -100,7 +100,7 @@ impl<'a, 'r> Job<'a, 'r> {
                 lap(&mut clock, &mut engine.timings.import);
                 let (report, trace) = self.saturate_unit(worker, &imported, self.recording)?;
                 let graph = worker.graph.freeze();
-                Ok(Some((Box::new(SaturatedUnit { imported, graph, trace }), report)))
+                Ok(Some((boxed(SaturatedUnit { imported, graph, trace }), report)))
             })?;
         let rules = if self.recording == Recording::Off { &[] } else { self.rules.rules };
         Ok(Saturated { heads, units, report, rules: rules.to_vec() })
@@ -114,7 +114,8 @@ impl<'a, 'r> Job<'a, 'r> {
     ) -> Result<Finished<T>, Error> {
         let counted = self.rules.rules.iter().filter(|_| self.run.settings.counts_rules);
         let mut report = Report::new(Vec::new(), counted.map(RuleReport::new).collect());
-        let (mut all_heads, mut units, mut owners) = (Vec::new(), Vec::new(), programs.to_vec());
+        let (mut all_heads, mut units, mut owners) =
+            (Vec::new(), Array::default(), programs.to_vec());
         while !owners.is_empty() {
             let (first, mut inner_units, mut errors) = (units.len(), Vec::new(), Vec::new());
             for mut share in self.level(&owners, &work) {
@@ -139,8 +140,7 @@ impl<'a, 'r> Job<'a, 'r> {
             owners = inner_units.into_iter().map(|(_, owner)| owner).collect();
         }
         units.sort_by_key(|unit| unit.offset);
-        let (units, graphs) =
-            units.into_iter().map(|it| ((it.heads, it.result), it.report)).unzip();
+        let (units, graphs) = units.drain(..).map(|it| ((it.heads, it.result), it.report)).unzip();
         report.set_graphs(graphs);
         Ok(Finished { units, heads: all_heads, report })
     }
@@ -175,7 +175,7 @@ impl<'a, 'r> Job<'a, 'r> {
         until: Option<Instant>,
     ) -> Share<T> {
         let (mut worker, mut state, mut outlines) = (None, S::default(), Vec::new());
-        let (mut units, mut inner_units, mut error) = (Vec::new(), Vec::new(), None);
+        let (mut units, mut inner_units, mut error) = (Array::default(), Vec::new(), None);
         while error.is_none() && until.is_none_or(|until| Instant::now() < until) {
             self.take_units(level, until.is_none(), &mut outlines);
             if outlines.is_empty() {
