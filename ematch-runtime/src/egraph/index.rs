@@ -8,10 +8,11 @@ use std::hint::select_unpredictable;
 use std::mem::{replace, take};
 use std::ops::Range;
 
+use super::groups::{ClassSummary, Groups, child_bit};
 use super::join::{Joins, SMALL_GROUP};
 use super::memory::prefetch;
 use super::order::Sorter;
-use super::{Array, ClassId, Graph, HeadId, Kind, NodeId, Side, Stamp, TypeId, nth_operand};
+use super::{Array, ClassId, Graph, HeadId, Kind, NodeId, Side, Stamp, nth_operand};
 use super::{HeadTable, flags};
 use crate::ablation::Technique;
 
@@ -84,35 +85,6 @@ impl Entry {
     }
 }
 
-/// What a snapshot knows about a class.
-#[derive(Clone, Copy, Debug, Default)]
-struct ClassSummary {
-    /// The bits of the kinds of its nodes.
-    kinds: u64,
-    /// A Bloom filter of its nodes' children: the [`child_bit`] of each.
-    children: u64,
-    /// The position of its first node, and how many it has.
-    first: u32,
-    size: u32,
-    newest: Stamp,
-    ty: TypeId,
-}
-
-impl ClassSummary {
-    /// The summary of a class whose nodes have yet to be written. It sets the first of its bounds.
-    #[inline(always)]
-    fn starting_at(first: u32, bounds: &mut [u32]) -> Self {
-        bounds[first as usize] = first;
-        Self { first, ..Self::default() }
-    }
-}
-
-/// The number of the bit that stands for a child, on either side, of a node of some kind.
-#[inline(always)]
-fn child_bit(kind: Kind, child: ClassId) -> u32 {
-    child.0.wrapping_add(5 * u32::from(kind.0)) % u64::BITS
-}
-
 /// Which nodes a snapshot shows differently from the one before.
 #[derive(Debug)]
 pub enum Changed {
@@ -125,7 +97,7 @@ pub enum Changed {
 /// A snapshot of a rebuilt graph.
 #[derive(Debug, Default)]
 pub struct Index {
-    /// It goes on for a small group beyond those that are `written`, for [`narrow`](Self::narrow).
+    /// It goes on for a small group beyond those that are `written`, for [`narrow`](Groups::narrow).
     entries: Array<Entry>,
     written: usize,
     summaries: Array<ClassSummary>,
@@ -308,12 +280,6 @@ impl Index {
         self.all_kinds
     }
 
-    /// Whether a class may be large enough for a join table.
-    #[inline(always)]
-    pub fn is_large(&self, class: ClassId) -> bool {
-        self.summaries[class.index()].size as usize >= SMALL_GROUP
-    }
-
     /// All nodes, class by class.
     pub fn all(&self) -> std::borrow::Cow<'_, [Entry]> {
         if !self.has_garbage {
@@ -358,14 +324,6 @@ impl Index {
         prefetch(&self.origins, entry.node.index());
     }
 
-    /// Starts to fetch the memory that a loop over the first nodes of a class will need.
-    #[inline]
-    pub fn prefetch_members(&self, class: ClassId) {
-        let first = self.summaries[class.index()].first as usize;
-        prefetch(&self.bounds, first);
-        prefetch(&self.entries, first);
-    }
-
     /// One operand of a node with `count` of them.
     pub fn operand(&self, entry: &Entry, index: usize, count: usize) -> ClassId {
         nth_operand(entry.children, index, count, |pair| self.pair(pair).children)
@@ -388,74 +346,10 @@ impl Index {
         &self.pairs[class.index()]
     }
 
-    /// The bits of the kinds of a class's nodes.
+    /// What the inner loops of a search read.
     #[inline]
-    pub fn kinds(&self, class: ClassId) -> u64 {
-        self.summaries[class.index()].kinds
-    }
-
-    /// Like [`kinds`](Self::kinds), for a loop, which then keeps the array's address in a register.
-    #[inline]
-    pub fn kinds_by_class(&self) -> impl Fn(ClassId) -> u64 {
-        let summaries = &self.summaries[..];
-        |class| summaries[class.index()].kinds
-    }
-
-    /// Whether a class may hold a node of some kind that has this child.
-    #[inline]
-    pub fn may_have_child(&self, class: ClassId, kind: Kind, child: ClassId) -> bool {
-        let ClassSummary { kinds, children, .. } = self.summaries[class.index()];
-        // Shifting both bits to one place makes this one branch.
-        (kinds >> kind.bit_number()) & (children >> child_bit(kind, child)) & 1 != 0
-            || !Technique::Joins.is_on()
-    }
-
-    /// The nodes of a class that have a kind, or one with the same bit.
-    #[inline(always)]
-    pub fn members_of_kind(&self, class: ClassId, kind: Kind) -> &[Entry] {
-        &self.entries[self.positions_of_kind(class, kind)]
-    }
-
-    /// Where those stand.
-    #[inline(always)]
-    pub fn positions_of_kind(&self, class: ClassId, kind: Kind) -> Range<usize> {
-        let ClassSummary { kinds, first, .. } = self.summaries[class.index()];
-        let start = first as usize + self.counter.count(kinds & (kind.bit() - 1));
-        let end = start + usize::from(kinds & kind.bit() != 0);
-        self.bounds[start] as usize..self.bounds[end] as usize
-    }
-
-    /// The nodes at some positions.
-    #[inline(always)]
-    pub fn at_each(&self, positions: Range<usize>) -> &[Entry] {
-        &self.entries[positions]
-    }
-
-    /// Of a small group of nodes, those from the first to the last that has this child. It tests a
-    /// fixed number of nodes, since a loop over the group would mispredict both its hits and its end.
-    #[inline(always)]
-    pub fn narrow(&self, group: Range<usize>, side: Side, child: ClassId) -> &[Entry] {
-        const HALF: usize = SMALL_GROUP / 2;
-        let (size, window) = (group.end - group.start, &self.entries[group.start..][..SMALL_GROUP]);
-        let hits_in = |nodes| flags::of(nodes, |it: &Entry| it.children[side as usize] == child);
-        let mut hits = hits_in(&window[..HALF]);
-        if size > HALF {
-            hits |= hits_in(&window[HALF..]) << HALF;
-        }
-        hits &= (1 << size) - 1;
-        let (first, end) = (hits.trailing_zeros(), u64::BITS - hits.leading_zeros());
-        window.get(first as usize..end as usize).unwrap_or_default()
-    }
-
-    /// The latest stamp of a class's nodes.
-    #[inline]
-    pub fn newest(&self, class: ClassId) -> Stamp {
-        self.summaries[class.index()].newest
-    }
-
-    /// The type of a class.
-    #[inline]
-    pub fn type_of(&self, class: ClassId) -> TypeId {
-        self.summaries[class.index()].ty
+    pub fn groups(&self) -> Groups<'_> {
+        let Self { entries, summaries, bounds, counter, .. } = self;
+        Groups { entries, summaries, bounds, counter: *counter }
     }
 }

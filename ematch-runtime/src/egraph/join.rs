@@ -136,7 +136,7 @@ impl Index {
     /// Whether a join is better off probing the first group of nodes than scanning it.
     #[inline(never)]
     pub fn outnumbers(&self, first: (ClassId, Kind), second: (ClassId, Kind)) -> bool {
-        let size = |(class, kind)| self.members_of_kind(class, kind).len();
+        let size = |(class, kind)| self.groups().members_of_kind(class, kind).len();
         let first = size(first);
         first >= SMALL_GROUP && first > size(second) * SKEW && Technique::Joins.is_on()
     }
@@ -176,7 +176,8 @@ impl Index {
         limit: usize,
     ) -> Option<Vec<(&Entry, u32)>> {
         let below = from.iter().flat_map(|&(entry, row)| {
-            self.members_of_kind(entry.children[side as usize], kind)
+            self.groups()
+                .members_of_kind(entry.children[side as usize], kind)
                 .iter()
                 .map(move |it| (it, row))
         });

@@ -9,6 +9,7 @@ mod compact;
 pub mod flags;
 mod frozen;
 mod graph;
+mod groups;
 mod hash_cons;
 mod head_table;
 mod helpers;
@@ -30,6 +31,7 @@ mod watches;
 
 pub use frozen::Frozen;
 pub use graph::{Graph, Journal, Node, Usage};
+pub use groups::Groups;
 pub use hash_cons::{Key, PrefetchedSlots, TableSlot};
 pub use head_table::{HeadSummary, HeadTable};
 pub use helpers::with_helpers;

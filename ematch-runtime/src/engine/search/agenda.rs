@@ -98,16 +98,17 @@ impl Agenda {
         self.follow_tallies(tables);
     }
 
-    /// The earliest stamp that is new to a planned rule.
+    /// Whether a stamp is new to a planned rule. The first test is the one that is hard to predict,
+    /// so it waits for only one load.
     #[inline]
-    pub(super) fn since(&self, planned: usize) -> Stamp {
-        *self.since.get(planned).unwrap_or(&self.earliest)
+    pub(super) fn is_new_to(&self, planned: usize, stamp: Stamp) -> bool {
+        stamp >= self.earliest && self.since.get(planned).is_none_or(|&since| stamp >= since)
     }
 
-    /// The earliest stamp that is new to some rule in a loop.
+    /// Whether a stamp is new to some rule in a loop.
     #[inline]
-    pub(super) fn floor(&self, loop_id: usize) -> Stamp {
-        *self.floors.get(loop_id).unwrap_or(&self.earliest)
+    pub(super) fn may_be_new_in(&self, loop_id: usize, stamp: Stamp) -> bool {
+        stamp >= self.earliest && self.floors.get(loop_id).is_none_or(|&floor| stamp >= floor)
     }
 
     /// Whether some rule may match that is not `covered`.

@@ -267,7 +267,9 @@ impl<'s, 'a> GraphHost<'s, 'a> {
     fn class(&self, value: Value) -> ClassId {
         match Handle::of(value.bits()) {
             // Rust may have kept the id of a class that has since merged into another.
-            Handle::Class(class) if self.index.kinds(class) == 0 => self.search.graph().find(class),
+            Handle::Class(class) if self.search.groups.kinds(class) == 0 => {
+                self.search.graph().find(class)
+            }
             Handle::Class(class) => class,
             Handle::Node(position) => self.index.at(position).class,
             Handle::Created(op, result) => self.created[op].results[result],
@@ -277,7 +279,7 @@ impl<'s, 'a> GraphHost<'s, 'a> {
     fn interned_type(&self, value: Value) -> egraph::TypeId {
         match Handle::of(value.bits()) {
             Handle::Created(op, result) => self.created[op].types[result],
-            _ => self.index.type_of(self.class(value)),
+            _ => self.search.groups.type_of(self.class(value)),
         }
     }
 

@@ -3,7 +3,7 @@
 //! Most nodes lack the children that any rule needs. Which ones follows no pattern, so a branch for
 //! each would often be mispredicted. Here that is worked out for many nodes at once, without one.
 
-use crate::egraph::{Entry, Index, Stamp, flags};
+use crate::egraph::{Entry, Groups, Index, Stamp, flags};
 use crate::pattern::plan::{PlannedRule, Tables};
 
 /// What the rules of one round need at their roots. Kinds that share a bit are not told apart.
@@ -63,17 +63,16 @@ impl RootFilter {
     /// A bit for each of at most 64 nodes, which is clear unless a rule may match there. Matches
     /// whose nodes all have stamps before `since` do not count.
     #[inline(never)]
-    pub(super) fn admitted(&self, nodes: &[Entry], index: &Index, since: Stamp) -> u64 {
+    pub(super) fn admitted(&self, nodes: &[Entry], groups: Groups<'_>, since: Stamp) -> u64 {
         let of_kinds = |kinds: u64, since| {
             flags::of(nodes, |node| (kinds & node.kind().bit() != 0) & (node.stamp() >= since))
         };
         let mut admitted = if self.alone == 0 { 0 } else { of_kinds(self.alone, since) };
         let candidates = if self.with_others == 0 { 0 } else { of_kinds(self.with_others, 0) };
-        let kinds_of = index.kinds_by_class();
         for position in flags::positions(candidates & !admitted) {
             let node = &nodes[position];
             let Needs { either, both } = &self.needs[node.kind().bit_number()];
-            let (left, right) = (kinds_of(node.left()), kinds_of(node.right()));
+            let (left, right) = (groups.kinds(node.left()), groups.kinds(node.right()));
             let is_admitted = ((left & either[0]) | (right & either[1]) != 0)
                 | ((left & both[0] != 0) & (right & both[1] != 0));
             admitted |= u64::from(is_admitted) << position;

@@ -8,7 +8,8 @@ use super::applier::BATCH;
 use super::rows::RowsView;
 use super::{Agenda, Applier, BANNED, Budget, Log, Memos, RootFilter, Rows, Stop};
 use crate::egraph::{
-    ClassId, Entry, Graph, HeadId, Index, JoinTable, NodeId, Place, Places, Reach, Stamp, flags,
+    ClassId, Entry, Graph, Groups, HeadId, Index, JoinTable, NodeId, Place, Places, Reach, Stamp,
+    flags,
 };
 use crate::engine::Heads;
 use crate::ir::Error;
@@ -123,6 +124,7 @@ pub struct SearchOutcome {
 pub struct Search<'a> {
     pub(super) inputs: Inputs<'a>,
     pub(super) index: &'a Index,
+    pub(super) groups: Groups<'a>,
     pub(super) rows: RowsView<'a>,
     /// For some join keys, the table that was last probed. An inner loop probes one many times.
     pub(super) recent_tables: [Option<RecentTable<'a>>; RECENT_TABLES],
@@ -164,6 +166,7 @@ impl<'a> Search<'a> {
         Self {
             inputs,
             index: inputs.index,
+            groups: inputs.index.groups(),
             rows: RowsView::new(inputs.rows),
             recent_tables: [None; RECENT_TABLES],
             rewriters: None,
@@ -194,12 +197,12 @@ impl<'a> Search<'a> {
     ) {
         let since = self.agenda.earliest();
         for group in roots.chunks(ROOT_GROUP) {
-            let admitted = filter.admitted(group, self.index, since);
+            let admitted = filter.admitted(group, self.groups, since);
             if self.inputs.is_by_level {
                 for root in flags::positions(admitted).map(|position| &group[position]) {
                     self.index.prefetch_origin(root);
                     if filter.looks_below_roots() {
-                        root.children.into_iter().for_each(|it| self.index.prefetch_members(it));
+                        root.children.into_iter().for_each(|it| self.groups.prefetch_members(it));
                     }
                 }
             }

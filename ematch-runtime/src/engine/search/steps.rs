@@ -57,7 +57,7 @@ impl<'a> Search<'a> {
     /// The type of a class.
     #[inline]
     pub fn type_of(&self, class: ClassId) -> Id {
-        Id(self.index.type_of(class).0)
+        Id(self.groups.type_of(class).0)
     }
 
     /// The result type of a head.
@@ -68,14 +68,14 @@ impl<'a> Search<'a> {
     /// The bits of the kinds of a class's nodes.
     #[inline]
     pub fn kinds(&self, class: ClassId) -> u64 {
-        self.index.kinds(class)
+        self.groups.kinds(class)
     }
 
     /// Whether a class may hold a node of some kind that has this child. It spares most probes that
     /// would find nothing.
     #[inline]
     pub fn may_have_child(&self, class: ClassId, kind: Kind, child: ClassId) -> bool {
-        self.index.may_have_child(class, kind, child)
+        self.groups.may_have_child(class, kind, child)
     }
 
     /// The pair node in a class, which must be a child of a node that has passed a test of its shape.
@@ -90,19 +90,19 @@ impl<'a> Search<'a> {
         if !self.may_be_new(id, class, newest) {
             return &[];
         }
-        self.visit(self.index.members_of_kind(class, kind))
+        self.visit(self.groups.members_of_kind(class, kind))
     }
 
     /// Whether the loop with this id may find a new match in a class.
     #[inline(always)]
     fn may_be_new(&self, id: usize, class: ClassId, newest: Stamp) -> bool {
-        newest.max(self.index.newest(class)) >= self.agenda.floor(id)
+        self.agenda.may_be_new_in(id, newest.max(self.groups.newest(class)))
     }
 
     /// Whether the first class has far more nodes of its kind than the second has of its own.
     #[inline(always)]
     pub fn outnumbers(&self, [first, second]: [(ClassId, Kind); 2]) -> bool {
-        self.index.is_large(first.0) && self.index.outnumbers(first, second)
+        self.groups.is_large(first.0) && self.index.outnumbers(first, second)
     }
 
     /// Like [`members`](Self::members), for a loop that a join key narrows.
@@ -129,7 +129,7 @@ impl<'a> Search<'a> {
     ) -> &'a [Entry] {
         match self.recent_tables[key % RECENT_TABLES] {
             Some(recent) if (recent.key, recent.class) == (key as u32, class) => {
-                if newest.max(recent.newest) < self.agenda.floor(id) {
+                if !self.agenda.may_be_new_in(id, newest.max(recent.newest)) {
                     return &[];
                 }
                 self.visit(recent.table.get(wanted))
@@ -150,14 +150,14 @@ impl<'a> Search<'a> {
             return &[];
         }
         let JoinKey { kind, ref path, side } = self.inputs.tables.keys[key];
-        let group = self.index.positions_of_kind(class, kind);
+        let group = self.groups.positions_of_kind(class, kind);
         let size = group.end - group.start;
         if size >= SMALL_GROUP {
-            self.probe_large_group(key, self.index.at_each(group), wanted)
+            self.probe_large_group(key, self.groups.at_each(group), wanted)
         } else if path.is_empty() && Technique::Joins.is_on() {
-            self.burn_for(size, self.index.narrow(group, side.unwrap_or(Side::Left), wanted[0]))
+            self.burn_for(size, self.groups.narrow(group, side.unwrap_or(Side::Left), wanted[0]))
         } else {
-            self.visit(self.index.at_each(group))
+            self.visit(self.groups.at_each(group))
         }
     }
 
@@ -171,7 +171,7 @@ impl<'a> Search<'a> {
         let Some(table) = self.index.join_table(group, &self.inputs.tables.keys[key]) else {
             return self.visit(group);
         };
-        let (class, newest) = (group[0].class, self.index.newest(group[0].class));
+        let (class, newest) = (group[0].class, self.groups.newest(group[0].class));
         self.recent_tables[key % RECENT_TABLES] =
             Some(RecentTable { key: key as u32, class, newest, table });
         self.visit(table.get(wanted))
@@ -180,7 +180,7 @@ impl<'a> Search<'a> {
     /// Whether a planned rule has yet to see a match whose latest stamp is `newest`.
     #[inline]
     pub fn is_new(&self, planned: usize, newest: Stamp) -> bool {
-        newest >= self.agenda.since(planned)
+        self.agenda.is_new_to(planned, newest)
     }
 
     /// Whether to apply a planned rule to a new match of these nodes.

@@ -1,0 +1,128 @@
+//! The nodes of a snapshot by class and kind, as the inner loops of a search read them.
+//!
+//! A *group* is the nodes of one kind in one class. A class's summary tells without a look at its
+//! nodes which groups it has, and where they stand.
+
+use std::ops::Range;
+
+use super::{ClassId, Entry, Kind, SMALL_GROUP, Side, Stamp, TypeId, flags, prefetch};
+use crate::ablation::Technique;
+
+/// What a snapshot knows about a class.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct ClassSummary {
+    /// The bits of the kinds of its nodes.
+    pub(super) kinds: u64,
+    /// A Bloom filter of its nodes' children: the [`child_bit`] of each.
+    pub(super) children: u64,
+    /// The position of its first node, and how many it has.
+    pub(super) first: u32,
+    pub(super) size: u32,
+    pub(super) newest: Stamp,
+    pub(super) ty: TypeId,
+}
+
+impl ClassSummary {
+    /// The summary of a class whose nodes have yet to be written. It sets the first of its bounds.
+    #[inline(always)]
+    pub(super) fn starting_at(first: u32, bounds: &mut [u32]) -> Self {
+        bounds[first as usize] = first;
+        Self { first, ..Self::default() }
+    }
+}
+
+/// The number of the bit that stands for a child, on either side, of a node of some kind.
+#[inline(always)]
+pub(super) fn child_bit(kind: Kind, child: ClassId) -> u32 {
+    child.0.wrapping_add(5 * u32::from(kind.0)) % u64::BITS
+}
+
+/// The arrays of an [`Index`](super::Index) without the indirection. After a mispredicted branch, a
+/// search waits for each load that leads to the next one.
+#[derive(Clone, Copy)]
+pub struct Groups<'a> {
+    pub(super) entries: &'a [Entry],
+    pub(super) summaries: &'a [ClassSummary],
+    pub(super) bounds: &'a [u32],
+    pub(super) counter: flags::Counter,
+}
+
+impl<'a> Groups<'a> {
+    /// The bits of the kinds of a class's nodes.
+    #[inline]
+    pub fn kinds(&self, class: ClassId) -> u64 {
+        self.summaries[class.index()].kinds
+    }
+
+    /// Whether a class may hold a node of some kind that has this child.
+    #[inline]
+    pub fn may_have_child(&self, class: ClassId, kind: Kind, child: ClassId) -> bool {
+        let ClassSummary { kinds, children, .. } = self.summaries[class.index()];
+        // Shifting both bits to one place makes this one branch.
+        (kinds >> kind.bit_number()) & (children >> child_bit(kind, child)) & 1 != 0
+            || !Technique::Joins.is_on()
+    }
+
+    /// The nodes of a class that have a kind, or one with the same bit.
+    #[inline(always)]
+    pub fn members_of_kind(&self, class: ClassId, kind: Kind) -> &'a [Entry] {
+        &self.entries[self.positions_of_kind(class, kind)]
+    }
+
+    /// Where those stand.
+    #[inline(always)]
+    pub fn positions_of_kind(&self, class: ClassId, kind: Kind) -> Range<usize> {
+        let ClassSummary { kinds, first, .. } = self.summaries[class.index()];
+        let start = first as usize + self.counter.count(kinds & (kind.bit() - 1));
+        let end = start + usize::from(kinds & kind.bit() != 0);
+        self.bounds[start] as usize..self.bounds[end] as usize
+    }
+
+    /// The nodes at some positions.
+    #[inline(always)]
+    pub fn at_each(&self, positions: Range<usize>) -> &'a [Entry] {
+        &self.entries[positions]
+    }
+
+    /// Of a small group of nodes, those from the first to the last that has this child. It tests a
+    /// fixed number of nodes, since a loop over the group would mispredict both its hits and its end.
+    #[inline(always)]
+    pub fn narrow(&self, group: Range<usize>, side: Side, child: ClassId) -> &'a [Entry] {
+        const HALF: usize = SMALL_GROUP / 2;
+        let (size, window) = (group.end - group.start, &self.entries[group.start..][..SMALL_GROUP]);
+        let hits_in = |nodes| flags::of(nodes, |it: &Entry| it.children[side as usize] == child);
+        let mut hits = hits_in(&window[..HALF]);
+        if size > HALF {
+            hits |= hits_in(&window[HALF..]) << HALF;
+        }
+        hits &= (1 << size) - 1;
+        let (first, end) = (hits.trailing_zeros(), u64::BITS - hits.leading_zeros());
+        window.get(first as usize..end as usize).unwrap_or_default()
+    }
+
+    /// The latest stamp of a class's nodes.
+    #[inline]
+    pub fn newest(&self, class: ClassId) -> Stamp {
+        self.summaries[class.index()].newest
+    }
+
+    /// The type of a class.
+    #[inline]
+    pub fn type_of(&self, class: ClassId) -> TypeId {
+        self.summaries[class.index()].ty
+    }
+
+    /// Whether a class may be large enough for a join table.
+    #[inline(always)]
+    pub fn is_large(&self, class: ClassId) -> bool {
+        self.summaries[class.index()].size as usize >= SMALL_GROUP
+    }
+
+    /// Starts to fetch the memory that a loop over the first nodes of a class will need.
+    #[inline]
+    pub fn prefetch_members(&self, class: ClassId) {
+        let first = self.summaries[class.index()].first as usize;
+        prefetch(self.bounds, first);
+        prefetch(self.entries, first);
+    }
+}
