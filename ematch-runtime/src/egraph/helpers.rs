@@ -4,9 +4,14 @@
 //! threads alive, and never draws on a pool of the user's. No result may depend on who does a part.
 
 use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
-use rayon::ThreadPool;
 use rayon::prelude::*;
+use rayon::{ThreadPool, Yield};
+
+/// How long one helper waits for the next job before it may sleep.
+const PATIENCE: Duration = Duration::from_millis(2);
 
 thread_local!(static HAS_HELPERS: Cell<bool> = const { Cell::new(false) });
 
@@ -14,10 +19,28 @@ thread_local!(static HAS_HELPERS: Cell<bool> = const { Cell::new(false) });
 pub fn with_helpers<T: Send>(pool: &ThreadPool, work: impl FnOnce() -> T + Send) -> T {
     pool.install(|| {
         let had_helpers = HAS_HELPERS.replace(true);
-        let result = work();
+        let is_done = AtomicBool::new(false);
+        let result = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| stay_awake(&is_done));
+            let result = work();
+            is_done.store(true, Ordering::Relaxed);
+            result
+        });
         HAS_HELPERS.set(had_helpers);
         result
     })
+}
+
+/// Takes the pool's jobs without sleeping between them, since many take less time than waking a
+/// thread does. It gives up after a while, so a thread that has other work to go back to can do so.
+fn stay_awake(is_done: &AtomicBool) {
+    let mut last_job = Instant::now();
+    while !are_available() && !is_done.load(Ordering::Relaxed) && last_job.elapsed() < PATIENCE {
+        match rayon::yield_now() {
+            Some(Yield::Executed) => last_job = Instant::now(),
+            _ => std::thread::yield_now(),
+        }
+    }
 }
 
 /// Whether other threads may help this one.

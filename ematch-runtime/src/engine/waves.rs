@@ -28,7 +28,9 @@ const MIN_ROOTS: usize = 2048;
 const CHUNK_WORK: usize = 1 << 12;
 /// Threads start only if this much work is to come.
 const MIN_WORK: usize = 1 << 14;
+/// A wave has so many chunks for each thread, and at least `MIN_CHUNKS`.
 const CHUNKS_PER_THREAD: usize = 4;
+const MIN_CHUNKS: usize = 16;
 /// A graph with fewer nodes stays in one core's cache. Threads then pay only for `MIN_CACHED_WORK`,
 /// and only if at most one in `WORK_PER_CHANGE` units of a sample has changed the graph.
 /// Starting them for a larger graph that has stopped growing takes as much work.
@@ -163,7 +165,8 @@ impl PartSearch<'_, '_> {
         let (mut wave, mut next): (Vec<Chunk<'_>>, Vec<Chunk<'_>>) = Default::default();
         let mut sifts = false;
         while self.applier.may_go_on() {
-            let wanted = if self.agenda.has_called_rust { 0 } else { threads * CHUNKS_PER_THREAD };
+            let chunks = MIN_CHUNKS.max(threads * CHUNKS_PER_THREAD);
+            let wanted = if self.agenda.has_called_rust { 0 } else { chunks };
             // Chunks differ much in work, so a log that was kept would soon be as large as any.
             next.clear();
             next.resize_with(wanted.min(roots.len().div_ceil(size)), Chunk::default);
