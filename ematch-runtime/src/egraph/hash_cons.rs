@@ -56,6 +56,9 @@ pub struct TableSlot {
     tag: u32,
 }
 
+/// The slot at which a lookup ended, and the node if that is there.
+pub(super) type Probe = (TableSlot, Option<NodeId>);
+
 /// The slots that are being fetched for a key. If the table grows, that is wasted but harmless.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PrefetchedSlots {
@@ -99,7 +102,13 @@ impl Shape {
         if self.is_small() {
             return Hashed { first: home, home, tries: 1, tag };
         }
-        Hashed { first: self.size + left.max(right).index(), home, tries: 0, tag }
+        Hashed { first: self.owned_slot([left, right]), home, tries: 0, tag }
+    }
+
+    /// The slot of the class that owns a node with these children. In a small table it is empty.
+    #[inline(always)]
+    fn owned_slot(self, [left, right]: [ClassId; 2]) -> usize {
+        self.size + left.max(right).index()
     }
 
     /// Puts each live node into the slot of its owner, if that is free. The others are `left` for the
@@ -130,31 +139,52 @@ impl HashCons {
         self.slots.push(0);
     }
 
+    /// Whether the first try settles most lookups.
     #[inline(always)]
-    pub(super) fn find(&self, nodes: &[Node], key: Key) -> (TableSlot, Option<NodeId>) {
+    pub(super) fn is_sparse(&self) -> bool {
+        self.shape.is_small()
+    }
+
+    #[inline(always)]
+    pub(super) fn find(&self, nodes: &[Node], key: Key) -> Probe {
         let Hashed { first: mut index, home, mut tries, tag } = self.shape.hash(key);
         prefetch(&self.slots, home);
         loop {
-            let content = self.slots[index];
-            if content == 0 {
-                return (TableSlot { index, tag }, None);
-            }
-            // With another tag this is beyond all nodes, so one comparison tests both.
-            let id = NodeId((content ^ tag).wrapping_sub(1));
-            if nodes.get(id.index()).is_some_and(|node| (node.head, node.children) == key) {
-                return (TableSlot { index, tag }, Some(id));
+            if let Some(probe) = self.try_slot(nodes, key, TableSlot { index, tag }) {
+                return probe;
             }
             (index, tries) = (home ^ tries, tries + 1);
         }
     }
 
+    /// Like [`find`](Self::find), if the first try settles it.
+    #[inline(always)]
+    pub(super) fn find_at_once(&self, nodes: &[Node], key: Key) -> Option<Probe> {
+        let Hashed { first: index, tag, .. } = self.shape.hash(key);
+        self.try_slot(nodes, key, TableSlot { index, tag })
+    }
+
+    /// Ends a lookup at a slot, unless another key has that.
+    #[inline(always)]
+    fn try_slot(&self, nodes: &[Node], key: Key, slot: TableSlot) -> Option<Probe> {
+        let content = self.slots[slot.index];
+        if content == 0 {
+            return Some((slot, None));
+        }
+        // With another tag this is beyond all nodes, so one comparison tests both.
+        let id = NodeId((content ^ slot.tag).wrapping_sub(1));
+        let node = nodes.get(id.index())?;
+        ((node.head, node.children) == key).then_some((slot, Some(id)))
+    }
+
     /// Starts to fetch the slots of a key, whose children need not exist.
     #[inline(always)]
     pub(super) fn prefetch(&self, key: Key) -> PrefetchedSlots {
-        let Hashed { first, home, tries, tag } = self.shape.hash(key);
-        prefetch(&self.slots, first);
+        let Hashed { home, tag, .. } = self.shape.hash(key);
+        let owned = self.shape.owned_slot(key.1);
+        prefetch(&self.slots, owned);
         prefetch(&self.slots, home);
-        PrefetchedSlots { slots: [first as u32, (home ^ tries) as u32], tag }
+        PrefetchedSlots { slots: [owned as u32, home as u32], tag }
     }
 
     /// Starts to fetch the node that a lookup is likely to find, once its slots have come, and gives

@@ -6,6 +6,7 @@
 
 use std::hint::select_unpredictable;
 
+use super::hash_cons::Probe;
 use super::{ClassId, Graph, HeadId, Key, Node, NodeId, PrefetchedSlots, TableSlot, fold_operands};
 
 /// What a graph has of a node that is to be added.
@@ -15,8 +16,8 @@ pub enum Lookup {
     Present(NodeId, ClassId),
     /// The node, in what is likely to be another class.
     InOtherClass(NodeId, ClassId),
-    /// No node with these children, which are nearly always canonical, and the slot for one.
-    Missing([ClassId; 2], TableSlot),
+    /// No such node, and the slot for one.
+    Missing(TableSlot),
 }
 
 impl Graph {
@@ -26,16 +27,29 @@ impl Graph {
         self.table.find(&self.nodes, (head, children)).1
     }
 
-    /// What adding a node to the class `into` would take. Its children need not be canonical.
+    /// What adding a node to the class `into` would take. Its children should be
+    /// [refreshed](Self::refresh). Those of a live node are canonical, so only a failed lookup leaves
+    /// a doubt.
     #[inline(always)]
-    pub fn look_up_for(&self, (head, [left, right]): Key, into: ClassId) -> Lookup {
-        // In a small graph, the rebuilds between rounds make a third of a snapshot's ids stale.
-        let children = [self.likely_find(left), self.likely_find(right)];
-        // The children of a live node are canonical, so only a failed lookup leaves a doubt.
-        let id = match self.table.find(&self.nodes, (head, children)) {
-            (_, Some(id)) => id,
-            (slot, None) => return Lookup::Missing(children, slot),
-        };
+    pub fn look_up_for(&self, key: Key, into: ClassId) -> Lookup {
+        self.outcome_of(self.table.find(&self.nodes, key), into)
+    }
+
+    /// Whether [`look_up_at_once`](Self::look_up_at_once) nearly always has an answer.
+    #[inline(always)]
+    pub fn has_sparse_table(&self) -> bool {
+        self.table.is_sparse()
+    }
+
+    /// Like [`look_up_for`](Self::look_up_for), if the first slot that it tries settles it.
+    #[inline(always)]
+    pub fn look_up_at_once(&self, key: Key, into: ClassId) -> Option<Lookup> {
+        Some(self.outcome_of(self.table.find_at_once(&self.nodes, key)?, into))
+    }
+
+    #[inline(always)]
+    fn outcome_of(&self, (slot, found): Probe, into: ClassId) -> Lookup {
+        let Some(id) = found else { return Lookup::Missing(slot) };
         let class = self.nodes[id.index()].class;
         if self.is_plainly_in(class, into) {
             Lookup::Present(id, class)
@@ -82,7 +96,8 @@ impl Graph {
     /// Whether no class is wanted, or a class is the wanted one by a test that seldom misses that.
     #[inline(always)]
     fn is_plainly_in(&self, class: ClassId, into: ClassId) -> bool {
-        into == ClassId::NONE || self.likely_find(class) == self.likely_find(into)
+        into == ClassId::NONE
+            || matches!(self.refresh([class, into]), [found, wanted] if found == wanted)
     }
 
     /// Finds or adds a node. A new one joins the class `into`, or gets a class of its own if that is

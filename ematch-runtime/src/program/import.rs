@@ -266,8 +266,9 @@ impl Import<'_> {
         let (module, op) =
             (self.module, &self.module[self.unit.outline.sites[position as usize].op]);
         let mut operands = SmallVec::<[ClassId; 4]>::new();
-        for &value in op.operands.iter().chain(&self.unit.captures_at(position).to_vec()) {
-            operands.push(self.class_of(value, scope));
+        op.operands.iter().for_each(|&value| operands.push(self.class_of(value, scope)));
+        for number in 0..self.unit.captures_at(position).len() {
+            operands.push(self.class_of(self.unit.captures_at(position)[number], scope));
         }
         if let &[result] = op.results() {
             return self.define(result, position, |graph, into| {
@@ -347,6 +348,7 @@ impl Import<'_> {
     }
 
     /// The class of a value that no op has defined so far.
+    #[inline(never)]
     fn meet(&mut self, value: ValueId, user: ScopeId) -> ClassId {
         let known = self.outer_leaves.get(&value).copied();
         if let Some((leaf, _)) = known.filter(|it| it.1 == user) {

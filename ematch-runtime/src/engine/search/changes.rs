@@ -11,7 +11,7 @@ impl<'a> Search<'a> {
     #[inline(never)]
     pub fn add(&mut self, head: HeadId, left: ClassId, right: ClassId, into: ClassId) -> ClassId {
         match self.route {
-            Route::Direct => self.add_directly(head, left, right, into),
+            Route::Direct => self.add_at_once(head, left, right, into),
             _ => self.pass_on(head, left, right, into),
         }
     }
@@ -24,8 +24,9 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// The most common steps of a small graph. Without a loop or a call it needs few registers.
     #[inline(never)]
-    fn add_directly(
+    fn add_at_once(
         &mut self,
         head: HeadId,
         left: ClassId,
@@ -34,11 +35,33 @@ impl<'a> Search<'a> {
     ) -> ClassId {
         let (_, applier) = self.exclusive();
         applier.count_step();
+        let graph = applier.graph();
+        // In a small graph, the rebuilds between rounds make a third of a snapshot's ids stale.
+        let [left, right] = graph.refresh([left, right]);
+        if !graph.has_sparse_table() {
+            return self.add_directly(head, left, right, into);
+        }
+        match graph.look_up_at_once((head, [left, right]), into) {
+            Some(Lookup::Missing(slot)) => self.add_missing(head, [left, right], into, slot),
+            Some(Lookup::Present(node, class)) if !graph.is_hidden_at_home(node) => class,
+            _ => self.add_directly(head, left, right, into),
+        }
+    }
+
+    #[inline(never)]
+    fn add_directly(
+        &mut self,
+        head: HeadId,
+        left: ClassId,
+        right: ClassId,
+        into: ClassId,
+    ) -> ClassId {
+        let graph = self.graph();
         // Most steps change nothing, so all else is out of line.
-        match applier.graph.look_up_for((head, [left, right]), into) {
-            Lookup::Missing(children, slot) => self.add_missing(head, children, into, slot),
-            Lookup::Present(node, class) if !applier.graph.is_hidden_at_home(node) => class,
-            Lookup::InOtherClass(node, class) if !applier.graph.is_hidden_at_home(node) => {
+        match graph.look_up_for((head, [left, right]), into) {
+            Lookup::Missing(slot) => self.add_missing(head, [left, right], into, slot),
+            Lookup::Present(node, class) if !graph.is_hidden_at_home(node) => class,
+            Lookup::InOtherClass(node, class) if !graph.is_hidden_at_home(node) => {
                 self.unite_directly(class, into)
             }
             Lookup::Present(node, _) | Lookup::InOtherClass(node, _) => {

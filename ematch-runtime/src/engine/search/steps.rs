@@ -114,7 +114,10 @@ impl<'a> Search<'a> {
         wanted: [ClassId; 2],
         newest: Stamp,
     ) -> &'a [Entry] {
-        self.probe_inline(loop_and_key, class, wanted, newest)
+        self.probe_recent(loop_and_key, class, wanted, newest).unwrap_or_else(
+            #[inline(always)]
+            || self.probe_anew(loop_and_key, class, wanted, newest),
+        )
     }
 
     /// The same for a probe by both children. Few rules have one, and it closes a cycle, so it runs
@@ -122,23 +125,33 @@ impl<'a> Search<'a> {
     #[inline(always)]
     pub fn probe_inline(
         &mut self,
-        (id, key): (usize, usize),
+        loop_and_key: (usize, usize),
         class: ClassId,
         wanted: [ClassId; 2],
         newest: Stamp,
     ) -> &'a [Entry] {
-        match self.recent_tables[key % RECENT_TABLES] {
-            Some(recent) if (recent.key, recent.class) == (key as u32, class) => {
-                if !self.agenda.may_be_new_in(id, newest.max(recent.newest)) {
-                    return &[];
-                }
-                self.visit(recent.table.get(wanted))
-            }
-            _ => self.probe_anew((id, key), class, wanted, newest),
-        }
+        self.probe_recent(loop_and_key, class, wanted, newest)
+            .unwrap_or_else(|| self.probe(loop_and_key, class, wanted, newest))
     }
 
-    #[inline(never)]
+    /// Probes the table that was last used for a key, if that is of this class.
+    #[inline(always)]
+    fn probe_recent(
+        &mut self,
+        (id, key): (usize, usize),
+        class: ClassId,
+        wanted: [ClassId; 2],
+        newest: Stamp,
+    ) -> Option<&'a [Entry]> {
+        let recent = self.recent_tables[key % RECENT_TABLES]
+            .filter(|recent| (recent.key, recent.class) == (key as u32, class))?;
+        if !self.agenda.may_be_new_in(id, newest.max(recent.newest)) {
+            return Some(&[]);
+        }
+        Some(self.visit(recent.table.get(wanted)))
+    }
+
+    #[inline(always)]
     fn probe_anew(
         &mut self,
         (id, key): (usize, usize),
