@@ -179,6 +179,7 @@ impl Importer {
             self.classes.remove(value);
         }
         self.occurrences.clear();
+        let may_need_places = outline.scopes.len() > 1 || rules_may_trap;
         let unit = Imported::new(outline);
         let mut import = Import {
             module,
@@ -188,6 +189,7 @@ impl Importer {
             unit,
             outer_leaves: HashMap::default(),
             has_effects: false,
+            may_need_places,
         };
         import.graph.reserve(import.unit.outline.sites.len());
         (0..import.unit.outline.sites.len() as u32).for_each(|position| import.site(position));
@@ -220,6 +222,7 @@ struct Import<'a> {
     /// With several scopes: the leaf of each value from outside, and the last scope that used it.
     outer_leaves: HashMap<ValueId, (NodeId, ScopeId)>,
     has_effects: bool,
+    may_need_places: bool,
 }
 
 impl Import<'_> {
@@ -295,7 +298,9 @@ impl Import<'_> {
         let (node, class) =
             add(self.graph, self.state.classes.get(value).copied().unwrap_or_default());
         self.state.set_class(value, class);
-        self.state.occurrences.push((node, Occurrence::At(position)));
+        if self.may_need_places {
+            self.state.occurrences.push((node, Occurrence::At(position)));
+        }
     }
 
     fn add_class(&mut self, position: u32, scope: ScopeId, class: Class<'_>) {
