@@ -1,7 +1,7 @@
-//! A plan as Rust: one function for each round and kind of root, and one for each loop.
+//! A plan as Rust: one function for each round and kind of root, and one for each loop that holds another.
 //!
-//! Node `k` of a match is `nk`, and `newest` is the latest stamp among the nodes so far. Loops are
-//! never inlined into each other, which keeps the compiler's time in step with the number of rules.
+//! Node `k` of a match is `nk`, and `newest` is the latest stamp among the nodes so far. Those
+//! functions are never inlined, which keeps the compiler's time in step with the number of rules.
 //!
 //! The functions are written as text, and split into tokens once. In a macro that is not optimised,
 //! that takes a fraction of the time of building them from tokens.
@@ -206,15 +206,17 @@ impl PlanWriter<'_> {
             }
         };
         let body = format!("let newest = n{node}.stamp().max(newest); {}", self.steps(branch));
-        let name = format!("loop_{id}");
-        let body = format!("for n{node} in members {{ {body} }}");
-        self.function(&name, node, ", members: &'a [Entry]", &body);
+        let mut run = format!("for n{node} in members {{ {body} }}");
+        if !is_innermost {
+            let name = format!("loop_{id}");
+            self.function(&name, node, ", members: &'a [Entry]", &run);
+            run = format!("{name}(set, s, {}, newest, members);", nodes(node));
+        }
         let child = self.compiled.plan.wanted_child(each).map(class);
         let child = child.map(|it| format!("s.may_have_child({within}, Kind({kind}), {it})"));
         let tests = child.into_iter().chain(self.has_kinds(branch, &Step::Each(each.clone())));
         let tests = tests.collect::<Vec<_>>().join(" & ");
-        let call = format!("{name}(set, s, {}, newest, members);", nodes(node));
-        format!("if {tests} {{ if let members @ [_, ..] = {members} {{ {call} }} }}")
+        format!("if {tests} {{ if let members @ [_, ..] = {members} {{ {run} }} }}")
     }
 
     fn condition(&self, condition: &Condition) -> String {
