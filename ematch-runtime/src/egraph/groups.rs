@@ -126,3 +126,53 @@ impl<'a> Groups<'a> {
         prefetch(self.entries, first);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::egraph::{Graph, HeadId, HeadSummary, HeadTable, Index};
+
+    #[test]
+    fn a_small_group_of_any_size_is_narrowed_to_the_span_of_the_nodes_with_a_child() {
+        let (leaf, op, kind) = (HeadId::new(1, false), HeadId::new(2, false), Kind::of("op", 2));
+        let mut heads = HeadTable::default();
+        for kind in [Kind::PAIR, Kind::OTHER, kind] {
+            let (ty, operands, is_constant, is_commutative, is_anchored) = Default::default();
+            heads.push(HeadSummary {
+                kind,
+                ty,
+                operands,
+                is_constant,
+                is_commutative,
+                is_anchored,
+            });
+        }
+        for size in 1..SMALL_GROUP {
+            let (mut graph, mut index) = (Graph::default(), Index::default());
+            let leaves =
+                Vec::from_iter((0..SMALL_GROUP).map(|_| graph.add_leaf(leaf, ClassId::NONE, 0).1));
+            // The nodes of the second class stand right after the group, and have the same children.
+            let [class, next] = [graph.add_class(), graph.add_class()];
+            for number in 0..SMALL_GROUP {
+                let into = if number < size { class } else { next };
+                graph.add(op, [leaves[number % 6], leaves[number]], into, 0);
+            }
+            index.update(&mut graph, &heads);
+            let (groups, group) = (index.groups(), index.groups().positions_of_kind(class, kind));
+            let found = |side, child| {
+                Vec::from_iter(groups.narrow(group.clone(), side, child).iter().map(Entry::right))
+            };
+            for (number, &child) in leaves.iter().enumerate() {
+                assert_eq!(
+                    found(Side::Right, child),
+                    Vec::from_iter((number < size).then_some(child))
+                );
+            }
+            let last = (2..size).step_by(6).next_back();
+            assert_eq!(
+                found(Side::Left, leaves[2]),
+                last.map_or(&[][..], |last| &leaves[2..=last])
+            );
+        }
+    }
+}

@@ -77,7 +77,7 @@ struct Hashed {
 
 /// The size of a table that can take three times the expected nodes, or half that if it is huge.
 fn size_for(expected: usize) -> usize {
-    let at_least = |slots: usize| slots.max(1024).next_power_of_two();
+    let at_least = |slots: usize| slots.max(2048).next_power_of_two();
     if expected * 12 <= SMALL_SLOTS {
         return at_least(expected * 12);
     }

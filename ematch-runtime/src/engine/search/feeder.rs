@@ -299,6 +299,22 @@ mod tests {
     }
 
     #[test]
+    fn a_node_that_exists_can_join_the_class_of_a_kept_step() {
+        let (mut adder, mut log) = (Adder::default(), Log::default());
+        let [old, new] = [adder.leaf(), adder.leaf()];
+        log_tower(&mut log, old, 1);
+        adder.feed(&log);
+        let joining = LoggedStep { into: LoggedStep::result(0), ..log.steps[0] };
+        log.clear();
+        log_tower(&mut log, new, 1);
+        log.steps.push(joining);
+        log.end_batch();
+        log.sift(&adder.0);
+        let union = log.steps[1];
+        assert_eq!((union.head, union.children[0]), (LoggedStep::UNION, LoggedStep::result(0)));
+    }
+
+    #[test]
     fn sifting_drops_the_nodes_that_exist_and_keeps_the_order_of_the_rest() {
         let (mut adder, mut log) = (Adder::default(), Log::default());
         let leaves = [adder.leaf(), adder.leaf()];
