@@ -4,14 +4,14 @@
 //! threads alive, and never draws on a pool of the user's. No result may depend on who does a part.
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, Yield};
 
-/// How long one helper waits for the next job before it may sleep.
-const PATIENCE: Duration = Duration::from_millis(2);
+/// How long a helper stays awake before it sees whether it is needed elsewhere.
+const SHIFT: Duration = Duration::from_millis(2);
 
 thread_local!(static HAS_HELPERS: Cell<bool> = const { Cell::new(false) });
 
@@ -19,28 +19,32 @@ thread_local!(static HAS_HELPERS: Cell<bool> = const { Cell::new(false) });
 pub fn with_helpers<T: Send>(pool: &ThreadPool, work: impl FnOnce() -> T + Send) -> T {
     pool.install(|| {
         let had_helpers = HAS_HELPERS.replace(true);
-        let is_done = AtomicBool::new(false);
-        let result = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| stay_awake(&is_done));
-            let result = work();
-            is_done.store(true, Ordering::Relaxed);
-            result
-        });
+        let running = Arc::new(());
+        keep_a_helper_awake(Arc::downgrade(&running));
+        let result = work();
         HAS_HELPERS.set(had_helpers);
         result
     })
 }
 
-/// Takes the pool's jobs without sleeping between them, since many take less time than waking a
-/// thread does. It gives up after a while, so a thread that has other work to go back to can do so.
-fn stay_awake(is_done: &AtomicBool) {
-    let mut last_job = Instant::now();
-    while !are_available() && !is_done.load(Ordering::Relaxed) && last_job.elapsed() < PATIENCE {
-        match rayon::yield_now() {
-            Some(Yield::Executed) => last_job = Instant::now(),
-            _ => std::thread::yield_now(),
+/// Has an idle thread take the pool's jobs without sleeping between them, for as long as something is
+/// `running` and there are jobs. Many take less time than waking a thread does.
+///
+/// The thread may have taken this job while it waits in another. So it stays for one shift at a time.
+fn keep_a_helper_awake(running: Weak<()>) {
+    rayon::spawn(move || {
+        let (start, mut has_worked) = (Instant::now(), false);
+        // A thread that has helpers is at work on a graph, and must not be held up.
+        while running.strong_count() > 0 && !are_available() && start.elapsed() < SHIFT {
+            match rayon::yield_now() {
+                Some(Yield::Executed) => has_worked = true,
+                _ => std::thread::yield_now(),
+            }
         }
-    }
+        if has_worked {
+            keep_a_helper_awake(running);
+        }
+    });
 }
 
 /// Whether other threads may help this one.
@@ -71,5 +75,33 @@ pub(super) fn join(one: impl FnOnce() + Send, other: impl FnOnce() + Send) {
 pub(super) fn offer(work: impl FnOnce() + Send + 'static) {
     if are_available() {
         rayon::spawn(work);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+    use rayon::ThreadPoolBuilder;
+
+    use super::*;
+
+    #[test]
+    fn work_on_one_graph_ends_while_another_keeps_the_helpers_busy() {
+        let pool = ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+        let (has_ended, sum) = (AtomicBool::new(false), AtomicUsize::new(0));
+        let add_up = || share(1..=100, |it| _ = sum.fetch_add(it, Ordering::Relaxed));
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                with_helpers(&pool, || {
+                    while !has_ended.load(Ordering::Relaxed) {
+                        join(|| (), || ());
+                    }
+                })
+            });
+            (0..20).for_each(|_| with_helpers(&pool, add_up));
+            has_ended.store(true, Ordering::Relaxed);
+        });
+        assert_eq!(sum.into_inner(), 20 * 5050);
     }
 }
