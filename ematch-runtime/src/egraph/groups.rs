@@ -69,7 +69,7 @@ impl<'a> Groups<'a> {
         &self.entries[self.positions_of_kind(class, kind)]
     }
 
-    /// Where those stand.
+    /// Where the nodes of a class that have a kind, or one with the same bit, stand.
     #[inline(always)]
     pub fn positions_of_kind(&self, class: ClassId, kind: Kind) -> Range<usize> {
         let ClassSummary { kinds, first, .. } = self.summaries[class.index()];
@@ -80,12 +80,13 @@ impl<'a> Groups<'a> {
 
     /// The nodes at some positions.
     #[inline(always)]
-    pub fn at_each(&self, positions: Range<usize>) -> &'a [Entry] {
+    pub fn nodes_at(&self, positions: Range<usize>) -> &'a [Entry] {
         &self.entries[positions]
     }
 
-    /// Of a small group of nodes, those from the first to the last that has this child. It tests a
-    /// fixed number of nodes, since a loop over the group would mispredict both its hits and its end.
+    /// Of fewer than [`SMALL_GROUP`] nodes, those from the first to the last that has this child. The
+    /// ones between need not have it. It tests a fixed number of nodes, since a loop over the group
+    /// would mispredict both its hits and its end.
     #[inline(always)]
     pub fn narrow(&self, group: Range<usize>, side: Side, child: ClassId) -> &'a [Entry] {
         const HALF: usize = SMALL_GROUP / 2;

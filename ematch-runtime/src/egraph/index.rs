@@ -97,8 +97,10 @@ pub enum Changed {
 /// A snapshot of a rebuilt graph.
 #[derive(Debug, Default)]
 pub struct Index {
-    /// It goes on for a small group beyond those that are `written`, for [`narrow`](Groups::narrow).
+    /// At least [`SMALL_GROUP`] stale or blank entries follow the written ones, so that
+    /// [`narrow`](Groups::narrow) can always read that many.
     entries: Array<Entry>,
+    /// How many entries belong to the snapshot, garbage included.
     written: usize,
     summaries: Array<ClassSummary>,
     /// From the first position of each class on: where its nodes of each bit start, and then where

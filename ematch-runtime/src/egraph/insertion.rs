@@ -58,6 +58,15 @@ impl Graph {
         }
     }
 
+    /// Ids of the same classes that are nearly always canonical. An id beyond all classes, as a log
+    /// that is being sifted has for the results of its steps, stays as it is.
+    #[inline(always)]
+    pub fn refresh(&self, classes: [ClassId; 2]) -> [ClassId; 2] {
+        let refresh =
+            |it: ClassId| if it.index() < self.classes.len() { self.likely_find(it) } else { it };
+        [refresh(classes[0]), refresh(classes[1])]
+    }
+
     /// Whether two ids are canonical.
     #[inline(always)]
     pub fn are_canonical(&self, classes: [ClassId; 2]) -> bool {
@@ -68,14 +77,6 @@ impl Graph {
     #[inline]
     pub fn prefetch(&self, key: Key) -> PrefetchedSlots {
         self.table.prefetch(key)
-    }
-
-    /// Ids of the same classes that are nearly always canonical. One that is no class's stays.
-    #[inline(always)]
-    pub fn refresh(&self, classes: [ClassId; 2]) -> [ClassId; 2] {
-        let refresh =
-            |it: ClassId| if it.index() < self.classes.len() { self.likely_find(it) } else { it };
-        [refresh(classes[0]), refresh(classes[1])]
     }
 
     /// Starts to fetch the node that such a lookup is likely to find, once its slots have come, and
@@ -94,6 +95,7 @@ impl Graph {
     }
 
     /// Whether no class is wanted, or a class is the wanted one by a test that seldom misses that.
+    /// The wanted one need not exist yet.
     #[inline(always)]
     fn is_plainly_in(&self, class: ClassId, into: ClassId) -> bool {
         into == ClassId::NONE

@@ -152,7 +152,7 @@ pub(crate) struct Importer {
     classes: SecondaryMap<ValueId, ClassId>,
     /// The keys of `classes`.
     values: Array<ValueId>,
-    /// Those of the unit that is being imported.
+    /// Where the nodes of the unit that is being imported stand.
     occurrences: Array<(NodeId, Occurrence)>,
     /// Whether equal ops stay different nodes. Such a graph is only for searching.
     pub(crate) keeps_duplicates: bool,
@@ -196,7 +196,7 @@ impl Importer {
         import.check_class_ops()?;
         import.unit.node_bound = import.graph.node_bound();
         import.copy_captured_constants();
-        if import.has_scopes() || (import.has_effects && rules_may_trap) {
+        if may_need_places && (import.has_several_scopes() || import.has_effects) {
             import.add_places(rules_may_trap);
         }
         Ok(import.unit)
@@ -222,11 +222,12 @@ struct Import<'a> {
     /// With several scopes: the leaf of each value from outside, and the last scope that used it.
     outer_leaves: HashMap<ValueId, (NodeId, ScopeId)>,
     has_effects: bool,
+    /// Whether it may turn out to need places. If not, most occurrences are left out.
     may_need_places: bool,
 }
 
 impl Import<'_> {
-    fn has_scopes(&self) -> bool {
+    fn has_several_scopes(&self) -> bool {
         self.unit.outline.scopes.len() > 1
     }
 
@@ -369,7 +370,7 @@ impl Import<'_> {
         }
         let leaf = known.map_or_else(|| self.add_outer_leaf(value, user), |it| it.0);
         self.state.occurrences.push((leaf, Occurrence::Outside(user)));
-        if self.has_scopes() {
+        if self.has_several_scopes() {
             self.outer_leaves.insert(value, (leaf, user));
         } else {
             self.state.set_class(value, self.graph.class_of(leaf));

@@ -35,7 +35,7 @@ pub struct Memos {
 #[derive(Debug)]
 struct Memo {
     /// The answer for the empty key, which is the most common one.
-    only: u32,
+    for_empty_key: u32,
     direct: Vec<u32>,
     hashed: HashMap<SmallVec<[Id; 4]>, u32>,
     /// Whether a template's op has been found to admit any operands, so that its keys are short.
@@ -45,22 +45,24 @@ struct Memo {
 impl Default for Memo {
     fn default() -> Self {
         let (direct, hashed) = Default::default();
-        Self { only: UNKNOWN, direct, hashed, admits_any_operands: false }
+        Self { for_empty_key: UNKNOWN, direct, hashed, admits_any_operands: false }
     }
 }
 
 impl Memo {
     #[inline]
     fn direct_index(key: &[Id]) -> Option<usize> {
-        let bits = DIRECT_BITS / key.len().max(1);
+        let bits = DIRECT_BITS / key.len();
         let fits = key.iter().fold(0, |all, id| all | id.0) >> bits == 0;
         fits.then(|| key.iter().fold(0, |index, id| index << bits | id.0 as usize))
     }
 
     #[inline]
     fn get(&self, key: &[Id]) -> u32 {
+        if key.is_empty() {
+            return self.for_empty_key;
+        }
         let answer = match Self::direct_index(key) {
-            _ if key.is_empty() => Some(&self.only),
             Some(index) => self.direct.get(index),
             None => self.get_hashed(key),
         };
@@ -73,8 +75,11 @@ impl Memo {
     }
 
     fn set(&mut self, key: &[Id], answer: u32) {
+        if key.is_empty() {
+            self.for_empty_key = answer;
+            return;
+        }
         match Self::direct_index(key) {
-            _ if key.is_empty() => self.only = answer,
             Some(index) => {
                 self.direct.resize(self.direct.len().max(index + 1), UNKNOWN);
                 self.direct[index] = answer;

@@ -24,7 +24,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The most common steps of a small graph. Without a loop or a call it needs few registers.
+    /// Settles the most common steps of a small graph, and ends by handing on all others. With no loop
+    /// and no call to come back from, it saves few registers.
     #[inline(never)]
     fn add_at_once(
         &mut self,

@@ -248,7 +248,8 @@ impl<'a> Search<'a> {
     }
 
     /// Ends the search. Unless the store is shared, all that was logged has then been applied, and
-    /// its visits have been counted.
+    /// its visits have been counted. It hands over the agenda, so nothing may follow. It does not take
+    /// the search itself, which is large enough for a move to show in small graphs.
     pub fn finish(&mut self) -> SearchOutcome {
         self.flush();
         let visits = self.store.visits_left() - (self.fuel + self.reserve);
@@ -337,6 +338,7 @@ impl<'a> Search<'a> {
             left.map_or((0, 0), |it| (it.min(FUEL), it.saturating_sub(FUEL)));
         let exhaustion = left.is_none().then_some(Stop::MaxSearch);
         self.inputs.budget.poll().or(exhaustion).into_iter().for_each(|reason| self.halt(reason));
+        // If the compiler knew what this returns, callers would keep the nodes across the call.
         std::hint::black_box(found)
     }
 

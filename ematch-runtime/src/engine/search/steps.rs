@@ -166,11 +166,11 @@ impl<'a> Search<'a> {
         let group = self.groups.positions_of_kind(class, kind);
         let size = group.end - group.start;
         if size >= SMALL_GROUP {
-            self.probe_large_group(key, self.groups.at_each(group), wanted)
+            self.probe_large_group(key, self.groups.nodes_at(group), wanted)
         } else if path.is_empty() && Technique::Joins.is_on() {
             self.burn_for(size, self.groups.narrow(group, side.unwrap_or(Side::Left), wanted[0]))
         } else {
-            self.visit(self.groups.at_each(group))
+            self.visit(self.groups.nodes_at(group))
         }
     }
 
