@@ -17,8 +17,10 @@ use std::mem::swap;
 use super::memory::prefetch;
 use super::{Array, ClassId, HeadId, Node, NodeId, helpers};
 
-/// A table with at most so many slots is small.
-const SMALL_SLOTS: usize = 1 << 16;
+/// A table with at most so many slots is small. One that starts with the least size grows to just
+/// this one, since each step makes it four times as large.
+const SMALL_SLOTS: usize = 1 << 17;
+const LEAST_SLOTS: usize = 1 << 11;
 /// From so many slots on, fresh memory costs more than filling the table again.
 const HUGE_SLOTS: usize = 1 << 22;
 /// A table is filled with so many nodes at a time, of which so many wait for memory at once.
@@ -77,11 +79,11 @@ struct Hashed {
 
 /// The size of a table that can take three times the expected nodes, or half that if it is huge.
 fn size_for(expected: usize) -> usize {
-    let at_least = |slots: usize| slots.max(2048).next_power_of_two();
+    let at_least = |slots: usize| slots.max(LEAST_SLOTS).next_power_of_two();
     if expected * 12 <= SMALL_SLOTS {
         return at_least(expected * 12);
     }
-    at_least(expected * 6).clamp(4 * SMALL_SLOTS, at_least(expected * 3).max(HUGE_SLOTS))
+    at_least(expected * 6).clamp(2 * SMALL_SLOTS, at_least(expected * 3).max(HUGE_SLOTS))
 }
 
 impl Shape {
@@ -293,7 +295,7 @@ mod tests {
     #[test]
     fn a_restarted_table_finds_every_node_on_both_sides_of_being_small() {
         let head = HeadId::new(1, false);
-        for count in [0, 1, 170, 171, 10_922, 10_924, 40_000] {
+        for count in [0, 1, 341, 342, 21_844, 21_846, 80_000] {
             let children = (0..count).map(|it| [it / 200, it % 200].map(ClassId::at));
             let nodes = Vec::from_iter(children.map(|children| Node {
                 head,
@@ -312,7 +314,7 @@ mod tests {
         let (head, mut graph) = (HeadId::new(1, false), crate::egraph::Graph::default());
         let mut tower = vec![graph.add_leaf(head, ClassId::NONE, 0)];
         // Each node is the first that its class owns, so a table that is not small never fills up.
-        for level in 0..16 * SMALL_SLOTS {
+        for level in 0..8 * SMALL_SLOTS {
             tower.push(graph.add(head, [tower[level].1, ClassId::NONE], ClassId::NONE, 0));
         }
         assert!(graph.table.shape.size <= tower.len() / 4);
