@@ -296,14 +296,14 @@ mod tests {
     fn a_restarted_table_finds_every_node_on_both_sides_of_being_small() {
         let head = HeadId::new(1, false);
         for count in [0, 1, 341, 342, 21_844, 21_846, 80_000] {
-            let children = (0..count).map(|it| [it / 200, it % 200].map(ClassId::at));
+            let children = (0..count).map(|it| [it / 300, it % 300].map(ClassId::at));
             let nodes = Vec::from_iter(children.map(|children| Node {
                 head,
                 children,
                 class: children[0],
             }));
             let mut table = HashCons::default();
-            table.restart(&nodes, 200);
+            table.restart(&nodes, 300);
             let found = nodes.iter().map(|node| table.find(&nodes, (head, node.children)).1);
             assert!(found.eq((0..count).map(|id| Some(NodeId::at(id)))));
         }
