@@ -1,7 +1,7 @@
 //! A plan as Rust: one function for each round and kind of root, and one for each loop that holds another.
+//! They are never inlined, which keeps the compiler's time in step with the number of rules.
 //!
-//! Node `k` of a match is `nk`, and `newest` is the latest stamp among the nodes so far. Those
-//! functions are never inlined, which keeps the compiler's time in step with the number of rules.
+//! Node `k` of a match is `nk`, and `newest` is the latest stamp among the nodes so far.
 //!
 //! The functions are written as text, and split into tokens once. In a macro that is not optimised,
 //! that takes a fraction of the time of building them from tokens.

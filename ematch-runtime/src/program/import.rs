@@ -179,7 +179,6 @@ impl Importer {
             self.classes.remove(value);
         }
         self.occurrences.clear();
-        let may_need_places = outline.scopes.len() > 1 || rules_may_trap;
         let unit = Imported::new(outline);
         let mut import = Import {
             module,
@@ -189,15 +188,15 @@ impl Importer {
             unit,
             outer_leaves: HashMap::default(),
             has_effects: false,
-            may_need_places,
+            rules_may_trap,
         };
         import.graph.reserve(import.unit.outline.sites.len());
         (0..import.unit.outline.sites.len() as u32).for_each(|position| import.site(position));
         import.check_class_ops()?;
         import.unit.node_bound = import.graph.node_bound();
         import.copy_captured_constants();
-        if may_need_places && (import.has_several_scopes() || import.has_effects) {
-            import.add_places(rules_may_trap);
+        if import.has_several_scopes() || (import.has_effects && rules_may_trap) {
+            import.add_places();
         }
         Ok(import.unit)
     }
@@ -222,8 +221,7 @@ struct Import<'a> {
     /// With several scopes: the leaf of each value from outside, and the last scope that used it.
     outer_leaves: HashMap<ValueId, (NodeId, ScopeId)>,
     has_effects: bool,
-    /// Whether it may turn out to need places. If not, most occurrences are left out.
-    may_need_places: bool,
+    rules_may_trap: bool,
 }
 
 impl Import<'_> {
@@ -280,7 +278,7 @@ impl Import<'_> {
             });
         }
         let (node, tuple) = self.graph.add_op(head, &operands, ClassId::NONE, position);
-        self.state.occurrences.push((node, Occurrence::At(position)));
+        self.note_position(node, position);
         for (index, &result) in op.results().iter().enumerate() {
             let head = self.heads.intern(Head::Projection(index, module.type_of(result).clone()));
             self.define(result, position, |graph, into| {
@@ -299,7 +297,12 @@ impl Import<'_> {
         let (node, class) =
             add(self.graph, self.state.classes.get(value).copied().unwrap_or_default());
         self.state.set_class(value, class);
-        if self.may_need_places {
+        self.note_position(node, position);
+    }
+
+    /// Only [`add_places`](Self::add_places) reads positions, so a unit that cannot need it keeps none.
+    fn note_position(&mut self, node: NodeId, position: u32) {
+        if self.has_several_scopes() || self.rules_may_trap {
             self.state.occurrences.push((node, Occurrence::At(position)));
         }
     }
@@ -455,7 +458,7 @@ impl Import<'_> {
         }
     }
 
-    fn add_places(&mut self, rules_may_trap: bool) {
+    fn add_places(&mut self) {
         let outline = &self.unit.outline;
         let is_anchored =
             |node| self.graph.node(node).is_some_and(|it| self.heads.is_anchored(it.head));
@@ -465,7 +468,7 @@ impl Import<'_> {
                 anchored[position as usize] |= is_anchored(node);
             }
         }
-        let ready = ready::positions(self.module, outline, &anchored, rules_may_trap);
+        let ready = ready::positions(self.module, outline, &anchored, self.rules_may_trap);
         self.graph.track_places(outline.tree.clone());
         for &(node, occurrence) in &self.state.occurrences {
             let place = match occurrence {

@@ -99,7 +99,7 @@ impl<A: Analysis> Analysis for Stateless<A> {
 }
 
 /// A node to make a fact from.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct FactSource<'a> {
     /// Its class.
     pub class: Id,
