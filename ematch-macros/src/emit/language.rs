@@ -232,6 +232,7 @@ pub fn language_enum(
 
                 impl __ematch::Language for #name {
                     #[allow(unused_variables)]
+                    #[inline]
                     fn decode<'a>(
                         __name: &::core::primitive::str,
                         __attribute: &dyn Fn(&::core::primitive::str) -> ::core::option::Option<&'a __ematch::Attribute>,

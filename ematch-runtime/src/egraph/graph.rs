@@ -312,9 +312,13 @@ impl Graph {
 
     /// The canonical operands of a node with these children and `count` operands.
     pub fn operands(&self, children: [ClassId; 2], count: usize) -> impl Iterator<Item = ClassId> {
-        let pair = |class| self.pairs.children(class);
-        (0..count)
-            .map(move |index| self.find_often_stale(nth_operand(children, index, count, pair)))
+        (0..count).map(move |index| self.operand(children, index, count))
+    }
+
+    /// One of those operands.
+    #[inline(always)]
+    pub fn operand(&self, children: [ClassId; 2], index: usize, count: usize) -> ClassId {
+        self.find_often_stale(nth_operand(children, index, count, |it| self.pairs.children(it)))
     }
 
     /// The live nodes that have a canonical class as a child, once for each side that it is on.

@@ -1,5 +1,7 @@
 //! The nodes of an [`EGraph`](super::EGraph) by op, and the declaration of each head's op.
 
+use std::sync::OnceLock;
+
 use crate::egraph::{Array, Graph, HeadId, NodeId};
 use crate::engine::{Heads, OpHead};
 use crate::hash::IndexMap;
@@ -11,21 +13,34 @@ const PLAIN_OPERANDS: usize = 2;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct OpIndex {
-    ops: IndexMap<Name, IndexedOp>,
+    /// Each op, with its declaration.
+    ops: IndexMap<Name, Option<&'static OpSignature>>,
     /// For each head that is an op, its place in `ops`.
     op_of_head: Array<Option<u32>>,
     /// For each op of the vocabulary and each number of operands, the head that has no payload and
     /// the default type.
     plain_heads: Vec<[Option<HeadId>; PLAIN_OPERANDS + 1]>,
+    /// Rules search a snapshot, so these are kept only once a `Pattern` has asked for them.
+    nodes: OnceLock<NodesByOp>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct NodesByOp {
+    /// Oldest first. Some may have died since.
+    lists: Vec<Array<NodeId>>,
     /// The nodes before this one are listed.
     seen: usize,
 }
 
-#[derive(Clone, Debug)]
-struct IndexedOp {
-    signature: Option<&'static OpSignature>,
-    /// Oldest first. Some may have died since.
-    nodes: Array<NodeId>,
+impl NodesByOp {
+    fn update(&mut self, graph: &Graph, ops: usize, op_of_head: &[Option<u32>]) {
+        self.lists.resize_with(ops, Array::default);
+        graph.each_node_since(std::mem::replace(&mut self.seen, graph.node_bound()), |id, node| {
+            if let Some(op) = op_of_head[node.head.index()] {
+                self.lists[op as usize].push(id);
+            }
+        });
+    }
 }
 
 impl OpIndex {
@@ -42,26 +57,22 @@ impl OpIndex {
             };
             self.op_of_head.push(op.map(|number| number as u32));
         }
-        let first = std::mem::replace(&mut self.seen, graph.node_bound());
-        graph.each_node_since(first, |id, node| {
-            if let Some(op) = self.op_of(node.head) {
-                self.ops[op].nodes.push(id);
-            }
-        });
+        if let Some(nodes) = self.nodes.get_mut() {
+            nodes.update(graph, self.ops.len(), &self.op_of_head);
+        }
     }
 
     /// The number of the op of a new head.
     fn add_op(&mut self, name: &Name, vocabulary: &Vocabulary) -> usize {
-        self.ops.get_index_of(name).unwrap_or_else(|| {
-            let new = IndexedOp { signature: vocabulary.named(name), nodes: Array::default() };
-            self.ops.insert_full(name.clone(), new).0
-        })
+        self.ops
+            .get_index_of(name)
+            .unwrap_or_else(|| self.ops.insert_full(name.clone(), vocabulary.named(name)).0)
     }
 
     fn add_head(&mut self, op: &OpHead, vocabulary: &Vocabulary) -> usize {
         let number = self.add_op(&op.name, vocabulary);
         let is_bare = op.properties.is_empty() && op.attributes.is_empty();
-        if let Some(signature) = self.ops[number].signature.filter(|_| is_bare)
+        if let Some(signature) = self.ops[number].filter(|_| is_bare)
             && op.operands <= PLAIN_OPERANDS
             && op.results[..] == *std::slice::from_ref(signature.term_type())
             && let Some(position) = vocabulary.position(signature)
@@ -92,11 +103,16 @@ impl OpIndex {
 
     #[inline]
     pub(super) fn signature(&self, head: HeadId) -> Option<&'static OpSignature> {
-        self.ops[self.op_of(head)?].signature
+        self.ops[self.op_of(head)?]
     }
 
-    /// The nodes of an op, dead ones included.
-    pub(super) fn nodes(&self, op: usize) -> &[NodeId] {
-        &self.ops[op].nodes
+    /// The nodes of an op, and some that have died.
+    pub(super) fn nodes(&self, graph: &Graph, op: usize) -> &[NodeId] {
+        let nodes = self.nodes.get_or_init(|| {
+            let mut nodes = NodesByOp::default();
+            nodes.update(graph, self.ops.len(), &self.op_of_head);
+            nodes
+        });
+        &nodes.lists[op]
     }
 }

@@ -122,8 +122,11 @@ impl Pattern {
         let roots: Vec<Id> = match search.ops.last().copied().flatten() {
             None => egraph.classes().collect(),
             Some(op) => {
-                let nodes =
-                    egraph.ops.nodes(op).iter().filter(|&&it| egraph.graph.node(it).is_some());
+                let nodes = egraph
+                    .ops
+                    .nodes(&egraph.graph, op)
+                    .iter()
+                    .filter(|&&it| egraph.graph.node(it).is_some());
                 let mut roots: Vec<Id> =
                     nodes.map(|&node| Id(egraph.graph.class_of(node))).collect();
                 roots.sort_unstable();
@@ -193,7 +196,7 @@ impl EGraph {
         let Some(mut search) = Backtracker::new(pattern, self) else { return Some(false) };
         let (root, mut found) = (search.ops.last().copied().flatten()?, Vec::new());
         search.tries = *tries;
-        for &node in self.ops.nodes(root) {
+        for &node in self.ops.nodes(&self.graph, root) {
             search.tries = search.tries.saturating_sub(1);
             if search.tries == 0 || !found.is_empty() {
                 break;

@@ -116,7 +116,7 @@ pub struct Description<'a> {
 /// An op with one result, as an analysis sees it.
 #[derive(Debug)]
 pub struct Node<'a, Fact> {
-    pub(super) op: Description<'a>,
+    pub(super) op: &'a Description<'a>,
     pub(super) class: Id,
     pub(super) operands: &'a [&'a Fact],
     pub(super) operand_ids: &'a [Id],
@@ -125,6 +125,7 @@ pub struct Node<'a, Fact> {
 
 impl<'a, Fact> Node<'a, Fact> {
     /// The node as a variant of a language's enum, unless it is of another language.
+    #[inline]
     pub fn decode<L: Language>(&self) -> Option<L> {
         L::decode(self.name(), &|name| self.attribute(name), self.operand_ids)
     }
@@ -263,8 +264,9 @@ impl<'a> Class<'a> {
     /// From now on `modify` is also called when the class gains a member. If no member would be
     /// left, as when the constant to keep has only just been asked for, nothing is hidden until then.
     pub fn prune(&mut self, mut keep: impl FnMut(&ENode<'_>) -> bool) {
-        let (kept, refused): (Vec<_>, Vec<_>) = self.graph.nodes(self.id).partition(|it| keep(it));
-        let hidden = refused.iter().filter(|_| !kept.is_empty()).map(|node| node.id);
-        self.edits.push(Edit::Prune(hidden.collect()));
+        let members = self.graph.view.nodes(self.id);
+        let refused = Vec::from_iter(members.iter().filter(|it| !keep(it)).map(|it| it.id));
+        let is_one_left = refused.len() < members.len();
+        self.edits.push(Edit::Prune(if is_one_left { refused } else { Vec::new() }));
     }
 }

@@ -3,13 +3,12 @@
 use std::any::{Any, TypeId};
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::Range;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::{Analysis, Analyzer, Class, ClassView, Classes, Description, Edit, Id, Node};
-use crate::egraph::Array;
+use crate::egraph::{Array, NodeId};
 use crate::hash::HashMap;
 use crate::ir::Type;
 
@@ -101,12 +100,22 @@ impl<A: Analysis> Analysis for Stateless<A> {
 /// A node to make a fact from.
 #[derive(Debug)]
 pub struct FactSource<'a> {
+    /// The node, if it stands in an e-graph.
+    pub node: NodeId,
     /// Its class.
     pub class: Id,
     /// What it stands for.
     pub meaning: Meaning<'a>,
-    /// Where the classes of its operands stand among those of its batch.
-    pub operands: Range<usize>,
+    /// The classes of its operands.
+    pub operands: SmallVec<[Id; 4]>,
+}
+
+impl<'a> FactSource<'a> {
+    /// A value that stands in no e-graph.
+    fn alone(class: usize, meaning: Meaning<'a>, operands: &[usize]) -> Self {
+        let operands = operands.iter().map(|&it| it.into()).collect();
+        Self { node: NodeId::default(), class: class.into(), meaning, operands }
+    }
 }
 
 /// What a node stands for.
@@ -144,31 +153,24 @@ pub trait Facts: Send + Sync {
     fn get(&self, class: usize) -> Option<&dyn Any>;
 
     /// Learns from at most 64 nodes of an e-graph, one after another.
-    fn learn_from(
-        &mut self,
-        view: &dyn ClassView,
-        sources: &[FactSource<'_>],
-        operands: &[Id],
-    ) -> Learnt;
+    fn learn_from(&mut self, view: &dyn ClassView, sources: &[FactSource<'_>]) -> Learnt;
 
     /// Learns that a class, which stands in no e-graph, holds a value that is not looked into.
     fn learn_unknown(&mut self, class: usize, ty: &Type) {
-        let (class, meaning) = (class.into(), Meaning::Unknown(ty));
-        self.learn_from(&(), &[FactSource { class, meaning, operands: 0..0 }], &[]);
+        self.learn_from(&(), &[FactSource::alone(class, Meaning::Unknown(ty), &[])]);
     }
 
     /// Learns that such a class holds an op, if all its operands have facts.
     fn learn(&mut self, class: usize, op: Description<'_>, operands: &[usize]) {
-        let ids: SmallVec<[Id; 4]> = operands.iter().map(|&it| it.into()).collect();
-        let (class, meaning) = (class.into(), Meaning::Op(op));
-        self.learn_from(&(), &[FactSource { class, meaning, operands: 0..ids.len() }], &ids);
+        self.learn_from(&(), &[FactSource::alone(class, Meaning::Op(op), operands)]);
     }
 
     /// Moves the fact about a class that lost a union to the winner, and says if that changed.
     fn absorb(&mut self, winner: usize, loser: usize) -> bool;
 
-    /// Asks the analysis how to change a class.
-    fn modify(&self, view: &dyn ClassView, class: Id, edits: &mut Vec<Edit>);
+    /// Asks the analysis how to change some classes, until it wants to change one. Returns how many
+    /// it was asked about.
+    fn modify(&self, view: &dyn ClassView, classes: &[Id], edits: &mut Vec<Edit>) -> usize;
 }
 
 impl Clone for Box<dyn Facts> {
@@ -194,28 +196,26 @@ impl<A: Analyzer + Send + Sync> FactTable<A> {
 
     /// The fact that a source makes, if all its operands have one.
     #[inline(always)]
-    fn make(
-        &self,
-        view: &dyn ClassView,
-        source: &FactSource<'_>,
-        operands: &[Id],
-    ) -> Option<A::Fact> {
-        let (class, operand_ids) = (source.class, &operands[source.operands.clone()]);
-        let op = match source.meaning {
+    fn make(&self, view: &dyn ClassView, source: &FactSource<'_>) -> Option<A::Fact> {
+        let (class, operand_ids) = (source.class, &source.operands[..]);
+        let op = match &source.meaning {
             Meaning::Op(op) => op,
             Meaning::Unknown(ty) => return Some(A::unknown(&self.analyzer, class, ty)),
         };
         let (graph, fact) = (Classes { view, own: self }, |id: Id| self.fact(id.into()));
-        let make = |operands: &[&A::Fact]| {
-            A::make(&self.analyzer, &Node { op, class, operands, operand_ids, graph })
+        let many: Vec<_>;
+        let operands: &[&A::Fact] = match *operand_ids {
+            [a, b] => &[fact(a)?, fact(b)?],
+            [] => &[],
+            [a] => &[fact(a)?],
+            [a, b, c] => &[fact(a)?, fact(b)?, fact(c)?],
+            _ => {
+                many = operand_ids.iter().map(|&id| fact(id)).collect::<Option<_>>()?;
+                &many
+            }
         };
-        Some(match *operand_ids {
-            [] => make(&[]),
-            [a] => make(&[fact(a)?]),
-            [a, b] => make(&[fact(a)?, fact(b)?]),
-            [a, b, c] => make(&[fact(a)?, fact(b)?, fact(c)?]),
-            _ => make(&operand_ids.iter().map(|&id| fact(id)).collect::<Option<Vec<_>>>()?),
-        })
+        // With only this call the compiler inlines the analysis, and builds no `Node`.
+        Some(A::make(&self.analyzer, &Node { op, class, operands, operand_ids, graph }))
     }
 
     #[cold]
@@ -272,15 +272,10 @@ impl<A: Analyzer + Send + Sync> Facts for FactTable<A> {
         self.fact(class).map(|fact| fact as &dyn Any)
     }
 
-    fn learn_from(
-        &mut self,
-        view: &dyn ClassView,
-        sources: &[FactSource<'_>],
-        operands: &[Id],
-    ) -> Learnt {
+    fn learn_from(&mut self, view: &dyn ClassView, sources: &[FactSource<'_>]) -> Learnt {
         let mut learnt = Learnt::default();
         for (position, source) in sources.iter().enumerate() {
-            let Some(fact) = self.make(view, source, operands) else {
+            let Some(fact) = self.make(view, source) else {
                 learnt.has_lacked_operand = true;
                 continue;
             };
@@ -297,10 +292,14 @@ impl<A: Analyzer + Send + Sync> Facts for FactTable<A> {
         fact.is_some_and(|fact| self.merge(winner, fact))
     }
 
-    fn modify(&self, view: &dyn ClassView, id: Id, edits: &mut Vec<Edit>) {
+    fn modify(&self, view: &dyn ClassView, classes: &[Id], edits: &mut Vec<Edit>) -> usize {
         let graph = Classes { view, own: self };
-        for fact in self.fact(id.into()).into_iter().chain(self.disputed.get(&id.into())) {
-            A::modify(&self.analyzer, fact, &mut Class { id, graph, edits });
-        }
+        let is_edited = |&id: &Id| {
+            for fact in self.fact(id.into()).into_iter().chain(self.disputed.get(&id.into())) {
+                A::modify(&self.analyzer, fact, &mut Class { id, graph, edits });
+            }
+            !edits.is_empty()
+        };
+        classes.iter().position(is_edited).map_or(classes.len(), |last| last + 1)
     }
 }

@@ -90,15 +90,15 @@ pub(crate) fn enode<'g>(
     ENode { heads, signature, id, head: node.head, class: Id(graph.class_of(id)), operands }
 }
 
-/// The operands of a live node with `count` of them.
+/// The operands of a live node with `count` of them. One branch serves all ops with at most two.
 #[inline(always)]
-fn operands(graph: &Graph, node: &Node, count: usize) -> SmallVec<[Id; 4]> {
+pub(super) fn operands(graph: &Graph, node: &Node, count: usize) -> SmallVec<[Id; 4]> {
     let [left, right] = node.children.map(Id);
-    let mut few = [left, right, left, right];
-    if count > few.len() {
-        return graph.operands(node.children, count).map(Id).collect();
-    } else if count > 2 {
-        few.iter_mut().zip(graph.operands(node.children, count)).for_each(|(to, it)| *to = Id(it));
-    }
+    let nth = |index| Id(graph.operand(node.children, index, 3));
+    let few = match count {
+        ..=2 => [left, right, left, right],
+        3 => [nth(0), nth(1), right, right],
+        _ => return graph.operands(node.children, count).map(Id).collect(),
+    };
     SmallVec::from_buf_and_len(few, count)
 }

@@ -16,10 +16,10 @@ use worklist::Worklist;
 
 use super::search::{Addition, Observer};
 use super::{Heads, Pruning};
-use crate::egraph::{Aspect, ClassId, Graph, Journal, NodeId, TypeId};
+use crate::egraph::{Aspect, ClassId, Graph, Journal, NodeId, TypeId, flags};
 use crate::hash::{HashMap, IndexSet};
 use crate::ir::{AnyKey, Error};
-use crate::rules::{AnyAnalysis, Edit, Facts, Id, Vocabulary};
+use crate::rules::{AnyAnalysis, Facts, Id, Vocabulary};
 
 /// Facts that never settle, such as growing intervals on a cycle, are left as they are after so
 /// many visits for each node. What has been learnt by then still holds.
@@ -148,13 +148,9 @@ impl Analyses {
             self.read_journal(graph, heads);
             self.make_facts(&mut visits, graph, heads);
             let version = graph.version();
-            self.changed.iter().for_each(|class| graph.wake(ClassId(class), Aspect::Facts));
-            let (mut outcome, mut edits) = (Ok(()), Vec::new());
-            while let Some(class) = self.changed.pop().map(ClassId) {
-                if visits > 0 && outcome.is_ok() {
-                    outcome = self.modify(class, &mut edits, graph, heads);
-                }
-            }
+            let changed = Vec::from_iter(self.changed.drain().map(|it| Id(ClassId(it))));
+            changed.iter().for_each(|class| graph.wake(class.0, Aspect::Facts));
+            let outcome = if visits > 0 { self.modify(&changed, graph, heads) } else { Ok(()) };
             graph.rebuild();
             if outcome.is_err() {
                 self.read_journal(graph, heads);
@@ -208,21 +204,33 @@ impl Analyses {
         graph.users(class).for_each(|(user, ..)| self.enqueue(user));
     }
 
+    /// How many nodes or classes are handed to a table at once, which spares each a dynamic call. One
+    /// analysis may read what another has just done, so several take turns at each.
+    fn batch_size(&self) -> usize {
+        if self.tables.len() == 1 { flags::GROUP } else { 1 }
+    }
+
+    /// Makes the changes that the analyses want in some classes.
     fn modify(
         &mut self,
-        class: ClassId,
-        edits: &mut Vec<Edit>,
+        mut classes: &[Id],
         graph: &mut Graph,
         heads: &mut Heads,
     ) -> Result<(), Error> {
-        for number in 0..self.tables.len() {
-            let (members, vocabulary) = (&self.members, &self.vocabulary);
-            let (tables, keys) = ([&self.tables[..], &[]], (number, &self.keys));
-            let view = GraphView { graph, heads, members, vocabulary, tables, keys };
-            self.tables[number].modify(&view, Id(class), edits);
-            if !edits.is_empty() {
-                edits.drain(..).try_for_each(|it| self.apply((number, class), it, graph, heads))?;
+        let mut edits = Vec::new();
+        while !classes.is_empty() {
+            let mut asked = self.batch_size().min(classes.len());
+            for number in 0..self.tables.len() {
+                let (members, vocabulary) = (&self.members, &self.vocabulary);
+                let (tables, keys) = ([&self.tables[..], &[]], (number, &self.keys));
+                let view = GraphView { graph, heads, members, vocabulary, tables, keys };
+                asked = self.tables[number].modify(&view, &classes[..asked], &mut edits);
+                if !edits.is_empty() {
+                    let subject = (number, classes[asked - 1].0);
+                    edits.drain(..).try_for_each(|it| self.apply(subject, it, graph, heads))?;
+                }
             }
+            classes = &classes[asked..];
         }
         Ok(())
     }

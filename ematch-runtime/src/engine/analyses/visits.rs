@@ -1,26 +1,16 @@
 //! Visiting nodes to make their facts: each new one, and then those whose operands have changed.
 
-use smallvec::SmallVec;
-
+use super::members::operands;
 use super::{Analyses, GraphView};
 use crate::egraph::{ClassId, Graph, HeadId, Node, NodeId, flags};
 use crate::engine::Heads;
 use crate::rules::{Description, FactSource, Id, Meaning};
 
-/// Nodes that are handed to the tables together, which spares each a dynamic call.
-#[derive(Default)]
-struct Batch<'h> {
-    sources: SmallVec<[FactSource<'h>; flags::GROUP]>,
-    operands: SmallVec<[Id; 3 * flags::GROUP]>,
-    ids: SmallVec<[NodeId; flags::GROUP]>,
-}
-
 impl Analyses {
     /// Makes facts until none changes, or no `visits` are left.
     pub(super) fn make_facts(&mut self, visits: &mut usize, graph: &Graph, heads: &Heads) {
-        // One analysis may read what another knows about an operand, so several go node by node.
-        let size = if self.tables.len() == 1 { flags::GROUP } else { 1 };
-        let mut batch = Batch::default();
+        let size = self.batch_size();
+        let mut batch = Vec::with_capacity(size.min(graph.node_bound() - self.seen));
         *visits = visits.saturating_sub(graph.node_bound() - self.seen);
         // A new pair node needs no visit, since its users are newer still.
         graph.each_node_since(self.seen, |id, node| {
@@ -29,14 +19,14 @@ impl Analyses {
                 self.changed.push(class.0);
             }
             self.gather((id, node, class), &mut batch, graph, heads);
-            if batch.ids.len() == size {
+            if batch.len() == size {
                 self.seen = id.index() + 1;
                 self.visit(&mut batch, graph, heads);
             }
         });
         self.seen = graph.node_bound();
         loop {
-            while batch.ids.len() < size
+            while batch.len() < size
                 && let Some(id) = self.queue.pop().map(NodeId)
             {
                 let Some(node) = graph.node(id).filter(|_| *visits > 0) else { continue };
@@ -49,7 +39,7 @@ impl Analyses {
                     self.gather((id, node, class), &mut batch, graph, heads);
                 }
             }
-            if batch.ids.is_empty() {
+            if batch.is_empty() {
                 return;
             }
             self.visit(&mut batch, graph, heads);
@@ -61,7 +51,7 @@ impl Analyses {
     fn gather<'h>(
         &self,
         (id, node, class): (NodeId, &Node, ClassId),
-        batch: &mut Batch<'h>,
+        batch: &mut Vec<FactSource<'h>>,
         graph: &Graph,
         heads: &'h Heads,
     ) {
@@ -83,21 +73,12 @@ impl Analyses {
                 ty,
             })
         });
-        let operands = batch.operands.len()..batch.operands.len() + summary.operands;
-        if summary.operands <= node.children.len() {
-            // What is beyond the op's operands is never read, and leaving it out would take a branch.
-            node.children.into_iter().for_each(|child| batch.operands.push(Id(child)));
-        } else {
-            graph
-                .operands(node.children, summary.operands)
-                .for_each(|it| batch.operands.push(Id(it)));
-        }
-        batch.sources.push(FactSource { class: Id(class), meaning, operands });
-        batch.ids.push(id);
+        let operands = operands(graph, node, summary.operands);
+        batch.push(FactSource { node: id, class: Id(class), meaning, operands });
     }
 
     /// Shows a batch to each table, and empties it.
-    fn visit(&mut self, batch: &mut Batch<'_>, graph: &Graph, heads: &Heads) {
+    fn visit(&mut self, batch: &mut Vec<FactSource<'_>>, graph: &Graph, heads: &Heads) {
         let (mut changed, mut revised) = (0, 0);
         for number in 0..self.tables.len() {
             let (before, rest) = self.tables.split_at_mut(number);
@@ -105,21 +86,19 @@ impl Analyses {
             let (members, vocabulary) = (&self.members, &self.vocabulary);
             let (tables, keys) = ([&*before, &*after], (number, &self.keys));
             let view = GraphView { graph, heads, members, vocabulary, tables, keys };
-            let learnt = table.learn_from(&view, &batch.sources, &batch.operands);
+            let learnt = table.learn_from(&view, batch);
             (changed, revised) = (changed | learnt.changed, revised | learnt.revised);
             self.has_lacked_operand |= learnt.has_lacked_operand;
         }
-        let class_at = |position: usize| batch.sources[position].class.0;
+        let class_at = |position: usize| batch[position].class.0;
         for position in flags::positions(changed) {
             if let Some(record) = &mut self.record {
-                record.sources.insert(class_at(position), batch.ids[position]);
+                record.sources.insert(class_at(position), batch[position].node);
             }
             self.changed.push(class_at(position).0);
         }
         let news = if self.has_lacked_operand { changed } else { revised };
         flags::positions(news).for_each(|position| self.enqueue_users(class_at(position), graph));
-        batch.sources.clear();
-        batch.operands.clear();
-        batch.ids.clear();
+        batch.clear();
     }
 }

@@ -27,6 +27,12 @@ impl Worklist {
         self.queue.pop_front().inspect(|&id| self.is_queued[id as usize] = false)
     }
 
+    /// Pops all ids.
+    pub(super) fn drain(&mut self) -> impl Iterator<Item = u32> {
+        self.queue.iter().for_each(|&id| self.is_queued[id as usize] = false);
+        self.queue.drain(..)
+    }
+
     pub(super) fn iter(&self) -> impl Iterator<Item = u32> {
         self.queue.iter().copied()
     }
