@@ -10,7 +10,7 @@ use ematch_runtime::egraph::{Kind, Side};
 use ematch_runtime::pattern::Branch;
 use ematch_runtime::pattern::pipeline::CompiledRules;
 use ematch_runtime::pattern::plan::{
-    Action, Argument, Class, Condition, Loop, Operand, ROUNDS, Rewrite, Step, Term,
+    Action, Argument, Class, Condition, Loop, Operand, Preparation, ROUNDS, Rewrite, Step, Term,
 };
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -96,7 +96,7 @@ fn term(term: Term) -> String {
         Term::Slot(of, slot) => format!("s.slot(n{of}, {slot})"),
         Term::TypeOf(of) => format!("s.type_of({})", class(of)),
         Term::Output(output) => format!("output{output}"),
-        Term::TypeOfHead(head) => format!("s.type_of_head(head{head})"),
+        Term::TypeOfHead(_) => unreachable!("only a preparation knows it"),
     }
 }
 
@@ -253,33 +253,26 @@ impl PlanWriter<'_> {
     }
 
     fn apply(&self, rewrite: &Rewrite) -> String {
-        let heads = rewrite.heads.iter().enumerate().map(|(head, (template, key))| {
-            let short_key = self.compiled.plan.tables.templates[*template].short_key;
-            let by = |key: &[Term]| {
-                format!("s.head({template}, &[{}])", list(key.iter().copied().map(term)))
-            };
-            let found = if short_key == key.len() {
-                by(key)
-            } else {
-                let (short, whole) = (by(&key[..short_key]), by(key));
-                format!("(if s.admits_any_operands({template}) {{ {short} }} else {{ {whole} }})")
-            };
-            format!("let Some(head{head}) = {found} else {{ break 'apply }};")
-        });
-        let types = rewrite.same_types.iter();
-        let types = types.map(|types| format!("s.require_same_type({});", list(types.map(term))));
+        let &Rewrite { rule, preparation, ref key, .. } = rewrite;
+        let Preparation { record, ref heads, ref same_types, short_key, .. } =
+            self.compiled.plan.tables.preparations[preparation];
         let actions = rewrite.actions.iter().enumerate().map(|(action, it)| match *it {
             Action::Add { head, children, into } => {
-                let head = head.map_or("HeadId::PAIR".into(), |head| format!("head{head}"));
+                let head =
+                    head.map_or("HeadId::PAIR".into(), |head| format!("s.head({record}, {head})"));
                 let (children, into) = (list(children.map(operand)), operand(into));
                 format!("let added{action} = s.add({head}, {children}, {into});")
             }
             Action::Union(classes) => format!("s.union([{}]);", list(classes.map(operand))),
         });
-        let body: String = heads.chain(types).chain(actions).collect();
-        let (rule, name, nodes) = (rewrite.rule, self.name(rewrite.rule), nodes(rewrite.nodes));
-        let label = if rewrite.heads.is_empty() { "" } else { "'apply:" };
-        let test = format!("s.is_new({rule}, newest) && s.accept({rule}, &[{nodes}])");
-        format!("if {test} {{ let _rule = {name:?}; {label} {{ {body} }} }}")
+        let (name, nodes) = (self.name(rule), nodes(rewrite.nodes));
+        let mut test = format!("s.is_new({rule}, newest) && s.accept({rule}, [{nodes}])");
+        if !heads.is_empty() || !same_types.is_empty() {
+            let [short, whole] =
+                [&key[..short_key], key].map(|it| list(it.iter().copied().map(term)));
+            let is_prepared = format!("s.is_prepared(({record}, {}), [{short}])", heads.len());
+            test += &format!(" && ({is_prepared} || s.prepare({rule}, {preparation}, &[{whole}]))");
+        }
+        format!("if {test} {{ let _rule = {name:?}; {} }}", actions.collect::<String>())
     }
 }

@@ -5,7 +5,7 @@
 
 use ematch_runtime::egraph::JoinKey;
 use ematch_runtime::pattern::plan::{
-    PlannedRule, Shape, Site, Slot, Sort, Source, Tables, Template,
+    PlannedRule, Preparation, Shape, Site, Slot, Sort, Source, Tables, Template,
 };
 use proc_macro2::TokenStream;
 
@@ -13,14 +13,15 @@ use super::constants::lexed;
 
 /// An expression of type `Tables`. Strings, and rows without lists, are written as they debug.
 pub(super) fn tables(tables: &Tables) -> TokenStream {
-    let Tables { slots, shapes, templates, sites, keys, rules, created } = tables;
+    let Tables { slots, shapes, templates, preparations, sites, keys, rules, created } = tables;
+    let preparations = list(preparations, preparation);
     let (slots, shapes, templates) =
         (list(slots, slot), list(shapes, shape), list(templates, template));
     let (sites, keys, rules) = (list(sites, site), list(keys, key), list(rules, rule));
     let created = option(created.as_ref().map(|all| list(all, |it| format!("Borrowed({it:?})"))));
     lexed(&format!(
         "Tables {{ slots: {slots}, shapes: {shapes}, templates: {templates}, sites: {sites}, \
-         keys: {keys}, rules: {rules}, created: {created} }}"
+         preparations: {preparations}, keys: {keys}, rules: {rules}, created: {created} }}"
     ))
 }
 
@@ -62,6 +63,15 @@ fn template(Template { name, operands, attributes, result, short_key }: &Templat
     format!(
         "Template {{ name: Borrowed({name:?}), operands: {operands}, attributes: {attributes}, \
          result: {result}, short_key: {short_key} }}"
+    )
+}
+
+fn preparation(Preparation { heads, same_types, key, short_key, record }: &Preparation) -> String {
+    let heads = list(heads, |(template, key)| format!("({template}, Borrowed(&{key:?}))"));
+    let same_types = list(same_types, |[a, b]| format!("[{}, {}]", source(a), source(b)));
+    format!(
+        "Preparation {{ heads: {heads}, same_types: {same_types}, key: {key}, \
+         short_key: {short_key}, record: {record} }}"
     )
 }
 

@@ -4,7 +4,7 @@ use super::hash_cons::HashCons;
 use super::union_find::UnionFind;
 use super::uses::Uses;
 use super::watches::Watches;
-use super::{Array, ClassId, HeadId, NodeId, Places, Side, Stamp, flags, nth_operand};
+use super::{Array, ClassId, HeadId, Key, NodeId, Places, Side, Stamp, flags, nth_operand};
 use crate::ablation::Technique;
 use crate::hash::HashSet;
 
@@ -26,6 +26,12 @@ impl Node {
     #[inline]
     pub(super) fn is_live(&self) -> bool {
         self.head != HeadId::DEAD
+    }
+
+    /// Comparing the children as arrays would pack them into one register first.
+    #[inline(always)]
+    pub(super) fn has_key(&self, (head, [left, right]): Key) -> bool {
+        self.head == head && self.children[0] == left && self.children[1] == right
     }
 }
 

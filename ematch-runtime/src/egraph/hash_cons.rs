@@ -44,11 +44,9 @@ pub(super) struct HashCons {
 struct Shape {
     /// The size of the open-addressed table, which is a power of two.
     size: usize,
-    /// Its logarithm.
-    bits: u32,
-    /// A slot is zero, or one more than a node's id in these bits and a tag in the others. The tag is
+    /// A slot is zero, or a tag in these bits and one more than a node's id in the others. The tag is
     /// part of the hash, and each of its bits halves the nodes that are fetched in vain.
-    id_mask: u32,
+    tag_mask: u32,
 }
 
 /// Where a lookup ended: at the node, or where it belongs.
@@ -99,8 +97,9 @@ impl Shape {
         let hash = head.0.wrapping_mul(0xbb67_bf7f)
             ^ left.0.wrapping_mul(0x9e37_78c1)
             ^ right.0.wrapping_mul(0x6a09_b669);
-        let hash = hash.rotate_left(self.bits);
-        let (home, tag) = (hash as usize & (self.size - 1), hash & !self.id_mask);
+        // Its high bits are the home, and the tag is taken from those that follow.
+        let scaled = u64::from(hash) * self.size as u64;
+        let (home, tag) = ((scaled >> u32::BITS) as usize, scaled as u32 & self.tag_mask);
         if self.is_small() {
             return Hashed { first: home, home, tries: 1, tag };
         }
@@ -176,7 +175,7 @@ impl HashCons {
         // With another tag this is beyond all nodes, so one comparison tests both.
         let id = NodeId((content ^ slot.tag).wrapping_sub(1));
         let node = nodes.get(id.index())?;
-        ((node.head, node.children) == key).then_some((slot, Some(id)))
+        node.has_key(key).then_some((slot, Some(id)))
     }
 
     /// Starts to fetch the slots of a key, whose children need not exist.
@@ -216,7 +215,7 @@ impl HashCons {
     pub(super) fn insert(&mut self, slot: TableSlot, node: NodeId, nodes: &[Node], live: usize) {
         self.replace(slot, node);
         self.room -= usize::from(slot.index < self.shape.size);
-        if (self.room == 0) | (node.0 + 1 == self.shape.id_mask) {
+        if (self.room == 0) | (node.0 + 1 == !self.shape.tag_mask) {
             // The slots of nodes that have died are freed.
             let size = if self.room == 0 {
                 size_for(live.min(self.shape.size / 2))
@@ -254,7 +253,7 @@ impl HashCons {
             self.slots.resize(size + classes, 0);
         }
         let id_mask = (nodes.len() + size).next_power_of_two().min(1 << 28) as u32 - 1;
-        let shape = Shape { size, bits: size.ilog2(), id_mask };
+        let shape = Shape { size, tag_mask: !id_mask };
         (self.shape, self.room) = (shape, if shape.is_small() { size / 4 } else { size / 2 });
         let (open, owned) = self.slots.split_at_mut(size);
         // One thread gives a part of the nodes to their owners, while another places the nodes that

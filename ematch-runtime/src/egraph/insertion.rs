@@ -90,7 +90,7 @@ impl Graph {
     /// to the class `into` is plainly no change.
     #[inline(always)]
     pub fn confirm(&self, guess: NodeId, key: Key, into: ClassId) -> Option<ClassId> {
-        let node = self.nodes.get(guess.index()).filter(|it| (it.head, it.children) == key)?;
+        let node = self.nodes.get(guess.index()).filter(|it| it.has_key(key))?;
         self.is_plainly_in(node.class, into).then_some(node.class)
     }
 

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use indexmap::Equivalent;
 use smallvec::SmallVec;
 
+use super::request::StoredRequest;
 use super::stored_head::{OpInModule, StoredHead};
 use crate::egraph::{AttributeId, HeadId, HeadSummary, HeadTable, Kind, TypeId};
-use crate::hash::{HashMap, IndexSet};
+use crate::hash::{HashMap, IndexMap, IndexSet};
 use crate::ir::{
     Attribute, Dialects, Dictionary, Effects, Module, Name, Op, Trait, Type, UndescribedProperties,
 };
@@ -62,11 +63,6 @@ pub enum Head {
 /// A head, and the types of its operands.
 type TypedHead = (HeadId, SmallVec<[TypeId; 4]>);
 
-/// An op as Rust asks for it: its name, its attributes, its operands' types, and its results' types
-/// unless they are inferred.
-pub(super) type RequestedOp =
-    (Name, SmallVec<[(Name, Attribute); 1]>, SmallVec<[TypeId; 4]>, Option<SmallVec<[Type; 1]>>);
-
 /// Even a tiny graph has about this many heads.
 const FIRST_HEADS: usize = 14;
 /// How many heads [`Heads::find_op`] remembers.
@@ -87,7 +83,7 @@ pub struct Heads {
     /// What is wrong with each op that a rule has asked for, by its head and its operands' types.
     faults: HashMap<TypedHead, Option<Arc<str>>>,
     /// The valid ops that rules in Rust and analyses have asked for.
-    pub(super) requested_ops: HashMap<RequestedOp, HeadId>,
+    pub(super) requested_ops: IndexMap<StoredRequest, HeadId>,
     undescribed: UndescribedProperties,
 }
 
@@ -103,7 +99,7 @@ impl Heads {
             types: IndexSet::default(),
             attributes: IndexSet::default(),
             faults: HashMap::default(),
-            requested_ops: HashMap::default(),
+            requested_ops: IndexMap::default(),
             undescribed: UndescribedProperties::default(),
         };
         heads.intern(Head::Pair);
@@ -189,7 +185,7 @@ impl Heads {
     }
 
     /// The id of the head of a language's op with this one payload, no operand and the default type.
-    pub(crate) fn intern_atom(&mut self, op: &'static OpSignature, payload: Attribute) -> HeadId {
+    pub(super) fn intern_atom(&mut self, op: &'static OpSignature, payload: Attribute) -> HeadId {
         let (index, is_new) = self.heads.insert_full(StoredHead::atom(op, payload));
         if is_new {
             // Atoms come in runs, and all of one op have one summary.

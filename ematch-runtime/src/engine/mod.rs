@@ -14,6 +14,7 @@ mod operators;
 mod pruning;
 pub(crate) mod query;
 pub(crate) mod report;
+mod request;
 mod rule_set;
 pub(crate) mod rulebook;
 pub(crate) mod saturate;

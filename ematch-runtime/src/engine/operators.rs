@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::request::Request;
 use super::search::checked_head;
 use super::{Head, Heads, OpHead};
 use crate::egraph::{HeadId, TypeId};
@@ -70,6 +71,17 @@ impl Heads {
         Head::Op(OpHead { name: name.clone(), operands, properties, attributes, results })
     }
 
+    /// Interns that head.
+    #[inline]
+    pub(crate) fn intern_unchecked(&mut self, operator: &Operator, operands: usize) -> HeadId {
+        match operator {
+            Operator::Declared { op, payload, ty: None } if operands == 0 && payload.len() == 1 => {
+                self.intern_atom(op, payload[0].clone())
+            }
+            _ => self.intern(self.head_of(operator, operands)),
+        }
+    }
+
     /// Interns the head of an operator on operands of these types, as a rule's op would be. A result
     /// type that is neither stated nor follows from the op's description is `fallback`.
     ///
@@ -83,7 +95,7 @@ impl Heads {
         let name = match operator {
             Operator::Declared { op, .. } if vocabulary.position(op).is_some() => {
                 // The op's constructor has given it the right operands and payload.
-                return Ok((self.intern(self.head_of(operator, operands.len())), None));
+                return Ok((self.intern_unchecked(operator, operands.len()), None));
             }
             Operator::Declared { op, .. } => op.shared_name(),
             Operator::Named { name, .. } => name,
@@ -93,9 +105,8 @@ impl Heads {
         };
         let stated =
             operator.ty().or_else(|| fallback.filter(|_| !self.dialects().can_infer_results(name)));
-        let results = stated.map(|ty| [ty.clone()].into());
-        let request = (name.clone(), operator.attributes(), operands.into(), results);
-        let (head, fault) = checked_head(self, request)?;
+        let (attributes, results) = (&operator.attributes(), stated.map(std::slice::from_ref));
+        let (head, fault) = checked_head(self, Request { name, attributes, operands, results })?;
         Ok((head, self.check_in_language(head, fault.as_deref(), vocabulary).err()))
     }
 

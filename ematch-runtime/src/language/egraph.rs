@@ -137,12 +137,7 @@ impl EGraph {
             .filter(|_| term.operands().is_empty() && self.has_room(0))?;
         // If the atom is new, so is its head. Fetching its slot now overlaps two cache misses.
         self.graph.prefetch((HeadId::new(self.heads.table().len(), false), [ClassId::NONE; 2]));
-        let head = match operator {
-            Operator::Declared { payload, ty: None, .. } if payload.len() == 1 => {
-                self.heads.intern_atom(op, payload[0].clone())
-            }
-            _ => self.heads.intern(self.heads.head_of(operator, 0)),
-        };
+        let head = self.heads.intern_unchecked(operator, 0);
         Some(self.graph.add(head, [ClassId::NONE; 2], ClassId::NONE, 0).1)
     }
 
@@ -222,7 +217,7 @@ impl EGraph {
                 return fault.map_or(Ok(head), |fault| Err(Error::new(fault)));
             }
         }
-        Ok(self.heads.intern(self.heads.head_of(operator, operands.len())))
+        Ok(self.heads.intern_unchecked(operator, operands.len()))
     }
 
     /// The class that holds a term, if there is one.

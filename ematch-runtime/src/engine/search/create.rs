@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::egraph::HeadId;
-use crate::engine::head::RequestedOp;
+use crate::engine::request::{Request, StoredRequest};
 use crate::engine::{Heads, OpHead};
 use crate::ir::{Attribute, Body, CREATED, Effects, Error, Name, Type};
 use crate::rules::Types;
@@ -59,18 +59,18 @@ pub fn create_head(
 /// The head of an op that Rust asks for, and what is wrong with the op if it is ill-formed.
 pub(in crate::engine) fn checked_head(
     heads: &mut Heads,
-    request: RequestedOp,
+    request: Request<'_>,
 ) -> Result<(HeadId, Option<Arc<str>>), Error> {
     if let Some(&head) = heads.requested_ops.get(&request) {
         return Ok((head, None));
     }
-    let (name, attributes, operands, results) = &request;
+    let Request { name, attributes, operands, results } = request;
     let types: Types = operands.iter().map(|&ty| heads.ty(ty).clone()).collect();
-    let results = results.as_deref().ok_or(&types[..]);
+    let results = results.ok_or(&types[..]);
     let head = create_head(heads, (name, types.len()), attributes, results)?;
     let fault = heads.fault_of(head, operands);
     if fault.is_none() {
-        heads.requested_ops.insert(request, head);
+        heads.requested_ops.insert(StoredRequest::new(request), head);
     }
     Ok((head, fault))
 }

@@ -10,12 +10,13 @@ use std::mem::ManuallyDrop;
 
 use smallvec::SmallVec;
 
-use super::calls::different_types;
 use super::create::checked_head;
 use super::deferred::FoundMatch;
+use super::preparing::different_types;
 use super::value_numbers::ValueNumbers;
 use super::{BANNED, Id, Search, Store};
 use crate::egraph::{self, Aspect, AttributeId, ClassId, Entry, HeadId, Index, fold_operands};
+use crate::engine::request::Request;
 use crate::engine::{Head, Heads, OpHead};
 use crate::hash::IndexSet;
 use crate::ir::{Attribute, Dialects, Error, Name, Type};
@@ -76,9 +77,10 @@ struct Reads {
 struct Created {
     head: HeadId,
     operands: Values,
-    results: SmallVec<[ClassId; 1]>,
-    types: SmallVec<[egraph::TypeId; 1]>,
+    results: Results,
 }
+
+type Results = SmallVec<[(ClassId, egraph::TypeId); 1]>;
 
 /// What the bits of a [`Value`] or an [`Op`] mean.
 #[derive(Clone, Copy)]
@@ -264,6 +266,14 @@ impl<'s, 'a> GraphHost<'s, 'a> {
         self.search.heads()
     }
 
+    fn heads_mut(&mut self) -> &mut Heads {
+        match &mut self.search.store {
+            Store::Exclusive(heads, ..) => heads,
+            Store::Shared(..) => unreachable!("a search that shares its store runs no rewriter"),
+        }
+    }
+
+    #[inline(always)]
     fn class(&self, value: Value) -> ClassId {
         match Handle::of(value.bits()) {
             // Rust may have kept the id of a class that has since merged into another.
@@ -272,13 +282,14 @@ impl<'s, 'a> GraphHost<'s, 'a> {
             }
             Handle::Class(class) => class,
             Handle::Node(position) => self.index.at(position).class,
-            Handle::Created(op, result) => self.created[op].results[result],
+            Handle::Created(op, result) => self.created[op].results[result].0,
         }
     }
 
+    #[inline(always)]
     fn interned_type(&self, value: Value) -> egraph::TypeId {
         match Handle::of(value.bits()) {
-            Handle::Created(op, result) => self.created[op].types[result],
+            Handle::Created(op, result) => self.created[op].results[result].1,
             _ => self.search.groups.type_of(self.class(value)),
         }
     }
@@ -291,13 +302,27 @@ impl<'s, 'a> GraphHost<'s, 'a> {
         }
     }
 
-    fn op_head(&self, op: Op) -> &OpHead {
-        let head = match Handle::of(op.bits()) {
+    /// Adds a node for each result of an op that has other than one.
+    fn add_projections(&mut self, head: HeadId, class: ClassId) -> Results {
+        let types = self.heads().op(head).map(|op| op.results.clone()).unwrap_or_default();
+        let project = |(index, ty)| {
+            let head = self.heads_mut().intern(Head::Projection(index, ty));
+            (self.add(head, [class, ClassId::NONE]), self.heads().type_of(head))
+        };
+        types.into_iter().enumerate().map(project).collect()
+    }
+
+    #[inline(always)]
+    fn head(&self, op: Op) -> HeadId {
+        match Handle::of(op.bits()) {
             Handle::Created(op, _) => self.created[op].head,
             Handle::Node(position) => self.index.at(position).head,
             Handle::Class(_) => unreachable!("a class is no op"),
-        };
-        self.heads().op(head).expect("only the node of an op is handed out as one")
+        }
+    }
+
+    fn op_head(&self, op: Op) -> &OpHead {
+        self.heads().op(self.head(op)).expect("only the node of an op is handed out as one")
     }
 
     fn sees(&self, entry: &Entry) -> bool {
@@ -359,7 +384,8 @@ impl Host for GraphHost<'_, '_> {
 
     fn count(&self, op: Op, side: Side) -> usize {
         match side {
-            Side::Operands => self.op_head(op).operands,
+            Side::Operands => self.heads().table()[self.head(op)].operands,
+            Side::Results if !self.head(op).is_hidden() => 1,
             Side::Results => self.op_head(op).results.len(),
         }
     }
@@ -433,32 +459,25 @@ impl Host for GraphHost<'_, '_> {
 
     fn create(&mut self, new: Creation<'_>) -> Result<Op, Error> {
         self.require_rewriting()?;
-        let operand_types = new.operands.iter().map(|&it| self.interned_type(it)).collect();
-        let Store::Exclusive(heads, ..) = &mut self.search.store else {
-            unreachable!("a search that shares its store runs no rewriter")
-        };
-        let results = new.result_types.map(Into::into);
-        let request = (new.name.clone(), new.attributes.into(), operand_types, results);
-        let (head, fault) = checked_head(heads, request)?;
-        let several =
-            head.is_hidden().then(|| heads.op(head)).flatten().map(|op| op.results.clone());
-        let project = |(index, ty)| heads.intern(Head::Projection(index, ty));
-        let values: SmallVec<[HeadId; 1]> =
-            several.map_or([head].into(), |it| it.into_iter().enumerate().map(project).collect());
-        let types = values.iter().map(|&it| heads.type_of(it)).collect();
+        let Creation { name, operands, attributes, result_types: results } = new;
+        let (mut classes, mut types) = (SmallVec::<[_; 4]>::new(), SmallVec::<[_; 4]>::new());
+        for &operand in operands {
+            classes.push(self.class(operand));
+            types.push(self.interned_type(operand));
+        }
+        let request = Request { name, attributes, operands: &types, results };
+        let (head, fault) = checked_head(self.heads_mut(), request)?;
         if let Some(fault) = fault {
             self.is_refused = true;
             self.search.refuse(head, &fault);
         }
-
-        let operands: SmallVec<[ClassId; 4]> =
-            new.operands.iter().map(|&it| self.class(it)).collect();
-        let children =
-            fold_operands(&operands, ClassId::NONE, &mut |it| self.add(HeadId::PAIR, it));
+        let children = fold_operands(&classes, ClassId::NONE, &mut |it| self.add(HeadId::PAIR, it));
         let class = self.add(head, children);
-        let result = |it| if it == head { class } else { self.add(it, [class, ClassId::NONE]) };
-        let results = values.into_iter().map(result).collect();
-        self.created.push(Created { head, operands: new.operands.into(), results, types });
+        let results = match head.is_hidden() {
+            true => self.add_projections(head, class),
+            false => [(class, self.heads().type_of(head))].into(),
+        };
+        self.created.push(Created { head, operands: Values::from_slice(operands), results });
         Ok(Op::from_bits(Handle::Created(self.created.len() - 1, 0).bits()))
     }
 

@@ -26,7 +26,6 @@ impl PlanProgram {
             nodes: [first; MAX_NODES],
             classes: [ClassId::NONE; REGISTERS],
             outputs: vec![Id::default(); self.outputs],
-            heads: Vec::new(),
         };
         search.each_root(roots, |search, root| {
             let (start, end) = code_of[usize::from(root.kind().0)];
@@ -43,7 +42,6 @@ struct PlanMachine<'p, 'a> {
     nodes: [&'a Entry; MAX_NODES],
     classes: [ClassId; REGISTERS],
     outputs: Vec<Id>,
-    heads: Vec<HeadId>,
 }
 
 impl<'a> PlanMachine<'_, 'a> {
@@ -176,23 +174,25 @@ impl<'a> PlanMachine<'_, 'a> {
             Term::Slot(node, slot) => search.slot(self.nodes[node], slot),
             Term::TypeOf(class) => search.type_of(self.class(ClassRegister::of(class))),
             Term::Output(output) => self.outputs[output],
-            Term::TypeOfHead(head) => search.type_of_head(self.heads[head]),
+            Term::TypeOfHead(_) => unreachable!("only a preparation knows it"),
         }
     }
 
     #[inline(always)]
-    fn apply(&mut self, search: &mut Search<'a>, Apply { rewrite, actions }: &Apply) {
-        if !search.accept(rewrite.rule, &self.nodes[..rewrite.nodes]) {
+    fn apply(&mut self, search: &mut Search<'a>, apply: &Apply) {
+        let &Apply { ref rewrite, ref actions, record, heads, short_key } = apply;
+        if !search.accept_nodes(rewrite.rule, &self.nodes[..rewrite.nodes]) {
             return;
         }
-        if !self.prepare(search, rewrite) {
+        let key = rewrite.key[..short_key].iter().map(|&term| self.term(search, term));
+        if !(search.is_prepared((record, heads), key) || self.prepare(search, rewrite)) {
             return;
         }
         for (&(ref head, [left, right, into]), register) in actions.iter().zip(FIRST_ADDED..) {
             let [left, right, into] = [left, right, into].map(|it| self.class(it));
             let head = match *head {
                 HeadSource::Pair => HeadId::PAIR,
-                HeadSource::Created(head) => self.heads[head],
+                HeadSource::Created(head) => search.head(record, head),
                 HeadSource::Union => {
                     search.union([left, right]);
                     continue;
@@ -202,30 +202,9 @@ impl<'a> PlanMachine<'_, 'a> {
         }
     }
 
-    /// Finds the heads that a right-hand side creates. Returns whether all are well-formed.
-    #[inline(always)]
-    fn prepare(&mut self, search: &mut Search<'a>, rewrite: &Rewrite) -> bool {
-        self.heads.clear();
-        for (template, key) in &rewrite.heads {
-            let head = match search.key_of(*template, key) {
-                [] => search.head(*template, &[]),
-                key => self.keyed_head(search, *template, key),
-            };
-            let Some(head) = head else { return false };
-            self.heads.push(head);
-        }
-        for &[left, right] in &rewrite.same_types {
-            search.require_same_type(self.term(search, left), self.term(search, right));
-        }
-        true
-    }
-
     #[inline(never)]
-    fn keyed_head(&self, search: &mut Search<'a>, template: usize, key: &[Term]) -> Option<HeadId> {
-        if let [only] = *key {
-            return search.head(template, &[self.term(search, only)]);
-        }
-        let key: SmallVec<[Id; 8]> = key.iter().map(|&term| self.term(search, term)).collect();
-        search.head(template, &key)
+    fn prepare(&self, search: &mut Search<'a>, rewrite: &Rewrite) -> bool {
+        let key: SmallVec<[Id; 8]> = rewrite.key.iter().map(|&it| self.term(search, it)).collect();
+        search.prepare(rewrite.rule, rewrite.preparation, &key)
     }
 }

@@ -5,8 +5,8 @@
 use crate::egraph::Kind;
 use crate::pattern::Branch;
 use crate::pattern::plan::{
-    Action, Argument, Class, Condition, Loop, MAX_ACTIONS, MAX_NODES, Operand, Plan, ROUNDS,
-    Rewrite, Step,
+    Action, Argument, Class, Condition, Loop, MAX_ACTIONS, MAX_NODES, Operand, Plan, Preparation,
+    ROUNDS, Rewrite, Step,
 };
 
 /// The steps of a plan, ready to run.
@@ -63,6 +63,10 @@ pub(super) struct Each {
 #[derive(Debug)]
 pub(super) struct Apply {
     pub(super) rewrite: Rewrite,
+    /// Of its preparation: the record, how many heads it has, and the length of its short key.
+    pub(super) record: usize,
+    pub(super) heads: usize,
+    pub(super) short_key: usize,
     /// The head of each action, and its children and the class that it joins.
     pub(super) actions: Vec<(HeadSource, [ClassRegister; 3])>,
 }
@@ -122,7 +126,7 @@ impl PlanProgram {
                     Self::each(plan, id, each, shape, is_innermost)
                 }
                 Step::If(condition) => self.test(condition),
-                Step::Apply(rewrite) => Self::apply(rewrite),
+                Step::Apply(rewrite) => Self::apply(plan, rewrite),
                 &Step::CallRewriter { rule, nodes, ref inputs } => {
                     let (rule, nodes, inputs) = (rule as u32, nodes as u8, inputs[..].into());
                     PlanCode::CallRewriter { rule, nodes, inputs }
@@ -181,7 +185,7 @@ impl PlanProgram {
         }
     }
 
-    fn apply(rewrite: &Rewrite) -> PlanCode {
+    fn apply(plan: &Plan, rewrite: &Rewrite) -> PlanCode {
         let source = |operand| match operand {
             Operand::None => ClassRegister::NONE,
             Operand::Matched(class) => ClassRegister::of(class),
@@ -196,8 +200,10 @@ impl PlanProgram {
                 (HeadSource::Union, [left, right, Operand::None].map(source))
             }
         });
-        let actions = actions.collect();
-        let apply = Box::new(Apply { rewrite: rewrite.clone(), actions });
+        let Preparation { record, ref heads, short_key, .. } =
+            plan.tables.preparations[rewrite.preparation];
+        let (actions, heads) = (actions.collect(), heads.len());
+        let apply = Box::new(Apply { rewrite: rewrite.clone(), record, heads, short_key, actions });
         PlanCode::Apply { rule: rewrite.rule as u32, apply }
     }
 }

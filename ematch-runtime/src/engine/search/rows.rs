@@ -5,7 +5,7 @@ use crate::egraph::HeadId;
 use crate::engine::{Heads, OpHead};
 use crate::hash::HashMap;
 use crate::ir::{Attribute, AttributeKind};
-use crate::pattern::plan::{Filling, Slot, Sort, Tables, Text};
+use crate::pattern::plan::{Filling, Slot, Sort, Source, Tables, Text};
 
 /// For each head a row: the id in each slot, and then a bit for each shape.
 #[derive(Debug)]
@@ -42,6 +42,14 @@ impl Rows {
             slots: tables.slots.len(),
             constants: constants.collect(),
             shapes_by_name,
+        }
+    }
+
+    /// What a source stands for, given a key.
+    pub(super) fn resolve(&self, source: Source, key: &[Id]) -> Id {
+        match source {
+            Source::Constant(constant) => self.constants[constant],
+            Source::Key(index) => key[index],
         }
     }
 

@@ -131,6 +131,8 @@ pub struct Search<'a> {
     pub(super) store: Store<'a>,
     pub(super) agenda: Agenda,
     pub(super) log: &'a mut Log,
+    /// The record of each preparation.
+    pub(super) records: Vec<u32>,
     /// The rewriters that the plan calls. Only a search with an exclusive store has them.
     pub(crate) rewriters: Option<&'a mut dyn Matcher>,
     /// The length of the log at which it is next flushed. It is 0 once the search has stopped.
@@ -146,8 +148,6 @@ pub struct Search<'a> {
     pub(super) origin: u32,
     /// The place of that occurrence, unless the graph has no scopes or it is in the home scope.
     pub(super) place: Option<Place>,
-    /// The planned rule that is being applied.
-    pub(super) planned: usize,
     /// The rule that is being applied.
     pub(super) rule: usize,
     pub(super) has_stopped: bool,
@@ -156,14 +156,19 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     /// A search in which each rule of the part may do what its tally says.
-    pub fn new(inputs: Inputs<'a>, store: Store<'a>, agenda: Agenda, log: &'a mut Log) -> Self {
+    pub fn new(inputs: Inputs<'a>, mut store: Store<'a>, agenda: Agenda, log: &'a mut Log) -> Self {
         log.clear();
         let visits = store.visits_left();
         let (has_scopes, batch) = match &store {
             Store::Exclusive(.., applier) => (applier.graph().places().is_some(), applier.batch()),
             Store::Shared(..) => (false, BATCH),
         };
+        let records = match &mut store {
+            Store::Exclusive(_, memos, _) => take(&mut memos.records),
+            Store::Shared(_, memos, _) => memos.records.clone(),
+        };
         Self {
+            records,
             inputs,
             index: inputs.index,
             groups: inputs.index.groups(),
@@ -181,7 +186,6 @@ impl<'a> Search<'a> {
             reserve: visits.saturating_sub(FUEL),
             root: NodeId::default(),
             origin: 0,
-            planned: 0,
             place: None,
             rule: 0,
             error: None,
@@ -253,7 +257,8 @@ impl<'a> Search<'a> {
     pub fn finish(&mut self) -> SearchOutcome {
         self.flush();
         let visits = self.store.visits_left() - (self.fuel + self.reserve);
-        if let Store::Exclusive(.., applier) = &mut self.store {
+        if let Store::Exclusive(_, memos, applier) = &mut self.store {
+            memos.records = take(&mut self.records);
             applier.count_visits(visits);
         }
         let (agenda, error) = (take(&mut self.agenda), self.error.take());

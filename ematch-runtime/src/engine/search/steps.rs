@@ -7,7 +7,7 @@
 use super::state::{RECENT_TABLES, RecentTable};
 use super::{BANNED, Search};
 use crate::ablation::Technique;
-use crate::egraph::{ClassId, Entry, HeadId, JoinKey, Kind, SMALL_GROUP, Side, Stamp};
+use crate::egraph::{ClassId, Entry, JoinKey, Kind, SMALL_GROUP, Side, Stamp};
 use crate::engine::Head;
 
 /// An interned type or attribute, a class, or the position of a node.
@@ -58,11 +58,6 @@ impl<'a> Search<'a> {
     #[inline]
     pub fn type_of(&self, class: ClassId) -> Id {
         Id(self.groups.type_of(class).0)
-    }
-
-    /// The result type of a head.
-    pub fn type_of_head(&self, head: HeadId) -> Id {
-        Id(self.heads().type_of(head).0)
     }
 
     /// The bits of the kinds of a class's nodes.
@@ -197,29 +192,40 @@ impl<'a> Search<'a> {
     }
 
     /// Whether to apply a planned rule to a new match of these nodes.
-    #[inline]
-    pub fn accept(&mut self, planned: usize, nodes: &[&Entry]) -> bool {
-        self.planned = planned;
-        ((self.log.len() < self.batch) & !self.inputs.is_tracked) || self.begin_planned(nodes)
+    #[inline(always)]
+    pub fn accept<const N: usize>(&mut self, planned: usize, nodes: [&Entry; N]) -> bool {
+        // The copy puts the nodes in memory only where they are needed.
+        self.accepts_all() || self.begin_planned(planned, &{ nodes })
+    }
+
+    /// Likewise, for any number of nodes.
+    #[inline(always)]
+    pub(super) fn accept_nodes(&mut self, planned: usize, nodes: &[&Entry]) -> bool {
+        self.accepts_all() || self.begin_planned(planned, nodes)
+    }
+
+    #[inline(always)]
+    fn accepts_all(&self) -> bool {
+        (self.log.len() < self.batch) & !self.inputs.is_tracked
     }
 
     /// The common case of a tracked search: the match is in the home scope, and is only counted.
     #[inline(never)]
-    fn begin_planned(&mut self, nodes: &[&Entry]) -> bool {
-        self.rule = self.inputs.tables.rules[self.planned].rule.index();
+    fn begin_planned(&mut self, planned: usize, nodes: &[&Entry]) -> bool {
+        self.rule = self.inputs.tables.rules[planned].rule.index();
         let is_away =
             || self.place.is_some() || nodes[1..].iter().any(|it| self.ready_of(it).is_none());
         if self.log.len() >= self.batch || (self.has_scopes && is_away()) {
-            return self.begin_with_care(nodes);
+            return self.begin_with_care(planned, nodes);
         }
         self.agenda.admit(self.rule, self.inputs.tables)
     }
 
     #[inline(never)]
-    fn begin_with_care(&mut self, nodes: &[&Entry]) -> bool {
+    fn begin_with_care(&mut self, planned: usize, nodes: &[&Entry]) -> bool {
         let is_accepted = self.begin(self.rule, &nodes[1..], 0);
         if is_accepted && self.is_observed() {
-            self.show(Some(self.planned), nodes);
+            self.show(Some(planned), nodes);
         }
         is_accepted
     }

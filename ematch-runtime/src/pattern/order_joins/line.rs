@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::order::{NodeRole, Order, OrderedNode, Tie};
+use super::preparation::Needs;
 use super::query::{
     Binding, Effect, Input, JoinQuery, OpToCreate, QueryCall, RightSide, Scalar, UsedValue,
 };
@@ -14,7 +15,7 @@ use crate::ir::{Attribute, Span};
 use crate::pattern::pipeline::Layout;
 use crate::pattern::plan::{
     Action, Argument, Class, Condition, Filling, Loop, Operand, PatternNode, Plan, PlannedRule,
-    ROUNDS, Rewrite, Shape, Site, Slot, Sort, Source, Step, Tables, Template, Term,
+    Preparation, ROUNDS, Rewrite, Shape, Site, Slot, Sort, Source, Step, Tables, Template, Term,
 };
 
 /// The rows of a plan's tables, each of which is kept once.
@@ -24,6 +25,7 @@ struct TableRows {
     slots: IndexSet<Slot>,
     shapes: IndexSet<Shape>,
     templates: IndexSet<Template>,
+    preparations: IndexSet<Preparation>,
     sites: IndexMap<Site, Span>,
     keys: IndexSet<JoinKey>,
 }
@@ -58,10 +60,17 @@ pub(super) fn lines(queries: &[JoinQuery], layout: Layout) -> OrderedRules {
         rules.push(planned);
         lines.push(swapped);
     }
+    let mut words = 0;
+    let place_record = |preparation| {
+        let placed = Preparation { record: words, ..preparation };
+        words = placed.words().end;
+        placed
+    };
     let tables = Tables {
         slots: rows.slots.into_iter().collect(),
         shapes: rows.shapes.into_iter().collect(),
         templates: rows.templates.into_iter().collect(),
+        preparations: rows.preparations.into_iter().map(place_record).collect(),
         sites: rows.sites.into_iter().map(|(site, span)| Site { span, ..site }).collect(),
         keys: rows.keys.into_iter().collect(),
         rules: rules.into(),
@@ -232,9 +241,7 @@ impl Line<'_> {
     }
 
     fn rewrite(&mut self, effects: &[Effect]) -> Rewrite {
-        let mut rewrite =
-            Rewrite { rule: self.rule, nodes: self.order.nodes.len(), ..Rewrite::default() };
-        let mut results = Vec::new();
+        let (mut needs, mut actions, mut results) = (Needs::default(), Vec::new(), Vec::new());
         for effect in effects {
             let operand = |value: &UsedValue| match value {
                 UsedValue::Matched(place) => Operand::Matched(self.order.classes[place]),
@@ -244,25 +251,21 @@ impl Line<'_> {
             match effect {
                 Effect::Create(creation) => {
                     let operands: Vec<_> = creation.operands.iter().map(operand).collect();
-                    let key = self.template(creation);
-                    head = rewrite
-                        .heads
-                        .iter()
-                        .position(|it| *it == key)
-                        .unwrap_or(rewrite.heads.len());
-                    rewrite.heads.extend((head == rewrite.heads.len()).then_some(key));
-                    result = self.add(&mut rewrite.actions, head, &operands);
+                    head = needs.heads.insert_full(self.template(creation)).0;
+                    result = self.add(&mut actions, head, &operands);
                 }
                 Effect::Union(values, types) => {
-                    unite(&mut rewrite.actions, values.each_ref().map(operand));
+                    unite(&mut actions, values.each_ref().map(operand));
                     let types = types.each_ref().map(|ty| self.leader(ty));
-                    rewrite.same_types.extend((types[0] != types[1]).then_some(types));
+                    needs.same_types.extend((types[0] != types[1]).then_some(types));
                 }
             }
             self.heads.push(head);
             results.push(result);
         }
-        rewrite
+        let (preparation, key) = needs.prepare(&self.rows.templates);
+        let preparation = self.rows.preparations.insert_full(preparation).0;
+        Rewrite { rule: self.rule, nodes: self.order.nodes.len(), preparation, key, actions }
     }
 
     /// Adds the actions that create an op. A pair node that the match has needs none.

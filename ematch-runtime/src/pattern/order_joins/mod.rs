@@ -8,6 +8,7 @@
 mod equalities;
 mod line;
 mod order;
+mod preparation;
 mod query;
 mod read;
 mod rewrite;

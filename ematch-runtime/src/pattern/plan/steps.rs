@@ -66,7 +66,7 @@ pub enum Term {
     TypeOf(Class),
     /// The result of a call with this number.
     Output(usize),
-    /// The result type of the created head with this number.
+    /// The result type of the created head with this number. Only a preparation knows it.
     TypeOfHead(usize),
 }
 
@@ -113,16 +113,16 @@ pub enum Condition {
 }
 
 /// The right-hand side of a rule.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Rewrite {
     /// The number of the planned rule.
     pub rule: usize,
     /// How many nodes the match has.
     pub nodes: usize,
-    /// The heads that it creates: a template and a key for each.
-    pub heads: Vec<(usize, Vec<Term>)>,
-    /// Types that it unites values of, which are an error unless equal.
-    pub same_types: Vec<[Term; 2]>,
+    /// The number of its preparation.
+    pub preparation: usize,
+    /// The key for that.
+    pub key: Vec<Term>,
     /// What it does.
     pub actions: Vec<Action>,
 }

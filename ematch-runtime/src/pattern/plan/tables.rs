@@ -1,6 +1,7 @@
 //! What a plan's steps refer to by number.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use crate::egraph::{JoinKey, Kind, Side};
 use crate::ir::Span;
@@ -20,6 +21,8 @@ pub struct Tables {
     pub shapes: List<Shape>,
     /// The heads that rules create.
     pub templates: List<Template>,
+    /// What right-hand sides need before they run.
+    pub preparations: List<Preparation>,
     /// The natives that rules call.
     pub sites: List<Site>,
     /// What loops are narrowed by.
@@ -121,6 +124,29 @@ pub struct Template {
     /// How many elements of the key determine the head. The others are types of operands, which
     /// serve only to check the op against its description.
     pub short_key: usize,
+}
+
+/// The heads that a right-hand side creates and the types that it unites, as a function of a key.
+/// The type of each head is appended to that key as soon as it is known.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Preparation {
+    /// For each head its template, and where the elements of that one's key stand in this one.
+    pub heads: List<(usize, List<usize>)>,
+    /// Types that it unites values of, which are an error unless equal.
+    pub same_types: List<[Source; 2]>,
+    /// How many elements the key has.
+    pub key: usize,
+    /// How many of those, at its start, matter if each op admits any operands.
+    pub short_key: usize,
+    /// Where its record starts among those of all preparations.
+    pub record: usize,
+}
+
+impl Preparation {
+    /// Its record holds a state, and then the heads and the key of its last use.
+    pub fn words(&self) -> Range<usize> {
+        self.record..self.record + 1 + self.heads.len() + self.key
+    }
 }
 
 /// A native, and what it takes and gives.

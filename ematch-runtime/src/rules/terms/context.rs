@@ -2,7 +2,7 @@
 
 use super::{Id, Label, Language, Operator, Term};
 use crate::ir::Error;
-use crate::rules::{Context, Creation, Value};
+use crate::rules::{Context, Creation, Side, Value};
 
 impl Context<'_> {
     /// Creates the ops of a term, whose leaves may be values of the match, and gives its value.
@@ -10,25 +10,27 @@ impl Context<'_> {
     /// # Errors
     /// As for [`create`](Self::create), and if an op of the term has other than one result.
     pub fn add(&mut self, term: impl Into<Term>) -> Result<Value, Error> {
-        term.into().try_fold(|term, operands: &[Value]| {
-            let operator = match term.label() {
-                Label::Op(operator) => operator,
-                Label::Class(id) => return Ok(id.into()),
-                Label::Value(value) => return Ok(value),
-            };
-            let name = match operator {
-                Operator::Declared { op, .. } => op.shared_name(),
-                Operator::Named { name, types, .. } if types.len() <= 1 => name,
-                _ => return Err(no_single_result(operator)),
-            };
-            let result_types = operator.ty().map(std::slice::from_ref);
-            let attributes = &operator.attributes();
-            let op = self.host().create(Creation { name, operands, attributes, result_types })?;
-            match self.results(op)[..] {
-                [value] => Ok(value),
-                _ => Err(no_single_result(operator)),
-            }
-        })
+        term.into().try_fold(
+            #[inline(always)]
+            |term, operands: &[Value]| match term.label() {
+                Label::Op(operator) => self.add_op(operator, operands),
+                Label::Class(id) => Ok(id.into()),
+                Label::Value(value) => Ok(value),
+            },
+        )
+    }
+
+    fn add_op(&mut self, operator: &Operator, operands: &[Value]) -> Result<Value, Error> {
+        let name = match operator {
+            Operator::Declared { op, .. } => op.shared_name(),
+            Operator::Named { name, types, .. } if types.len() <= 1 => name,
+            _ => return Err(no_single_result(operator)),
+        };
+        let (host, result_types) = (self.host(), operator.ty().map(std::slice::from_ref));
+        let attributes = &operator.attributes();
+        let op = host.create(Creation { name, operands, attributes, result_types })?;
+        let result = host.single(op, Side::Results, None).map(|it| host.class_result(it));
+        result.ok_or_else(|| no_single_result(operator))
     }
 
     /// The id that an `EGraph` has for a value's class, unless this match has created the value.

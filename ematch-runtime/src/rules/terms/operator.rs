@@ -66,13 +66,13 @@ impl Operator {
     /// Its payload, or its properties and discardable attributes.
     pub(crate) fn attributes(&self) -> SmallVec<[(Name, Attribute); 1]> {
         match self {
-            Self::Declared { op, payload, .. } => {
+            Self::Declared { op, payload, .. } if !payload.is_empty() => {
                 op.payload_names().iter().cloned().zip(payload.iter().cloned()).collect()
             }
             Self::Named { attributes, .. } => {
                 attributes.iter().map(|(name, value)| (name.clone(), value.clone())).collect()
             }
-            Self::Result(..) => SmallVec::new(),
+            Self::Declared { .. } | Self::Result(..) => SmallVec::new(),
         }
     }
 

@@ -85,7 +85,7 @@ impl Sexp {
                     };
                     // Each node is the operand of one other, so its term can be moved.
                     let operands = operands.iter().map(|&place| done[place].take());
-                    Term::new(operator, operands.collect::<Option<_>>()?)
+                    Term::new(operator, operands.collect::<Option<Vec<_>>>()?)
                 }
             };
             done.push(Some(term));

@@ -55,7 +55,7 @@ const fn atom(
 impl SymbolLang {
     /// The term `(symbol operands…)`.
     pub fn op(symbol: &str, operands: impl IntoIterator<Item: Into<Term>>) -> Term {
-        Term::new(operator(symbol), operands.into_iter().map(Into::into).collect())
+        Term::new(operator(symbol), operands.into_iter().map(Into::into))
     }
 
     /// The term that is only a symbol.

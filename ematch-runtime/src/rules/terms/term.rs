@@ -1,5 +1,6 @@
 //! Terms as immutable trees whose branches may be shared.
 
+use std::convert::Infallible;
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
@@ -90,8 +91,11 @@ struct FlatTerm {
 
 struct TermNode {
     operator: Operator,
-    operands: Vec<Term>,
+    operands: Operands,
 }
+
+/// Most ops have few operands, and then take one allocation.
+type Operands = SmallVec<[Term; 3]>;
 
 /// What stands at the top of a term.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -101,7 +105,7 @@ pub(crate) enum Label<'t> {
     Value(Value),
 }
 
-/// How deep [`Term::fold`] recurses before it goes on with a stack on the heap.
+/// How deep [`Term::try_fold`] recurses before it goes on with a stack on the heap.
 const MAX_RECURSION: usize = 16;
 
 /// Builds a term of a declared op. Generated constructors call it.
@@ -111,7 +115,7 @@ const MAX_RECURSION: usize = 16;
 pub fn declared_term<const PAYLOADS: usize>(
     op: &'static OpSignature,
     payload: [Attribute; PAYLOADS],
-    operands: impl AsRef<[Term]> + Into<Vec<Term>>,
+    operands: impl AsRef<[Term]> + IntoIterator<Item = Term>,
 ) -> Term {
     let class = |term: &Term| if let Repr::Class(id) = term.0 { Some(id.0) } else { None };
     let (count, none) = (operands.as_ref().len(), Some(ClassId::NONE));
@@ -121,13 +125,14 @@ pub fn declared_term<const PAYLOADS: usize>(
             let (children, operands) = ([left, right], OnceLock::new());
             Term(Repr::Flat(FlatTerm { op, children, count, operands }))
         }
-        _ => Term::new(Operator::declared(op, payload), operands.into()),
+        _ => Term::new(Operator::declared(op, payload), operands),
     }
 }
 
 impl Term {
     #[inline]
-    pub(crate) fn new(operator: Operator, operands: Vec<Self>) -> Self {
+    pub(crate) fn new(operator: Operator, operands: impl IntoIterator<Item = Self>) -> Self {
+        let operands = Operands::from_iter(operands);
         if operands.is_empty() {
             return Self(Repr::Leaf(operator));
         }
@@ -145,14 +150,14 @@ impl Term {
     pub fn op(name: &str, operands: impl IntoIterator<Item: Into<Self>>) -> Self {
         let (attributes, types) = Default::default();
         let operator = Operator::Named { name: name.into(), attributes, types };
-        Self::new(operator, operands.into_iter().map(Into::into).collect())
+        Self::new(operator, operands.into_iter().map(Into::into))
     }
 
     /// An `arith.constant`, of the type of its value.
     pub fn constant(value: Attribute) -> Self {
         let types = value.ty().cloned().into_iter().collect();
         let attributes = Dictionary::from_iter([("value", value)]);
-        Self::new(Operator::Named { name: "arith.constant".into(), attributes, types }, Vec::new())
+        Self::new(Operator::Named { name: "arith.constant".into(), attributes, types }, [])
     }
 
     /// The same term, with this type for its outermost op. An e-class keeps the type that it has.
@@ -171,7 +176,7 @@ impl Term {
 
     fn with_operator(&self, change: impl FnOnce(Operator) -> Operator) -> Self {
         match self.operator() {
-            Some(operator) => Self::new(change(operator.clone()), self.operands().to_vec()),
+            Some(operator) => Self::new(change(operator.clone()), self.operands().iter().cloned()),
             None => self.clone(),
         }
     }
@@ -246,37 +251,48 @@ impl Term {
     /// Computes a value for the term from those of its operands, on a stack of bounded depth. A
     /// branch that is shared is visited once.
     pub fn fold<T: Clone>(&self, mut visit: impl FnMut(&Self, &[T]) -> T) -> T {
+        let Ok(value) = self.try_fold::<T, Infallible>(|term, operands| Ok(visit(term, operands)));
+        value
+    }
+
+    /// Like [`fold`](Self::fold), and visits nothing after the first failure.
+    pub(crate) fn try_fold<T: Clone, E>(
+        &self,
+        mut visit: impl FnMut(&Self, &[T]) -> Result<T, E>,
+    ) -> Result<T, E> {
         self.fold_recursively(&mut visit, &mut HashMap::default(), 0)
     }
 
-    fn fold_recursively<T: Clone>(
+    fn fold_recursively<T: Clone, E>(
         &self,
-        visit: &mut impl FnMut(&Self, &[T]) -> T,
+        visit: &mut impl FnMut(&Self, &[T]) -> Result<T, E>,
         shared: &mut HashMap<*const TermNode, T>,
         depth: usize,
-    ) -> T {
-        // The root cannot be met again, whoever else owns it.
-        if depth == MAX_RECURSION || (depth > 0 && self.shared_address().is_some()) {
-            return self.fold_on_heap(visit, shared);
-        }
-        let mut values = SmallVec::<[T; 2]>::new();
+    ) -> Result<T, E> {
+        let mut values = SmallVec::<[T; 4]>::new();
         for operand in self.operands() {
-            values.push(operand.fold_recursively(visit, shared, depth + 1));
+            values.push(if operand.operands().is_empty() {
+                visit(operand, &[])?
+            } else if depth == MAX_RECURSION || operand.shared_address().is_some() {
+                operand.fold_on_heap(visit, shared)?
+            } else {
+                operand.fold_recursively(visit, shared, depth + 1)?
+            });
         }
         visit(self, &values)
     }
 
-    fn fold_on_heap<T: Clone>(
+    fn fold_on_heap<T: Clone, E>(
         &self,
-        visit: &mut impl FnMut(&Self, &[T]) -> T,
+        visit: &mut impl FnMut(&Self, &[T]) -> Result<T, E>,
         shared: &mut HashMap<*const TermNode, T>,
-    ) -> T {
+    ) -> Result<T, E> {
         let (mut pending, mut values) = (vec![(self, false)], Vec::new());
         while let Some((term, has_operands)) = pending.pop() {
             let address = term.shared_address();
             if has_operands {
                 let first = values.len() - term.operands().len();
-                let value = visit(term, &values[first..]);
+                let value = visit(term, &values[first..])?;
                 shared.extend(address.map(|address| (address, value.clone())));
                 values.truncate(first);
                 values.push(value);
@@ -287,24 +303,7 @@ impl Term {
                 pending.extend(term.operands().iter().rev().map(|operand| (operand, false)));
             }
         }
-        values.pop().expect("the term itself is visited last")
-    }
-
-    /// Like [`fold`](Self::fold), and visits nothing after the first failure.
-    pub(crate) fn try_fold<T: Clone, E>(
-        &self,
-        mut visit: impl FnMut(&Self, &[T]) -> Result<T, E>,
-    ) -> Result<T, E> {
-        let mut failure = None;
-        let value = self.fold(|term, operands: &[Option<T>]| {
-            failure.is_none().then_some(())?;
-            let mut values = SmallVec::<[T; 4]>::new();
-            for operand in operands {
-                values.push(operand.clone()?);
-            }
-            visit(term, &values).map_err(|error| failure = Some(error)).ok()
-        });
-        value.ok_or_else(|| failure.expect("only a failure leaves no value"))
+        Ok(values.pop().expect("the term itself is visited last"))
     }
 }
 
@@ -361,14 +360,23 @@ impl Hash for Term {
     }
 }
 
-/// Drops the operands in a loop, since recursion would overflow the stack on a deep term.
+/// Drops the branches in a loop, since recursion would overflow the stack on a deep term.
 impl Drop for TermNode {
     fn drop(&mut self) {
+        let mut branches = SmallVec::new();
+        self.give_up_branches(&mut branches);
+        while let Some(branch) = branches.pop() {
+            Arc::into_inner(branch).iter_mut().for_each(|it| it.give_up_branches(&mut branches));
+        }
+    }
+}
+
+impl TermNode {
+    #[inline]
+    fn give_up_branches(&mut self, branches: &mut SmallVec<[Arc<Self>; 8]>) {
         while let Some(Term(operand)) = self.operands.pop() {
-            if let Repr::Tree(node) = operand
-                && let Some(mut node) = Arc::into_inner(node)
-            {
-                self.operands.append(&mut node.operands);
+            if let Repr::Tree(branch) = operand {
+                branches.push(branch);
             }
         }
     }
