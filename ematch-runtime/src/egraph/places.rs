@@ -299,10 +299,15 @@ impl Graph {
     }
 
     /// The dead node keeps its places, since the search that is under way may still ask for them.
-    #[inline]
+    #[inline(always)]
     pub(super) fn inherit_places(&mut self, heir: NodeId, dead: NodeId) {
         if self.places().is_some_and(|it| it.list(heir).or(it.list(dead)).is_some()) {
-            self.places_of(dead).into_iter().flatten().for_each(|it| self.add_place(heir, it));
+            self.copy_places(dead, heir);
         }
+    }
+
+    #[inline(never)]
+    fn copy_places(&mut self, from: NodeId, to: NodeId) {
+        self.places_of(from).into_iter().flatten().for_each(|it| self.add_place(to, it));
     }
 }

@@ -84,7 +84,7 @@ impl Graph {
     }
 
     fn sweep_block(&mut self, mut block: Range<usize>, is_eager: bool) {
-        while let Some(offset) = self.nodes[block.clone()].iter().position(|it| self.is_stale(it)) {
+        while let Some(offset) = self.first_stale(&self.nodes[block.clone()]) {
             self.repair_in_sweep(NodeId((block.start + offset) as u32), is_eager);
             block.start += offset + 1;
         }
@@ -113,17 +113,28 @@ impl Graph {
     /// The stale ones of some nodes, with their children made canonical. `first` is the id of `nodes[0]`.
     #[inline(never)]
     fn stale_among(&self, nodes: &[Node], first: usize) -> Vec<(NodeId, Node)> {
-        let (mut stale, mut rest) = (Vec::with_capacity(256), nodes.iter());
-        while let Some(node) = rest.find(|node| self.is_stale(node)) {
-            let id = NodeId((first + nodes.len() - rest.len() - 1) as u32);
+        let (mut stale, mut start) = (Vec::with_capacity(256), 0);
+        while let Some(offset) = self.first_stale(&nodes[start..]) {
+            let (id, node) = (NodeId((first + start + offset) as u32), &nodes[start + offset]);
+            start += offset + 1;
             stale.push((id, Node { children: node.children.map(|it| self.find(it)), ..*node }));
         }
         stale
     }
 
+    /// The position of the first node with a child that has lost a union.
     #[inline(always)]
-    fn is_stale(&self, node: &Node) -> bool {
-        !self.classes.are_roots(node.children)
+    fn first_stale(&self, nodes: &[Node]) -> Option<usize> {
+        let is_root = |child: &ClassId| self.classes.is_root(*child);
+        let is_stale = |node: &Node| !(is_root(&node.children[0]) & is_root(&node.children[1]));
+        // The compiler unrolls the loop over each group, which halves the work for a node.
+        let (groups, rest) = nodes.as_chunks::<8>();
+        for (number, group) in groups.iter().enumerate() {
+            if let Some(position) = group.iter().position(is_stale) {
+                return Some(8 * number + position);
+            }
+        }
+        Some(8 * groups.len() + rest.iter().position(is_stale)?)
     }
 
     fn repair_in_sweep(&mut self, id: NodeId, is_eager: bool) {

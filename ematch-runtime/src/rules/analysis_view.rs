@@ -49,8 +49,6 @@ pub trait ClassView: Sync {
     }
 }
 
-impl ClassView for () {}
-
 /// The e-graph, as an analysis reads it.
 #[derive(Clone, Copy)]
 pub struct Classes<'a> {

@@ -5,12 +5,17 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
-use super::{Analysis, Analyzer, Class, ClassView, Classes, Description, Edit, Id, Node};
-use crate::egraph::{Array, NodeId};
+use super::fact_source::LoneValue;
+use super::{
+    Analysis, Analyzer, Class, ClassView, Classes, Description, Edit, FactSource, Id, Meaning,
+    Node, SourceView,
+};
+use crate::egraph::{Array, HeadId};
 use crate::hash::HashMap;
 use crate::ir::Type;
+
+/// A batch of nodes has few heads, and the meanings of so many are kept at hand.
+const RECENT_HEADS: usize = 8;
 
 /// An analysis whose type is known only at run time. It is cheap to clone.
 #[derive(Clone)]
@@ -97,36 +102,6 @@ impl<A: Analysis> Analysis for Stateless<A> {
     }
 }
 
-/// A node to make a fact from.
-#[derive(Debug)]
-pub struct FactSource<'a> {
-    /// The node, if it stands in an e-graph.
-    pub node: NodeId,
-    /// Its class.
-    pub class: Id,
-    /// What it stands for.
-    pub meaning: Meaning<'a>,
-    /// The classes of its operands.
-    pub operands: SmallVec<[Id; 4]>,
-}
-
-impl<'a> FactSource<'a> {
-    /// A value that stands in no e-graph.
-    fn alone(class: usize, meaning: Meaning<'a>, operands: &[usize]) -> Self {
-        let operands = operands.iter().map(|&it| it.into()).collect();
-        Self { node: NodeId::default(), class: class.into(), meaning, operands }
-    }
-}
-
-/// What a node stands for.
-#[derive(Clone, Copy, Debug)]
-pub enum Meaning<'a> {
-    /// The result of an op.
-    Op(Description<'a>),
-    /// A value of this type that is not looked into.
-    Unknown(&'a Type),
-}
-
 /// What came of some sources.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Learnt {
@@ -153,16 +128,18 @@ pub trait Facts: Send + Sync {
     fn get(&self, class: usize) -> Option<&dyn Any>;
 
     /// Learns from at most 64 nodes of an e-graph, one after another.
-    fn learn_from(&mut self, view: &dyn ClassView, sources: &[FactSource<'_>]) -> Learnt;
+    fn learn_from(&mut self, view: &dyn SourceView, sources: &[FactSource]) -> Learnt;
 
     /// Learns that a class, which stands in no e-graph, holds a value that is not looked into.
     fn learn_unknown(&mut self, class: usize, ty: &Type) {
-        self.learn_from(&(), &[FactSource::alone(class, Meaning::Unknown(ty), &[])]);
+        let value = LoneValue(Meaning::Unknown(ty), &[]);
+        self.learn_from(&value, &[value.source(class)]);
     }
 
     /// Learns that such a class holds an op, if all its operands have facts.
     fn learn(&mut self, class: usize, op: Description<'_>, operands: &[usize]) {
-        self.learn_from(&(), &[FactSource::alone(class, Meaning::Op(op), operands)]);
+        let value = LoneValue(Meaning::Op(op, operands.len()), operands);
+        self.learn_from(&value, &[value.source(class)]);
     }
 
     /// Moves the fact about a class that lost a union to the winner, and says if that changed.
@@ -196,22 +173,31 @@ impl<A: Analyzer + Send + Sync> FactTable<A> {
 
     /// The fact that a source makes, if all its operands have one.
     #[inline(always)]
-    fn make(&self, view: &dyn ClassView, source: &FactSource<'_>) -> Option<A::Fact> {
-        let (class, operand_ids) = (source.class, &source.operands[..]);
-        let op = match &source.meaning {
-            Meaning::Op(op) => op,
+    fn make(
+        &self,
+        view: &dyn SourceView,
+        source: &FactSource,
+        meaning: &Meaning<'_>,
+    ) -> Option<A::Fact> {
+        let FactSource { class, children: [left, right], .. } = *source;
+        let (op, count) = match meaning {
+            Meaning::Op(op, count) => (op, *count),
             Meaning::Unknown(ty) => return Some(A::unknown(&self.analyzer, class, ty)),
         };
         let (graph, fact) = (Classes { view, own: self }, |id: Id| self.fact(id.into()));
-        let many: Vec<_>;
-        let operands: &[&A::Fact] = match *operand_ids {
-            [a, b] => &[fact(a)?, fact(b)?],
-            [] => &[],
-            [a] => &[fact(a)?],
-            [a, b, c] => &[fact(a)?, fact(b)?, fact(c)?],
+        let (ids, many): (_, Vec<_>);
+        let (operand_ids, operands): (&[Id], &[&A::Fact]) = match count {
+            2 => (&source.children, &[fact(left)?, fact(right)?]),
+            1 => (&source.children[..1], &[fact(left)?]),
+            0 => (&[], &[]),
             _ => {
-                many = operand_ids.iter().map(|&id| fact(id)).collect::<Option<_>>()?;
-                &many
+                ids = view.operands(source, count);
+                if let [a, b, c] = ids[..] {
+                    (&ids, &[fact(a)?, fact(b)?, fact(c)?])
+                } else {
+                    many = ids.iter().map(|&id| fact(id)).collect::<Option<_>>()?;
+                    (&ids, &many)
+                }
             }
         };
         // With only this call the compiler inlines the analysis, and builds no `Node`.
@@ -272,10 +258,15 @@ impl<A: Analyzer + Send + Sync> Facts for FactTable<A> {
         self.fact(class).map(|fact| fact as &dyn Any)
     }
 
-    fn learn_from(&mut self, view: &dyn ClassView, sources: &[FactSource<'_>]) -> Learnt {
+    fn learn_from(&mut self, view: &dyn SourceView, sources: &[FactSource]) -> Learnt {
         let mut learnt = Learnt::default();
+        let mut recent: [Option<(HeadId, Meaning<'_>)>; RECENT_HEADS] = Default::default();
         for (position, source) in sources.iter().enumerate() {
-            let Some(fact) = self.make(view, source) else {
+            let (_, meaning) = match &mut recent[source.head.index() % RECENT_HEADS] {
+                Some(known) if known.0 == source.head => known,
+                other => other.insert((source.head, view.meaning(source.head))),
+            };
+            let Some(fact) = self.make(view, source, meaning) else {
                 learnt.has_lacked_operand = true;
                 continue;
             };

@@ -4,6 +4,7 @@
 mod analysis;
 mod analysis_view;
 mod bytecode;
+mod fact_source;
 mod facts;
 mod host;
 mod item;
@@ -16,7 +17,8 @@ mod terms;
 pub use crate::pattern::Payload;
 pub use analysis::{Analysis, Analyzer};
 pub use analysis_view::{Class, ClassView, Classes, Description, Edit, Node};
-pub use facts::{AnyAnalysis, FactSource, Facts, Learnt, Meaning};
+pub use fact_source::{FactSource, Meaning, SourceView};
+pub use facts::{AnyAnalysis, Facts, Learnt};
 pub use host::{Creation, Host, Match, Matcher, Op, Ops, Side, Types, Value, Values};
 pub use item::{Item, Items};
 pub use link::{Linked, Purpose, find_native};

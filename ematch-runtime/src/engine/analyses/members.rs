@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use crate::egraph::{Array, ClassId, Graph, Node, NodeId, Rings, TypeId};
+use crate::egraph::{Array, ClassId, Graph, NodeId, Rings, TypeId};
 use crate::engine::Heads;
 use crate::rules::{ENode, Id, OpSignature};
 
@@ -86,19 +86,19 @@ pub(crate) fn enode<'g>(
     signature: Option<&'static OpSignature>,
 ) -> ENode<'g> {
     let node = graph.node(id).expect("only live nodes are listed");
-    let operands = operands(graph, node, heads.op(node.head).map_or(1, |op| op.operands));
+    let operands = operands(graph, node.children, heads.op(node.head).map_or(1, |op| op.operands));
     ENode { heads, signature, id, head: node.head, class: Id(graph.class_of(id)), operands }
 }
 
 /// The operands of a live node with `count` of them. One branch serves all ops with at most two.
 #[inline(always)]
-pub(super) fn operands(graph: &Graph, node: &Node, count: usize) -> SmallVec<[Id; 4]> {
-    let [left, right] = node.children.map(Id);
-    let nth = |index| Id(graph.operand(node.children, index, 3));
+pub(super) fn operands(graph: &Graph, children: [ClassId; 2], count: usize) -> SmallVec<[Id; 4]> {
+    let [left, right] = children.map(Id);
+    let nth = |index| Id(graph.operand(children, index, 3));
     let few = match count {
         ..=2 => [left, right, left, right],
         3 => [nth(0), nth(1), right, right],
-        _ => return graph.operands(node.children, count).map(Id).collect(),
+        _ => return graph.operands(children, count).map(Id).collect(),
     };
     SmallVec::from_buf_and_len(few, count)
 }

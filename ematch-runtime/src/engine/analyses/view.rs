@@ -2,12 +2,16 @@
 
 use std::any;
 
-use super::{Members, enode};
-use crate::egraph::{ClassId, Graph, NodeId, TypeId, Usage};
+use smallvec::SmallVec;
+
+use super::members::{Members, enode, operands};
+use crate::egraph::{ClassId, Graph, HeadId, NodeId, TypeId, Usage};
 use crate::engine::{Heads, OpHead};
 use crate::hash::HashMap;
 use crate::ir::{AnyKey, Attribute, Type};
-use crate::rules::{ClassView, ENode, Facts, Id, Vocabulary};
+use crate::rules::{
+    ClassView, Description, ENode, FactSource, Facts, Id, Meaning, SourceView, Vocabulary,
+};
 
 /// A class may have very many members, so a search for its constant stops after these.
 const MEMBERS_ASKED: usize = 4;
@@ -68,5 +72,19 @@ impl ClassView for GraphView<'_> {
 
     fn facts(&self, analysis: any::TypeId) -> Option<&dyn Facts> {
         self.tables.into_iter().flatten().map(|table| &**table).find(|table| table.id() == analysis)
+    }
+}
+
+impl SourceView for GraphView<'_> {
+    fn meaning(&self, head: HeadId) -> Meaning<'_> {
+        let ty = self.heads.ty(self.heads.type_of(head));
+        self.heads.op(head).map_or(Meaning::Unknown(ty), |op| {
+            let OpHead { name, properties, attributes, operands, .. } = op;
+            Meaning::Op(Description { name, properties, attributes, ty }, *operands)
+        })
+    }
+
+    fn operands(&self, source: &FactSource, count: usize) -> SmallVec<[Id; 4]> {
+        operands(self.graph, source.children.map(|it| it.0), count)
     }
 }

@@ -1,13 +1,13 @@
 //! Visiting nodes to make their facts: each new one, and then those whose operands have changed.
 
-use super::members::operands;
 use super::{Analyses, GraphView};
 use crate::egraph::{ClassId, Graph, HeadId, Node, NodeId, flags};
 use crate::engine::Heads;
-use crate::rules::{Description, FactSource, Id, Meaning};
+use crate::rules::{FactSource, Id};
 
 impl Analyses {
     /// Makes facts until none changes, or no `visits` are left.
+    #[inline(never)]
     pub(super) fn make_facts(&mut self, visits: &mut usize, graph: &Graph, heads: &Heads) {
         let size = self.batch_size();
         let mut batch = Vec::with_capacity(size.min(graph.node_bound() - self.seen));
@@ -48,37 +48,28 @@ impl Analyses {
 
     /// Adds a node to a batch, unless it can teach nothing.
     #[inline(always)]
-    fn gather<'h>(
+    fn gather(
         &self,
         (id, node, class): (NodeId, &Node, ClassId),
-        batch: &mut Vec<FactSource<'h>>,
+        batch: &mut Vec<FactSource>,
         graph: &Graph,
-        heads: &'h Heads,
+        heads: &Heads,
     ) {
         // Half the nodes of a commutative op are older ones with their operands swapped.
         let is_mirror = || {
             let swapped = graph.lookup(node.head, [node.children[1], node.children[0]]);
             swapped.is_some_and(|it| it < id && graph.class_of(it) == class)
         };
-        let summary = &heads.table()[node.head];
-        if node.head.is_hidden() || (!self.minds_order && summary.is_commutative && is_mirror()) {
-            return;
+        let is_symmetric = || !self.minds_order && heads.table()[node.head].is_commutative;
+        if !(node.head.is_hidden() || (is_symmetric() && is_mirror())) {
+            let (head, children) = (node.head, node.children.map(Id));
+            batch.push(FactSource { node: id, class: Id(class), head, children });
         }
-        let ty = heads.ty(summary.ty);
-        let meaning = heads.op(node.head).map_or(Meaning::Unknown(ty), |op| {
-            Meaning::Op(Description {
-                name: &op.name,
-                properties: &op.properties,
-                attributes: &op.attributes,
-                ty,
-            })
-        });
-        let operands = operands(graph, node, summary.operands);
-        batch.push(FactSource { node: id, class: Id(class), meaning, operands });
     }
 
     /// Shows a batch to each table, and empties it.
-    fn visit(&mut self, batch: &mut Vec<FactSource<'_>>, graph: &Graph, heads: &Heads) {
+    #[inline(never)]
+    fn visit(&mut self, batch: &mut Vec<FactSource>, graph: &Graph, heads: &Heads) {
         let (mut changed, mut revised) = (0, 0);
         for number in 0..self.tables.len() {
             let (before, rest) = self.tables.split_at_mut(number);
