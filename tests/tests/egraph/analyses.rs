@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ematch::analysis::stateful::Analyzer;
 use ematch::analysis::{Class, Node};
-use ematch::{Attribute, EGraph, Id, Module, Optimizer, Term, Type};
+use ematch::{Attribute, EGraph, Id, Module, Optimizer, SymbolLang, Term, Type};
 
 ematch::language! {
     enum Calc {
@@ -110,6 +110,46 @@ fn an_analysis_reads_the_nodes_of_operands_and_adds_whole_terms() {
         explanation.to_string().contains("= (+ x (+ x 0))  by the analysis OnF"),
         "{explanation}"
     );
+}
+
+#[test]
+fn each_of_many_classes_gets_the_change_that_was_asked_for_it() {
+    let mut egraph = EGraph::new(&Calc);
+    let roots = Vec::from_iter((0..200).map(|it| egraph.add(Calc::f(Calc::num(it))).unwrap()));
+    let double = |class: &mut Class<'_>, operand| class.add_term(Calc::double(operand));
+    egraph.analyze(OnF(double)).unwrap();
+    for (number, root) in (0..).zip(roots) {
+        assert_eq!(egraph.lookup(Calc::double(Calc::num(number))), Some(egraph.find(root)));
+    }
+}
+
+/// The numbers at the leaves of a term, from left to right.
+struct Leaves;
+
+impl ematch::analysis::Analysis for Leaves {
+    type Fact = Vec<i64>;
+
+    fn unknown(_: &Type) -> Vec<i64> {
+        Vec::new()
+    }
+
+    fn make(node: &Node<'_, Vec<i64>>) -> Vec<i64> {
+        let below = node.operand_ids().iter().flat_map(|&operand| node.fact(operand));
+        below.copied().chain(node.payload("value")).collect()
+    }
+
+    fn merge(a: &Vec<i64>, b: &Vec<i64>) -> Vec<i64> {
+        a.max(b).clone()
+    }
+}
+
+#[test]
+fn an_analysis_sees_the_payload_and_the_operands_of_ops_of_every_width() {
+    let mut egraph = EGraph::new(&SymbolLang);
+    let root = egraph
+        .add_str("(f (g 0) (g 1 2) (g 3 4 5) (g 6 7 8 9) (g 10 11 12 13 14) (h 15) (h 16 17))");
+    egraph.analyze(Leaves).unwrap();
+    assert_eq!(egraph.fact::<Leaves>(root.unwrap()), Some(&Vec::from_iter(0..18)));
 }
 
 #[test]

@@ -94,6 +94,18 @@ fn a_prepared_pattern_searches_one_class_or_all() {
     assert!(Pattern::parse(&SymbolLang, "?y").unwrap().instantiate(found).is_err());
 }
 
+#[test]
+fn a_search_sees_what_was_added_before_and_after_the_last_one() {
+    let mut egraph = with_equations(&[("(f a)", "(f b)")]);
+    let count = |egraph: &EGraph, pattern| egraph.search(pattern).unwrap().len();
+    let [a, b] = ["a", "b"].map(|text| egraph.add_str(text).unwrap());
+    assert_eq!(count(&egraph, "(f ?x)"), 2);
+    egraph.add_str("(g (f c))").unwrap();
+    assert_eq!([count(&egraph, "(f ?x)"), count(&egraph.clone(), "(g ?x)")], [3, 1]);
+    egraph.union(a, b).unwrap();
+    assert_eq!(count(&egraph, "(f ?x)"), 2);
+}
+
 /// A graph with dead nodes, pair nodes, cycles and large classes.
 fn random_graph(seed: u64) -> (EGraph, Vec<Id>) {
     let (mut rng, mut egraph) = (SmallRng::seed_from_u64(seed), EGraph::new(&SymbolLang));

@@ -69,6 +69,24 @@ fn descriptions_carry_types_to_created_ops() {
 }
 
 #[test]
+fn each_match_gets_ops_of_its_own_types_whatever_the_last_one_had() {
+    ematch::patterns! {
+        struct Set;
+        double: arith.addi(a, a) => arith.shli(a, 1);
+        cancel: arith.subi(a, a) => arith.shli(0, 1);
+    }
+    let graph = Both::of(Set).saturated(
+        "%a: i8, %b: i16, %c: i8; %0 = arith.addi %a, %a : i8; %1 = arith.addi %b, %b : i16;
+         %2 = arith.addi %c, %c : i8; %3 = arith.subi %b, %b : i16;
+         %4:4 = \"toy.use\"(%0, %1, %2, %3) : (i8, i16, i8, i16) -> (i8, i8, i8, i8)",
+    );
+    let shifts = graph.lines().filter(|line| line.contains("arith.shli"));
+    let mut types = Vec::from_iter(shifts.filter_map(|line| line.rsplit(' ').next()));
+    types.sort_unstable();
+    assert_eq!(types, ["i16", "i16", "i8", "i8"], "{graph}");
+}
+
+#[test]
 fn a_rule_never_builds_an_op_whose_types_disagree() {
     ematch::patterns! {
         struct Set;
