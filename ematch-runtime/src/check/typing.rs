@@ -11,6 +11,7 @@ use super::signature::Signature;
 use crate::arith::ScalarType;
 use crate::hash::IndexSet;
 use crate::ir::{Container, Dimension, FloatKind, Shaped, Type, TypeKind, ValueGroup};
+use crate::partition::Partition;
 use crate::pattern::pdl::{Operation, Pattern, Statement};
 use crate::pattern::{Kind, Var};
 
@@ -25,8 +26,6 @@ type Slot = usize;
 
 #[derive(Default)]
 struct SlotInfo {
-    /// A lower slot that this one equals.
-    joined: Option<Slot>,
     fixed: Option<Type>,
     /// The operands and results that have this type, each with its constraint.
     groups: Vec<&'static ValueGroup>,
@@ -35,7 +34,9 @@ struct SlotInfo {
 /// The slots of a pattern.
 pub(super) struct TypeSlots<'a> {
     pattern: &'a Pattern,
+    /// What is known about each slot. The lowest of some equal ones has it for all.
     slots: Vec<SlotInfo>,
+    equal: Partition<Slot>,
     /// For each variable: the types that it is, or has. Those of an op are its results'.
     of_var: Vec<Option<Vec<Slot>>>,
     ops: Vec<(Signature, Vec<Slot>, Vec<Slot>)>,
@@ -57,7 +58,13 @@ impl Typing {
 impl<'a> TypeSlots<'a> {
     pub(super) fn new(pattern: &'a Pattern) -> Result<Self, Stop> {
         let of_var = vec![None; pattern.vars.len()];
-        let mut this = Self { pattern, slots: Vec::new(), of_var, ops: Vec::new() };
+        let mut this = Self {
+            pattern,
+            slots: Vec::new(),
+            equal: Partition::default(),
+            of_var,
+            ops: Vec::new(),
+        };
         for statement in &pattern.matching {
             this.add(&statement.node)?;
         }
@@ -148,24 +155,17 @@ impl<'a> TypeSlots<'a> {
     }
 
     fn fresh(&mut self, fixed: Option<Type>, groups: Vec<&'static ValueGroup>) -> Slot {
-        self.slots.push(SlotInfo { joined: None, fixed, groups });
+        self.slots.push(SlotInfo { fixed, groups });
         self.slots.len() - 1
     }
 
-    fn root(&self, mut slot: Slot) -> Slot {
-        while let Some(lower) = self.slots[slot].joined {
-            slot = lower;
-        }
-        slot
-    }
-
     fn join(&mut self, a: Slot, b: Slot) -> Result<(), Stop> {
-        let (a, b) = (self.root(a), self.root(b));
+        let (a, b) = (self.equal.find(a), self.equal.find(b));
         if a == b {
             return Ok(());
         }
-        let link = SlotInfo { joined: Some(a.min(b)), ..SlotInfo::default() };
-        let absorbed = std::mem::replace(&mut self.slots[a.max(b)], link);
+        self.equal.unite(a.min(b), a.max(b));
+        let absorbed = std::mem::take(&mut self.slots[a.max(b)]);
         let kept = &mut self.slots[a.min(b)];
         kept.groups.extend(absorbed.groups);
         match absorbed.fixed {
@@ -200,14 +200,15 @@ impl<'a> TypeSlots<'a> {
 
     fn typings(&self, universe: &IndexSet<Type>, rng: &mut Rng) -> (Vec<Typing>, bool) {
         let used = self.of_var.iter().flatten().flatten();
-        let roots: IndexSet<Slot> = used.map(|&slot| self.root(slot)).collect();
+        let roots: IndexSet<Slot> = used.map(|&slot| self.equal.find(slot)).collect();
         let domains: Vec<Vec<Type>> =
             roots.iter().map(|&root| self.domain(root, universe)).collect();
         let sizes: Vec<usize> = domains.iter().map(Vec::len).collect();
         let mut typings = Vec::new();
         for picks in tuples(&sizes, MAX_CANDIDATES, rng) {
             let type_of = |&slot: &Slot| {
-                let which = roots.get_index_of(&self.root(slot)).expect("a variable has the slot");
+                let which =
+                    roots.get_index_of(&self.equal.find(slot)).expect("a variable has the slot");
                 domains[which][picks[which]].clone()
             };
             let types = |slots: &[Slot]| slots.iter().map(type_of).collect::<Vec<_>>();
