@@ -315,36 +315,29 @@ impl<'a> Search<'a> {
 
     #[inline]
     pub(super) fn burn(&mut self, visits: usize) {
-        self.burn_for(visits, &[]);
+        match self.fuel.checked_sub(visits) {
+            Some(rest) => self.fuel = rest,
+            None => self.refuel(visits),
+        }
     }
 
     /// Counts the visits of a loop over some nodes, and returns those.
     #[inline(always)]
     pub(super) fn visit(&mut self, members: &'a [Entry]) -> &'a [Entry] {
-        self.burn_for(members.len(), members)
-    }
-
-    /// Counts so many visits, and returns the nodes that they have found.
-    #[inline(always)]
-    pub(super) fn burn_for(&mut self, visits: usize, found: &'a [Entry]) -> &'a [Entry] {
-        let Some(rest) = self.fuel.checked_sub(visits) else { return self.refuel(visits, found) };
-        self.fuel = rest;
-        found
+        self.burn(members.len());
+        members
     }
 
     /// It is called between matches, so all that the log holds can be applied before a stop. That
-    /// makes the limit on visits cut at the same match however the roots were shared out. Handing back the
-    /// nodes spares its callers the saving of registers.
+    /// makes the limit on visits cut at the same match however the roots were shared out.
     #[cold]
     #[inline(never)]
-    fn refuel(&mut self, visits: usize, found: &'a [Entry]) -> &'a [Entry] {
+    fn refuel(&mut self, visits: usize) {
         let left = (self.fuel + self.reserve).checked_sub(visits);
         (self.fuel, self.reserve) =
             left.map_or((0, 0), |it| (it.min(FUEL), it.saturating_sub(FUEL)));
         let exhaustion = left.is_none().then_some(Stop::MaxSearch);
         self.inputs.budget.poll().or(exhaustion).into_iter().for_each(|reason| self.halt(reason));
-        // If the compiler knew what this returns, callers would keep the nodes across the call.
-        std::hint::black_box(found)
     }
 
     /// Ends the iteration, between two matches.

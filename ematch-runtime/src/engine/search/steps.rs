@@ -163,7 +163,8 @@ impl<'a> Search<'a> {
         if size >= SMALL_GROUP {
             self.probe_large_group(key, self.groups.nodes_at(group), wanted)
         } else if path.is_empty() && Technique::Joins.is_on() {
-            self.burn_for(size, self.groups.narrow(group, side.unwrap_or(Side::Left), wanted[0]))
+            self.burn(size);
+            self.groups.narrow(group, side.unwrap_or(Side::Left), wanted[0])
         } else {
             self.visit(self.groups.nodes_at(group))
         }
