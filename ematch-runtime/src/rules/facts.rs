@@ -271,9 +271,10 @@ impl<A: Analyzer + Send + Sync> Facts for FactTable<A> {
                 continue;
             };
             let had_fact = self.fact(source.class.into()).is_some();
-            let has_changed = self.merge(source.class.into(), fact);
-            learnt.changed |= u64::from(has_changed) << position;
-            learnt.revised |= u64::from(has_changed & had_fact) << position;
+            if self.merge(source.class.into(), fact) {
+                learnt.changed |= 1 << position;
+                learnt.revised |= u64::from(had_fact) << position;
+            }
         }
         learnt
     }
