@@ -71,7 +71,7 @@ impl Heads {
         Head::Op(OpHead { name: name.clone(), operands, properties, attributes, results })
     }
 
-    /// Interns that head.
+    /// Interns the [head of](Self::head_of) an operator. That of an atom is not written out.
     #[inline]
     pub(crate) fn intern_unchecked(&mut self, operator: &Operator, operands: usize) -> HeadId {
         match operator {

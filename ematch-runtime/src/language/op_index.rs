@@ -1,5 +1,6 @@
 //! The nodes of an [`EGraph`](super::EGraph) by op, and the declaration of each head's op.
 
+use std::mem::replace;
 use std::sync::OnceLock;
 
 use crate::egraph::{Array, Graph, HeadId, NodeId};
@@ -20,7 +21,9 @@ pub(super) struct OpIndex {
     /// For each op of the vocabulary and each number of operands, the head that has no payload and
     /// the default type.
     plain_heads: Vec<[Option<HeadId>; PLAIN_OPERANDS + 1]>,
-    /// Rules search a snapshot, so these are kept only once a `Pattern` has asked for them.
+    /// How many nodes there were at the last update. A rule that panicked may have added more.
+    node_bound: usize,
+    /// Planned rules search a snapshot, so these are kept only once a pattern has asked for them.
     nodes: OnceLock<NodesByOp>,
 }
 
@@ -33,13 +36,15 @@ struct NodesByOp {
 }
 
 impl NodesByOp {
-    fn update(&mut self, graph: &Graph, ops: usize, op_of_head: &[Option<u32>]) {
-        self.lists.resize_with(ops, Array::default);
-        graph.each_node_since(std::mem::replace(&mut self.seen, graph.node_bound()), |id, node| {
-            if let Some(op) = op_of_head[node.head.index()] {
-                self.lists[op as usize].push(id);
+    /// Lists the nodes that an index has come to know.
+    fn follow(mut self, index: &OpIndex, graph: &Graph) -> Self {
+        self.lists.resize_with(index.ops.len(), Array::default);
+        for id in (replace(&mut self.seen, index.node_bound)..index.node_bound).map(NodeId::at) {
+            if let Some(op) = graph.node(id).and_then(|node| index.op_of(node.head)) {
+                self.lists[op].push(id);
             }
-        });
+        }
+        self
     }
 }
 
@@ -57,8 +62,9 @@ impl OpIndex {
             };
             self.op_of_head.push(op.map(|number| number as u32));
         }
-        if let Some(nodes) = self.nodes.get_mut() {
-            nodes.update(graph, self.ops.len(), &self.op_of_head);
+        self.node_bound = graph.node_bound();
+        if let Some(nodes) = self.nodes.take() {
+            self.nodes = nodes.follow(self, graph).into();
         }
     }
 
@@ -108,11 +114,6 @@ impl OpIndex {
 
     /// The nodes of an op, and some that have died.
     pub(super) fn nodes(&self, graph: &Graph, op: usize) -> &[NodeId] {
-        let nodes = self.nodes.get_or_init(|| {
-            let mut nodes = NodesByOp::default();
-            nodes.update(graph, self.ops.len(), &self.op_of_head);
-            nodes
-        });
-        &nodes.lists[op]
+        &self.nodes.get_or_init(|| NodesByOp::default().follow(self, graph)).lists[op]
     }
 }

@@ -13,9 +13,9 @@ pub struct FactSource {
     pub node: NodeId,
     /// Its class.
     pub class: Id,
-    /// What its [meaning](SourceView::meaning) is found by.
+    /// Its head, whose [meaning](SourceView::meaning) the view knows.
     pub head: HeadId,
-    /// Its operands, if it has at most two.
+    /// Its operands, or with more than two the pair nodes that hold them.
     pub children: [Id; 2],
 }
 
@@ -28,7 +28,7 @@ pub enum Meaning<'a> {
     Unknown(&'a Type),
 }
 
-/// What some sources stand in.
+/// The e-graph of some sources, or what stands in for one.
 pub trait SourceView: ClassView {
     /// What the sources with a head stand for.
     fn meaning(&self, head: HeadId) -> Meaning<'_>;

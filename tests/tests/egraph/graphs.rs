@@ -106,6 +106,24 @@ fn a_search_sees_what_was_added_before_and_after_the_last_one() {
     assert_eq!(count(&egraph, "(f ?x)"), 2);
 }
 
+#[test]
+fn what_was_added_can_still_be_searched_after_a_rule_has_panicked() {
+    ematch::patterns! {
+        struct Faulty;
+        language small { atom; f(a); g(a); }
+        faulty: f(a) => rust {
+            let new = cx.add(Faulty::g(a))?;
+            assert_eq!(new, a, "the rule has a bug");
+            new
+        };
+    }
+    let mut egraph = EGraph::new(&Faulty);
+    egraph.add_str("(f atom)").unwrap();
+    let run = std::panic::AssertUnwindSafe(|| egraph.saturate(&Optimizer::new(&Faulty)));
+    assert!(std::panic::catch_unwind(run).is_err());
+    assert_eq!(egraph.search("(f ?a)").unwrap().len(), 1);
+}
+
 /// A graph with dead nodes, pair nodes, cycles and large classes.
 fn random_graph(seed: u64) -> (EGraph, Vec<Id>) {
     let (mut rng, mut egraph) = (SmallRng::seed_from_u64(seed), EGraph::new(&SymbolLang));

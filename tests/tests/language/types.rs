@@ -81,7 +81,7 @@ fn each_match_gets_ops_of_its_own_types_whatever_the_last_one_had() {
          %4:4 = \"toy.use\"(%0, %1, %2, %3) : (i8, i16, i8, i16) -> (i8, i8, i8, i8)",
     );
     let shifts = graph.lines().filter(|line| line.contains("arith.shli"));
-    let mut types = Vec::from_iter(shifts.filter_map(|line| line.rsplit(' ').next()));
+    let mut types: Vec<_> = shifts.filter_map(|line| line.rsplit(' ').next()).collect();
     types.sort_unstable();
     assert_eq!(types, ["i16", "i16", "i8", "i8"], "{graph}");
 }

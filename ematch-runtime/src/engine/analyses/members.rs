@@ -90,7 +90,8 @@ pub(crate) fn enode<'g>(
     ENode { heads, signature, id, head: node.head, class: Id(graph.class_of(id)), operands }
 }
 
-/// The operands of a live node with `count` of them. One branch serves all ops with at most two.
+/// The `count` operands under the children of a live node. Those children are canonical, since unions
+/// wait for a rebuild. One branch serves all ops with at most two.
 #[inline(always)]
 pub(super) fn operands(graph: &Graph, children: [ClassId; 2], count: usize) -> SmallVec<[Id; 4]> {
     let [left, right] = children.map(Id);

@@ -17,7 +17,8 @@ const DIRECT_BITS: usize = 10;
 pub struct Memos {
     /// A head for each key of each template.
     pub(super) heads: Vec<Memo>,
-    /// The record of each preparation. A search that has the memos to itself holds these meanwhile.
+    /// The record of each preparation. An exclusive search takes them, and puts them back when it
+    /// finishes.
     pub(super) records: Vec<u32>,
     /// For each key of each site, where its results start in `outputs`.
     pub(super) calls: Vec<Memo>,

@@ -131,7 +131,7 @@ pub struct Search<'a> {
     pub(super) store: Store<'a>,
     pub(super) agenda: Agenda,
     pub(super) log: &'a mut Log,
-    /// The record of each preparation.
+    /// The records of the memos, or a copy of them if the store is shared.
     pub(super) records: Vec<u32>,
     /// The rewriters that the plan calls. Only a search with an exclusive store has them.
     pub(crate) rewriters: Option<&'a mut dyn Matcher>,

@@ -121,7 +121,7 @@ pub struct Rewrite {
     pub nodes: usize,
     /// The number of its preparation.
     pub preparation: usize,
-    /// The key for that.
+    /// The types and attributes of the match that the preparation depends on.
     pub key: Vec<Term>,
     /// What it does.
     pub actions: Vec<Action>,

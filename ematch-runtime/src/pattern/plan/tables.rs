@@ -130,7 +130,7 @@ pub struct Template {
 /// The type of each head is appended to that key as soon as it is known.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Preparation {
-    /// For each head its template, and where the elements of that one's key stand in this one.
+    /// For each head: its template, and the position in this key of each element of the template's key.
     pub heads: List<(usize, List<usize>)>,
     /// Types that it unites values of, which are an error unless equal.
     pub same_types: List<[Source; 2]>,
