@@ -12,6 +12,8 @@ from pathlib import Path
 from . import build, translate
 from .workload import BenchError, Workload
 
+# A shorter run is up to a twentieth slower after another program, so it only warms up for the next.
+SHORT_SECONDS = 0.05
 OURS = ["compiled", "loaded"]
 PEERS = ["egg", "egglog"]
 # `compiled` on two threads.
@@ -90,27 +92,26 @@ def measure(workload: Workload, settings: Settings) -> Outcome:
             (folder / IN_LOOP).mkdir()
             (folder / IN_LOOP / "input.mlir").write_text(translate.input_mlir(workload, True))
         runs: dict[str, list[Measurement]] = {engine: [] for engine in programs}
-        for engine in order_of_runs(list(programs), settings.repeat):
-            job: dict[str, object] = {
-                "folder": str(folder / IN_LOOP) if engine == IN_LOOP else scratch,
-                "iterations": workload.expected["iterations"],
-                "threads": 2 if engine == THREADED else settings.threads,
-                "extract": engine != IN_LOOP and (settings.extract or engine in OURS),
-                "match_limit": 1 << 40 if engine == BACKOFF else None,
-            }
-            runs[engine].append(run(programs[engine], job, engine, workload))
+        for turn in range(settings.repeat):
+            # What fresh memory costs can depend on the program that ran before.
+            for engine, program in list(programs.items())[:: -1 if turn % 2 else 1]:
+                job: dict[str, object] = {
+                    "folder": str(folder / IN_LOOP) if engine == IN_LOOP else scratch,
+                    "iterations": workload.expected["iterations"],
+                    "threads": 2 if engine == THREADED else settings.threads,
+                    "extract": engine != IN_LOOP and (settings.extract or engine in OURS),
+                    "match_limit": 1 << 40 if engine == BACKOFF else None,
+                }
+                measured = run(program, job, engine, workload)
+                if measured.seconds < SHORT_SECONDS:
+                    measured = run(program, job, engine, workload)
+                runs[engine].append(measured)
     faults = dict.fromkeys(mismatches(workload, runs))
     for fault in faults:
         print(f"{workload.name}: {fault}", file=sys.stderr)
     return Outcome(
         workload.name, workload.group, not faults, {it: fastest(runs[it]) for it in runs}
     )
-
-
-def order_of_runs(engines: list[str], repeat: int) -> list[str]:
-    """Each engine runs twice in a row, since a short run is slower after another program."""
-    turns = [min(2, repeat - done) for done in range(0, repeat, 2)]
-    return [engine for runs in turns for engine in engines for _ in range(runs)]
 
 
 def given_or_made(workload: Workload, name: str, make: Callable[[Workload], str]) -> str:
