@@ -12,7 +12,7 @@ from pathlib import Path
 from . import build, translate
 from .workload import BenchError, Workload
 
-# A shorter run is up to a twentieth slower after another program, so it only warms up for the next.
+# A shorter run may depend on the program before it, so it only warms up for the next.
 SHORT_SECONDS = 0.05
 OURS = ["compiled", "loaded"]
 PEERS = ["egg", "egglog"]
