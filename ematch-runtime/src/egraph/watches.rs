@@ -23,12 +23,15 @@ pub(super) struct Watches {
     first: Array<[u32; 2]>,
     /// A root, and the next link.
     links: Array<(NodeId, u32)>,
+    /// Whether the members of any class have been watched. Most conditions read only facts.
+    has_members: bool,
 }
 
 impl Watches {
     pub(super) fn clear(&mut self) {
         self.first.clear();
         self.links.clear();
+        self.has_members = false;
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -39,7 +42,8 @@ impl Watches {
 impl Graph {
     /// Has `root` count as changed when an aspect of a class of the last snapshot next changes.
     pub fn watch(&mut self, root: NodeId, class: ClassId, aspect: Aspect) {
-        let Watches { first, links } = &mut self.watches;
+        let Watches { first, links, has_members } = &mut self.watches;
+        *has_members |= aspect == Aspect::Members;
         if first.len() <= class.index() {
             first.resize(self.classes.len(), [END; 2]);
         }
@@ -64,12 +68,13 @@ impl Graph {
         if self.watches.is_empty() {
             return;
         }
-        let grown: Array<_> = self.changed_nodes().map(|node| self.class_of(node)).collect();
-        grown.iter().for_each(|&class| self.wake(class, Aspect::Members));
-        for &loser in self.changes.losers.clone().iter() {
-            self.wake(loser, Aspect::Facts);
-            self.wake(loser, Aspect::Members);
-            self.wake(self.find(loser), Aspect::Members);
+        let losers = self.changes.losers.clone();
+        if self.watches.has_members {
+            let grown = self.changed_nodes().map(|node| self.class_of(node));
+            let merged = losers.iter().flat_map(|&loser| [loser, self.find(loser)]);
+            let changed: Array<_> = grown.chain(merged).collect();
+            changed.iter().for_each(|&class| self.wake(class, Aspect::Members));
         }
+        losers.iter().for_each(|&loser| self.wake(loser, Aspect::Facts));
     }
 }
