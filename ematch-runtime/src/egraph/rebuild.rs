@@ -125,8 +125,7 @@ impl Graph {
     /// The position of the first node with a child that has lost a union.
     #[inline(always)]
     fn first_stale(&self, nodes: &[Node]) -> Option<usize> {
-        let is_root = |child: &ClassId| self.classes.is_root(*child);
-        let is_stale = |node: &Node| !(is_root(&node.children[0]) & is_root(&node.children[1]));
+        let is_stale = |node: &Node| !self.classes.are_roots(node.children);
         // The compiler unrolls the loop over each group, which halves the work for a node.
         let (groups, rest) = nodes.as_chunks::<8>();
         for (number, group) in groups.iter().enumerate() {

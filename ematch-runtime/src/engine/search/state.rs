@@ -159,13 +159,11 @@ impl<'a> Search<'a> {
     pub fn new(inputs: Inputs<'a>, mut store: Store<'a>, agenda: Agenda, log: &'a mut Log) -> Self {
         log.clear();
         let visits = store.visits_left();
-        let (has_scopes, batch) = match &store {
-            Store::Exclusive(.., applier) => (applier.graph().places().is_some(), applier.batch()),
-            Store::Shared(..) => (false, BATCH),
-        };
-        let records = match &mut store {
-            Store::Exclusive(_, memos, _) => take(&mut memos.records),
-            Store::Shared(_, memos, _) => memos.records.clone(),
+        let (records, has_scopes, batch) = match &mut store {
+            Store::Exclusive(_, memos, applier) => {
+                (take(&mut memos.records), applier.graph().places().is_some(), applier.batch())
+            }
+            Store::Shared(_, memos, _) => (memos.records.clone(), false, BATCH),
         };
         Self {
             records,
