@@ -6,6 +6,8 @@
 //! The functions are written as text, and split into tokens once. In a macro that is not optimised,
 //! that takes a fraction of the time of building them from tokens.
 
+use std::collections::BTreeSet;
+
 use ematch_runtime::egraph::{Kind, Side};
 use ematch_runtime::pattern::Branch;
 use ematch_runtime::pattern::pipeline::CompiledRules;
@@ -193,8 +195,12 @@ impl PlanWriter<'_> {
 
     fn each(&mut self, each: &Loop, branch: Branch) -> String {
         let (id, node, within, kind) = (branch.0, each.node, class(each.class), each.kind.0);
-        let is_innermost = !self.compiled.plan.has_loop_below(branch);
-        let around = if is_innermost { "newest" } else { "Search::OPEN" };
+        let below = self.compiled.plan.classes_below(branch, node);
+        let is_innermost = below.as_ref().is_some_and(BTreeSet::is_empty);
+        let around = below.map_or("Search::OPEN".into(), |classes| {
+            let with_class = |others, it| format!("{others}.max(s.newest({}))", class(it));
+            classes.into_iter().fold("newest".to_owned(), with_class)
+        });
         let members = match &each.probe {
             None => format!("s.members({id}, {within}, Kind({kind}), {around})"),
             Some((key, wanted)) => {

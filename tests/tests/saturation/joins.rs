@@ -64,3 +64,30 @@ fn a_cyclic_join_finds_exactly_the_triangles() {
         assert!(found > 0);
     }
 }
+
+#[test]
+fn a_late_edge_closes_a_triangle_in_whichever_class_it_arrives() {
+    let edge = |a, b| T::edge(T::n(a), T::n(b));
+    for rules in [&T as &dyn Rules, &loaded()] {
+        for late in 0..3 {
+            let mut graph = EGraph::new(&T);
+            let side = |from| edge(from, (from + 1) % 3);
+            let [first, second, third] = [0, 1, 2].map(|from| {
+                let others = (10..40).map(|n| edge(n, 100 + from));
+                one_class(&mut graph, others.chain((from != late).then(|| side(from))))
+            });
+            let root = graph.add(T::all(first, second, third)).unwrap();
+            let cycle = || T::cycle(T::n(0), T::n(1), T::n(2));
+
+            let optimizer = Optimizer::new(rules);
+            let mut session = graph.session(&optimizer);
+            assert_eq!(session.step().unwrap(), Some(Stop::Saturated));
+            assert_eq!(session.lookup(cycle()), None);
+
+            let closing = session.add(side(late)).unwrap();
+            session.union([first, second, third][late as usize], closing).unwrap();
+            session.step().unwrap();
+            assert_eq!(session.lookup(cycle()), Some(session.find(root)));
+        }
+    }
+}

@@ -107,7 +107,7 @@ impl Search<'_> {
         if self.defers() {
             let (nodes, inputs) = (nodes.iter().map(|&&it| it).collect(), inputs.into());
             self.defer(FoundMatch::Planned { planned, nodes, inputs });
-        } else if self.accept_nodes(planned, nodes) {
+        } else if self.accept(planned, nodes) {
             let rule = &self.inputs.tables.rules[planned];
             self.rule = rule.rule.index();
             let mut host = GraphHost::for_plan(self, Dependence::Program);

@@ -112,7 +112,9 @@ impl<'a> PlanMachine<'_, 'a> {
         if each.child.is_some_and(|it| !search.may_have_child(class, each.kind, self.class(it))) {
             return;
         }
-        let around = if each.is_innermost { newest } else { Search::OPEN };
+        let around = each.below.as_ref().map_or(Search::OPEN, |classes| {
+            classes.iter().fold(newest, |others, &it| others.max(search.newest(self.class(it))))
+        });
         let members = match each.probe {
             None => search.members(each.id, class, each.kind, around),
             Some((key, wanted)) => search.probe(
@@ -181,7 +183,7 @@ impl<'a> PlanMachine<'_, 'a> {
     #[inline(always)]
     fn apply(&mut self, search: &mut Search<'a>, apply: &Apply) {
         let &Apply { ref rewrite, ref actions, record, heads, short_key } = apply;
-        if !search.accept_nodes(rewrite.rule, &self.nodes[..rewrite.nodes]) {
+        if !search.accept(rewrite.rule, &self.nodes[..rewrite.nodes]) {
             return;
         }
         let key = rewrite.key[..short_key].iter().map(|&term| self.term(search, term));

@@ -57,7 +57,8 @@ pub(super) struct Each {
     /// A class that the probe wants as a child of the node itself.
     pub(super) child: Option<ClassRegister>,
     pub(super) shape: Option<usize>,
-    pub(super) is_innermost: bool,
+    /// The classes of the loops in it, unless some are not known ahead.
+    pub(super) below: Option<Box<[ClassRegister]>>,
 }
 
 #[derive(Debug)]
@@ -116,14 +117,13 @@ impl PlanProgram {
                     end: 0,
                 },
                 Step::Each(each) => {
-                    let (id, is_innermost, mut shape) =
-                        (branch.0, !plan.has_loop_below(branch), None);
+                    let (of_loop, mut shape) = (branch, None);
                     if let [(inner, &Step::If(Condition::Shape(_, only)))] =
                         plan.steps.below(branch).collect::<Vec<_>>()[..]
                     {
                         (branch, shape) = (inner, Some(only));
                     }
-                    Self::each(plan, id, each, shape, is_innermost)
+                    Self::each(plan, of_loop, each, shape)
                 }
                 Step::If(condition) => self.test(condition),
                 Step::Apply(rewrite) => Self::apply(plan, rewrite),
@@ -148,13 +148,7 @@ impl PlanProgram {
         }
     }
 
-    fn each(
-        plan: &Plan,
-        id: usize,
-        each: &Loop,
-        shape: Option<usize>,
-        is_innermost: bool,
-    ) -> PlanCode {
+    fn each(plan: &Plan, branch: Branch, each: &Loop, shape: Option<usize>) -> PlanCode {
         let &Loop { node, class, kind, .. } = each;
         let probe = each.probe.as_ref().map(|(key, classes)| {
             (
@@ -164,9 +158,11 @@ impl PlanProgram {
                 }),
             )
         });
+        let below = plan.classes_below(branch, node);
+        let below = below.map(|classes| classes.into_iter().map(ClassRegister::of).collect());
         let node = u8::try_from(node).expect("a planned pattern has fewer than 256 nodes");
         let child = plan.wanted_child(each).map(ClassRegister::of);
-        let each = Box::new(Each { id, node, kind, probe, child, shape, is_innermost });
+        let each = Box::new(Each { id: branch.0, node, kind, probe, child, shape, below });
         PlanCode::Each { class: ClassRegister::of(class), bit: kind.bit(), each, end: 0 }
     }
 

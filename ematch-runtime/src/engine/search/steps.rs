@@ -23,7 +23,7 @@ impl From<ClassId> for Id {
 }
 
 impl<'a> Search<'a> {
-    /// Stands for the stamp of a partial match that further loops may still make new.
+    /// Stands for the latest stamp in classes that are not known yet.
     pub const OPEN: Stamp = BANNED - 1;
 
     /// Whether a node has a shape.
@@ -66,6 +66,12 @@ impl<'a> Search<'a> {
         self.groups.kinds(class)
     }
 
+    /// The latest stamp of a class's nodes.
+    #[inline]
+    pub fn newest(&self, class: ClassId) -> Stamp {
+        self.groups.newest(class)
+    }
+
     /// Whether a class may hold a node of some kind that has this child. It spares most probes that
     /// would find nothing.
     #[inline]
@@ -79,7 +85,8 @@ impl<'a> Search<'a> {
         self.index.pair(class)
     }
 
-    /// The nodes for a loop to visit. `newest` is the latest stamp of the nodes around it.
+    /// The nodes for a loop to visit. `newest` is the latest stamp that the other nodes of its matches
+    /// can have.
     #[inline(never)]
     pub fn members(&mut self, id: usize, class: ClassId, kind: Kind, newest: Stamp) -> &'a [Entry] {
         if !self.may_be_new(id, class, newest) {
@@ -194,20 +201,10 @@ impl<'a> Search<'a> {
 
     /// Whether to apply a planned rule to a new match of these nodes.
     #[inline(always)]
-    pub fn accept<const N: usize>(&mut self, planned: usize, nodes: [&Entry; N]) -> bool {
-        // The copy puts the nodes in memory only where they are needed.
-        self.accepts_all() || self.begin_planned(planned, &{ nodes })
-    }
-
-    /// Likewise, for any number of nodes.
-    #[inline(always)]
-    pub(super) fn accept_nodes(&mut self, planned: usize, nodes: &[&Entry]) -> bool {
-        self.accepts_all() || self.begin_planned(planned, nodes)
-    }
-
-    #[inline(always)]
-    fn accepts_all(&self) -> bool {
-        (self.log.len() < self.batch) & !self.inputs.is_tracked
+    pub fn accept<'n>(&mut self, planned: usize, nodes: impl AsRef<[&'n Entry]>) -> bool {
+        let accepts_all = (self.log.len() < self.batch) & !self.inputs.is_tracked;
+        // The move puts an array of nodes in memory only where it is needed.
+        accepts_all || self.begin_planned(planned, { nodes }.as_ref())
     }
 
     /// The common case of a tracked search: the match is in the home scope, and is only counted.

@@ -14,7 +14,7 @@ pub use tables::{
     Template, Text,
 };
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Branch, Trie};
 use crate::ir::Attribute;
@@ -37,10 +37,21 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Whether there is a loop at any depth below a step.
-    pub fn has_loop_below(&self, branch: Branch) -> bool {
-        let mut below = self.steps.below(branch);
-        below.any(|(next, step)| matches!(step, Step::Each(_)) || self.has_loop_below(next))
+    /// The classes of the loops at any depth below a step, if the first `bound` nodes give them all.
+    /// Their stamps then tell ahead whether those loops can make a match new.
+    pub fn classes_below(&self, branch: Branch, bound: usize) -> Option<BTreeSet<Class>> {
+        let mut classes = BTreeSet::new();
+        for (next, step) in self.steps.below(branch) {
+            match *step {
+                Step::Each(Loop { class: Class::Child(node, _), .. }) if node >= bound => {
+                    return None;
+                }
+                Step::Each(Loop { class, .. }) => _ = classes.insert(class),
+                _ => {}
+            }
+            classes.extend(self.classes_below(next, bound)?);
+        }
+        Some(classes)
     }
 
     /// A class that a node must have as a child of its own to be found by a loop.
