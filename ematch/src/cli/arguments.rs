@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{ArgMatches, Command};
 use clap_complete::Shell;
 use ematch_runtime::ir::{Error, PrintOptions};
@@ -58,7 +59,7 @@ pub(super) fn parse(
         Ok(matches) => matches,
         Err(help) if !help.use_stderr() => return Ok(Request::Print(help.to_string())),
         Err(error) => {
-            to_stderr(error.to_string().trim_end());
+            to_stderr(with_tip_on_mlir_passes(error).to_string().trim_end());
             return Err(Stop::Reported);
         }
     };
@@ -66,6 +67,18 @@ pub(super) fn parse(
         Some(&shell) => Request::Print(completions(shell, whole())),
         None => Request::Run(Box::new(arguments(&matches, steps(&matches, &named, passes)?))),
     })
+}
+
+/// An unknown flag is likelier to be a pass of `mlir-opt` than the name of a file, as clap suggests.
+fn with_tip_on_mlir_passes(mut error: clap::Error) -> clap::Error {
+    let is_long_flag = |word: &ContextValue| word.to_string().starts_with("--");
+    if error.kind() == ErrorKind::UnknownArgument
+        && error.get(ContextKind::InvalidArg).is_some_and(is_long_flag)
+    {
+        let tip = "MLIR's own passes are not here: pipe the output to mlir-opt for them";
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    error
 }
 
 /// The name in `--name` or `--name=value`.

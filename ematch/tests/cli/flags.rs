@@ -57,6 +57,21 @@ error: '--pass-pipeline' cannot be used with the flags of single passes
 }
 
 #[test]
+fn a_pass_of_mlir_opt_gets_the_advice_to_pipe() {
+    assert_data_eq!(
+        run("ematch-opt in.mlir -canonicalize"),
+        str![[r#"
+error: unexpected argument '--canonicalize' found
+
+  tip: MLIR's own passes are not here: pipe the output to mlir-opt for them
+...
+[status 1]
+
+"#]]
+    );
+}
+
+#[test]
 fn faults_in_options_are_named() {
     let script = "
         ematch-opt -equivalence-extract=remove-graph
