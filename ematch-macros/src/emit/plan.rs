@@ -260,12 +260,12 @@ impl PlanWriter<'_> {
 
     fn apply(&self, rewrite: &Rewrite) -> String {
         let &Rewrite { rule, preparation, ref key, .. } = rewrite;
-        let Preparation { record, ref heads, ref same_types, short_key, .. } =
+        let Preparation { record, ref heads, ref same_types, short_key } =
             self.compiled.plan.tables.preparations[preparation];
         let actions = rewrite.actions.iter().enumerate().map(|(action, it)| match *it {
             Action::Add { head, children, into } => {
-                let head =
-                    head.map_or("HeadId::PAIR".into(), |head| format!("s.head({record}, {head})"));
+                let created = |head| format!("s.head({})", record.head(head));
+                let head = head.map_or("HeadId::PAIR".into(), created);
                 let (children, into) = (list(children.map(operand)), operand(into));
                 format!("let added{action} = s.add({head}, {children}, {into});")
             }
@@ -276,7 +276,7 @@ impl PlanWriter<'_> {
         if !heads.is_empty() || !same_types.is_empty() {
             let [short, whole] =
                 [&key[..short_key], key].map(|it| list(it.iter().copied().map(term)));
-            let is_prepared = format!("s.is_prepared(({record}, {}), [{short}])", heads.len());
+            let is_prepared = format!("s.is_prepared({record:?}, [{short}])");
             test += &format!(" && ({is_prepared} || s.prepare({rule}, {preparation}, &[{whole}]))");
         }
         format!("if {test} {{ let _rule = {name:?}; {} }}", actions.collect::<String>())

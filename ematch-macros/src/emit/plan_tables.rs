@@ -66,12 +66,12 @@ fn template(Template { name, operands, attributes, result, short_key }: &Templat
     )
 }
 
-fn preparation(Preparation { heads, same_types, key, short_key, record }: &Preparation) -> String {
+fn preparation(Preparation { heads, same_types, short_key, record }: &Preparation) -> String {
     let heads = list(heads, |(template, key)| format!("({template}, Borrowed(&{key:?}))"));
     let same_types = list(same_types, |[a, b]| format!("[{}, {}]", source(a), source(b)));
     format!(
-        "Preparation {{ heads: {heads}, same_types: {same_types}, key: {key}, \
-         short_key: {short_key}, record: {record} }}"
+        "Preparation {{ heads: {heads}, same_types: {same_types}, short_key: {short_key}, \
+         record: {record:?} }}"
     )
 }
 

@@ -44,8 +44,8 @@ pub mod plan {
     pub use crate::ir::Span;
     pub use crate::pattern::RewriterId;
     pub use crate::pattern::plan::{
-        Filling, PatternNode, PlannedRule, Preparation, Shape, Site, Slot, Sort, Source, Tables,
-        Template,
+        Filling, PatternNode, PlannedRule, Preparation, Record, Shape, Site, Slot, Sort, Source,
+        Tables, Template,
     };
 }
 

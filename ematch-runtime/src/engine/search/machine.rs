@@ -182,19 +182,19 @@ impl<'a> PlanMachine<'_, 'a> {
 
     #[inline(always)]
     fn apply(&mut self, search: &mut Search<'a>, apply: &Apply) {
-        let &Apply { ref rewrite, ref actions, record, heads, short_key } = apply;
+        let &Apply { ref rewrite, ref actions, record, short_key } = apply;
         if !search.accept(rewrite.rule, &self.nodes[..rewrite.nodes]) {
             return;
         }
         let key = rewrite.key[..short_key].iter().map(|&term| self.term(search, term));
-        if !(search.is_prepared((record, heads), key) || self.prepare(search, rewrite)) {
+        if !(search.is_prepared(record, key) || self.prepare(search, rewrite)) {
             return;
         }
         for (&(ref head, [left, right, into]), register) in actions.iter().zip(FIRST_ADDED..) {
             let [left, right, into] = [left, right, into].map(|it| self.class(it));
             let head = match *head {
                 HeadSource::Pair => HeadId::PAIR,
-                HeadSource::Created(head) => search.head(record, head),
+                HeadSource::Created(head) => search.head(record.head(head)),
                 HeadSource::Union => {
                     search.union([left, right]);
                     continue;

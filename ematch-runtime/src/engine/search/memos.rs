@@ -67,7 +67,7 @@ impl Memos {
         let memos = |count| std::iter::repeat_with(Memo::default).take(count).collect();
         Self {
             heads: memos(tables.templates.len()),
-            records: vec![0; tables.preparations.last().map_or(0, |last| last.words().end)],
+            records: vec![0; tables.preparations.last().map_or(0, |last| last.record.key().end)],
             calls: memos(tables.sites.len()),
             outputs: Vec::new(),
         }

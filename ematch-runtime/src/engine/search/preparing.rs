@@ -10,7 +10,7 @@ use super::{Id, Search, Store, create_head};
 use crate::egraph::{AttributeId, HeadId, TypeId};
 use crate::engine::Heads;
 use crate::ir::{Error, Name, Type};
-use crate::pattern::plan::{Preparation, Source, Template};
+use crate::pattern::plan::{Preparation, Record, Source, Template};
 use crate::rules::HeadView;
 
 /// The state of a record: it is empty, or holds for the same short key, or for the same whole key.
@@ -19,22 +19,24 @@ const FOR_SHORT_KEY: u32 = 1;
 const FOR_WHOLE_KEY: u32 = 2;
 
 impl Search<'_> {
-    /// Whether a record with so many heads holds for a short key.
+    /// Whether a record holds for a short key.
     #[inline(always)]
-    pub fn is_prepared(
-        &self,
-        (record, heads): (usize, usize),
-        key: impl IntoIterator<Item = Id, IntoIter: ExactSizeIterator>,
-    ) -> bool {
-        let key = key.into_iter();
-        let words = &self.records[record..record + 1 + heads + key.len()];
-        words[0] == FOR_SHORT_KEY && key.zip(&words[1 + heads..]).all(|(id, &last)| id.0 == last)
+    pub fn is_prepared(&self, record: Record, key: impl IntoIterator<Item = Id>) -> bool {
+        self.holds(record, FOR_SHORT_KEY, key)
     }
 
-    /// The head with this number in a record.
+    /// Whether a record has a state, and a key that starts with these ids.
     #[inline(always)]
-    pub fn head(&self, record: usize, number: usize) -> HeadId {
-        HeadId(self.records[record + 1 + number])
+    fn holds(&self, record: Record, state: u32, key: impl IntoIterator<Item = Id>) -> bool {
+        let last_key = &self.records[record.key()];
+        self.records[record.start] == state
+            && key.into_iter().zip(last_key).all(|(id, &last)| id.0 == last)
+    }
+
+    /// The head at a [position in a record](Record::head).
+    #[inline(always)]
+    pub fn head(&self, position: usize) -> HeadId {
+        HeadId(self.records[position])
     }
 
     /// Makes the record of a preparation hold for a whole key. If it returns `false` the match must be
@@ -43,32 +45,32 @@ impl Search<'_> {
     #[inline(never)]
     pub fn prepare(&mut self, planned: usize, number: usize, key: &[Id]) -> bool {
         let (tables, rows) = (self.inputs.tables, self.inputs.rows);
-        let preparation @ Preparation { record, heads, .. } = &tables.preparations[number];
-        let words = &mut self.records[preparation.words()];
-        let (state, last_key) = (words[0], &mut words[1 + heads.len()..]);
-        if state == FOR_WHOLE_KEY && key.iter().zip(&*last_key).all(|(id, &last)| id.0 == last) {
+        let Preparation { record, ref heads, ref same_types, short_key } =
+            tables.preparations[number];
+        if self.holds(record, FOR_WHOLE_KEY, key.iter().copied()) {
             return true;
         }
-        last_key.iter_mut().zip(key).for_each(|(last, id)| *last = id.0);
-        (words[0], self.rule) = (EMPTY, tables.rules[planned].rule.index());
+        self.records[record.key()].iter_mut().zip(key).for_each(|(last, id)| *last = id.0);
+        self.records[record.start] = EMPTY;
+        self.rule = tables.rules[planned].rule.index();
 
         let (mut known, mut admit_any) = (SmallVec::<[Id; 16]>::from_slice(key), true);
         for (number, (template, positions)) in heads.iter().enumerate() {
             let key: SmallVec<[Id; 8]> = positions.iter().map(|&it| known[it]).collect();
             let Some(head) = self.head_for(*template, &key) else { return false };
-            self.records[record + 1 + number] = head.0;
+            self.records[record.head(number)] = head.0;
             known.push(Id(self.heads().type_of(head).0));
             admit_any &= self.memos().heads[*template].admits_any_operands;
         }
-        for types in preparation.same_types.iter() {
+        for types in same_types.iter() {
             let [left, right] = types.map(|it| TypeId(rows.resolve(it, &known).0));
             if left != right {
                 self.fail_on_types(left, right);
                 return false;
             }
         }
-        let is_short = admit_any || preparation.short_key == key.len();
-        self.records[*record] = if is_short { FOR_SHORT_KEY } else { FOR_WHOLE_KEY };
+        let is_short = admit_any || short_key == key.len();
+        self.records[record.start] = if is_short { FOR_SHORT_KEY } else { FOR_WHOLE_KEY };
         true
     }
 

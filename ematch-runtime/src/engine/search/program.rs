@@ -6,7 +6,7 @@ use crate::egraph::Kind;
 use crate::pattern::Branch;
 use crate::pattern::plan::{
     Action, Argument, Class, Condition, Loop, MAX_ACTIONS, MAX_NODES, Operand, Plan, Preparation,
-    ROUNDS, Rewrite, Step,
+    ROUNDS, Record, Rewrite, Step,
 };
 
 /// The steps of a plan, ready to run.
@@ -64,9 +64,8 @@ pub(super) struct Each {
 #[derive(Debug)]
 pub(super) struct Apply {
     pub(super) rewrite: Rewrite,
-    /// Of its preparation: the record, how many heads it has, and the length of its short key.
-    pub(super) record: usize,
-    pub(super) heads: usize,
+    /// The record of its preparation, and the length of the short key.
+    pub(super) record: Record,
     pub(super) short_key: usize,
     /// The head of each action, and its children and the class that it joins.
     pub(super) actions: Vec<(HeadSource, [ClassRegister; 3])>,
@@ -196,10 +195,9 @@ impl PlanProgram {
                 (HeadSource::Union, [left, right, Operand::None].map(source))
             }
         });
-        let Preparation { record, ref heads, short_key, .. } =
-            plan.tables.preparations[rewrite.preparation];
-        let (actions, heads) = (actions.collect(), heads.len());
-        let apply = Box::new(Apply { rewrite: rewrite.clone(), record, heads, short_key, actions });
+        let Preparation { record, short_key, .. } = plan.tables.preparations[rewrite.preparation];
+        let actions = actions.collect();
+        let apply = Box::new(Apply { rewrite: rewrite.clone(), record, short_key, actions });
         PlanCode::Apply { rule: rewrite.rule as u32, apply }
     }
 }

@@ -61,10 +61,10 @@ pub(super) fn lines(queries: &[JoinQuery], layout: Layout) -> OrderedRules {
         lines.push(swapped);
     }
     let mut words = 0;
-    let place_record = |preparation| {
-        let placed = Preparation { record: words, ..preparation };
-        words = placed.words().end;
-        placed
+    let place_record = |mut preparation: Preparation| {
+        preparation.record.start = words;
+        words = preparation.record.key().end;
+        preparation
     };
     let tables = Tables {
         slots: rows.slots.into_iter().collect(),

@@ -1,7 +1,7 @@
 //! One key for all the heads and types that a right-hand side needs.
 
 use crate::hash::IndexSet;
-use crate::pattern::plan::{Preparation, Source, Template, Term};
+use crate::pattern::plan::{Preparation, Record, Source, Template, Term};
 
 /// What a right-hand side needs, in the terms of its match.
 #[derive(Default)]
@@ -33,9 +33,8 @@ impl Needs {
         let preparation = Preparation {
             heads: heads.collect(),
             same_types: self.same_types.iter().map(|types| types.map(source)).collect(),
-            key: key.len(),
             short_key,
-            record: 0,
+            record: Record { start: 0, head_count: self.heads.len(), key_len: key.len() },
         };
         (preparation, key.into_iter().collect())
     }

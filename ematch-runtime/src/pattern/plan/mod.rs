@@ -10,8 +10,8 @@ mod tables;
 
 pub use steps::{Action, Argument, Class, Condition, Loop, Operand, ROUNDS, Rewrite, Step, Term};
 pub use tables::{
-    Filling, List, PatternNode, PlannedRule, Preparation, Shape, Site, Slot, Sort, Source, Tables,
-    Template, Text,
+    Filling, List, PatternNode, PlannedRule, Preparation, Record, Shape, Site, Slot, Sort, Source,
+    Tables, Template, Text,
 };
 
 use std::collections::{BTreeMap, BTreeSet};

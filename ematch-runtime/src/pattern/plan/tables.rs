@@ -134,18 +134,36 @@ pub struct Preparation {
     pub heads: List<(usize, List<usize>)>,
     /// Types that it unites values of, which are an error unless equal.
     pub same_types: List<[Source; 2]>,
-    /// How many elements the key has.
-    pub key: usize,
-    /// How many of those, at its start, matter if each op admits any operands.
+    /// How many elements at the start of the key matter if each op admits any operands.
     pub short_key: usize,
-    /// Where its record starts among those of all preparations.
-    pub record: usize,
+    /// Where it keeps its last use.
+    pub record: Record,
 }
 
-impl Preparation {
-    /// Its record holds a state, and then the heads and the key of its last use.
-    pub fn words(&self) -> Range<usize> {
-        self.record..self.record + 1 + self.heads.len() + self.key
+/// The words in which a preparation keeps a state, and then the heads and the key of its last use.
+/// The records of a plan lie in one array.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Record {
+    /// The position of the state.
+    pub start: usize,
+    /// How many heads follow it.
+    pub head_count: usize,
+    /// How many elements the key has.
+    pub key_len: usize,
+}
+
+impl Record {
+    /// The position of the head with this number.
+    #[inline(always)]
+    pub fn head(self, number: usize) -> usize {
+        self.start + 1 + number
+    }
+
+    /// The positions of the key, with which the record ends.
+    #[inline(always)]
+    pub fn key(self) -> Range<usize> {
+        let first = self.head(self.head_count);
+        first..first + self.key_len
     }
 }
 
