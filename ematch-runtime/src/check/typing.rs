@@ -34,7 +34,7 @@ struct SlotInfo {
 /// The slots of a pattern.
 pub(super) struct TypeSlots<'a> {
     pattern: &'a Pattern,
-    /// What is known about each slot. The lowest of some equal ones has it for all.
+    /// What is known about each slot. Equal slots share the entry of the lowest among them.
     slots: Vec<SlotInfo>,
     equal: Partition<Slot>,
     /// For each variable: the types that it is, or has. Those of an op are its results'.

@@ -28,9 +28,9 @@ impl Node {
         self.head != HeadId::DEAD
     }
 
-    /// Comparing the children as arrays would pack them into one register first.
     #[inline(always)]
     pub(super) fn has_key(&self, (head, [left, right]): Key) -> bool {
+        // To compare the children as arrays is slower, since it packs them into one register first.
         self.head == head && self.children[0] == left && self.children[1] == right
     }
 }

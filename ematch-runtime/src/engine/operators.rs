@@ -71,7 +71,8 @@ impl Heads {
         Head::Op(OpHead { name: name.clone(), operands, properties, attributes, results })
     }
 
-    /// Interns the [head of](Self::head_of) an operator. That of an atom is not written out.
+    /// Interns the [head of](Self::head_of) an operator. An atom, such as a number, is kept as just
+    /// its op and payload.
     #[inline]
     pub(crate) fn intern_unchecked(&mut self, operator: &Operator, operands: usize) -> HeadId {
         match operator {

@@ -36,7 +36,7 @@ struct NodesByOp {
 }
 
 impl NodesByOp {
-    /// Lists the nodes that an index has come to know.
+    /// Lists the nodes up to the bound of an index.
     fn follow(mut self, index: &OpIndex, graph: &Graph) -> Self {
         self.lists.resize_with(index.ops.len(), Array::default);
         for id in (replace(&mut self.seen, index.node_bound)..index.node_bound).map(NodeId::at) {
@@ -49,7 +49,7 @@ impl NodesByOp {
 }
 
 impl OpIndex {
-    /// Lists the heads and nodes that are new.
+    /// Lists the new heads, and the new nodes too once a pattern has asked for nodes.
     #[inline]
     pub(super) fn update(&mut self, graph: &Graph, heads: &Heads, vocabulary: &Vocabulary) {
         for index in self.op_of_head.len()..heads.table().len() {

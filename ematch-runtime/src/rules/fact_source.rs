@@ -9,13 +9,13 @@ use crate::ir::Type;
 /// A node to make a fact from.
 #[derive(Clone, Copy, Debug)]
 pub struct FactSource {
-    /// The node, if it stands in an e-graph.
+    /// The node. Outside an e-graph nothing reads it.
     pub node: NodeId,
     /// Its class.
     pub class: Id,
     /// Its head, whose [meaning](SourceView::meaning) the view knows.
     pub head: HeadId,
-    /// Its operands, or with more than two the pair nodes that hold them.
+    /// Its operands, if it has at most two. Otherwise [the view](SourceView::operands) gives them.
     pub children: [Id; 2],
 }
 
@@ -28,21 +28,26 @@ pub enum Meaning<'a> {
     Unknown(&'a Type),
 }
 
-/// The e-graph of some sources, or what stands in for one.
+/// Tells an analysis about the nodes that it makes facts from: an e-graph, or a lone value.
 pub trait SourceView: ClassView {
-    /// What the sources with a head stand for.
+    /// What the nodes with a head stand for.
     fn meaning(&self, head: HeadId) -> Meaning<'_>;
 
-    /// The operands of a source with `count` of them.
+    /// The operands of a node with `count` of them.
     fn operands(&self, source: &FactSource, count: usize) -> SmallVec<[Id; 4]>;
 }
 
-/// One value that stands in no e-graph, and the classes of its operands.
-pub(super) struct LoneValue<'a>(pub(super) Meaning<'a>, pub(super) &'a [usize]);
+/// One value that stands in no e-graph.
+pub(super) struct LoneValue<'a> {
+    pub(super) meaning: Meaning<'a>,
+    /// The class of each operand.
+    pub(super) operands: &'a [usize],
+}
 
 impl LoneValue<'_> {
     pub(super) fn source(&self, class: usize) -> FactSource {
-        let children = [0, 1].map(|it| self.1.get(it).map_or(Id(ClassId::NONE), |&it| it.into()));
+        let children =
+            [0, 1].map(|it| self.operands.get(it).map_or(Id(ClassId::NONE), |&it| it.into()));
         let (node, head) = (NodeId::default(), HeadId::new(0, false));
         FactSource { node, class: class.into(), head, children }
     }
@@ -52,10 +57,10 @@ impl ClassView for LoneValue<'_> {}
 
 impl SourceView for LoneValue<'_> {
     fn meaning(&self, _: HeadId) -> Meaning<'_> {
-        self.0
+        self.meaning
     }
 
     fn operands(&self, _: &FactSource, _: usize) -> SmallVec<[Id; 4]> {
-        self.1.iter().map(|&it| it.into()).collect()
+        self.operands.iter().map(|&it| it.into()).collect()
     }
 }

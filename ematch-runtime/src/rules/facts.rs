@@ -14,7 +14,7 @@ use crate::egraph::{Array, HeadId};
 use crate::hash::HashMap;
 use crate::ir::Type;
 
-/// A batch of nodes has few heads, and the meanings of so many are kept at hand.
+/// The size of the cache of what heads mean. A batch of nodes has few different ones.
 const RECENT_HEADS: usize = 8;
 
 /// An analysis whose type is known only at run time. It is cheap to clone.
@@ -132,13 +132,13 @@ pub trait Facts: Send + Sync {
 
     /// Learns that a class, which stands in no e-graph, holds a value that is not looked into.
     fn learn_unknown(&mut self, class: usize, ty: &Type) {
-        let value = LoneValue(Meaning::Unknown(ty), &[]);
+        let value = LoneValue { meaning: Meaning::Unknown(ty), operands: &[] };
         self.learn_from(&value, &[value.source(class)]);
     }
 
     /// Learns that such a class holds an op, if all its operands have facts.
     fn learn(&mut self, class: usize, op: Description<'_>, operands: &[usize]) {
-        let value = LoneValue(Meaning::Op(op, operands.len()), operands);
+        let value = LoneValue { meaning: Meaning::Op(op, operands.len()), operands };
         self.learn_from(&value, &[value.source(class)]);
     }
 
@@ -200,7 +200,7 @@ impl<A: Analyzer + Send + Sync> FactTable<A> {
                 }
             }
         };
-        // With only this call the compiler inlines the analysis, and builds no `Node`.
+        // This is the only call of `make`, so the compiler inlines it and keeps the `Node` out of memory.
         Some(A::make(&self.analyzer, &Node { op, class, operands, operand_ids, graph }))
     }
 

@@ -91,12 +91,13 @@ pub(crate) fn enode<'g>(
 }
 
 /// The `count` operands under the children of a live node. Those children are canonical, since unions
-/// wait for a rebuild. One branch serves all ops with at most two.
+/// wait for a rebuild.
 #[inline(always)]
 pub(super) fn operands(graph: &Graph, children: [ClassId; 2], count: usize) -> SmallVec<[Id; 4]> {
     let [left, right] = children.map(Id);
     let nth = |index| Id(graph.operand(children, index, 3));
     let few = match count {
+        // Elements past `count` are ignored, so the usual counts share one well-predicted branch.
         ..=2 => [left, right, left, right],
         3 => [nth(0), nth(1), right, right],
         _ => return graph.operands(children, count).map(Id).collect(),

@@ -302,7 +302,7 @@ impl<'s, 'a> GraphHost<'s, 'a> {
         }
     }
 
-    /// Adds a node for each result of an op that has other than one.
+    /// Adds a node for each result of an op that does not have exactly one.
     fn add_projections(&mut self, head: HeadId, class: ClassId) -> Results {
         let types = self.heads().op(head).map(|op| op.results.clone()).unwrap_or_default();
         let project = |(index, ty)| {

@@ -203,7 +203,7 @@ impl<'a> Search<'a> {
     #[inline(always)]
     pub fn accept<'n>(&mut self, planned: usize, nodes: impl AsRef<[&'n Entry]>) -> bool {
         let accepts_all = (self.log.len() < self.batch) & !self.inputs.is_tracked;
-        // The move puts an array of nodes in memory only where it is needed.
+        // The braces copy the nodes, so only the slow path needs them in memory.
         accepts_all || self.begin_planned(planned, { nodes }.as_ref())
     }
 
