@@ -28,7 +28,8 @@ pub struct Memos {
 #[derive(Debug, Default)]
 pub(super) struct Memo {
     direct: Vec<u32>,
-    hashed: HashMap<SmallVec<[Id; 4]>, u32>,
+    /// A guard on tensors often reads five types, and meets a new key at every other match.
+    hashed: HashMap<SmallVec<[Id; 6]>, u32>,
     /// Whether a template's op has been found to admit any operands, so that its keys are short.
     pub(super) admits_any_operands: bool,
 }
