@@ -1,5 +1,7 @@
 //! What a description adds to an op that a rule creates.
 
+use smallvec::SmallVec;
+
 use super::{Arity, Dialects, OpDescription, SlotKind};
 use crate::ir::{Attribute, BODY, Body, Dictionary, Error, Module, Name, OpId, Type, ValueId};
 
@@ -34,7 +36,9 @@ impl Dialects {
             properties.insert(BODY, body.into());
         }
         let Some(description) = description else { return Ok((properties, discardable)) };
-        description.add_segment_sizes(&mut properties, own_operands, results);
+        if let Some((name, sizes)) = description.implied_sizes(&properties, own_operands, results) {
+            properties.insert(name, Attribute::dense_array(Type::integer(32), sizes.into_vec()));
+        }
         let is_divided =
             || description.ranges(SlotKind::Operand, own_operands, &properties).is_ok();
         if own_operands < operands && !is_divided() {
@@ -57,28 +61,25 @@ impl Module {
 }
 
 impl OpDescription {
-    /// Says how the operands are divided, unless the properties do or there are several ways. A group
-    /// of destinations has one operand for each result, and one other group may take the rest.
-    pub(super) fn add_segment_sizes(
+    /// The attribute that says how the operands are divided, unless the properties have it or there are
+    /// several ways. A group of destinations has one operand for each result, and one other group may
+    /// take the rest.
+    fn implied_sizes(
         &self,
-        properties: &mut Dictionary,
+        properties: &Dictionary,
         operands: usize,
         results: Option<usize>,
-    ) {
-        let Some(name) = self.sizes_name(SlotKind::Operand) else { return };
+    ) -> Option<(&str, SmallVec<[i128; 4]>)> {
+        let name = self.sizes_name(SlotKind::Operand).filter(|&it| properties.get(it).is_none())?;
         let destinations = self.result_rule.as_ref().and_then(|rule| rule.destinations());
         let sizes = self.operands.iter().enumerate().map(|(number, group)| match group.arity {
             Arity::One => Some(1),
             _ => (Some(number) == destinations).then(|| results.unwrap_or(1).max(1)),
         });
-        let sizes: Vec<_> = sizes.collect();
-        let open = sizes.iter().filter(|size| size.is_none()).count();
-        let rest = operands.checked_sub(sizes.iter().flatten().sum());
-        if let (Some(rest), None) = (rest.filter(|&it| it == 0 || open == 1), properties.get(name))
-        {
-            let sizes = sizes.into_iter().map(|size| size.unwrap_or(rest) as i32);
-            properties.insert(name, Attribute::i32_array(sizes));
-        }
+        let open = sizes.clone().filter(Option::is_none).count();
+        let rest = operands.checked_sub(sizes.clone().flatten().sum())?;
+        let sizes = sizes.map(|size| size.unwrap_or(rest) as i128);
+        (rest == 0 || open == 1).then(|| (name, sizes.collect()))
     }
 
     /// The result types of an op with these operands, which end in those that its body captures.
@@ -88,12 +89,15 @@ impl OpDescription {
         properties: &Dictionary,
     ) -> Option<Vec<Type>> {
         let captures = Body::among(properties).map_or(0, |body| body.captures().len());
-        let (operands, mut properties) =
-            (&operands[..operands.len().checked_sub(captures)?], properties.clone());
-        self.add_segment_sizes(&mut properties, operands.len(), None);
+        let count = operands.len().checked_sub(captures)?;
+        let ranges = match self.implied_sizes(properties, count, None) {
+            Some((name, sizes)) => self.ranges_of_sizes(SlotKind::Operand, count, (name, &sizes)),
+            None => self.ranges(SlotKind::Operand, count, properties),
+        };
+        let ranges = ranges.ok()?;
         match &self.result_rule {
-            Some(rule) => rule.apply(self, operands, &properties),
-            None => self.infer_results(operands, &properties),
+            Some(rule) => rule.apply(self, operands, ranges, properties),
+            None => self.infer_results(operands, ranges, properties),
         }
     }
 }

@@ -316,19 +316,11 @@ impl OpDescription {
     ) -> Result<Ranges, String> {
         let groups = self.groups(kind);
         if let Some(name) = self.sizes_name(kind) {
-            let ranges = stated_ranges(groups, total, properties.get(name))
-                .map_err(|fault| format!("attribute '{name}' {fault}"))?;
-            let differs = |pair: &&[usize]| ranges[pair[0]].len() != ranges[pair[1]].len();
-            return match self
-                .same_size
-                .windows(2)
-                .filter(|_| kind == SlotKind::Operand)
-                .find(differs)
-            {
-                Some(&[a, b]) => {
-                    Err(format!("expects as many '{}' as '{}'", groups[a].name, groups[b].name))
+            return match properties.get(name).map(Attribute::kind) {
+                Some(AttributeKind::DenseArray(ty, sizes)) if ty.integer_width() == Some(32) => {
+                    self.ranges_of_sizes(kind, total, (name, sizes))
                 }
-                _ => Ok(ranges),
+                _ => Err(format!("attribute '{name}' is required, as an `array<i32: …>`")),
             };
         }
         let arities = groups.iter().map(|group| match (kind, group.arity) {
@@ -346,6 +338,25 @@ impl OpDescription {
                 Some(_) => format!("expected {least} or more {noun}, but found {total}"),
             }
         })
+    }
+
+    /// Like [`ranges`](Self::ranges), given the name and the elements of the attribute with the sizes.
+    pub(super) fn ranges_of_sizes(
+        &self,
+        kind: SlotKind,
+        total: usize,
+        (name, sizes): (&str, &[i128]),
+    ) -> Result<Ranges, String> {
+        let groups = self.groups(kind);
+        let ranges = stated_ranges(groups, total, sizes)
+            .map_err(|fault| format!("attribute '{name}' {fault}"))?;
+        let differs = |pair: &&[usize]| ranges[pair[0]].len() != ranges[pair[1]].len();
+        match self.same_size.windows(2).filter(|_| kind == SlotKind::Operand).find(differs) {
+            Some(&[a, b]) => {
+                Err(format!("expects as many '{}' as '{}'", groups[a].name, groups[b].name))
+            }
+            _ => Ok(ranges),
+        }
     }
 }
 
@@ -380,15 +391,7 @@ pub(in crate::ir) fn divide(
     (start == total).then_some(ranges)
 }
 
-fn stated_ranges(
-    groups: &[ValueGroup],
-    total: usize,
-    sizes: Option<&Attribute>,
-) -> Result<Ranges, String> {
-    let sizes = match sizes.map(Attribute::kind) {
-        Some(AttributeKind::DenseArray(ty, sizes)) if ty.integer_width() == Some(32) => sizes,
-        _ => return Err("is required, as an `array<i32: …>`".into()),
-    };
+fn stated_ranges(groups: &[ValueGroup], total: usize, sizes: &[i128]) -> Result<Ranges, String> {
     if sizes.len() != groups.len() {
         return Err(format!("must have {} elements, but got {}", groups.len(), sizes.len()));
     }

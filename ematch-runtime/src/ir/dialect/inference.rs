@@ -8,6 +8,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::constraint::TypeConstraint;
+use super::description::Ranges;
 use super::type_functions::{Mapping, TypeFunction};
 use super::view::OpView;
 use super::{Arity, OpDescription, Slot, SlotKind, Trait};
@@ -215,9 +216,9 @@ impl OpDescription {
     pub(super) fn infer_results(
         &self,
         operands: &[Type],
+        ranges: Ranges,
         properties: &Dictionary,
     ) -> Option<Vec<Type>> {
-        let ranges = self.ranges(SlotKind::Operand, operands.len(), properties).ok()?;
         let mut typing = OpTyping::new(self);
         for (slot, range) in self.slots(SlotKind::Operand).zip(ranges) {
             typing.group(slot).types = Some(operands[range].into());

@@ -3,7 +3,8 @@
 //! Unlike a `types` rule, such a clause is not verified: a valid op on tensors may say more or less
 //! about the sizes of its result than follows from its operands.
 
-use super::{OpDescription, Slot, SlotKind};
+use super::description::Ranges;
+use super::{OpDescription, Slot};
 use crate::ir::shaped_types::dynamic_marker;
 use crate::ir::{Attribute, AttributeKind, Dictionary, Dimension, Shaped, Type, TypeKind, shapes};
 use Dimension::{Dynamic, Fixed};
@@ -60,9 +61,9 @@ impl ResultRule {
         &self,
         op: &OpDescription,
         operands: &[Type],
+        ranges: Ranges,
         properties: &Dictionary,
     ) -> Option<Vec<Type>> {
-        let ranges = op.ranges(SlotKind::Operand, operands.len(), properties).ok()?;
         let (groups, named) =
             self.arguments.split_at(self.arguments.len() - self.function.properties);
         let types = groups.iter().flat_map(|slot| &operands[ranges[slot.index].clone()]);
