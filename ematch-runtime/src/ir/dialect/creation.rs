@@ -37,7 +37,7 @@ impl Dialects {
         }
         let Some(description) = description else { return Ok((properties, discardable)) };
         if let Some((name, sizes)) = description.implied_sizes(&properties, own_operands, results) {
-            properties.insert(name, Attribute::dense_array(Type::integer(32), sizes.into_vec()));
+            properties.insert(name, Attribute::i32_array(sizes.into_iter().map(|it| it as i32)));
         }
         let is_divided =
             || description.ranges(SlotKind::Operand, own_operands, &properties).is_ok();
