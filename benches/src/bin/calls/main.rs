@@ -3,6 +3,8 @@
 //! Both get the same work. The two take turns, and the fastest round of each counts. Each side of a
 //! case also returns a checksum of what it found, and the two must agree.
 
+mod sums;
+
 use std::fmt::Write;
 use std::hint::black_box;
 use std::process::ExitCode;
@@ -367,7 +369,7 @@ fn load_rules<L: Library>() -> Round {
 /// A name, the number of calls in a round, and a round of ematch and of egg.
 type Case = (&'static str, usize, [fn() -> Round; 2]);
 
-const CASES: [Case; 10] = [
+const CASES: [Case; 13] = [
     ("add", NODES - LEAVES, [add::<Ours>, add::<EggGraph>]),
     ("add a number", NODES, [add_numbers::<Ours>, add_numbers::<EggGraph>]),
     ("lookup", NODES - LEAVES, [lookup::<Ours>, lookup::<EggGraph>]),
@@ -378,6 +380,9 @@ const CASES: [Case; 10] = [
     ("a tiny graph", 2000, [tiny_graphs::<Ours>, tiny_graphs::<EggGraph>]),
     ("read a rule, of 500", 500, [read_rules::<Ours>, read_rules::<EggGraph>]),
     ("load a rule, of 500, and run it once", 500, [load_rules::<Ours>, load_rules::<EggGraph>]),
+    ("rule with a condition on facts", sums::NODES, [sums::on_facts, sums::egg_on_facts]),
+    ("rule with a condition on nodes", sums::NODES, [sums::on_nodes, sums::egg_on_nodes]),
+    ("rule with a right side in Rust", sums::NODES, [sums::in_rust, sums::egg_in_rust]),
 ];
 
 fn main() -> ExitCode {
