@@ -245,7 +245,12 @@ impl Steps<'_> {
 
     fn call(&self, role: Role, call: &Call) -> TokenStream {
         let number = self.natives.number(role, &call.name).expect("every call was given a native");
-        let arguments = items(&call.arguments);
+        let mut arguments = items(&call.arguments);
+        if call.arguments.iter().all(|&it| matches!(self.vars[it], Kind::Value | Kind::Operation)) {
+            // These own nothing, which the compiler no longer knows after the call.
+            let names = call.arguments.iter().copied().map(variable);
+            arguments = quote!(&*ManuallyDrop::new([#(item(#names)),*]));
+        }
         quote!(m.call(#number, #arguments)?)
     }
 

@@ -303,7 +303,15 @@ impl Index {
     }
 
     /// Where a node stands, given its entry or a copy of that.
+    #[inline]
     pub fn position(&self, entry: &Entry) -> usize {
+        let bytes = std::ptr::from_ref(entry).addr().wrapping_sub(self.entries.as_ptr().addr());
+        Some(bytes / size_of::<Entry>())
+            .filter(|&position| position < self.written)
+            .unwrap_or_else(|| self.position_of_copy(entry))
+    }
+
+    fn position_of_copy(&self, entry: &Entry) -> usize {
         let rank = |entry: &Entry| (entry.kind().bit(), entry.node);
         let before = self.members(entry.class).partition_point(|it| rank(it) < rank(entry));
         self.positions(entry.class).start + before

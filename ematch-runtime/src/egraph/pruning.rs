@@ -18,6 +18,12 @@ impl Graph {
         self.note_change(node);
     }
 
+    /// Whether [`hide`](Self::hide) has ever been called.
+    #[inline]
+    pub fn has_hidden_nodes(&self) -> bool {
+        !self.hidden_by_analysis.is_empty()
+    }
+
     /// Whether [`hide`](Self::hide) was called for a node.
     #[inline]
     pub fn is_hidden_by_analysis(&self, node: NodeId) -> bool {

@@ -41,6 +41,7 @@ impl Watches {
 
 impl Graph {
     /// Has `root` count as changed when an aspect of a class of the last snapshot next changes.
+    #[inline]
     pub fn watch(&mut self, root: NodeId, class: ClassId, aspect: Aspect) {
         let Watches { first, links, has_members } = &mut self.watches;
         *has_members |= aspect == Aspect::Members;

@@ -84,6 +84,9 @@ pub struct Heads {
     faults: HashMap<TypedHead, Option<Arc<str>>>,
     /// The valid ops that rules in Rust and analyses have asked for.
     pub(super) requested_ops: IndexMap<StoredRequest, HeadId>,
+    /// Those of a language that need no check, by the address of their declaration and their
+    /// number of operands.
+    pub(super) plain_ops: HashMap<(usize, usize), HeadId>,
     undescribed: UndescribedProperties,
 }
 
@@ -100,6 +103,7 @@ impl Heads {
             attributes: IndexSet::default(),
             faults: HashMap::default(),
             requested_ops: IndexMap::default(),
+            plain_ops: HashMap::default(),
             undescribed: UndescribedProperties::default(),
         };
         heads.intern(Head::Pair);
@@ -240,6 +244,7 @@ impl Heads {
     }
 
     /// The op that a head is, if it is one.
+    #[inline]
     pub fn op(&self, head: HeadId) -> Option<&OpHead> {
         self.get(head).as_op()
     }

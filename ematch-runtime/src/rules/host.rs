@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{Dependence, Item};
+use super::{Dependence, Id, Item, OpSignature};
 use crate::ir::{Attribute, AttributeKind, Dialects, Error, Name, Trait, Type};
 use crate::pattern::RewriterId;
 
@@ -83,6 +83,14 @@ pub struct Creation<'a> {
     pub result_types: Option<&'a [Type]>,
 }
 
+impl<'a> Creation<'a> {
+    /// An op of a language, with no payload and the default type.
+    pub(crate) fn plain(op: &'static OpSignature, operands: &'a [Value]) -> Self {
+        let result_types = Some(std::slice::from_ref(op.term_type()));
+        Self { name: op.shared_name(), operands, attributes: &[], result_types }
+    }
+}
+
 /// Rules in a form that runs: bytecode with its registers, or generated Rust.
 pub trait Matcher: Send {
     /// Finds every match at `root` and offers it to [`Host::record_match`]. One that is accepted
@@ -132,6 +140,17 @@ pub trait Host {
     /// Creates an op at the root of the match. An e-graph returns the equal op if it has one.
     fn create(&mut self, new: Creation<'_>) -> Result<Op, Error>;
 
+    /// Creates an op of a language, with no payload and the default type, and gives its value.
+    fn create_plain(
+        &mut self,
+        op: &'static OpSignature,
+        operands: &[Value],
+    ) -> Result<Value, Error> {
+        let created = self.create(Creation::plain(op, operands))?;
+        let result = self.value(created, Side::Results, 0).expect("it was given one result type");
+        Ok(self.class_result(result))
+    }
+
     /// States that two values are equal. Their types must be.
     fn union(&mut self, left: Value, right: Value) -> Result<(), Error>;
 
@@ -159,6 +178,18 @@ pub trait Host {
     /// Appends the members of a class; for any other value, that value.
     fn class_values(&self, value: Value, members: &mut Values) {
         members.push(value);
+    }
+
+    /// Visits the op of each member of a class whose operands all have ids, with its name and those.
+    fn each_op(&self, class: Id, visit: &mut dyn FnMut(Op, &str, &[Id])) {
+        let mut members = Values::new();
+        self.class_values(class.into(), &mut members);
+        for op in members.into_iter().filter_map(|member| self.defining_op(member)) {
+            let operand = |index| Id::of_value(self.value(op, Side::Operands, index)?);
+            let operands: Option<Vec<_>> =
+                (0..self.count(op, Side::Operands)).map(operand).collect();
+            operands.inspect(|operands| visit(op, self.name(op), operands));
+        }
     }
 
     /// The class of a member; for any other value, that value.

@@ -4,7 +4,7 @@ use super::{Kind, Outcome};
 use crate::arith::Scalar;
 use crate::ir::{Attribute, Error, Type};
 use crate::rules::spelt::{as_type, number_type};
-use crate::rules::{Context, FromItem, IntoItem, Item, Op, Side, Value};
+use crate::rules::{Context, FromItem, IntoItem, Item, Op, Side, Value, Values};
 
 /// Runs the body of a native, in which `?` on an `Option` gives up the match.
 #[inline]
@@ -185,33 +185,34 @@ pub fn computed_type(value: impl ComputedType) -> Option<Type> {
 #[doc(hidden)]
 pub trait Replacement {
     /// The values that take the place of the op's results.
-    fn values(self, cx: &mut Context<'_>) -> Option<Vec<Value>>;
+    fn values(self, cx: &mut Context<'_>) -> Option<Values>;
 }
 
 #[diagnostic::do_not_recommend]
 impl Replacement for Value {
-    fn values(self, _: &mut Context<'_>) -> Option<Vec<Value>> {
-        Some(vec![self])
+    #[inline]
+    fn values(self, _: &mut Context<'_>) -> Option<Values> {
+        Some(Values::from_slice(&[self]))
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl Replacement for Vec<Value> {
-    fn values(self, _: &mut Context<'_>) -> Option<Vec<Value>> {
-        Some(self)
+    fn values(self, _: &mut Context<'_>) -> Option<Values> {
+        Some(self.into())
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl Replacement for Op {
-    fn values(self, cx: &mut Context<'_>) -> Option<Vec<Value>> {
-        Some(cx.host().values(self, Side::Results).into_vec())
+    fn values(self, cx: &mut Context<'_>) -> Option<Values> {
+        Some(cx.host().values(self, Side::Results))
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Replacement> Replacement for Option<T> {
-    fn values(self, cx: &mut Context<'_>) -> Option<Vec<Value>> {
+    fn values(self, cx: &mut Context<'_>) -> Option<Values> {
         self?.values(cx)
     }
 }

@@ -17,11 +17,17 @@ use crate::rules::{
 };
 
 /// A variable, as natives and rewriters are passed it.
+#[inline(always)]
 pub fn item<T: IntoItem + Clone>(variable: &Option<T>) -> Item {
-    variable.clone().and_then(|value| value.into_item(None)).unwrap_or(Item::Null)
+    // `unwrap_or` would build a null each time, and call its drop.
+    match variable.clone().and_then(|value| value.into_item(None)) {
+        Some(item) => item,
+        None => Item::Null,
+    }
 }
 
 /// One of the results of a native, or of the inputs of a rewriter.
+#[inline(always)]
 pub fn get<T: FromItem>(items: &[Item], index: usize) -> Option<T> {
     T::from_item(items.get(index)?)
 }
@@ -133,6 +139,7 @@ impl HostSearch<'_> {
         Some(self.host.representative((*value)?))
     }
 
+    #[inline]
     pub fn class_result(&self, value: &Option<Value>) -> Option<Value> {
         Some(self.host.class_result((*value)?))
     }
@@ -157,6 +164,7 @@ impl HostSearch<'_> {
 /// Calls and changes.
 impl HostSearch<'_> {
     /// The results of a native, or `None` if it found no match.
+    #[inline]
     pub fn call(&mut self, native: usize, arguments: &[Item]) -> Result<Option<Items>, Error> {
         let mut results = Items::new();
         self.host.note_call(self.table.natives[native].2);

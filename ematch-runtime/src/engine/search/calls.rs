@@ -74,7 +74,6 @@ impl Search<'_> {
         if !is_memoised {
             host.watch_reads(matches!(outcome, Ok(true)));
         }
-        drop(host);
         match outcome {
             Ok(false) if !is_memoised => return false,
             Ok(true) if !is_memoised && items.is_empty() && results.is_empty() => return true,
@@ -116,7 +115,6 @@ impl Search<'_> {
             let outcome =
                 host.with_items(inputs, |host, items| rewriters.rewrite(host, rule.rule, items));
             host.watch_reads(matches!(outcome, Ok(true)));
-            drop(host);
             outcome.err().into_iter().for_each(|error| self.fail(error));
         }
         self.rewriters = Some(rewriters);

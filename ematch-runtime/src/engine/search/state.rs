@@ -5,6 +5,7 @@ use std::mem::take;
 use smallvec::SmallVec;
 
 use super::applier::BATCH;
+use super::host::{Created, Reads};
 use super::rows::RowsView;
 use super::{Agenda, Applier, BANNED, Budget, Log, Memos, RootFilter, Rows, Stop};
 use crate::egraph::{
@@ -135,6 +136,9 @@ pub struct Search<'a> {
     pub(super) records: Vec<u32>,
     /// The rewriters that the plan calls. Only a search with an exclusive store has them.
     pub(crate) rewriters: Option<&'a mut dyn Matcher>,
+    /// What the Rust that is running has created and read. Their memory serves the next call.
+    pub(super) created: Created,
+    pub(super) reads: Reads,
     /// The length of the log at which it is next flushed. It is 0 once the search has stopped.
     pub(super) batch: usize,
     /// The visits until the clock is next read.
@@ -173,6 +177,8 @@ impl<'a> Search<'a> {
             rows: RowsView::new(inputs.rows),
             recent_tables: [None; RECENT_TABLES],
             rewriters: None,
+            created: Created::default(),
+            reads: Reads::default(),
             has_scopes,
             batch,
             has_stopped: matches!(&store, Store::Exclusive(.., it) if it.stop().is_some()),

@@ -38,6 +38,7 @@ impl<'a> Search<'a> {
     }
 
     /// A node as the argument of a native or a rewriter.
+    #[inline]
     pub fn node(&self, node: &Entry) -> Id {
         Id(self.index.position(node) as u32)
     }

@@ -1,9 +1,6 @@
 //! Which classes the ops that a rewriter has created are in, while they may still wait in a log.
 
-use smallvec::SmallVec;
-
 use crate::egraph::{ClassId, Graph, HeadId, Key, fold_operands};
-use crate::engine::{Head, Heads};
 use crate::hash::IndexSet;
 
 /// Gives a node the canonical class that the graph has for it, or else a number beyond all classes.
@@ -18,22 +15,11 @@ impl<'g> ValueNumbers<'g> {
         Self { graph, absent: IndexSet::default() }
     }
 
-    /// The number of each result of an op.
-    pub(super) fn results(
-        &mut self,
-        heads: &Heads,
-        head: HeadId,
-        operands: &[ClassId],
-    ) -> SmallVec<[ClassId; 1]> {
+    /// The number of a node with any number of operands.
+    pub(super) fn op(&mut self, head: HeadId, operands: &[ClassId]) -> ClassId {
         let children =
             fold_operands(operands, ClassId::NONE, &mut |pair| self.node(HeadId::PAIR, pair));
-        let class = self.node(head, children);
-        let Some(op) = heads.op(head).filter(|_| head.is_hidden()) else { return [class].into() };
-        let project = |(index, ty): (usize, &crate::ir::Type)| {
-            let head = heads.find(&Head::Projection(index, ty.clone()));
-            self.node(head.expect("creating an op interns its projections"), [class, ClassId::NONE])
-        };
-        op.results.iter().enumerate().map(project).collect()
+        self.node(head, children)
     }
 
     fn node(&mut self, head: HeadId, children: [ClassId; 2]) -> ClassId {

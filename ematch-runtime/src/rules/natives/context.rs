@@ -29,7 +29,13 @@ impl<'a> Context<'a> {
         Self { host }
     }
 
+    #[inline]
     pub(crate) fn host(&mut self) -> &mut dyn Host {
+        self.host
+    }
+
+    #[inline]
+    pub(crate) fn shared_host(&self) -> &dyn Host {
         self.host
     }
 
@@ -140,6 +146,7 @@ impl<'a> Context<'a> {
     /// # Errors
     /// Outside a rule's right-hand side, if the op or a value has been erased, and unless there is
     /// one value for each result. In an e-graph, also if their types differ.
+    #[inline]
     pub fn replace(&mut self, op: Op, values: &[Value]) -> Result<(), Error> {
         self.host.replace(op, values)
     }

@@ -97,6 +97,7 @@ macro_rules! handle {
         impl IntoItem for $ty {
             const KIND: Kind = Kind::$kind;
 
+            #[inline]
             fn into_item(self, _: Option<&Type>) -> Option<Item> {
                 Some(Item::$kind(self.into()))
             }

@@ -4,6 +4,9 @@ use super::{Id, Label, Language, Operator, Term};
 use crate::ir::Error;
 use crate::rules::{Context, Creation, Side, Value};
 
+/// Few classes have more members than this.
+const USUAL_MEMBERS: usize = 16;
+
 impl Context<'_> {
     /// Creates the ops of a term, whose leaves may be values of the match, and gives its value.
     ///
@@ -12,10 +15,13 @@ impl Context<'_> {
     pub fn add(&mut self, term: impl Into<Term>) -> Result<Value, Error> {
         term.into().try_fold(
             #[inline(always)]
-            |term, operands: &[Value]| match term.label() {
-                Label::Op(operator) => self.add_op(operator, operands),
-                Label::Class(id) => Ok(id.into()),
-                Label::Value(value) => Ok(value),
+            |term, operands: &[Value]| match term.plain_op() {
+                Some(op) => self.host().create_plain(op, operands),
+                None => match term.label() {
+                    Label::Op(operator) => self.add_op(operator, operands),
+                    Label::Class(id) => Ok(id.into()),
+                    Label::Value(value) => Ok(value),
+                },
             },
         )
     }
@@ -42,13 +48,14 @@ impl Context<'_> {
     ///
     /// A value that this match has created has none yet.
     pub fn nodes<L: Language>(&self, value: impl Into<Value>) -> Vec<L> {
-        let decode = |op| {
-            let operands = self.operands(op).into_iter().map(Id::of_value);
-            let operands: smallvec::SmallVec<[Id; 4]> = operands.collect::<Option<_>>()?;
-            L::decode(self.name(op), &|name| self.attribute(op, name), &operands)
-        };
-        let ops = Id::of_value(value.into()).map(|class| self.defining_ops(class.into()));
-        ops.into_iter().flatten().filter_map(decode).collect()
+        let Some(class) = Id::of_value(value.into()) else { return Vec::new() };
+        let mut nodes = Vec::with_capacity(USUAL_MEMBERS);
+        self.shared_host().each_op(class, &mut |op, name, operands| {
+            if let Some(node) = L::decode(name, &|name| self.attribute(op, name), operands) {
+                nodes.push(node);
+            }
+        });
+        nodes
     }
 }
 

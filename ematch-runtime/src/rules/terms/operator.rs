@@ -31,11 +31,15 @@ pub enum Operator {
 }
 
 impl Operator {
+    #[inline(always)]
     pub(crate) fn declared(
         op: &'static OpSignature,
-        payload: impl IntoIterator<Item = Attribute>,
+        attributes: impl IntoIterator<Item = Attribute>,
     ) -> Self {
-        Self::Declared { op, payload: payload.into_iter().collect(), ty: None }
+        // Unlike `collect`, this leaves no code at all for an empty array.
+        let mut payload = SmallVec::new();
+        attributes.into_iter().for_each(|attribute| payload.push(attribute));
+        Self::Declared { op, payload, ty: None }
     }
 
     pub(crate) fn name(&self) -> &str {

@@ -47,6 +47,7 @@ impl From<usize> for Id {
 
 /// A class as the `Context` of a rule on that e-graph knows it.
 impl From<Id> for Value {
+    #[inline]
     fn from(id: Id) -> Self {
         Self::from_bits(id.0.0.into())
     }
@@ -54,6 +55,7 @@ impl From<Id> for Value {
 
 impl Id {
     /// The class that a value of a rule on an e-graph is, unless the rule has just created it.
+    #[inline]
     pub(crate) fn of_value(value: Value) -> Option<Self> {
         u32::try_from(value.bits()).ok().map(|bits| Self(ClassId(bits)))
     }
@@ -77,25 +79,52 @@ enum Repr {
     Tree(Arc<TermNode>),
 }
 
-/// A declared op with no payload, on at most two classes. That is what most calls of `add` and
-/// `lookup` are given, so it takes no allocation.
+/// A declared op with no payload, on a few classes or on a few values. That is what most calls of
+/// `add` and `lookup` are given, and what the terms of rules end in, so it takes no allocation.
 #[derive(Clone)]
 struct FlatTerm {
     op: &'static OpSignature,
     /// Padded with [`ClassId::NONE`].
-    children: [ClassId; 2],
-    count: usize,
-    /// The children as terms, once [`Term::operands`] has asked for them.
-    operands: OnceLock<Box<[Term; 2]>>,
+    leaves: [Value; FEW_OPERANDS],
+    count: u8,
+    /// Whether the leaves were given as ids.
+    has_ids: bool,
+    /// The leaves as terms, once [`Term::operands`] has asked for them.
+    operands: OnceLock<Box<[Term; FEW_OPERANDS]>>,
+}
+
+const FEW_OPERANDS: usize = 3;
+
+impl FlatTerm {
+    #[inline(always)]
+    fn new(op: &'static OpSignature, operands: &[Term]) -> Option<Self> {
+        let has_ids = !matches!(operands.first(), Some(Term(Repr::Value(_))));
+        let mut leaves = [Id(ClassId::NONE).into(); FEW_OPERANDS];
+        for (leaf, operand) in leaves.get_mut(..operands.len())?.iter_mut().zip(operands) {
+            *leaf = match operand.0 {
+                Repr::Class(id) if has_ids => id.into(),
+                Repr::Value(value) if !has_ids => value,
+                _ => return None,
+            };
+        }
+        Some(Self { op, leaves, count: operands.len() as u8, has_ids, operands: OnceLock::new() })
+    }
+
+    #[inline(always)]
+    fn term_of(&self, leaf: Value) -> Term {
+        Id::of_value(leaf).filter(|_| self.has_ids).map_or(Term(Repr::Value(leaf)), Term::from)
+    }
 }
 
 struct TermNode {
     operator: Operator,
     operands: Operands,
+    /// The most nodes of this type on a path down from this one. It stops at 255.
+    height: u8,
 }
 
 /// Most ops have few operands, and then take one allocation.
-type Operands = SmallVec<[Term; 3]>;
+type Operands = SmallVec<[Term; FEW_OPERANDS]>;
 
 /// What stands at the top of a term.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -105,8 +134,8 @@ pub(crate) enum Label<'t> {
     Value(Value),
 }
 
-/// How deep [`Term::try_fold`] recurses before it goes on with a stack on the heap.
-const MAX_RECURSION: usize = 16;
+/// A higher term is folded and dropped with a stack on the heap, since recursion could overflow.
+const MAX_RECURSION: u8 = 16;
 
 /// Builds a term of a declared op. Generated constructors call it.
 #[doc(hidden)]
@@ -117,26 +146,31 @@ pub fn declared_term<const PAYLOADS: usize>(
     payload: [Attribute; PAYLOADS],
     operands: impl AsRef<[Term]> + IntoIterator<Item = Term>,
 ) -> Term {
-    let class = |term: &Term| if let Repr::Class(id) = term.0 { Some(id.0) } else { None };
-    let (count, none) = (operands.as_ref().len(), Some(ClassId::NONE));
-    let children = [0, 1].map(|index| operands.as_ref().get(index).map_or(none, class));
-    match children {
-        [Some(left), Some(right)] if PAYLOADS == 0 && count <= 2 => {
-            let (children, operands) = ([left, right], OnceLock::new());
-            Term(Repr::Flat(FlatTerm { op, children, count, operands }))
-        }
-        _ => Term::new(Operator::declared(op, payload), operands),
+    if let Some(flat) = FlatTerm::new(op, operands.as_ref()).filter(|_| PAYLOADS == 0) {
+        return Term(Repr::Flat(flat));
     }
+    let (count, mut operands) = (operands.as_ref().len(), operands.into_iter());
+    if count > FEW_OPERANDS {
+        return Term::new(Operator::declared(op, payload), operands);
+    }
+    // This moves each operand once, and collecting them three times.
+    let mut next = || operands.next().unwrap_or_else(|| Id(ClassId::NONE).into());
+    let few = Operands::from_buf_and_len([next(), next(), next()], count);
+    Term::on(Operator::declared(op, payload), few)
 }
 
 impl Term {
-    #[inline]
     pub(crate) fn new(operator: Operator, operands: impl IntoIterator<Item = Self>) -> Self {
-        let operands = Operands::from_iter(operands);
-        if operands.is_empty() {
+        Self::on(operator, operands.into_iter().collect())
+    }
+
+    #[inline(always)]
+    fn on(operator: Operator, operands: Operands) -> Self {
+        let height = |term: &Self| if let Repr::Tree(node) = &term.0 { node.height } else { 0 };
+        let Some(below) = operands.iter().map(height).max() else {
             return Self(Repr::Leaf(operator));
-        }
-        Self(Repr::Tree(Arc::new(TermNode { operator, operands })))
+        };
+        Self(Repr::Tree(Arc::new(TermNode { operator, operands, height: below.saturating_add(1) })))
     }
 
     pub(crate) fn parse_in(vocabulary: &Vocabulary, text: &str) -> Result<Self, Error> {
@@ -195,8 +229,9 @@ impl Term {
     pub fn operands(&self) -> &[Self] {
         match &self.0 {
             Repr::Tree(node) => &node.operands,
-            Repr::Flat(FlatTerm { children, count: count @ 1.., operands, .. }) => {
-                &operands.get_or_init(|| Box::new(children.map(|it| Id(it).into())))[..*count]
+            Repr::Flat(flat @ FlatTerm { count: count @ 1.., operands, .. }) => {
+                let terms = || Box::new(flat.leaves.map(|leaf| flat.term_of(leaf)));
+                &operands.get_or_init(terms)[..usize::from(*count)]
             }
             _ => &[],
         }
@@ -217,6 +252,7 @@ impl Term {
         self.operator()?.ty()
     }
 
+    #[inline(always)]
     pub(crate) fn label(&self) -> Label<'_> {
         match &self.0 {
             Repr::Class(id) => Label::Class(*id),
@@ -231,16 +267,31 @@ impl Term {
         if let Label::Op(operator) = self.label() { Some(operator) } else { None }
     }
 
-    /// The op, its two children and its number of operands, if the term is one plain op on classes.
-    #[inline]
-    pub(crate) fn as_flat(&self) -> Option<(&'static OpSignature, [ClassId; 2], usize)> {
+    /// The outermost op, if it is *plain*: declared, with no payload and the default type.
+    #[inline(always)]
+    pub(crate) fn plain_op(&self) -> Option<&'static OpSignature> {
         match &self.0 {
-            Repr::Flat(flat) => Some((flat.op, flat.children, flat.count)),
+            Repr::Flat(flat) => Some(flat.op),
+            Repr::Tree(node) => match &node.operator {
+                Operator::Declared { op, payload, ty: None } if payload.is_empty() => Some(op),
+                _ => None,
+            },
             _ => None,
         }
     }
 
+    /// The op, its children and their number, if the term is one plain op on at most two classes.
+    #[inline]
+    pub(crate) fn as_flat(&self) -> Option<(&'static OpSignature, [ClassId; 2], usize)> {
+        let Repr::Flat(FlatTerm { op, leaves, count: count @ ..=2, has_ids: true, .. }) = self.0
+        else {
+            return None;
+        };
+        Some((op, [Id::of_value(leaves[0])?.0, Id::of_value(leaves[1])?.0], count.into()))
+    }
+
     /// The address of a branch that has other owners, and so may be met again in one term.
+    #[inline]
     fn shared_address(&self) -> Option<*const TermNode> {
         match &self.0 {
             Repr::Tree(node) if Arc::strong_count(node) > 1 => Some(Arc::as_ptr(node)),
@@ -260,28 +311,41 @@ impl Term {
         &self,
         mut visit: impl FnMut(&Self, &[T]) -> Result<T, E>,
     ) -> Result<T, E> {
-        self.fold_recursively(&mut visit, &mut HashMap::default(), 0)
+        self.fold_recursively(&mut visit, &mut HashMap::default())
     }
 
     fn fold_recursively<T: Clone, E>(
         &self,
         visit: &mut impl FnMut(&Self, &[T]) -> Result<T, E>,
         shared: &mut HashMap<*const TermNode, T>,
-        depth: usize,
     ) -> Result<T, E> {
         let mut values = SmallVec::<[T; 4]>::new();
-        for operand in self.operands() {
-            values.push(if operand.operands().is_empty() {
-                visit(operand, &[])?
-            } else if depth == MAX_RECURSION || operand.shared_address().is_some() {
-                operand.fold_on_heap(visit, shared)?
-            } else {
-                operand.fold_recursively(visit, shared, depth + 1)?
-            });
+        match &self.0 {
+            Repr::Tree(node) if node.height > MAX_RECURSION => {
+                return self.fold_on_heap(visit, shared);
+            }
+            Repr::Tree(node) => {
+                for operand in &node.operands {
+                    values.push(match operand.0 {
+                        _ if operand.shared_address().is_some() => {
+                            operand.fold_on_heap(visit, shared)?
+                        }
+                        Repr::Tree(_) | Repr::Flat(_) => operand.fold_recursively(visit, shared)?,
+                        _ => visit(operand, &[])?,
+                    });
+                }
+            }
+            Repr::Flat(flat) => {
+                for &leaf in &flat.leaves[..usize::from(flat.count)] {
+                    values.push(visit(&flat.term_of(leaf), &[])?);
+                }
+            }
+            _ => {}
         }
         visit(self, &values)
     }
 
+    #[inline(never)]
     fn fold_on_heap<T: Clone, E>(
         &self,
         visit: &mut impl FnMut(&Self, &[T]) -> Result<T, E>,
@@ -322,6 +386,7 @@ impl From<&Id> for Term {
 }
 
 impl From<Value> for Term {
+    #[inline]
     fn from(value: Value) -> Self {
         Self(Repr::Value(value))
     }
@@ -360,19 +425,24 @@ impl Hash for Term {
     }
 }
 
-/// Drops the branches in a loop, since recursion would overflow the stack on a deep term.
 impl Drop for TermNode {
+    #[inline]
     fn drop(&mut self) {
+        if self.height > MAX_RECURSION {
+            self.drop_branches_in_a_loop();
+        }
+    }
+}
+
+impl TermNode {
+    fn drop_branches_in_a_loop(&mut self) {
         let mut branches = SmallVec::new();
         self.give_up_branches(&mut branches);
         while let Some(branch) = branches.pop() {
             Arc::into_inner(branch).iter_mut().for_each(|it| it.give_up_branches(&mut branches));
         }
     }
-}
 
-impl TermNode {
-    #[inline]
     fn give_up_branches(&mut self, branches: &mut SmallVec<[Arc<Self>; 8]>) {
         while let Some(Term(operand)) = self.operands.pop() {
             if let Repr::Tree(branch) = operand {
