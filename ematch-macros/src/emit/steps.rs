@@ -111,12 +111,7 @@ impl Steps<'_> {
             }
             Instruction::Rewrite(call) => {
                 let (outcome, results) = (self.call(Role::Rewrite, call), self.results(call));
-                return match give_up {
-                    Some(give_up) => {
-                        quote!(let Some(results) = #outcome else { #give_up }; #results)
-                    }
-                    None => quote!(let results = #outcome.unwrap_or_default(); #results),
-                };
+                return quote!(#outcome if !has_matched { #give_up } #results);
             }
             Instruction::Replace(..)
             | Instruction::Erase(_)
@@ -132,11 +127,8 @@ impl Steps<'_> {
         match test {
             Test::Constraint { call, negated } if call.name != ARE_EQUIVALENT => {
                 let (outcome, results) = (self.call(Role::Constraint, call), self.results(call));
-                if *negated {
-                    quote!(let None = #outcome else { #fail }; let results = Items::new(); #results)
-                } else {
-                    quote!(let Some(results) = #outcome else { #fail }; #results)
-                }
+                let not = (!negated).then(|| quote!(!));
+                quote!(#outcome if #not has_matched { #fail } #results)
             }
             _ => {
                 let condition = self.condition(test);
@@ -243,15 +235,19 @@ impl Steps<'_> {
         quote!(&m.create(#name, #operands, &[#(#attributes),*], #types)?)
     }
 
+    /// Statements that call a native, and define the locals `has_matched` and `results`.
     fn call(&self, role: Role, call: &Call) -> TokenStream {
         let number = self.natives.number(role, &call.name).expect("every call was given a native");
-        let mut arguments = items(&call.arguments);
-        if call.arguments.iter().all(|&it| matches!(self.vars[it], Kind::Value | Kind::Operation)) {
-            // These own nothing, which the compiler no longer knows after the call.
-            let names = call.arguments.iter().copied().map(variable);
-            arguments = quote!(&*ManuallyDrop::new([#(item(#names)),*]));
+        let names = call.arguments.iter().copied().map(variable);
+        let is_handle = |&var: &Var| matches!(self.vars[var], Kind::Value | Kind::Operation);
+        // Handles own nothing, which the compiler no longer knows after the call.
+        let spare_drop = call.arguments.iter().all(is_handle).then(|| quote!(forget(arguments);));
+        quote! {
+            let arguments = [#(item(#names)),*];
+            let mut results = Items::new();
+            let has_matched = m.call(#number, &arguments, &mut results)?;
+            #spare_drop
         }
-        quote!(m.call(#number, #arguments)?)
     }
 
     /// Defines the results of a call from the local `results`.

@@ -34,6 +34,11 @@ impl Watches {
         self.has_members = false;
     }
 
+    #[cold]
+    fn make_room(&mut self, classes: usize) {
+        self.first.resize(classes, [END; 2]);
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.links.is_empty()
     }
@@ -41,13 +46,13 @@ impl Watches {
 
 impl Graph {
     /// Has `root` count as changed when an aspect of a class of the last snapshot next changes.
-    #[inline]
+    #[inline(always)]
     pub fn watch(&mut self, root: NodeId, class: ClassId, aspect: Aspect) {
+        if self.watches.first.len() <= class.index() {
+            self.watches.make_room(self.classes.len());
+        }
         let Watches { first, links, has_members } = &mut self.watches;
         *has_members |= aspect == Aspect::Members;
-        if first.len() <= class.index() {
-            first.resize(self.classes.len(), [END; 2]);
-        }
         let first = &mut first[class.index()][aspect as usize];
         if links.get(*first as usize).is_none_or(|link| link.0 != root) {
             links.push((root, std::mem::replace(first, links.len() as u32)));

@@ -8,7 +8,7 @@ mod natives;
 mod search;
 mod table;
 
-pub use std::mem::ManuallyDrop;
+pub use std::mem::forget;
 pub use std::vec::Vec;
 
 pub use bound::{Called, Takes, call_built_in, code};

@@ -8,7 +8,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Compiled, GeneratedMatcher, Table};
+use super::{Compiled, GeneratedMatcher, NativeEntry, Outcome, Table};
 use crate::ir::{Attribute, Error, Name, Type};
 use crate::pattern::RewriterId;
 use crate::rules::{
@@ -163,14 +163,16 @@ impl HostSearch<'_> {
 
 /// Calls and changes.
 impl HostSearch<'_> {
-    /// The results of a native, or `None` if it found no match.
+    /// Whether a native found a match. If not, it leaves no results.
     #[inline]
-    pub fn call(&mut self, native: usize, arguments: &[Item]) -> Result<Option<Items>, Error> {
-        let mut results = Items::new();
-        self.host.note_call(self.table.natives[native].2);
-        let outcome = self.set.call(native, &mut Context::new(self.host), arguments, &mut results);
-        let name = self.table.natives[native].1;
-        Ok(outcome.map_err(|error| failure_of(name, error))?.then_some(results))
+    pub fn call(&mut self, native: usize, arguments: &[Item], results: &mut Items) -> Outcome {
+        let NativeEntry(_, name, dependence, _) = self.table.natives[native];
+        self.host.note_call(dependence);
+        let outcome = self.set.call(native, &mut Context::new(self.host), arguments, results);
+        if !matches!(outcome, Ok(true)) {
+            results.clear();
+        }
+        outcome.map_err(|error| failure_of(name, error))
     }
 
     /// Offers a match to the host, and rewrites it if the host says so.

@@ -16,7 +16,7 @@ pub type Callee<'a> =
 
 impl Search<'_> {
     /// Calls a native for a planned rule, and returns whether it succeeded and filled `results`.
-    #[inline(never)]
+    #[inline(always)]
     pub fn call(
         &mut self,
         planned: usize,
@@ -25,9 +25,23 @@ impl Search<'_> {
         results: &mut [Id],
         callee: Callee<'_>,
     ) -> bool {
+        match callee.0 {
+            Dependence::Arguments => self.call_or_recall(planned, site, arguments, results, callee),
+            _ => self.call_anew(planned, site, arguments, results, callee),
+        }
+    }
+
+    #[inline(never)]
+    fn call_or_recall(
+        &mut self,
+        planned: usize,
+        site: usize,
+        arguments: &[Id],
+        results: &mut [Id],
+        callee: Callee<'_>,
+    ) -> bool {
         let memos = self.memos();
-        let is_memoised = callee.0 == Dependence::Arguments;
-        match if is_memoised { memos.calls[site].get(arguments) } else { UNKNOWN } {
+        match memos.calls[site].get(arguments) {
             FAILED => false,
             UNKNOWN => self.call_anew(planned, site, arguments, results, callee),
             start => {
@@ -50,6 +64,7 @@ impl Search<'_> {
         self.call(planned, site, arguments, &mut results, callee).then_some(results)
     }
 
+    #[inline(never)]
     fn call_anew(
         &mut self,
         planned: usize,
@@ -75,10 +90,25 @@ impl Search<'_> {
             host.watch_reads(matches!(outcome, Ok(true)));
         }
         match outcome {
-            Ok(false) if !is_memoised => return false,
-            Ok(true) if !is_memoised && items.is_empty() && results.is_empty() => return true,
-            _ => {}
+            Ok(false) if !is_memoised => false,
+            Ok(true) if !is_memoised && items.is_empty() && results.is_empty() => true,
+            _ => {
+                self.take_results(number, is_memoised.then_some(key), outcome, &mut items, results)
+            }
         }
+    }
+
+    /// Interns what the native of a site gave, and remembers that under a key if there is one.
+    #[inline(never)]
+    fn take_results(
+        &mut self,
+        number: usize,
+        key: Option<&[Id]>,
+        outcome: Result<bool, Error>,
+        items: &mut Items,
+        results: &mut [Id],
+    ) -> bool {
+        let site = &self.inputs.tables.sites[number];
         let Store::Exclusive(heads, memos, _) = &mut self.store else { return false };
         let failed = |error| match site.span.offset() {
             Some(_) => failure_of(&site.name, error),
@@ -88,7 +118,7 @@ impl Search<'_> {
             succeeded.then(|| intern_results(site, items, heads, results)).transpose()
         });
         let succeeded = matches!(outcome, Ok(Some(())));
-        if is_memoised {
+        if let Some(key) = key {
             memos.calls[number]
                 .set(key, if succeeded { memos.outputs.len() as u32 } else { FAILED });
             memos.outputs.extend(results.iter().filter(|_| succeeded));
@@ -123,7 +153,7 @@ impl Search<'_> {
 
 fn intern_results(
     site: &Site,
-    items: Items,
+    items: &mut Items,
     heads: &mut Heads,
     results: &mut [Id],
 ) -> Result<(), Error> {
@@ -132,7 +162,7 @@ fn intern_results(
     if items.len() != results.len() {
         return Err(wrong());
     }
-    for ((result, sort), item) in results.iter_mut().zip(&*site.results).zip(items) {
+    for ((result, sort), item) in results.iter_mut().zip(&*site.results).zip(items.drain(..)) {
         *result = Id(match (sort, item) {
             (Sort::Type, Item::Type(ty)) => heads.intern_type(ty).0,
             (Sort::Attribute, Item::Attribute(attribute)) => heads.intern_attribute(attribute).0,

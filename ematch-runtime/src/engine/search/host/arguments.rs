@@ -1,5 +1,6 @@
 //! What the ids of a plan stand for, as the arguments of a native or a rewriter.
 
+use std::array::from_fn;
 use std::mem::{ManuallyDrop, forget, replace};
 
 use super::GraphHost;
@@ -21,7 +22,9 @@ impl GraphHost<'_, '_> {
         call: impl FnOnce(&mut Self, &[Item]) -> T,
     ) -> T {
         // Most Rust takes a few classes and ops, which own nothing and so need no drop.
-        let (mut few, mut count) = (ManuallyDrop::new([const { Item::Null }; FEW_HANDLES]), 0);
+        let blank = || Item::Value(class_value(ClassId::NONE));
+        let (mut few, mut count) =
+            (ManuallyDrop::new(from_fn::<_, FEW_HANDLES, _>(|_| blank())), 0);
         for ((sort, &Id(id)), item) in sorts.iter().zip(ids).zip(few.iter_mut()) {
             forget(match sort {
                 Sort::Value => replace(item, Item::Value(class_value(ClassId(id)))),
