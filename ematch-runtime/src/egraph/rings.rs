@@ -7,18 +7,18 @@ use super::{Array, ClassId};
 
 const END: u32 = u32::MAX;
 
-/// Circular lists of dense numbers, each of which is in at most one.
+/// Linked lists of dense numbers, each of which is in at most one.
 #[derive(Clone, Debug, Default)]
 pub struct Rings {
-    /// The last number of each class's list.
-    last: Array<u32>,
-    /// The number after each number.
+    /// The first and the last number of each class's list.
+    ends: Array<[u32; 2]>,
+    /// The number after each number. That after the last of a list means nothing.
     next: Array<u32>,
 }
 
 /// [`Rings`] that have room for more numbers.
 pub struct Linker<'r> {
-    last: &'r mut [u32],
+    ends: &'r mut [[u32; 2]],
     next: &'r mut [u32],
 }
 
@@ -26,22 +26,23 @@ impl Linker<'_> {
     /// Appends a number that is in no list to that of a class.
     #[inline(always)]
     pub fn push(&mut self, class: ClassId, number: u32) {
-        self.next[number as usize] = number;
-        self.splice(class, number);
+        self.append(class, [number; 2]);
     }
 
-    /// Appends the list that ends at `added` to that of a class, which may be empty.
+    /// Appends a list to that of a class, which may be empty.
     #[inline(always)]
-    fn splice(&mut self, class: ClassId, added: u32) {
-        let before = replace(&mut self.last[class.index()], added);
-        self.next.swap(select_unpredictable(before == END, added, before) as usize, added as usize);
+    fn append(&mut self, class: ClassId, [first, last]: [u32; 2]) {
+        let ends = &mut self.ends[class.index()];
+        let is_empty = ends[1] == END;
+        self.next[select_unpredictable(is_empty, last, ends[1]) as usize] = first;
+        *ends = [select_unpredictable(is_empty, first, ends[0]), last];
     }
 }
 
 impl Rings {
     /// Empties all lists, and keeps their memory.
     pub fn clear(&mut self) {
-        self.last.clear();
+        self.ends.clear();
         self.next.clear();
     }
 
@@ -54,33 +55,28 @@ impl Rings {
     /// Makes room for so many classes and numbers in all.
     #[inline]
     pub fn grow(&mut self, classes: usize, numbers: usize) -> Linker<'_> {
-        self.last.resize(classes, END);
+        self.ends.resize(classes, [END; 2]);
         self.next.resize(numbers, 0);
-        Linker { last: &mut self.last, next: &mut self.next }
+        Linker { ends: &mut self.ends, next: &mut self.next }
     }
 
     /// Hands the list of a class that lost a union to the winner.
     #[inline]
     pub fn merge(&mut self, winner: ClassId, loser: ClassId) {
-        let Some(list) = self.last(loser) else { return };
-        self.last[loser.index()] = END;
-        if self.last.len() <= winner.index() {
-            self.last.resize(winner.index() + 1, END);
+        let Some(ends) = self.ends.get_mut(loser.index()).filter(|it| it[1] != END) else { return };
+        let list = replace(ends, [END; 2]);
+        if self.ends.len() <= winner.index() {
+            self.ends.resize(winner.index() + 1, [END; 2]);
         }
-        Linker { last: &mut self.last, next: &mut self.next }.splice(winner, list);
-    }
-
-    #[inline]
-    fn last(&self, class: ClassId) -> Option<u32> {
-        self.last.get(class.index()).copied().filter(|&last| last != END)
+        Linker { ends: &mut self.ends, next: &mut self.next }.append(winner, list);
     }
 
     /// The list of a class.
     #[inline]
     pub fn of(&self, class: ClassId) -> impl Iterator<Item = u32> + '_ {
-        let last = self.last(class);
-        let after = move |&it: &u32| (Some(it) != last).then(|| self.next[it as usize]);
-        std::iter::successors(last.map(|last| self.next[last as usize]), after)
+        let [first, last] = self.ends.get(class.index()).copied().unwrap_or([END; 2]);
+        let after = move |&it: &u32| (it != last).then(|| self.next[it as usize]);
+        std::iter::successors((first != END).then_some(first), after)
     }
 }
 

@@ -3,6 +3,7 @@
 //! Both get the same work. The two take turns, and the fastest round of each counts. Each side of a
 //! case also returns a checksum of what it found, and the two must agree.
 
+mod constants;
 mod sums;
 
 use std::fmt::Write;
@@ -369,7 +370,7 @@ fn load_rules<L: Library>() -> Round {
 /// A name, the number of calls in a round, and a round of ematch and of egg.
 type Case = (&'static str, usize, [fn() -> Round; 2]);
 
-const CASES: [Case; 13] = [
+const CASES: [Case; 15] = [
     ("add", NODES - LEAVES, [add::<Ours>, add::<EggGraph>]),
     ("add a number", NODES, [add_numbers::<Ours>, add_numbers::<EggGraph>]),
     ("lookup", NODES - LEAVES, [lookup::<Ours>, lookup::<EggGraph>]),
@@ -383,6 +384,8 @@ const CASES: [Case; 13] = [
     ("rule with a condition on facts", sums::NODES, [sums::on_facts, sums::egg_on_facts]),
     ("rule with a condition on nodes", sums::NODES, [sums::on_nodes, sums::egg_on_nodes]),
     ("rule with a right side in Rust", sums::NODES, [sums::in_rust, sums::egg_in_rust]),
+    ("fold by an analysis", constants::SUMS, [constants::by_analysis, constants::egg_by_analysis]),
+    ("fold by a rule", constants::SUMS, [constants::by_rule, constants::egg_by_rule]),
 ];
 
 fn main() -> ExitCode {
