@@ -73,7 +73,9 @@ impl Analyses {
     ) -> Result<CheckedTerm, Refusal> {
         let (wanted, mut ops) = (heads.ty(class_type).clone(), SmallVec::new());
         let term = match term.label() {
-            Label::Op(operator) if !operator.has_own_type() => &term.with_type(wanted.clone()),
+            Label::Op(operator) if !operator.has_own_type() && operator.ty() != Some(&wanted) => {
+                &term.with_type(wanted.clone())
+            }
             _ => term,
         };
         let (root, ty) = term.try_fold(|term, operands: &[(Operand, TypeId)]| {

@@ -19,7 +19,7 @@ use super::{Heads, Pruning};
 use crate::egraph::{Aspect, ClassId, Graph, Journal, NodeId, TypeId, flags};
 use crate::hash::{HashMap, IndexSet};
 use crate::ir::{AnyKey, Error};
-use crate::rules::{AnyAnalysis, Facts, Id, Vocabulary};
+use crate::rules::{AnyAnalysis, FactSource, Facts, Id, Vocabulary};
 
 /// Facts that never settle, such as growing intervals on a cycle, are left as they are after so
 /// many visits for each node. What has been learnt by then still holds.
@@ -35,8 +35,9 @@ pub struct Analyses {
     pub(super) prunes: bool,
     /// The languages of a user's e-graph.
     vocabulary: Vocabulary,
-    /// The last journal that was read, kept to reuse its memory.
+    /// The last journal that was read and an empty batch of nodes, kept to reuse their memory.
     journal: Journal,
+    batch: Vec<FactSource>,
     members: Members,
     /// Whether the members are kept up to date even if no analysis runs.
     always_lists_members: bool,

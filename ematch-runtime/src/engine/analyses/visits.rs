@@ -9,8 +9,7 @@ impl Analyses {
     /// Makes facts until none changes, or no `visits` are left.
     #[inline(never)]
     pub(super) fn make_facts(&mut self, visits: &mut usize, graph: &Graph, heads: &Heads) {
-        let size = self.batch_size();
-        let mut batch = Vec::with_capacity(size.min(graph.node_bound() - self.seen));
+        let (size, mut batch) = (self.batch_size(), std::mem::take(&mut self.batch));
         *visits = visits.saturating_sub(graph.node_bound() - self.seen);
         // A new pair node needs no visit, since its users are newer still.
         graph.each_node_since(self.seen, |id, node| {
@@ -40,10 +39,11 @@ impl Analyses {
                 }
             }
             if batch.is_empty() {
-                return;
+                break;
             }
             self.visit(&mut batch, graph, heads);
         }
+        self.batch = batch;
     }
 
     /// Adds a node to a batch, unless it can teach nothing.

@@ -100,7 +100,7 @@ impl Search<'_> {
             }
         };
         let (memo, verdict) = (&mut memos.heads[number], heads.check_created(head, &operands));
-        memo.admits_any_operands = heads.admits_any_operands(head);
+        memo.admits_any_operands = memo.admits_any_operands || heads.admits_any_operands(head);
         let key = if memo.admits_any_operands { short_key } else { key };
         memo.set(key, if verdict.is_ok() { head.0 } else { FAILED });
         verdict.map_err(|fault| self.refuse(head, &fault)).ok().map(|()| head)
