@@ -5,6 +5,7 @@
 //! its own matches add. Here a head is only a number: a [`HeadTable`], which many graphs may share,
 //! holds the little that the index must know about it.
 
+mod class_lists;
 mod compact;
 pub mod flags;
 mod frozen;
@@ -24,11 +25,11 @@ mod order;
 mod places;
 mod pruning;
 mod rebuild;
-mod rings;
 mod union_find;
 mod uses;
 mod watches;
 
+pub use class_lists::ClassLists;
 pub use frozen::Frozen;
 pub use graph::{Graph, Journal, Node, Usage};
 pub use groups::Groups;
@@ -43,5 +44,4 @@ pub use kind::{JoinKey, Kind};
 pub use layout::{Side, fold_operands, nth_operand, path_to_operand};
 pub use memory::{Array, Boxed, boxed, prefetch};
 pub use places::{Place, PlaceList, Places, Reach, ScopeId, Scopes};
-pub use rings::Rings;
 pub use watches::Aspect;

@@ -1,11 +1,11 @@
 //! The users of each class, as linked lists that are made only when someone needs them.
 
-use super::{ClassId, Node, NodeId, Rings, Side};
+use super::{ClassId, ClassLists, Node, NodeId, Side};
 
 /// For each class the child slots that hold it. A slot is twice a node's id plus its side. The lists
 /// cover the nodes before `linked()`, dead ones included.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Uses(Rings);
+pub(super) struct Uses(ClassLists);
 
 impl Uses {
     pub(super) fn clear(&mut self) {

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use crate::egraph::{Array, ClassId, Graph, NodeId, Rings, TypeId};
+use crate::egraph::{Array, ClassId, ClassLists, Graph, NodeId, TypeId};
 use crate::engine::Heads;
 use crate::rules::{ENode, Id, OpSignature};
 
@@ -15,7 +15,7 @@ const NO_TYPE: TypeId = TypeId(u32::MAX);
 /// For each class a list of its nodes, but for pair nodes. Dead ones stay in it for a while.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Members {
-    lists: Rings,
+    lists: ClassLists,
     types: Array<TypeId>,
     /// How many e-nodes the lists hold, dead ones included.
     listed: usize,

@@ -9,14 +9,14 @@ const END: u32 = u32::MAX;
 
 /// Linked lists of dense numbers, each of which is in at most one.
 #[derive(Clone, Debug, Default)]
-pub struct Rings {
+pub struct ClassLists {
     /// The first and the last number of each class's list.
     ends: Array<[u32; 2]>,
     /// The number after each number. That after the last of a list means nothing.
     next: Array<u32>,
 }
 
-/// [`Rings`] that have room for more numbers.
+/// [`ClassLists`] that have room for more numbers.
 pub struct Linker<'r> {
     ends: &'r mut [[u32; 2]],
     next: &'r mut [u32],
@@ -39,7 +39,7 @@ impl Linker<'_> {
     }
 }
 
-impl Rings {
+impl ClassLists {
     /// Empties all lists, and keeps their memory.
     pub fn clear(&mut self) {
         self.ends.clear();
@@ -86,12 +86,12 @@ mod tests {
 
     #[test]
     fn a_winner_gets_the_list_of_the_loser_after_its_own() {
-        let (mut rings, [a, b, later]) = (Rings::default(), [0, 1, 5].map(ClassId::at));
-        let mut lists = rings.grow(2, 4);
+        let (mut all, [a, b, later]) = (ClassLists::default(), [0, 1, 5].map(ClassId::at));
+        let mut lists = all.grow(2, 4);
         [(a, 0), (b, 1), (a, 2), (b, 3)].into_iter().for_each(|(class, it)| lists.push(class, it));
-        rings.merge(b, a);
-        assert_eq!((Vec::from_iter(rings.of(b)), rings.of(a).count()), (vec![1, 3, 0, 2], 0));
-        rings.merge(later, b);
-        assert_eq!(Vec::from_iter(rings.of(later)), [1, 3, 0, 2]);
+        all.merge(b, a);
+        assert_eq!((Vec::from_iter(all.of(b)), all.of(a).count()), (vec![1, 3, 0, 2], 0));
+        all.merge(later, b);
+        assert_eq!(Vec::from_iter(all.of(later)), [1, 3, 0, 2]);
     }
 }
