@@ -147,8 +147,8 @@ pub trait Host {
         operands: &[Value],
     ) -> Result<Value, Error> {
         let created = self.create(Creation::plain(op, operands))?;
-        let result = self.value(created, Side::Results, 0).expect("it was given one result type");
-        Ok(self.class_result(result))
+        let result = self.value(created, Side::Results, 0).map(|it| self.class_result(it));
+        result.ok_or_else(|| Error::new(format!("the new '{}' has no result", op.name)))
     }
 
     /// States that two values are equal. Their types must be.

@@ -13,6 +13,7 @@ mod modules;
 mod on_demand;
 mod ratio;
 mod rewrites;
+mod rust_in_rules;
 mod sessions;
 
 use ematch::{Backoff, EGraph, Optimizer, Pattern, Rules, Stop};

@@ -89,6 +89,37 @@ yield(c3)
 }
 
 #[test]
+fn an_external_rewrite_can_look_into_an_op_with_several_results_that_it_has_created() {
+    fn take_remainder(cx: &mut Context, root: Op) -> Result<(), Error> {
+        let operands = cx.operands(root);
+        let types = [0, 1].map(|it| cx.type_of(operands[it]).clone());
+        let first = cx.create("t.divmod", &operands, &[], &types)?;
+        let again = cx.create("t.divmod", &operands, &[], &types)?;
+        let (results, repeated) = (cx.results(first), cx.results(again));
+        assert_eq!((cx.defining_ops(results[1]), cx.operands(first)), (vec![first], operands));
+        assert!(cx.equivalent(results[1], repeated[1]) && !cx.equivalent(results[0], repeated[1]));
+        cx.replace(root, &repeated[1..])
+    }
+    let rule = r#"pdl.pattern : benefit(1) {
+      %all = operands
+      %t = type
+      %mod = operation "t.mod"(%all : !pdl.range<value>) -> (%t : !pdl.type)
+      rewrite %mod with "take_remainder"
+    }"#;
+    let natives = Natives::new().rewrite("take_remainder", take_remainder);
+    assert_data_eq!(
+        saturate_with(natives, rule, r#"%r = "t.mod"(%x, %y) : (i32, i32) -> i32"#),
+        str![[r#"
+c0 = arg0()
+c1 = arg1()
+c2 = t.divmod(c0, c1) : i32, i32 #0
+c3 = t.divmod(c0, c1) : i32, i32 #1 | t.mod(c0, c1)
+yield(c3)
+"#]]
+    );
+}
+
+#[test]
 fn a_constraint_may_not_change_the_e_graph() {
     let natives = Natives::new()
         .rewrite("compute", |n: i64| n)
