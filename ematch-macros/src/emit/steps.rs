@@ -240,7 +240,7 @@ impl Steps<'_> {
         let number = self.natives.number(role, &call.name).expect("every call was given a native");
         let names = call.arguments.iter().copied().map(variable);
         let is_handle = |&var: &Var| matches!(self.vars[var], Kind::Value | Kind::Operation);
-        // Handles own nothing, which the compiler no longer knows after the call.
+        // Handles own nothing, but after the call the compiler would test each for what to drop.
         let spare_drop = call.arguments.iter().all(is_handle).then(|| quote!(forget(arguments);));
         quote! {
             let arguments = [#(item(#names)),*];

@@ -18,7 +18,7 @@ impl Graph {
         self.note_change(node);
     }
 
-    /// Whether [`hide`](Self::hide) has ever been called.
+    /// Whether [`hide`](Self::hide) was called for any node.
     #[inline]
     pub fn has_hidden_nodes(&self) -> bool {
         !self.hidden_by_analysis.is_empty()

@@ -84,8 +84,8 @@ pub struct Heads {
     faults: HashMap<TypedHead, Option<Arc<str>>>,
     /// The valid ops that rules in Rust and analyses have asked for.
     pub(super) requested_ops: IndexMap<StoredRequest, HeadId>,
-    /// Those of a language that need no check, by the address of their declaration and their
-    /// number of operands.
+    /// The ops of languages that rules in Rust have asked for and that are valid on operands of any
+    /// type, by the address of their declaration and their number of operands.
     pub(super) plain_ops: HashMap<(usize, usize), HeadId>,
     undescribed: UndescribedProperties,
 }

@@ -140,6 +140,11 @@ pub trait Host {
     /// Creates an op at the root of the match. An e-graph returns the equal op if it has one.
     fn create(&mut self, new: Creation<'_>) -> Result<Op, Error>;
 
+    /// Whether [`create`](Self::create) returns an equal op that exists.
+    fn reuses_equal_ops(&self) -> bool {
+        false
+    }
+
     /// Creates an op of a language, with no payload and the default type, and gives its value.
     fn create_plain(
         &mut self,
@@ -180,11 +185,13 @@ pub trait Host {
         members.push(value);
     }
 
-    /// Visits the op of each member of a class whose operands all have ids, with its name and those.
+    /// Visits the members of a class that could be nodes of a language: the ops with one result, and
+    /// an id for each operand. It gives each op's name and those ids.
     fn each_op(&self, class: Id, visit: &mut dyn FnMut(Op, &str, &[Id])) {
         let mut members = Values::new();
         self.class_values(class.into(), &mut members);
-        for op in members.into_iter().filter_map(|member| self.defining_op(member)) {
+        let ops = members.into_iter().filter_map(|member| self.defining_op(member));
+        for op in ops.filter(|&op| self.count(op, Side::Results) == 1) {
             let operand = |index| Id::of_value(self.value(op, Side::Operands, index)?);
             let operands: Option<Vec<_>> =
                 (0..self.count(op, Side::Operands)).map(operand).collect();

@@ -1,6 +1,6 @@
 //! What the Rust of a rule builds with `cx.add`, and sees with `cx.nodes`.
 
-use ematch::{EGraph, Optimizer, Rules, Term};
+use ematch::{EGraph, Greedy, Module, Optimizer, Rules, Source, Term};
 
 ematch::language! {
     enum Calc {
@@ -88,4 +88,23 @@ fn a_condition_is_asked_again_when_the_operands_of_a_member_become_equal() {
         };
         assert!(passes("(neg (neg x))") && !passes("(neg x)"), "{text}");
     }
+}
+
+#[test]
+fn a_shared_branch_is_one_op_in_a_module() {
+    ematch::patterns! {
+        struct Doubling;
+        language Calc;
+        double: check(a) => rust {
+            let negated = Calc::neg(a);
+            cx.add(Calc::add(&negated, &negated))?
+        };
+    }
+    let text = r#"func.func @f(%a: !Calc.term) -> !Calc.term {
+      %0 = "Calc.check"(%a) : (!Calc.term) -> !Calc.term
+      return %0 : !Calc.term
+    }"#;
+    let mut module = Module::parse_with(Source::new("f.mlir", text), &Doubling.dialects()).unwrap();
+    Greedy::new(&Doubling).run(&mut module).unwrap();
+    assert_eq!(module.to_string().matches("Calc.neg").count(), 1, "{module}");
 }

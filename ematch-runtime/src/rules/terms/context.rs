@@ -1,8 +1,11 @@
 //! Terms and a language's enum in the Rust of a rule.
 
-use super::{Id, Label, Language, Operator, Term};
+use std::collections::hash_map::Entry;
+
+use super::{Id, Label, Language, OpSignature, Operator, Term};
+use crate::hash::HashMap;
 use crate::ir::Error;
-use crate::rules::{Context, Creation, Side, Value};
+use crate::rules::{Context, Creation, Side, Value, Values};
 
 /// Few classes have more members than this.
 const USUAL_MEMBERS: usize = 16;
@@ -13,10 +16,15 @@ impl Context<'_> {
     /// # Errors
     /// As for [`create`](Self::create), and if an op of the term has other than one result.
     pub fn add(&mut self, term: impl Into<Term>) -> Result<Value, Error> {
+        // A clone of a small term is a copy, so a module would get its op once for each use.
+        let mut plain_ops = (!self.host().reuses_equal_ops()).then(HashMap::default);
         term.into().try_fold(
             #[inline(always)]
             |term, operands: &[Value]| match term.plain_op() {
-                Some(op) => self.host().create_plain(op, operands),
+                Some(op) => match &mut plain_ops {
+                    None => self.host().create_plain(op, operands),
+                    Some(created) => self.create_once(op, operands, created),
+                },
                 None => match term.label() {
                     Label::Op(operator) => self.add_op(operator, operands),
                     Label::Class(id) => Ok(id.into()),
@@ -24,6 +32,18 @@ impl Context<'_> {
                 },
             },
         )
+    }
+
+    fn create_once(
+        &mut self,
+        op: &'static OpSignature,
+        operands: &[Value],
+        created: &mut HashMap<(&'static OpSignature, Values), Value>,
+    ) -> Result<Value, Error> {
+        Ok(match created.entry((op, operands.into())) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => *new.insert(self.host().create_plain(op, operands)?),
+        })
     }
 
     fn add_op(&mut self, operator: &Operator, operands: &[Value]) -> Result<Value, Error> {

@@ -84,7 +84,7 @@ enum Repr {
 #[derive(Clone)]
 struct FlatTerm {
     op: &'static OpSignature,
-    /// Padded with [`ClassId::NONE`].
+    /// An id is held as its class's value. Those beyond `count` are that of [`ClassId::NONE`].
     leaves: [Value; FEW_OPERANDS],
     count: u8,
     /// Whether the leaves were given as ids.
@@ -119,7 +119,7 @@ impl FlatTerm {
 struct TermNode {
     operator: Operator,
     operands: Operands,
-    /// The most nodes of this type on a path down from this one. It stops at 255.
+    /// The most `TermNode`s on a path down from this one. It stops at 255.
     height: u8,
 }
 
@@ -153,7 +153,7 @@ pub fn declared_term<const PAYLOADS: usize>(
     if count > FEW_OPERANDS {
         return Term::new(Operator::declared(op, payload), operands);
     }
-    // This moves each operand once, and collecting them three times.
+    // This moves each operand once, where `collect` would move it three times.
     let mut next = || operands.next().unwrap_or_else(|| Id(ClassId::NONE).into());
     let few = Operands::from_buf_and_len([next(), next(), next()], count);
     Term::on(Operator::declared(op, payload), few)
@@ -300,7 +300,7 @@ impl Term {
     }
 
     /// Computes a value for the term from those of its operands, on a stack of bounded depth. A
-    /// branch that is shared is visited once.
+    /// branch that is shared is visited once, at least if one of its operands is an op.
     pub fn fold<T: Clone>(&self, mut visit: impl FnMut(&Self, &[T]) -> T) -> T {
         let Ok(value) = self.try_fold::<T, Infallible>(|term, operands| Ok(visit(term, operands)));
         value

@@ -19,7 +19,7 @@ use crate::rules::{Creation, OpSignature, Value};
 /// What the running rewriter has created.
 #[derive(Default)]
 pub(in crate::engine::search) struct Created {
-    /// The node of each op. If the op does not have exactly one result, one for each follows it.
+    /// The node of each op. Unless the op has exactly one result, a projection for each follows it.
     pub(super) nodes: Vec<CreatedNode>,
     operands: Vec<Value>,
 }
@@ -71,8 +71,8 @@ impl GraphHost<'_, '_> {
         Ok(head)
     }
 
-    /// The same for an op of a language with no payload and the default type. Once one such op has
-    /// proved valid on any operands, its declaration and their number tell its head.
+    /// The head of an op of a language with no payload and the default type. If it is valid on
+    /// operands of any type, it is remembered by its declaration and their number.
     #[inline(always)]
     pub(super) fn plain_head(
         &mut self,

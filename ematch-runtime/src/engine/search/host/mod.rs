@@ -241,6 +241,10 @@ impl Host for GraphHost<'_, '_> {
         Ok(Op::from_bits(op.bits()))
     }
 
+    fn reuses_equal_ops(&self) -> bool {
+        true
+    }
+
     fn create_plain(
         &mut self,
         op: &'static OpSignature,
@@ -304,6 +308,7 @@ impl Host for GraphHost<'_, '_> {
                 continue;
             };
             if let Some(operands) = entry.children.map(Id).get(..op.operands) {
+                // If one gets another id this member changes, which the watch on the class sees.
                 visit(node_op(position), &op.name, operands);
             } else {
                 // An operand under a pair node can get another id while the class stays as it is.
