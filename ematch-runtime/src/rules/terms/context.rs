@@ -38,9 +38,9 @@ impl Context<'_> {
         &mut self,
         op: &'static OpSignature,
         operands: &[Value],
-        created: &mut HashMap<(&'static OpSignature, Values), Value>,
+        created: &mut HashMap<(&'static str, Values), Value>,
     ) -> Result<Value, Error> {
-        Ok(match created.entry((op, operands.into())) {
+        Ok(match created.entry((op.name, operands.into())) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(new) => *new.insert(self.host().create_plain(op, operands)?),
         })
