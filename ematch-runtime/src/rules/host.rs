@@ -91,6 +91,10 @@ impl<'a> Creation<'a> {
     }
 }
 
+pub(super) fn no_single_result(op: &str) -> Error {
+    Error::new(format!("cannot add '{op}' as a term: it needs one result"))
+}
+
 /// Rules in a form that runs: bytecode with its registers, or generated Rust.
 pub trait Matcher: Send {
     /// Finds every match at `root` and offers it to [`Host::record_match`]. One that is accepted
@@ -145,15 +149,21 @@ pub trait Host {
         false
     }
 
-    /// Creates an op of a language, with no payload and the default type, and gives its value.
+    /// Creates the op of a term, and gives its only result.
+    fn create_value(&mut self, new: Creation<'_>) -> Result<Value, Error> {
+        let op = self.create(new)?;
+        let result =
+            self.value(op, Side::Results, 0).filter(|_| self.count(op, Side::Results) == 1);
+        result.map(|it| self.class_result(it)).ok_or_else(|| no_single_result(new.name))
+    }
+
+    /// The same for an op of a language, with no payload and the default type.
     fn create_plain(
         &mut self,
         op: &'static OpSignature,
         operands: &[Value],
     ) -> Result<Value, Error> {
-        let created = self.create(Creation::plain(op, operands))?;
-        let result = self.value(created, Side::Results, 0).map(|it| self.class_result(it));
-        result.ok_or_else(|| Error::new(format!("the new '{}' has no result", op.name)))
+        self.create_value(Creation::plain(op, operands))
     }
 
     /// States that two values are equal. Their types must be.

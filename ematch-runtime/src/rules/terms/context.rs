@@ -5,7 +5,8 @@ use std::collections::hash_map::Entry;
 use super::{Id, Label, Language, OpSignature, Operator, Term};
 use crate::hash::HashMap;
 use crate::ir::Error;
-use crate::rules::{Context, Creation, Side, Value, Values};
+use crate::rules::host::no_single_result;
+use crate::rules::{Context, Creation, Value, Values};
 
 /// Few classes have more members than this.
 const USUAL_MEMBERS: usize = 16;
@@ -50,13 +51,11 @@ impl Context<'_> {
         let name = match operator {
             Operator::Declared { op, .. } => op.shared_name(),
             Operator::Named { name, types, .. } if types.len() <= 1 => name,
-            _ => return Err(no_single_result(operator)),
+            _ => return Err(no_single_result(operator.name())),
         };
         let (host, result_types) = (self.host(), operator.ty().map(std::slice::from_ref));
         let attributes = &operator.attributes();
-        let op = host.create(Creation { name, operands, attributes, result_types })?;
-        let result = host.single(op, Side::Results, None).map(|it| host.class_result(it));
-        result.ok_or_else(|| no_single_result(operator))
+        host.create_value(Creation { name, operands, attributes, result_types })
     }
 
     /// The id that an `EGraph` has for a value's class, unless this match has created the value.
@@ -77,8 +76,4 @@ impl Context<'_> {
         });
         nodes
     }
-}
-
-fn no_single_result(operator: &Operator) -> Error {
-    Error::new(format!("cannot add '{}' as a term: it needs one result", operator.name()))
 }
