@@ -33,9 +33,7 @@ impl Vocabulary {
     }
 
     pub(crate) fn named(&self, name: &str) -> Option<&'static OpSignature> {
-        // The names of one language mostly differ in length or at the end.
-        let ends_alike = |op: &OpSignature| op.name.as_bytes().last() == name.as_bytes().last();
-        self.ops().find(|op| ends_alike(op) && op.name == name)
+        self.ops().find(|op| op.shared_name() == name)
     }
 
     /// Whether any word is an op.
