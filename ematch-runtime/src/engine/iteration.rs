@@ -1,7 +1,7 @@
 //! One iteration: each part searches the same snapshot, and applies what it finds.
 
 use super::rulebook::LinkedRules;
-use super::schedule::Schedule;
+use super::schedule::{Pass, Schedule};
 use super::search::{Applier, BANNED, Budget, Inputs, Log, Memos, Replay, Rows};
 use super::settings::Run;
 use super::waves::{PartSearch, Task};
@@ -24,14 +24,6 @@ pub(super) struct Searcher<'a> {
     pub(super) index: Index,
     pub(super) schedule: Schedule,
     pub(super) totals: Vec<RuleReport>,
-}
-
-/// One search of a snapshot for all rules.
-#[derive(Clone, Copy)]
-enum Pass {
-    /// Finds which rules have too many matches to apply any.
-    Count,
-    Apply,
 }
 
 struct PartState<'a> {
@@ -104,28 +96,30 @@ impl<'a> Searcher<'a> {
             Applier::new(graph, budget, subject.observer.as_deref_mut(), &mut self.replay);
 
         let mut all = None;
-        let passes: &[Pass] =
-            if schedule.counts_first() { &[Pass::Count, Pass::Apply] } else { &[Pass::Apply] };
+        let passes = schedule.passes();
         // In a last round, which searches nothing, deferred matches are applied.
         let rounds = ROUNDS + usize::from(rules.parts.iter().any(|it| it.planned.defers));
         for (&pass, round) in passes.iter().flat_map(|pass| (0..rounds).map(move |it| (pass, it))) {
-            if round == 0 && passes.len() > 1 {
-                parts.clone().for_each(|part| match pass {
-                    Pass::Count => schedule.start_counting(part),
-                    Pass::Apply => schedule.finish_counting(part),
-                });
+            if round == 0 && pass != passes[0] {
+                parts.clone().for_each(|part| schedule.continue_with(pass, part));
             }
             if Technique::EarlyRebuilds.is_on() {
                 applier.rebuild(self.threads);
             }
             for (number, (part, state)) in rules.parts.iter().zip(&mut self.parts).enumerate() {
                 let (planned, agenda) = (part.planned, schedule.agenda(number));
-                let roots: &[_] = match &frontier {
-                    _ if round == ROUNDS => &[],
-                    _ if !planned.root_filters[round].admits_some_of(index) => &[],
-                    _ if agenda.earliest() == BANNED => &[],
+                let listed;
+                let roots: &[_] = match (agenda.earliest_in(round, &planned.tables), &frontier) {
+                    (BANNED, _) => &[],
+                    _ if round == ROUNDS || !planned.root_filters[round].admits_some_of(index) => {
+                        &[]
+                    }
+                    _ if pass == Pass::ApplyCounted => {
+                        listed = agenda.listed_in(round, &planned.tables);
+                        &listed
+                    }
                     // A rule that missed a snapshot has more to find than what has just changed.
-                    Some(frontier) if agenda.earliest() == index.stamp() => frontier,
+                    (earliest, Some(frontier)) if earliest == index.stamp() => frontier,
                     _ => all.get_or_insert_with(|| index.all()),
                 };
                 let is_general = round == ROUNDS - 1
@@ -152,6 +146,7 @@ impl<'a> Searcher<'a> {
                 let mut search = PartSearch {
                     part,
                     round,
+                    narrowed_filter: None,
                     inputs,
                     heads,
                     memos: &mut state.memos,

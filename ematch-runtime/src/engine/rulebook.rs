@@ -254,7 +254,8 @@ impl PlannedPart {
         };
         let mut covered = tables.covered(rules.len());
         covered.iter_mut().enumerate().for_each(|(rule, covered)| *covered |= !is_wanted(rule));
-        let root_filters = (0..ROUNDS).map(|round| RootFilter::new(&tables, round)).collect();
+        let root_filters =
+            (0..ROUNDS).map(|round| RootFilter::new(tables.rules.iter(), round)).collect();
         let has_general_rules = covered.contains(&false);
         Ok(Self {
             rules,
@@ -326,12 +327,18 @@ pub(crate) struct LinkedPart<'a> {
 
 impl LinkedPart<'_> {
     /// Finds and applies the matches of the planned rules of a round at some roots.
-    pub(crate) fn search<'a>(&self, search: &mut Search<'a>, round: usize, roots: &'a [Entry]) {
-        let filter = &self.planned.root_filters[round];
+    pub(crate) fn search<'a>(
+        &self,
+        search: &mut Search<'a>,
+        round: usize,
+        roots: &'a [Entry],
+        narrowed_filter: Option<&RootFilter>,
+    ) {
+        let roots = (roots, narrowed_filter.unwrap_or(&self.planned.root_filters[round]));
         if let Some(program) = &self.planned.program {
-            program.run(search, &self.natives, round, (roots, filter));
+            program.run(search, &self.natives, round, roots);
         } else if let Some(set) = self.part.generated() {
-            set.search(search, round, (roots, filter));
+            set.search(search, round, roots);
         }
     }
 }

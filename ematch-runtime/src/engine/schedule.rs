@@ -36,6 +36,24 @@ struct History {
     banned_until: usize,
     bans: u32,
     was_cut: bool,
+    /// Whether the rule runs in this iteration.
+    runs: bool,
+    /// While matches are counted first: a bound on those that are not new to the rule.
+    old_matches: usize,
+}
+
+/// One search of a snapshot for all rules.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pass {
+    /// Counts the new matches. With the bound on the old ones, that mostly tells whether a rule has
+    /// too many to apply any.
+    CountNew,
+    /// Counts every match of the rules for which it did not tell.
+    CountAll,
+    /// Searches again at the roots of the new matches, for the rules that may apply them.
+    ApplyCounted,
+    /// Applies each new match as it is found.
+    Apply,
 }
 
 impl Schedule {
@@ -80,6 +98,9 @@ impl Schedule {
         if backoff.is_none() {
             self.rules.iter_mut().for_each(|rule| rule.banned_until = 0);
         }
+        if backoff != self.backoff {
+            self.rules.iter_mut().for_each(|rule| rule.old_matches = usize::MAX);
+        }
         (self.backoff, self.allowances) = (backoff, allowances);
     }
 
@@ -93,28 +114,40 @@ impl Schedule {
         self.rules[rule].was_cut
     }
 
-    /// Whether an iteration counts all matches before it applies any.
-    pub(super) fn counts_first(&self) -> bool {
+    /// Whether an iteration counts matches before it applies any.
+    fn counts_first(&self) -> bool {
         self.backoff.is_some_and(|backoff| backoff.is_all_or_nothing)
     }
 
-    /// Turns the prepared agenda of a part into one that counts every match, old or new.
-    pub(super) fn start_counting(&mut self, (number, part): (usize, &PlannedPart)) {
-        let agenda = &mut self.parts[number].agenda;
-        agenda.tallies.iter_mut().filter(|it| it.since != BANNED).for_each(|it| it.since = 0);
-        agenda.only_counts = true;
-        agenda.follow_tallies(&part.tables);
+    /// The passes of an iteration, in order.
+    pub(super) fn passes(&self) -> &'static [Pass] {
+        match self.counts_first() {
+            true => &[Pass::CountNew, Pass::CountAll, Pass::ApplyCounted],
+            false => &[Pass::Apply],
+        }
     }
 
-    /// Lets each rule whose count stayed within its allowance apply all its new matches.
-    pub(super) fn finish_counting(&mut self, (number, part): (usize, &PlannedPart)) {
+    /// Turns what a part did in one pass into the agenda of the next.
+    pub(super) fn continue_with(&mut self, pass: Pass, (number, part): (usize, &PlannedPart)) {
         let agenda = &mut self.parts[number].agenda;
-        for (tally, history) in agenda.tallies.iter_mut().zip(&self.rules[part.rules.clone()]) {
-            let since = if tally.since == BANNED { BANNED } else { history.since };
-            *tally =
-                Tally { since, allowance: usize::MAX, was_cut: tally.was_cut, ..Tally::default() };
+        let rules = agenda.tallies.iter_mut().zip(&mut self.rules[part.rules.clone()]);
+        for ((tally, history), &is_covered) in rules.zip(&part.covered) {
+            let is_counted = tally.since != BANNED && !tally.was_cut;
+            if is_counted {
+                // A general matcher finds old matches too.
+                let old = if tally.since == 0 || !is_covered { 0 } else { history.old_matches };
+                history.old_matches = old.saturating_add(tally.matches);
+            }
+            let (since, allowance) = match pass {
+                Pass::ApplyCounted if history.runs => (history.since, usize::MAX),
+                Pass::CountAll if is_counted && history.old_matches > tally.allowance => {
+                    (0, tally.allowance)
+                }
+                _ => (BANNED, 0),
+            };
+            *tally = Tally { since, allowance, matches: 0, ..*tally };
         }
-        agenda.only_counts = false;
+        (agenda.only_counts, agenda.lists_roots) = (pass == Pass::CountAll, false);
         agenda.follow_tallies(&part.tables);
     }
 
@@ -123,8 +156,9 @@ impl Schedule {
         &mut self.parts[number].agenda
     }
 
-    /// Decides what the rules of a part may do in this iteration.
+    /// Decides what the rules of a part may do in the first pass of this iteration.
     pub(super) fn prepare(&mut self, (number, part): (usize, &PlannedPart), enabled: &[bool]) {
+        let counts_first = self.counts_first();
         let PartSchedule { agenda, in_step, .. } = &mut self.parts[number];
         if let Some(since) = *in_step {
             return agenda.set_all(since);
@@ -134,10 +168,12 @@ impl Schedule {
             let chosen = self.allowances.as_ref().map(|allowances| allowances[rule]);
             let allowance = chosen.unwrap_or_else(|| allowance(self.backoff, bans));
             let runs = enabled[rule] && banned_until <= self.iteration && allowance > 0;
+            self.rules[rule].runs = runs;
             *tally =
                 Tally { since: if runs { since } else { BANNED }, allowance, ..Tally::default() };
         }
-        agenda.only_counts = false;
+        (agenda.only_counts, agenda.lists_roots) = (counts_first, counts_first);
+        agenda.listed_roots.clear();
         agenda.follow_tallies(&part.tables);
     }
 

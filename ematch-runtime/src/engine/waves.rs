@@ -17,12 +17,14 @@ use std::mem::{swap, take};
 use rayon::prelude::*;
 
 use super::rulebook::LinkedPart;
-use super::search::{Agenda, Applier, Inputs, Log, Memos, ROOT_GROUP, Search, Store};
+use super::search::{Agenda, Applier, Inputs, Log, Memos, ROOT_GROUP, RootFilter, Search, Store};
 use super::{Heads, Threads};
 use crate::egraph::{Entry, HeadTable, with_helpers};
 use crate::ir::Error;
 use crate::rules::Matcher;
 
+/// With fewer roots, making a filter costs more than it spares.
+const ROOTS_FOR_A_FILTER: usize = 128;
 const MIN_ROOTS: usize = 2048;
 /// A chunk of roots should make about this much work, in steps and roots.
 const CHUNK_WORK: usize = 1 << 12;
@@ -71,6 +73,8 @@ fn does_sifting_pay(steps: usize, changes: usize, threads: usize) -> bool {
 pub(super) struct PartSearch<'s, 'g> {
     pub(super) part: &'s LinkedPart<'s>,
     pub(super) round: usize,
+    /// What stands in for the part's filter of this round while some of its rules are banned.
+    pub(super) narrowed_filter: Option<Box<RootFilter>>,
     pub(super) inputs: Inputs<'s>,
     pub(super) heads: &'s mut Heads,
     pub(super) memos: &'s mut Memos,
@@ -92,6 +96,9 @@ pub(super) enum Task<'t> {
 impl PartSearch<'_, '_> {
     /// Finds and applies the matches of the part's plan.
     pub(super) fn planned(&mut self, roots: &[Entry], threads: &Threads) -> Result<(), Error> {
+        if roots.len() >= ROOTS_FOR_A_FILTER {
+            self.narrowed_filter = self.agenda.narrowed_filter(self.round, self.inputs.tables);
+        }
         if !self.inputs.is_tracked && roots.len() >= MIN_ROOTS && threads.has_idle() {
             self.alone_until_threads_pay(roots, threads)
         } else {
@@ -112,7 +119,7 @@ impl PartSearch<'_, '_> {
         match (task, self.rest.as_deref_mut()) {
             (Task::Planned(roots), rest) => {
                 search.rewriters = rest.map(|it| it as _);
-                self.part.search(&mut search, self.round, roots);
+                self.part.search(&mut search, self.round, roots, self.narrowed_filter.as_deref());
             }
             (Task::General, rest) => rest.into_iter().for_each(|it| search.run_general(it)),
             (Task::Deferred, rest) => {
@@ -202,12 +209,12 @@ impl PartSearch<'_, '_> {
         next: &mut [Chunk<'_>],
         sifts: bool,
     ) -> usize {
-        let Self { part, round, inputs, heads, memos, applier, agenda, .. } = self;
+        let Self { part, round, narrowed_filter, inputs, heads, memos, applier, agenda, .. } = self;
         let (heads, memos, visits) = (&**heads, &**memos, applier.visits_left());
         let search = |chunk: &mut Chunk<'_>| {
             let store = Store::Shared(heads, memos, visits);
             let mut search = Search::new(*inputs, store, Agenda::clone(agenda), &mut chunk.log);
-            part.search(&mut search, *round, chunk.roots);
+            part.search(&mut search, *round, chunk.roots, narrowed_filter.as_deref());
             chunk.visits = Some(search.finish()).filter(|it| it.is_complete).map(|it| it.visits);
             if !sifts {
                 chunk.log.drop_repeats();

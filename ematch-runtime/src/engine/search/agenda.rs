@@ -1,7 +1,8 @@
 //! Which matches each rule of a part has yet to see, and what it did with them.
 
+use super::RootFilter;
 use super::deferred::DeferredMatch;
-use crate::egraph::Stamp;
+use crate::egraph::{Entry, Stamp};
 use crate::pattern::plan::Tables;
 
 /// The `since` of a rule that must not match.
@@ -36,6 +37,10 @@ pub struct Agenda {
     pub has_called_rust: bool,
     /// Whether matches are counted and not applied.
     pub only_counts: bool,
+    /// Whether the roots of the plan's matches are listed.
+    pub lists_roots: bool,
+    /// Each of those roots, with a planned rule that matches there.
+    pub listed_roots: Vec<(Entry, usize)>,
     /// The matches that wait to be applied, in order.
     pub(super) deferred: Vec<DeferredMatch>,
     earliest: Stamp,
@@ -50,6 +55,7 @@ impl Agenda {
     pub fn restart(&mut self, rules: usize, allowance: usize) {
         self.tallies.clear();
         self.deferred.clear();
+        (self.only_counts, self.lists_roots) = (false, false);
         self.tallies.resize(rules, Tally { allowance, ..Tally::default() });
         (self.has_matches, self.has_exceptions, self.has_called_rust) = (false, false, false);
         self.set_all(0);
@@ -89,6 +95,14 @@ impl Agenda {
         !self.only_counts
     }
 
+    /// Notes that a planned rule has a match at a root.
+    #[inline]
+    pub(super) fn list_root(&mut self, root: &Entry, planned: usize) {
+        if self.listed_roots.last().is_none_or(|it| (it.0.node, it.1) != (root.node, planned)) {
+            self.listed_roots.push((*root, planned));
+        }
+    }
+
     #[cold]
     fn cut_off(&mut self, rule: usize, tables: &Tables) {
         if self.since.is_empty() && !tables.rules.is_empty() {
@@ -119,5 +133,31 @@ impl Agenda {
     /// The earliest stamp that is new to some planned rule.
     pub fn earliest(&self) -> Stamp {
         self.earliest
+    }
+
+    /// The same for the rules of one round.
+    pub fn earliest_in(&self, round: usize, tables: &Tables) -> Stamp {
+        if self.since.is_empty() {
+            return self.earliest;
+        }
+        let rules = tables.rules.iter().zip(&self.since);
+        rules.filter(|(rule, _)| rule.round == round).map(|(_, &it)| it).min().unwrap_or(BANNED)
+    }
+
+    /// A filter for the roots of a round that leaves out the rules that are banned, if some are.
+    pub fn narrowed_filter(&self, round: usize, tables: &Tables) -> Option<Box<RootFilter>> {
+        let running = tables.rules.iter().zip(&self.since).filter(|(_, since)| **since != BANNED);
+        let filter = || Box::new(RootFilter::new(running.map(|(rule, _)| rule), round));
+        self.since.contains(&BANNED).then(filter)
+    }
+
+    /// The listed roots of the rules of a round that are not banned, each once.
+    pub fn listed_in(&self, round: usize, tables: &Tables) -> Vec<Entry> {
+        let is_wanted =
+            |planned: usize| tables.rules[planned].round == round && self.since[planned] != BANNED;
+        let wanted = self.listed_roots.iter().filter(|&&(_, planned)| is_wanted(planned));
+        let mut roots = Vec::from_iter(wanted.map(|&(root, _)| root));
+        roots.dedup_by_key(|root| root.node);
+        roots
     }
 }

@@ -4,7 +4,7 @@
 //! each would often be mispredicted. Here that is worked out for many nodes at once, without one.
 
 use crate::egraph::{Entry, Groups, Index, Stamp, flags};
-use crate::pattern::plan::{PlannedRule, Tables};
+use crate::pattern::plan::PlannedRule;
 
 /// What the rules of one round need at their roots. Kinds that share a bit are not told apart.
 #[derive(Debug)]
@@ -35,10 +35,10 @@ impl Needs {
 }
 
 impl RootFilter {
-    /// The filter for a round of a plan.
-    pub fn new(tables: &Tables, round: usize) -> Self {
+    /// The filter for those of some rules that belong to a round.
+    pub fn new<'t>(rules: impl Iterator<Item = &'t PlannedRule>, round: usize) -> Self {
         let mut filter = Self { alone: 0, with_others: 0, needs: [Needs::default(); _] };
-        for rule in tables.rules.iter().filter(|rule| rule.round == round) {
+        for rule in rules.filter(|rule| rule.round == round) {
             if rule.nodes.is_empty() {
                 filter.alone |= rule.root.bit();
             } else {

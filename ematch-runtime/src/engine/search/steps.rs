@@ -212,6 +212,9 @@ impl<'a> Search<'a> {
     #[inline(never)]
     fn begin_planned(&mut self, planned: usize, nodes: &[&Entry]) -> bool {
         self.rule = self.inputs.tables.rules[planned].rule.index();
+        if self.agenda.lists_roots {
+            self.agenda.list_root(nodes[0], planned);
+        }
         let is_away =
             || self.place.is_some() || nodes[1..].iter().any(|it| self.ready_of(it).is_none());
         if self.log.len() >= self.batch || (self.has_scopes && is_away()) {
