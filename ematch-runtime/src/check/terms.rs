@@ -66,7 +66,11 @@ impl<'a> Terms<'a> {
     fn learn(&mut self, value: usize, name: &str, properties: &Dictionary, operands: &[usize]) {
         let (ty, attributes) = (&self.values[value].0, &Dictionary::default());
         for table in &mut self.facts {
-            table.learn(value, Description { name, properties, attributes, ty }, operands);
+            table.learn(
+                value,
+                Description { name, payload: None, properties, attributes, ty },
+                operands,
+            );
         }
     }
 

@@ -12,7 +12,7 @@ use crate::hash::{HashMap, IndexMap, IndexSet};
 use crate::ir::{
     Attribute, Dialects, Dictionary, Effects, Module, Name, Op, Trait, Type, UndescribedProperties,
 };
-use crate::rules::OpSignature;
+use crate::rules::{Description, OpSignature, Types};
 
 /// An op without its operands.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -142,7 +142,7 @@ impl Heads {
     /// How an op on operands of these types differs from its description.
     pub(super) fn fault_of(&self, head: HeadId, operands: &[TypeId]) -> Option<Arc<str>> {
         let op = self.op(head)?;
-        let operands: Vec<_> = operands.iter().map(|&it| self.ty(it).clone()).collect();
+        let operands: Types = operands.iter().map(|&it| self.ty(it).clone()).collect();
         let verdict = self.dialects.check_op(&op.name, &operands, &op.results, &op.properties);
         verdict.err().map(Into::into)
     }
@@ -247,6 +247,42 @@ impl Heads {
     #[inline]
     pub fn op(&self, head: HeadId) -> Option<&OpHead> {
         self.get(head).as_op()
+    }
+
+    /// The name of that op. This and the next three do not write an atom out.
+    #[inline]
+    pub fn op_name(&self, head: HeadId) -> Option<&Name> {
+        self.heads[head.index()].op_name()
+    }
+
+    /// Its property with this name, or else its discardable attribute.
+    #[inline]
+    pub fn op_attribute(&self, head: HeadId, name: &str) -> Option<&Attribute> {
+        match self.heads[head.index()].payload() {
+            Some((payload, value)) => (payload == name).then_some(value),
+            None => self.op(head)?.attribute(name),
+        }
+    }
+
+    /// The types of its results.
+    #[inline]
+    pub fn result_types(&self, head: HeadId) -> &[Type] {
+        match self.atom(head) {
+            Some(op) => std::slice::from_ref(op.term_type()),
+            None => self.op(head).map_or(&[], |op| &op.results),
+        }
+    }
+
+    /// What an analysis sees of it.
+    #[inline]
+    pub(super) fn description(&self, head: HeadId) -> Option<Description<'_>> {
+        let (stored, ty) = (&self.heads[head.index()], self.ty(self.type_of(head)));
+        let (name, payload) = (stored.op_name()?, stored.payload());
+        let (properties, attributes) = match payload {
+            Some(_) => (Dictionary::EMPTY, Dictionary::EMPTY),
+            None => self.op(head).map(|op| (&op.properties, &op.attributes))?,
+        };
+        Some(Description { name, payload, properties, attributes, ty })
     }
 
     /// The heads from the given index on, in order.

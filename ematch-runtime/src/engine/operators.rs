@@ -6,7 +6,7 @@ use super::request::Request;
 use super::search::checked_head;
 use super::{Head, Heads, OpHead};
 use crate::egraph::{HeadId, TypeId};
-use crate::ir::{Attribute, Dictionary, Error, Type};
+use crate::ir::{Attribute, Dictionary, Error, Name, Type};
 use crate::rules::{HeadView, OpSignature, Operator, Vocabulary};
 
 impl OpHead {
@@ -29,11 +29,11 @@ impl OpHead {
 
 impl HeadView for Heads {
     fn name(&self, head: HeadId) -> &str {
-        self.op(head).map_or("result", |op| &op.name)
+        self.op_name(head).map_or("result", Name::as_str)
     }
 
     fn attribute(&self, head: HeadId, name: &str) -> Option<&Attribute> {
-        self.op(head)?.attribute(name)
+        self.op_attribute(head, name)
     }
 
     fn value_type(&self, head: HeadId) -> &Type {

@@ -35,6 +35,21 @@ impl StoredHead {
         self.atom.as_ref().map(|&(op, _)| op)
     }
 
+    /// The name of the op that this is, if it is one.
+    #[inline]
+    pub(super) fn op_name(&self) -> Option<&Name> {
+        match &self.atom {
+            Some((op, _)) => Some(op.shared_name()),
+            None => self.get().as_op().map(|op| &op.name),
+        }
+    }
+
+    /// The name and the value of an atom's payload.
+    #[inline]
+    pub(super) fn payload(&self) -> Option<(&'static str, &Attribute)> {
+        self.atom.as_ref().map(|(op, value)| (op.payload[0].0, value))
+    }
+
     #[inline]
     pub(super) fn get(&self) -> &Head {
         self.whole.get_or_init(|| {

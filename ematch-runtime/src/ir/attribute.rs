@@ -236,7 +236,8 @@ impl From<i64> for Attribute {
 
 impl From<f64> for Attribute {
     fn from(value: f64) -> Self {
-        Self::new(AttributeKind::Float(value.to_bits().into(), Type::float(super::FloatKind::F64)))
+        static F64: LazyLock<Type> = LazyLock::new(|| Type::float(super::FloatKind::F64));
+        Self::new(AttributeKind::Float(value.to_bits().into(), F64.clone()))
     }
 }
 

@@ -13,6 +13,9 @@ pub struct Dictionary(pub(super) Option<Shared<Entries>>);
 pub(super) type Entries = SmallVec<[(Name, Attribute); 1]>;
 
 impl Dictionary {
+    #[cfg(feature = "engine")]
+    pub(crate) const EMPTY: &Self = &Self(None);
+
     #[inline]
     fn entries(&self) -> &[(Name, Attribute)] {
         self.0.as_ref().map_or(&[], |entries| entries)

@@ -1,5 +1,7 @@
 //! Types.
 
+use std::sync::LazyLock;
+
 use super::shared::Shared;
 use super::{Attribute, DialectText, FloatKind};
 
@@ -136,7 +138,8 @@ impl Type {
 
     /// `none`.
     pub fn none() -> Self {
-        Self::new(TypeKind::None)
+        static NONE: LazyLock<Type> = LazyLock::new(|| Type::new(TypeKind::None));
+        NONE.clone()
     }
 
     pub(super) fn vector(shape: Vec<Dimension>, element: Type) -> Self {

@@ -5,6 +5,8 @@ use std::fmt;
 use std::hash::Hash;
 use std::sync::LazyLock;
 
+use smallvec::SmallVec;
+
 use super::{Analyzer, ENode, Facts, FromItem, Id, Language, Operator, Term};
 use crate::egraph::{NodeId, Usage};
 use crate::ir::{AnyKey, Attribute, Dictionary, Type};
@@ -23,10 +25,8 @@ pub trait ClassView: Sync {
         &NONE
     }
 
-    /// The ops in a class that are not pruned, oldest first.
-    fn nodes(&self, _id: Id) -> Vec<ENode<'_>> {
-        Vec::new()
-    }
+    /// Visits the ops in a class that are not pruned, oldest first.
+    fn each_node<'v>(&'v self, _id: Id, _visit: &mut dyn FnMut(ENode<'v>)) {}
 
     /// Whether adding an `arith.constant` to a class is known to change nothing.
     fn holds_constant(&self, _id: Id, _value: &Attribute) -> bool {
@@ -70,7 +70,9 @@ impl<'a> Classes<'a> {
 
     /// The ops in a class, oldest first. An argument of a function is no op.
     pub fn nodes(&self, id: Id) -> impl Iterator<Item = ENode<'a>> + use<'a> {
-        self.view.nodes(id).into_iter()
+        let mut nodes = Vec::new();
+        self.view.each_node(id, &mut |node| nodes.push(node));
+        nodes.into_iter()
     }
 
     /// How the class that was given this id stands in the program. One that the program did not give
@@ -106,6 +108,8 @@ impl fmt::Debug for Classes<'_> {
 #[allow(missing_docs)]
 pub struct Description<'a> {
     pub name: &'a str,
+    /// The name and the value of a language's atom, which then has no properties.
+    pub payload: Option<(&'a str, &'a Attribute)>,
     pub properties: &'a Dictionary,
     pub attributes: &'a Dictionary,
     pub ty: &'a Type,
@@ -135,7 +139,10 @@ impl<'a, Fact> Node<'a, Fact> {
 
     /// The op's property with this name, or else its discardable attribute.
     pub fn attribute(&self, name: &str) -> Option<&'a Attribute> {
-        self.op.properties.get(name).or_else(|| self.op.attributes.get(name))
+        match self.op.payload {
+            Some((payload, value)) => (payload == name).then_some(value),
+            None => self.op.properties.get(name).or_else(|| self.op.attributes.get(name)),
+        }
     }
 
     /// That attribute, if it converts to `T`.
@@ -184,14 +191,14 @@ impl<'a, Fact> Node<'a, Fact> {
 }
 
 /// A change that an analysis asks for in one class.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Edit {
     /// Makes a term equal to the class.
     Add(Term),
     /// Unites the class with the others that gave this key.
     Key(AnyKey),
     /// Hides these members from patterns.
-    Prune(Vec<NodeId>),
+    Prune(SmallVec<[NodeId; 8]>),
 }
 
 /// An e-class that an analysis may change. The changes are made once `modify` has returned.
@@ -262,9 +269,11 @@ impl<'a> Class<'a> {
     /// From now on `modify` is also called when the class gains a member. If no member would be
     /// left, as when the constant to keep has only just been asked for, nothing is hidden until then.
     pub fn prune(&mut self, mut keep: impl FnMut(&ENode<'_>) -> bool) {
-        let members = self.graph.view.nodes(self.id);
-        let refused = Vec::from_iter(members.iter().filter(|it| !keep(it)).map(|it| it.id));
-        let is_one_left = refused.len() < members.len();
-        self.edits.push(Edit::Prune(if is_one_left { refused } else { Vec::new() }));
+        let (mut refused, mut is_one_left) = (SmallVec::new(), false);
+        self.graph.view.each_node(self.id, &mut |node| match keep(&node) {
+            true => is_one_left = true,
+            false => refused.push(node.id),
+        });
+        self.edits.push(Edit::Prune(if is_one_left { refused } else { SmallVec::new() }));
     }
 }

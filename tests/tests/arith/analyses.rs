@@ -19,7 +19,11 @@ impl Values {
     fn op(&mut self, name: &str, properties: &Dictionary, operands: &[usize], ty: &Type) -> usize {
         self.1 += 1;
         let attributes = &Dictionary::default();
-        self.0.learn(self.1, Description { name, properties, attributes, ty }, operands);
+        self.0.learn(
+            self.1,
+            Description { name, payload: None, properties, attributes, ty },
+            operands,
+        );
         self.1
     }
 

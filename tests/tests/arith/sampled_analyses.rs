@@ -73,7 +73,8 @@ fn ranges(module: &Module) -> Vec<(ValueId, Range)> {
         let number = |operand| values.iter().position(|&it| it == operand).unwrap();
         let operands: Vec<usize> = op.operands().map(number).collect();
         let (properties, attributes) = (&properties(op), &Dictionary::default());
-        let description = Description { name: op.name(), properties, attributes, ty: result.ty() };
+        let description =
+            Description { name: op.name(), payload: None, properties, attributes, ty: result.ty() };
         table.learn(values.len(), description, &operands);
         values.push(result);
     }

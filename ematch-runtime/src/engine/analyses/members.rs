@@ -60,8 +60,9 @@ impl Members {
 
     /// The nodes of a canonical class that no analysis has hidden, oldest first.
     pub(crate) fn shown(&self, graph: &Graph, class: ClassId) -> SmallVec<[NodeId; 8]> {
-        let nodes = self.unordered(graph, class).filter(|&it| !graph.is_hidden_by_analysis(it));
-        let mut nodes: SmallVec<[NodeId; 8]> = nodes.collect();
+        let mut nodes = SmallVec::new();
+        let shown = self.unordered(graph, class).filter(|&it| !graph.is_hidden_by_analysis(it));
+        shown.for_each(|node| nodes.push(node));
         nodes.sort_unstable();
         nodes
     }
@@ -86,7 +87,8 @@ pub(crate) fn enode<'g>(
     signature: Option<&'static OpSignature>,
 ) -> ENode<'g> {
     let node = graph.node(id).expect("only live nodes are listed");
-    let operands = operands(graph, node.children, heads.op(node.head).map_or(1, |op| op.operands));
+    let count = heads.op_name(node.head).map_or(1, |_| heads.table()[node.head].operands);
+    let operands = operands(graph, node.children, count);
     ENode { heads, signature, id, head: node.head, class: Id(graph.class_of(id)), operands }
 }
 

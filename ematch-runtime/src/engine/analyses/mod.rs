@@ -9,6 +9,7 @@ mod visits;
 mod worklist;
 
 use std::any;
+use std::mem::take;
 
 pub(crate) use members::{Members, enode};
 use view::GraphView;
@@ -19,7 +20,7 @@ use super::{Heads, Pruning};
 use crate::egraph::{Aspect, ClassId, Graph, Journal, NodeId, TypeId, flags};
 use crate::hash::{HashMap, IndexSet};
 use crate::ir::{AnyKey, Error};
-use crate::rules::{AnyAnalysis, FactSource, Facts, Id, Vocabulary};
+use crate::rules::{AnyAnalysis, Edit, FactSource, Facts, Id, Vocabulary};
 
 /// Facts that never settle, such as growing intervals on a cycle, are left as they are after so
 /// many visits for each node. What has been learnt by then still holds.
@@ -35,9 +36,11 @@ pub struct Analyses {
     pub(super) prunes: bool,
     /// The languages of a user's e-graph.
     vocabulary: Vocabulary,
-    /// The last journal that was read and an empty batch of nodes, kept to reuse their memory.
+    /// The last journal that was read and some lists, kept to reuse their memory.
     journal: Journal,
     batch: Vec<FactSource>,
+    due: Vec<Id>,
+    edits: Vec<Edit>,
     members: Members,
     /// Whether the members are kept up to date even if no analysis runs.
     always_lists_members: bool,
@@ -149,9 +152,12 @@ impl Analyses {
             self.read_journal(graph, heads);
             self.make_facts(&mut visits, graph, heads);
             let version = graph.version();
-            let changed = Vec::from_iter(self.changed.drain().map(|it| Id(ClassId(it))));
-            changed.iter().for_each(|class| graph.wake(class.0, Aspect::Facts));
-            let outcome = if visits > 0 { self.modify(&changed, graph, heads) } else { Ok(()) };
+            let mut due = take(&mut self.due);
+            due.clear();
+            due.extend(self.changed.drain().map(|it| Id(ClassId(it))));
+            due.iter().for_each(|class| graph.wake(class.0, Aspect::Facts));
+            let outcome = if visits > 0 { self.modify(&due, graph, heads) } else { Ok(()) };
+            self.due = due;
             graph.rebuild();
             if outcome.is_err() {
                 self.read_journal(graph, heads);
@@ -166,7 +172,7 @@ impl Analyses {
         graph.link_uses();
         self.queue.admit(graph.node_bound());
         self.changed.admit(graph.class_bound());
-        let mut journal = std::mem::take(&mut self.journal);
+        let mut journal = take(&mut self.journal);
         graph.take_journal(&mut journal);
         self.members.update(graph, heads, &journal.losers);
         journal.repaired.iter().for_each(|&node| self.enqueue(node));
@@ -218,7 +224,7 @@ impl Analyses {
         graph: &mut Graph,
         heads: &mut Heads,
     ) -> Result<(), Error> {
-        let mut edits = Vec::new();
+        let mut edits = take(&mut self.edits);
         while !classes.is_empty() {
             let mut asked = self.batch_size().min(classes.len());
             for number in 0..self.tables.len() {
@@ -233,6 +239,7 @@ impl Analyses {
             }
             classes = &classes[asked..];
         }
+        self.edits = edits;
         Ok(())
     }
 }

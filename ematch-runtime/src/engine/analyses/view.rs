@@ -5,13 +5,11 @@ use std::any;
 use smallvec::SmallVec;
 
 use super::members::{Members, enode, operands};
-use crate::egraph::{ClassId, Graph, HeadId, NodeId, TypeId, Usage};
+use crate::egraph::{ClassId, Graph, HeadId, TypeId, Usage};
 use crate::engine::{Heads, OpHead};
 use crate::hash::HashMap;
 use crate::ir::{AnyKey, Attribute, Type};
-use crate::rules::{
-    ClassView, Description, ENode, FactSource, Facts, Id, Meaning, SourceView, Vocabulary,
-};
+use crate::rules::{ClassView, ENode, FactSource, Facts, Id, Meaning, SourceView, Vocabulary};
 
 /// A class may have very many members, so a search for its constant stops after these.
 const MEMBERS_ASKED: usize = 4;
@@ -38,13 +36,13 @@ impl ClassView for GraphView<'_> {
             .ty(self.members.type_of(self.graph.find(id.0)).expect("the id is of this e-graph"))
     }
 
-    fn nodes(&self, id: Id) -> Vec<ENode<'_>> {
+    fn each_node<'v>(&'v self, id: Id, visit: &mut dyn FnMut(ENode<'v>)) {
         let Self { graph, heads, .. } = *self;
-        let shown = |node: NodeId| {
-            let op = heads.op(graph.node(node)?.head)?;
-            Some(enode(graph, heads, node, self.vocabulary.named(&op.name)))
-        };
-        self.members.shown(graph, graph.find(id.0)).into_iter().filter_map(shown).collect()
+        for &node in &self.members.shown(graph, graph.find(id.0)) {
+            if let Some(name) = graph.node(node).and_then(|it| heads.op_name(it.head)) {
+                visit(enode(graph, heads, node, self.vocabulary.named(name)));
+            }
+        }
     }
 
     fn holds_constant(&self, id: Id, value: &Attribute) -> bool {
@@ -77,11 +75,10 @@ impl ClassView for GraphView<'_> {
 
 impl SourceView for GraphView<'_> {
     fn meaning(&self, head: HeadId) -> Meaning<'_> {
-        let ty = self.heads.ty(self.heads.type_of(head));
-        self.heads.op(head).map_or(Meaning::Unknown(ty), |op| {
-            let OpHead { name, properties, attributes, operands, .. } = op;
-            Meaning::Op(Description { name, properties, attributes, ty }, *operands)
-        })
+        match self.heads.description(head) {
+            Some(op) => Meaning::Op(op, self.heads.table()[head].operands),
+            None => Meaning::Unknown(self.heads.ty(self.heads.type_of(head))),
+        }
     }
 
     fn operands(&self, source: &FactSource, count: usize) -> SmallVec<[Id; 4]> {

@@ -11,7 +11,7 @@ use crate::egraph::{AttributeId, HeadId, TypeId};
 use crate::engine::Heads;
 use crate::ir::{Error, Name, Type};
 use crate::pattern::plan::{Preparation, Record, Source, Template};
-use crate::rules::HeadView;
+use crate::rules::{HeadView, Types};
 
 /// The state of a record: it is empty, or holds for the same short key, or for the same whole key.
 const EMPTY: u32 = 0;
@@ -91,7 +91,8 @@ impl Search<'_> {
             return None;
         };
         let id = |source: &Source| rows.resolve(*source, key);
-        let operands: Vec<_> = template.operands.iter().map(|it| TypeId(id(it).0)).collect();
+        let operands: SmallVec<[_; 4]> =
+            template.operands.iter().map(|it| TypeId(id(it).0)).collect();
         let head = match instantiate(template, id, &operands, heads) {
             Ok(head) => head,
             Err(error) => {
@@ -133,11 +134,12 @@ fn instantiate(
     operands: &[TypeId],
     heads: &mut Heads,
 ) -> Result<HeadId, Error> {
-    let attributes: Vec<_> = (template.attributes.iter())
+    let attributes: SmallVec<[_; 2]> = (template.attributes.iter())
         .map(|(name, it)| (Name::from(&**name), heads.attribute(AttributeId(id(it).0)).clone()))
         .collect();
     let given = template.result.map(|it| heads.ty(TypeId(id(&it).0)).clone());
-    let types: Vec<Type> = operands.iter().map(|&ty| heads.ty(ty).clone()).collect();
+    let inferred_from = if given.is_some() { &[] } else { operands };
+    let types: Types = inferred_from.iter().map(|&ty| heads.ty(ty).clone()).collect();
     let results = given.as_ref().map(std::slice::from_ref).ok_or(&types[..]);
     create_head(heads, (&Name::from(&*template.name), operands.len()), &attributes, results)
 }

@@ -2,7 +2,7 @@
 
 use super::Id;
 use crate::egraph::HeadId;
-use crate::engine::{Heads, OpHead};
+use crate::engine::Heads;
 use crate::hash::HashMap;
 use crate::ir::{Attribute, AttributeKind};
 use crate::pattern::plan::{Filling, Slot, Sort, Source, Tables, Text};
@@ -58,12 +58,13 @@ impl Rows {
         while self.words.len() < heads.table().len() * self.width {
             let start = self.words.len();
             self.words.resize(start + self.width, 0);
-            let Some(op) = heads.op(HeadId::new(start / self.width, false)) else { continue };
-            let Some(shapes) = self.shapes_by_name.get(op.name.as_str()) else { continue };
-            let op = op.clone();
+            let head = HeadId::new(start / self.width, false);
+            let shapes = heads.op_name(head).and_then(|name| self.shapes_by_name.get(&**name));
+            let Some(shapes) = shapes else { continue };
+            let counts = (heads.table()[head].operands, heads.result_types(head).len());
             let (slots, bits) = self.words[start..].split_at_mut(self.slots);
             for (word, slot) in slots.iter_mut().zip(&*tables.slots) {
-                *word = read(&op, slot, heads).unwrap_or(Id::MISSING).0;
+                *word = read(head, slot, heads).unwrap_or(Id::MISSING).0;
             }
             for &number in shapes {
                 let shape = &tables.shapes[number];
@@ -72,9 +73,7 @@ impl Rows {
                     Filling::Anything => Id(slots[slot]) != Id::MISSING,
                     Filling::Constant(constant) => Id(slots[slot]) == self.constants[constant],
                 };
-                if (shape.operands, shape.results) == (op.operands, op.results.len())
-                    && shape.slots.iter().all(is_filled)
-                {
+                if (shape.operands, shape.results) == counts && shape.slots.iter().all(is_filled) {
                     bits[number / 32] |= 1 << (number % 32);
                 }
             }
@@ -82,11 +81,15 @@ impl Rows {
     }
 }
 
-fn read(op: &OpHead, slot: &Slot, heads: &mut Heads) -> Option<Id> {
+fn read(head: HeadId, slot: &Slot, heads: &mut Heads) -> Option<Id> {
     Some(Id(match slot {
-        Slot::ResultType(index) => heads.intern_type(op.results.get(*index)?.clone()).0,
-        Slot::Attribute(name) => heads.intern_attribute(op.attribute(name)?.clone()).0,
-        Slot::AttributeType(name) => heads.intern_type(op.attribute(name)?.ty()?.clone()).0,
+        Slot::ResultType(index) => {
+            heads.intern_type(heads.result_types(head).get(*index)?.clone()).0
+        }
+        Slot::Attribute(name) => heads.intern_attribute(heads.op_attribute(head, name)?.clone()).0,
+        Slot::AttributeType(name) => {
+            heads.intern_type(heads.op_attribute(head, name)?.ty()?.clone()).0
+        }
     }))
 }
 

@@ -1,5 +1,7 @@
 //! What a description adds to an op that a rule creates.
 
+use std::slice::from_ref;
+
 use smallvec::SmallVec;
 
 use super::{Arity, Dialects, OpDescription, SlotKind};
@@ -18,8 +20,8 @@ impl Dialects {
         (operands, results): (usize, Option<usize>),
         attributes: &[(Name, Attribute)],
     ) -> Result<(Dictionary, Dictionary), Error> {
-        let (mut properties, mut discardable) = self.split_attributes(name, attributes);
         let description = self.op(name);
+        let (mut properties, mut discardable) = split_attributes(description, attributes);
         let refuse = |why: &str| Err(Error::new(format!("cannot create '{name}': {why}")));
         let mut own_operands = operands;
         if let Some(body) = Body::among(&discardable).cloned() {
@@ -45,6 +47,28 @@ impl Dialects {
             return refuse("its last operands must be the values that its body captures");
         }
         Ok((properties, discardable))
+    }
+}
+
+pub(super) fn split_attributes(
+    description: Option<&OpDescription>,
+    attributes: &[(Name, Attribute)],
+) -> (Dictionary, Dictionary) {
+    let Some(op) = description else {
+        return (Dictionary::default(), attributes.iter().cloned().collect());
+    };
+    match attributes {
+        [] => (op.defaults.clone(), Dictionary::default()),
+        // A constant, of which rules make many.
+        [(name, value)] if op.defaults.is_empty() && op.is_inherent(name) => {
+            (Dictionary::of_distinct(from_ref(name), from_ref(value)), Dictionary::default())
+        }
+        _ => {
+            let (inherent, discardable): (Vec<_>, Vec<_>) =
+                attributes.iter().cloned().partition(|(name, _)| op.is_inherent(name));
+            let defaults = op.defaults.iter().map(|(name, value)| (name.clone(), value.clone()));
+            (defaults.chain(inherent).collect(), discardable.into_iter().collect())
+        }
     }
 }
 

@@ -102,9 +102,11 @@ impl Dialects {
         match description.map(|op| (op, op.effects)) {
             Some((op, _)) if is_control(op) || is_structure(op) => Effects::Ordered,
             Some((_, EffectRule::Positional)) => Effects::Ordered,
+            Some((_, EffectRule::Always(Effects::Pure) | EffectRule::PureOnTensors)) => {
+                Effects::Pure
+            }
             _ if self.is_assumed_pure(name) => Effects::Pure,
             Some((_, EffectRule::Always(effects))) => effects,
-            Some((_, EffectRule::PureOnTensors)) => Effects::Pure,
             Some((_, EffectRule::Divides { .. })) => Effects::MayTrap,
             None => self.declared_effects(name),
         }

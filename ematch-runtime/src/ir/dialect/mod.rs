@@ -229,16 +229,7 @@ impl Dialects {
         name: &str,
         attributes: &[(Name, Attribute)],
     ) -> (Dictionary, Dictionary) {
-        let Some(op) = self.op(name) else {
-            return (Dictionary::default(), attributes.iter().cloned().collect());
-        };
-        if attributes.is_empty() {
-            return (op.defaults.clone(), Dictionary::default());
-        }
-        let (inherent, discardable): (Vec<_>, Vec<_>) =
-            attributes.iter().cloned().partition(|(name, _)| op.is_inherent(name));
-        let defaults = op.defaults.iter().map(|(name, value)| (name.clone(), value.clone()));
-        (defaults.chain(inherent).collect(), discardable.into_iter().collect())
+        creation::split_attributes(self.op(name), attributes)
     }
 
     /// Whether an op's result types follow from its operands and properties.

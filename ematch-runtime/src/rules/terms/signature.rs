@@ -60,7 +60,11 @@ impl OpSignature {
         self.cache.0.get_or_init(|| Computed {
             name: self.name.into(),
             payload_names: self.payload.iter().map(|&(name, _)| name.into()).collect(),
-            term_type: Type::dialect(self.type_name),
+            // Types that share their memory are equal at a glance.
+            term_type: match self.language[..self.index].first() {
+                Some(first) if first.type_name == self.type_name => first.term_type().clone(),
+                _ => Type::dialect(self.type_name),
+            },
             plain: Operator::declared(self, []),
         })
     }

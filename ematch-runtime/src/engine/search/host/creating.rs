@@ -123,7 +123,7 @@ impl GraphHost<'_, '_> {
 
     /// Adds a node for each result of an op that does not have exactly one.
     pub(super) fn add_projections(&mut self, head: HeadId, op: Value) {
-        let types = self.heads().op(head).map(|op| op.results.clone()).unwrap_or_default();
+        let types = self.heads().result_types(head).to_vec();
         for (index, ty) in types.into_iter().enumerate() {
             let head = self.heads_mut().intern(Head::Projection(index, ty));
             self.add_node(head, &[op]);

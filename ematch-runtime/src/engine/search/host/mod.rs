@@ -21,7 +21,7 @@ use smallvec::SmallVec;
 
 use super::Search;
 use crate::egraph::{self, Aspect, ClassId, Entry, HeadId, Index};
-use crate::engine::{Head, Heads, OpHead};
+use crate::engine::{Head, Heads};
 use crate::ir::{Attribute, Dialects, Error, Name, Type};
 use crate::rules::{
     Creation, Dependence, Host, Id, Match, Op, OpSignature, Ops, Side, Value, Values,
@@ -109,10 +109,6 @@ impl<'s, 'a> GraphHost<'s, 'a> {
         }
     }
 
-    fn op_head(&self, op: Op) -> &OpHead {
-        self.heads().op(self.head(op)).expect("only the node of an op is handed out as one")
-    }
-
     #[inline]
     fn sees(&self, entry: &Entry) -> bool {
         let ready = self.search.ready_of(entry).filter(|_| !self.search.is_hidden(entry));
@@ -144,14 +140,14 @@ impl Host for GraphHost<'_, '_> {
     }
 
     fn name(&self, op: Op) -> &Name {
-        &self.op_head(op).name
+        self.heads().op_name(self.head(op)).expect("only the node of an op is handed out as one")
     }
 
     fn count(&self, op: Op, side: Side) -> usize {
         match side {
             Side::Operands => self.heads().table()[self.head(op)].operands,
             Side::Results if !self.head(op).is_hidden() => 1,
-            Side::Results => self.op_head(op).results.len(),
+            Side::Results => self.heads().result_types(self.head(op)).len(),
         }
     }
 
@@ -176,7 +172,7 @@ impl Host for GraphHost<'_, '_> {
 
     fn attribute(&self, op: Op, name: &str) -> Option<&Attribute> {
         self.search.reads.has_fixed.set(true);
-        self.op_head(op).attribute(name)
+        self.heads().op_attribute(self.head(op), name)
     }
 
     /// For a class, that of its oldest member.
@@ -304,18 +300,20 @@ impl Host for GraphHost<'_, '_> {
         self.note_read(class, Aspect::Members);
         let sees_all = !self.search.has_scopes && !self.search.graph().has_hidden_nodes();
         for (entry, position) in self.index.members(class).iter().zip(self.index.positions(class)) {
-            let Some(op) = heads.op(entry.head).filter(|_| sees_all || self.sees(entry)) else {
+            let Some(name) = heads.op_name(entry.head).filter(|_| sees_all || self.sees(entry))
+            else {
                 continue;
             };
-            if let Some(operands) = entry.children.map(Id).get(..op.operands) {
+            let count = heads.table()[entry.head].operands;
+            if let Some(operands) = entry.children.map(Id).get(..count) {
                 // If one gets another id this member changes, which the watch on the class sees.
-                visit(node_op(position), &op.name, operands);
+                visit(node_op(position), name, operands);
             } else {
                 // An operand under a pair node can get another id while the class stays as it is.
-                let operand = |index| self.index.operand(entry, index, op.operands);
+                let operand = |index| self.index.operand(entry, index, count);
                 let watched = |index| Id(self.note_read(operand(index), Aspect::Facts));
-                let operands: SmallVec<[Id; 4]> = (0..op.operands).map(watched).collect();
-                visit(node_op(position), &op.name, &operands);
+                let operands: SmallVec<[Id; 4]> = (0..count).map(watched).collect();
+                visit(node_op(position), name, &operands);
             }
         }
     }
