@@ -144,6 +144,13 @@ impl PlanWriter<'_> {
                 )
             }
             Step::Apply(ref rewrite) => self.apply(rewrite),
+            Step::CallNative { rule, nodes: count, site, ref arguments } => {
+                let (name, nodes, callee) = (self.name(rule), nodes(count), self.callee(site));
+                let arguments = list(arguments.iter().map(argument));
+                let test = format!("s.is_new({rule}, newest) && s.accept({rule}, [{nodes}])");
+                let call = format!("s.rewrite({rule}, {site}, &[{arguments}], {callee});");
+                format!("if {test} {{ let _rule = {name:?}; {call} }}")
+            }
             Step::CallRewriter { rule, nodes: count, ref inputs } => {
                 let (name, nodes) = (self.name(rule), nodes(count));
                 let inputs = list(inputs.iter().map(argument));
@@ -237,15 +244,7 @@ impl PlanWriter<'_> {
             }
             Condition::IsNew(rule) => format!("s.is_new({rule}, newest)"),
             Condition::Call { rule, site, ref arguments, ref outputs, negated } => {
-                let called = &self.compiled.plan.tables.sites[site];
-                let role = if called.is_constraint { Role::Constraint } else { Role::Rewrite };
-                let name = (*called.name).into();
-                let (native, dependence) = (self.natives.number(role, &name))
-                    .zip(self.natives.get(role, &name).map(dependence))
-                    .expect("every call was given a native");
-                let function =
-                    format!("&|cx, given, results| set.call({native}, cx, given, results)");
-                let callee = format!("(Dependence::{dependence}, {function})");
+                let callee = self.callee(site);
                 let arguments = list(arguments.iter().map(argument));
                 let outputs = list(outputs.clone().map(|it| term(Term::Output(it))));
                 let call = format!("s.outputs({rule}, {site}, &[{arguments}], {callee})");
@@ -256,6 +255,18 @@ impl PlanWriter<'_> {
                 }
             }
         }
+    }
+
+    /// The `Callee` of a site.
+    fn callee(&self, site: usize) -> String {
+        let called = &self.compiled.plan.tables.sites[site];
+        let role = if called.is_constraint { Role::Constraint } else { Role::Rewrite };
+        let name = (*called.name).into();
+        let (native, dependence) = (self.natives.number(role, &name))
+            .zip(self.natives.get(role, &name).map(dependence))
+            .expect("every call was given a native");
+        let function = format!("&|cx, given, results| set.call({native}, cx, given, results)");
+        format!("(Dependence::{dependence}, {function})")
     }
 
     fn apply(&self, rewrite: &Rewrite) -> String {

@@ -15,6 +15,7 @@ pub struct Name(Arc<str>);
 
 impl Name {
     /// The name as a string.
+    #[inline]
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -56,6 +56,7 @@ impl Match {
     }
 
     /// The class that a variable stands for, unless it is a payload or not in the pattern.
+    #[inline]
     pub fn get(&self, variable: &str) -> Option<Id> {
         if let Bound::Class(id) = self.binding(variable)? { Some(*id) } else { None }
     }
@@ -70,15 +71,18 @@ impl Match {
         T::from_attribute(self.attribute(variable)?)
     }
 
+    /// Inlined, it compares with a literal name in a few instructions.
+    #[inline(always)]
     fn binding(&self, variable: &str) -> Option<&Bound> {
         let name = variable.strip_prefix('?').unwrap_or(variable);
-        self.bindings.get(self.variables.iter().position(|it| it == name)?)
+        self.bindings.get(self.variables.iter().position(|it| it.as_str() == name)?)
     }
 }
 
 impl Index<&str> for Match {
     type Output = Id;
 
+    #[inline(always)]
     fn index(&self, variable: &str) -> &Id {
         match self.binding(variable) {
             Some(Bound::Class(id)) => id,

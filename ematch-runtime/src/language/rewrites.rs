@@ -233,19 +233,25 @@ impl Rewrite {
     }
 
     /// The match that the arguments of a native are: the matched class, and then each variable.
+    #[inline(always)]
     fn found(&self, cx: &mut Context<'_>, arguments: &[Item]) -> Result<Match, Error> {
-        let mut bound = |item: &Item| match item {
-            Item::Value(value) => Id::of_value(cx.host().class_result(*value)).map(Bound::Class),
-            Item::Attribute(attribute) => Some(Bound::Payload(attribute.clone())),
+        let mut bound = |item: &Item| match *item {
+            Item::Value(value) => Id::of_value(value)
+                .or_else(|| Id::of_value(cx.host().class_result(value)))
+                .map(Bound::Class),
+            Item::Attribute(ref attribute) => Some(Bound::Payload(attribute.clone())),
             _ => None,
         };
-        let class = arguments.first().and_then(&mut bound);
-        match (class, arguments.iter().skip(1).map(bound).collect()) {
-            (Some(Bound::Class(class)), Some(bindings)) => {
-                Ok(Match { class, variables: self.left.variables.clone(), bindings })
-            }
-            _ => Err(Error::new("a rule with a closure runs only on an e-graph")),
+        let misplaced = || Error::new("a rule with a closure runs only on an e-graph");
+        let Some(Bound::Class(class)) = arguments.first().and_then(&mut bound) else {
+            return Err(misplaced());
+        };
+        let mut found =
+            Match { class, variables: self.left.variables.clone(), bindings: Default::default() };
+        for argument in &arguments[1..] {
+            found.bindings.push(bound(argument).ok_or_else(misplaced)?);
         }
+        Ok(found)
     }
 
     fn holds(&self, cx: &mut Context<'_>, arguments: &[Item]) -> Result<bool, Error> {

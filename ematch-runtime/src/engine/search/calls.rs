@@ -129,6 +129,43 @@ impl Search<'_> {
         succeeded
     }
 
+    /// Runs the native that is the right-hand side of a planned rule, on a match that was accepted.
+    #[inline(never)]
+    pub fn rewrite(&mut self, planned: usize, site: usize, arguments: &[Id], callee: Callee<'_>) {
+        if self.applier().is_none() {
+            return self.stop();
+        }
+        let (site, (dependence, native)) = (&self.inputs.tables.sites[site], callee);
+        let mut results = Items::new();
+        let outcome = self.run_right_side(
+            planned,
+            dependence,
+            (&site.arguments, arguments),
+            |host, items| native(&mut Context::new(host), items, &mut results),
+        );
+        match outcome {
+            Ok(true) if !results.is_empty() => self.fail(wrong_results(site)),
+            Ok(_) => {}
+            Err(error) => self.fail(failure_of(&site.name, error)),
+        }
+    }
+
+    #[inline(always)]
+    fn run_right_side(
+        &mut self,
+        planned: usize,
+        dependence: Dependence,
+        inputs: (&[Sort], &[Id]),
+        run: impl FnOnce(&mut GraphHost<'_, '_>, &[Item]) -> Result<bool, Error>,
+    ) -> Result<bool, Error> {
+        self.rule = self.inputs.tables.rules[planned].rule.index();
+        let mut host = GraphHost::for_plan(self, dependence);
+        host.is_rewriting = true;
+        let outcome = host.with_items(inputs, run);
+        host.watch_reads(matches!(outcome, Ok(true)));
+        outcome
+    }
+
     /// Runs the rewriter of a planned rule on a new match, if that is accepted.
     #[inline(never)]
     pub fn call_rewriter(&mut self, planned: usize, nodes: &[&Entry], inputs: &[Id]) {
@@ -138,17 +175,19 @@ impl Search<'_> {
             self.defer(FoundMatch::Planned { planned, nodes, inputs });
         } else if self.accept(planned, nodes) {
             let rule = &self.inputs.tables.rules[planned];
-            self.rule = rule.rule.index();
-            let mut host = GraphHost::for_plan(self, Dependence::Program);
-            host.is_rewriting = true;
             let inputs = (rule.inputs.as_deref().unwrap_or_default(), inputs);
             let outcome =
-                host.with_items(inputs, |host, items| rewriters.rewrite(host, rule.rule, items));
-            host.watch_reads(matches!(outcome, Ok(true)));
+                self.run_right_side(planned, Dependence::Program, inputs, |host, items| {
+                    rewriters.rewrite(host, rule.rule, items)
+                });
             outcome.err().into_iter().for_each(|error| self.fail(error));
         }
         self.rewriters = Some(rewriters);
     }
+}
+
+fn wrong_results(site: &Site) -> Error {
+    Error::new(format!("native '{}' did not return what its call expects", site.name))
 }
 
 fn intern_results(
@@ -157,16 +196,14 @@ fn intern_results(
     heads: &mut Heads,
     results: &mut [Id],
 ) -> Result<(), Error> {
-    let wrong =
-        || Error::new(format!("native '{}' did not return what its call expects", site.name));
     if items.len() != results.len() {
-        return Err(wrong());
+        return Err(wrong_results(site));
     }
     for ((result, sort), item) in results.iter_mut().zip(&*site.results).zip(items.drain(..)) {
         *result = Id(match (sort, item) {
             (Sort::Type, Item::Type(ty)) => heads.intern_type(ty).0,
             (Sort::Attribute, Item::Attribute(attribute)) => heads.intern_attribute(attribute).0,
-            _ => return Err(wrong()),
+            _ => return Err(wrong_results(site)),
         });
     }
     Ok(())

@@ -1,7 +1,10 @@
-//! Running a [`PlanProgram`]. The machine recurses only into loops, and allocates nothing.
+//! Running a [`PlanProgram`]. The machine recurses only into loops.
+
+use std::mem::take;
 
 use smallvec::SmallVec;
 
+use super::calls::Callee;
 use super::program::{Apply, ClassRegister, Each, FIRST_ADDED, HeadSource, PlanCode, REGISTERS};
 use super::{Id, PlanProgram, Roots, Search};
 use crate::egraph::{ClassId, Entry, HeadId, Stamp};
@@ -26,6 +29,7 @@ impl PlanProgram {
             nodes: [first; MAX_NODES],
             classes: [ClassId::NONE; REGISTERS],
             outputs: vec![Id::default(); self.outputs],
+            arguments: Vec::new(),
         };
         search.each_root(roots, |search, root| {
             let (start, end) = code_of[usize::from(root.kind().0)];
@@ -42,6 +46,8 @@ struct PlanMachine<'p, 'a> {
     nodes: [&'a Entry; MAX_NODES],
     classes: [ClassId; REGISTERS],
     outputs: Vec<Id>,
+    /// What the next call of Rust is given.
+    arguments: Vec<Id>,
 }
 
 impl<'a> PlanMachine<'_, 'a> {
@@ -87,11 +93,10 @@ impl<'a> PlanMachine<'_, 'a> {
                     }
                     (true, 0)
                 }
-                PlanCode::CallRewriter { rule, nodes, inputs } => {
+                code
+                @ (PlanCode::CallNative { rule, .. } | PlanCode::CallRewriter { rule, .. }) => {
                     if search.is_new(*rule as usize, newest) {
-                        let (nodes, inputs) =
-                            (&self.nodes[..usize::from(*nodes)], self.ids(search, inputs));
-                        search.call_rewriter(*rule as usize, nodes, &inputs);
+                        self.call_right_side(search, code);
                     }
                     (true, 0)
                 }
@@ -144,12 +149,12 @@ impl<'a> PlanMachine<'_, 'a> {
             Condition::IsResult(node, index) => search.is_result(self.nodes[*node], *index),
             Condition::Call { rule, site, arguments, outputs, negated } => {
                 let Some(native) = &self.natives[*site] else { return false };
-                let arguments = self.ids(search, arguments);
+                self.load(search, arguments);
                 let outputs = &mut self.outputs[outputs.clone()];
                 search.call(
                     *rule,
                     *site,
-                    &arguments,
+                    &self.arguments,
                     outputs,
                     (native.dependence(), native.function()),
                 ) != *negated
@@ -160,13 +165,36 @@ impl<'a> PlanMachine<'_, 'a> {
         }
     }
 
-    fn ids(&self, search: &Search<'a>, arguments: &[Argument]) -> SmallVec<[Id; 8]> {
-        let id = |argument: &Argument| match *argument {
+    #[inline(never)]
+    fn call_right_side(&mut self, search: &mut Search<'a>, code: &PlanCode) {
+        match *code {
+            PlanCode::CallNative { rule, nodes, site, ref arguments } => {
+                let Some(native) = &self.natives[site as usize] else { return };
+                if search.accept(rule as usize, &self.nodes[..nodes.into()]) {
+                    self.load(search, arguments);
+                    let callee: Callee<'_> = (native.dependence(), native.function());
+                    search.rewrite(rule as usize, site as usize, &self.arguments, callee);
+                }
+            }
+            PlanCode::CallRewriter { rule, nodes, ref inputs } => {
+                self.load(search, inputs);
+                search.call_rewriter(rule as usize, &self.nodes[..nodes.into()], &self.arguments);
+            }
+            _ => unreachable!("the code calls a right-hand side"),
+        }
+    }
+
+    /// Sets `self.arguments`.
+    #[inline(always)]
+    fn load(&mut self, search: &Search<'a>, arguments: &[Argument]) {
+        let mut ids = take(&mut self.arguments);
+        ids.clear();
+        ids.extend(arguments.iter().map(|argument| match *argument {
             Argument::Class(class) => self.class(ClassRegister::of(class)).into(),
             Argument::Node(node) => search.node(self.nodes[node]),
             Argument::Term(term) => self.term(search, term),
-        };
-        arguments.iter().map(id).collect()
+        }));
+        self.arguments = ids;
     }
 
     #[inline]

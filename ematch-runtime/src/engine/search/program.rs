@@ -45,6 +45,7 @@ pub(super) enum PlanCode {
     SameClass { classes: [ClassRegister; 2], end: u32 },
     Other { condition: Box<Condition>, end: u32 },
     Apply { rule: u32, apply: Box<Apply> },
+    CallNative { rule: u32, nodes: u8, site: u32, arguments: Box<[Argument]> },
     CallRewriter { rule: u32, nodes: u8, inputs: Box<[Argument]> },
 }
 
@@ -103,6 +104,7 @@ impl PlanProgram {
                 Condition::Call { rule, site, .. } => Some((rule, site)),
                 _ => None,
             },
+            &PlanCode::CallNative { rule, site, .. } => Some((rule as usize, site as usize)),
             _ => None,
         })
     }
@@ -126,6 +128,10 @@ impl PlanProgram {
                 }
                 Step::If(condition) => self.test(condition),
                 Step::Apply(rewrite) => Self::apply(plan, rewrite),
+                &Step::CallNative { rule, nodes, site, ref arguments } => {
+                    let (rule, nodes, site) = (rule as u32, nodes as u8, site as u32);
+                    PlanCode::CallNative { rule, nodes, site, arguments: arguments[..].into() }
+                }
                 &Step::CallRewriter { rule, nodes, ref inputs } => {
                     let (rule, nodes, inputs) = (rule as u32, nodes as u8, inputs[..].into());
                     PlanCode::CallRewriter { rule, nodes, inputs }
@@ -142,7 +148,9 @@ impl PlanProgram {
                 | PlanCode::Shape { end, .. }
                 | PlanCode::SameClass { end, .. }
                 | PlanCode::Other { end, .. } => *end = after,
-                PlanCode::Apply { .. } | PlanCode::CallRewriter { .. } => {}
+                PlanCode::Apply { .. }
+                | PlanCode::CallNative { .. }
+                | PlanCode::CallRewriter { .. } => {}
             }
         }
     }

@@ -131,6 +131,10 @@ impl Line<'_> {
                 let rewrite = self.rewrite(effects);
                 (rewrite.round(), None, Step::Apply(rewrite))
             }
+            RightSide::Native(call) => {
+                let ((site, arguments), nodes) = (self.site(call), order.nodes.len());
+                (ROUNDS - 1, None, Step::CallNative { rule, nodes, site, arguments })
+            }
             RightSide::Rewriter(inputs) => {
                 let ((sorts, inputs), nodes) = (self.arguments(inputs), order.nodes.len());
                 (ROUNDS - 1, Some(sorts.into()), Step::CallRewriter { rule, nodes, inputs })
@@ -205,7 +209,8 @@ impl Line<'_> {
         inputs.iter().map(argument).unzip()
     }
 
-    fn call(&mut self, number: usize, call: &QueryCall) {
+    /// The number of a call's site, and its arguments.
+    fn site(&mut self, call: &QueryCall) -> (usize, Vec<Argument>) {
         let (sorts, arguments) = self.arguments(&call.arguments);
         let site = Site {
             name: text(&call.name),
@@ -217,6 +222,11 @@ impl Line<'_> {
         let entry = self.rows.sites.entry(site);
         let site = entry.index();
         entry.or_insert(call.span);
+        (site, arguments)
+    }
+
+    fn call(&mut self, number: usize, call: &QueryCall) {
+        let (site, arguments) = self.site(call);
         let outputs = self.first_output(number)..self.first_output(number + 1);
         let (rule, negated) = (self.rule, call.negated);
         self.require(Condition::Call { rule, site, arguments, outputs, negated });

@@ -52,17 +52,19 @@ pub(super) fn order_joins(
     let mut is_inlined = vec![None; program.rewriters.len()];
     for query in &queries {
         *is_inlined[query.rule.index()].get_or_insert(true) &=
-            matches!(query.right_side, RightSide::Effects(_));
+            !matches!(query.right_side, RightSide::Rewriter(_));
     }
     let has_rewriter = |rule: RewriterId| is_inlined[rule.index()] != Some(true);
+    let ends_in_native = queries.iter().any(|it| matches!(it.right_side, RightSide::Native(_)));
     let mut ordered = line::lines(&queries, layout);
-    ordered.plan.tables.created = created_ops(program, has_rewriter).map(Into::into);
+    let created = created_ops(program, has_rewriter).filter(|_| !ends_in_native);
+    ordered.plan.tables.created = created.map(Into::into);
     program.retain_matches(&|rule| is_inlined[rule.index()].is_none());
     program.retain_rewriters(&has_rewriter);
     ordered
 }
 
-/// The natives of an inlined right-hand side only compute. Any other may create ops.
+/// The natives among the effects of a right-hand side only compute. Any other may create ops.
 fn created_ops(program: &Program, has_rewriter: impl Fn(RewriterId) -> bool) -> Option<Vec<Text>> {
     let mut names = std::collections::BTreeSet::new();
     for (rule, rewriter) in (0..).map(RewriterId).zip(&program.rewriters) {

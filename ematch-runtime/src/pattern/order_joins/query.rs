@@ -93,6 +93,8 @@ pub(super) struct JoinQuery {
 pub(super) enum RightSide {
     /// All that the rewriter does.
     Effects(Vec<Effect>),
+    /// The rewriter only calls this native, as that of a right side in Rust does.
+    Native(QueryCall),
     /// The rewriter must be run, on these inputs.
     Rewriter(Vec<Input>),
 }

@@ -118,7 +118,7 @@ impl<'a> QueryReader<'a> {
             .then_some((reader, inputs))
     }
 
-    /// The query with the effects of its rewriter, unless that does more than add and unite.
+    /// The query with what its rewriter does, if that is to add and unite, or to call one native.
     fn inline(
         mut self,
         rewriter: &'a Rewriter,
@@ -127,6 +127,10 @@ impl<'a> QueryReader<'a> {
     ) -> Option<JoinQuery> {
         self.symbols = rewriter.arguments.iter().copied().zip(inputs.iter().cloned()).collect();
         self.vars = &rewriter.vars;
+        if let Some(call) = self.only_call(rewriter) {
+            let right_side = RightSide::Native(call);
+            return self.is_complete().then_some(JoinQuery { right_side, ..self.query });
+        }
         for step in &rewriter.body {
             self.rewrite(&step.node, step.span, dialects)?;
         }
@@ -348,7 +352,7 @@ impl<'a> QueryReader<'a> {
         }
     }
 
-    fn input(&self, symbol: Symbolic) -> Option<Input> {
+    pub(super) fn input(&self, symbol: Symbolic) -> Option<Input> {
         Some(match symbol {
             Symbolic::Scalar(_, Scalar::Inferred(_)) => return None,
             Symbolic::Scalar(sort, scalar) => Input::Scalar(sort, scalar),

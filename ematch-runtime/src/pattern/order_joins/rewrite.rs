@@ -1,8 +1,9 @@
-//! Reading a rewriter as a list of effects on the e-graph.
+//! Reading a rewriter as a list of effects on the e-graph, or as one call of a native.
 
-use super::query::{Effect, OpToCreate, UsedValue};
+use super::query::{Effect, OpToCreate, QueryCall, UsedValue};
 use super::read::{QueryReader, Symbolic};
 use crate::ir::{Dialects, Span};
+use crate::pattern::matcher::Rewriter;
 use crate::pattern::{Instruction, NewOperation, Var};
 
 impl QueryReader<'_> {
@@ -40,6 +41,26 @@ impl QueryReader<'_> {
             _ => return None,
         }
         Some(())
+    }
+
+    /// The call that a rewriter ends in, if that gives nothing and all else fetches its arguments.
+    pub(super) fn only_call(&mut self, rewriter: &Rewriter) -> Option<QueryCall> {
+        let (last, before) = rewriter.body.split_last()?;
+        let Instruction::Rewrite(call) = &last.node else { return None };
+        call.results.is_empty().then_some(())?;
+        for step in before {
+            let Instruction::Let(var, query) = &step.node else { return None };
+            self.define(*var, query);
+        }
+        let arguments = call.arguments.iter().map(|&it| self.get(it).and_then(|it| self.input(it)));
+        Some(QueryCall {
+            name: call.name.clone(),
+            is_constraint: false,
+            negated: false,
+            arguments: arguments.collect::<Option<_>>()?,
+            results: Vec::new(),
+            span: last.span,
+        })
     }
 
     /// The elements of ranges, and the results of ops.

@@ -25,6 +25,7 @@ impl Meanings<'_> {
     fn of_step(&self, step: &Step) -> Option<String> {
         Some(match step {
             Step::Apply(_)
+            | Step::CallNative { .. }
             | Step::CallRewriter { .. }
             | Step::If(Condition::IsNew(_) | Condition::Call { .. }) => return None,
             Step::Each(Loop { class, kind, probe, .. }) => {

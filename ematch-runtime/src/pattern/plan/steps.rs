@@ -22,7 +22,18 @@ pub enum Step {
     If(Condition),
     /// Applies a right-hand side, if the match is new.
     Apply(Rewrite),
-    /// Likewise, for a right-hand side that cannot be inlined, such as one in Rust.
+    /// Likewise, for a right-hand side that is one native, such as a block of Rust.
+    CallNative {
+        /// The number of the planned rule.
+        rule: usize,
+        /// How many nodes the match has.
+        nodes: usize,
+        /// The number of the native's site.
+        site: usize,
+        /// What the native is given.
+        arguments: Vec<Argument>,
+    },
+    /// Likewise, for any other right-hand side.
     CallRewriter {
         /// The number of the planned rule.
         rule: usize,
