@@ -81,13 +81,19 @@ impl EGraph {
         let mut choices = Choices::<Cost>(vec![None; self.graph.class_bound()]);
         let mut ready: Vec<_> = self.node_ids().filter(|id| waiting[id.index()] == 0).collect();
         let (mut candidates, mut costs) = (BinaryHeap::new(), Vec::new());
+        // The best candidate of each class so far. Most nodes lose to it, and so stay off the heap.
+        let mut best: Vec<Option<CostedNode<Cost>>> = vec![None; self.graph.class_bound()];
         loop {
             for id in ready.drain(..).filter(|&id| choices.is_open(Id(self.graph.class_of(id)))) {
                 let node = self.node(id);
                 costs.clear();
                 costs.extend(node.operands().iter().map(|&operand| choices.of(operand).0.clone()));
                 let (cost, is_pruned) = (cost(&node, &costs)?, self.is_pruned(id));
-                candidates.push(CostedNode { cost, node: id, is_pruned });
+                let (candidate, best) =
+                    (CostedNode { cost, node: id, is_pruned }, &mut best[node.class().0.index()]);
+                if best.as_ref().is_none_or(|best| candidate >= *best) {
+                    candidates.push(best.insert(candidate).clone());
+                }
             }
             let Some(CostedNode { cost, node, .. }) = candidates.pop() else {
                 return Ok(Extractor { egraph: self, choices });
@@ -152,6 +158,7 @@ impl<Cost> fmt::Debug for Extractor<'_, Cost> {
 
 /// A node and the cost of its cheapest term. The greatest is the cheapest, and then the oldest. A
 /// pruned node comes after all others.
+#[derive(Clone)]
 struct CostedNode<Cost> {
     cost: Cost,
     node: NodeId,

@@ -15,6 +15,7 @@ impl EGraph {
         all.filter(|&id| self.graph.node(id).is_some_and(|node| node.head != HeadId::PAIR))
     }
 
+    #[inline]
     pub(super) fn node(&self, id: NodeId) -> ENode<'_> {
         let head = self.graph.node(id).expect("only live nodes are listed").head;
         enode(&self.graph, &self.heads, id, self.ops.signature(head))

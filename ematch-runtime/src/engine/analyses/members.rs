@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use crate::egraph::{Array, ClassId, ClassLists, Graph, NodeId, TypeId};
+use crate::egraph::{Array, ClassId, ClassLists, Graph, Kind, NodeId, TypeId};
 use crate::engine::Heads;
 use crate::rules::{ENode, Id, OpSignature};
 
@@ -80,6 +80,7 @@ impl Members {
 }
 
 /// A live node as users see it.
+#[inline]
 pub(crate) fn enode<'g>(
     graph: &Graph,
     heads: &'g Heads,
@@ -87,7 +88,8 @@ pub(crate) fn enode<'g>(
     signature: Option<&'static OpSignature>,
 ) -> ENode<'g> {
     let node = graph.node(id).expect("only live nodes are listed");
-    let count = heads.op_name(node.head).map_or(1, |_| heads.table()[node.head].operands);
+    let summary = &heads.table()[node.head];
+    let count = if summary.kind == Kind::RESULT { 1 } else { summary.operands };
     let operands = operands(graph, node.children, count);
     ENode { heads, signature, id, head: node.head, class: Id(graph.class_of(id)), operands }
 }
