@@ -209,17 +209,17 @@ impl Heads {
     }
 
     fn summarize_op(&mut self, name: &Name, operands: usize, ty: Option<&Type>) -> HeadSummary {
-        let (is_constant, is_anchored) = match self.latest.get(name) {
-            Some(&it) if it.operands == operands && Some(self.ty(it.ty)) == ty => return it,
-            Some(it) => (it.is_constant, it.is_anchored),
-            None => (
-                self.dialects.has_trait(name, Trait::Constant),
-                self.dialects.effects(name) != Effects::Pure,
-            ),
-        };
+        let is_alike = |it: &&HeadSummary| it.operands == operands && Some(self.ty(it.ty)) == ty;
+        if let Some(&latest) = self.latest.get(name).filter(is_alike) {
+            return latest;
+        }
+        let description = self.dialects.op(name);
+        let has_trait = |wanted| description.is_some_and(|op| op.has_trait(wanted));
+        let is_constant = has_trait(Trait::Constant);
+        let is_commutative = operands == 2 && has_trait(Trait::Commutative);
+        let is_anchored = self.dialects.effects_of_described(name, description) != Effects::Pure;
         let ty = self.intern_type(ty.cloned().unwrap_or_else(Type::none));
         let kind = Kind::of(name, operands);
-        let is_commutative = operands == 2 && self.dialects.has_trait(name, Trait::Commutative);
         let summary = HeadSummary { kind, ty, operands, is_constant, is_commutative, is_anchored };
         self.latest.insert(name.clone(), summary);
         summary

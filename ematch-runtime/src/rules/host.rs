@@ -91,7 +91,7 @@ impl<'a> Creation<'a> {
     }
 }
 
-pub(super) fn no_single_result(op: &str) -> Error {
+pub(crate) fn no_single_result(op: &str) -> Error {
     Error::new(format!("cannot add '{op}' as a term: it needs one result"))
 }
 
@@ -193,6 +193,12 @@ pub trait Host {
     /// Appends the members of a class; for any other value, that value.
     fn class_values(&self, value: Value, members: &mut Values) {
         members.push(value);
+    }
+
+    /// Appends the ops that compute a value and may be constants. A host whose classes have several
+    /// members must provide it.
+    fn constant_ops(&self, value: Value, ops: &mut Ops) {
+        ops.extend(self.defining_op(value));
     }
 
     /// Visits the members of a class that could be nodes of a language: the ops with one result, and

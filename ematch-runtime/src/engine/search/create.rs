@@ -42,7 +42,7 @@ pub fn create_head(
             )));
         }
     }
-    if dialects.effects(name) == Effects::Ordered {
+    if dialects.effects_of_described(name, described) == Effects::Ordered {
         if described.is_some() {
             return Err(Error::new(format!(
                 "cannot add '{name}' to an e-graph, since it has effects; \

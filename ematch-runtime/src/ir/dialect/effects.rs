@@ -64,7 +64,11 @@ impl Type {
 impl Dialects {
     /// The most that an op can do as a node, on any operands and with any body.
     pub fn effects(&self, name: &str) -> Effects {
-        let description = self.op(name);
+        self.effects_of_described(name, self.op(name))
+    }
+
+    /// The same, for a caller that has looked the op up.
+    pub fn effects_of_described(&self, name: &str, description: Option<&OpDescription>) -> Effects {
         let depends = description.is_some_and(|op| op.has_control() || op.is_pure_on_tensors());
         let least = if depends { Effects::MayTrap } else { Effects::Pure };
         self.effects_by_name(name, description).max(least)
@@ -92,7 +96,8 @@ impl Dialects {
             Body::implied(self, name, &vec![result.clone(); operands], properties)
         };
         let body = Body::among(properties).cloned().or_else(implied);
-        let may_trap = body.is_some_and(|body| body.may_trap(self)) && !self.is_assumed_pure(name);
+        let may_trap = body.is_some_and(|body| body.may_trap(self))
+            && !self.is_assumed_pure(name, description);
         effects.max(if may_trap { Effects::MayTrap } else { Effects::Pure })
     }
 
@@ -105,7 +110,7 @@ impl Dialects {
             Some((_, EffectRule::Always(Effects::Pure) | EffectRule::PureOnTensors)) => {
                 Effects::Pure
             }
-            _ if self.is_assumed_pure(name) => Effects::Pure,
+            _ if self.is_assumed_pure(name, description) => Effects::Pure,
             Some((_, EffectRule::Always(effects))) => effects,
             Some((_, EffectRule::Divides { .. })) => Effects::MayTrap,
             None => self.declared_effects(name),
@@ -189,7 +194,7 @@ impl Module {
         {
             return Effects::Ordered;
         }
-        let assumed = self.dialects().is_assumed_pure(&op.name);
+        let assumed = self.dialects().is_assumed_pure(&op.name, description);
         if assumed || description.is_some_and(|it| it.has_trait(Trait::RecursiveEffects)) {
             nested.extend(self.children(id));
         }

@@ -135,13 +135,14 @@ impl Dialects {
         self.0.dialects.get(name).map(Arc::as_ref).or_else(|| builtin::dialect(name))
     }
 
-    fn is_assumed_pure(&self, op: &str) -> bool {
+    fn is_assumed_pure(&self, op: &str, description: Option<&OpDescription>) -> bool {
         if self.0.assumed_pure.is_empty() {
             return false;
         }
-        let dialect = op.split_once('.').map_or(op, |(dialect, _)| dialect);
-        [op, dialect, "*"].iter().any(|name| self.0.assumed_pure.contains(*name))
-            && !self.op(op).is_some_and(OpDescription::writes_memory)
+        let is_listed = |name| self.0.assumed_pure.contains(name);
+        let dialect = || op.split_once('.').map_or(op, |(dialect, _)| dialect);
+        (is_listed("*") || is_listed(op) || is_listed(dialect()))
+            && !description.is_some_and(OpDescription::writes_memory)
     }
 }
 

@@ -93,13 +93,17 @@ impl<'a> Context<'a> {
     pub fn defining_ops(&self, value: Value) -> Vec<Op> {
         let mut members = smallvec::SmallVec::new();
         self.host.class_values(self.host.class_result(value), &mut members);
-        members.into_iter().filter_map(|member| self.host.defining_op(member)).collect()
+        let mut ops = Vec::with_capacity(members.len());
+        ops.extend(members.iter().filter_map(|&member| self.host.defining_op(member)));
+        ops
     }
 
     /// The `value` of a constant op that computes a value, or the payload of a constant atom.
     pub fn constant(&self, value: Value) -> Option<&Attribute> {
+        let mut ops = Ops::new();
+        self.host.constant_ops(value, &mut ops);
         let value_of = |op| self.attribute(op, self.dialects().constant_property(self.name(op))?);
-        self.defining_ops(value).into_iter().find_map(value_of)
+        ops.iter().copied().find_map(value_of)
     }
 
     /// The op of each use of a value.

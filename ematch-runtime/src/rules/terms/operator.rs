@@ -68,15 +68,16 @@ impl Operator {
     }
 
     /// Its payload, or its properties and discardable attributes.
+    #[inline]
     pub(crate) fn attributes(&self) -> SmallVec<[(Name, Attribute); 1]> {
         match self {
             Self::Declared { op, payload, .. } if !payload.is_empty() => {
                 op.payload_names().iter().cloned().zip(payload.iter().cloned()).collect()
             }
-            Self::Named { attributes, .. } => {
+            Self::Named { attributes, .. } if !attributes.is_empty() => {
                 attributes.iter().map(|(name, value)| (name.clone(), value.clone())).collect()
             }
-            Self::Declared { .. } | Self::Result(..) => SmallVec::new(),
+            _ => SmallVec::new(),
         }
     }
 

@@ -1,12 +1,14 @@
 //! S-expressions: `(symbol payload… operand…)`, with `;` for a comment.
 
 use std::borrow::Cow;
+use std::mem::replace;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::vocabulary::Word;
-use super::{Arities, OpSignature, Operator, Term, Vocabulary, symbol_lang};
+use super::{Arities, Id, OpSignature, Operator, Term, Vocabulary, symbol_lang};
+use crate::egraph::ClassId;
 use crate::ir::{Attribute, Diagnostic, Error, Name, Source, Span};
 use crate::pattern::Payload;
 use crate::suggest::did_you_mean;
@@ -71,26 +73,32 @@ impl Sexp {
         term_of: impl Fn(&str) -> Option<Term>,
         payload_of: impl Fn(&str) -> Option<Attribute>,
     ) -> Option<Term> {
-        let mut done: Vec<Option<Term>> = Vec::with_capacity(nodes.len());
+        let mut done = SmallVec::<[Term; 8]>::with_capacity(nodes.len());
         for node in nodes {
             let term = match node {
                 Self::Variable(name) => term_of(name)?,
                 Self::Op { name, signature, payload, operands } => {
                     let value =
                         |slot: &PayloadSlot| slot.clone().or_else(|it| payload_of(&it).ok_or(()));
-                    let payload: Result<SmallVec<[_; 1]>, ()> = payload.iter().map(value).collect();
                     let operator = match signature {
-                        Some(op) => Operator::declared(op, payload.ok()?),
+                        Some(op) => {
+                            let payload = payload.iter().map(value);
+                            Operator::declared(
+                                op,
+                                payload.collect::<Result<SmallVec<[_; 1]>, ()>>().ok()?,
+                            )
+                        }
                         None => symbol_lang::named(name.clone()),
                     };
                     // Each node is the operand of one other, so its term can be moved.
-                    let operands = operands.iter().map(|&place| done[place].take());
-                    Term::new(operator, operands.collect::<Option<Vec<_>>>()?)
+                    let moved =
+                        |&place: &usize| replace(&mut done[place], Id(ClassId::NONE).into());
+                    Term::new(operator, operands.iter().map(moved))
                 }
             };
-            done.push(Some(term));
+            done.push(term);
         }
-        done.pop()?
+        done.pop()
     }
 }
 

@@ -160,8 +160,12 @@ pub fn declared_term<const PAYLOADS: usize>(
 }
 
 impl Term {
+    #[inline]
     pub(crate) fn new(operator: Operator, operands: impl IntoIterator<Item = Self>) -> Self {
-        Self::on(operator, operands.into_iter().collect())
+        let (operands, mut list) = (operands.into_iter(), Operands::new());
+        list.reserve(operands.size_hint().0);
+        operands.for_each(|operand| list.push(operand));
+        Self::on(operator, list)
     }
 
     #[inline(always)]

@@ -25,6 +25,7 @@ use crate::engine::{Head, Heads};
 use crate::ir::{Attribute, Dialects, Error, Name, Type};
 use crate::rules::{
     Creation, Dependence, Host, Id, Match, Op, OpSignature, Ops, Side, Value, Values,
+    no_single_result,
 };
 
 /// A search as a [`Host`].
@@ -241,6 +242,14 @@ impl Host for GraphHost<'_, '_> {
         true
     }
 
+    fn create_value(&mut self, new: Creation<'_>) -> Result<Value, Error> {
+        self.require_rewriting()?;
+        match self.head_to_create(new)? {
+            head if head.is_hidden() => Err(no_single_result(new.name)),
+            head => Ok(self.add_node(head, new.operands)),
+        }
+    }
+
     fn create_plain(
         &mut self,
         op: &'static OpSignature,
@@ -293,6 +302,19 @@ impl Host for GraphHost<'_, '_> {
             .positions(self.note_read(class, Aspect::Members))
             .filter(|&it| self.sees(self.index.at(it)));
         members.extend(visible.map(|position| self.member(position)));
+    }
+
+    fn constant_ops(&self, value: Value, ops: &mut Ops) {
+        if matches!(Handle::of(value.bits()), Handle::Created(_)) {
+            return ops.extend(self.defining_op(value));
+        }
+        let (class, table) =
+            (self.note_read(self.class(value), Aspect::Members), self.heads().table());
+        for (entry, position) in self.index.members(class).iter().zip(self.index.positions(class)) {
+            if table[entry.head].is_constant && self.sees(entry) {
+                ops.push(node_op(position));
+            }
+        }
     }
 
     fn each_op(&self, class: Id, visit: &mut dyn FnMut(Op, &str, &[Id])) {
