@@ -320,6 +320,12 @@ fn search<L: Library>() -> Round {
     timed(|| graph.search("(rare (+ ?a ?b))", 2000))
 }
 
+/// Every node but the leaves is a match.
+fn search_all<L: Library>() -> Round {
+    let (graph, _) = grown::<L>();
+    timed(|| graph.search("(+ ?a ?b)", 1) + graph.search("(* ?a ?b)", 1))
+}
+
 fn extract<L: Library>() -> Round {
     let (graph, ids) = grown::<L>();
     let roots: Vec<_> = ids.into_iter().step_by(50).collect();
@@ -370,20 +376,29 @@ fn load_rules<L: Library>() -> Round {
 /// A name, the number of calls in a round, and a round of ematch and of egg.
 type Case = (&'static str, usize, [fn() -> Round; 2]);
 
-const CASES: [Case; 15] = [
+const CASES: [Case; 20] = [
     ("add", NODES - LEAVES, [add::<Ours>, add::<EggGraph>]),
     ("add a number", NODES, [add_numbers::<Ours>, add_numbers::<EggGraph>]),
     ("lookup", NODES - LEAVES, [lookup::<Ours>, lookup::<EggGraph>]),
     ("add, then nodes", NODES, [add_then_nodes::<Ours>, add_then_nodes::<EggGraph>]),
     ("union", NODES / 10, [union::<Ours>, union::<EggGraph>]),
     ("search for a rare op", 2000, [search::<Ours>, search::<EggGraph>]),
+    (
+        "search, for each of many matches",
+        NODES - LEAVES,
+        [search_all::<Ours>, search_all::<EggGraph>],
+    ),
     ("extract, of many roots", NODES / 50, [extract::<Ours>, extract::<EggGraph>]),
     ("a tiny graph", 2000, [tiny_graphs::<Ours>, tiny_graphs::<EggGraph>]),
     ("read a rule, of 500", 500, [read_rules::<Ours>, read_rules::<EggGraph>]),
     ("load a rule, of 500, and run it once", 500, [load_rules::<Ours>, load_rules::<EggGraph>]),
     ("rule with a condition on facts", sums::NODES, [sums::on_facts, sums::egg_on_facts]),
     ("rule with a condition on nodes", sums::NODES, [sums::on_nodes, sums::egg_on_nodes]),
+    ("rule with a condition on constants", sums::NODES, [sums::on_constants, sums::egg_on_nodes]),
     ("rule with a right side in Rust", sums::NODES, [sums::in_rust, sums::egg_in_rust]),
+    ("rule under egg's back-off", sums::NODES, [sums::with_backoff, sums::egg_with_backoff]),
+    ("rule made at run time, with `when`", sums::NODES, [sums::when, sums::egg_when]),
+    ("rule made at run time, computed", sums::NODES, [sums::computed, sums::egg_in_rust]),
     ("fold by an analysis", constants::SUMS, [constants::by_analysis, constants::egg_by_analysis]),
     ("fold by a rule", constants::SUMS, [constants::by_rule, constants::egg_by_rule]),
 ];

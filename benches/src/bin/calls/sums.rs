@@ -2,9 +2,9 @@
 
 use egg::{Applier, Condition, DidMerge, Language, PatternAst, Subst, Symbol, Var, rewrite};
 use ematch::analysis::{Analysis, Node};
-use ematch::{EGraph, Optimizer, Rules, Type};
+use ematch::{Backoff, EGraph, Optimizer, Rewrites, Rules, Type};
 
-use crate::{Calc, EggCalc, Round, timed};
+use crate::{Calc, EggCalc, EggGraph, Round, timed};
 
 const SUMMANDS: u32 = 9;
 /// Each way to split a subset of the summands in two is an e-node, and so is each summand.
@@ -69,6 +69,14 @@ ematch::patterns! {
 }
 
 ematch::patterns! {
+    struct OnConstants;
+    language Calc;
+
+    swap: add(a, b) => add(b, a);
+    regroup: add(a, add(b, c)) if cx.constant(a).is_some() => add(add(a, b), c);
+}
+
+ematch::patterns! {
     struct InRust;
     language Calc;
 
@@ -77,7 +85,11 @@ ematch::patterns! {
 }
 
 fn ours(rules: &dyn Rules) -> Round {
-    let (mut egraph, optimizer) = (EGraph::new(rules), Optimizer::new(&rules));
+    ours_with(rules, Optimizer::new(rules))
+}
+
+fn ours_with(rules: &dyn Rules, optimizer: Optimizer<'_>) -> Round {
+    let mut egraph = EGraph::new(rules);
     let optimizer = optimizer.max_iterations(usize::MAX).max_nodes(usize::MAX).threads(1);
     egraph.add_str(&sum()).unwrap();
     timed(|| {
@@ -94,8 +106,40 @@ pub fn on_nodes() -> Round {
     ours(&OnNodes)
 }
 
+pub fn on_constants() -> Round {
+    ours(&OnConstants)
+}
+
 pub fn in_rust() -> Round {
     ours(&InRust)
+}
+
+pub fn with_backoff() -> Round {
+    let like_egg = Backoff::default().all_or_nothing(true);
+    ours_with(&OnFacts, Optimizer::new(&OnFacts).backoff(like_egg))
+}
+
+/// Rules that are made at run time, of which only `swap` is there yet.
+fn swap_alone() -> Rewrites {
+    let mut rules = Rewrites::new(&Calc);
+    rules.add("swap", "(+ ?a ?b)", "(+ ?b ?a)").unwrap();
+    rules
+}
+
+pub fn when() -> Round {
+    let mut rules = swap_alone();
+    let regroup = rules.add("regroup", "(+ ?a (+ ?b ?c))", "(+ (+ ?a ?b) ?c)").unwrap();
+    regroup.when(|_, found| Ok(found["a"] != found["b"])).stateless();
+    ours(&rules)
+}
+
+pub fn computed() -> Round {
+    let mut rules = swap_alone();
+    let regroup = rules.add_computed("regroup", "(+ ?a (+ ?b ?c))", |_, found| {
+        Ok(Some(Calc::add(Calc::add(found["a"], found["b"]), found["c"])))
+    });
+    regroup.unwrap().stateless();
+    ours(&rules)
 }
 
 fn sum() -> String {
@@ -103,8 +147,15 @@ fn sum() -> String {
 }
 
 fn egg<A: egg::Analysis<EggCalc> + Default>(regroup: egg::Rewrite<EggCalc, A>) -> Round {
+    egg_with(egg::SimpleScheduler, regroup)
+}
+
+fn egg_with<A: egg::Analysis<EggCalc> + Default>(
+    scheduler: impl egg::RewriteScheduler<EggCalc, A> + 'static,
+    regroup: egg::Rewrite<EggCalc, A>,
+) -> Round {
     let rules = [rewrite!("swap"; "(+ ?a ?b)" => "(+ ?b ?a)"), regroup];
-    let runner = egg::Runner::default().with_scheduler(egg::SimpleScheduler);
+    let runner = egg::Runner::default().with_scheduler(scheduler);
     let runner = runner.with_iter_limit(usize::MAX).with_node_limit(usize::MAX);
     let mut runner = runner.with_expr(&sum().parse().unwrap());
     timed(|| {
@@ -113,28 +164,41 @@ fn egg<A: egg::Analysis<EggCalc> + Default>(regroup: egg::Rewrite<EggCalc, A>) -
     })
 }
 
-fn egg_if<A: egg::Analysis<EggCalc> + Default>(
+fn regroup_if<A: egg::Analysis<EggCalc>>(
     condition: impl Condition<EggCalc, A> + Send + Sync + 'static,
-) -> Round {
-    egg(rewrite!("regroup"; "(+ ?a (+ ?b ?c))" => "(+ (+ ?a ?b) ?c)" if condition))
+) -> egg::Rewrite<EggCalc, A> {
+    rewrite!("regroup"; "(+ ?a (+ ?b ?c))" => "(+ (+ ?a ?b) ?c)" if condition)
 }
 
 fn variables() -> [Var; 3] {
     ["?a", "?b", "?c"].map(|it| it.parse().unwrap())
 }
 
-pub fn egg_on_facts() -> Round {
+fn regroup_on_facts() -> egg::Rewrite<EggCalc, Summands> {
     let [a, b, _] = variables();
-    egg_if(move |egraph: &mut egg::EGraph<EggCalc, Summands>, _, found: &Subst| {
+    regroup_if(move |egraph: &mut egg::EGraph<EggCalc, Summands>, _, found: &Subst| {
         egraph[found[a]].data != egraph[found[b]].data
     })
 }
 
+pub fn egg_on_facts() -> Round {
+    egg(regroup_on_facts())
+}
+
+pub fn egg_with_backoff() -> Round {
+    egg_with(egg::BackoffScheduler::default(), regroup_on_facts())
+}
+
 pub fn egg_on_nodes() -> Round {
     let [a, ..] = variables();
-    egg_if(move |egraph: &mut egg::EGraph<EggCalc, ()>, _, found: &Subst| {
+    egg(regroup_if(move |egraph: &mut EggGraph, _, found: &Subst| {
         egraph[found[a]].iter().any(|it| matches!(it, EggCalc::Num(_)))
-    })
+    }))
+}
+
+pub fn egg_when() -> Round {
+    let [a, b, _] = variables();
+    egg(regroup_if(move |_: &mut EggGraph, _, found: &Subst| found[a] != found[b]))
 }
 
 struct Regroup([Var; 3]);
