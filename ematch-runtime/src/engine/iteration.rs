@@ -1,6 +1,8 @@
 //! One iteration: each part searches the same snapshot, and applies what it finds.
 
-use super::rulebook::LinkedRules;
+use std::sync::Arc;
+
+use super::rulebook::{LinkedRules, PlannedPart};
 use super::schedule::{Pass, Schedule};
 use super::search::{Applier, BANNED, Budget, Inputs, Log, Memos, Replay, Rows};
 use super::settings::Run;
@@ -18,7 +20,9 @@ pub(super) struct Searcher<'a> {
     pub(super) threads: &'a Threads,
     /// Whether matches must be counted.
     pub(super) counts: bool,
-    parts: Vec<PartState<'a>>,
+    /// For each part its findings, and its matcher for what the plan leaves.
+    pub(super) findings: Vec<Findings>,
+    rests: Vec<Option<Box<dyn Matcher + 'a>>>,
     log: Log,
     replay: Replay,
     pub(super) index: Index,
@@ -26,10 +30,11 @@ pub(super) struct Searcher<'a> {
     pub(super) totals: Vec<RuleReport>,
 }
 
-struct PartState<'a> {
+/// What a plan has worked out about one table of heads.
+pub(super) struct Findings {
+    plan: Arc<PlannedPart>,
     rows: Rows,
     memos: Memos,
-    rest: Option<Box<dyn Matcher + 'a>>,
 }
 
 impl<'a> Searcher<'a> {
@@ -39,18 +44,20 @@ impl<'a> Searcher<'a> {
         threads: &'a Threads,
         heads: &mut Heads,
     ) -> Self {
-        let parts = rules.parts.iter().map(|part| PartState {
+        let findings = rules.parts.iter().map(|part| Findings {
+            plan: Arc::clone(part.planned),
             rows: Rows::new(&part.planned.tables, &part.planned.constants, heads),
             memos: Memos::new(&part.planned.tables),
-            rest: part.rest.as_ref().map(|rest| rest.matcher()),
         });
+        let rests = rules.parts.iter().map(|part| part.rest.as_ref().map(|rest| rest.matcher()));
         let counts = run.settings.counts_rules || run.limits.backoff.is_some();
         let counted = rules.rules.iter().filter(|_| run.settings.counts_rules);
         Self {
             rules,
             threads,
             counts,
-            parts: parts.collect(),
+            findings: findings.collect(),
+            rests: rests.collect(),
             log: Log::default(),
             replay: Replay::default(),
             index: Index::default(),
@@ -64,6 +71,15 @@ impl<'a> Searcher<'a> {
         self.index.reset();
         self.replay.refusals.clear();
         self.schedule.restart(backoff);
+    }
+
+    /// Goes on with the findings of an earlier searcher on the same heads, where the plan is the same.
+    pub(super) fn adopt(&mut self, earlier: Vec<Findings>) {
+        for (own, earlier) in self.findings.iter_mut().zip(earlier) {
+            if Arc::ptr_eq(&own.plan, &earlier.plan) {
+                *own = earlier;
+            }
+        }
     }
 
     /// The warnings of the rules since the last call.
@@ -81,9 +97,9 @@ impl<'a> Searcher<'a> {
         subject: &mut Subject<'_>,
     ) -> Result<Option<Stop>, Error> {
         let Self { rules, index, schedule, .. } = self;
-        let parts = rules.parts.iter().map(|part| part.planned).enumerate();
-        for (part, state) in parts.clone().zip(&mut self.parts) {
-            state.rows.extend(&part.1.tables, heads);
+        let parts = rules.parts.iter().map(|part| &**part.planned).enumerate();
+        for (part, state) in parts.clone().zip(&mut self.findings) {
+            state.rows.extend(&part.1.tables, &part.1.shapes_by_name, heads);
             schedule.prepare(part, enabled);
         }
         let frontier = match changed {
@@ -106,7 +122,7 @@ impl<'a> Searcher<'a> {
             if Technique::EarlyRebuilds.is_on() {
                 applier.rebuild(self.threads);
             }
-            for (number, (part, state)) in rules.parts.iter().zip(&mut self.parts).enumerate() {
+            for (number, (part, state)) in rules.parts.iter().zip(&mut self.findings).enumerate() {
                 let (planned, agenda) = (part.planned, schedule.agenda(number));
                 let listed;
                 let roots: &[_] = match (agenda.earliest_in(round, &planned.tables), &frontier) {
@@ -153,7 +169,7 @@ impl<'a> Searcher<'a> {
                     applier: &mut applier,
                     agenda,
                     log: &mut self.log,
-                    rest: state.rest.as_deref_mut().map(|it| it as _),
+                    rest: self.rests[number].as_deref_mut().map(|it| it as _),
                 };
                 if round == ROUNDS {
                     search.alone(Task::Deferred)?;

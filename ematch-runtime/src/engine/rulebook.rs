@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use wildmatch::WildMatch;
 
 use super::demand::Demand;
-use super::search::{Frontier, PlanProgram, RootFilter, Search};
+use super::search::{Frontier, PlanProgram, RootFilter, Search, ShapesByName};
 use super::{Parts, Rules, RulesOnDemand, Run, Searchable};
 use crate::egraph::Entry;
 use crate::hash::HashSet;
@@ -49,6 +49,7 @@ pub(crate) struct PlannedPart {
     pub(crate) rules: Range<usize>,
     pub(crate) tables: Cow<'static, Tables>,
     pub(crate) constants: Vec<(Sort, Attribute)>,
+    pub(crate) shapes_by_name: ShapesByName,
     /// One for each round.
     pub(crate) root_filters: Box<[RootFilter]>,
     /// Whether each rule is none of the general matcher's: the plan searches for it, or it waits.
@@ -259,6 +260,7 @@ impl PlannedPart {
         let has_general_rules = covered.contains(&false);
         Ok(Self {
             rules,
+            shapes_by_name: ShapesByName::new(&tables),
             tables,
             constants,
             root_filters,
@@ -272,7 +274,7 @@ impl PlannedPart {
     }
 
     fn link<'a>(
-        &'a self,
+        self: &'a Arc<Self>,
         part: &'a dyn Searchable,
         dialects: &Dialects,
         runs: &dyn Fn(RewriterId) -> bool,
@@ -318,7 +320,7 @@ pub struct LinkedRules<'a> {
 
 pub(crate) struct LinkedPart<'a> {
     part: &'a dyn Searchable,
-    pub(crate) planned: &'a PlannedPart,
+    pub(crate) planned: &'a Arc<PlannedPart>,
     /// The native of each site of a loaded plan, unless no rule that runs calls it.
     natives: Vec<Option<Native<'a>>>,
     /// The general matcher, and the rewriters that the plan calls.

@@ -1,7 +1,8 @@
 //! Saturating one iteration at a time, while the graph changes in between.
 
-use std::mem::swap;
+use std::mem::{swap, take};
 
+use super::iteration::Findings;
 use super::schedule::Schedule;
 use super::{Analyses, Engine, GraphReport, Heads, Stop, Subject};
 use crate::egraph::{Graph, Index};
@@ -11,6 +12,8 @@ use crate::ir::Error;
 pub(crate) struct PausedSearch {
     index: Index,
     schedule: Schedule,
+    /// Without them, each step would take time for every head.
+    findings: Vec<Findings>,
     /// The size of the graph at the first step, on which the default limits depend.
     input_nodes: usize,
     /// The phase of the next step.
@@ -36,13 +39,20 @@ impl Engine<'_, '_> {
         let input_nodes = graph.node_count();
         self.start(graph, analyses);
         let schedule = self.searcher.schedule.clone();
-        PausedSearch { index: Index::default(), schedule, input_nodes, phase: 0 }
+        PausedSearch {
+            index: Index::default(),
+            schedule,
+            findings: Vec::new(),
+            input_nodes,
+            phase: 0,
+        }
     }
 
     /// Runs one iteration of the current phase, unless a limit or the goal has been reached, and gives
     /// any reason to stop. [`Stop::Saturated`] is about that phase.
     ///
-    /// With `allowances`, each rule may apply that many matches, and back-off plays no part.
+    /// With `allowances`, each rule may apply that many matches, and back-off plays no part. An engine
+    /// serves for one step.
     pub(crate) fn step(
         &mut self,
         (graph, heads, analyses): (&mut Graph, &mut Heads, &mut Analyses),
@@ -58,12 +68,14 @@ impl Engine<'_, '_> {
         self.searcher.counts |= allowances.is_some();
         paused.schedule.steer(backoff, allowances, &self.run.phases);
         self.swap_state(paused);
+        self.searcher.adopt(take(&mut paused.findings));
         self.unsearched = None;
         let outcome = match self.interruption((graph, heads, analyses), subject, &budget) {
             Ok(None) => self.iteration((graph, heads, analyses), subject, enabled, budget, report),
             stopped => stopped,
         };
         self.swap_state(paused);
+        paused.findings = take(&mut self.searcher.findings);
         report.add_warnings(self.searcher.take_warnings());
         if !matches!(outcome, Ok(None | Some(Stop::Saturated | Stop::Goal | Stop::Hook))) {
             paused.forget_matches();

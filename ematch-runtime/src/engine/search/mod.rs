@@ -39,6 +39,6 @@ pub use memos::Memos;
 pub use observer::{Addition, Observer};
 pub use program::PlanProgram;
 pub use root_filter::RootFilter;
-pub use rows::Rows;
+pub use rows::{Rows, ShapesByName};
 pub use state::{Inputs, ROOT_GROUP, Roots, Search, SearchOutcome, Store};
 pub use steps::Id;

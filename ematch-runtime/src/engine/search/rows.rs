@@ -14,7 +14,20 @@ pub struct Rows {
     width: usize,
     slots: usize,
     pub(super) constants: Vec<Id>,
-    shapes_by_name: HashMap<Text, Vec<usize>>,
+}
+
+/// The numbers of a plan's shapes, by the name of their op.
+pub struct ShapesByName(HashMap<Text, Vec<usize>>);
+
+impl ShapesByName {
+    /// Those of a plan.
+    pub fn new(tables: &Tables) -> Self {
+        let mut shapes: HashMap<Text, Vec<usize>> = HashMap::default();
+        for (number, shape) in tables.shapes.iter().enumerate() {
+            shapes.entry(shape.name.clone()).or_default().push(number);
+        }
+        Self(shapes)
+    }
 }
 
 impl Id {
@@ -31,17 +44,12 @@ impl Id {
 impl Rows {
     /// Rows for no head yet.
     pub fn new(tables: &Tables, constants: &[(Sort, Attribute)], heads: &mut Heads) -> Self {
-        let mut shapes_by_name: HashMap<Text, Vec<usize>> = HashMap::default();
-        for (number, shape) in tables.shapes.iter().enumerate() {
-            shapes_by_name.entry(shape.name.clone()).or_default().push(number);
-        }
         let constants = constants.iter().map(|(sort, it)| Id::intern(heads, *sort, it));
         Self {
             words: Vec::new(),
             width: tables.slots.len() + tables.shapes.len() / 32 + 1,
             slots: tables.slots.len(),
             constants: constants.collect(),
-            shapes_by_name,
         }
     }
 
@@ -54,12 +62,12 @@ impl Rows {
     }
 
     /// Adds the rows of the heads that have none.
-    pub fn extend(&mut self, tables: &Tables, heads: &mut Heads) {
+    pub fn extend(&mut self, tables: &Tables, by_name: &ShapesByName, heads: &mut Heads) {
         while self.words.len() < heads.table().len() * self.width {
             let start = self.words.len();
             self.words.resize(start + self.width, 0);
             let head = HeadId::new(start / self.width, false);
-            let shapes = heads.op_name(head).and_then(|name| self.shapes_by_name.get(&**name));
+            let shapes = heads.op_name(head).and_then(|name| by_name.0.get(&**name));
             let Some(shapes) = shapes else { continue };
             let counts = (heads.table()[head].operands, heads.result_types(head).len());
             let (slots, bits) = self.words[start..].split_at_mut(self.slots);
