@@ -48,8 +48,8 @@ pub(super) enum Pass {
     /// Counts the new matches. With the bound on the old ones, that mostly tells whether a rule has
     /// too many to apply any.
     CountNew,
-    /// Counts every match of the rules for which it did not tell.
-    CountAll,
+    /// Adds the old matches of the rules for which it did not tell.
+    CountOld,
     /// Searches again at the roots of the new matches, for the rules that may apply them.
     ApplyCounted,
     /// Applies each new match as it is found.
@@ -122,7 +122,7 @@ impl Schedule {
     /// The passes of an iteration, in order.
     pub(super) fn passes(&self) -> &'static [Pass] {
         match self.counts_first() {
-            true => &[Pass::CountNew, Pass::CountAll, Pass::ApplyCounted],
+            true => &[Pass::CountNew, Pass::CountOld, Pass::ApplyCounted],
             false => &[Pass::Apply],
         }
     }
@@ -138,16 +138,22 @@ impl Schedule {
                 let old = if tally.since == 0 || !is_covered { 0 } else { history.old_matches };
                 history.old_matches = old.saturating_add(tally.matches);
             }
-            let (since, allowance) = match pass {
-                Pass::ApplyCounted if history.runs => (history.since, usize::MAX),
-                Pass::CountAll if is_counted && history.old_matches > tally.allowance => {
-                    (0, tally.allowance)
+            let is_in_doubt = is_counted && history.old_matches > tally.allowance;
+            *tally = match pass {
+                Pass::CountOld if is_in_doubt => {
+                    Tally { since: 0, before: Some(tally.since), ..*tally }
                 }
-                _ => (BANNED, 0),
+                Pass::ApplyCounted if history.runs => Tally {
+                    since: history.since,
+                    before: None,
+                    allowance: usize::MAX,
+                    matches: 0,
+                    ..*tally
+                },
+                _ => Tally { since: BANNED, ..*tally },
             };
-            *tally = Tally { since, allowance, matches: 0, ..*tally };
         }
-        (agenda.only_counts, agenda.lists_roots) = (pass == Pass::CountAll, false);
+        (agenda.only_counts, agenda.lists_roots) = (pass == Pass::CountOld, false);
         agenda.follow_tallies(&part.tables);
     }
 

@@ -1,5 +1,7 @@
 //! Which matches each rule of a part has yet to see, and what it did with them.
 
+use std::ops::Range;
+
 use super::RootFilter;
 use super::deferred::DeferredMatch;
 use crate::egraph::{Entry, Stamp};
@@ -13,6 +15,8 @@ pub const BANNED: Stamp = Stamp::MAX;
 pub struct Tally {
     /// A match is new to the rule if one of its nodes has this stamp or a later one.
     pub since: Stamp,
+    /// If there is one, a match with such a stamp or a later one is left out after all.
+    pub before: Option<Stamp>,
     /// The rule is cut off when it has more matches than this.
     pub allowance: usize,
     /// The matches that were applied, if the search is tracked.
@@ -44,9 +48,9 @@ pub struct Agenda {
     /// The matches that wait to be applied, in order.
     pub(super) deferred: Vec<DeferredMatch>,
     earliest: Stamp,
-    /// For each planned rule, its `since`. It is empty while all have the earliest.
-    since: Vec<Stamp>,
-    /// Likewise for each loop: the least `since` of the rules in it.
+    /// For each planned rule, the stamps that are new to it. It is empty while all have the earliest.
+    wanted: Vec<Range<Stamp>>,
+    /// Likewise for each loop, the least `since` of the rules in it.
     floors: Vec<Stamp>,
 }
 
@@ -64,7 +68,7 @@ impl Agenda {
     /// Gives all planned rules one `since`, whatever their tallies say.
     pub fn set_all(&mut self, since: Stamp) {
         self.earliest = since;
-        self.since.clear();
+        self.wanted.clear();
         self.floors.clear();
     }
 
@@ -74,7 +78,7 @@ impl Agenda {
         for planned in tables.rules.iter() {
             let tally = &self.tallies[planned.rule.index()];
             let since = if tally.was_cut { BANNED } else { tally.since };
-            self.since.push(since);
+            self.wanted.push(since..tally.before.unwrap_or(BANNED));
             self.earliest = self.earliest.min(since);
             for node in planned.nodes.iter() {
                 self.floors.resize(self.floors.len().max(node.loop_id + 1), BANNED);
@@ -105,7 +109,7 @@ impl Agenda {
 
     #[cold]
     fn cut_off(&mut self, rule: usize, tables: &Tables) {
-        if self.since.is_empty() && !tables.rules.is_empty() {
+        if self.wanted.is_empty() && !tables.rules.is_empty() {
             self.tallies.iter_mut().for_each(|tally| tally.since = self.earliest);
         }
         (self.tallies[rule].was_cut, self.has_exceptions) = (true, true);
@@ -116,7 +120,7 @@ impl Agenda {
     /// so it waits for only one load.
     #[inline]
     pub(super) fn is_new_to(&self, planned: usize, stamp: Stamp) -> bool {
-        stamp >= self.earliest && self.since.get(planned).is_none_or(|&since| stamp >= since)
+        stamp >= self.earliest && self.wanted.get(planned).is_none_or(|it| it.contains(&stamp))
     }
 
     /// Whether a stamp is new to some rule in a loop.
@@ -137,24 +141,29 @@ impl Agenda {
 
     /// The same for the rules of one round.
     pub fn earliest_in(&self, round: usize, tables: &Tables) -> Stamp {
-        if self.since.is_empty() {
+        if self.wanted.is_empty() {
             return self.earliest;
         }
-        let rules = tables.rules.iter().zip(&self.since);
-        rules.filter(|(rule, _)| rule.round == round).map(|(_, &it)| it).min().unwrap_or(BANNED)
+        let rules = tables.rules.iter().zip(&self.wanted);
+        rules
+            .filter(|(rule, _)| rule.round == round)
+            .map(|(_, it)| it.start)
+            .min()
+            .unwrap_or(BANNED)
     }
 
     /// A filter for the roots of a round that leaves out the rules that are banned, if some are.
     pub fn narrowed_filter(&self, round: usize, tables: &Tables) -> Option<Box<RootFilter>> {
-        let running = tables.rules.iter().zip(&self.since).filter(|(_, since)| **since != BANNED);
+        let running = tables.rules.iter().zip(&self.wanted).filter(|(_, it)| !it.is_empty());
         let filter = || Box::new(RootFilter::new(running.map(|(rule, _)| rule), round));
-        self.since.contains(&BANNED).then(filter)
+        self.wanted.iter().any(Range::is_empty).then(filter)
     }
 
     /// The listed roots of the rules of a round that are not banned, each once.
     pub fn listed_in(&self, round: usize, tables: &Tables) -> Vec<Entry> {
-        let is_wanted =
-            |planned: usize| tables.rules[planned].round == round && self.since[planned] != BANNED;
+        let is_wanted = |planned: usize| {
+            tables.rules[planned].round == round && !self.wanted[planned].is_empty()
+        };
         let wanted = self.listed_roots.iter().filter(|&&(_, planned)| is_wanted(planned));
         let mut roots = Vec::from_iter(wanted.map(|&(root, _)| root));
         roots.dedup_by_key(|root| root.node);
