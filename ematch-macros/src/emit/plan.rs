@@ -12,7 +12,8 @@ use ematch_runtime::egraph::{Kind, Side};
 use ematch_runtime::pattern::Branch;
 use ematch_runtime::pattern::pipeline::CompiledRules;
 use ematch_runtime::pattern::plan::{
-    Action, Argument, Class, Condition, Loop, Operand, Preparation, ROUNDS, Rewrite, Step, Term,
+    Action, Argument, Class, Condition, Loop, Operand, Preparation, ROUNDS, Rewrite, Sort, Step,
+    Term,
 };
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -145,10 +146,13 @@ impl PlanWriter<'_> {
             }
             Step::Apply(ref rewrite) => self.apply(rewrite),
             Step::CallNative { rule, nodes: count, site, ref arguments } => {
-                let (name, nodes, callee) = (self.name(rule), nodes(count), self.callee(site));
+                let (name, nodes) = (self.name(rule), nodes(count));
+                let (dependence, function) = self.callee(site);
                 let arguments = list(arguments.iter().map(argument));
                 let test = format!("s.is_new({rule}, newest) && s.accept({rule}, [{nodes}])");
-                let call = format!("s.rewrite({rule}, {site}, &[{arguments}], {callee});");
+                let call = format!(
+                    "s.rewrite({rule}, {site}, &[{arguments}], ({dependence}, &{function}));"
+                );
                 format!("if {test} {{ let _rule = {name:?}; {call} }}")
             }
             Step::CallRewriter { rule, nodes: count, ref inputs } => {
@@ -244,7 +248,21 @@ impl PlanWriter<'_> {
             }
             Condition::IsNew(rule) => format!("s.is_new({rule}, newest)"),
             Condition::Call { rule, site, ref arguments, ref outputs, negated } => {
-                let callee = self.callee(site);
+                let class_of = |it: &Argument| {
+                    if let Argument::Class(it) = *it { Some(class(it)) } else { None }
+                };
+                let (dependence, function) = self.callee(site);
+                let sorts = &self.compiled.plan.tables.sites[site].arguments;
+                if let Some(classes) = arguments.iter().map(class_of).collect::<Option<Vec<_>>>()
+                    && outputs.is_empty()
+                    && sorts.iter().all(|&sort| sort == Sort::Value)
+                {
+                    let (not, classes) = (if negated { "!" } else { "" }, list(classes));
+                    return format!(
+                        "{not}s.holds_for(({rule}, {site}), [{classes}], {dependence}, {function})"
+                    );
+                }
+                let callee = format!("({dependence}, &{function})");
                 let arguments = list(arguments.iter().map(argument));
                 let outputs = list(outputs.clone().map(|it| term(Term::Output(it))));
                 let call = format!("s.outputs({rule}, {site}, &[{arguments}], {callee})");
@@ -257,16 +275,16 @@ impl PlanWriter<'_> {
         }
     }
 
-    /// The `Callee` of a site.
-    fn callee(&self, site: usize) -> String {
+    /// The `Dependence` of a site's native, and a closure that calls it.
+    fn callee(&self, site: usize) -> (String, String) {
         let called = &self.compiled.plan.tables.sites[site];
         let role = if called.is_constraint { Role::Constraint } else { Role::Rewrite };
         let name = (*called.name).into();
         let (native, dependence) = (self.natives.number(role, &name))
             .zip(self.natives.get(role, &name).map(dependence))
             .expect("every call was given a native");
-        let function = format!("&|cx, given, results| set.call({native}, cx, given, results)");
-        format!("(Dependence::{dependence}, {function})")
+        let function = format!("|cx, given, results| set.call({native}, cx, given, results)");
+        (format!("Dependence::{dependence}"), function)
     }
 
     fn apply(&self, rewrite: &Rewrite) -> String {

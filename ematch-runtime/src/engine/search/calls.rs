@@ -1,20 +1,22 @@
 //! Calls of natives, which are memoised where they can be, and of rewriters.
 
+use std::mem::ManuallyDrop;
+
 use super::deferred::FoundMatch;
 use super::host::GraphHost;
 use super::memos::{FAILED, UNKNOWN};
 use super::{Id, Search, Store};
-use crate::egraph::Entry;
+use crate::egraph::{ClassId, Entry};
 use crate::engine::Heads;
 use crate::ir::Error;
 use crate::pattern::plan::{Site, Sort};
-use crate::rules::{Context, Dependence, Item, Items, failure_of};
+use crate::rules::{self, Context, Dependence, Item, Items, failure_of};
 
 /// The Rust behind a site, and what its answer may depend on.
 pub type Callee<'a> =
     (Dependence, &'a dyn Fn(&mut Context<'_>, &[Item], &mut Items) -> Result<bool, Error>);
 
-impl Search<'_> {
+impl<'a> Search<'a> {
     /// Calls a native for a planned rule, and returns whether it succeeded and filled `results`.
     #[inline(always)]
     pub fn call(
@@ -64,6 +66,43 @@ impl Search<'_> {
         self.call(planned, site, arguments, &mut results, callee).then_some(results)
     }
 
+    /// Like [`call`](Self::call), for a condition on classes that gives nothing. That is what a rule
+    /// asks at every match, so generated code gets a copy for each, with its Rust inlined.
+    #[inline(never)]
+    pub fn holds_for<const N: usize>(
+        &mut self,
+        (planned, site): (usize, usize),
+        classes: [ClassId; N],
+        dependence: Dependence,
+        native: impl FnOnce(&mut Context<'_>, &[Item], &mut Items) -> Result<bool, Error>,
+    ) -> bool {
+        let Some(mut host) = self.host_for_call(planned, dependence) else { return false };
+        let (arguments, mut items) =
+            (classes.map(|it| Item::Value(rules::Id(it).into())), Items::new());
+        let outcome =
+            native(&mut Context::new(&mut host), &*ManuallyDrop::new(arguments), &mut items);
+        host.watch_reads(matches!(outcome, Ok(true)));
+        match outcome {
+            Ok(holds) if items.is_empty() => holds,
+            _ => self.take_results(site, None, outcome, &mut items, &mut []),
+        }
+    }
+
+    /// A host for the Rust of a planned rule. Without the graph to itself, the search stops instead.
+    #[inline(always)]
+    fn host_for_call(
+        &mut self,
+        planned: usize,
+        dependence: Dependence,
+    ) -> Option<GraphHost<'_, 'a>> {
+        if self.has_stopped || self.applier().is_none() {
+            self.stop();
+            return None;
+        }
+        self.rule = self.inputs.tables.rules[planned].rule.index();
+        Some(GraphHost::for_plan(self, dependence))
+    }
+
     #[inline(never)]
     fn call_anew(
         &mut self,
@@ -73,16 +112,12 @@ impl Search<'_> {
         results: &mut [Id],
         (dependence, native): Callee<'_>,
     ) -> bool {
-        if self.has_stopped || self.applier().is_none() {
-            self.stop();
-            return false;
-        }
         let site = &self.inputs.tables.sites[number];
         let is_scalar = |sort: &Sort| matches!(sort, Sort::Type | Sort::Attribute);
         let is_memoised =
             dependence == Dependence::Arguments && site.arguments.iter().all(is_scalar);
-        self.rule = self.inputs.tables.rules[planned].rule.index();
-        let (mut host, mut items) = (GraphHost::for_plan(self, dependence), Items::new());
+        let Some(mut host) = self.host_for_call(planned, dependence) else { return false };
+        let mut items = Items::new();
         let outcome = host.with_items((&site.arguments, key), |host, arguments| {
             native(&mut Context::new(host), arguments, &mut items)
         });
@@ -132,9 +167,6 @@ impl Search<'_> {
     /// Runs the native that is the right-hand side of a planned rule, on a match that was accepted.
     #[inline(never)]
     pub fn rewrite(&mut self, planned: usize, site: usize, arguments: &[Id], callee: Callee<'_>) {
-        if self.applier().is_none() {
-            return self.stop();
-        }
         let (site, (dependence, native)) = (&self.inputs.tables.sites[site], callee);
         let mut results = Items::new();
         let outcome = self.run_right_side(
@@ -158,8 +190,7 @@ impl Search<'_> {
         inputs: (&[Sort], &[Id]),
         run: impl FnOnce(&mut GraphHost<'_, '_>, &[Item]) -> Result<bool, Error>,
     ) -> Result<bool, Error> {
-        self.rule = self.inputs.tables.rules[planned].rule.index();
-        let mut host = GraphHost::for_plan(self, dependence);
+        let Some(mut host) = self.host_for_call(planned, dependence) else { return Ok(false) };
         host.is_rewriting = true;
         let outcome = host.with_items(inputs, run);
         host.watch_reads(matches!(outcome, Ok(true)));

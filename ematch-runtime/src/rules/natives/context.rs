@@ -25,6 +25,7 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
+    #[inline]
     pub(crate) fn new(host: &'a mut dyn Host) -> Self {
         Self { host }
     }
@@ -41,6 +42,7 @@ impl<'a> Context<'a> {
 
     /// What an analysis knows about a value's class. It is `None` unless the analysis runs, as it
     /// never does under the greedy driver.
+    #[inline]
     pub fn fact<A: Analyzer>(&self, value: impl Into<Value>) -> Option<&A::Fact> {
         self.host.analysis(TypeId::of::<A>(), value.into())?.downcast_ref()
     }

@@ -282,6 +282,7 @@ impl Host for GraphHost<'_, '_> {
         self.accept_general(found)
     }
 
+    #[inline]
     fn note_call(&mut self, dependence: Dependence) {
         *self.search.reads.has_unwatched.get_mut() |= dependence == Dependence::Anything;
     }
@@ -365,6 +366,7 @@ impl Host for GraphHost<'_, '_> {
         self.will_be_equal(left, right)
     }
 
+    #[inline]
     fn analysis(&self, analysis: TypeId, value: Value) -> Option<&dyn Any> {
         let facts = self.search.inputs.facts.iter().find(|facts| facts.id() == analysis)?;
         let class = self.class(value);
