@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::roots::RootLists;
 use super::rulebook::{LinkedRules, PlannedPart};
-use super::schedule::{Pass, Schedule};
-use super::search::{Applier, BANNED, Budget, Inputs, Log, Memos, Replay, Rows};
+use super::schedule::Schedule;
+use super::search::{Applier, Budget, Inputs, Log, Memos, Replay, Rows};
 use super::settings::Run;
 use super::waves::{PartSearch, Task};
 use super::{Backoff, Heads, RuleReport, Stop, Subject, Threads};
@@ -111,7 +112,7 @@ impl<'a> Searcher<'a> {
         let mut applier =
             Applier::new(graph, budget, subject.observer.as_deref_mut(), &mut self.replay);
 
-        let mut all = None;
+        let mut root_lists = RootLists::new(index, frontier);
         let passes = schedule.passes();
         // In a last round, which searches nothing, deferred matches are applied.
         let rounds = ROUNDS + usize::from(rules.parts.iter().any(|it| it.planned.defers));
@@ -124,20 +125,7 @@ impl<'a> Searcher<'a> {
             }
             for (number, (part, state)) in rules.parts.iter().zip(&mut self.findings).enumerate() {
                 let (planned, agenda) = (part.planned, schedule.agenda(number));
-                let listed;
-                let roots: &[_] = match (agenda.earliest_in(round, &planned.tables), &frontier) {
-                    (BANNED, _) => &[],
-                    _ if round == ROUNDS || !planned.root_filters[round].admits_some_of(index) => {
-                        &[]
-                    }
-                    _ if pass == Pass::ApplyCounted => {
-                        listed = agenda.listed_in(round, &planned.tables);
-                        &listed
-                    }
-                    // A rule that missed a snapshot has more to find than what has just changed.
-                    (earliest, Some(frontier)) if earliest == index.stamp() => frontier,
-                    _ => all.get_or_insert_with(|| index.all()),
-                };
+                let roots = root_lists.of(planned, agenda, round);
                 let is_general = round == ROUNDS - 1
                     && planned.has_general_rules
                     && agenda.has_other_than(&planned.covered);

@@ -15,6 +15,7 @@ mod pruning;
 pub(crate) mod query;
 pub(crate) mod report;
 mod request;
+mod roots;
 mod rule_set;
 pub(crate) mod rulebook;
 pub(crate) mod saturate;

@@ -3,10 +3,11 @@
 //! A rule remembers the first snapshot that it has not searched in full. So a rule that was banned,
 //! cut off or switched off finds later all that it missed, and nothing twice.
 
+use std::mem::replace;
 use std::ops::Range;
 
 use super::rulebook::{LinkedRules, PlannedPart};
-use super::search::{Agenda, BANNED, Tally};
+use super::search::{Agenda, BANNED, Pass, Tally};
 use super::{Backoff, RuleReport};
 use crate::egraph::Stamp;
 
@@ -38,22 +39,8 @@ struct History {
     was_cut: bool,
     /// Whether the rule runs in this iteration.
     runs: bool,
-    /// While matches are counted first: a bound on those that are not new to the rule.
+    /// While matches are counted first: at least as many as those that are not new to the rule.
     old_matches: usize,
-}
-
-/// One search of a snapshot for all rules.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Pass {
-    /// Counts the new matches. With the bound on the old ones, that mostly tells whether a rule has
-    /// too many to apply any.
-    CountNew,
-    /// Adds the old matches of the rules for which it did not tell.
-    CountOld,
-    /// Searches again at the roots of the new matches, for the rules that may apply them.
-    ApplyCounted,
-    /// Applies each new match as it is found.
-    Apply,
 }
 
 impl Schedule {
@@ -130,30 +117,24 @@ impl Schedule {
     /// Turns what a part did in one pass into the agenda of the next.
     pub(super) fn continue_with(&mut self, pass: Pass, (number, part): (usize, &PlannedPart)) {
         let agenda = &mut self.parts[number].agenda;
+        let last = replace(&mut agenda.pass, pass);
         let rules = agenda.tallies.iter_mut().zip(&mut self.rules[part.rules.clone()]);
         for ((tally, history), &is_covered) in rules.zip(&part.covered) {
             let is_counted = tally.since != BANNED && !tally.was_cut;
             if is_counted {
                 // A general matcher finds old matches too.
-                let old = if tally.since == 0 || !is_covered { 0 } else { history.old_matches };
-                history.old_matches = old.saturating_add(tally.matches);
+                let has_all = last == Pass::CountOld || tally.since == 0 || !is_covered;
+                let others = if has_all { 0 } else { history.old_matches };
+                history.old_matches = others.saturating_add(tally.matches);
             }
-            let is_in_doubt = is_counted && history.old_matches > tally.allowance;
-            *tally = match pass {
-                Pass::CountOld if is_in_doubt => {
-                    Tally { since: 0, before: Some(tally.since), ..*tally }
+            match pass {
+                Pass::CountOld if is_counted && history.old_matches > tally.allowance => {}
+                Pass::ApplyCounted if history.runs => {
+                    (tally.since, tally.allowance, tally.matches) = (history.since, usize::MAX, 0);
                 }
-                Pass::ApplyCounted if history.runs => Tally {
-                    since: history.since,
-                    before: None,
-                    allowance: usize::MAX,
-                    matches: 0,
-                    ..*tally
-                },
-                _ => Tally { since: BANNED, ..*tally },
-            };
+                _ => tally.since = BANNED,
+            }
         }
-        (agenda.only_counts, agenda.lists_roots) = (pass == Pass::CountOld, false);
         agenda.follow_tallies(&part.tables);
     }
 
@@ -164,7 +145,7 @@ impl Schedule {
 
     /// Decides what the rules of a part may do in the first pass of this iteration.
     pub(super) fn prepare(&mut self, (number, part): (usize, &PlannedPart), enabled: &[bool]) {
-        let counts_first = self.counts_first();
+        let first_pass = self.passes()[0];
         let PartSchedule { agenda, in_step, .. } = &mut self.parts[number];
         if let Some(since) = *in_step {
             return agenda.set_all(since);
@@ -178,8 +159,7 @@ impl Schedule {
             *tally =
                 Tally { since: if runs { since } else { BANNED }, allowance, ..Tally::default() };
         }
-        (agenda.only_counts, agenda.lists_roots) = (counts_first, counts_first);
-        agenda.listed_roots.clear();
+        agenda.start(first_pass);
         agenda.follow_tallies(&part.tables);
     }
 

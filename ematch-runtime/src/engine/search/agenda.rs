@@ -10,13 +10,26 @@ use crate::pattern::plan::Tables;
 /// The `since` of a rule that must not match.
 pub const BANNED: Stamp = Stamp::MAX;
 
+/// One search of a snapshot for all rules. An iteration has either the first or the other three.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Pass {
+    /// Applies each new match as it is found.
+    #[default]
+    Apply,
+    /// Counts the new matches, and lists their roots. With a bound on the old ones, that mostly
+    /// tells whether a rule has too many to apply any.
+    CountNew,
+    /// Adds the old matches of the rules for which it did not tell.
+    CountOld,
+    /// Searches again at the listed roots, for the rules that may apply their matches.
+    ApplyCounted,
+}
+
 /// What one rule may do in one search, and what it did.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tally {
     /// A match is new to the rule if one of its nodes has this stamp or a later one.
     pub since: Stamp,
-    /// If there is one, a match with such a stamp or a later one is left out after all.
-    pub before: Option<Stamp>,
     /// The rule is cut off when it has more matches than this.
     pub allowance: usize,
     /// The matches that were applied, if the search is tracked.
@@ -39,16 +52,16 @@ pub struct Agenda {
     pub has_exceptions: bool,
     /// Whether Rust has run that is not memoised, which only one thread may do.
     pub has_called_rust: bool,
-    /// Whether matches are counted and not applied.
-    pub only_counts: bool,
-    /// Whether the roots of the plan's matches are listed.
-    pub lists_roots: bool,
-    /// Each of those roots, with a planned rule that matches there.
-    pub listed_roots: Vec<(Entry, usize)>,
+    /// What is done with the matches.
+    pub pass: Pass,
+    /// Each root at which a new match was counted, with the planned rule. A search moves its agenda,
+    /// which takes a call once that is larger than it is with this box.
+    #[allow(clippy::box_collection)]
+    listed_roots: Option<Box<Vec<(Entry, usize)>>>,
     /// The matches that wait to be applied, in order.
     pub(super) deferred: Vec<DeferredMatch>,
     earliest: Stamp,
-    /// For each planned rule, the stamps that are new to it. It is empty while all have the earliest.
+    /// For each planned rule, the stamps of the matches that it wants. It is empty while all have the earliest.
     wanted: Vec<Range<Stamp>>,
     /// Likewise for each loop, the least `since` of the rules in it.
     floors: Vec<Stamp>,
@@ -59,10 +72,22 @@ impl Agenda {
     pub fn restart(&mut self, rules: usize, allowance: usize) {
         self.tallies.clear();
         self.deferred.clear();
-        (self.only_counts, self.lists_roots) = (false, false);
+        self.pass = Pass::Apply;
         self.tallies.resize(rules, Tally { allowance, ..Tally::default() });
         (self.has_matches, self.has_exceptions, self.has_called_rust) = (false, false, false);
         self.set_all(0);
+    }
+
+    /// Starts an iteration with its first pass.
+    pub fn start(&mut self, pass: Pass) {
+        self.pass = pass;
+        self.listed_roots.iter_mut().for_each(|roots| roots.clear());
+    }
+
+    /// Whether matches are counted and not applied.
+    #[inline]
+    pub(super) fn only_counts(&self) -> bool {
+        matches!(self.pass, Pass::CountNew | Pass::CountOld)
     }
 
     /// Gives all planned rules one `since`, whatever their tallies say.
@@ -78,7 +103,10 @@ impl Agenda {
         for planned in tables.rules.iter() {
             let tally = &self.tallies[planned.rule.index()];
             let since = if tally.was_cut { BANNED } else { tally.since };
-            self.wanted.push(since..tally.before.unwrap_or(BANNED));
+            let wants_old = self.pass == Pass::CountOld && since != BANNED;
+            let wanted = if wants_old { 0..since } else { since..BANNED };
+            let since = wanted.start;
+            self.wanted.push(wanted);
             self.earliest = self.earliest.min(since);
             for node in planned.nodes.iter() {
                 self.floors.resize(self.floors.len().max(node.loop_id + 1), BANNED);
@@ -96,14 +124,15 @@ impl Agenda {
             return false;
         }
         (tally.matches, self.has_matches) = (tally.matches + 1, true);
-        !self.only_counts
+        !self.only_counts()
     }
 
     /// Notes that a planned rule has a match at a root.
     #[inline]
     pub(super) fn list_root(&mut self, root: &Entry, planned: usize) {
-        if self.listed_roots.last().is_none_or(|it| (it.0.node, it.1) != (root.node, planned)) {
-            self.listed_roots.push((*root, planned));
+        let roots = self.listed_roots.get_or_insert_default();
+        if roots.last().is_none_or(|it| (it.0.node, it.1) != (root.node, planned)) {
+            roots.push((*root, planned));
         }
     }
 
@@ -140,6 +169,7 @@ impl Agenda {
     }
 
     /// The same for the rules of one round.
+    #[inline]
     pub fn earliest_in(&self, round: usize, tables: &Tables) -> Stamp {
         if self.wanted.is_empty() {
             return self.earliest;
@@ -164,7 +194,11 @@ impl Agenda {
         let is_wanted = |planned: usize| {
             tables.rules[planned].round == round && !self.wanted[planned].is_empty()
         };
-        let wanted = self.listed_roots.iter().filter(|&&(_, planned)| is_wanted(planned));
+        let wanted = self
+            .listed_roots
+            .iter()
+            .flat_map(|roots| roots.iter())
+            .filter(|&&(_, planned)| is_wanted(planned));
         let mut roots = Vec::from_iter(wanted.map(|&(root, _)| root));
         roots.dedup_by_key(|root| root.node);
         roots

@@ -42,7 +42,7 @@ impl Search<'_> {
     /// Whether a match is to be kept. One that is only counted never is.
     #[inline]
     pub(super) fn defers(&self) -> bool {
-        self.inputs.defers && !self.agenda.only_counts
+        self.inputs.defers && !self.agenda.only_counts()
     }
 
     /// Keeps a match. The list counts against the limit on memory.

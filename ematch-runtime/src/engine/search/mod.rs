@@ -27,7 +27,7 @@ mod state;
 mod steps;
 mod value_numbers;
 
-pub use agenda::{Agenda, BANNED, Tally};
+pub use agenda::{Agenda, BANNED, Pass, Tally};
 pub use applier::{Applier, Replay};
 pub use budget::{Budget, Stop};
 pub(super) use create::checked_head;

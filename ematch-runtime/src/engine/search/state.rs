@@ -160,6 +160,7 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     /// A search in which each rule of the part may do what its tally says.
+    #[inline(always)]
     pub fn new(inputs: Inputs<'a>, mut store: Store<'a>, agenda: Agenda, log: &'a mut Log) -> Self {
         log.clear();
         let visits = store.visits_left();
@@ -258,6 +259,7 @@ impl<'a> Search<'a> {
     /// Ends the search. Unless the store is shared, all that was logged has then been applied, and
     /// its visits have been counted. It hands over the agenda, so nothing may follow. It does not take
     /// the search itself, which is large enough for a move to show in small graphs.
+    #[inline]
     pub fn finish(&mut self) -> SearchOutcome {
         self.flush();
         let visits = self.store.visits_left() - (self.fuel + self.reserve);

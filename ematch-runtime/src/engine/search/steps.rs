@@ -5,7 +5,7 @@
 //! hundreds of rules quick to compile.
 
 use super::state::{RECENT_TABLES, RecentTable};
-use super::{BANNED, Search};
+use super::{BANNED, Pass, Search};
 use crate::ablation::Technique;
 use crate::egraph::{ClassId, Entry, JoinKey, Kind, SMALL_GROUP, Side, Stamp};
 use crate::engine::Head;
@@ -212,7 +212,7 @@ impl<'a> Search<'a> {
     #[inline(never)]
     fn begin_planned(&mut self, planned: usize, nodes: &[&Entry]) -> bool {
         self.rule = self.inputs.tables.rules[planned].rule.index();
-        if self.agenda.lists_roots {
+        if self.agenda.pass == Pass::CountNew {
             self.agenda.list_root(nodes[0], planned);
         }
         let is_away =
