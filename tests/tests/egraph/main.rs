@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod analyses;
+mod backoff;
 mod calculus;
 mod datalog;
 mod graphs;

@@ -5,7 +5,7 @@ use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
-fn term(random: &mut SmallRng, depth: usize, leaves: &[&str]) -> String {
+pub fn term(random: &mut SmallRng, depth: usize, leaves: &[&str]) -> String {
     let ops = [("+", 2), ("+", 2), ("+", 2), ("*", 2), ("neg", 1), ("if", 3)];
     let &(op, count) = ops.choose(random).unwrap();
     let operands = (0..count).map(|_| match depth > 0 && random.random_bool(0.6) {

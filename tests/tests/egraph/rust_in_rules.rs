@@ -108,3 +108,21 @@ fn a_shared_branch_is_one_op_in_a_module() {
     Greedy::new(&Doubling).run(&mut module).unwrap();
     assert_eq!(module.to_string().matches("Calc.neg").count(), 1, "{module}");
 }
+
+#[test]
+fn a_constant_is_found_in_any_member_of_a_class_and_in_what_was_just_created() {
+    ematch::patterns! {
+        struct Constants;
+        language Calc;
+        cancel: add(a, neg(a)) => 0;
+        zero: check(a) if cx.constant(a)?.as_i64() == Some(0) => passed();
+        new: neg(a) => rust {
+            let seven = cx.add(Calc::num(7))?;
+            assert_eq!(cx.constant(seven).and_then(|it| it.as_i64()), Some(7));
+            assert_eq!(cx.constant(a), None);
+            None::<ematch::natives::Value>
+        };
+    }
+    assert!(has(&saturated(&Constants, "(check (+ x (neg x)))"), "passed"));
+    assert!(!has(&saturated(&Constants, "(check (+ x (neg y)))"), "passed"));
+}

@@ -153,3 +153,18 @@ fn a_session_goes_through_the_phases() {
     let sizes: Vec<_> = (0..4).map(|_| (session.step().unwrap(), session.node_count())).collect();
     assert_eq!(sizes, [(None, 5), (None, 5), (None, 6), (Some(Stop::Saturated), 6)]);
 }
+
+#[test]
+fn a_hook_may_swap_in_an_e_graph_whose_ops_came_in_another_order() {
+    let optimizer = Optimizer::new(&Renaming);
+    let (mut egraph, mut other) = (with_term("(g a)"), with_term("(+ (f b) (g c))"));
+    other.session(&optimizer).step().unwrap();
+    other.add_str("(g d)").unwrap();
+    let mut other = Some(other);
+    let session = egraph.session(&optimizer).hook(|egraph| {
+        other.take().into_iter().for_each(|other| *egraph = other);
+        Ok(ControlFlow::Continue(()))
+    });
+    { session }.run().unwrap();
+    assert_eq!(egraph.search("(f ?a)").unwrap().len(), 3);
+}
