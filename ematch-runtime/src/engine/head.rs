@@ -249,13 +249,13 @@ impl Heads {
         self.get(head).as_op()
     }
 
-    /// The name of that op. This and the next three do not write an atom out.
+    /// The name of a head's op. Unlike [`op`](Self::op), it does not write an atom out.
     #[inline]
     pub fn op_name(&self, head: HeadId) -> Option<&Name> {
         self.heads[head.index()].op_name()
     }
 
-    /// Its property with this name, or else its discardable attribute.
+    /// The property of a head's op with this name, or else its discardable attribute.
     #[inline]
     pub fn op_attribute(&self, head: HeadId, name: &str) -> Option<&Attribute> {
         match self.heads[head.index()].payload() {
@@ -264,7 +264,7 @@ impl Heads {
         }
     }
 
-    /// The types of its results.
+    /// The result types of a head's op.
     #[inline]
     pub fn result_types(&self, head: HeadId) -> &[Type] {
         match self.atom(head) {
@@ -273,7 +273,7 @@ impl Heads {
         }
     }
 
-    /// What an analysis sees of it.
+    /// What an analysis sees of a head's op.
     #[inline]
     pub(super) fn description(&self, head: HeadId) -> Option<Description<'_>> {
         let (stored, ty) = (&self.heads[head.index()], self.ty(self.type_of(head)));

@@ -21,8 +21,8 @@ pub(super) struct Searcher<'a> {
     pub(super) threads: &'a Threads,
     /// Whether matches must be counted.
     pub(super) counts: bool,
-    /// For each part its findings, and its matcher for what the plan leaves.
-    pub(super) findings: Vec<Findings>,
+    /// For each part its cache, and its matcher for what the plan leaves.
+    pub(super) caches: Vec<PlanCache>,
     rests: Vec<Option<Box<dyn Matcher + 'a>>>,
     log: Log,
     replay: Replay,
@@ -32,7 +32,7 @@ pub(super) struct Searcher<'a> {
 }
 
 /// What a plan has worked out about one table of heads.
-pub(super) struct Findings {
+pub(super) struct PlanCache {
     plan: Arc<PlannedPart>,
     rows: Rows,
     memos: Memos,
@@ -45,7 +45,7 @@ impl<'a> Searcher<'a> {
         threads: &'a Threads,
         heads: &mut Heads,
     ) -> Self {
-        let findings = rules.parts.iter().map(|part| Findings {
+        let caches = rules.parts.iter().map(|part| PlanCache {
             plan: Arc::clone(part.planned),
             rows: Rows::new(&part.planned.tables, &part.planned.constants, heads),
             memos: Memos::new(&part.planned.tables),
@@ -57,7 +57,7 @@ impl<'a> Searcher<'a> {
             rules,
             threads,
             counts,
-            findings: findings.collect(),
+            caches: caches.collect(),
             rests: rests.collect(),
             log: Log::default(),
             replay: Replay::default(),
@@ -74,9 +74,9 @@ impl<'a> Searcher<'a> {
         self.schedule.restart(backoff);
     }
 
-    /// Goes on with the findings of an earlier searcher on the same heads, where the plan is the same.
-    pub(super) fn adopt(&mut self, earlier: Vec<Findings>) {
-        for (own, earlier) in self.findings.iter_mut().zip(earlier) {
+    /// Goes on with the caches of an earlier searcher on the same heads, where the plan is the same.
+    pub(super) fn adopt(&mut self, earlier: Vec<PlanCache>) {
+        for (own, earlier) in self.caches.iter_mut().zip(earlier) {
             if Arc::ptr_eq(&own.plan, &earlier.plan) {
                 *own = earlier;
             }
@@ -99,8 +99,8 @@ impl<'a> Searcher<'a> {
     ) -> Result<Option<Stop>, Error> {
         let Self { rules, index, schedule, .. } = self;
         let parts = rules.parts.iter().map(|part| &**part.planned).enumerate();
-        for (part, state) in parts.clone().zip(&mut self.findings) {
-            state.rows.extend(&part.1.tables, &part.1.shapes_by_name, heads);
+        for (part, cache) in parts.clone().zip(&mut self.caches) {
+            cache.rows.extend(&part.1.tables, &part.1.shapes_by_name, heads);
             schedule.prepare(part, enabled);
         }
         let frontier = match changed {
@@ -123,7 +123,7 @@ impl<'a> Searcher<'a> {
             if Technique::EarlyRebuilds.is_on() {
                 applier.rebuild(self.threads);
             }
-            for (number, (part, state)) in rules.parts.iter().zip(&mut self.findings).enumerate() {
+            for (number, (part, cache)) in rules.parts.iter().zip(&mut self.caches).enumerate() {
                 let (planned, agenda) = (part.planned, schedule.agenda(number));
                 let roots = root_lists.of(planned, agenda, round);
                 let is_general = round == ROUNDS - 1
@@ -138,7 +138,7 @@ impl<'a> Searcher<'a> {
                     facts,
                     arguments: subject.arguments,
                     tables: &planned.tables,
-                    rows: &state.rows,
+                    rows: &cache.rows,
                     rules: &rules.rules[planned.rules.clone()],
                     covered: &planned.covered,
                     first_rule: planned.rules.start,
@@ -153,7 +153,7 @@ impl<'a> Searcher<'a> {
                     narrowed_filter: None,
                     inputs,
                     heads,
-                    memos: &mut state.memos,
+                    memos: &mut cache.memos,
                     applier: &mut applier,
                     agenda,
                     log: &mut self.log,

@@ -39,8 +39,9 @@ struct History {
     was_cut: bool,
     /// Whether the rule runs in this iteration.
     runs: bool,
-    /// While matches are counted first: at least as many as those that are not new to the rule.
-    old_matches: usize,
+    /// While matches are counted first: at least as many as the rule had when they last were. Those
+    /// that are not new to it are among them. It is `usize::MAX` if they have not been counted.
+    match_bound: usize,
 }
 
 impl Schedule {
@@ -86,7 +87,7 @@ impl Schedule {
             self.rules.iter_mut().for_each(|rule| rule.banned_until = 0);
         }
         if backoff != self.backoff {
-            self.rules.iter_mut().for_each(|rule| rule.old_matches = usize::MAX);
+            self.rules.iter_mut().for_each(|rule| rule.match_bound = usize::MAX);
         }
         (self.backoff, self.allowances) = (backoff, allowances);
     }
@@ -117,18 +118,20 @@ impl Schedule {
     /// Turns what a part did in one pass into the agenda of the next.
     pub(super) fn continue_with(&mut self, pass: Pass, (number, part): (usize, &PlannedPart)) {
         let agenda = &mut self.parts[number].agenda;
-        let last = replace(&mut agenda.pass, pass);
+        let finished = replace(&mut agenda.pass, pass);
         let rules = agenda.tallies.iter_mut().zip(&mut self.rules[part.rules.clone()]);
         for ((tally, history), &is_covered) in rules.zip(&part.covered) {
             let is_counted = tally.since != BANNED && !tally.was_cut;
             if is_counted {
                 // A general matcher finds old matches too.
-                let has_all = last == Pass::CountOld || tally.since == 0 || !is_covered;
-                let others = if has_all { 0 } else { history.old_matches };
-                history.old_matches = others.saturating_add(tally.matches);
+                let is_exact = finished == Pass::CountOld || tally.since == 0 || !is_covered;
+                let uncounted = if is_exact { 0 } else { history.match_bound };
+                history.match_bound = uncounted.saturating_add(tally.matches);
             }
+            let is_in_doubt = is_counted && history.match_bound > tally.allowance;
             match pass {
-                Pass::CountOld if is_counted && history.old_matches > tally.allowance => {}
+                // Its tally stays, so the old matches are added to the new.
+                Pass::CountOld if is_in_doubt => {}
                 Pass::ApplyCounted if history.runs => {
                     (tally.since, tally.allowance, tally.matches) = (history.since, usize::MAX, 0);
                 }

@@ -42,8 +42,8 @@ impl Backoff {
     }
 
     /// Whether to ban as egg's `BackoffScheduler` does. All the matches of a rule then count, old ones
-    /// too, and a rule with more than its limit applies none. Counting them takes a second search, in
-    /// which guards run as well.
+    /// too, and a rule with more than its limit applies none. They are counted before any is applied,
+    /// so a guard may run more than once for a match.
     #[must_use]
     pub fn all_or_nothing(self, like_egg: bool) -> Self {
         Self { is_all_or_nothing: like_egg, ..self }

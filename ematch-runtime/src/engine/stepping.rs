@@ -2,7 +2,7 @@
 
 use std::mem::{swap, take};
 
-use super::iteration::Findings;
+use super::iteration::PlanCache;
 use super::schedule::Schedule;
 use super::{Analyses, Engine, GraphReport, Heads, Stop, Subject};
 use crate::egraph::{Graph, Index};
@@ -13,7 +13,7 @@ pub(crate) struct PausedSearch {
     index: Index,
     schedule: Schedule,
     /// Without them, each step would take time for every head.
-    findings: Vec<Findings>,
+    caches: Vec<PlanCache>,
     /// The size of the graph at the first step, on which the default limits depend.
     input_nodes: usize,
     /// The phase of the next step.
@@ -42,7 +42,7 @@ impl Engine<'_, '_> {
         PausedSearch {
             index: Index::default(),
             schedule,
-            findings: Vec::new(),
+            caches: Vec::new(),
             input_nodes,
             phase: 0,
         }
@@ -51,8 +51,9 @@ impl Engine<'_, '_> {
     /// Runs one iteration of the current phase, unless a limit or the goal has been reached, and gives
     /// any reason to stop. [`Stop::Saturated`] is about that phase.
     ///
-    /// With `allowances`, each rule may apply that many matches, and back-off plays no part. An engine
-    /// serves for one step.
+    /// With `allowances`, each rule may apply that many matches, and back-off plays no part.
+    ///
+    /// It takes the engine's caches, so each step needs a new engine.
     pub(crate) fn step(
         &mut self,
         (graph, heads, analyses): (&mut Graph, &mut Heads, &mut Analyses),
@@ -68,14 +69,15 @@ impl Engine<'_, '_> {
         self.searcher.counts |= allowances.is_some();
         paused.schedule.steer(backoff, allowances, &self.run.phases);
         self.swap_state(paused);
-        self.searcher.adopt(take(&mut paused.findings));
+        debug_assert_eq!(self.searcher.caches.len(), self.searcher.rules.parts.len());
+        self.searcher.adopt(take(&mut paused.caches));
         self.unsearched = None;
         let outcome = match self.interruption((graph, heads, analyses), subject, &budget) {
             Ok(None) => self.iteration((graph, heads, analyses), subject, enabled, budget, report),
             stopped => stopped,
         };
         self.swap_state(paused);
-        paused.findings = take(&mut self.searcher.findings);
+        paused.caches = take(&mut self.searcher.caches);
         report.add_warnings(self.searcher.take_warnings());
         if !matches!(outcome, Ok(None | Some(Stop::Saturated | Stop::Goal | Stop::Hook))) {
             paused.forget_matches();

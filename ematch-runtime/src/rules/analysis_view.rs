@@ -108,7 +108,7 @@ impl fmt::Debug for Classes<'_> {
 #[allow(missing_docs)]
 pub struct Description<'a> {
     pub name: &'a str,
-    /// The name and the value of a language's atom, which then has no properties.
+    /// For an atom of a language, the name and the value of its payload. It then has no properties.
     pub payload: Option<(&'a str, &'a Attribute)>,
     pub properties: &'a Dictionary,
     pub attributes: &'a Dictionary,

@@ -45,6 +45,25 @@ yield(c3)
 }
 
 #[test]
+fn an_error_of_a_native_right_side_points_at_the_call_in_its_own_rule() {
+    let natives = Natives::new().rewrite("refuse", |_: Op| Err::<(), _>("not today"));
+    let rules = ["t.other", "t.in"].map(|name| {
+        format!(
+            r#"pdl.pattern : benefit(1) {{
+  %t = type
+  %op = operation "{name}" -> (%t : !pdl.type)
+  rewrite %op with "refuse"
+}}
+"#
+        )
+    });
+    assert_data_eq!(
+        saturate_with(natives, &rules.concat(), INPUTS),
+        str!["9:3: error: native 'refuse' failed: not today"]
+    );
+}
+
+#[test]
 fn an_error_ends_the_run_and_names_the_rule() {
     let natives = Natives::new()
         .constraint("reject", |_: Attribute| false)

@@ -10,7 +10,8 @@ use crate::pattern::plan::Tables;
 /// The `since` of a rule that must not match.
 pub const BANNED: Stamp = Stamp::MAX;
 
-/// One search of a snapshot for all rules. An iteration has either the first or the other three.
+/// One search of a snapshot for all rules. An iteration is `Apply` alone, or under all-or-nothing
+/// back-off `CountNew`, `CountOld` and `ApplyCounted`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Pass {
     /// Applies each new match as it is found.
@@ -19,7 +20,7 @@ pub enum Pass {
     /// Counts the new matches, and lists their roots. With a bound on the old ones, that mostly
     /// tells whether a rule has too many to apply any.
     CountNew,
-    /// Adds the old matches of the rules for which it did not tell.
+    /// Adds the old matches of each rule whose bound is over its allowance.
     CountOld,
     /// Searches again at the listed roots, for the rules that may apply their matches.
     ApplyCounted,
@@ -54,8 +55,8 @@ pub struct Agenda {
     pub has_called_rust: bool,
     /// What is done with the matches.
     pub pass: Pass,
-    /// Each root at which a new match was counted, with the planned rule. A search moves its agenda,
-    /// which takes a call once that is larger than it is with this box.
+    /// Each root at which a new match was counted, with the planned rule. The box keeps the agenda
+    /// small enough for a search to move it without `memcpy`.
     #[allow(clippy::box_collection)]
     listed_roots: Option<Box<Vec<(Entry, usize)>>>,
     /// The matches that wait to be applied, in order.
@@ -189,7 +190,8 @@ impl Agenda {
         self.wanted.iter().any(Range::is_empty).then(filter)
     }
 
-    /// The listed roots of the rules of a round that are not banned, each once.
+    /// The listed roots of the rules of a round that are not banned. A search tries all rules at one
+    /// root before the next, so the repeats of a root are adjacent.
     pub fn listed_in(&self, round: usize, tables: &Tables) -> Vec<Entry> {
         let is_wanted = |planned: usize| {
             tables.rules[planned].round == round && !self.wanted[planned].is_empty()

@@ -8,7 +8,7 @@ use super::memos::{FAILED, UNKNOWN};
 use super::{Id, Search, Store};
 use crate::egraph::{ClassId, Entry};
 use crate::engine::Heads;
-use crate::ir::Error;
+use crate::ir::{Diagnostic, Error};
 use crate::pattern::plan::{Site, Sort};
 use crate::rules::{self, Context, Dependence, Item, Items, failure_of};
 
@@ -176,9 +176,23 @@ impl<'a> Search<'a> {
             |host, items| native(&mut Context::new(host), items, &mut results),
         );
         match outcome {
-            Ok(true) if !results.is_empty() => self.fail(wrong_results(site)),
+            Ok(true) if !results.is_empty() => self.fail_at(site, wrong_results(site)),
             Ok(_) => {}
-            Err(error) => self.fail(failure_of(&site.name, error)),
+            Err(error) => self.fail_at(site, failure_of(&site.name, error)),
+        }
+    }
+
+    /// Ends the search with an error that points at a call, if its rule comes from a file.
+    #[cold]
+    fn fail_at(&mut self, site: &Site, error: Error) {
+        match &self.inputs.rules[self.rule].source {
+            Some((source, _))
+                if error.line_and_column().is_none() && site.span.offset().is_some() =>
+            {
+                let located = source.error(Diagnostic::error(site.span, error.message()));
+                self.fail(error.restated(located));
+            }
+            _ => self.fail(error),
         }
     }
 

@@ -20,7 +20,7 @@ pub struct Rows {
 pub struct ShapesByName(HashMap<Text, Vec<usize>>);
 
 impl ShapesByName {
-    /// Those of a plan.
+    /// Groups the shapes of a plan.
     pub fn new(tables: &Tables) -> Self {
         let mut shapes: HashMap<Text, Vec<usize>> = HashMap::default();
         for (number, shape) in tables.shapes.iter().enumerate() {

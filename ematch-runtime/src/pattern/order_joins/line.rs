@@ -132,7 +132,7 @@ impl Line<'_> {
                 (rewrite.round(), None, Step::Apply(rewrite))
             }
             RightSide::Native(call) => {
-                let ((site, arguments), nodes) = (self.site(call), order.nodes.len());
+                let ((site, arguments), nodes) = (self.site(call, call.span), order.nodes.len());
                 (ROUNDS - 1, None, Step::CallNative { rule, nodes, site, arguments })
             }
             RightSide::Rewriter(inputs) => {
@@ -209,15 +209,16 @@ impl Line<'_> {
         inputs.iter().map(argument).unzip()
     }
 
-    /// The number of a call's site, and its arguments.
-    fn site(&mut self, call: &QueryCall) -> (usize, Vec<Argument>) {
+    /// The number of a call's site, and its arguments. Calls with one `span` share a site, and so its
+    /// memo. A right-hand side has no memo, and its own span lets an error point at it.
+    fn site(&mut self, call: &QueryCall, span: Span) -> (usize, Vec<Argument>) {
         let (sorts, arguments) = self.arguments(&call.arguments);
         let site = Site {
             name: text(&call.name),
             is_constraint: call.is_constraint,
             arguments: sorts.into(),
             results: call.results.clone().into(),
-            span: Span::UNKNOWN,
+            span,
         };
         let entry = self.rows.sites.entry(site);
         let site = entry.index();
@@ -226,7 +227,7 @@ impl Line<'_> {
     }
 
     fn call(&mut self, number: usize, call: &QueryCall) {
-        let (site, arguments) = self.site(call);
+        let (site, arguments) = self.site(call, Span::UNKNOWN);
         let outputs = self.first_output(number)..self.first_output(number + 1);
         let (rule, negated) = (self.rule, call.negated);
         self.require(Condition::Call { rule, site, arguments, outputs, negated });
