@@ -55,23 +55,23 @@ pub(super) fn order_joins(
             !matches!(query.right_side, RightSide::Rewriter(_));
     }
     let has_rewriter = |rule: RewriterId| is_inlined[rule.index()] != Some(true);
-    let ends_in_native = queries.iter().any(|it| matches!(it.right_side, RightSide::Native(_)));
     let mut ordered = line::lines(&queries, layout);
-    let created = created_ops(program, has_rewriter).filter(|_| !ends_in_native);
-    ordered.plan.tables.created = created.map(Into::into);
+    ordered.plan.tables.created = created_ops(program, has_rewriter).map(Into::into);
     program.retain_matches(&|rule| is_inlined[rule.index()].is_none());
     program.retain_rewriters(&has_rewriter);
     ordered
 }
 
-/// The natives among the effects of a right-hand side only compute. Any other may create ops.
+/// A native that gives results to an inlined right-hand side only computes. Any other may create ops.
 fn created_ops(program: &Program, has_rewriter: impl Fn(RewriterId) -> bool) -> Option<Vec<Text>> {
     let mut names = std::collections::BTreeSet::new();
     for (rule, rewriter) in (0..).map(RewriterId).zip(&program.rewriters) {
         for instruction in &rewriter.body {
             match &instruction.node {
                 Instruction::CreateOperation(_, new) => drop(names.insert(new.name.as_str())),
-                Instruction::Rewrite(_) if has_rewriter(rule) => return None,
+                Instruction::Rewrite(call) if has_rewriter(rule) || call.results.is_empty() => {
+                    return None;
+                }
                 _ => {}
             }
         }

@@ -95,9 +95,7 @@ impl<'a> Context<'a> {
     pub fn defining_ops(&self, value: Value) -> Vec<Op> {
         let mut members = smallvec::SmallVec::new();
         self.host.class_values(self.host.class_result(value), &mut members);
-        let mut ops = Vec::with_capacity(members.len());
-        ops.extend(members.iter().filter_map(|&member| self.host.defining_op(member)));
-        ops
+        members.into_iter().filter_map(|member| self.host.defining_op(member)).collect()
     }
 
     /// The `value` of a constant op that computes a value, or the payload of a constant atom.

@@ -5,8 +5,7 @@ use std::collections::hash_map::Entry;
 use super::{Id, Label, Language, OpSignature, Operator, Term};
 use crate::hash::HashMap;
 use crate::ir::Error;
-use crate::rules::host::no_single_result;
-use crate::rules::{Context, Creation, Value, Values};
+use crate::rules::{Context, Creation, Value, Values, no_single_result};
 
 /// Few classes have more members than this.
 const USUAL_MEMBERS: usize = 16;
