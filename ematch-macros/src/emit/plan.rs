@@ -79,7 +79,7 @@ fn nodes(count: usize) -> String {
 
 fn class(class: Class) -> String {
     match class {
-        Class::Root => "n0.class()".into(),
+        Class::Of(node) => format!("n{node}.class()"),
         Class::Child(parent, Side::Left) => format!("n{parent}.left()"),
         Class::Child(parent, Side::Right) => format!("n{parent}.right()"),
     }
@@ -88,7 +88,7 @@ fn class(class: Class) -> String {
 /// The variable that holds the bits of the kinds in a class.
 fn kinds_of(class: Class) -> String {
     match class {
-        Class::Root => "kinds_root".into(),
+        Class::Of(node) => format!("kinds{node}"),
         Class::Child(parent, side) => format!("kinds{parent}_{}", side as usize),
     }
 }
@@ -195,7 +195,7 @@ impl PlanWriter<'_> {
         let Step::Each(each @ Loop { node, .. }) = step else { return Vec::new() };
         // The test for a child is one for the kind too.
         let has_child = self.compiled.plan.wanted_child(each).is_some();
-        let own = (!has_child).then_some((each.class, each.kind.bit()));
+        let own = (!has_child && !each.is_global()).then_some((each.class, each.kind.bit()));
         let others = self.compiled.plan.kinds_needed(branch, *node);
         if each.kind == Kind::PAIR { Vec::new() } else { own.into_iter().chain(others).collect() }
     }
@@ -219,7 +219,10 @@ impl PlanWriter<'_> {
                 let wanted = list([0, 1].map(|it| {
                     operand(wanted.get(it).map_or(Operand::None, |&it| Operand::Matched(it)))
                 }));
-                format!("s.{probe}(({id}, {key}), {within}, [{wanted}], {around})")
+                match each.is_global() {
+                    true => format!("s.probe_globally(({id}, {key}), [{wanted}], {around})"),
+                    false => format!("s.{probe}(({id}, {key}), {within}, [{wanted}], {around})"),
+                }
             }
         };
         let body = format!("let newest = n{node}.stamp().max(newest); {}", self.steps(branch));
@@ -232,7 +235,7 @@ impl PlanWriter<'_> {
         let child = self.compiled.plan.wanted_child(each).map(class);
         let child = child.map(|it| format!("s.may_have_child({within}, Kind({kind}), {it})"));
         let tests = child.into_iter().chain(self.has_kinds(branch, &Step::Each(each.clone())));
-        let tests = tests.collect::<Vec<_>>().join(" & ");
+        let tests = tests.reduce(|all, test| all + " & " + &test).unwrap_or("true".into());
         format!("if {tests} {{ if let members @ [_, ..] = {members} {{ {run} }} }}")
     }
 

@@ -33,7 +33,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    const BLANK: Self = Self {
+    pub(super) const BLANK: Self = Self {
         head: HeadId::DEAD,
         children: [ClassId::NONE; 2],
         class: ClassId::NONE,
@@ -292,7 +292,12 @@ impl Index {
 
     /// Where all nodes stand, in order of class.
     pub fn all_positions(&self) -> impl Iterator<Item = usize> {
-        (0..self.summaries.len()).flat_map(|class| self.positions(ClassId::at(class)))
+        self.classes().flat_map(|class| self.positions(class))
+    }
+
+    /// All class ids. Those that have lost a union have no nodes.
+    pub(super) fn classes(&self) -> impl Iterator<Item = ClassId> {
+        (0..self.summaries.len()).map(ClassId::at)
     }
 
     /// Where the nodes of a class stand.

@@ -1,4 +1,4 @@
-//! Tables that find the nodes of a large class by a variable that is already bound.
+//! Tables that find the nodes of a large class, or of the whole graph, by a variable that is already bound.
 //!
 //! A table is built when a search first asks for it, and lasts for one snapshot. It only narrows a
 //! loop: it keeps the nodes in order, and the search still makes all its tests.
@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use elsa::sync::FrozenMap;
 
-use super::{Array, ClassId, Entry, Index, JoinKey, Kind, Side};
+use super::{Array, ClassId, Entry, Index, JoinKey, Kind, Side, Stamp};
 use crate::ablation::Technique;
 
 /// Scanning fewer nodes than this is faster than a table.
@@ -22,6 +22,7 @@ const SLOTS_PER_WORD: usize = 8;
 #[derive(Default)]
 pub(super) struct Joins {
     /// By class, and by the address of the key: a key belongs to one plan, which outlives a search.
+    /// The whole graph counts as [`ClassId::NONE`].
     tables: FrozenMap<(ClassId, usize), Box<Option<JoinTable>>>,
     users: OnceLock<Vec<(ClassId, u32)>>,
 }
@@ -39,7 +40,7 @@ impl Joins {
     }
 }
 
-/// The nodes of one kind in a class, grouped by a key.
+/// Some nodes of one kind, grouped by a key.
 pub struct JoinTable {
     /// An open-addressed table, at most half full.
     slots: Array<Run>,
@@ -47,6 +48,7 @@ pub struct JoinTable {
     /// probes find nothing, and this tells them so without a walk through the slots.
     filter: Array<u64>,
     entries: Array<Entry>,
+    newest: Stamp,
 }
 
 /// A key, and where its entries are. A free slot has none.
@@ -62,7 +64,8 @@ impl JoinTable {
     fn new(mut rows: Array<(u64, u32)>, group: &[Entry]) -> Self {
         let slots = Array::filled(Run::default(), (rows.len() * 2).next_power_of_two());
         let filter = Array::filled(0, slots.len().div_ceil(SLOTS_PER_WORD));
-        let mut table = Self { filter, slots, entries: Array::default() };
+        let newest = group.iter().map(Entry::stamp).max().unwrap_or(0);
+        let mut table = Self { filter, slots, entries: Array::default(), newest };
         // For now `start` is the last row of a run, and each row's key gives way to its slot.
         rows.retain_mut(|(key, row)| {
             let (home, bits) = table.hash(*key);
@@ -79,7 +82,7 @@ impl JoinTable {
             end += run.len;
             run.start = end;
         }
-        table.entries.resize(rows.len(), group[0]);
+        table.entries.resize(rows.len(), Entry::BLANK);
         for &(slot, row) in rows.iter().rev() {
             let run = &mut table.slots[slot as usize];
             run.start -= 1;
@@ -108,6 +111,11 @@ impl JoinTable {
         }
     }
 
+    /// The latest stamp of its nodes.
+    pub fn newest(&self) -> Stamp {
+        self.newest
+    }
+
     /// The nodes that may lead to these classes by the table's key.
     #[inline(always)]
     pub fn get(&self, wanted: [ClassId; 2]) -> &[Entry] {
@@ -130,7 +138,18 @@ impl Index {
     /// The group must not be empty.
     #[inline]
     pub fn join_table(&self, group: &[Entry], key: &JoinKey) -> Option<&JoinTable> {
-        Technique::Joins.is_on().then(|| self.find_table(group, key))?
+        let make = || self.table(group, key, group.len() * ROWS_PER_NODE);
+        Technique::Joins.is_on().then(|| self.kept_table(group[0].class, key, make))?
+    }
+
+    /// The table by a key of all nodes of its kind. The key must lead through pair nodes only.
+    pub fn global_table(&self, key: &JoinKey) -> &JoinTable {
+        let make = || {
+            let of_kind = |class| self.groups().members_of_kind(class, key.kind);
+            let nodes: Array<_> = self.classes().flat_map(of_kind).copied().collect();
+            self.table(&nodes, key, usize::MAX)
+        };
+        self.kept_table(ClassId::NONE, key, make).expect("its size has no limit")
     }
 
     /// Whether a join is better off probing the first group of nodes than scanning it.
@@ -142,14 +161,17 @@ impl Index {
     }
 
     #[inline(never)]
-    fn find_table(&self, group: &[Entry], key: &JoinKey) -> Option<&JoinTable> {
-        let name = (group[0].class, std::ptr::from_ref(key).addr());
-        let tables = &self.joins.tables;
-        let make = || tables.insert(name, Box::new(self.table(group, key)));
-        tables.get(&name).unwrap_or_else(make).as_ref()
+    fn kept_table(
+        &self,
+        class: ClassId,
+        key: &JoinKey,
+        make: impl FnOnce() -> Option<JoinTable>,
+    ) -> Option<&JoinTable> {
+        let (name, tables) = ((class, std::ptr::from_ref(key).addr()), &self.joins.tables);
+        tables.get(&name).unwrap_or_else(|| tables.insert(name, Box::new(make()))).as_ref()
     }
 
-    fn table(&self, group: &[Entry], key: &JoinKey) -> Option<JoinTable> {
+    fn table(&self, group: &[Entry], key: &JoinKey, max_rows: usize) -> Option<JoinTable> {
         let numbered = group.iter().zip(0..);
         let Some(side) = key.side else {
             return Some(JoinTable::new(
@@ -159,7 +181,7 @@ impl Index {
         };
         let mut reached: Vec<(&Entry, u32)> = numbered.collect();
         for &(through, kind) in key.path.iter() {
-            reached = self.descend(&reached, through, kind, group.len() * ROWS_PER_NODE)?;
+            reached = self.descend(&reached, through, kind, max_rows)?;
         }
         let key_of = |entry: &Entry| pack([entry.children[side as usize], ClassId::NONE]);
         Some(JoinTable::new(

@@ -24,9 +24,8 @@ impl<'i> RootLists<'i> {
     /// All nodes at which a planned rule of a round may have a match that it wants.
     #[inline]
     pub(super) fn of(&mut self, part: &PlannedPart, agenda: &Agenda, round: usize) -> &[Entry] {
-        if !part.root_filters.get(round).is_some_and(|it| it.admits_some_of(self.index)) {
-            return &[];
-        }
+        let filter = part.root_filters.get(round).filter(|it| it.admits_some_of(self.index));
+        let Some(filter) = filter else { return &[] };
         match (agenda.earliest_in(round, &part.tables), &self.frontier) {
             (BANNED, _) => &[],
             _ if agenda.pass == Pass::ApplyCounted => {
@@ -34,7 +33,12 @@ impl<'i> RootLists<'i> {
                 &self.listed
             }
             // A rule that missed a snapshot has more to find than what has just changed.
-            (earliest, Some(frontier)) if earliest == self.index.stamp() => frontier,
+            (earliest, Some(frontier))
+                if earliest == self.index.stamp()
+                    && !filter.reaches_beyond_frontier(self.index) =>
+            {
+                frontier
+            }
             _ => self.all.get_or_insert_with(|| self.index.all()),
         }
     }

@@ -138,7 +138,7 @@ impl Observer for Recorder {
             let link =
                 planned.zip(index.checked_sub(1)).and_then(|(it, index)| it.nodes.get(index));
             let small = |parent| u8::try_from(parent).expect("a planned rule has few nodes");
-            let parent = link.map(|link| (small(link.parent), link.side));
+            let parent = link.and_then(|link| link.parent).map(|(it, side)| (small(it), side));
             self.waiting_nodes.push(TracedNode { node, head, class, children, parent });
         }
         let (rule, is_planned, nodes) = (rule as u32, planned.is_some(), nodes.len() as u32);

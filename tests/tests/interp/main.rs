@@ -20,4 +20,5 @@ mod oracle;
 mod queries;
 mod same_egraph;
 mod saturation;
+mod several_roots;
 mod support;

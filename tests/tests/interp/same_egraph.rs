@@ -6,7 +6,7 @@ use crate::egraph::{EGraph, describe};
 use crate::oracle;
 use crate::support::{mlir_opt_each, run_passes, run_pure};
 
-const LOWER: &str = "ematch-convert-pdl-to-pdl-interp";
+pub const LOWER: &str = "ematch-convert-pdl-to-pdl-interp";
 const STAGES: [&str; 5] = [
     "convert-pdl-to-match",
     "ematchify",
@@ -15,7 +15,7 @@ const STAGES: [&str; 5] = [
     "convert-match-to-pdl-interp",
 ];
 
-fn saturated(problem: &Problem, patterns: &str, options: &str) -> String {
+pub fn saturated(problem: &Problem, patterns: &str, options: &str) -> String {
     let (text, saturate) = (problem.with_patterns(patterns), format!("ematch-saturate={options}"));
     let passes = ["equivalence-insert-graph", &saturate];
     let output = run_pure(&passes, &text);
@@ -23,7 +23,7 @@ fn saturated(problem: &Problem, patterns: &str, options: &str) -> String {
 }
 
 /// The same matcher with a branch, never taken, that makes it no tree: it must run as bytecode.
-fn tangled(lowered: &str) -> String {
+pub fn tangled(lowered: &str) -> String {
     let entry = "@matcher(%arg0: !pdl.operation) {\n";
     let detour = "pdl_interp.is_not_null %arg0 : !pdl.operation -> ^start, ^never
         ^never: %unused = pdl_interp.create_type i1 pdl_interp.finalize ^start:\n";

@@ -15,15 +15,16 @@ pub struct Frontier {
 }
 
 impl Frontier {
-    /// Adds the edges of a plan.
+    /// Adds the edges of a plan. No climb leads to the root of a rule that has several.
     pub fn add(&mut self, tables: &Tables) {
-        for rule in tables.rules.iter() {
+        for rule in tables.rules.iter().filter(|rule| !rule.has_several_roots()) {
             let mut above = vec![(0, rule.root)];
             for node in rule.nodes.iter() {
-                let (level, parent) = above[node.parent];
+                let (parent, side) = node.parent.expect("the rule has one root");
+                let (level, parent) = above[parent];
                 above.push((level + 1, node.kind));
                 self.parents.resize(self.parents.len().max(level + 1), [[0; 2]; 64]);
-                self.parents[level][node.kind.bit_number()][node.side as usize] |= parent.bit();
+                self.parents[level][node.kind.bit_number()][side as usize] |= parent.bit();
             }
         }
     }

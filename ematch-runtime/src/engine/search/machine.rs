@@ -33,7 +33,7 @@ impl PlanProgram {
         };
         search.each_root(roots, |search, root| {
             let (start, end) = code_of[usize::from(root.kind().0)];
-            machine.classes[usize::from(ClassRegister::of(Class::Root).0)] = root.class;
+            machine.classes[usize::from(ClassRegister::of(Class::Of(0)).0)] = root.class;
             machine.bind(0, root);
             machine.run(search, start, end, root.stamp());
         });
@@ -72,6 +72,10 @@ impl<'a> PlanMachine<'_, 'a> {
                     if search.kinds(class) & bit != 0 {
                         self.each(search, each, class, (at + 1, *end), newest);
                     }
+                    (false, *end)
+                }
+                PlanCode::EachGlobally { class, each, end } => {
+                    self.each_globally(search, each, *class, (at + 1, *end), newest);
                     (false, *end)
                 }
                 PlanCode::Pair { class, node, end } => {
@@ -117,9 +121,7 @@ impl<'a> PlanMachine<'_, 'a> {
         if each.child.is_some_and(|it| !search.may_have_child(class, each.kind, self.class(it))) {
             return;
         }
-        let around = each.below.as_ref().map_or(Search::OPEN, |classes| {
-            classes.iter().fold(newest, |others, &it| others.max(search.newest(self.class(it))))
-        });
+        let around = self.newest_around(search, each, newest);
         let members = match each.probe {
             None => search.members(each.id, class, each.kind, around),
             Some((key, wanted)) => search.probe(
@@ -130,10 +132,49 @@ impl<'a> PlanMachine<'_, 'a> {
             ),
         };
         for member in members {
-            if each.shape.is_none_or(|shape| search.has_shape(member, shape)) {
-                self.bind(each.node, member);
-                self.run(search, body.0, body.1, newest.max(member.stamp()));
-            }
+            self.enter(search, each, member, body, newest);
+        }
+    }
+
+    /// A loop over the whole graph, which puts the class of each node into `own_class`.
+    #[inline(never)]
+    fn each_globally(
+        &mut self,
+        search: &mut Search<'a>,
+        each: &Each,
+        own_class: ClassRegister,
+        body: (u32, u32),
+        newest: Stamp,
+    ) {
+        let (key, wanted) = each.probe.expect("a global loop has a probe");
+        let around = self.newest_around(search, each, newest);
+        for node in search.probe_globally((each.id, key), wanted.map(|it| self.class(it)), around) {
+            self.classes[usize::from(own_class.0)] = node.class;
+            self.enter(search, each, node, body, newest);
+        }
+    }
+
+    /// The latest stamp that the other nodes of a loop's matches can have.
+    #[inline(always)]
+    fn newest_around(&self, search: &Search<'a>, each: &Each, newest: Stamp) -> Stamp {
+        each.below.as_ref().map_or(Search::OPEN, |classes| {
+            classes.iter().fold(newest, |others, &it| others.max(search.newest(self.class(it))))
+        })
+    }
+
+    /// Runs the body of a loop for one node, if that has the loop's shape.
+    #[inline(always)]
+    fn enter(
+        &mut self,
+        search: &mut Search<'a>,
+        each: &Each,
+        node: &'a Entry,
+        body: (u32, u32),
+        newest: Stamp,
+    ) {
+        if each.shape.is_none_or(|shape| search.has_shape(node, shape)) {
+            self.bind(each.node, node);
+            self.run(search, body.0, body.1, newest.max(node.stamp()));
         }
     }
 

@@ -5,8 +5,8 @@
 use crate::egraph::Kind;
 use crate::pattern::Branch;
 use crate::pattern::plan::{
-    Action, Argument, Class, Condition, Loop, MAX_ACTIONS, MAX_NODES, Operand, Plan, Preparation,
-    ROUNDS, Record, Rewrite, Step,
+    Action, Argument, Class, Condition, Loop, MAX_ACTIONS, MAX_NODES, MAX_NODES_WITH_SEVERAL_ROOTS,
+    Operand, Plan, Preparation, ROUNDS, Record, Rewrite, Step,
 };
 
 /// The steps of a plan, ready to run.
@@ -18,7 +18,7 @@ pub struct PlanProgram {
     pub(super) outputs: usize,
 }
 
-/// A register that holds a class: none, the root's, a child of a node, or what an action gave.
+/// A register that holds a class: none, that of a root, a child of a node, or what an action gave.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ClassRegister(pub(super) u8);
 
@@ -31,7 +31,9 @@ impl ClassRegister {
 
     pub(super) fn of(class: Class) -> Self {
         match class {
-            Class::Root => Self(1),
+            Class::Of(0) => Self(1),
+            // These follow the children of the last node that such a pattern can have.
+            Class::Of(node) => Self((2 + 2 * MAX_NODES_WITH_SEVERAL_ROOTS + node) as u8),
             Class::Child(node, side) => Self(2 + 2 * node as u8 + side as u8),
         }
     }
@@ -40,6 +42,7 @@ impl ClassRegister {
 #[derive(Debug)]
 pub(super) enum PlanCode {
     Each { class: ClassRegister, bit: u64, each: Box<Each>, end: u32 },
+    EachGlobally { class: ClassRegister, each: Box<Each>, end: u32 },
     Pair { class: ClassRegister, node: u8, end: u32 },
     Shape { node: u8, shape: u32, end: u32 },
     SameClass { classes: [ClassRegister; 2], end: u32 },
@@ -144,6 +147,7 @@ impl PlanProgram {
             let after = self.code.len() as u32;
             match &mut self.code[at] {
                 PlanCode::Each { end, .. }
+                | PlanCode::EachGlobally { end, .. }
                 | PlanCode::Pair { end, .. }
                 | PlanCode::Shape { end, .. }
                 | PlanCode::SameClass { end, .. }
@@ -169,8 +173,12 @@ impl PlanProgram {
         let below = below.map(|classes| classes.into_iter().map(ClassRegister::of).collect());
         let node = u8::try_from(node).expect("a planned pattern has fewer than 256 nodes");
         let child = plan.wanted_child(each).map(ClassRegister::of);
+        let (is_global, class) = (each.is_global(), ClassRegister::of(class));
         let each = Box::new(Each { id: branch.0, node, kind, probe, child, shape, below });
-        PlanCode::Each { class: ClassRegister::of(class), bit: kind.bit(), each, end: 0 }
+        match is_global {
+            true => PlanCode::EachGlobally { class, each, end: 0 },
+            false => PlanCode::Each { class, bit: kind.bit(), each, end: 0 },
+        }
     }
 
     fn test(&mut self, condition: &Condition) -> PlanCode {

@@ -9,8 +9,10 @@ use crate::pattern::plan::PlannedRule;
 /// What the rules of one round need at their roots. Kinds that share a bit are not told apart.
 #[derive(Debug)]
 pub struct RootFilter {
-    /// The bits of the roots' kinds, of the rules that have no other node, and of the rest.
+    /// The bits of the roots' kinds: of the rules that have no other node, of those with several
+    /// roots, and of the rest.
     alone: u64,
+    among_several: u64,
     with_others: u64,
     needs: [Needs; u64::BITS as usize],
 }
@@ -27,8 +29,11 @@ struct Needs {
 impl Needs {
     fn add(&mut self, rule: &PlannedRule) {
         let mut below = [0; 2];
-        let children = rule.nodes.iter().filter(|node| node.parent == 0);
-        children.for_each(|node| below[node.side as usize] = node.kind.bit());
+        for node in rule.nodes.iter() {
+            if let Some((0, side)) = node.parent {
+                below[side as usize] = node.kind.bit();
+            }
+        }
         let bits = if below.contains(&0) { &mut self.either } else { &mut self.both };
         *bits = [bits[0] | below[0], bits[1] | below[1]];
     }
@@ -37,10 +42,13 @@ impl Needs {
 impl RootFilter {
     /// The filter for those of some rules that belong to a round.
     pub fn new<'t>(rules: impl Iterator<Item = &'t PlannedRule>, round: usize) -> Self {
-        let mut filter = Self { alone: 0, with_others: 0, needs: [Needs::default(); _] };
+        let needs = [Needs::default(); _];
+        let mut filter = Self { alone: 0, among_several: 0, with_others: 0, needs };
         for rule in rules.filter(|rule| rule.round == round) {
             if rule.nodes.is_empty() {
                 filter.alone |= rule.root.bit();
+            } else if rule.has_several_roots() {
+                filter.among_several |= rule.root.bit();
             } else {
                 filter.with_others |= rule.root.bit();
                 filter.needs[rule.root.bit_number()].add(rule);
@@ -51,7 +59,12 @@ impl RootFilter {
 
     /// Whether a snapshot may hold any root.
     pub fn admits_some_of(&self, index: &Index) -> bool {
-        (self.alone | self.with_others) & index.all_kinds() != 0
+        (self.alone | self.among_several | self.with_others) & index.all_kinds() != 0
+    }
+
+    /// Whether a change can make a new match at a root that does not lie above it.
+    pub fn reaches_beyond_frontier(&self, index: &Index) -> bool {
+        self.among_several & index.all_kinds() != 0
     }
 
     /// Whether some rule may look into the children of a root.
@@ -68,6 +81,7 @@ impl RootFilter {
             flags::of(nodes, |node| (kinds & node.kind().bit() != 0) & (node.stamp() >= since))
         };
         let mut admitted = if self.alone == 0 { 0 } else { of_kinds(self.alone, since) };
+        admitted |= if self.among_several == 0 { 0 } else { of_kinds(self.among_several, 0) };
         let candidates = if self.with_others == 0 { 0 } else { of_kinds(self.with_others, 0) };
         for position in flags::positions(candidates & !admitted) {
             let node = &nodes[position];

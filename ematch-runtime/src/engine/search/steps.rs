@@ -137,6 +137,23 @@ impl<'a> Search<'a> {
             .unwrap_or_else(|| self.probe(loop_and_key, class, wanted, newest))
     }
 
+    /// The nodes for a loop over the whole graph to visit.
+    #[inline(never)]
+    pub fn probe_globally(
+        &mut self,
+        (id, key): (usize, usize),
+        wanted: [ClassId; 2],
+        newest: Stamp,
+    ) -> &'a [Entry] {
+        let class = ClassId::NONE;
+        self.probe_recent((id, key), class, wanted, newest).unwrap_or_else(|| {
+            let table = self.index.global_table(&self.inputs.tables.keys[key]);
+            self.recent_tables[key % RECENT_TABLES] =
+                Some(RecentTable { key: key as u32, class, newest: table.newest(), table });
+            self.probe_recent((id, key), class, wanted, newest).expect("the table is now recent")
+        })
+    }
+
     /// Probes the table that was last used for a key, if that is of this class.
     #[inline(always)]
     fn probe_recent(

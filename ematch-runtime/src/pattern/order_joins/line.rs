@@ -140,9 +140,12 @@ impl Line<'_> {
                 (ROUNDS - 1, Some(sorts.into()), Step::CallRewriter { rule, nodes, inputs })
             }
         };
-        let nodes = order.nodes.iter().filter_map(|&OrderedNode { kind, class, .. }| {
-            let Class::Child(parent, side) = class else { return None };
-            Some(PatternNode { loop_id: 0, kind, parent, side })
+        let nodes = order.nodes[1..].iter().map(|&OrderedNode { kind, class, .. }| {
+            let parent = match class {
+                Class::Child(parent, side) => Some((parent, side)),
+                Class::Of(_) => None,
+            };
+            PatternNode { loop_id: 0, kind, parent }
         });
         let (root, nodes) = (order.nodes[0].kind, nodes.collect());
         let steps = [Step::Root(round, root)].into_iter().chain(self.steps).chain([last]);

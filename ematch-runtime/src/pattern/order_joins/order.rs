@@ -1,8 +1,9 @@
 //! Choosing the order in which a query's nodes are visited, and the probe that finds each.
 //!
-//! A search goes down from the root, so a node can be visited once its parent has been. Of those
-//! that can, the next is the one that is likely to leave the fewest partial matches. Where two loops
-//! are alike and either would turn the other into a probe, only the graph can tell which is better.
+//! A search goes down from the root, so a node can be visited once its parent has been. One without
+//! a parent can be once one of its operands is bound. Of those that can, the next is the one that is
+//! likely to leave the fewest partial matches. Where two loops are alike and either would turn the
+//! other into a probe, only the graph can tell which is better.
 
 use super::equalities::leaders;
 use super::query::{Binding, JoinQuery};
@@ -29,7 +30,7 @@ pub(super) struct OrderedNode {
     /// The class that it is in.
     pub(super) class: Class,
     pub(super) probe: Option<(JoinKey, Vec<Class>)>,
-    /// Which of its children must be a class that is bound before them.
+    /// Which of the classes that it binds must be one that is bound before.
     pub(super) repeats: Vec<[Class; 2]>,
 }
 
@@ -50,6 +51,7 @@ pub(super) struct Tie {
 }
 
 /// The nodes as they are written, and which of their classes are one variable.
+#[derive(Default)]
 struct WrittenPattern {
     nodes: Vec<OrderedNode>,
     classes: HashMap<Binding, Class>,
@@ -58,13 +60,13 @@ struct WrittenPattern {
 
 impl WrittenPattern {
     fn new(query: &JoinQuery) -> Self {
-        let classes = [(Binding::Root, Class::Root)].into_iter().collect();
-        let mut pattern = Self { nodes: Vec::new(), classes, variables: IndexMap::default() };
+        let mut pattern = Self::default();
         let mut pairs = HashMap::default();
         for (index, atom) in query.used_atoms() {
             let (name, count) =
                 atom.name.as_ref().zip(atom.operands).expect("the query is complete");
-            let mut class = pattern.classes[&atom.place];
+            let mut class =
+                *pattern.classes.entry(atom.place).or_insert(Class::Of(pattern.nodes.len()));
             if let Some(result) = atom.own_result() {
                 pattern.classes.insert(Binding::Result(index, result), class);
                 if atom.results != Some(1) {
@@ -74,7 +76,7 @@ impl WrittenPattern {
             }
             pattern.classes.insert(Binding::Op(index), class);
             // A hidden class has one node, and a class seldom has two ops without operands.
-            let is_single = count == 0 || atom.results != Some(1);
+            let is_single = atom.user_of.is_none() && (count == 0 || atom.results != Some(1));
             let node = pattern.add(NodeRole::Atom(index), Kind::of(name, count), class, is_single);
             for operand in 0..count {
                 let mut path = path_to_operand(operand, count);
@@ -104,7 +106,7 @@ impl WrittenPattern {
         let lies_under_first = |class: &Class| {
             let parent = |class: &Class| match *class {
                 Class::Child(node, _) => Some(self.nodes[node].class),
-                Class::Root => None,
+                Class::Of(_) => None,
             };
             std::iter::successors(Some(*class), parent)
                 .any(|it| matches!(it, Class::Child(node, _) if node == first))
@@ -113,12 +115,13 @@ impl WrittenPattern {
         self.probe(second, &bound.map(|(&class, &variable)| (variable, class)).collect()).is_some()
     }
 
-    /// The shortest way from a node down to variables that are bound.
+    /// The shortest way from a node down to variables that are bound. For a node without a parent it
+    /// ends at an operand, since a table of the whole graph by a deeper way may be of any size.
     fn probe(&self, node: usize, bound: &HashMap<Class, Class>) -> Option<(JoinKey, Vec<Class>)> {
         if bound.is_empty() {
             return None;
         }
-        let kind = self.nodes[node].kind;
+        let (kind, has_parent) = (self.nodes[node].kind, self.nodes[node].class != Class::Of(node));
         let bound = |node, side| bound.get(self.variables.get(&Class::Child(node, side))?).copied();
         if let [Some(left), Some(right)] = Side::BOTH.map(|side| bound(node, side)) {
             return Some((
@@ -136,6 +139,7 @@ impl WrittenPattern {
                     ));
                 }
                 let below = self.nodes.iter().enumerate();
+                let below = below.filter(|(_, it)| has_parent || it.role == NodeRole::Pair);
                 for (child, it) in below.filter(|(_, it)| it.class == Class::Child(node, side)) {
                     queue.push_back((child, [&path[..], &[(side, it.kind)]].concat()));
                 }
@@ -170,18 +174,19 @@ impl Order {
         let pattern = WrittenPattern::new(query);
         let mut numbers: Vec<Option<usize>> = vec![None; pattern.nodes.len()];
         let renumber = |numbers: &[Option<usize>], class| match class {
-            Class::Root => Some(Class::Root),
+            Class::Of(node) => Some(Class::Of(numbers[node]?)),
             Class::Child(node, side) => Some(Class::Child(numbers[node]?, side)),
         };
         let mut bound: HashMap<Class, Class> = HashMap::default();
-        bound.extend(pattern.variables.get(&Class::Root).map(|&it| (it, Class::Root)));
         let (mut nodes, mut tie) = (Vec::new(), None);
         while nodes.len() < pattern.nodes.len() {
             let candidates = pattern.nodes.iter().enumerate().filter_map(|(index, node)| {
-                let class = renumber(&numbers, node.class).filter(|_| numbers[index].is_none())?;
-                let probe = pattern
-                    .probe(index, &bound)
-                    .filter(|_| index > 0 && node.role != NodeRole::Pair);
+                let is_top = node.class == Class::Of(index);
+                let class = is_top.then_some(Class::Of(nodes.len()));
+                let class = class.or(renumber(&numbers, node.class));
+                let class = class.filter(|_| numbers[index].is_none())?;
+                let probe = pattern.probe(index, &bound).filter(|_| node.role != NodeRole::Pair);
+                (index == 0 || !is_top || probe.is_some()).then_some(())?;
                 let distance = probe.as_ref().map_or(usize::MAX, |(key, _)| {
                     key.path.len() + usize::from(key.side.is_some())
                 });
@@ -203,11 +208,10 @@ impl Order {
             }
             let ((.., index), mut node) = candidates.swap_remove(chosen);
             numbers[index] = Some(nodes.len());
-            for side in Side::BOTH {
-                let Some(&variable) = pattern.variables.get(&Class::Child(index, side)) else {
-                    continue;
-                };
-                let class = Class::Child(nodes.len(), side);
+            let [left, right] = Side::BOTH.map(|side| Class::Child(index, side));
+            for written in [Class::Of(index), left, right] {
+                let Some(&variable) = pattern.variables.get(&written) else { continue };
+                let class = renumber(&numbers, written).expect("the node has its number");
                 let first = *bound.entry(variable).or_insert(class);
                 node.repeats.extend((first != class).then_some([class, first]));
             }

@@ -5,16 +5,22 @@ use crate::pattern::RewriterId;
 use crate::pattern::plan::{Slot, Sort};
 
 /// A class that a match binds.
-#[derive(Clone, Copy, Debug, PartialEq, Default, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Binding {
-    #[default]
-    Root,
+    /// That of an atom that lies under no other: the root, or one of the users of a class.
+    Top(usize),
     /// An atom, and the number of its operand.
     Operand(usize, usize),
     /// An atom, and the number of its result.
     Result(usize, usize),
     /// The hidden class of an atom with several results.
     Op(usize),
+}
+
+impl Default for Binding {
+    fn default() -> Self {
+        Self::Top(0)
+    }
 }
 
 /// A type or an attribute that a match binds.
@@ -35,6 +41,8 @@ pub(super) enum Scalar {
 pub(super) struct Atom {
     /// The class that it is in.
     pub(super) place: Binding,
+    /// The class among whose users the path has found it.
+    pub(super) user_of: Option<Binding>,
     pub(super) name: Option<Name>,
     pub(super) operands: Option<usize>,
     pub(super) results: Option<usize>,
@@ -81,7 +89,7 @@ pub(super) enum Input {
 pub(super) struct JoinQuery {
     pub(super) rule: RewriterId,
     pub(super) benefit: u16,
-    /// The root comes first, and each other after the one that it is an operand of.
+    /// The root comes first, and each other after the one that it was reached from.
     pub(super) atoms: Vec<Atom>,
     pub(super) same_class: Vec<[Binding; 2]>,
     pub(super) same: Vec<[Scalar; 2]>,
@@ -124,7 +132,7 @@ impl JoinQuery {
     /// Whether the search binds a class. It does not look up the other results of a matched op.
     pub(super) fn binds(&self, place: Binding) -> bool {
         match place {
-            Binding::Root | Binding::Operand(..) => true,
+            Binding::Top(_) | Binding::Operand(..) => true,
             Binding::Result(atom, index) => self.atoms[atom].own_result() == Some(index),
             Binding::Op(atom) => self.atoms[atom].results != Some(1),
         }
@@ -132,7 +140,7 @@ impl JoinQuery {
 }
 
 impl Atom {
-    /// The number of the result that is in its place. A root with several results has none.
+    /// The number of the result that is in its place. An op at the top with several results has none.
     pub(super) fn own_result(&self) -> Option<usize> {
         if self.results == Some(1) { Some(0) } else { self.result }
     }

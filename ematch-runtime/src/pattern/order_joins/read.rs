@@ -9,7 +9,7 @@ use crate::hash::HashMap;
 use crate::ir::{Attribute, Dialects, Span};
 use crate::pattern::matcher::{Matcher, Rewriter};
 use crate::pattern::pipeline::RightSides;
-use crate::pattern::plan::{MAX_ACTIONS, MAX_NODES, Slot, Sort};
+use crate::pattern::plan::{MAX_ACTIONS, MAX_NODES, MAX_NODES_WITH_SEVERAL_ROOTS, Slot, Sort};
 use crate::pattern::{self, Call, Count, Instruction, Success, Test, Var, Vars};
 
 const MAX_OPERANDS: usize = 8;
@@ -36,6 +36,8 @@ pub(super) enum Symbolic {
     Representative(Binding),
     /// All members of a class.
     Members(Binding),
+    /// All ops that have a class as an operand.
+    Users(Binding),
     Scalar(Sort, Scalar),
     /// The op that an effect creates.
     NewOp(usize),
@@ -161,14 +163,22 @@ impl<'a> QueryReader<'a> {
                 && atom.operands.is_some_and(fits)
                 && atom.results >= Some(atom.results_read)
                 && (atom.results == Some(1) || !atom.must_have_one_result)
-                && (atom.own_result().is_some() || atom.place == Binding::Root)
+                && (atom.own_result().is_some() || matches!(atom.place, Binding::Top(_)))
         };
         let nodes =
             |it: &Atom| it.operands.unwrap_or(0).max(2) - usize::from(it.results == Some(1));
+        // A plan finds a user by the one operand that the path compares with the class.
+        let is_joined = |atom: usize, used: Binding| {
+            let mut pairs = query.same_class.iter().flat_map(|&[a, b]| [(a, b), (b, a)]);
+            pairs.any(|(a, b)| b == used && matches!(a, Binding::Operand(it, _) if it == atom))
+        };
+        let has_users = query.atoms.iter().any(|atom| atom.user_of.is_some());
+        let max_nodes = if has_users { MAX_NODES_WITH_SEVERAL_ROOTS } else { MAX_NODES };
         query.used_atoms().all(|(_, atom)| is_fixed(atom))
+            && query.used_atoms().all(|(it, atom)| atom.user_of.is_none_or(|of| is_joined(it, of)))
             && self.read_slots.iter().all(|(atom, slot)| !self.may_be_null(*atom, slot))
             && query.same_class.iter().flatten().all(|&place| query.binds(place))
-            && query.used_atoms().map(|(_, atom)| nodes(atom)).sum::<usize>() <= MAX_NODES
+            && query.used_atoms().map(|(_, atom)| nodes(atom)).sum::<usize>() <= max_nodes
             && query.same.len() + query.same_class.len() + query.calls.len() <= MAX_CONDITIONS
     }
 
@@ -222,11 +232,20 @@ impl<'a> QueryReader<'a> {
             PathFact::Did(_) => {}
             PathFact::Passed(test, span) => self.pass(test, *span)?,
             PathFact::Element(element, range) => {
-                let Symbolic::Members(place @ Binding::Operand(..)) = self.get(*range)? else {
-                    return None;
+                let number = self.query.atoms.len();
+                let (atom, symbol) = match self.get(*range)? {
+                    Symbolic::Members(place @ Binding::Operand(..)) => {
+                        (Atom { place, ..Atom::default() }, Symbolic::Member(number))
+                    }
+                    Symbolic::Users(used) => {
+                        let (place, user_of) = (Binding::Top(number), Some(used));
+                        let atom = Atom { place, user_of, is_used: true, ..Atom::default() };
+                        (atom, Symbolic::Op(number))
+                    }
+                    _ => return None,
                 };
-                self.query.atoms.push(Atom { place, ..Atom::default() });
-                self.symbols.insert(*element, Symbolic::Member(self.query.atoms.len() - 1));
+                self.query.atoms.push(atom);
+                self.symbols.insert(*element, symbol);
             }
         }
         Some(())
@@ -289,6 +308,10 @@ impl<'a> QueryReader<'a> {
             }
             Q::ClassValues(value) => match of(value)? {
                 Symbolic::Class(place) => Symbolic::Members(*place),
+                _ => return None,
+            },
+            Q::Users(value) => match of(value)? {
+                Symbolic::Class(place) => Symbolic::Users(*place),
                 _ => return None,
             },
             Q::ClassRepresentative(value) => match of(value)? {

@@ -45,8 +45,7 @@ impl<'a> Scalars<'a> {
             Scalar::Constant(..) => (0, 0),
             Scalar::Slot(atom, _) => (self.order.node_of(*atom) + 1, 0),
             Scalar::TypeOf(place) => match self.order.classes[place] {
-                Class::Root => (1, 0),
-                Class::Child(node, _) => (node + 1, 0),
+                Class::Of(node) | Class::Child(node, _) => (node + 1, 0),
             },
             Scalar::Output(call, _) => (self.order.nodes.len(), call + 1),
             Scalar::Inferred(_) => (usize::MAX, 0),

@@ -22,6 +22,8 @@ use crate::ir::Attribute;
 /// The most nodes of a planned pattern, hidden nodes included. Larger patterns stay with the
 /// general matcher, which needs no stack for its loops.
 pub const MAX_NODES: usize = 64;
+/// The same for a pattern with several roots, which also needs registers for their classes.
+pub const MAX_NODES_WITH_SEVERAL_ROOTS: usize = MAX_NODES / 2;
 /// The most nodes and unions of a planned right-hand side.
 pub const MAX_ACTIONS: usize = 126;
 
@@ -43,7 +45,9 @@ impl Plan {
         let mut classes = BTreeSet::new();
         for (next, step) in self.steps.below(branch) {
             match *step {
-                Step::Each(Loop { class: Class::Child(node, _), .. }) if node >= bound => {
+                Step::Each(Loop { class: Class::Child(node, _) | Class::Of(node), .. })
+                    if node >= bound =>
+                {
                     return None;
                 }
                 Step::Each(Loop { class, .. }) => _ = classes.insert(class),
@@ -54,9 +58,9 @@ impl Plan {
         Some(classes)
     }
 
-    /// A class that a node must have as a child of its own to be found by a loop.
+    /// A class that a node must have as a child of its own to be found by a loop in a class.
     pub fn wanted_child(&self, each: &Loop) -> Option<Class> {
-        let (key, wanted) = each.probe.as_ref()?;
+        let (key, wanted) = each.probe.as_ref().filter(|_| !each.is_global())?;
         self.tables.keys[*key].path.is_empty().then_some(wanted[0])
     }
 

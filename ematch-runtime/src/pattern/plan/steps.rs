@@ -44,12 +44,12 @@ pub enum Step {
     },
 }
 
-/// A loop over the nodes of one kind in a class.
+/// A loop over the nodes of one kind in a class, or in the whole graph.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Loop {
     /// The number of the node that it binds.
     pub node: usize,
-    /// The class.
+    /// The class. For a loop over the whole graph, it is that of the node itself.
     pub class: Class,
     /// The kind.
     pub kind: Kind,
@@ -57,11 +57,18 @@ pub struct Loop {
     pub probe: Option<(usize, Vec<Class>)>,
 }
 
+impl Loop {
+    /// Whether it looks in the whole graph, as a pattern with several roots must. It then has a probe.
+    pub fn is_global(&self) -> bool {
+        self.class == Class::Of(self.node)
+    }
+}
+
 /// A class that a match binds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Class {
-    /// That of the root.
-    Root,
+    /// That of the root, or of another node that lies under none.
+    Of(usize),
     /// A child of a node.
     Child(usize, Side),
 }

@@ -204,10 +204,16 @@ pub struct PatternNode {
     pub loop_id: usize,
     /// Its kind.
     pub kind: Kind,
-    /// The number of the node above it. The root is 0.
-    pub parent: usize,
-    /// Which child of that node it is in.
-    pub side: Side,
+    /// The number of the node above it, the root being 0, and which child of that it is in. A node
+    /// that a [global](super::Loop::is_global) loop binds has none.
+    pub parent: Option<(usize, Side)>,
+}
+
+impl PlannedRule {
+    /// Whether some of its nodes do not lie under its root.
+    pub fn has_several_roots(&self) -> bool {
+        self.nodes.iter().any(|node| node.parent.is_none())
+    }
 }
 
 impl Tables {
