@@ -1,6 +1,6 @@
 //! Reachability in a graph, with rules that join several terms.
 
-use ematch::{EGraph, Term};
+use ematch::{EGraph, Module, Optimizer, Patterns, Rules, Source, Stop, Term};
 
 use crate::like_egg;
 
@@ -74,4 +74,19 @@ fn paths_follow_the_terms_that_exist() {
     assert!(is_known(&egraph, "(holds (path 1 4))") && is_known(&egraph, "(holds (path 2 3))"));
     assert!(is_known(&egraph, "(holds (path 2 4))"));
     assert!(!is_known(&egraph, "(holds (path 4 1))") && !is_known(&egraph, "(holds (path 3 1))"));
+}
+
+#[test]
+fn each_pair_of_a_path_and_an_edge_is_joined_once() {
+    const EDGES: usize = 40;
+    let text = Source::new("present.mlir", Present.to_pdl().unwrap());
+    let module = Module::parse_with(text, &Present.dialects()).unwrap();
+    for rules in [&Present as &dyn Rules, &Patterns::from_module(&module).unwrap()] {
+        let mut egraph = with_edges(&Vec::from_iter((0..EDGES as i64).map(|it| (it, it + 1))));
+        let optimizer = Optimizer::new(rules).max_iterations(2 * EDGES).count_rules(true);
+        let report = egraph.saturate(&optimizer.max_search(EDGES * EDGES)).unwrap();
+        assert_eq!(report.stop(), Stop::Saturated);
+        assert_eq!(report.rules()[1].matches(), EDGES * (EDGES - 1) / 2);
+        assert!(is_known(&egraph, &format!("(holds (path 0 {EDGES}))")));
+    }
 }

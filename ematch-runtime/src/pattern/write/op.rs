@@ -8,7 +8,7 @@ use crate::pattern::{Call, Kind, Success, Symbols, Var, Vars};
 /// An op to write.
 pub(super) struct Draft {
     pub(super) new: NewOp,
-    operands: Vec<Var>,
+    pub(super) operands: Vec<Var>,
     results: Vec<Var>,
 }
 

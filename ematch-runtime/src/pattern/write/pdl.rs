@@ -1,8 +1,9 @@
 //! `pdl.pattern`.
 
+use crate::hash::HashSet;
 use crate::ir::{Attribute, Dialects, Module, OpId, Position, PrintOptions, Source};
-use crate::pattern::Kind;
 use crate::pattern::pdl::{Pattern, Replacement, Statement};
+use crate::pattern::{Kind, Spanned, Var};
 
 use super::instruction::replace_uses;
 use super::op::{Draft, Writer, number, split_attributes, types};
@@ -12,11 +13,35 @@ pub fn pdl_text(patterns: &[Pattern]) -> String {
     let mut module = Module::empty(Dialects::default(), Source::new("", ""));
     let body = module.body(module.root()).expect("a new module has a block");
     for written in patterns {
-        let op = pattern(&mut module, written);
+        let op = pattern(&mut module, &with_all_ops_used(written));
         module.move_op(op, Position::End(body));
     }
     let options = PrintOptions { is_generated: true, ..PrintOptions::default() };
     close_replacements(&module.print(&options))
+}
+
+/// `pdl` refuses a matched op that nothing uses, as a second root that must only exist may be. So the
+/// rewrite gets a range of the results of each such op, which does nothing.
+fn with_all_ops_used(pattern: &Pattern) -> Pattern {
+    let mut used: HashSet<Var> = pattern.root.into_iter().collect();
+    for Spanned { node, .. } in pattern.matching.iter().chain(&pattern.rewrite).rev() {
+        if !matches!(node, Statement::Result(it, ..) | Statement::Results(it, ..) if !used.contains(it))
+        {
+            used.extend(draft(node, pattern).operands);
+        }
+    }
+    let mut completed = pattern.clone();
+    for &Spanned { ref node, span } in &pattern.matching {
+        if let Statement::Operation(op, _) = *node
+            && !used.contains(&op)
+        {
+            let [results, range] = [(); 2].map(|()| completed.vars.add(Kind::Values));
+            let uses =
+                [Statement::Results(results, op, None), Statement::Range(range, vec![results])];
+            completed.rewrite.splice(0..0, uses.map(|it| Spanned::new(it, span)));
+        }
+    }
+    completed
 }
 
 /// MLIR reads a `%name` on the line after `replace … with(…)` as that op's optional operand. An
