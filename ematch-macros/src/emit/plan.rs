@@ -8,7 +8,7 @@
 
 use std::collections::BTreeSet;
 
-use ematch_runtime::egraph::{Kind, Side};
+use ematch_runtime::egraph::{JoinKey, Kind, Side};
 use ematch_runtime::pattern::Branch;
 use ematch_runtime::pattern::pipeline::CompiledRules;
 use ematch_runtime::pattern::plan::{
@@ -111,6 +111,14 @@ fn operand(operand: Operand) -> String {
     }
 }
 
+fn digest(classes: &[Class]) -> String {
+    match *classes {
+        [only] => format!("[{}, ClassId::NONE]", class(only)),
+        [first, second] => format!("[{}, {}]", class(first), class(second)),
+        _ => format!("digest([{}])", list(classes.iter().copied().map(class))),
+    }
+}
+
 fn argument(argument: &Argument) -> String {
     match *argument {
         Argument::Class(value) => format!("{}.into()", class(value)),
@@ -190,7 +198,8 @@ impl PlanWriter<'_> {
     /// For a loop or a choice between two, the classes that must have a node of some kind.
     fn kinds_to_enter(&self, branch: Branch, step: &Step) -> Vec<(Class, u64)> {
         if let Step::If(Condition::Outnumbers(groups, _)) = step {
-            return groups.map(|(class, kind)| (class, kind.bit())).into();
+            let in_classes = groups.iter().filter(|it| !it.is_global());
+            return in_classes.map(|it| (it.class, it.kind.bit())).collect();
         }
         let Step::Each(each @ Loop { node, .. }) = step else { return Vec::new() };
         // The test for a child is one for the kind too.
@@ -215,13 +224,13 @@ impl PlanWriter<'_> {
         let members = match &each.probe {
             None => format!("s.members({id}, {within}, Kind({kind}), {around})"),
             Some((key, wanted)) => {
-                let probe = if wanted.len() == 2 { "probe_inline" } else { "probe" };
-                let wanted = list([0, 1].map(|it| {
-                    operand(wanted.get(it).map_or(Operand::None, |&it| Operand::Matched(it)))
-                }));
+                let JoinKey { path, operands, .. } = &self.compiled.plan.tables.keys[*key];
+                let is_by_both_children = path.is_empty() && operands.concat() == Side::BOTH;
+                let probe = if is_by_both_children { "probe_inline" } else { "probe" };
+                let wanted = digest(wanted);
                 match each.is_global() {
-                    true => format!("s.probe_globally(({id}, {key}), [{wanted}], {around})"),
-                    false => format!("s.{probe}(({id}, {key}), {within}, [{wanted}], {around})"),
+                    true => format!("s.probe_globally(({id}, {key}), {wanted}, {around})"),
+                    false => format!("s.{probe}(({id}, {key}), {within}, {wanted}, {around})"),
                 }
             }
         };
@@ -245,9 +254,17 @@ impl PlanWriter<'_> {
             Condition::SameClass(left, right) => format!("{} == {}", class(left), class(right)),
             Condition::Same(left, right) => format!("{} == {}", term(left), term(right)),
             Condition::IsResult(of, index) => format!("s.is_result(n{of}, {index})"),
-            Condition::Outnumbers(groups, wanted) => {
-                let groups = list(groups.map(|(of, kind)| format!("({}, {kind:?})", class(of))));
-                format!("{}s.outnumbers([{groups}])", if wanted { "" } else { "!" })
+            Condition::Outnumbers(ref loops, wanted) => {
+                let test = if loops[0].probe.is_some() { "probe_outnumbers" } else { "outnumbers" };
+                let loops = list(loops.iter().map(|it| {
+                    let within =
+                        if it.is_global() { "ClassId::NONE".into() } else { class(it.class) };
+                    match &it.probe {
+                        Some((key, wanted)) => format!("({key}, {within}, {})", digest(wanted)),
+                        None => format!("({within}, {:?})", it.kind),
+                    }
+                }));
+                format!("{}s.{test}([{loops}])", if wanted { "" } else { "!" })
             }
             Condition::IsNew(rule) => format!("s.is_new({rule}, newest)"),
             Condition::Call { rule, site, ref arguments, ref outputs, negated } => {

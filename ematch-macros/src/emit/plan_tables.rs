@@ -83,9 +83,10 @@ fn site(Site { name, is_constraint, arguments, results, span: _ }: &Site) -> Str
     )
 }
 
-fn key(JoinKey { kind, path, side }: &JoinKey) -> String {
+fn key(JoinKey { kind, path, operands, child }: &JoinKey) -> String {
     let path = list(path, |step| format!("{step:?}"));
-    format!("JoinKey {{ kind: {kind:?}, path: {path}, side: {side:?} }}")
+    let operands = list(operands, |sides| format!("Borrowed(&{sides:?})"));
+    format!("JoinKey {{ kind: {kind:?}, path: {path}, operands: {operands}, child: {child:?} }}")
 }
 
 fn rule(PlannedRule { rule, round, root, nodes, inputs }: &PlannedRule) -> String {

@@ -344,6 +344,15 @@ impl Index {
         nth_operand(entry.children, index, count, |pair| self.pair(pair).children)
     }
 
+    /// The class that some children lead to, through pair nodes. Where an op has no such pair node,
+    /// it is any class.
+    #[inline(always)]
+    pub(super) fn class_under(&self, entry: &Entry, sides: &[Side]) -> ClassId {
+        sides[1..].iter().fold(entry.children[sides[0] as usize], |above, &side| {
+            self.pairs.get(above.index()).map_or(above, |pair| pair.children[side as usize])
+        })
+    }
+
     /// A live node as this snapshot shows it, until the graph changes again.
     pub fn entry(graph: &Graph, heads: &HeadTable, node: NodeId) -> Entry {
         Entry::new(graph, node, graph.shown_kind(node, heads))

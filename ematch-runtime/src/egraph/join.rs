@@ -12,8 +12,6 @@ use crate::ablation::Technique;
 
 /// Scanning fewer nodes than this is faster than a table.
 pub const SMALL_GROUP: usize = 16;
-/// A join starts from its second group of nodes if the first is this many times as large.
-const SKEW: usize = 4;
 /// A table by a deep path is given up when it has this many rows for each node of the group.
 const ROWS_PER_NODE: usize = 32;
 /// So many slots of a table share a word of its filter.
@@ -116,7 +114,7 @@ impl JoinTable {
         self.newest
     }
 
-    /// The nodes that may lead to these classes by the table's key.
+    /// The nodes that may have the classes with this [`digest`] by the table's key.
     #[inline(always)]
     pub fn get(&self, wanted: [ClassId; 2]) -> &[Entry] {
         let (home, bits) = self.hash(pack(wanted));
@@ -128,21 +126,30 @@ impl JoinTable {
     }
 }
 
+/// The classes of a key in two ids: the first, and a hash of the others.
+#[inline(always)]
+pub fn digest(classes: impl IntoIterator<Item = ClassId>) -> [ClassId; 2] {
+    let mut classes = classes.into_iter();
+    let first = classes.next().unwrap_or(ClassId::NONE);
+    [first, ClassId(classes.fold(0, |hash, it| hash.wrapping_mul(0x9e37_78c1).wrapping_add(it.0)))]
+}
+
 #[inline]
 fn pack([left, right]: [ClassId; 2]) -> u64 {
     u64::from(left.0) << 32 | u64::from(right.0)
 }
 
 impl Index {
-    /// The table by a key of `group`, the nodes of one kind in a class, unless it is too large.
-    /// The group must not be empty.
+    /// The table by a key of `group`, the nodes of one kind in a class, unless the group is small or
+    /// the table too large.
     #[inline]
     pub fn join_table(&self, group: &[Entry], key: &JoinKey) -> Option<&JoinTable> {
         let make = || self.table(group, key, group.len() * ROWS_PER_NODE);
-        Technique::Joins.is_on().then(|| self.kept_table(group[0].class, key, make))?
+        (group.len() >= SMALL_GROUP && Technique::Joins.is_on())
+            .then(|| self.kept_table(group[0].class, key, make))?
     }
 
-    /// The table by a key of all nodes of its kind. The key must lead through pair nodes only.
+    /// The table by a key of all nodes of its kind. The key must have no path.
     pub fn global_table(&self, key: &JoinKey) -> &JoinTable {
         let make = || {
             let of_kind = |class| self.groups().members_of_kind(class, key.kind);
@@ -150,14 +157,6 @@ impl Index {
             self.table(&nodes, key, usize::MAX)
         };
         self.kept_table(ClassId::NONE, key, make).expect("its size has no limit")
-    }
-
-    /// Whether a join is better off probing the first group of nodes than scanning it.
-    #[inline(never)]
-    pub fn outnumbers(&self, first: (ClassId, Kind), second: (ClassId, Kind)) -> bool {
-        let size = |(class, kind)| self.groups().members_of_kind(class, kind).len();
-        let first = size(first);
-        first >= SMALL_GROUP && first > size(second) * SKEW && Technique::Joins.is_on()
     }
 
     #[inline(never)]
@@ -172,22 +171,18 @@ impl Index {
     }
 
     fn table(&self, group: &[Entry], key: &JoinKey, max_rows: usize) -> Option<JoinTable> {
-        let numbered = group.iter().zip(0..);
-        let Some(side) = key.side else {
-            return Some(JoinTable::new(
-                numbered.map(|(it, row)| (pack(it.children), row)).collect(),
-                group,
-            ));
+        let row_of = |(op, row): (&Entry, u32)| {
+            (pack(digest(key.operands.iter().map(|sides| self.class_under(op, sides)))), row)
         };
+        let numbered = group.iter().zip(0..);
+        if key.path.is_empty() {
+            return Some(JoinTable::new(numbered.map(row_of).collect(), group));
+        }
         let mut reached: Vec<(&Entry, u32)> = numbered.collect();
         for &(through, kind) in key.path.iter() {
             reached = self.descend(&reached, through, kind, max_rows)?;
         }
-        let key_of = |entry: &Entry| pack([entry.children[side as usize], ClassId::NONE]);
-        Some(JoinTable::new(
-            reached.into_iter().map(|(it, row)| (key_of(it), row)).collect(),
-            group,
-        ))
+        Some(JoinTable::new(reached.into_iter().map(row_of).collect(), group))
     }
 
     fn descend(

@@ -43,13 +43,15 @@ impl Kind {
     }
 }
 
-/// A way from a node of some kind to a class below it.
+/// The classes at or below a node of some kind by which a join finds it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct JoinKey {
     /// The kind of the node.
     pub kind: Kind,
-    /// The children to follow, and the kind of node to find in each.
+    /// The children to follow to the op that has those classes, and the kind of node to find in each.
     pub path: Cow<'static, [(Side, Kind)]>,
-    /// The child of the last node, or `None` for both.
-    pub side: Option<Side>,
+    /// For each class, the children to follow from that op. All but the last are pair nodes.
+    pub operands: Cow<'static, [Cow<'static, [Side]>]>,
+    /// The side of the first class, if that is a child of the node itself.
+    pub child: Option<Side>,
 }

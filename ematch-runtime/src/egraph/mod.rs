@@ -39,7 +39,7 @@ pub use helpers::with_helpers;
 pub use ids::{AttributeId, ClassId, HeadId, NodeId, Stamp, TypeId};
 pub use index::{Changed, Entry, Index};
 pub use insertion::Lookup;
-pub use join::{JoinTable, SMALL_GROUP};
+pub use join::{JoinTable, SMALL_GROUP, digest};
 pub use kind::{JoinKey, Kind};
 pub use layout::{Side, fold_operands, nth_operand, path_to_operand};
 pub use memory::{Array, Boxed, boxed, prefetch};

@@ -40,7 +40,7 @@ pub mod plan {
         Signedness, Type, TypeKind, Vec,
     };
     pub use crate::egraph::Side::{Left, Right};
-    pub use crate::egraph::{ClassId, Entry, HeadId, JoinKey, Kind, Stamp};
+    pub use crate::egraph::{ClassId, Entry, HeadId, JoinKey, Kind, Stamp, digest};
     pub use crate::engine::search::{Id, Roots, Search};
     pub use crate::ir::Span;
     pub use crate::pattern::RewriterId;

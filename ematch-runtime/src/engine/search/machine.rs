@@ -5,10 +5,12 @@ use std::mem::take;
 use smallvec::SmallVec;
 
 use super::calls::Callee;
-use super::program::{Apply, ClassRegister, Each, FIRST_ADDED, HeadSource, PlanCode, REGISTERS};
+use super::program::{
+    Apply, ClassRegister, Each, FIRST_ADDED, HeadSource, PlanCode, Probe, REGISTERS,
+};
 use super::{Id, PlanProgram, Roots, Search};
-use crate::egraph::{ClassId, Entry, HeadId, Stamp};
-use crate::pattern::plan::{Argument, Class, Condition, MAX_NODES, Rewrite, Term};
+use crate::egraph::{ClassId, Entry, HeadId, Stamp, digest};
+use crate::pattern::plan::{Argument, Class, Condition, Loop, MAX_NODES, Rewrite, Term};
 use crate::rules::Native;
 
 impl PlanProgram {
@@ -122,14 +124,9 @@ impl<'a> PlanMachine<'_, 'a> {
             return;
         }
         let around = self.newest_around(search, each, newest);
-        let members = match each.probe {
+        let members = match &each.probe {
             None => search.members(each.id, class, each.kind, around),
-            Some((key, wanted)) => search.probe(
-                (each.id, key),
-                class,
-                [self.class(wanted[0]), self.class(wanted[1])],
-                around,
-            ),
+            Some(probe) => search.probe((each.id, probe.key), class, self.wanted(probe), around),
         };
         for member in members {
             self.enter(search, each, member, body, newest);
@@ -146,12 +143,36 @@ impl<'a> PlanMachine<'_, 'a> {
         body: (u32, u32),
         newest: Stamp,
     ) {
-        let (key, wanted) = each.probe.expect("a global loop has a probe");
+        let probe = each.probe.as_ref().expect("a global loop has a probe");
         let around = self.newest_around(search, each, newest);
-        for node in search.probe_globally((each.id, key), wanted.map(|it| self.class(it)), around) {
+        for node in search.probe_globally((each.id, probe.key), self.wanted(probe), around) {
             self.classes[usize::from(own_class.0)] = node.class;
             self.enter(search, each, node, body, newest);
         }
+    }
+
+    #[inline(always)]
+    fn wanted(&self, probe: &Probe) -> [ClassId; 2] {
+        let first_two = probe.first_two.map(|it| self.class(it));
+        if probe.others.is_empty() {
+            return first_two;
+        }
+        digest(first_two.into_iter().chain(probe.others.iter().map(|&it| self.class(it))))
+    }
+
+    fn outnumbers(&self, search: &mut Search<'a>, loops: &[Loop; 2]) -> bool {
+        let class = |it| self.class(ClassRegister::of(it));
+        let within = |it: &Loop| if it.is_global() { ClassId::NONE } else { class(it.class) };
+        if let [first @ Loop { probe: Some(left), .. }, second @ Loop { probe: Some(right), .. }] =
+            loops
+        {
+            return search.probe_outnumbers([(first, left), (second, right)].map(
+                |(each, (key, wanted))| {
+                    (*key, within(each), digest(wanted.iter().copied().map(class)))
+                },
+            ));
+        }
+        search.outnumbers(loops.each_ref().map(|it| (within(it), it.kind)))
     }
 
     /// The latest stamp that the other nodes of a loop's matches can have.
@@ -182,10 +203,7 @@ impl<'a> PlanMachine<'_, 'a> {
     fn holds(&mut self, search: &mut Search<'a>, condition: &Condition, newest: Stamp) -> bool {
         match condition {
             Condition::Same(a, b) => self.term(search, *a) == self.term(search, *b),
-            Condition::Outnumbers(groups, wanted) => {
-                search.outnumbers(groups.map(|it| (self.class(ClassRegister::of(it.0)), it.1)))
-                    == *wanted
-            }
+            Condition::Outnumbers(loops, wanted) => self.outnumbers(search, loops) == *wanted,
             Condition::IsNew(rule) => search.is_new(*rule, newest),
             Condition::IsResult(node, index) => search.is_result(self.nodes[*node], *index),
             Condition::Call { rule, site, arguments, outputs, negated } => {

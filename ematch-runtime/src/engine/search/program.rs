@@ -57,12 +57,29 @@ pub(super) struct Each {
     pub(super) id: usize,
     pub(super) node: u8,
     pub(super) kind: Kind,
-    pub(super) probe: Option<(usize, [ClassRegister; 2])>,
+    pub(super) probe: Option<Probe>,
     /// A class that the probe wants as a child of the node itself.
     pub(super) child: Option<ClassRegister>,
     pub(super) shape: Option<usize>,
     /// The classes of the loops in it, unless some are not known ahead.
     pub(super) below: Option<Box<[ClassRegister]>>,
+}
+
+/// A join key, and its classes. Most keys have one or two.
+#[derive(Debug)]
+pub(super) struct Probe {
+    pub(super) key: usize,
+    pub(super) first_two: [ClassRegister; 2],
+    pub(super) others: Box<[ClassRegister]>,
+}
+
+impl Probe {
+    fn of(each: &Loop) -> Option<Self> {
+        let (key, classes) = each.probe.as_ref()?;
+        let mut classes = classes.iter().copied().map(ClassRegister::of);
+        let first_two = [(); 2].map(|()| classes.next().unwrap_or(ClassRegister::NONE));
+        Some(Self { key: *key, first_two, others: classes.collect() })
+    }
 }
 
 #[derive(Debug)]
@@ -161,14 +178,7 @@ impl PlanProgram {
 
     fn each(plan: &Plan, branch: Branch, each: &Loop, shape: Option<usize>) -> PlanCode {
         let &Loop { node, class, kind, .. } = each;
-        let probe = each.probe.as_ref().map(|(key, classes)| {
-            (
-                *key,
-                [0, 1].map(|index| {
-                    classes.get(index).copied().map_or(ClassRegister::NONE, ClassRegister::of)
-                }),
-            )
-        });
+        let probe = Probe::of(each);
         let below = plan.classes_below(branch, node);
         let below = below.map(|classes| classes.into_iter().map(ClassRegister::of).collect());
         let node = u8::try_from(node).expect("a planned pattern has fewer than 256 nodes");

@@ -7,8 +7,22 @@
 use super::state::{RECENT_TABLES, RecentTable};
 use super::{BANNED, Pass, Search};
 use crate::ablation::Technique;
-use crate::egraph::{ClassId, Entry, JoinKey, Kind, SMALL_GROUP, Side, Stamp};
+use crate::egraph::{ClassId, Entry, JoinKey, Kind, SMALL_GROUP, Stamp};
 use crate::engine::Head;
+
+/// A join starts from the second of two loops if the first is this many times as long.
+const SKEW: usize = 4;
+
+#[inline(always)]
+fn is_skewed(first: usize, second: impl FnOnce() -> usize) -> bool {
+    first >= SMALL_GROUP && first > second() * SKEW && Technique::Joins.is_on()
+}
+
+/// Where a search remembers a table.
+#[inline(always)]
+fn slot_of(key: usize, _class: ClassId) -> usize {
+    key % RECENT_TABLES
+}
 
 /// An interned type or attribute, a class, or the position of a node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -105,7 +119,30 @@ impl<'a> Search<'a> {
     /// Whether the first class has far more nodes of its kind than the second has of its own.
     #[inline(always)]
     pub fn outnumbers(&self, [first, second]: [(ClassId, Kind); 2]) -> bool {
-        self.groups.is_large(first.0) && self.index.outnumbers(first, second)
+        self.groups.is_large(first.0) && self.group_outnumbers(first, second)
+    }
+
+    #[inline(never)]
+    fn group_outnumbers(&self, first: (ClassId, Kind), second: (ClassId, Kind)) -> bool {
+        let size = |(class, kind)| self.groups.members_of_kind(class, kind).len();
+        is_skewed(size(first), || size(second))
+    }
+
+    /// Whether the first probe finds far more nodes than the second. Each is a key, a class or
+    /// [`ClassId::NONE`] for the whole graph, and what is wanted.
+    #[inline(always)]
+    pub fn probe_outnumbers(&mut self, probes: [(usize, ClassId, [ClassId; 2]); 2]) -> bool {
+        let class = probes[0].1;
+        (class == ClassId::NONE || self.groups.is_large(class)) && self.run_outnumbers(probes)
+    }
+
+    #[inline(never)]
+    fn run_outnumbers(&mut self, [first, second]: [(usize, ClassId, [ClassId; 2]); 2]) -> bool {
+        let mut size = |(key, class, wanted)| match self.table(key, class) {
+            Some(found) => found.table.get(wanted).len(),
+            None => self.groups.members_of_kind(class, self.inputs.tables.keys[key].kind).len(),
+        };
+        is_skewed(size(first), || size(second))
     }
 
     /// Like [`members`](Self::members), for a loop that a join key narrows.
@@ -145,13 +182,8 @@ impl<'a> Search<'a> {
         wanted: [ClassId; 2],
         newest: Stamp,
     ) -> &'a [Entry] {
-        let class = ClassId::NONE;
-        self.probe_recent((id, key), class, wanted, newest).unwrap_or_else(|| {
-            let table = self.index.global_table(&self.inputs.tables.keys[key]);
-            self.recent_tables[key % RECENT_TABLES] =
-                Some(RecentTable { key: key as u32, class, newest: table.newest(), table });
-            self.probe_recent((id, key), class, wanted, newest).expect("the table is now recent")
-        })
+        let found = self.table(key, ClassId::NONE).expect("the whole graph always has a table");
+        self.probe_table(id, found, wanted, newest)
     }
 
     /// Probes the table that was last used for a key, if that is of this class.
@@ -163,12 +195,21 @@ impl<'a> Search<'a> {
         wanted: [ClassId; 2],
         newest: Stamp,
     ) -> Option<&'a [Entry]> {
-        let recent = self.recent_tables[key % RECENT_TABLES]
-            .filter(|recent| (recent.key, recent.class) == (key as u32, class))?;
-        if !self.agenda.may_be_new_in(id, newest.max(recent.newest)) {
-            return Some(&[]);
+        Some(self.probe_table(id, self.recent_table(key, class)?, wanted, newest))
+    }
+
+    #[inline(always)]
+    fn probe_table(
+        &mut self,
+        id: usize,
+        found: RecentTable<'a>,
+        wanted: [ClassId; 2],
+        newest: Stamp,
+    ) -> &'a [Entry] {
+        if !self.agenda.may_be_new_in(id, newest.max(found.newest)) {
+            return &[];
         }
-        Some(self.visit(recent.table.get(wanted)))
+        self.visit(found.table.get(wanted))
     }
 
     #[inline(always)]
@@ -182,14 +223,14 @@ impl<'a> Search<'a> {
         if !self.may_be_new(id, class, newest) {
             return &[];
         }
-        let JoinKey { kind, ref path, side } = self.inputs.tables.keys[key];
+        let JoinKey { kind, child, .. } = self.inputs.tables.keys[key];
         let group = self.groups.positions_of_kind(class, kind);
         let size = group.end - group.start;
         if size >= SMALL_GROUP {
             self.probe_large_group(key, self.groups.nodes_at(group), wanted)
-        } else if path.is_empty() && Technique::Joins.is_on() {
+        } else if let Some(side) = child.filter(|_| Technique::Joins.is_on()) {
             self.burn(size);
-            self.groups.narrow(group, side.unwrap_or(Side::Left), wanted[0])
+            self.groups.narrow(group, side, wanted[0])
         } else {
             self.visit(self.groups.nodes_at(group))
         }
@@ -202,13 +243,35 @@ impl<'a> Search<'a> {
         group: &'a [Entry],
         wanted: [ClassId; 2],
     ) -> &'a [Entry] {
-        let Some(table) = self.index.join_table(group, &self.inputs.tables.keys[key]) else {
-            return self.visit(group);
+        self.find_table(key, group[0].class)
+            .map(|it| self.visit(it.table.get(wanted)))
+            .unwrap_or_else(|| self.visit(group))
+    }
+
+    /// The table by a key of a class or of the whole graph, unless a scan is better.
+    #[inline(always)]
+    fn table(&mut self, key: usize, class: ClassId) -> Option<RecentTable<'a>> {
+        self.recent_table(key, class).or_else(|| self.find_table(key, class))
+    }
+
+    #[inline(always)]
+    fn recent_table(&self, key: usize, class: ClassId) -> Option<RecentTable<'a>> {
+        self.recent_tables[slot_of(key, class)]
+            .filter(|it| (it.key, it.class) == (key as u32, class))
+    }
+
+    #[inline(never)]
+    fn find_table(&mut self, number: usize, class: ClassId) -> Option<RecentTable<'a>> {
+        let key = &self.inputs.tables.keys[number];
+        let (table, newest) = if class == ClassId::NONE {
+            let table = self.index.global_table(key);
+            (table, table.newest())
+        } else {
+            let group = self.groups.members_of_kind(class, key.kind);
+            (self.index.join_table(group, key)?, self.groups.newest(class))
         };
-        let (class, newest) = (group[0].class, self.groups.newest(group[0].class));
-        self.recent_tables[key % RECENT_TABLES] =
-            Some(RecentTable { key: key as u32, class, newest, table });
-        self.visit(table.get(wanted))
+        let found = RecentTable { key: number as u32, class, newest, table };
+        Some(*self.recent_tables[slot_of(number, class)].insert(found))
     }
 
     /// Whether a planned rule has yet to see a match whose latest stamp is `newest`.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::order::{NodeRole, Order, OrderedNode, Tie};
+use super::order::{MAX_TIES, NodeRole, Order, OrderedNode};
 use super::preparation::Needs;
 use super::query::{
     Binding, Effect, Input, JoinQuery, OpToCreate, QueryCall, RightSide, Scalar, UsedValue,
@@ -30,6 +30,22 @@ struct TableRows {
     keys: IndexSet<JoinKey>,
 }
 
+/// For each tie of an order, whether its second loop goes first, unless the line does not ask.
+type Swaps = [Option<bool>; MAX_TIES];
+
+/// One order of one query.
+struct Variant<'q> {
+    query: &'q JoinQuery,
+    swaps: Swaps,
+    order: Order,
+}
+
+impl<'q> Variant<'q> {
+    fn new(query: &'q JoinQuery, swaps: Swaps) -> Self {
+        Self { query, swaps, order: Order::new(query, &swaps) }
+    }
+}
+
 /// A query that is being turned into steps.
 struct Line<'a> {
     rows: &'a mut TableRows,
@@ -37,6 +53,7 @@ struct Line<'a> {
     rule: usize,
     query: &'a JoinQuery,
     order: &'a Order,
+    swaps: Swaps,
     scalars: &'a Scalars<'a>,
     steps: Vec<Step>,
     /// The number of the head of each effect that creates an op.
@@ -45,20 +62,24 @@ struct Line<'a> {
 
 pub(super) fn lines(queries: &[JoinQuery], layout: Layout) -> OrderedRules {
     let mut rows = TableRows::default();
-    let mut line = |rule, query, order: &Order| {
+    let mut line = |rule, &Variant { query, swaps, ref order }: &Variant<'_>| {
         let (scalars, (steps, heads)) = (&Scalars::new(query, order), Default::default());
-        Line { rows: &mut rows, rule, query, order, scalars, steps, heads }.finish()
+        Line { rows: &mut rows, rule, query, order, swaps, scalars, steps, heads }.finish()
     };
-    let orders: Vec<_> = queries.iter().map(|query| Order::new(query, false)).collect();
+    let mut variants = Vec::from_iter(queries.iter().map(|it| Variant::new(it, Swaps::default())));
     let (mut rules, mut lines): (Vec<_>, Vec<_>) =
-        (0..queries.len()).map(|rule| line(rule, &queries[rule], &orders[rule])).unzip();
-    for (rule, position, tie) in ties_to_split(&lines, &orders, layout) {
-        let (planned, mut swapped) =
-            line(rules.len(), &queries[rule], &Order::new(&queries[rule], true));
-        swapped.insert(position, Step::If(Condition::Outnumbers(tie.groups, true)));
-        lines[rule].insert(position, Step::If(Condition::Outnumbers(tie.groups, false)));
-        rules.push(planned);
-        lines.push(swapped);
+        variants.iter().enumerate().map(|(rule, variant)| line(rule, variant)).unzip();
+    for tie in 0..MAX_TIES {
+        for rule in rules_to_split(tie, &lines, &variants, layout) {
+            let mut swaps = variants[rule].swaps;
+            (variants[rule].swaps[tie], swaps[tie]) = (Some(false), Some(true));
+            lines[rule] = line(rule, &variants[rule]).1;
+            let swapped = Variant::new(variants[rule].query, swaps);
+            let (planned, steps) = line(rules.len(), &swapped);
+            rules.push(planned);
+            lines.push(steps);
+            variants.push(swapped);
+        }
     }
     let mut words = 0;
     let place_record = |mut preparation: Preparation| {
@@ -80,32 +101,26 @@ pub(super) fn lines(queries: &[JoinQuery], layout: Layout) -> OrderedRules {
     OrderedRules { plan: Plan { tables, constants, ..Plan::default() }, lines }
 }
 
-/// The rules that get both orders of their tie, each with the position of its first loop. A loop
-/// that another rule shares without that tie runs in any case, so nothing is gained by avoiding it.
-fn ties_to_split(
+/// The rules that get both orders of their tie with this number. A loop that another rule shares
+/// without that tie runs in any case, so nothing is gained by avoiding it.
+fn rules_to_split(
+    number: usize,
     lines: &[Vec<Step>],
-    orders: &[Order],
+    variants: &[Variant<'_>],
     layout: Layout,
-) -> Vec<(usize, usize, Tie)> {
-    let ties = orders.iter().enumerate().filter_map(|(rule, order)| {
-        let tie = order.tie?;
-        let is_first = |step: &Step| matches!(step, Step::Each(each) if each.node == tie.node);
-        Some((rule, lines[rule].iter().position(is_first)?, tie))
-    });
-    if layout == Layout::Independent {
-        return ties.collect();
-    }
+) -> Vec<usize> {
+    let tie_of = |rule: usize| variants[rule].order.ties.get(number);
     let mut shared = HashMap::<&[Step], bool>::default();
-    let is_worthwhile = |&(rule, position, tie): &(usize, usize, Tie)| {
+    let is_worthwhile = |&rule: &usize| {
+        let Some(tie) = tie_of(rule) else { return false };
+        let is_first = |step: &Step| matches!(step, Step::Each(each) if each.node == tie.node);
+        let position = lines[rule].iter().position(is_first).expect("each node has its loop");
         let prefix = &lines[rule][..=position];
-        *shared.entry(prefix).or_insert_with(|| {
-            lines
-                .iter()
-                .zip(orders)
-                .all(|(it, order)| order.tie == Some(tie) || !it.starts_with(prefix))
-        })
+        let agrees = |other: usize| tie_of(other) == Some(tie) || !lines[other].starts_with(prefix);
+        layout == Layout::Independent
+            || *shared.entry(prefix).or_insert_with(|| (0..lines.len()).all(agrees))
     };
-    ties.filter(is_worthwhile).collect()
+    (0..lines.len()).filter(is_worthwhile).collect()
 }
 
 impl TableRows {
@@ -156,12 +171,21 @@ impl Line<'_> {
         self.steps.push(Step::If(condition));
     }
 
+    fn loop_for(&mut self, number: usize, node: &OrderedNode) -> Loop {
+        let probe = node.probe.clone();
+        let probe = probe.map(|(key, classes)| (self.rows.keys.insert_full(key).0, classes));
+        Loop { node: number, class: node.class, kind: node.kind, probe }
+    }
+
     fn visit(&mut self, number: usize) {
-        let node = &self.order.nodes[number];
+        let (order, node) = (self.order, &self.order.nodes[number]);
+        let tie = order.ties.iter().zip(self.swaps).find(|(tie, _)| tie.node == number);
+        if let Some((tie, Some(is_swapped))) = tie {
+            let loops = tie.loops.each_ref().map(|it| self.loop_for(number, it));
+            self.require(Condition::Outnumbers(Box::new(loops), is_swapped));
+        }
         if number > 0 {
-            let probe = node.probe.clone();
-            let probe = probe.map(|(key, classes)| (self.rows.keys.insert_full(key).0, classes));
-            let each = Loop { node: number, class: node.class, kind: node.kind, probe };
+            let each = self.loop_for(number, node);
             self.steps.push(Step::Each(each));
         }
         let mut slots = BTreeMap::new();

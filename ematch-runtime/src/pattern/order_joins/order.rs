@@ -2,14 +2,24 @@
 //!
 //! A search goes down from the root, so a node can be visited once its parent has been. One without
 //! a parent can be once one of its operands is bound. Of those that can, the next is the one that is
-//! likely to leave the fewest partial matches. Where two loops are alike and either would turn the
-//! other into a probe, only the graph can tell which is better.
+//! likely to leave the fewest partial matches.
+//!
+//! Where either of two loops would narrow the other, only the graph can tell which is better: that
+//! is a [`Tie`]. Taking the shorter of two probes for each partial match is what makes a search for
+//! triangles optimal in the worst case.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::VecDeque;
 
 use super::equalities::leaders;
 use super::query::{Binding, JoinQuery};
 use crate::egraph::{JoinKey, Kind, Side, path_to_operand};
 use crate::hash::{HashMap, IndexMap};
 use crate::pattern::plan::Class;
+
+/// Each tie may double a rule's code.
+pub(super) const MAX_TIES: usize = 3;
 
 /// What a node of the pattern stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,17 +48,29 @@ pub(super) struct OrderedNode {
 pub(super) struct Order {
     pub(super) nodes: Vec<OrderedNode>,
     pub(super) classes: HashMap<Binding, Class>,
-    pub(super) tie: Option<Tie>,
+    pub(super) ties: Vec<Tie>,
 }
 
-/// The first loop that might as well change places with a later one.
-#[derive(Clone, Copy, PartialEq)]
+/// A loop that might as well change places with a later one.
+#[derive(Clone)]
 pub(super) struct Tie {
     /// The number of its node.
     pub(super) node: usize,
-    /// The class and the kind of each of the two loops, in the order in which they are written.
-    pub(super) groups: [(Class, Kind); 2],
+    /// The two loops, the one that is otherwise preferred first.
+    pub(super) loops: [OrderedNode; 2],
 }
+
+impl PartialEq for Tie {
+    fn eq(&self, other: &Self) -> bool {
+        let is_same = |(a, b): (&OrderedNode, &OrderedNode)| {
+            (a.class, a.kind, &a.probe) == (b.class, b.kind, &b.probe)
+        };
+        self.node == other.node && self.loops.iter().zip(&other.loops).all(is_same)
+    }
+}
+
+/// The class that each variable has been bound to.
+type Bound = HashMap<Class, Class>;
 
 /// The nodes as they are written, and which of their classes are one variable.
 #[derive(Default)]
@@ -115,37 +137,90 @@ impl WrittenPattern {
         self.probe(second, &bound.map(|(&class, &variable)| (variable, class)).collect()).is_some()
     }
 
-    /// The shortest way from a node down to variables that are bound. For a node without a parent it
-    /// ends at an operand, since a table of the whole graph by a deeper way may be of any size.
-    fn probe(&self, node: usize, bound: &HashMap<Class, Class>) -> Option<(JoinKey, Vec<Class>)> {
-        if bound.is_empty() {
+    /// The nodes in a child of a node, each with its number.
+    fn below(&self, node: usize, side: Side) -> impl Iterator<Item = (usize, &OrderedNode)> {
+        self.nodes.iter().enumerate().filter(move |(_, it)| it.class == Class::Child(node, side))
+    }
+
+    /// Those operands of an op that are variables, nearest first, each with the children that lead to it.
+    fn variable_operands(&self, op: usize) -> Vec<(Vec<Side>, Class)> {
+        let (mut found, mut queue) = (Vec::new(), VecDeque::from([(op, Vec::new())]));
+        while let Some((node, above)) = queue.pop_front() {
+            for side in Side::BOTH {
+                let sides = || [&above[..], &[side]].concat();
+                found
+                    .extend(self.variables.get(&Class::Child(node, side)).map(|&it| (sides(), it)));
+                let pairs = self.below(node, side).filter(|(_, it)| it.role == NodeRole::Pair);
+                queue.extend(pairs.map(|(pair, _)| (pair, sides())));
+            }
+        }
+        found
+    }
+
+    /// A key of all bound operands of a node. If it has none, of the op below it that has most. A node
+    /// without a parent gets no such key, since that table of the whole graph may be of any size.
+    fn probe(&self, node: usize, bound: &Bound) -> Option<(JoinKey, Vec<Class>)> {
+        let OrderedNode { kind, class, role, .. } = self.nodes[node];
+        if bound.is_empty() || role == NodeRole::Pair {
             return None;
         }
-        let (kind, has_parent) = (self.nodes[node].kind, self.nodes[node].class != Class::Of(node));
-        let bound = |node, side| bound.get(self.variables.get(&Class::Child(node, side))?).copied();
-        if let [Some(left), Some(right)] = Side::BOTH.map(|side| bound(node, side)) {
-            return Some((
-                JoinKey { kind, path: Vec::new().into(), side: None },
-                vec![left, right],
-            ));
-        }
-        let mut queue = std::collections::VecDeque::from([(node, Vec::new())]);
+        let has_parent = class != Class::Of(node);
+        let (mut best, mut most) = (None, 0);
+        let mut queue = VecDeque::from([(node, Vec::new())]);
         while let Some((node, path)) = queue.pop_front() {
-            for side in Side::BOTH {
-                if let Some(class) = bound(node, side) {
-                    return Some((
-                        JoinKey { kind, path: path.into(), side: Some(side) },
-                        vec![class],
-                    ));
-                }
-                let below = self.nodes.iter().enumerate();
-                let below = below.filter(|(_, it)| has_parent || it.role == NodeRole::Pair);
-                for (child, it) in below.filter(|(_, it)| it.class == Class::Child(node, side)) {
-                    queue.push_back((child, [&path[..], &[(side, it.kind)]].concat()));
+            let is_op = self.nodes[node].role != NodeRole::Pair;
+            let variables = if is_op { self.variable_operands(node) } else { Vec::new() };
+            let with_class = |(sides, it): (Vec<_>, _)| Some((Cow::from(sides), *bound.get(&it)?));
+            let (operands, wanted): (Vec<_>, Vec<_>) =
+                variables.into_iter().filter_map(with_class).unzip();
+            if wanted.len() > most {
+                let child =
+                    Some(operands[0][0]).filter(|_| path.is_empty() && operands[0].len() == 1);
+                most = wanted.len();
+                best = Some((
+                    JoinKey { kind, path: path.into(), operands: operands.into(), child },
+                    wanted,
+                ));
+            } else if wanted.is_empty() && has_parent {
+                for side in Side::BOTH {
+                    let extended = |kind| [&path[..], &[(side, kind)]].concat();
+                    queue.extend(
+                        self.below(node, side).map(|(it, below)| (it, extended(below.kind))),
+                    );
                 }
             }
         }
-        None
+        best
+    }
+
+    /// The position of a candidate that ties with the first. Each has its number as written.
+    fn rival(&self, candidates: &[(usize, OrderedNode)], bound: &Bound) -> Option<usize> {
+        let is_direct = |it: &OrderedNode| it.probe.as_ref().is_some_and(|it| it.0.path.is_empty());
+        let open_variables = |op| {
+            let variables = self.variable_operands(op).into_iter().map(|(_, it)| it);
+            Vec::from_iter(variables.filter(|it| !bound.contains_key(it)))
+        };
+        let (first, preferred) = candidates.first().filter(|it| it.0 > 0 && !it.1.is_single)?;
+        let ties = |(other, node): &(usize, OrderedNode)| match preferred.probe {
+            None => self.narrows(*other, *first),
+            Some(_) => {
+                is_direct(preferred)
+                    && is_direct(node)
+                    && open_variables(*first).iter().any(|it| open_variables(*other).contains(it))
+            }
+        };
+        Some(1 + candidates[1..].iter().position(ties)?)
+    }
+}
+
+impl OrderedNode {
+    /// Of the loops that can run, the one with the least rank is likely to find fewest nodes.
+    fn rank(&self) -> impl Ord + use<> {
+        let (bound, distance) = self
+            .probe
+            .as_ref()
+            .map_or((0, 0), |(key, wanted)| (wanted.len(), key.path.len() + key.operands[0].len()));
+        (!self.is_single, Reverse(bound), distance)
     }
 }
 
@@ -169,44 +244,37 @@ impl Order {
         self.nodes.iter().enumerate().find(has_children).map(|(_, node)| node.class)
     }
 
-    /// If `swaps_tie`, the second loop of the tie goes first.
-    pub(super) fn new(query: &JoinQuery, swaps_tie: bool) -> Self {
+    /// Where `swaps` has `Some(true)` for a tie, its second loop goes first.
+    pub(super) fn new(query: &JoinQuery, swaps: &[Option<bool>]) -> Self {
         let pattern = WrittenPattern::new(query);
         let mut numbers: Vec<Option<usize>> = vec![None; pattern.nodes.len()];
         let renumber = |numbers: &[Option<usize>], class| match class {
             Class::Of(node) => Some(Class::Of(numbers[node]?)),
             Class::Child(node, side) => Some(Class::Child(numbers[node]?, side)),
         };
-        let mut bound: HashMap<Class, Class> = HashMap::default();
-        let (mut nodes, mut tie) = (Vec::new(), None);
+        let mut bound = Bound::default();
+        let (mut nodes, mut ties) = (Vec::new(), Vec::new());
         while nodes.len() < pattern.nodes.len() {
             let candidates = pattern.nodes.iter().enumerate().filter_map(|(index, node)| {
                 let is_top = node.class == Class::Of(index);
                 let class = is_top.then_some(Class::Of(nodes.len()));
                 let class = class.or(renumber(&numbers, node.class));
                 let class = class.filter(|_| numbers[index].is_none())?;
-                let probe = pattern.probe(index, &bound).filter(|_| node.role != NodeRole::Pair);
-                (index == 0 || !is_top || probe.is_some()).then_some(())?;
-                let distance = probe.as_ref().map_or(usize::MAX, |(key, _)| {
-                    key.path.len() + usize::from(key.side.is_some())
-                });
-                Some((
-                    (index > 0, !node.is_single, distance, index),
-                    OrderedNode { class, probe, ..node.clone() },
-                ))
+                let probe = pattern.probe(index, &bound);
+                let can_run = index == 0 || !is_top || probe.is_some();
+                can_run.then(|| (index, OrderedNode { class, probe, ..node.clone() }))
             });
             let mut candidates: Vec<_> = candidates.collect();
-            candidates.sort_by_key(|(rank, _)| *rank);
+            candidates.sort_by_key(|(_, node)| node.rank());
             let mut chosen = 0;
-            if let [((true, true, usize::MAX, first), scanned), others @ ..] = &candidates[..]
-                && tie.is_none()
-                && let Some(other) = others.iter().position(|it| pattern.narrows(it.0.3, *first))
+            if ties.len() < MAX_TIES
+                && let Some(rival) = pattern.rival(&candidates, &bound)
             {
-                let groups = [scanned, &others[other].1].map(|it| (it.class, it.kind));
-                tie = Some(Tie { node: nodes.len(), groups });
-                chosen = if swaps_tie { other + 1 } else { 0 };
+                chosen = if swaps.get(ties.len()) == Some(&Some(true)) { rival } else { 0 };
+                let loops = [0, rival].map(|it| candidates[it].1.clone());
+                ties.push(Tie { node: nodes.len(), loops });
             }
-            let ((.., index), mut node) = candidates.swap_remove(chosen);
+            let (index, mut node) = candidates.swap_remove(chosen);
             numbers[index] = Some(nodes.len());
             let [left, right] = Side::BOTH.map(|side| Class::Child(index, side));
             for written in [Class::Of(index), left, right] {
@@ -221,6 +289,6 @@ impl Order {
             .classes
             .iter()
             .filter_map(|(&place, &it)| Some((place, renumber(&numbers, it)?)));
-        Self { nodes, classes: classes.collect(), tie }
+        Self { nodes, classes: classes.collect(), ties }
     }
 }

@@ -61,7 +61,7 @@ impl Plan {
     /// A class that a node must have as a child of its own to be found by a loop in a class.
     pub fn wanted_child(&self, each: &Loop) -> Option<Class> {
         let (key, wanted) = each.probe.as_ref().filter(|_| !each.is_global())?;
-        self.tables.keys[*key].path.is_empty().then_some(wanted[0])
+        self.tables.keys[*key].child.map(|_| wanted[0])
     }
 
     /// The children of the first `bound` nodes in which every rule below a step has a loop, each with

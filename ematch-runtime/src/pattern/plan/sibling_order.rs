@@ -28,19 +28,26 @@ impl Meanings<'_> {
             | Step::CallNative { .. }
             | Step::CallRewriter { .. }
             | Step::If(Condition::IsNew(_) | Condition::Call { .. }) => return None,
-            Step::Each(Loop { class, kind, probe, .. }) => {
-                let probe = probe.as_ref().map(|(key, classes)| (&self.tables.keys[*key], classes));
-                format!("each {class:?} {} {probe:?}", kind.0)
+            Step::Each(each) => self.of_loop(each),
+            Step::If(Condition::Outnumbers(loops, wanted)) => {
+                format!(
+                    "If(Outnumbers({:?}, {wanted}))",
+                    loops.each_ref().map(|it| self.of_loop(it))
+                )
             }
             &Step::If(Condition::Shape(_, shape)) => self.of_shape(shape),
             &Step::If(Condition::Same(left, right)) => {
                 format!("same {} {}", self.of_term(left), self.of_term(right))
             }
-            Step::Root(..)
-            | Step::If(
-                Condition::IsResult(..) | Condition::SameClass(..) | Condition::Outnumbers(..),
-            ) => format!("{step:?}"),
+            Step::Root(..) | Step::If(Condition::IsResult(..) | Condition::SameClass(..)) => {
+                format!("{step:?}")
+            }
         })
+    }
+
+    fn of_loop(&self, Loop { class, kind, probe, .. }: &Loop) -> String {
+        let probe = probe.as_ref().map(|(key, classes)| (&self.tables.keys[*key], classes));
+        format!("each {class:?} {} {probe:?}", kind.0)
     }
 
     fn of_shape(&self, number: usize) -> String {

@@ -53,7 +53,7 @@ pub struct Loop {
     pub class: Class,
     /// The kind.
     pub kind: Kind,
-    /// The join key that narrows it, and the one or two classes that the key must lead to.
+    /// The join key that narrows it, and the classes that the key must lead to.
     pub probe: Option<(usize, Vec<Class>)>,
 }
 
@@ -108,9 +108,9 @@ pub enum Condition {
     IsResult(usize, usize),
     /// Two classes are one.
     SameClass(Class, Class),
-    /// The first class has far more nodes of its kind than the second, or has not if this is `false`.
-    /// It chooses between two orders of one rule's loops.
-    Outnumbers([(Class, Kind); 2], bool),
+    /// The first loop would visit far more nodes than the second, or would not if this is `false`.
+    /// It chooses between two orders of one rule's loops. Either both have a probe, or neither.
+    Outnumbers(Box<[Loop; 2]>, bool),
     /// Two ids are equal.
     Same(Term, Term),
     /// The planned rule with this number has not seen the match before. It spares the calls after it.
