@@ -12,8 +12,8 @@ use ematch_runtime::egraph::{JoinKey, Kind, Side};
 use ematch_runtime::pattern::Branch;
 use ematch_runtime::pattern::pipeline::CompiledRules;
 use ematch_runtime::pattern::plan::{
-    Action, Argument, Class, Condition, Loop, Operand, Preparation, ROUNDS, Rewrite, Sort, Step,
-    Term,
+    Action, Argument, Class, Condition, Loop, NodeSource, Operand, Preparation, ROUNDS, Rewrite,
+    Sort, Step, Term,
 };
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -195,11 +195,15 @@ impl PlanWriter<'_> {
         tests.reduce(|all, test| all + " & " + &test)
     }
 
-    /// For a loop or a choice between two, the classes that must have a node of some kind.
+    /// For a loop or a choice among some, the classes that must have a node of some kind.
     fn kinds_to_enter(&self, branch: Branch, step: &Step) -> Vec<(Class, u64)> {
-        if let Step::If(Condition::Outnumbers(groups, _)) = step {
-            let in_classes = groups.iter().filter(|it| !it.is_global());
-            return in_classes.map(|it| (it.class, it.kind.bit())).collect();
+        let needed_by = |loops: &[Loop]| {
+            loops.iter().filter(|it| !it.is_global()).map(|it| (it.class, it.kind.bit())).collect()
+        };
+        match step {
+            Step::If(Condition::Outnumbers(loops, _)) => return needed_by(&loops[..]),
+            Step::If(Condition::FewAreNew(loops, _)) => return needed_by(loops),
+            _ => {}
         }
         let Step::Each(each @ Loop { node, .. }) = step else { return Vec::new() };
         // The test for a child is one for the kind too.
@@ -215,11 +219,13 @@ impl PlanWriter<'_> {
 
     fn each(&mut self, each: &Loop, branch: Branch) -> String {
         let (id, node, within, kind) = (branch.0, each.node, class(each.class), each.kind.0);
-        let below = self.compiled.plan.classes_below(branch, node);
+        let below = self.compiled.plan.sources_below(branch, node);
         let is_innermost = below.as_ref().is_some_and(BTreeSet::is_empty);
-        let around = below.map_or("Search::OPEN".into(), |classes| {
-            let with_class = |others, it| format!("{others}.max(s.newest({}))", class(it));
-            classes.into_iter().fold("newest".to_owned(), with_class)
+        let around = below.map_or("Search::OPEN".into(), |sources| {
+            sources.into_iter().fold("newest".to_owned(), |others, source| match source {
+                NodeSource::Class(it) => format!("{others}.max(s.newest({}))", class(it)),
+                NodeSource::Pairs => format!("{others}.max(s.newest_pair())"),
+            })
         });
         let members = match &each.probe {
             None => format!("s.members({id}, {within}, Kind({kind}), {around})"),
@@ -255,7 +261,7 @@ impl PlanWriter<'_> {
             Condition::Same(left, right) => format!("{} == {}", term(left), term(right)),
             Condition::IsResult(of, index) => format!("s.is_result(n{of}, {index})"),
             Condition::Outnumbers(ref loops, wanted) => {
-                let test = if loops[0].probe.is_some() { "probe_outnumbers" } else { "outnumbers" };
+                let (not, are_probes) = (if wanted { "" } else { "!" }, loops[0].probe.is_some());
                 let loops = list(loops.iter().map(|it| {
                     let within =
                         if it.is_global() { "ClassId::NONE".into() } else { class(it.class) };
@@ -264,7 +270,19 @@ impl PlanWriter<'_> {
                         None => format!("({within}, {:?})", it.kind),
                     }
                 }));
-                format!("{}s.{test}([{loops}])", if wanted { "" } else { "!" })
+                match are_probes {
+                    true => format!("{not}s.probe_outnumbers([{loops}])"),
+                    false => format!("{not}s.outnumbers([{loops}], newest)"),
+                }
+            }
+            Condition::FewAreNew(ref loops, wanted) => {
+                let groups =
+                    list(loops.iter().map(|it| format!("({}, {:?})", class(it.class), it.kind)));
+                format!("{}s.few_are_new(&[{groups}], newest)", if wanted { "" } else { "!" })
+            }
+            Condition::MayBeNew(rule) => format!("s.may_lead_to_new({rule}, newest)"),
+            Condition::Older([node, other], or_same) => {
+                format!("n{node}.stamp() {} n{other}.stamp()", if or_same { "<=" } else { "<" })
             }
             Condition::IsNew(rule) => format!("s.is_new({rule}, newest)"),
             Condition::Call { rule, site, ref arguments, ref outputs, negated } => {

@@ -42,6 +42,8 @@ pub(super) struct Changes {
     pub(super) first_class: ClassId,
     /// Older nodes whose children or places changed, that died, or that were woken.
     pub(super) nodes: Array<NodeId>,
+    /// Whether one of those is or was a pair node.
+    pub(super) has_pairs: bool,
     /// Older classes that lost a union.
     pub(super) losers: Array<ClassId>,
 }
@@ -50,6 +52,7 @@ impl Changes {
     pub(super) fn start_at(&mut self, first_node: usize, first_class: usize) {
         (self.first_node, self.first_class) = (NodeId::at(first_node), ClassId::at(first_class));
         self.nodes.clear();
+        self.has_pairs = false;
         self.losers.clear();
     }
 }
@@ -357,6 +360,7 @@ impl Graph {
     pub(super) fn note_change(&mut self, node: NodeId) {
         if node < self.changes.first_node {
             self.changes.nodes.push(node);
+            self.changes.has_pairs |= self.nodes[node.index()].head == HeadId::PAIR;
         }
     }
 

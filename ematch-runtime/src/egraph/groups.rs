@@ -29,11 +29,25 @@ impl ClassSummary {
         bounds[first as usize] = first;
         Self { first, ..Self::default() }
     }
+
+    /// The summary with one more node, which has this type.
+    #[inline(always)]
+    pub(super) fn with(&self, node: &Entry, ty: TypeId) -> Self {
+        let [left, right] = node.children.map(|child| 1 << child_bit(node.kind(), child));
+        Self {
+            kinds: self.kinds | node.kind().bit(),
+            children: self.children | left | right,
+            first: self.first,
+            size: self.size + 1,
+            newest: self.newest.max(node.stamp()),
+            ty,
+        }
+    }
 }
 
 /// The number of the bit that stands for a child, on either side, of a node of some kind.
 #[inline(always)]
-pub(super) fn child_bit(kind: Kind, child: ClassId) -> u32 {
+fn child_bit(kind: Kind, child: ClassId) -> u32 {
     child.0.wrapping_add(5 * u32::from(kind.0)) % u64::BITS
 }
 

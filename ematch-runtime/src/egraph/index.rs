@@ -1,20 +1,21 @@
 //! The snapshot that a search reads: the nodes of each class side by side, in order of kind and
 //! then of age.
 //!
-//! When much has changed, a snapshot is sorted anew. When little has, only the classes that changed
-//! are written again, at the end of the array, and their old entries become garbage.
+//! When much has changed, a snapshot is sorted anew. When little has, it is
+//! [patched](super::patching).
 
 use std::hint::select_unpredictable;
 use std::mem::{replace, take};
 use std::ops::Range;
 
-use super::groups::{ClassSummary, Groups, child_bit};
+use super::groups::{ClassSummary, Groups};
 use super::join::{Joins, SMALL_GROUP};
 use super::memory::prefetch;
 use super::order::Sorter;
 use super::{Array, ClassId, Graph, HeadId, Kind, NodeId, Side, Stamp, nth_operand};
 use super::{HeadTable, flags};
 use crate::ablation::Technique;
+use crate::hash::HashMap;
 
 /// Changes are few when there is less than one for this many nodes.
 const NODES_PER_CHANGE: usize = 8;
@@ -52,6 +53,11 @@ impl Entry {
             node: id,
             stamp_and_kind,
         }
+    }
+
+    /// What the nodes of a class are ordered by.
+    pub(super) fn rank(&self) -> (u64, NodeId) {
+        (self.kind().bit(), self.node)
     }
 
     /// The node's kind.
@@ -99,14 +105,14 @@ pub enum Changed {
 pub struct Index {
     /// At least [`SMALL_GROUP`] stale or blank entries follow the written ones, so that
     /// [`narrow`](Groups::narrow) can always read that many.
-    entries: Array<Entry>,
+    pub(super) entries: Array<Entry>,
     /// How many entries belong to the snapshot, garbage included.
-    written: usize,
-    summaries: Array<ClassSummary>,
+    pub(super) written: usize,
+    pub(super) summaries: Array<ClassSummary>,
     /// From the first position of each class on: where its nodes of each bit start, and then where
     /// the last of them end. A class with as many bits as nodes shares that last bound with the next
     /// class, which starts at the same position. The elements in between and at the end are stale.
-    bounds: Array<u32>,
+    pub(super) bounds: Array<u32>,
     /// A copy of the node in each class that holds a pair node.
     pairs: Array<Entry>,
     /// The origin of each node, for searches that run while another thread changes the graph.
@@ -115,9 +121,15 @@ pub struct Index {
     sorter: Sorter,
     counter: flags::Counter,
     /// The bits of the kinds of all nodes, and perhaps of some that have died.
-    all_kinds: u64,
-    has_garbage: bool,
-    stamp: Stamp,
+    pub(super) all_kinds: u64,
+    /// The bits of the kinds of the nodes that this snapshot may show otherwise than the last.
+    pub(super) changed_kinds: u64,
+    /// For the first position of each class that has room to grow, where that room ends.
+    pub(super) reserved: HashMap<usize, usize>,
+    /// The latest snapshot in which an op got other operands, though its own node did not change.
+    pairs_changed_at: Stamp,
+    pub(super) has_garbage: bool,
+    pub(super) stamp: Stamp,
     pub(super) joins: Joins,
 }
 
@@ -146,6 +158,9 @@ impl Index {
         if first {
             graph.stamps.clear();
         }
+        if first || graph.changes.has_pairs {
+            self.pairs_changed_at = self.stamp;
+        }
         graph.stamps.resize(graph.nodes.len(), self.stamp);
         for node in &graph.changes.nodes {
             graph.stamps[node.index()] = self.stamp;
@@ -160,6 +175,8 @@ impl Index {
             self.stamp_moved_nodes(graph);
             graph.compact();
             graph.find_constants(heads);
+            self.joins.clear();
+            self.changed_kinds = u64::MAX;
             Changed::Many
         };
         if matches!(changed, Changed::Many) || self.written > 4 * graph.live_nodes {
@@ -169,7 +186,6 @@ impl Index {
             if let Changed::Few(_) = changed { graph.changes.first_node.index() } else { 0 };
         self.origins.room(graph.origins.len(), 0)[known..].copy_from_slice(&graph.origins[known..]);
         graph.changes.start_at(graph.nodes.len(), graph.classes.len());
-        self.joins.clear();
         changed
     }
 
@@ -193,59 +209,21 @@ impl Index {
             *summary = ClassSummary::starting_at(first, bounds);
         }
         (self.all_kinds, self.has_garbage) = (0, false);
+        self.reserved.clear();
         self.write(0, nodes, graph, heads);
         self.sorter = sorter;
-    }
-
-    /// Writes again the classes that gained, lost or changed a node. Returns the changed nodes.
-    #[inline(never)]
-    fn patch(&mut self, graph: &mut Graph, heads: &HeadTable) -> Vec<NodeId> {
-        self.summaries.resize(graph.classes.len(), ClassSummary::default());
-        let changes = &graph.changes;
-        let mut classes: Vec<ClassId> =
-            graph.changed_nodes().map(|id| graph.class_of(id)).collect();
-        classes.extend(changes.losers.iter().map(|&it| graph.find(it)));
-        classes.sort_unstable();
-        classes.dedup();
-
-        let mut arrivals: Vec<NodeId> =
-            (changes.first_node.0..graph.nodes.len() as u32).map(NodeId).collect();
-        for loser in &changes.losers {
-            arrivals.extend(self.members(*loser).iter().map(|entry| entry.node));
-            self.summaries[loser.index()] = ClassSummary::default();
-        }
-        arrivals.retain(|id| graph.nodes[id.index()].is_live());
-        for id in &arrivals {
-            graph.nodes[id.index()].class = graph.class_of(*id);
-            graph.stamps[id.index()] = self.stamp;
-        }
-        arrivals.sort_unstable_by_key(|id| (graph.nodes[id.index()].class, *id));
-
-        let mut arrivals = arrivals.into_iter().peekable();
-        let (first_rewritten, mut nodes) = (self.written, Vec::new());
-        let with_kind = |id| (id, graph.shown_kind(id, heads));
-        for class in classes {
-            let start = nodes.len();
-            let old = self.members(class).iter().map(|entry| entry.node);
-            nodes.extend(old.filter(|id| graph.nodes[id.index()].is_live()).map(with_kind));
-            while let Some(id) = arrivals.next_if(|id| graph.nodes[id.index()].class == class) {
-                nodes.push(with_kind(id));
-            }
-            nodes[start..].sort_by_key(|&(id, kind)| (kind.bit(), id));
-            let bounds = self.bounds.room(first_rewritten + nodes.len() + 1, 0);
-            self.summaries[class.index()] =
-                ClassSummary::starting_at((first_rewritten + start) as u32, bounds);
-            self.has_garbage = true;
-        }
-        self.write(first_rewritten, &nodes, graph, heads);
-        let rewritten = self.entries[first_rewritten..self.written].iter();
-        rewritten.filter(|it| it.stamp() == self.stamp).map(|it| it.node).collect()
     }
 
     /// Fills the positions from `start` on with some nodes. Those of one class must come in order,
     /// and its summary must be [empty](ClassSummary::starting_at).
     #[inline(never)]
-    fn write(&mut self, start: usize, nodes: &[(NodeId, Kind)], graph: &Graph, heads: &HeadTable) {
+    pub(super) fn write(
+        &mut self,
+        start: usize,
+        nodes: &[(NodeId, Kind)],
+        graph: &Graph,
+        heads: &HeadTable,
+    ) {
         self.written = start + nodes.len();
         let entries = self.entries.room(self.written + SMALL_GROUP, Entry::BLANK);
         let bounds = &mut self.bounds[..];
@@ -254,16 +232,8 @@ impl Index {
         for &(id, kind) in nodes {
             let entry = Entry::new(graph, id, kind);
             let summary = &mut summaries[entry.class.index()];
-            let [left, right] = entry.children.map(|child| 1 << child_bit(kind, child));
             entries[(summary.first + summary.size) as usize] = entry;
-            *summary = ClassSummary {
-                kinds: summary.kinds | kind.bit(),
-                children: summary.children | left | right,
-                first: summary.first,
-                size: summary.size + 1,
-                newest: summary.newest.max(entry.stamp()),
-                ty: heads[entry.head].ty,
-            };
+            *summary = summary.with(&entry, heads[entry.head].ty);
             let end_of_group = summary.first as usize + counter.count(summary.kinds);
             bounds[end_of_group] = summary.first + summary.size;
             all_kinds |= kind.bit();
@@ -280,6 +250,17 @@ impl Index {
     /// The bits of the kinds that the snapshot may hold.
     pub fn all_kinds(&self) -> u64 {
         self.all_kinds
+    }
+
+    /// The bits of the kinds of the nodes that may have come, gone or changed since the last snapshot.
+    pub fn changed_kinds(&self) -> u64 {
+        self.changed_kinds
+    }
+
+    /// No pair node has a later stamp than both this and the op above it.
+    #[inline]
+    pub fn pairs_changed_at(&self) -> Stamp {
+        self.pairs_changed_at
     }
 
     /// All nodes, class by class.
@@ -317,8 +298,7 @@ impl Index {
     }
 
     fn position_of_copy(&self, entry: &Entry) -> usize {
-        let rank = |entry: &Entry| (entry.kind().bit(), entry.node);
-        let before = self.members(entry.class).partition_point(|it| rank(it) < rank(entry));
+        let before = self.members(entry.class).partition_point(|it| it.rank() < entry.rank());
         self.positions(entry.class).start + before
     }
 

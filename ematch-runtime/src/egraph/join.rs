@@ -1,28 +1,47 @@
-//! Tables that find the nodes of a large class, or of the whole graph, by a variable that is already bound.
+//! The tables that find the nodes of a large class, or of the whole graph, by variables that are bound.
 //!
-//! A table is built when a search first asks for it, and lasts for one snapshot. It only narrows a
-//! loop: it keeps the nodes in order, and the search still makes all its tests.
+//! A table is built when a search first asks for it. It only narrows a loop: it keeps the nodes in
+//! order, and the search still makes all its tests. A large one outlasts its snapshot while its nodes
+//! stay as they are, and takes in the new ones.
 
+use std::mem::take;
 use std::sync::OnceLock;
 
 use elsa::sync::FrozenMap;
 
-use super::{Array, ClassId, Entry, Index, JoinKey, Kind, Side, Stamp};
+use super::join_table::pack;
+use super::{Array, ClassId, Entry, Index, JoinKey, JoinTable, Kind, Side, digest};
 use crate::ablation::Technique;
 
 /// Scanning fewer nodes than this is faster than a table.
 pub const SMALL_GROUP: usize = 16;
 /// A table by a deep path is given up when it has this many rows for each node of the group.
 const ROWS_PER_NODE: usize = 32;
-/// So many slots of a table share a word of its filter.
-const SLOTS_PER_WORD: usize = 8;
+/// A table of fewer nodes lasts for one snapshot.
+const LASTING_NODES: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Joins {
-    /// By class, and by the address of the key: a key belongs to one plan, which outlives a search.
+    /// By class, and by the address of the key: a key belongs to one plan, which outlives its tables.
     /// The whole graph counts as [`ClassId::NONE`].
-    tables: FrozenMap<(ClassId, usize), Box<Option<JoinTable>>>,
+    tables: FrozenMap<(ClassId, usize), Box<KeptTable>>,
     users: OnceLock<Vec<(ClassId, u32)>>,
+}
+
+struct KeptTable {
+    /// There is none if it would be too large.
+    table: Option<JoinTable>,
+    /// Its key, if it may outlast its snapshot.
+    lasting_key: Option<JoinKey>,
+}
+
+/// What a patch has done to a class.
+pub(super) struct ClassChange {
+    pub(super) class: ClassId,
+    /// The bits of the kinds whose nodes are not as they were.
+    pub(super) kinds: u64,
+    /// The nodes that it has gained, if it has grown in place and that is all.
+    pub(super) arrivals: Option<Vec<Entry>>,
 }
 
 impl std::fmt::Debug for Joins {
@@ -38,113 +57,45 @@ impl Joins {
     }
 }
 
-/// Some nodes of one kind, grouped by a key.
-pub struct JoinTable {
-    /// An open-addressed table, at most half full.
-    slots: Array<Run>,
-    /// A Bloom filter: a word for some slots, with three bits for each key that belongs there. Most
-    /// probes find nothing, and this tells them so without a walk through the slots.
-    filter: Array<u64>,
-    entries: Array<Entry>,
-    newest: Stamp,
-}
-
-/// A key, and where its entries are. A free slot has none.
-#[derive(Clone, Copy, Default)]
-struct Run {
-    key: u64,
-    start: u32,
-    len: u32,
-}
-
-impl JoinTable {
-    /// Each row is a key and a position in `group`. They come in order of position, and may repeat.
-    fn new(mut rows: Array<(u64, u32)>, group: &[Entry]) -> Self {
-        let slots = Array::filled(Run::default(), (rows.len() * 2).next_power_of_two());
-        let filter = Array::filled(0, slots.len().div_ceil(SLOTS_PER_WORD));
-        let newest = group.iter().map(Entry::stamp).max().unwrap_or(0);
-        let mut table = Self { filter, slots, entries: Array::default(), newest };
-        // For now `start` is the last row of a run, and each row's key gives way to its slot.
-        rows.retain_mut(|(key, row)| {
-            let (home, bits) = table.hash(*key);
-            table.filter[home / SLOTS_PER_WORD] |= bits;
-            let slot = table.slot_of(*key, home);
-            let Run { start, len, .. } = table.slots[slot];
-            let is_new = len == 0 || start != *row;
-            table.slots[slot] = Run { key: *key, start: *row, len: len + u32::from(is_new) };
-            *key = slot as u64;
-            is_new
-        });
-        let mut end = 0;
-        for run in table.slots.iter_mut() {
-            end += run.len;
-            run.start = end;
-        }
-        table.entries.resize(rows.len(), Entry::BLANK);
-        for &(slot, row) in rows.iter().rev() {
-            let run = &mut table.slots[slot as usize];
-            run.start -= 1;
-            table.entries[run.start as usize] = group[row as usize];
-        }
-        table
-    }
-
-    /// The slot at which the search for a key starts, and the key's bits in the filter.
-    #[inline(always)]
-    fn hash(&self, key: u64) -> (usize, u64) {
-        let product = u128::from(key) * 0x9e37_79b9_7f4a_7c15;
-        let hash = (product >> 64) as u64 ^ product as u64;
-        let bit = |shift: u32| 1 << ((hash >> shift) % 64);
-        ((hash >> 32) as usize & (self.slots.len() - 1), bit(0) | bit(8) | bit(16))
-    }
-
-    #[inline(always)]
-    fn slot_of(&self, key: u64, mut slot: usize) -> usize {
-        loop {
-            slot &= self.slots.len() - 1;
-            if (self.slots[slot].len == 0) | (self.slots[slot].key == key) {
-                return slot;
-            }
-            slot += 1;
-        }
-    }
-
-    /// The latest stamp of its nodes.
-    pub fn newest(&self) -> Stamp {
-        self.newest
-    }
-
-    /// The nodes that may have the classes with this [`digest`] by the table's key.
-    #[inline(always)]
-    pub fn get(&self, wanted: [ClassId; 2]) -> &[Entry] {
-        let (home, bits) = self.hash(pack(wanted));
-        if self.filter[home / SLOTS_PER_WORD] & bits != bits {
-            return &[];
-        }
-        let Run { start, len, .. } = self.slots[self.slot_of(pack(wanted), home)];
-        &self.entries[start as usize..][..len as usize]
-    }
-}
-
-/// The classes of a key in two ids: the first, and a hash of the others.
-#[inline(always)]
-pub fn digest(classes: impl IntoIterator<Item = ClassId>) -> [ClassId; 2] {
-    let mut classes = classes.into_iter();
-    let first = classes.next().unwrap_or(ClassId::NONE);
-    [first, ClassId(classes.fold(0, |hash, it| hash.wrapping_mul(0x9e37_78c1).wrapping_add(it.0)))]
-}
-
-#[inline]
-fn pack([left, right]: [ClassId; 2]) -> u64 {
-    u64::from(left.0) << 32 | u64::from(right.0)
-}
-
 impl Index {
+    /// Drops all tables. It must be called before a plan that has made some is freed.
+    pub fn forget_tables(&mut self) {
+        self.joins.clear();
+    }
+
+    /// Brings the tables up to date after a patch, or drops them.
+    pub(super) fn patch_tables(&mut self, mut changes: Vec<ClassChange>, have_pairs_changed: bool) {
+        let mut tables = take(&mut self.joins).tables;
+        changes.push(ClassChange {
+            class: ClassId::NONE,
+            kinds: self.changed_kinds,
+            arrivals: None,
+        });
+        changes.sort_unstable_by_key(|it| it.class);
+        tables.as_mut().retain(|&(class, _), kept| {
+            let (Some(table), Some(key)) = (&mut kept.table, &kept.lasting_key) else {
+                return false;
+            };
+            if have_pairs_changed && key.operands.iter().any(|sides| sides.len() > 1) {
+                return false;
+            }
+            let change = changes.binary_search_by_key(&class, |it| it.class).map(|it| &changes[it]);
+            let Some(change) = change.ok().filter(|it| it.kinds & key.kind.bit() != 0) else {
+                return true;
+            };
+            change.arrivals.as_ref().is_some_and(|arrivals| {
+                let of_kind = arrivals.iter().filter(|it| it.kind().bit() == key.kind.bit());
+                table.extend(of_kind.map(|it| (self.key_of(it, key), *it)).collect())
+            })
+        });
+        self.joins.tables = tables;
+    }
+
     /// The table by a key of `group`, the nodes of one kind in a class, unless the group is small or
     /// the table too large.
     #[inline]
     pub fn join_table(&self, group: &[Entry], key: &JoinKey) -> Option<&JoinTable> {
-        let make = || self.table(group, key, group.len() * ROWS_PER_NODE);
+        let make = || self.table(group, key);
         (group.len() >= SMALL_GROUP && Technique::Joins.is_on())
             .then(|| self.kept_table(group[0].class, key, make))?
     }
@@ -154,9 +105,9 @@ impl Index {
         let make = || {
             let of_kind = |class| self.groups().members_of_kind(class, key.kind);
             let nodes: Array<_> = self.classes().flat_map(of_kind).copied().collect();
-            self.table(&nodes, key, usize::MAX)
+            self.table(&nodes, key)
         };
-        self.kept_table(ClassId::NONE, key, make).expect("its size has no limit")
+        self.kept_table(ClassId::NONE, key, make).expect("only a path can make it too large")
     }
 
     #[inline(never)]
@@ -167,20 +118,29 @@ impl Index {
         make: impl FnOnce() -> Option<JoinTable>,
     ) -> Option<&JoinTable> {
         let (name, tables) = ((class, std::ptr::from_ref(key).addr()), &self.joins.tables);
-        tables.get(&name).unwrap_or_else(|| tables.insert(name, Box::new(make()))).as_ref()
+        let keep = |table: Option<JoinTable>| {
+            let lasts =
+                key.path.is_empty() && table.as_ref().is_some_and(|it| it.rows >= LASTING_NODES);
+            Box::new(KeptTable { table, lasting_key: lasts.then(|| key.clone()) })
+        };
+        tables.get(&name).unwrap_or_else(|| tables.insert(name, keep(make()))).table.as_ref()
     }
 
-    fn table(&self, group: &[Entry], key: &JoinKey, max_rows: usize) -> Option<JoinTable> {
-        let row_of = |(op, row): (&Entry, u32)| {
-            (pack(digest(key.operands.iter().map(|sides| self.class_under(op, sides)))), row)
-        };
+    /// The key of the op at the end of its path.
+    #[inline(always)]
+    fn key_of(&self, op: &Entry, key: &JoinKey) -> u64 {
+        pack(digest(key.operands.iter().map(|sides| self.class_under(op, sides))))
+    }
+
+    fn table(&self, group: &[Entry], key: &JoinKey) -> Option<JoinTable> {
+        let row_of = |(op, row): (&Entry, u32)| (self.key_of(op, key), row);
         let numbered = group.iter().zip(0..);
         if key.path.is_empty() {
             return Some(JoinTable::new(numbered.map(row_of).collect(), group));
         }
         let mut reached: Vec<(&Entry, u32)> = numbered.collect();
         for &(through, kind) in key.path.iter() {
-            reached = self.descend(&reached, through, kind, max_rows)?;
+            reached = self.descend(&reached, through, kind, group.len() * ROWS_PER_NODE)?;
         }
         Some(JoinTable::new(reached.into_iter().map(row_of).collect(), group))
     }

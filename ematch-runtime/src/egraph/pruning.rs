@@ -54,6 +54,11 @@ impl Graph {
         }
     }
 
+    /// Whether a node is a constant for whose sake the other members of its class are pruned.
+    pub(super) fn prunes_its_class(&self, id: NodeId, heads: &HeadTable) -> bool {
+        self.constant_classes.is_some() && heads[self.nodes[id.index()].head].is_constant
+    }
+
     #[inline(always)]
     pub(super) fn shown_kind(&self, id: NodeId, heads: &HeadTable) -> Kind {
         let node = &self.nodes[id.index()];

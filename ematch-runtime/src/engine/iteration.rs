@@ -79,6 +79,8 @@ impl<'a> Searcher<'a> {
         for (own, earlier) in self.caches.iter_mut().zip(earlier) {
             if Arc::ptr_eq(&own.plan, &earlier.plan) {
                 *own = earlier;
+            } else {
+                self.index.forget_tables();
             }
         }
     }

@@ -8,6 +8,7 @@ ematch::patterns! {
 
     meet: both(row(a), key(a)) => hit(a);
     triangle: all(edge(a, b), edge(b, c), edge(c, a)) => cycle(a, b, c);
+    turn: both(cycle(a, b, c), cycle(b, c, a)) => hit(a);
 }
 
 fn loaded() -> Patterns {
@@ -89,5 +90,35 @@ fn a_late_edge_closes_a_triangle_in_whichever_class_it_arrives() {
             session.step().unwrap();
             assert_eq!(session.lookup(cycle()), Some(session.find(root)));
         }
+    }
+}
+
+#[test]
+fn triangles_through_a_hub_take_a_linear_search() {
+    const SIZE: i64 = 200;
+    let edge = |a, b| T::edge(T::n(a), T::n(b));
+    for rules in [&T as &dyn Rules, &loaded()] {
+        let mut graph = EGraph::new(&T);
+        let spokes = (1..=SIZE).flat_map(|n| [edge(0, n), edge(n, 0)]);
+        let edges = one_class(&mut graph, spokes.chain([edge(1, 2)]));
+        graph.add(T::all(edges, edges, edges)).unwrap();
+        let optimizer = Optimizer::new(rules).max_search(10 * SIZE as usize);
+        assert_eq!(graph.saturate(&optimizer).unwrap().stop(), Stop::Saturated);
+        assert!(graph.lookup(T::cycle(T::n(2), T::n(0), T::n(1))).is_some());
+    }
+}
+
+#[test]
+fn a_probe_uses_all_operands_that_are_bound() {
+    const SIDE: i64 = 12;
+    for rules in [&T as &dyn Rules, &loaded()] {
+        let mut graph = EGraph::new(&T);
+        let numbers = |n: i64| [n % SIDE, n / SIDE % SIDE, n / SIDE / SIDE].map(T::n);
+        let all = (0..SIDE.pow(3)).map(numbers).map(|[a, b, c]| T::cycle(a, b, c));
+        let all = one_class(&mut graph, all);
+        graph.add(T::both(all, all)).unwrap();
+        let optimizer = Optimizer::new(rules).max_search(3 * SIDE.pow(3) as usize);
+        assert_eq!(graph.saturate(&optimizer).unwrap().stop(), Stop::Saturated);
+        assert!(graph.lookup(T::hit(T::n(SIDE - 1))).is_some());
     }
 }

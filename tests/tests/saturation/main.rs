@@ -1,6 +1,7 @@
 //! The e-graph and the saturation loop.
 
 mod control;
+mod growing_joins;
 mod joins;
 mod left_sides;
 mod naive;

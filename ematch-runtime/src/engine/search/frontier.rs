@@ -15,16 +15,15 @@ pub struct Frontier {
 }
 
 impl Frontier {
-    /// Adds the edges of a plan. No climb leads to the root of a rule that has several.
+    /// Adds the edges of a plan that lie under the first root of a rule.
     pub fn add(&mut self, tables: &Tables) {
-        for rule in tables.rules.iter().filter(|rule| !rule.has_several_roots()) {
-            let mut above = vec![(0, rule.root)];
-            for node in rule.nodes.iter() {
-                let (parent, side) = node.parent.expect("the rule has one root");
-                let (level, parent) = above[parent];
-                above.push((level + 1, node.kind));
+        for rule in tables.rules.iter() {
+            let (levels, mut kinds) = (rule.levels(), vec![rule.root]);
+            for (node, level) in rule.nodes.iter().zip(levels) {
+                kinds.push(node.kind);
+                let Some((level, (parent, side))) = level.zip(node.parent) else { continue };
                 self.parents.resize(self.parents.len().max(level + 1), [[0; 2]; 64]);
-                self.parents[level][node.kind.bit_number()][side as usize] |= parent.bit();
+                self.parents[level][node.kind.bit_number()][side as usize] |= kinds[parent].bit();
             }
         }
     }

@@ -160,7 +160,7 @@ impl<'a> PlanMachine<'_, 'a> {
         digest(first_two.into_iter().chain(probe.others.iter().map(|&it| self.class(it))))
     }
 
-    fn outnumbers(&self, search: &mut Search<'a>, loops: &[Loop; 2]) -> bool {
+    fn outnumbers(&self, search: &mut Search<'a>, loops: &[Loop; 2], newest: Stamp) -> bool {
         let class = |it| self.class(ClassRegister::of(it));
         let within = |it: &Loop| if it.is_global() { ClassId::NONE } else { class(it.class) };
         if let [first @ Loop { probe: Some(left), .. }, second @ Loop { probe: Some(right), .. }] =
@@ -172,13 +172,14 @@ impl<'a> PlanMachine<'_, 'a> {
                 },
             ));
         }
-        search.outnumbers(loops.each_ref().map(|it| (within(it), it.kind)))
+        search.outnumbers(loops.each_ref().map(|it| (within(it), it.kind)), newest)
     }
 
     /// The latest stamp that the other nodes of a loop's matches can have.
     #[inline(always)]
     fn newest_around(&self, search: &Search<'a>, each: &Each, newest: Stamp) -> Stamp {
         each.below.as_ref().map_or(Search::OPEN, |classes| {
+            let newest = if each.has_pairs { newest.max(search.newest_pair()) } else { newest };
             classes.iter().fold(newest, |others, &it| others.max(search.newest(self.class(it))))
         })
     }
@@ -203,7 +204,18 @@ impl<'a> PlanMachine<'_, 'a> {
     fn holds(&mut self, search: &mut Search<'a>, condition: &Condition, newest: Stamp) -> bool {
         match condition {
             Condition::Same(a, b) => self.term(search, *a) == self.term(search, *b),
-            Condition::Outnumbers(loops, wanted) => self.outnumbers(search, loops) == *wanted,
+            Condition::Outnumbers(loops, wanted) => {
+                self.outnumbers(search, loops, newest) == *wanted
+            }
+            Condition::FewAreNew(loops, wanted) => {
+                let groups =
+                    loops.iter().map(|it| (self.class(ClassRegister::of(it.class)), it.kind));
+                search.few_are_new(&SmallVec::<[_; 4]>::from_iter(groups), newest) == *wanted
+            }
+            Condition::MayBeNew(rule) => search.may_lead_to_new(*rule, newest),
+            &Condition::Older([node, other], or_same) => {
+                self.nodes[node].stamp() < self.nodes[other].stamp() + Stamp::from(or_same)
+            }
             Condition::IsNew(rule) => search.is_new(*rule, newest),
             Condition::IsResult(node, index) => search.is_result(self.nodes[*node], *index),
             Condition::Call { rule, site, arguments, outputs, negated } => {

@@ -15,6 +15,7 @@ mod deferred;
 mod feeder;
 mod frontier;
 mod host;
+mod join_order;
 mod log;
 mod machine;
 mod memos;

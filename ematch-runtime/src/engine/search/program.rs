@@ -6,7 +6,7 @@ use crate::egraph::Kind;
 use crate::pattern::Branch;
 use crate::pattern::plan::{
     Action, Argument, Class, Condition, Loop, MAX_ACTIONS, MAX_NODES, MAX_NODES_WITH_SEVERAL_ROOTS,
-    Operand, Plan, Preparation, ROUNDS, Record, Rewrite, Step,
+    NodeSource, Operand, Plan, Preparation, ROUNDS, Record, Rewrite, Step,
 };
 
 /// The steps of a plan, ready to run.
@@ -63,6 +63,8 @@ pub(super) struct Each {
     pub(super) shape: Option<usize>,
     /// The classes of the loops in it, unless some are not known ahead.
     pub(super) below: Option<Box<[ClassRegister]>>,
+    /// Whether it has loops over pair nodes beside those.
+    pub(super) has_pairs: bool,
 }
 
 /// A join key, and its classes. Most keys have one or two.
@@ -179,12 +181,18 @@ impl PlanProgram {
     fn each(plan: &Plan, branch: Branch, each: &Loop, shape: Option<usize>) -> PlanCode {
         let &Loop { node, class, kind, .. } = each;
         let probe = Probe::of(each);
-        let below = plan.classes_below(branch, node);
-        let below = below.map(|classes| classes.into_iter().map(ClassRegister::of).collect());
+        let sources = plan.sources_below(branch, node);
+        let has_pairs = sources.as_ref().is_some_and(|it| it.contains(&NodeSource::Pairs));
+        let register = |source| match source {
+            NodeSource::Class(class) => Some(ClassRegister::of(class)),
+            NodeSource::Pairs => None,
+        };
+        let below = sources.map(|sources| sources.into_iter().filter_map(register).collect());
         let node = u8::try_from(node).expect("a planned pattern has fewer than 256 nodes");
         let child = plan.wanted_child(each).map(ClassRegister::of);
         let (is_global, class) = (each.is_global(), ClassRegister::of(class));
-        let each = Box::new(Each { id: branch.0, node, kind, probe, child, shape, below });
+        let each =
+            Box::new(Each { id: branch.0, node, kind, probe, child, shape, below, has_pairs });
         match is_global {
             true => PlanCode::EachGlobally { class, each, end: 0 },
             false => PlanCode::Each { class, bit: kind.bit(), each, end: 0 },

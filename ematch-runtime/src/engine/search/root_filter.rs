@@ -14,6 +14,8 @@ pub struct RootFilter {
     alone: u64,
     among_several: u64,
     with_others: u64,
+    /// The bits of the kinds of the nodes that do not lie under their rule's root.
+    elsewhere: u64,
     needs: [Needs; u64::BITS as usize],
 }
 
@@ -43,11 +45,13 @@ impl RootFilter {
     /// The filter for those of some rules that belong to a round.
     pub fn new<'t>(rules: impl Iterator<Item = &'t PlannedRule>, round: usize) -> Self {
         let needs = [Needs::default(); _];
-        let mut filter = Self { alone: 0, among_several: 0, with_others: 0, needs };
+        let mut filter = Self { alone: 0, among_several: 0, with_others: 0, elsewhere: 0, needs };
         for rule in rules.filter(|rule| rule.round == round) {
             if rule.nodes.is_empty() {
                 filter.alone |= rule.root.bit();
-            } else if rule.has_several_roots() {
+            } else if rule.nodes.iter().any(|node| node.parent.is_none()) {
+                let elsewhere = rule.nodes.iter().zip(rule.levels()).filter(|it| it.1.is_none());
+                elsewhere.for_each(|(node, _)| filter.elsewhere |= node.kind.bit());
                 filter.among_several |= rule.root.bit();
             } else {
                 filter.with_others |= rule.root.bit();
@@ -62,9 +66,9 @@ impl RootFilter {
         (self.alone | self.among_several | self.with_others) & index.all_kinds() != 0
     }
 
-    /// Whether a change can make a new match at a root that does not lie above it.
+    /// Whether one of a snapshot's changes can make a new match at a root that does not lie above it.
     pub fn reaches_beyond_frontier(&self, index: &Index) -> bool {
-        self.among_several & index.all_kinds() != 0
+        self.among_several & index.all_kinds() != 0 && self.elsewhere & index.changed_kinds() != 0
     }
 
     /// Whether some rule may look into the children of a root.

@@ -10,19 +10,8 @@ use crate::ablation::Technique;
 use crate::egraph::{ClassId, Entry, JoinKey, Kind, SMALL_GROUP, Stamp};
 use crate::engine::Head;
 
-/// A join starts from the second of two loops if the first is this many times as long.
-const SKEW: usize = 4;
-
-#[inline(always)]
-fn is_skewed(first: usize, second: impl FnOnce() -> usize) -> bool {
-    first >= SMALL_GROUP && first > second() * SKEW && Technique::Joins.is_on()
-}
-
-/// Where a search remembers a table.
-#[inline(always)]
-fn slot_of(key: usize, _class: ClassId) -> usize {
-    key % RECENT_TABLES
-}
+/// A loop over so many nodes first skips the old ones.
+pub(super) const LONG_SCAN: usize = 64;
 
 /// An interned type or attribute, a class, or the position of a node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -87,6 +76,12 @@ impl<'a> Search<'a> {
         self.groups.newest(class)
     }
 
+    /// The latest stamp that a pair node can add to a match.
+    #[inline]
+    pub fn newest_pair(&self) -> Stamp {
+        self.index.pairs_changed_at()
+    }
+
     /// Whether a class may hold a node of some kind that has this child. It spares most probes that
     /// would find nothing.
     #[inline]
@@ -107,42 +102,21 @@ impl<'a> Search<'a> {
         if !self.may_be_new(id, class, newest) {
             return &[];
         }
-        self.visit(self.groups.members_of_kind(class, kind))
+        let group = self.visit(self.groups.members_of_kind(class, kind));
+        if group.len() >= LONG_SCAN { self.from_first_new(id, group, newest) } else { group }
+    }
+
+    /// Skips the old nodes at the start of a group, unless another node can make their matches new.
+    #[inline(never)]
+    fn from_first_new(&self, id: usize, group: &'a [Entry], newest: Stamp) -> &'a [Entry] {
+        let since = self.agenda.earliest_of_loop(id);
+        &group[group.iter().take_while(|it| it.stamp().max(newest) < since).count()..]
     }
 
     /// Whether the loop with this id may find a new match in a class.
     #[inline(always)]
     fn may_be_new(&self, id: usize, class: ClassId, newest: Stamp) -> bool {
         self.agenda.may_be_new_in(id, newest.max(self.groups.newest(class)))
-    }
-
-    /// Whether the first class has far more nodes of its kind than the second has of its own.
-    #[inline(always)]
-    pub fn outnumbers(&self, [first, second]: [(ClassId, Kind); 2]) -> bool {
-        self.groups.is_large(first.0) && self.group_outnumbers(first, second)
-    }
-
-    #[inline(never)]
-    fn group_outnumbers(&self, first: (ClassId, Kind), second: (ClassId, Kind)) -> bool {
-        let size = |(class, kind)| self.groups.members_of_kind(class, kind).len();
-        is_skewed(size(first), || size(second))
-    }
-
-    /// Whether the first probe finds far more nodes than the second. Each is a key, a class or
-    /// [`ClassId::NONE`] for the whole graph, and what is wanted.
-    #[inline(always)]
-    pub fn probe_outnumbers(&mut self, probes: [(usize, ClassId, [ClassId; 2]); 2]) -> bool {
-        let class = probes[0].1;
-        (class == ClassId::NONE || self.groups.is_large(class)) && self.run_outnumbers(probes)
-    }
-
-    #[inline(never)]
-    fn run_outnumbers(&mut self, [first, second]: [(usize, ClassId, [ClassId; 2]); 2]) -> bool {
-        let mut size = |(key, class, wanted)| match self.table(key, class) {
-            Some(found) => found.table.get(wanted).len(),
-            None => self.groups.members_of_kind(class, self.inputs.tables.keys[key].kind).len(),
-        };
-        is_skewed(size(first), || size(second))
     }
 
     /// Like [`members`](Self::members), for a loop that a join key narrows.
@@ -250,13 +224,13 @@ impl<'a> Search<'a> {
 
     /// The table by a key of a class or of the whole graph, unless a scan is better.
     #[inline(always)]
-    fn table(&mut self, key: usize, class: ClassId) -> Option<RecentTable<'a>> {
+    pub(super) fn table(&mut self, key: usize, class: ClassId) -> Option<RecentTable<'a>> {
         self.recent_table(key, class).or_else(|| self.find_table(key, class))
     }
 
     #[inline(always)]
     fn recent_table(&self, key: usize, class: ClassId) -> Option<RecentTable<'a>> {
-        self.recent_tables[slot_of(key, class)]
+        self.recent_tables[key % RECENT_TABLES]
             .filter(|it| (it.key, it.class) == (key as u32, class))
     }
 
@@ -271,13 +245,19 @@ impl<'a> Search<'a> {
             (self.index.join_table(group, key)?, self.groups.newest(class))
         };
         let found = RecentTable { key: number as u32, class, newest, table };
-        Some(*self.recent_tables[slot_of(number, class)].insert(found))
+        Some(*self.recent_tables[number % RECENT_TABLES].insert(found))
     }
 
     /// Whether a planned rule has yet to see a match whose latest stamp is `newest`.
     #[inline]
     pub fn is_new(&self, planned: usize, newest: Stamp) -> bool {
         self.agenda.is_new_to(planned, newest)
+    }
+
+    /// Whether a partial match may become a new one, if only pair nodes can raise its latest stamp.
+    #[inline]
+    pub fn may_lead_to_new(&self, planned: usize, newest: Stamp) -> bool {
+        self.agenda.may_be_new_to(planned, newest.max(self.newest_pair()))
     }
 
     /// Whether to apply a planned rule to a new match of these nodes.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::order::{MAX_TIES, NodeRole, Order, OrderedNode};
+use super::order::{Choices, MAX_TIES, NodeRole, Order, OrderedNode};
 use super::preparation::Needs;
 use super::query::{
     Binding, Effect, Input, JoinQuery, OpToCreate, QueryCall, RightSide, Scalar, UsedValue,
@@ -30,19 +30,16 @@ struct TableRows {
     keys: IndexSet<JoinKey>,
 }
 
-/// For each tie of an order, whether its second loop goes first, unless the line does not ask.
-type Swaps = [Option<bool>; MAX_TIES];
-
 /// One order of one query.
 struct Variant<'q> {
     query: &'q JoinQuery,
-    swaps: Swaps,
+    choices: Choices,
     order: Order,
 }
 
 impl<'q> Variant<'q> {
-    fn new(query: &'q JoinQuery, swaps: Swaps) -> Self {
-        Self { query, swaps, order: Order::new(query, &swaps) }
+    fn new(query: &'q JoinQuery, choices: Choices) -> Self {
+        Self { query, choices, order: Order::new(query, &choices) }
     }
 }
 
@@ -53,7 +50,7 @@ struct Line<'a> {
     rule: usize,
     query: &'a JoinQuery,
     order: &'a Order,
-    swaps: Swaps,
+    choices: Choices,
     scalars: &'a Scalars<'a>,
     steps: Vec<Step>,
     /// The number of the head of each effect that creates an op.
@@ -62,23 +59,27 @@ struct Line<'a> {
 
 pub(super) fn lines(queries: &[JoinQuery], layout: Layout) -> OrderedRules {
     let mut rows = TableRows::default();
-    let mut line = |rule, &Variant { query, swaps, ref order }: &Variant<'_>| {
+    let mut line = |rule, &Variant { query, choices, ref order }: &Variant<'_>| {
         let (scalars, (steps, heads)) = (&Scalars::new(query, order), Default::default());
-        Line { rows: &mut rows, rule, query, order, swaps, scalars, steps, heads }.finish()
+        Line { rows: &mut rows, rule, query, order, choices, scalars, steps, heads }.finish()
     };
-    let mut variants = Vec::from_iter(queries.iter().map(|it| Variant::new(it, Swaps::default())));
+    let mut variants =
+        Vec::from_iter(queries.iter().map(|it| Variant::new(it, Choices::default())));
     let (mut rules, mut lines): (Vec<_>, Vec<_>) =
         variants.iter().enumerate().map(|(rule, variant)| line(rule, variant)).unzip();
     for tie in 0..MAX_TIES {
         for rule in rules_to_split(tie, &lines, &variants, layout) {
-            let mut swaps = variants[rule].swaps;
-            (variants[rule].swaps[tie], swaps[tie]) = (Some(false), Some(true));
+            variants[rule].choices[tie] = Some(0);
             lines[rule] = line(rule, &variants[rule]).1;
-            let swapped = Variant::new(variants[rule].query, swaps);
-            let (planned, steps) = line(rules.len(), &swapped);
-            rules.push(planned);
-            lines.push(steps);
-            variants.push(swapped);
+            let Variant { query, mut choices, .. } = variants[rule];
+            for way in 1..variants[rule].order.ties[tie].ways() {
+                choices[tie] = Some(way);
+                let variant = Variant::new(query, choices);
+                let (planned, steps) = line(rules.len(), &variant);
+                rules.push(planned);
+                lines.push(steps);
+                variants.push(variant);
+            }
         }
     }
     let mut words = 0;
@@ -101,7 +102,7 @@ pub(super) fn lines(queries: &[JoinQuery], layout: Layout) -> OrderedRules {
     OrderedRules { plan: Plan { tables, constants, ..Plan::default() }, lines }
 }
 
-/// The rules that get both orders of their tie with this number. A loop that another rule shares
+/// The rules that get all orders of their tie with this number. A loop that another rule shares
 /// without that tie runs in any case, so nothing is gained by avoiding it.
 fn rules_to_split(
     number: usize,
@@ -116,7 +117,9 @@ fn rules_to_split(
         let is_first = |step: &Step| matches!(step, Step::Each(each) if each.node == tie.node);
         let position = lines[rule].iter().position(is_first).expect("each node has its loop");
         let prefix = &lines[rule][..=position];
-        let agrees = |other: usize| tie_of(other) == Some(tie) || !lines[other].starts_with(prefix);
+        let agrees = |other: usize| {
+            variants[other].order.ties.contains(tie) || !lines[other].starts_with(prefix)
+        };
         layout == Layout::Independent
             || *shared.entry(prefix).or_insert_with(|| (0..lines.len()).all(agrees))
     };
@@ -179,10 +182,17 @@ impl Line<'_> {
 
     fn visit(&mut self, number: usize) {
         let (order, node) = (self.order, &self.order.nodes[number]);
-        let tie = order.ties.iter().zip(self.swaps).find(|(tie, _)| tie.node == number);
-        if let Some((tie, Some(is_swapped))) = tie {
-            let loops = tie.loops.each_ref().map(|it| self.loop_for(number, it));
-            self.require(Condition::Outnumbers(Box::new(loops), is_swapped));
+        let mut starts_from_new = false;
+        for (tie, way) in order.ties.iter().zip(self.choices).filter(|it| it.0.node == number) {
+            let Some(way) = way else { continue };
+            let loops: Box<[_]> = tie.loops.iter().map(|it| self.loop_for(number, it)).collect();
+            starts_from_new |= tie.is_by_age && way > 0;
+            self.require(match tie.is_by_age {
+                true => Condition::FewAreNew(loops, way > 0),
+                false => {
+                    Condition::Outnumbers(loops.try_into().expect("two loops tie by size"), way > 0)
+                }
+            });
         }
         if number > 0 {
             let each = self.loop_for(number, node);
@@ -215,6 +225,12 @@ impl Line<'_> {
             let shape = self.rows.shapes.insert_full(shape).0;
             self.require(Condition::Shape(number, shape));
         }
+        if starts_from_new {
+            self.require(Condition::MayBeNew(self.rule));
+        }
+        others.extend(
+            node.older_than.map(|(newer, or_same)| Condition::Older([number, newer], or_same)),
+        );
         let repeats = node.repeats.iter().map(|&[class, first]| Condition::SameClass(class, first));
         repeats.chain(others).for_each(|condition| self.require(condition));
     }

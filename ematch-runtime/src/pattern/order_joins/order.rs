@@ -6,11 +6,13 @@
 //!
 //! Where either of two loops would narrow the other, only the graph can tell which is better: that
 //! is a [`Tie`]. Taking the shorter of two probes for each partial match is what makes a search for
-//! triangles optimal in the worst case.
+//! triangles optimal in the worst case. A join of three or four scans also ties by age: if few of their
+//! nodes are new, each scan goes first in turn, and finds the matches whose newest node is its own.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 
 use super::equalities::leaders;
 use super::query::{Binding, JoinQuery};
@@ -18,8 +20,13 @@ use crate::egraph::{JoinKey, Kind, Side, path_to_operand};
 use crate::hash::{HashMap, IndexMap};
 use crate::pattern::plan::Class;
 
-/// Each tie may double a rule's code.
-pub(super) const MAX_TIES: usize = 3;
+/// Each tie multiplies a rule's code.
+pub(super) const MAX_TIES: usize = 4;
+/// So many scans tie by age. For two, one whole scan costs little more than finding its new nodes.
+const SCANS_BY_AGE: RangeInclusive<usize> = 3..=4;
+
+/// For each tie of an order, the number of its way to go on, unless the graph is not asked.
+pub(super) type Choices = [Option<usize>; MAX_TIES];
 
 /// What a node of the pattern stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,6 +49,8 @@ pub(super) struct OrderedNode {
     pub(super) probe: Option<(JoinKey, Vec<Class>)>,
     /// Which of the classes that it binds must be one that is bound before.
     pub(super) repeats: Vec<[Class; 2]>,
+    /// The node that must be newer, or may also be as new if this is `true`.
+    pub(super) older_than: Option<(usize, bool)>,
 }
 
 /// The nodes of a query in the order of their loops, and the class of each place.
@@ -56,8 +65,17 @@ pub(super) struct Order {
 pub(super) struct Tie {
     /// The number of its node.
     pub(super) node: usize,
-    /// The two loops, the one that is otherwise preferred first.
-    pub(super) loops: [OrderedNode; 2],
+    /// The loops, the one that is otherwise preferred first.
+    pub(super) loops: Vec<OrderedNode>,
+    /// Whether way 0 is the whole join, and way `n` starts from the new nodes of the `n`th loop.
+    /// Otherwise there are two loops, and the way is the number of the one that goes first.
+    pub(super) is_by_age: bool,
+}
+
+impl Tie {
+    pub(super) fn ways(&self) -> usize {
+        self.loops.len() + usize::from(self.is_by_age)
+    }
 }
 
 impl PartialEq for Tie {
@@ -65,7 +83,8 @@ impl PartialEq for Tie {
         let is_same = |(a, b): (&OrderedNode, &OrderedNode)| {
             (a.class, a.kind, &a.probe) == (b.class, b.kind, &b.probe)
         };
-        self.node == other.node && self.loops.iter().zip(&other.loops).all(is_same)
+        (self.node, self.loops.len()) == (other.node, other.loops.len())
+            && self.loops.iter().zip(&other.loops).all(is_same)
     }
 }
 
@@ -118,8 +137,8 @@ impl WrittenPattern {
     }
 
     fn add(&mut self, role: NodeRole, kind: Kind, class: Class, is_single: bool) -> usize {
-        let (probe, repeats) = Default::default();
-        self.nodes.push(OrderedNode { role, is_single, kind, class, probe, repeats });
+        let (probe, repeats, older_than) = Default::default();
+        self.nodes.push(OrderedNode { role, is_single, kind, class, probe, repeats, older_than });
         self.nodes.len() - 1
     }
 
@@ -193,6 +212,17 @@ impl WrittenPattern {
         best
     }
 
+    /// Whether the candidates are scans that are each joined to another, and all the ops that are left.
+    fn ties_by_age(&self, candidates: &[(usize, OrderedNode)], ops_left: usize) -> bool {
+        let is_joined = |&(one, ref node): &(usize, OrderedNode)| {
+            let mut others = candidates.iter().filter(|it| it.0 != one);
+            node.probe.is_none() && !node.is_single && others.any(|it| self.narrows(it.0, one))
+        };
+        SCANS_BY_AGE.contains(&ops_left)
+            && candidates.len() == ops_left
+            && candidates.iter().all(is_joined)
+    }
+
     /// The position of a candidate that ties with the first. Each has its number as written.
     fn rival(&self, candidates: &[(usize, OrderedNode)], bound: &Bound) -> Option<usize> {
         let is_direct = |it: &OrderedNode| it.probe.as_ref().is_some_and(|it| it.0.path.is_empty());
@@ -244,16 +274,15 @@ impl Order {
         self.nodes.iter().enumerate().find(has_children).map(|(_, node)| node.class)
     }
 
-    /// Where `swaps` has `Some(true)` for a tie, its second loop goes first.
-    pub(super) fn new(query: &JoinQuery, swaps: &[Option<bool>]) -> Self {
-        let pattern = WrittenPattern::new(query);
+    pub(super) fn new(query: &JoinQuery, choices: &Choices) -> Self {
+        let mut pattern = WrittenPattern::new(query);
         let mut numbers: Vec<Option<usize>> = vec![None; pattern.nodes.len()];
         let renumber = |numbers: &[Option<usize>], class| match class {
             Class::Of(node) => Some(Class::Of(numbers[node]?)),
             Class::Child(node, side) => Some(Class::Child(numbers[node]?, side)),
         };
         let mut bound = Bound::default();
-        let (mut nodes, mut ties) = (Vec::new(), Vec::new());
+        let (mut nodes, mut ties, mut has_tied_by_age) = (Vec::new(), Vec::new(), false);
         while nodes.len() < pattern.nodes.len() {
             let candidates = pattern.nodes.iter().enumerate().filter_map(|(index, node)| {
                 let is_top = node.class == Class::Of(index);
@@ -266,13 +295,30 @@ impl Order {
             });
             let mut candidates: Vec<_> = candidates.collect();
             candidates.sort_by_key(|(_, node)| node.rank());
-            let mut chosen = 0;
-            if ties.len() < MAX_TIES
-                && let Some(rival) = pattern.rival(&candidates, &bound)
+            // Records a tie among some candidates, and gives the way that it goes on.
+            let mut tie = |tied: &[usize], is_by_age| {
+                let way = choices.get(ties.len())?.unwrap_or(0);
+                let loops = tied.iter().map(|&it| candidates[it].1.clone()).collect();
+                ties.push(Tie { node: nodes.len(), loops, is_by_age });
+                Some(way)
+            };
+            let left = pattern.nodes.iter().zip(&numbers).filter(|it| it.1.is_none());
+            let ops_left = left.filter(|it| it.0.role != NodeRole::Pair).count();
+            let by_age = pattern.ties_by_age(&candidates, ops_left) && !has_tied_by_age;
+            has_tied_by_age |= by_age;
+            let newest =
+                by_age.then(|| tie(&Vec::from_iter(0..ops_left), true)?.checked_sub(1)).flatten();
+            let by_size = || {
+                pattern
+                    .rival(&candidates, &bound)
+                    .filter(|&rival| tie(&[0, rival], false) == Some(1))
+            };
+            let chosen = newest.or_else(by_size).unwrap_or(0);
+            for (position, &(other, _)) in
+                candidates.iter().enumerate().filter(|_| newest.is_some())
             {
-                chosen = if swaps.get(ties.len()) == Some(&Some(true)) { rival } else { 0 };
-                let loops = [0, rival].map(|it| candidates[it].1.clone());
-                ties.push(Tie { node: nodes.len(), loops });
+                // Of several newest nodes, the first counts.
+                pattern.nodes[other].older_than = Some((nodes.len(), position > chosen));
             }
             let (index, mut node) = candidates.swap_remove(chosen);
             numbers[index] = Some(nodes.len());

@@ -17,6 +17,7 @@ pub use tables::{
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Branch, Trie};
+use crate::egraph::Kind;
 use crate::ir::Attribute;
 
 /// The most nodes of a planned pattern, hidden nodes included. Larger patterns stay with the
@@ -38,24 +39,32 @@ pub struct Plan {
     pub steps: Trie<Step>,
 }
 
+/// Where a loop finds its nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum NodeSource {
+    /// In a class that is bound.
+    Class(Class),
+    /// In the pair nodes of an op that is yet to be bound.
+    Pairs,
+}
+
 impl Plan {
-    /// The classes of the loops at any depth below a step, if the first `bound` nodes give them all.
-    /// Their stamps then tell ahead whether those loops can make a match new.
-    pub fn classes_below(&self, branch: Branch, bound: usize) -> Option<BTreeSet<Class>> {
-        let mut classes = BTreeSet::new();
+    /// Where the loops at any depth below a step find their nodes, if the first `bound` nodes give all
+    /// those classes. Their stamps then tell ahead whether the loops can make a match new.
+    pub fn sources_below(&self, branch: Branch, bound: usize) -> Option<BTreeSet<NodeSource>> {
+        let mut sources = BTreeSet::new();
         for (next, step) in self.steps.below(branch) {
-            match *step {
-                Step::Each(Loop { class: Class::Child(node, _) | Class::Of(node), .. })
-                    if node >= bound =>
-                {
-                    return None;
-                }
-                Step::Each(Loop { class, .. }) => _ = classes.insert(class),
-                _ => {}
+            if let &Step::Each(Loop { class, kind, .. }) = step {
+                let (Class::Child(node, _) | Class::Of(node)) = class;
+                sources.insert(match kind {
+                    _ if node < bound => NodeSource::Class(class),
+                    Kind::PAIR => NodeSource::Pairs,
+                    _ => return None,
+                });
             }
-            classes.extend(self.classes_below(next, bound)?);
+            sources.extend(self.sources_below(next, bound)?);
         }
-        Some(classes)
+        Some(sources)
     }
 
     /// A class that a node must have as a child of its own to be found by a loop in a class.

@@ -27,7 +27,9 @@ impl Meanings<'_> {
             Step::Apply(_)
             | Step::CallNative { .. }
             | Step::CallRewriter { .. }
-            | Step::If(Condition::IsNew(_) | Condition::Call { .. }) => return None,
+            | Step::If(Condition::IsNew(_) | Condition::MayBeNew(_) | Condition::Call { .. }) => {
+                return None;
+            }
             Step::Each(each) => self.of_loop(each),
             Step::If(Condition::Outnumbers(loops, wanted)) => {
                 format!(
@@ -35,11 +37,19 @@ impl Meanings<'_> {
                     loops.each_ref().map(|it| self.of_loop(it))
                 )
             }
+            Step::If(Condition::FewAreNew(loops, wanted)) => {
+                format!(
+                    "few {:?} {wanted}",
+                    Vec::from_iter(loops.iter().map(|it| self.of_loop(it)))
+                )
+            }
             &Step::If(Condition::Shape(_, shape)) => self.of_shape(shape),
             &Step::If(Condition::Same(left, right)) => {
                 format!("same {} {}", self.of_term(left), self.of_term(right))
             }
-            Step::Root(..) | Step::If(Condition::IsResult(..) | Condition::SameClass(..)) => {
+            Step::Root(..)
+            | Step::If(Condition::IsResult(..) | Condition::SameClass(..) | Condition::Older(..)) =>
+            {
                 format!("{step:?}")
             }
         })

@@ -111,6 +111,13 @@ pub enum Condition {
     /// The first loop would visit far more nodes than the second, or would not if this is `false`.
     /// It chooses between two orders of one rule's loops. Either both have a probe, or neither.
     Outnumbers(Box<[Loop; 2]>, bool),
+    /// The match is old so far and few nodes of these loops are new, or not so if this is `false`. It
+    /// chooses between a whole join and one join for each loop, which starts from its new nodes.
+    FewAreNew(Box<[Loop]>, bool),
+    /// The nodes so far, or some pair node, make a match new to the planned rule with this number.
+    MayBeNew(usize),
+    /// The first node has an earlier stamp than the second, or the same if this is `true`.
+    Older([usize; 2], bool),
     /// Two ids are equal.
     Same(Term, Term),
     /// The planned rule with this number has not seen the match before. It spares the calls after it.

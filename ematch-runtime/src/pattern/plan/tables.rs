@@ -210,9 +210,16 @@ pub struct PatternNode {
 }
 
 impl PlannedRule {
-    /// Whether some of its nodes do not lie under its root.
-    pub fn has_several_roots(&self) -> bool {
-        self.nodes.iter().any(|node| node.parent.is_none())
+    /// For each of its other nodes, how many lie between that and the root, if it is under the root.
+    pub fn levels(&self) -> Vec<Option<usize>> {
+        let mut levels: Vec<Option<usize>> = Vec::with_capacity(self.nodes.len());
+        for node in self.nodes.iter() {
+            levels.push(node.parent.and_then(|(parent, _)| match parent.checked_sub(1) {
+                Some(above) => Some(levels[above]? + 1),
+                None => Some(0),
+            }));
+        }
+        levels
     }
 }
 

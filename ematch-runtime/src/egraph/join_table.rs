@@ -1,0 +1,154 @@
+//! A hash table from some classes to the nodes that have them.
+
+use std::ops::Range;
+
+use super::{Array, ClassId, Entry, Stamp};
+
+/// So many slots of a table share a word of its filter.
+const SLOTS_PER_WORD: usize = 8;
+/// A table that has grown is given up once it has this many entries for each that is in use.
+const ENTRIES_PER_ROW: usize = 4;
+
+/// Some nodes of one kind, grouped by a key.
+pub struct JoinTable {
+    /// An open-addressed table. It starts at most half full, and may grow to three quarters.
+    slots: Array<Run>,
+    /// A Bloom filter: a word for some slots, with three bits for each key that belongs there. Most
+    /// probes find nothing, and this tells them so without a walk through the slots.
+    filter: Array<u64>,
+    entries: Array<Entry>,
+    newest: Stamp,
+    /// How many slots and entries are in use.
+    keys: usize,
+    pub(super) rows: usize,
+}
+
+/// A key, and where its entries are. A free slot has none.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    key: u64,
+    start: u32,
+    len: u32,
+}
+
+impl Run {
+    #[inline(always)]
+    fn positions(self) -> Range<usize> {
+        self.start as usize..self.start as usize + self.len as usize
+    }
+}
+
+impl JoinTable {
+    /// Each row is a key and a position in `group`. They come in order of position, and may repeat.
+    pub(super) fn new(mut rows: Array<(u64, u32)>, group: &[Entry]) -> Self {
+        let slots = Array::filled(Run::default(), (rows.len() * 2).next_power_of_two());
+        let filter = Array::filled(0, slots.len().div_ceil(SLOTS_PER_WORD));
+        let newest = group.iter().map(Entry::stamp).max().unwrap_or(0);
+        let mut table = Self { filter, slots, entries: Array::default(), newest, keys: 0, rows: 0 };
+        // For now `start` is the last row of a run, and each row's key gives way to its slot.
+        rows.retain_mut(|(key, row)| {
+            let slot = table.claim(*key);
+            let Run { start, len, .. } = table.slots[slot];
+            let is_new = len == 0 || start != *row;
+            table.slots[slot] = Run { key: *key, start: *row, len: len + u32::from(is_new) };
+            *key = slot as u64;
+            is_new
+        });
+        let mut end = 0;
+        for run in table.slots.iter_mut() {
+            end += run.len;
+            run.start = end;
+            table.keys += usize::from(run.len > 0);
+        }
+        table.rows = rows.len();
+        table.entries.resize(rows.len(), Entry::BLANK);
+        for &(slot, row) in rows.iter().rev() {
+            let run = &mut table.slots[slot as usize];
+            run.start -= 1;
+            table.entries[run.start as usize] = group[row as usize];
+        }
+        table
+    }
+
+    /// Takes in more nodes, each with its key, and says whether there was room. A run that gains some
+    /// moves to the end, and keeps its order.
+    pub(super) fn extend(&mut self, mut rows: Vec<(u64, Entry)>) -> bool {
+        if 4 * (self.keys + rows.len()) > 3 * self.slots.len()
+            || self.entries.len() > ENTRIES_PER_ROW * self.rows
+        {
+            return false;
+        }
+        rows.sort_unstable_by_key(|&(key, _)| key);
+        for arrivals in rows.chunk_by(|a, b| a.0 == b.0) {
+            let (key, start) = (arrivals[0].0, self.entries.len());
+            let slot = self.claim(key);
+            let old = self.slots[slot];
+            self.entries.resize(start + old.len as usize, Entry::BLANK);
+            self.entries.copy_within(old.positions(), start);
+            self.entries.extend(arrivals.iter().map(|&(_, node)| node));
+            self.entries[start..].sort_by_key(|it| it.node);
+            self.slots[slot] =
+                Run { key, start: start as u32, len: old.len + arrivals.len() as u32 };
+            self.keys += usize::from(old.len == 0);
+        }
+        self.rows += rows.len();
+        self.newest = rows.iter().fold(self.newest, |newest, (_, it)| newest.max(it.stamp()));
+        true
+    }
+
+    /// The slot for a key, which the filter then admits.
+    #[inline(always)]
+    fn claim(&mut self, key: u64) -> usize {
+        let (home, bits) = self.hash(key);
+        self.filter[home / SLOTS_PER_WORD] |= bits;
+        self.slot_of(key, home)
+    }
+
+    /// The slot at which the search for a key starts, and the key's bits in the filter.
+    #[inline(always)]
+    fn hash(&self, key: u64) -> (usize, u64) {
+        let product = u128::from(key) * 0x9e37_79b9_7f4a_7c15;
+        let hash = (product >> 64) as u64 ^ product as u64;
+        let bit = |shift: u32| 1 << ((hash >> shift) % 64);
+        ((hash >> 32) as usize & (self.slots.len() - 1), bit(0) | bit(8) | bit(16))
+    }
+
+    #[inline(always)]
+    fn slot_of(&self, key: u64, mut slot: usize) -> usize {
+        loop {
+            slot &= self.slots.len() - 1;
+            if (self.slots[slot].len == 0) | (self.slots[slot].key == key) {
+                return slot;
+            }
+            slot += 1;
+        }
+    }
+
+    /// The latest stamp of its nodes.
+    pub fn newest(&self) -> Stamp {
+        self.newest
+    }
+
+    /// The nodes that may have the classes with this [`digest`] by the table's key.
+    #[inline(always)]
+    pub fn get(&self, wanted: [ClassId; 2]) -> &[Entry] {
+        let (home, bits) = self.hash(pack(wanted));
+        if self.filter[home / SLOTS_PER_WORD] & bits != bits {
+            return &[];
+        }
+        &self.entries[self.slots[self.slot_of(pack(wanted), home)].positions()]
+    }
+}
+
+/// The classes of a key in two ids: the first, and a hash of the others.
+#[inline(always)]
+pub fn digest(classes: impl IntoIterator<Item = ClassId>) -> [ClassId; 2] {
+    let mut classes = classes.into_iter();
+    let first = classes.next().unwrap_or(ClassId::NONE);
+    [first, ClassId(classes.fold(0, |hash, it| hash.wrapping_mul(0x9e37_78c1).wrapping_add(it.0)))]
+}
+
+#[inline]
+pub(super) fn pack([left, right]: [ClassId; 2]) -> u64 {
+    u64::from(left.0) << 32 | u64::from(right.0)
+}

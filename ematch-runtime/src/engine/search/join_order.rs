@@ -1,0 +1,80 @@
+//! Choosing among the orders of a rule's loops, by the sizes that the graph has.
+//!
+//! A plan asks once for each order, so an answer depends on the snapshot alone. Any answer finds the
+//! same matches.
+
+use super::Search;
+use super::steps::LONG_SCAN;
+use crate::ablation::Technique;
+use crate::egraph::{ClassId, Entry, Kind, SMALL_GROUP, Stamp};
+
+/// A join starts from the second of two loops if the first is this many times as long.
+const SKEW: usize = 4;
+
+#[inline(always)]
+fn is_skewed(first: usize, second: impl FnOnce() -> usize) -> bool {
+    first >= SMALL_GROUP && first > second() * SKEW && Technique::Joins.is_on()
+}
+
+impl Search<'_> {
+    /// Whether a join is better off scanning the second group of nodes and probing the first. `newest`
+    /// is the latest stamp of the nodes so far.
+    #[inline(always)]
+    pub fn outnumbers(&self, groups: [(ClassId, Kind); 2], newest: Stamp) -> bool {
+        self.groups.is_large(groups[0].0) && self.group_outnumbers(groups, newest)
+    }
+
+    /// If only one of the classes has just changed, a scan of that visits its new nodes alone, and the
+    /// table of the other is at hand.
+    #[inline(never)]
+    fn group_outnumbers(&self, groups: [(ClassId, Kind); 2], newest: Stamp) -> bool {
+        let now = self.index.stamp();
+        let [first, second] = groups.map(|(class, kind)| self.groups.members_of_kind(class, kind));
+        match groups.map(|(class, _)| self.groups.newest(class).max(newest) == now) {
+            [true, false] => is_skewed(self.new_in(first), || second.len()),
+            [false, true] => {
+                Technique::Joins.is_on() && !is_skewed(self.new_in(second), || first.len())
+            }
+            _ => is_skewed(first.len(), || second.len()),
+        }
+    }
+
+    /// Whether the first probe finds far more nodes than the second. Each is a key, a class or
+    /// [`ClassId::NONE`] for the whole graph, and what is wanted.
+    #[inline(always)]
+    pub fn probe_outnumbers(&mut self, probes: [(usize, ClassId, [ClassId; 2]); 2]) -> bool {
+        let class = probes[0].1;
+        (class == ClassId::NONE || self.groups.is_large(class)) && self.run_outnumbers(probes)
+    }
+
+    #[inline(never)]
+    fn run_outnumbers(&mut self, [first, second]: [(usize, ClassId, [ClassId; 2]); 2]) -> bool {
+        let mut size = |(key, class, wanted)| match self.table(key, class) {
+            Some(found) => found.table.get(wanted).len(),
+            None => self.groups.members_of_kind(class, self.inputs.tables.keys[key].kind).len(),
+        };
+        is_skewed(size(first), || size(second))
+    }
+
+    /// Whether a join of some groups is better off starting from the new nodes of each in turn.
+    #[inline(always)]
+    pub fn few_are_new(&self, groups: &[(ClassId, Kind)], newest: Stamp) -> bool {
+        self.groups.is_large(groups[0].0)
+            && newest.max(self.newest_pair()) < self.index.stamp()
+            && self.have_few_new(groups)
+    }
+
+    #[inline(never)]
+    fn have_few_new(&self, groups: &[(ClassId, Kind)]) -> bool {
+        let groups = groups.iter().map(|&(class, kind)| self.groups.members_of_kind(class, kind));
+        let least = groups.clone().map(<[_]>::len).min().unwrap_or(0);
+        least >= LONG_SCAN
+            && groups.map(|it| self.new_in(it)).sum::<usize>() < least
+            && Technique::SemiNaive.is_on()
+    }
+
+    /// About how many nodes of a group this snapshot is the first to show. Most are the youngest.
+    fn new_in(&self, group: &[Entry]) -> usize {
+        group.len() - group.partition_point(|it| it.stamp() < self.index.stamp())
+    }
+}

@@ -1,0 +1,117 @@
+//! Relations that grow and merge from step to step. A session keeps its snapshot and its tables, and
+//! searches only for new matches, yet each step does what a fresh search does.
+
+use ematch::{EGraph, Id, Module, Optimizer, Patterns, Rules, Source, Term};
+use rand::rngs::SmallRng;
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+
+ematch::patterns! {
+    struct T;
+    language t { n { value: i64 }; edge(a, b); row(a, b, c); seen(a); both(a, b); all(a, b, c); hit(..); }
+
+    triangle: all(edge(a, b), edge(b, c), edge(c, a)) => hit(a, b, c);
+    wide_triangle: all(row(a, p, b), row(b, p, c), row(c, p, a)) => hit(a, b, c, p);
+    nested: both(edge(a, b), both(edge(b, c), row(c, _, a))) => hit(c, b, a, a, a);
+    step: both(edge(a, b), seen(a)) => hit(a, b);
+    wide_step: both(seen(c), row(a, b, c)) => hit(a, b, c, c, c, c);
+    pattern apart {
+        let first = seen(a);
+        let _second = row(a, b, c);
+        let _third = edge(c, b);
+        rewrite first { union hit(), hit(a, b, c, a, b, c, a); }
+    }
+}
+
+fn loaded() -> Patterns {
+    let text = Source::new("t.mlir", T.to_pdl().unwrap());
+    Patterns::from_module(&Module::parse_with(text, &T.dialects()).unwrap()).unwrap()
+}
+
+/// Low numbers are hubs.
+fn vertex(rng: &mut SmallRng) -> Term {
+    let bound = *[2, 40, 40].choose(rng).unwrap();
+    T::n(rng.random_range(0..bound))
+}
+
+/// A fact, and the number of its relation.
+fn fact(rng: &mut SmallRng) -> (Term, usize) {
+    match rng.random_range(0..12) {
+        0..5 => (T::edge(vertex(rng), vertex(rng)), 0),
+        5..10 => (T::row(vertex(rng), T::n(rng.random_range(0..2)), vertex(rng)), 1),
+        _ => (T::seen(vertex(rng)), 2),
+    }
+}
+
+/// A graph with a class for each relation, and the roots that join them.
+fn relations(rng: &mut SmallRng) -> (EGraph, [Id; 3]) {
+    let mut graph = EGraph::new(&T);
+    let classes @ [edges, rows, seen] = [-1, -2, -3].map(|it| graph.add(T::n(it)).unwrap());
+    for (term, relation) in (0..400).map(|_| fact(rng)) {
+        let class = graph.add(term).unwrap();
+        graph.union(classes[relation], class).unwrap();
+    }
+    let nested = T::both(edges, T::both(edges, rows));
+    for root in [
+        T::all(edges, edges, edges),
+        T::all(rows, rows, rows),
+        nested,
+        T::both(edges, seen),
+        T::both(seen, rows),
+    ] {
+        graph.add(root).unwrap();
+    }
+    (graph, classes)
+}
+
+#[test]
+fn each_step_does_what_a_fresh_search_does() {
+    for (seed, rules) in (0..).zip([&T as &dyn Rules, &loaded()].repeat(2)) {
+        let rng = &mut SmallRng::seed_from_u64(seed);
+        let (mut graph, classes) = relations(rng);
+        let optimizer = Optimizer::new(rules).max_iterations(100);
+        let mut session = graph.session(&optimizer);
+        for step in 0..25 {
+            let mut fresh = EGraph::clone(&session);
+            fresh.saturate(&Optimizer::new(rules).max_iterations(1)).unwrap();
+            session.step().unwrap();
+            let size = |graph: &EGraph| (graph.class_count(), graph.node_count());
+            assert_eq!(size(&session), size(&fresh), "seed {seed}, step {step}");
+
+            for _ in 0..rng.random_range(1..8) {
+                let (term, relation) = fact(rng);
+                let class = session.add(term).unwrap();
+                session.union(classes[relation], class).unwrap();
+            }
+            if rng.random_bool(0.15) {
+                let [a, b] = [(); 2].map(|()| session.add(T::n(rng.random_range(2..40))).unwrap());
+                session.union(a, b).unwrap();
+            }
+        }
+    }
+}
+
+#[test]
+fn a_new_triangle_is_matched_once_in_each_rotation() {
+    const SIZE: i64 = 30;
+    let edge = |a, b| T::edge(T::n(a), T::n(b));
+    for rules in [&T as &dyn Rules, &loaded()] {
+        let mut graph = EGraph::new(&T);
+        let edges = graph.add(edge(0, 1)).unwrap();
+        for (a, b) in (0..SIZE).flat_map(|a| (a + 1..SIZE).map(move |b| (a, b))) {
+            let class = graph.add(edge(a, b)).unwrap();
+            graph.union(edges, class).unwrap();
+        }
+        graph.add(T::all(edges, edges, edges)).unwrap();
+        let optimizer = Optimizer::new(rules).enable("triangle").count_rules(true);
+        let mut session = graph.session(&optimizer);
+        session.step().unwrap();
+        // One triangle has one new edge, one has two, and one has three.
+        for (a, b) in [(2, 0), (5, 100), (100, 4), (101, 102), (102, 103), (103, 101)] {
+            let class = session.add(edge(a, b)).unwrap();
+            session.union(edges, class).unwrap();
+        }
+        session.step().unwrap();
+        assert_eq!(session.report().rules()[0].matches(), 3 * 3);
+    }
+}
