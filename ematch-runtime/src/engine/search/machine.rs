@@ -92,6 +92,10 @@ impl<'a> PlanMachine<'_, 'a> {
                 PlanCode::SameClass { classes: [a, b], end } => {
                     (self.class(*a) == self.class(*b), *end)
                 }
+                PlanCode::Choice { class, if_small, condition, end } => {
+                    let is_large = search.groups.is_large(self.class(*class));
+                    (if is_large { self.holds(search, condition, newest) } else { *if_small }, *end)
+                }
                 PlanCode::Other { condition, end } => (self.holds(search, condition, newest), *end),
                 PlanCode::Apply { rule, apply } => {
                     if search.is_new(*rule as usize, newest) {

@@ -41,15 +41,57 @@ impl ClassRegister {
 
 #[derive(Debug)]
 pub(super) enum PlanCode {
-    Each { class: ClassRegister, bit: u64, each: Box<Each>, end: u32 },
-    EachGlobally { class: ClassRegister, each: Box<Each>, end: u32 },
-    Pair { class: ClassRegister, node: u8, end: u32 },
-    Shape { node: u8, shape: u32, end: u32 },
-    SameClass { classes: [ClassRegister; 2], end: u32 },
-    Other { condition: Box<Condition>, end: u32 },
-    Apply { rule: u32, apply: Box<Apply> },
-    CallNative { rule: u32, nodes: u8, site: u32, arguments: Box<[Argument]> },
-    CallRewriter { rule: u32, nodes: u8, inputs: Box<[Argument]> },
+    Each {
+        class: ClassRegister,
+        bit: u64,
+        each: Box<Each>,
+        end: u32,
+    },
+    EachGlobally {
+        class: ClassRegister,
+        each: Box<Each>,
+        end: u32,
+    },
+    Pair {
+        class: ClassRegister,
+        node: u8,
+        end: u32,
+    },
+    Shape {
+        node: u8,
+        shape: u32,
+        end: u32,
+    },
+    SameClass {
+        classes: [ClassRegister; 2],
+        end: u32,
+    },
+    /// A choice among orders, which gives `if_small` unless the class of its first loop is large.
+    Choice {
+        class: ClassRegister,
+        if_small: bool,
+        condition: Box<Condition>,
+        end: u32,
+    },
+    Other {
+        condition: Box<Condition>,
+        end: u32,
+    },
+    Apply {
+        rule: u32,
+        apply: Box<Apply>,
+    },
+    CallNative {
+        rule: u32,
+        nodes: u8,
+        site: u32,
+        arguments: Box<[Argument]>,
+    },
+    CallRewriter {
+        rule: u32,
+        nodes: u8,
+        inputs: Box<[Argument]>,
+    },
 }
 
 #[derive(Debug)]
@@ -170,6 +212,7 @@ impl PlanProgram {
                 | PlanCode::Pair { end, .. }
                 | PlanCode::Shape { end, .. }
                 | PlanCode::SameClass { end, .. }
+                | PlanCode::Choice { end, .. }
                 | PlanCode::Other { end, .. } => *end = after,
                 PlanCode::Apply { .. }
                 | PlanCode::CallNative { .. }
@@ -203,7 +246,17 @@ impl PlanProgram {
         if let Condition::Call { outputs, .. } = condition {
             self.outputs = self.outputs.max(outputs.end);
         }
+        let choice = |first: &Loop, wanted: bool| PlanCode::Choice {
+            class: ClassRegister::of(first.class),
+            if_small: !wanted,
+            condition: Box::new(condition.clone()),
+            end: 0,
+        };
         match *condition {
+            Condition::Outnumbers(ref loops, wanted) if !loops[0].is_global() => {
+                choice(&loops[0], wanted)
+            }
+            Condition::FewAreNew(ref loops, wanted) => choice(&loops[0], wanted),
             Condition::Shape(node, shape) => {
                 PlanCode::Shape { node: node as u8, shape: shape as u32, end: 0 }
             }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::order::{Choices, MAX_TIES, NodeRole, Order, OrderedNode};
+use super::order::{Choices, MAX_TIES, NodeRole, Order, OrderedNode, TieKind};
 use super::preparation::Needs;
 use super::query::{
     Binding, Effect, Input, JoinQuery, OpToCreate, QueryCall, RightSide, Scalar, UsedValue,
@@ -186,8 +186,8 @@ impl Line<'_> {
         for (tie, way) in order.ties.iter().zip(self.choices).filter(|it| it.0.node == number) {
             let Some(way) = way else { continue };
             let loops: Box<[_]> = tie.loops.iter().map(|it| self.loop_for(number, it)).collect();
-            starts_from_new |= tie.is_by_age && way > 0;
-            self.require(match tie.is_by_age {
+            starts_from_new |= tie.kind == TieKind::ByAge && way > 0;
+            self.require(match tie.kind == TieKind::ByAge {
                 true => Condition::FewAreNew(loops, way > 0),
                 false => {
                     Condition::Outnumbers(loops.try_into().expect("two loops tie by size"), way > 0)

@@ -20,8 +20,10 @@ use crate::egraph::{JoinKey, Kind, Side, path_to_operand};
 use crate::hash::{HashMap, IndexMap};
 use crate::pattern::plan::Class;
 
-/// Each tie multiplies a rule's code.
-pub(super) const MAX_TIES: usize = 4;
+/// Each tie multiplies a rule's code, so an order has at most these.
+const ALLOWED_TIES: [TieKind; 4] =
+    [TieKind::Scans, TieKind::ByAge, TieKind::Probes, TieKind::Probes];
+pub(super) const MAX_TIES: usize = ALLOWED_TIES.len();
 /// So many scans tie by age. For two, one whole scan costs little more than finding its new nodes.
 const SCANS_BY_AGE: RangeInclusive<usize> = 3..=4;
 
@@ -67,14 +69,21 @@ pub(super) struct Tie {
     pub(super) node: usize,
     /// The loops, the one that is otherwise preferred first.
     pub(super) loops: Vec<OrderedNode>,
-    /// Whether way 0 is the whole join, and way `n` starts from the new nodes of the `n`th loop.
-    /// Otherwise there are two loops, and the way is the number of the one that goes first.
-    pub(super) is_by_age: bool,
+    pub(super) kind: TieKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum TieKind {
+    /// Two scans, or two probes. The way is the number of the one that goes first.
+    Scans,
+    Probes,
+    /// Way 0 is the whole join, and way `n` starts from the new nodes of the `n`th loop.
+    ByAge,
 }
 
 impl Tie {
     pub(super) fn ways(&self) -> usize {
-        self.loops.len() + usize::from(self.is_by_age)
+        self.loops.len() + usize::from(self.kind == TieKind::ByAge)
     }
 }
 
@@ -87,6 +96,9 @@ impl PartialEq for Tie {
             && self.loops.iter().zip(&other.loops).all(is_same)
     }
 }
+
+/// A node that can be visited next, and its number as written.
+type Candidate = (usize, OrderedNode);
 
 /// The class that each variable has been bound to.
 type Bound = HashMap<Class, Class>;
@@ -212,31 +224,34 @@ impl WrittenPattern {
         best
     }
 
+    /// Whether two ops have an operand in common that is not bound yet.
+    fn are_joined(&self, ops: [usize; 2], bound: &Bound) -> bool {
+        let [left, right] = ops.map(|op| self.variable_operands(op));
+        left.iter()
+            .any(|(_, it)| !bound.contains_key(it) && right.iter().any(|other| other.1 == *it))
+    }
+
     /// Whether the candidates are scans that are each joined to another, and all the ops that are left.
-    fn ties_by_age(&self, candidates: &[(usize, OrderedNode)], ops_left: usize) -> bool {
-        let is_joined = |&(one, ref node): &(usize, OrderedNode)| {
+    fn ties_by_age(&self, candidates: &[Candidate], ops_left: usize, bound: &Bound) -> bool {
+        let is_joined_scan = |&(one, ref node): &Candidate| {
             let mut others = candidates.iter().filter(|it| it.0 != one);
-            node.probe.is_none() && !node.is_single && others.any(|it| self.narrows(it.0, one))
+            node.probe.is_none()
+                && !node.is_single
+                && others.any(|it| self.are_joined([one, it.0], bound))
         };
         SCANS_BY_AGE.contains(&ops_left)
             && candidates.len() == ops_left
-            && candidates.iter().all(is_joined)
+            && candidates.iter().all(is_joined_scan)
     }
 
-    /// The position of a candidate that ties with the first. Each has its number as written.
-    fn rival(&self, candidates: &[(usize, OrderedNode)], bound: &Bound) -> Option<usize> {
+    /// The position of a candidate that ties with the first by size.
+    fn rival(&self, candidates: &[Candidate], bound: &Bound) -> Option<usize> {
         let is_direct = |it: &OrderedNode| it.probe.as_ref().is_some_and(|it| it.0.path.is_empty());
-        let open_variables = |op| {
-            let variables = self.variable_operands(op).into_iter().map(|(_, it)| it);
-            Vec::from_iter(variables.filter(|it| !bound.contains_key(it)))
-        };
         let (first, preferred) = candidates.first().filter(|it| it.0 > 0 && !it.1.is_single)?;
-        let ties = |(other, node): &(usize, OrderedNode)| match preferred.probe {
+        let ties = |(other, node): &Candidate| match preferred.probe {
             None => self.narrows(*other, *first),
             Some(_) => {
-                is_direct(preferred)
-                    && is_direct(node)
-                    && open_variables(*first).iter().any(|it| open_variables(*other).contains(it))
+                is_direct(preferred) && is_direct(node) && self.are_joined([*first, *other], bound)
             }
         };
         Some(1 + candidates[1..].iter().position(ties)?)
@@ -282,7 +297,7 @@ impl Order {
             Class::Child(node, side) => Some(Class::Child(numbers[node]?, side)),
         };
         let mut bound = Bound::default();
-        let (mut nodes, mut ties, mut has_tied_by_age) = (Vec::new(), Vec::new(), false);
+        let (mut nodes, mut ties, mut allowed) = (Vec::new(), Vec::new(), Vec::from(ALLOWED_TIES));
         while nodes.len() < pattern.nodes.len() {
             let candidates = pattern.nodes.iter().enumerate().filter_map(|(index, node)| {
                 let is_top = node.class == Class::Of(index);
@@ -295,30 +310,28 @@ impl Order {
             });
             let mut candidates: Vec<_> = candidates.collect();
             candidates.sort_by_key(|(_, node)| node.rank());
-            // Records a tie among some candidates, and gives the way that it goes on.
-            let mut tie = |tied: &[usize], is_by_age| {
-                let way = choices.get(ties.len())?.unwrap_or(0);
-                let loops = tied.iter().map(|&it| candidates[it].1.clone()).collect();
-                ties.push(Tie { node: nodes.len(), loops, is_by_age });
-                Some(way)
-            };
             let left = pattern.nodes.iter().zip(&numbers).filter(|it| it.1.is_none());
             let ops_left = left.filter(|it| it.0.role != NodeRole::Pair).count();
-            let by_age = pattern.ties_by_age(&candidates, ops_left) && !has_tied_by_age;
-            has_tied_by_age |= by_age;
-            let newest =
-                by_age.then(|| tie(&Vec::from_iter(0..ops_left), true)?.checked_sub(1)).flatten();
-            let by_size = || {
-                pattern
-                    .rival(&candidates, &bound)
-                    .filter(|&rival| tie(&[0, rival], false) == Some(1))
+            // Records a tie among some candidates if it is allowed, and gives the way that it goes on.
+            let mut tie = |kind, tied: &[usize]| {
+                allowed.swap_remove(allowed.iter().position(|&it| it == kind)?);
+                let loops = tied.iter().map(|&it| candidates[it].1.clone()).collect();
+                ties.push(Tie { node: nodes.len(), loops, kind });
+                choices[ties.len() - 1]
             };
-            let chosen = newest.or_else(by_size).unwrap_or(0);
-            for (position, &(other, _)) in
-                candidates.iter().enumerate().filter(|_| newest.is_some())
+            let mut chosen = 0;
+            if pattern.ties_by_age(&candidates, ops_left, &bound)
+                && let Some(way @ 1..) = tie(TieKind::ByAge, &Vec::from_iter(0..ops_left))
             {
-                // Of several newest nodes, the first counts.
-                pattern.nodes[other].older_than = Some((nodes.len(), position > chosen));
+                chosen = way - 1;
+                for (position, &(other, _)) in candidates.iter().enumerate() {
+                    // Of several newest nodes, the first counts.
+                    pattern.nodes[other].older_than = Some((nodes.len(), position > chosen));
+                }
+            } else if let Some(rival) = pattern.rival(&candidates, &bound) {
+                let kind =
+                    if candidates[0].1.probe.is_some() { TieKind::Probes } else { TieKind::Scans };
+                chosen = if tie(kind, &[0, rival]) == Some(1) { rival } else { 0 };
             }
             let (index, mut node) = candidates.swap_remove(chosen);
             numbers[index] = Some(nodes.len());

@@ -62,7 +62,11 @@ impl Plan {
                     _ => return None,
                 });
             }
-            sources.extend(self.sources_below(next, bound)?);
+            match step {
+                // No op below this step is newer than the last one above it.
+                Step::If(Condition::MayBeNew(_)) => _ = sources.insert(NodeSource::Pairs),
+                _ => sources.extend(self.sources_below(next, bound)?),
+            }
         }
         Some(sources)
     }
