@@ -17,8 +17,8 @@ use crate::optimizer::Optimizer;
 use crate::pattern::pdl::{self, Operation, Replacement, Statement};
 use crate::pattern::{Call, Kind, Spanned, Var, pipeline};
 use crate::rules::{
-    AnyAnalysis, Context, Dependence, Id, Item, Native, NativeKind, OpSignature, Part, RuleInfo,
-    Sexp, SexpPattern, Term, Vocabulary,
+    AnyAnalysis, CLOSURE_PREFIX, Context, Dependence, Id, Item, Native, NativeKind, OpSignature,
+    Part, RuleInfo, Sexp, SexpPattern, Term, Vocabulary,
 };
 
 type Condition = dyn Fn(&Context<'_>, &Match) -> Result<bool, Error> + Send + Sync;
@@ -274,10 +274,8 @@ impl Rewrite {
     }
 }
 
-const NATIVE_PREFIX: &str = "closure#";
-
 fn native_name(rule: usize) -> Name {
-    format!("{NATIVE_PREFIX}{rule}").into()
+    format!("{CLOSURE_PREFIX}{rule}").into()
 }
 
 /// Appends the statements of one rule to its pattern.
@@ -423,7 +421,7 @@ impl Part for RewritesPart {
     }
 
     fn native(&self, kind: NativeKind, name: &str) -> Option<Native<'_>> {
-        let rule = self.0.rules.get(name.strip_prefix(NATIVE_PREFIX)?.parse::<usize>().ok()?)?;
+        let rule = self.0.rules.get(name.strip_prefix(CLOSURE_PREFIX)?.parse::<usize>().ok()?)?;
         let native = match (kind, &rule.right) {
             (NativeKind::Constraint, _) if !rule.conditions.is_empty() => {
                 Some(Native::untyped(|cx, arguments, _| rule.holds(cx, arguments)))

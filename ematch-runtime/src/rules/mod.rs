@@ -23,7 +23,7 @@ pub(crate) use host::no_single_result;
 pub use host::{Creation, Host, Match, Matcher, Op, Ops, Side, Types, Value, Values};
 pub use item::{Item, Items};
 pub use link::{Linked, Purpose, find_native};
-pub(crate) use natives::{Call, WithContext, failure_of, invoke, spelt};
+pub(crate) use natives::{CLOSURE_PREFIX, Call, WithContext, failure_of, invoke, spelt};
 pub use natives::{
     Callable, Context, Dependence, FromItem, IntoItem, Native, NativeKind, Natives, Returned,
     Verdict,

@@ -95,7 +95,7 @@ fn the_error_of_a_closure_comes_through_whole() {
                 (error.kind(), error.downcast_ref()),
                 (ErrorKind::Custom, Some(&Refused(7)))
             );
-            assert!(error.message().contains("refused with code 7"), "{error}");
+            assert!(error.message().starts_with("refused with code 7"), "{error}");
         }
     }
 }

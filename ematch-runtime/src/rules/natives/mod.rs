@@ -139,15 +139,16 @@ impl<'a> Native<'a> {
     }
 }
 
+/// What the name of a native starts with if it stands for a closure, which has no name of its own.
+pub(crate) const CLOSURE_PREFIX: &str = "closure#";
+
 /// Names the native in an error that it gave, unless that has a place already.
 pub(crate) fn failure_of(native: &str, error: Error) -> Error {
-    match error.line_and_column() {
-        Some(_) => error,
-        None => {
-            let named = Error::new(format!("native '{native}' failed: {}", error.message()));
-            error.restated(named)
-        }
+    if error.line_and_column().is_some() || native.starts_with(CLOSURE_PREFIX) {
+        return error;
     }
+    let named = Error::new(format!("native '{native}' failed: {}", error.message()));
+    error.restated(named)
 }
 
 /// Rust functions for loaded patterns to call by name.
