@@ -111,6 +111,11 @@ fn operand(operand: Operand) -> String {
     }
 }
 
+/// The class and the kind of each loop.
+fn groups(loops: &[Loop]) -> String {
+    list(loops.iter().map(|it| format!("({}, {:?})", class(it.class), it.kind)))
+}
+
 fn digest(classes: &[Class]) -> String {
     match *classes {
         [only] => format!("[{}, ClassId::NONE]", class(only)),
@@ -202,7 +207,9 @@ impl PlanWriter<'_> {
         };
         match step {
             Step::If(Condition::Outnumbers(loops, _)) => return needed_by(&loops[..]),
-            Step::If(Condition::FewAreNew(loops, _)) => return needed_by(loops),
+            Step::If(Condition::BestScan(loops, _) | Condition::FewAreNew(loops, _)) => {
+                return needed_by(loops);
+            }
             _ => {}
         }
         let Step::Each(each @ Loop { node, .. }) = step else { return Vec::new() };
@@ -241,7 +248,13 @@ impl PlanWriter<'_> {
             }
         };
         let body = format!("let newest = n{node}.stamp().max(newest); {}", self.steps(branch));
-        let mut run = format!("for n{node} in members {{ {body} }}");
+        let mut run = match each.witness_of {
+            None => format!("for n{node} in members {{ {body} }}"),
+            Some(_) => format!(
+                "let before = s.witnesses(); \
+                 for n{node} in members {{ {body} if s.witnesses() != before {{ break; }} }}"
+            ),
+        };
         if !is_innermost {
             let name = format!("loop_{id}");
             self.function(&name, node, ", members: &'a [Entry]", &run);
@@ -260,25 +273,20 @@ impl PlanWriter<'_> {
             Condition::SameClass(left, right) => format!("{} == {}", class(left), class(right)),
             Condition::Same(left, right) => format!("{} == {}", term(left), term(right)),
             Condition::IsResult(of, index) => format!("s.is_result(n{of}, {index})"),
+            Condition::BestScan(ref loops, way) => {
+                format!("s.best_scan(&[{}], newest) == {way}", groups(loops))
+            }
             Condition::Outnumbers(ref loops, wanted) => {
-                let (not, are_probes) = (if wanted { "" } else { "!" }, loops[0].probe.is_some());
-                let loops = list(loops.iter().map(|it| {
+                let probes = loops.iter().filter_map(|it| {
+                    let (key, classes) = it.probe.as_ref()?;
                     let within =
                         if it.is_global() { "ClassId::NONE".into() } else { class(it.class) };
-                    match &it.probe {
-                        Some((key, wanted)) => format!("({key}, {within}, {})", digest(wanted)),
-                        None => format!("({within}, {:?})", it.kind),
-                    }
-                }));
-                match are_probes {
-                    true => format!("{not}s.probe_outnumbers([{loops}])"),
-                    false => format!("{not}s.outnumbers([{loops}], newest)"),
-                }
+                    Some(format!("({key}, {within}, {})", digest(classes)))
+                });
+                format!("s.outnumbers([{}]) == {wanted}", list(probes))
             }
             Condition::FewAreNew(ref loops, wanted) => {
-                let groups =
-                    list(loops.iter().map(|it| format!("({}, {:?})", class(it.class), it.kind)));
-                format!("{}s.few_are_new(&[{groups}], newest)", if wanted { "" } else { "!" })
+                format!("s.few_are_new(&[{}], newest) == {wanted}", groups(loops))
             }
             Condition::MayBeNew(rule) => format!("s.may_lead_to_new({rule}, newest)"),
             Condition::Older([node, other], or_same) => {
@@ -346,6 +354,10 @@ impl PlanWriter<'_> {
             let is_prepared = format!("s.is_prepared({record:?}, [{short}])");
             test += &format!(" && ({is_prepared} || s.prepare({rule}, {preparation}, &[{whole}]))");
         }
-        format!("if {test} {{ let _rule = {name:?}; {} }}", actions.collect::<String>())
+        let witness = rewrite.ends_loops.then(|| "s.note_witness();".to_owned());
+        format!(
+            "if {test} {{ let _rule = {name:?}; {} }}",
+            actions.chain(witness).collect::<String>()
+        )
     }
 }

@@ -71,6 +71,19 @@ impl ClassLists {
         Linker { ends: &mut self.ends, next: &mut self.next }.append(winner, list);
     }
 
+    /// Takes out of the list of a class the numbers that are not wanted.
+    pub fn retain(&mut self, class: ClassId, mut is_wanted: impl FnMut(u32) -> bool) {
+        let Some(ends) = self.ends.get_mut(class.index()) else { return };
+        let [mut number, last] = replace(ends, [END; 2]);
+        while number != END {
+            let next = if number == last { END } else { self.next[number as usize] };
+            if is_wanted(number) {
+                Linker { ends: &mut self.ends, next: &mut self.next }.push(class, number);
+            }
+            number = next;
+        }
+    }
+
     /// The list of a class.
     #[inline]
     pub fn of(&self, class: ClassId) -> impl Iterator<Item = u32> + '_ {
@@ -93,5 +106,7 @@ mod tests {
         assert_eq!((Vec::from_iter(all.of(b)), all.of(a).count()), (vec![1, 3, 0, 2], 0));
         all.merge(later, b);
         assert_eq!(Vec::from_iter(all.of(later)), [1, 3, 0, 2]);
+        all.retain(later, |it| it % 3 == 0);
+        assert_eq!(Vec::from_iter(all.of(later)), [3, 0]);
     }
 }

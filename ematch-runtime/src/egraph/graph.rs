@@ -337,6 +337,12 @@ impl Graph {
         self.uses.of(class).filter_map(|(id, side)| Some((id, side, self.node(id)?)))
     }
 
+    /// Shortens the list that [`users`](Self::users) reads. A class that absorbs many others is left
+    /// with a dead user for each.
+    pub fn drop_dead_users(&mut self, class: ClassId) {
+        self.uses.drop_dead(class, &self.nodes);
+    }
+
     /// Brings the lists of users up to date.
     pub fn link_uses(&mut self) {
         self.uses.link(&self.nodes, self.classes.len());

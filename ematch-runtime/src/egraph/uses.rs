@@ -34,6 +34,10 @@ impl Uses {
         self.0.merge(winner, loser);
     }
 
+    pub(super) fn drop_dead(&mut self, class: ClassId, nodes: &[Node]) {
+        self.0.retain(class, |slot| nodes[slot as usize / 2].is_live());
+    }
+
     pub(super) fn of(&self, class: ClassId) -> impl Iterator<Item = (NodeId, Side)> + '_ {
         self.0.of(class).map(|slot| (NodeId(slot / 2), Side::BOTH[slot as usize % 2]))
     }

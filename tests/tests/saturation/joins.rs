@@ -8,6 +8,9 @@ ematch::patterns! {
 
     meet: both(row(a), key(a)) => hit(a);
     triangle: all(edge(a, b), edge(b, c), edge(c, a)) => cycle(a, b, c);
+    ends_at_key: all(edge(a, b), edge(b, c), key(c)) => both(a, c);
+    has_three: cycle(edge(a, _), edge(a, _), edge(a, _)) => row(a);
+    with_loop: both(edge(a, _), edge(c, c)) => cycle(a, c, c);
     turn: both(cycle(a, b, c), cycle(b, c, a)) => hit(a);
 }
 
@@ -120,5 +123,45 @@ fn a_probe_uses_all_operands_that_are_bound() {
         let optimizer = Optimizer::new(rules).max_search(3 * SIDE.pow(3) as usize);
         assert_eq!(graph.saturate(&optimizer).unwrap().stop(), Stop::Saturated);
         assert!(graph.lookup(T::hit(T::n(SIDE - 1))).is_some());
+    }
+}
+
+/// Runs one rule once, with so many visits for each edge of a complete graph that has one loop, and counts the
+/// new nodes.
+fn added_by(
+    rules: &dyn Rules,
+    (rule, visits_per_edge): (&str, usize),
+    root: fn(Id) -> Term,
+) -> usize {
+    const SIZE: i64 = 40;
+    let mut graph = EGraph::new(&T);
+    let pairs = (0..SIZE).flat_map(|a| (0..SIZE).map(move |b| (a, b)));
+    let pairs = pairs.filter(|&(a, b)| a != b || a == 0);
+    let edges = one_class(&mut graph, pairs.map(|(a, b)| T::edge(T::n(a), T::n(b))));
+    graph.add(root(edges)).unwrap();
+    let (before, visits) = (graph.node_count(), visits_per_edge * (SIZE * SIZE) as usize);
+    let optimizer = Optimizer::new(rules).enable(rule).max_iterations(1).max_search(visits);
+    assert_ne!(graph.saturate(&optimizer).unwrap().stop(), Stop::MaxSearch, "{rule}");
+    graph.node_count() - before
+}
+
+#[test]
+fn a_join_of_three_starts_from_the_smallest_class() {
+    for rules in [&T as &dyn Rules, &loaded()] {
+        assert_eq!(added_by(rules, ("ends_at_key", 5), |it| T::all(it, it, T::key(T::n(7)))), 40);
+    }
+}
+
+#[test]
+fn ops_that_need_only_exist_are_found_once() {
+    for rules in [&T as &dyn Rules, &loaded()] {
+        assert_eq!(added_by(rules, ("has_three", 100), |it| T::cycle(it, it, it)), 40);
+    }
+}
+
+#[test]
+fn an_op_that_repeats_an_operand_is_searched_first() {
+    for rules in [&T as &dyn Rules, &loaded()] {
+        assert_eq!(added_by(rules, ("with_loop", 5), |it| T::both(it, it)), 40);
     }
 }

@@ -62,7 +62,7 @@ fn the_limit_cuts_at_one_match_for_any_threads() {
     let mut terms: Vec<_> = (0..12).map(|number| format!("(or x {number})")).collect();
     terms.extend((0..6000).map(|number| format!("(f x (g {number}))")));
     let module = program(&terms.iter().map(String::as_str).collect::<Vec<_>>());
-    let (absorb, mark) = (absorb(), rules("mark: (f (or (or ?x ?a) ?b) ?y) => (h ?y)"));
+    let (absorb, mark) = (absorb(), rules("mark: (f (or (or ?x ?a) ?b) ?y) => (h ?x ?y)"));
     let sizes = [1, 2, 5].map(|threads| {
         let optimizer = Optimizer::new(&absorb).then(&mark).max_search(700_000).threads(threads);
         let report = optimizer.saturate(&module).unwrap().report().clone();

@@ -43,6 +43,7 @@ impl Frontier {
             for group in wanted.chunk_by(|a, b| a.0 == b.0) {
                 let sides =
                     group.iter().fold([0; 2], |all, it| [all[0] | it.1[0], all[1] | it.1[1]]);
+                graph.drop_dead_users(group[0].0);
                 let users = graph.users(group[0].0);
                 let users = users
                     .filter(|(_, side, it)| sides[*side as usize] & heads.kind(it.head).bit() != 0);

@@ -1,6 +1,6 @@
 //! Choosing among the orders of a rule's loops, by the sizes that the graph has.
 //!
-//! A plan asks once for each order, so an answer depends on the snapshot alone. Any answer finds the
+//! A plan asks again for each order, so an answer depends on the snapshot alone. Any answer finds the
 //! same matches.
 
 use super::Search;
@@ -17,17 +17,24 @@ fn is_skewed(first: usize, second: impl FnOnce() -> usize) -> bool {
 }
 
 impl Search<'_> {
-    /// Whether a join is better off scanning the second group of nodes and probing the first. `newest`
-    /// is the latest stamp of the nodes so far.
+    /// The number of the group of nodes that a join should scan, to probe the others. `newest` is the
+    /// latest stamp of the nodes so far.
     #[inline(always)]
-    pub fn outnumbers(&self, groups: [(ClassId, Kind); 2], newest: Stamp) -> bool {
-        self.groups.is_large(groups[0].0) && self.group_outnumbers(groups, newest)
+    pub fn best_scan(&self, groups: &[(ClassId, Kind)], newest: Stamp) -> usize {
+        if self.groups.is_large(groups[0].0) { self.best_of_large(groups, newest) } else { 0 }
+    }
+
+    #[inline(never)]
+    fn best_of_large(&self, groups: &[(ClassId, Kind)], newest: Stamp) -> usize {
+        (1..groups.len()).fold(0, |best, other| {
+            let pair = [groups[best], groups[other]];
+            if self.prefers_second(pair, newest) { other } else { best }
+        })
     }
 
     /// If only one of the classes has just changed, a scan of that visits its new nodes alone, and the
     /// table of the other is at hand.
-    #[inline(never)]
-    fn group_outnumbers(&self, groups: [(ClassId, Kind); 2], newest: Stamp) -> bool {
+    fn prefers_second(&self, groups: [(ClassId, Kind); 2], newest: Stamp) -> bool {
         let now = self.index.stamp();
         let [first, second] = groups.map(|(class, kind)| self.groups.members_of_kind(class, kind));
         match groups.map(|(class, _)| self.groups.newest(class).max(newest) == now) {
@@ -42,7 +49,7 @@ impl Search<'_> {
     /// Whether the first probe finds far more nodes than the second. Each is a key, a class or
     /// [`ClassId::NONE`] for the whole graph, and what is wanted.
     #[inline(always)]
-    pub fn probe_outnumbers(&mut self, probes: [(usize, ClassId, [ClassId; 2]); 2]) -> bool {
+    pub fn outnumbers(&mut self, probes: [(usize, ClassId, [ClassId; 2]); 2]) -> bool {
         let class = probes[0].1;
         (class == ClassId::NONE || self.groups.is_large(class)) && self.run_outnumbers(probes)
     }

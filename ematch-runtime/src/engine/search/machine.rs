@@ -9,7 +9,7 @@ use super::program::{
     Apply, ClassRegister, Each, FIRST_ADDED, HeadSource, PlanCode, Probe, REGISTERS,
 };
 use super::{Id, PlanProgram, Roots, Search};
-use crate::egraph::{ClassId, Entry, HeadId, Stamp, digest};
+use crate::egraph::{ClassId, Entry, HeadId, Kind, Stamp, digest};
 use crate::pattern::plan::{Argument, Class, Condition, Loop, MAX_NODES, Rewrite, Term};
 use crate::rules::Native;
 
@@ -132,6 +132,9 @@ impl<'a> PlanMachine<'_, 'a> {
             None => search.members(each.id, class, each.kind, around),
             Some(probe) => search.probe((each.id, probe.key), class, self.wanted(probe), around),
         };
+        if each.seeks_witness && members.len() > 1 {
+            return self.until_witness(search, each, members, body, newest);
+        }
         for member in members {
             self.enter(search, each, member, body, newest);
         }
@@ -155,6 +158,24 @@ impl<'a> PlanMachine<'_, 'a> {
         }
     }
 
+    #[inline(never)]
+    fn until_witness(
+        &mut self,
+        search: &mut Search<'a>,
+        each: &Each,
+        members: &'a [Entry],
+        body: (u32, u32),
+        newest: Stamp,
+    ) {
+        let before = search.witnesses();
+        for member in members {
+            self.enter(search, each, member, body, newest);
+            if search.witnesses() != before {
+                break;
+            }
+        }
+    }
+
     #[inline(always)]
     fn wanted(&self, probe: &Probe) -> [ClassId; 2] {
         let first_two = probe.first_two.map(|it| self.class(it));
@@ -164,19 +185,20 @@ impl<'a> PlanMachine<'_, 'a> {
         digest(first_two.into_iter().chain(probe.others.iter().map(|&it| self.class(it))))
     }
 
-    fn outnumbers(&self, search: &mut Search<'a>, loops: &[Loop; 2], newest: Stamp) -> bool {
+    /// What a loop with a probe asks for.
+    fn probe_of(&self, each: &Loop) -> (usize, ClassId, [ClassId; 2]) {
         let class = |it| self.class(ClassRegister::of(it));
-        let within = |it: &Loop| if it.is_global() { ClassId::NONE } else { class(it.class) };
-        if let [first @ Loop { probe: Some(left), .. }, second @ Loop { probe: Some(right), .. }] =
-            loops
-        {
-            return search.probe_outnumbers([(first, left), (second, right)].map(
-                |(each, (key, wanted))| {
-                    (*key, within(each), digest(wanted.iter().copied().map(class)))
-                },
-            ));
-        }
-        search.outnumbers(loops.each_ref().map(|it| (within(it), it.kind)), newest)
+        let (key, wanted) = each.probe.as_ref().expect("only probes outnumber each other");
+        let within = if each.is_global() { ClassId::NONE } else { class(each.class) };
+        (*key, within, digest(wanted.iter().copied().map(class)))
+    }
+
+    /// The class and the kind of each loop.
+    #[inline(always)]
+    fn groups_of(&self, loops: &[Loop]) -> SmallVec<[(ClassId, Kind); 4]> {
+        let mut groups = SmallVec::new();
+        loops.iter().for_each(|it| groups.push((self.class(ClassRegister::of(it.class)), it.kind)));
+        groups
     }
 
     /// The latest stamp that the other nodes of a loop's matches can have.
@@ -208,13 +230,14 @@ impl<'a> PlanMachine<'_, 'a> {
     fn holds(&mut self, search: &mut Search<'a>, condition: &Condition, newest: Stamp) -> bool {
         match condition {
             Condition::Same(a, b) => self.term(search, *a) == self.term(search, *b),
+            Condition::BestScan(loops, way) => {
+                search.best_scan(&self.groups_of(loops), newest) == *way
+            }
             Condition::Outnumbers(loops, wanted) => {
-                self.outnumbers(search, loops, newest) == *wanted
+                search.outnumbers(loops.each_ref().map(|it| self.probe_of(it))) == *wanted
             }
             Condition::FewAreNew(loops, wanted) => {
-                let groups =
-                    loops.iter().map(|it| (self.class(ClassRegister::of(it.class)), it.kind));
-                search.few_are_new(&SmallVec::<[_; 4]>::from_iter(groups), newest) == *wanted
+                search.few_are_new(&self.groups_of(loops), newest) == *wanted
             }
             Condition::MayBeNew(rule) => search.may_lead_to_new(*rule, newest),
             &Condition::Older([node, other], or_same) => {
@@ -292,6 +315,9 @@ impl<'a> PlanMachine<'_, 'a> {
         let key = rewrite.key[..short_key].iter().map(|&term| self.term(search, term));
         if !(search.is_prepared(record, key) || self.prepare(search, rewrite)) {
             return;
+        }
+        if rewrite.ends_loops {
+            search.note_witness();
         }
         for (&(ref head, [left, right, into]), register) in actions.iter().zip(FIRST_ADDED..) {
             let [left, right, into] = [left, right, into].map(|it| self.class(it));

@@ -107,6 +107,8 @@ pub(super) struct Each {
     pub(super) below: Option<Box<[ClassRegister]>>,
     /// Whether it has loops over pair nodes beside those.
     pub(super) has_pairs: bool,
+    /// Whether it ends at its first match.
+    pub(super) seeks_witness: bool,
 }
 
 /// A join key, and its classes. Most keys have one or two.
@@ -223,7 +225,7 @@ impl PlanProgram {
 
     fn each(plan: &Plan, branch: Branch, each: &Loop, shape: Option<usize>) -> PlanCode {
         let &Loop { node, class, kind, .. } = each;
-        let probe = Probe::of(each);
+        let (probe, seeks_witness) = (Probe::of(each), each.witness_of.is_some());
         let sources = plan.sources_below(branch, node);
         let has_pairs = sources.as_ref().is_some_and(|it| it.contains(&NodeSource::Pairs));
         let register = |source| match source {
@@ -234,8 +236,17 @@ impl PlanProgram {
         let node = u8::try_from(node).expect("a planned pattern has fewer than 256 nodes");
         let child = plan.wanted_child(each).map(ClassRegister::of);
         let (is_global, class) = (each.is_global(), ClassRegister::of(class));
-        let each =
-            Box::new(Each { id: branch.0, node, kind, probe, child, shape, below, has_pairs });
+        let each = Box::new(Each {
+            id: branch.0,
+            node,
+            kind,
+            probe,
+            child,
+            shape,
+            below,
+            has_pairs,
+            seeks_witness,
+        });
         match is_global {
             true => PlanCode::EachGlobally { class, each, end: 0 },
             false => PlanCode::Each { class, bit: kind.bit(), each, end: 0 },
@@ -246,17 +257,18 @@ impl PlanProgram {
         if let Condition::Call { outputs, .. } = condition {
             self.outputs = self.outputs.max(outputs.end);
         }
-        let choice = |first: &Loop, wanted: bool| PlanCode::Choice {
+        let choice = |first: &Loop, if_small| PlanCode::Choice {
             class: ClassRegister::of(first.class),
-            if_small: !wanted,
+            if_small,
             condition: Box::new(condition.clone()),
             end: 0,
         };
         match *condition {
             Condition::Outnumbers(ref loops, wanted) if !loops[0].is_global() => {
-                choice(&loops[0], wanted)
+                choice(&loops[0], !wanted)
             }
-            Condition::FewAreNew(ref loops, wanted) => choice(&loops[0], wanted),
+            Condition::BestScan(ref loops, way) => choice(&loops[0], way == 0),
+            Condition::FewAreNew(ref loops, wanted) => choice(&loops[0], !wanted),
             Condition::Shape(node, shape) => {
                 PlanCode::Shape { node: node as u8, shape: shape as u32, end: 0 }
             }

@@ -154,6 +154,8 @@ pub struct Search<'a> {
     pub(super) place: Option<Place>,
     /// The rule that is being applied.
     pub(super) rule: usize,
+    /// How many matches have ended the loops above them.
+    pub(super) witnesses: usize,
     pub(super) has_stopped: bool,
     error: Option<Error>,
 }
@@ -193,6 +195,7 @@ impl<'a> Search<'a> {
             origin: 0,
             place: None,
             rule: 0,
+            witnesses: 0,
             error: None,
         }
     }

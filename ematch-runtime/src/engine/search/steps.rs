@@ -110,7 +110,10 @@ impl<'a> Search<'a> {
     #[inline(never)]
     fn from_first_new(&self, id: usize, group: &'a [Entry], newest: Stamp) -> &'a [Entry] {
         let since = self.agenda.earliest_of_loop(id);
-        &group[group.iter().take_while(|it| it.stamp().max(newest) < since).count()..]
+        if newest >= since {
+            return group;
+        }
+        group.iter().position(|it| it.stamp() >= since).map_or(&[], |first| &group[first..])
     }
 
     /// Whether the loop with this id may find a new match in a class.
@@ -258,6 +261,18 @@ impl<'a> Search<'a> {
     #[inline]
     pub fn may_lead_to_new(&self, planned: usize, newest: Stamp) -> bool {
         self.agenda.may_be_new_to(planned, newest.max(self.newest_pair()))
+    }
+
+    /// A number that changes when a loop that needs only one match has found it.
+    #[inline]
+    pub fn witnesses(&self) -> usize {
+        self.witnesses
+    }
+
+    /// Ends those loops, unless each match must be counted, placed or shown.
+    #[inline]
+    pub fn note_witness(&mut self) {
+        self.witnesses += usize::from(!self.inputs.is_tracked);
     }
 
     /// Whether to apply a planned rule to a new match of these nodes.

@@ -146,7 +146,9 @@ impl Line<'_> {
         query.calls.iter().enumerate().for_each(|(number, call)| self.call(number, call));
         let (round, inputs, last) = match &query.right_side {
             RightSide::Effects(effects) => {
-                let rewrite = self.rewrite(effects);
+                let mut rewrite = self.rewrite(effects);
+                rewrite.ends_loops =
+                    query.calls.is_empty() && self.seek_witnesses(rewrite.last_used_node());
                 (rewrite.round(), None, Step::Apply(rewrite))
             }
             RightSide::Native(call) => {
@@ -170,6 +172,22 @@ impl Line<'_> {
         (PlannedRule { rule: query.rule, round, root, nodes, inputs }, steps.collect())
     }
 
+    /// The nodes after the last one that a right side uses need only exist, so their loops may end at
+    /// the first match. Returns whether there is such a loop.
+    fn seek_witnesses(&mut self, last_used: usize) -> bool {
+        let mut has_any = false;
+        for step in &mut self.steps {
+            if let Step::Each(each) = step
+                && each.node > last_used
+                && !self.order.nodes[each.node].is_single
+                && !each.is_global()
+            {
+                (each.witness_of, has_any) = (Some(self.rule), true);
+            }
+        }
+        has_any
+    }
+
     fn require(&mut self, condition: Condition) {
         self.steps.push(Step::If(condition));
     }
@@ -177,7 +195,7 @@ impl Line<'_> {
     fn loop_for(&mut self, number: usize, node: &OrderedNode) -> Loop {
         let probe = node.probe.clone();
         let probe = probe.map(|(key, classes)| (self.rows.keys.insert_full(key).0, classes));
-        Loop { node: number, class: node.class, kind: node.kind, probe }
+        Loop { node: number, class: node.class, kind: node.kind, probe, witness_of: None }
     }
 
     fn visit(&mut self, number: usize) {
@@ -187,11 +205,12 @@ impl Line<'_> {
             let Some(way) = way else { continue };
             let loops: Box<[_]> = tie.loops.iter().map(|it| self.loop_for(number, it)).collect();
             starts_from_new |= tie.kind == TieKind::ByAge && way > 0;
-            self.require(match tie.kind == TieKind::ByAge {
-                true => Condition::FewAreNew(loops, way > 0),
-                false => {
-                    Condition::Outnumbers(loops.try_into().expect("two loops tie by size"), way > 0)
+            self.require(match tie.kind {
+                TieKind::Scans => Condition::BestScan(loops, way),
+                TieKind::Probes => {
+                    Condition::Outnumbers(loops.try_into().expect("two probes tie"), way > 0)
                 }
+                TieKind::ByAge => Condition::FewAreNew(loops, way > 0),
             });
         }
         if number > 0 {
@@ -319,7 +338,14 @@ impl Line<'_> {
         }
         let (preparation, key) = needs.prepare(&self.rows.templates);
         let preparation = self.rows.preparations.insert_full(preparation).0;
-        Rewrite { rule: self.rule, nodes: self.order.nodes.len(), preparation, key, actions }
+        Rewrite {
+            rule: self.rule,
+            nodes: self.order.nodes.len(),
+            preparation,
+            key,
+            actions,
+            ends_loops: false,
+        }
     }
 
     /// Adds the actions that create an op. A pair node that the match has needs none.

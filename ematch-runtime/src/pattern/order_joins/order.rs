@@ -17,15 +17,15 @@ use std::ops::RangeInclusive;
 use super::equalities::leaders;
 use super::query::{Binding, JoinQuery};
 use crate::egraph::{JoinKey, Kind, Side, path_to_operand};
-use crate::hash::{HashMap, IndexMap};
+use crate::hash::{HashMap, HashSet, IndexMap};
 use crate::pattern::plan::Class;
 
 /// Each tie multiplies a rule's code, so an order has at most these.
 const ALLOWED_TIES: [TieKind; 4] =
     [TieKind::Scans, TieKind::ByAge, TieKind::Probes, TieKind::Probes];
 pub(super) const MAX_TIES: usize = ALLOWED_TIES.len();
-/// So many scans tie by age. For two, one whole scan costs little more than finding its new nodes.
-const SCANS_BY_AGE: RangeInclusive<usize> = 3..=4;
+/// A join of so many scans may start from any of them.
+const MULTIWAY: RangeInclusive<usize> = 3..=4;
 
 /// For each tie of an order, the number of its way to go on, unless the graph is not asked.
 pub(super) type Choices = [Option<usize>; MAX_TIES];
@@ -44,7 +44,9 @@ pub(super) enum NodeRole {
 pub(super) struct OrderedNode {
     pub(super) role: NodeRole,
     /// Whether its class is likely to hold no other node of its kind.
-    is_single: bool,
+    pub(super) is_single: bool,
+    /// Whether two of its operands must be one class, which few nodes satisfy.
+    repeats_operand: bool,
     pub(super) kind: Kind,
     /// The class that it is in.
     pub(super) class: Class,
@@ -74,7 +76,7 @@ pub(super) struct Tie {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum TieKind {
-    /// Two scans, or two probes. The way is the number of the one that goes first.
+    /// Some scans, or two probes. The way is the number of the one that goes first.
     Scans,
     Probes,
     /// Way 0 is the whole join, and way `n` starts from the new nodes of the `n`th loop.
@@ -145,12 +147,26 @@ impl WrittenPattern {
         }
         let pairs = query.same_class.iter().map(|places| places.map(|it| pattern.classes[&it]));
         pattern.variables = leaders(pairs.filter(|[a, b]| a != b), |_| ());
+        for node in 0..pattern.nodes.len() {
+            let operands = pattern.variable_operands(node);
+            let distinct = HashSet::from_iter(operands.iter().map(|(_, variable)| variable));
+            pattern.nodes[node].repeats_operand = distinct.len() < operands.len();
+        }
         pattern
     }
 
     fn add(&mut self, role: NodeRole, kind: Kind, class: Class, is_single: bool) -> usize {
-        let (probe, repeats, older_than) = Default::default();
-        self.nodes.push(OrderedNode { role, is_single, kind, class, probe, repeats, older_than });
+        let (probe, repeats, repeats_operand, older_than) = Default::default();
+        self.nodes.push(OrderedNode {
+            role,
+            is_single,
+            repeats_operand,
+            kind,
+            class,
+            probe,
+            repeats,
+            older_than,
+        });
         self.nodes.len() - 1
     }
 
@@ -231,17 +247,15 @@ impl WrittenPattern {
             .any(|(_, it)| !bound.contains_key(it) && right.iter().any(|other| other.1 == *it))
     }
 
-    /// Whether the candidates are scans that are each joined to another, and all the ops that are left.
-    fn ties_by_age(&self, candidates: &[Candidate], ops_left: usize, bound: &Bound) -> bool {
+    /// Whether the candidates are three or four scans, each of which is joined to another.
+    fn is_multiway_join(&self, candidates: &[Candidate], bound: &Bound) -> bool {
         let is_joined_scan = |&(one, ref node): &Candidate| {
             let mut others = candidates.iter().filter(|it| it.0 != one);
             node.probe.is_none()
                 && !node.is_single
                 && others.any(|it| self.are_joined([one, it.0], bound))
         };
-        SCANS_BY_AGE.contains(&ops_left)
-            && candidates.len() == ops_left
-            && candidates.iter().all(is_joined_scan)
+        MULTIWAY.contains(&candidates.len()) && candidates.iter().all(is_joined_scan)
     }
 
     /// The position of a candidate that ties with the first by size.
@@ -265,7 +279,7 @@ impl OrderedNode {
             .probe
             .as_ref()
             .map_or((0, 0), |(key, wanted)| (wanted.len(), key.path.len() + key.operands[0].len()));
-        (!self.is_single, Reverse(bound), distance)
+        (!self.is_single, Reverse(bound), distance, !self.repeats_operand)
     }
 }
 
@@ -319,15 +333,19 @@ impl Order {
                 ties.push(Tie { node: nodes.len(), loops, kind });
                 choices[ties.len() - 1]
             };
-            let mut chosen = 0;
-            if pattern.ties_by_age(&candidates, ops_left, &bound)
-                && let Some(way @ 1..) = tie(TieKind::ByAge, &Vec::from_iter(0..ops_left))
+            let all = Vec::from_iter(0..candidates.len());
+            let (is_multiway, mut chosen) = (pattern.is_multiway_join(&candidates, &bound), 0);
+            if is_multiway
+                && candidates.len() == ops_left
+                && let Some(way @ 1..) = tie(TieKind::ByAge, &all)
             {
                 chosen = way - 1;
                 for (position, &(other, _)) in candidates.iter().enumerate() {
                     // Of several newest nodes, the first counts.
                     pattern.nodes[other].older_than = Some((nodes.len(), position > chosen));
                 }
+            } else if is_multiway {
+                chosen = tie(TieKind::Scans, &all).unwrap_or(0);
             } else if let Some(rival) = pattern.rival(&candidates, &bound) {
                 let kind =
                     if candidates[0].1.probe.is_some() { TieKind::Probes } else { TieKind::Scans };

@@ -7,7 +7,7 @@ use super::equalities::leaders;
 use super::order::Order;
 use super::query::{JoinQuery, Scalar};
 use crate::hash::IndexMap;
-use crate::pattern::plan::{Class, Slot};
+use crate::pattern::plan::Slot;
 
 /// When a scalar is known: after so many loops, and then so many calls.
 pub(super) type Time = (usize, usize);
@@ -44,9 +44,7 @@ impl<'a> Scalars<'a> {
         match scalar {
             Scalar::Constant(..) => (0, 0),
             Scalar::Slot(atom, _) => (self.order.node_of(*atom) + 1, 0),
-            Scalar::TypeOf(place) => match self.order.classes[place] {
-                Class::Of(node) | Class::Child(node, _) => (node + 1, 0),
-            },
+            Scalar::TypeOf(place) => (self.order.classes[place].node() + 1, 0),
             Scalar::Output(call, _) => (self.order.nodes.len(), call + 1),
             Scalar::Inferred(_) => (usize::MAX, 0),
         }

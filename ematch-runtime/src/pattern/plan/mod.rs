@@ -55,9 +55,8 @@ impl Plan {
         let mut sources = BTreeSet::new();
         for (next, step) in self.steps.below(branch) {
             if let &Step::Each(Loop { class, kind, .. }) = step {
-                let (Class::Child(node, _) | Class::Of(node)) = class;
                 sources.insert(match kind {
-                    _ if node < bound => NodeSource::Class(class),
+                    _ if class.node() < bound => NodeSource::Class(class),
                     Kind::PAIR => NodeSource::Pairs,
                     _ => return None,
                 });

@@ -25,23 +25,21 @@ impl Meanings<'_> {
     fn of_step(&self, step: &Step) -> Option<String> {
         Some(match step {
             Step::Apply(_)
+            | Step::Each(Loop { witness_of: Some(_), .. })
             | Step::CallNative { .. }
             | Step::CallRewriter { .. }
             | Step::If(Condition::IsNew(_) | Condition::MayBeNew(_) | Condition::Call { .. }) => {
                 return None;
             }
             Step::Each(each) => self.of_loop(each),
-            Step::If(Condition::Outnumbers(loops, wanted)) => {
-                format!(
-                    "If(Outnumbers({:?}, {wanted}))",
-                    loops.each_ref().map(|it| self.of_loop(it))
-                )
+            Step::If(Condition::BestScan(loops, way)) => {
+                format!("best {} {way}", self.of_loops(loops))
             }
-            Step::If(Condition::FewAreNew(loops, wanted)) => {
-                format!(
-                    "few {:?} {wanted}",
-                    Vec::from_iter(loops.iter().map(|it| self.of_loop(it)))
-                )
+            Step::If(Condition::Outnumbers(loops, way)) => {
+                format!("more {} {way}", self.of_loops(&loops[..]))
+            }
+            Step::If(Condition::FewAreNew(loops, way)) => {
+                format!("few {} {way}", self.of_loops(loops))
             }
             &Step::If(Condition::Shape(_, shape)) => self.of_shape(shape),
             &Step::If(Condition::Same(left, right)) => {
@@ -58,6 +56,10 @@ impl Meanings<'_> {
     fn of_loop(&self, Loop { class, kind, probe, .. }: &Loop) -> String {
         let probe = probe.as_ref().map(|(key, classes)| (&self.tables.keys[*key], classes));
         format!("each {class:?} {} {probe:?}", kind.0)
+    }
+
+    fn of_loops(&self, loops: &[Loop]) -> String {
+        loops.iter().map(|it| self.of_loop(it)).collect()
     }
 
     fn of_shape(&self, number: usize) -> String {

@@ -55,6 +55,9 @@ pub struct Loop {
     pub kind: Kind,
     /// The join key that narrows it, and the classes that the key must lead to.
     pub probe: Option<(usize, Vec<Class>)>,
+    /// The one planned rule below it, if that does the same for all the loop's matches. The loop then
+    /// ends at the first.
+    pub witness_of: Option<usize>,
 }
 
 impl Loop {
@@ -71,6 +74,14 @@ pub enum Class {
     Of(usize),
     /// A child of a node.
     Child(usize, Side),
+}
+
+impl Class {
+    /// The number of the node that binds it.
+    pub fn node(self) -> usize {
+        let (Self::Of(node) | Self::Child(node, _)) = self;
+        node
+    }
 }
 
 /// The id of a type or an attribute.
@@ -108,8 +119,10 @@ pub enum Condition {
     IsResult(usize, usize),
     /// Two classes are one.
     SameClass(Class, Class),
-    /// The first loop would visit far more nodes than the second, or would not if this is `false`.
-    /// It chooses between two orders of one rule's loops. Either both have a probe, or neither.
+    /// Of these loops without a probe, the one with this number is best run first. Like the next two,
+    /// it chooses among orders of one rule's loops.
+    BestScan(Box<[Loop]>, usize),
+    /// The first probe finds far more nodes than the second, or does not if this is `false`.
     Outnumbers(Box<[Loop; 2]>, bool),
     /// The match is old so far and few nodes of these loops are new, or not so if this is `false`. It
     /// chooses between a whole join and one join for each loop, which starts from its new nodes.
@@ -150,6 +163,8 @@ pub struct Rewrite {
     pub key: Vec<Term>,
     /// What it does.
     pub actions: Vec<Action>,
+    /// Whether some loops above it end at their [first match](Loop::witness_of).
+    pub ends_loops: bool,
 }
 
 /// A change to the e-graph.
@@ -180,6 +195,24 @@ pub enum Operand {
 }
 
 impl Rewrite {
+    /// The number of the last node of the match on which it depends.
+    pub(in crate::pattern) fn last_used_node(&self) -> usize {
+        let of_terms = self.key.iter().filter_map(|term| match *term {
+            Term::Slot(node, _) => Some(node),
+            Term::TypeOf(class) => Some(class.node()),
+            Term::Constant(_) | Term::Output(_) | Term::TypeOfHead(_) => None,
+        });
+        let operands = self.actions.iter().flat_map(|action| match *action {
+            Action::Add { children: [left, right], into, .. } => [left, right, into],
+            Action::Union([left, right]) => [left, right, Operand::None],
+        });
+        let of_operands = operands.filter_map(|operand| match operand {
+            Operand::Matched(class) => Some(class.node()),
+            Operand::None | Operand::Added(_) => None,
+        });
+        of_terms.chain(of_operands).max().unwrap_or(0)
+    }
+
     /// The round of the rule: how many nodes with operands it may add in classes of their own.
     pub(in crate::pattern) fn round(&self) -> usize {
         let is_inner = |action: &&Action| match action {
