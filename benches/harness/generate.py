@@ -232,9 +232,8 @@ RECIPES = {
 }
 
 
-def generate(name: str, scale: int, parent: Path) -> Path:
+def write(name: str, recipe: Recipe, scale: int, parent: Path) -> Path:
     """Writes a workload's folder. It gives no counts, so the engines must agree on them."""
-    recipe = RECIPES[name]
     folder = parent / f"{name}-x{scale}"
     folder.mkdir(parents=True, exist_ok=True)
     terms = ["type i32", *recipe.terms(random.Random(0), scale), ""]

@@ -4,6 +4,7 @@
 //! case also returns a checksum of what it found, and the two must agree.
 
 mod constants;
+mod paths;
 mod sums;
 
 use std::fmt::Write;
@@ -376,7 +377,7 @@ fn load_rules<L: Library>() -> Round {
 /// A name, the number of calls in a round, and a round of ematch and of egg.
 type Case = (&'static str, usize, [fn() -> Round; 2]);
 
-const CASES: [Case; 20] = [
+const CASES: [Case; 21] = [
     ("add", NODES - LEAVES, [add::<Ours>, add::<EggGraph>]),
     ("add a number", NODES, [add_numbers::<Ours>, add_numbers::<EggGraph>]),
     ("lookup", NODES - LEAVES, [lookup::<Ours>, lookup::<EggGraph>]),
@@ -401,6 +402,11 @@ const CASES: [Case; 20] = [
     ("rule made at run time, computed", sums::NODES, [sums::computed, sums::egg_in_rust]),
     ("fold by an analysis", constants::SUMS, [constants::by_analysis, constants::egg_by_analysis]),
     ("fold by a rule", constants::SUMS, [constants::by_rule, constants::egg_by_rule]),
+    (
+        "paths, by a rule with two roots",
+        paths::PATHS,
+        [paths::by_two_roots, paths::egg_by_multi_pattern],
+    ),
 ];
 
 fn main() -> ExitCode {

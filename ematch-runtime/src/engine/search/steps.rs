@@ -103,12 +103,12 @@ impl<'a> Search<'a> {
             return &[];
         }
         let group = self.visit(self.groups.members_of_kind(class, kind));
-        if group.len() >= LONG_SCAN { self.from_first_new(id, group, newest) } else { group }
+        if group.len() >= LONG_SCAN { self.skip_old(id, group, newest) } else { group }
     }
 
     /// Skips the old nodes at the start of a group, unless another node can make their matches new.
     #[inline(never)]
-    fn from_first_new(&self, id: usize, group: &'a [Entry], newest: Stamp) -> &'a [Entry] {
+    fn skip_old(&self, id: usize, group: &'a [Entry], newest: Stamp) -> &'a [Entry] {
         let since = self.agenda.earliest_of_loop(id);
         if newest >= since {
             return group;
