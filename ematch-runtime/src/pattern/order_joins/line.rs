@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::order::{Choices, MAX_TIES, NodeRole, Order, OrderedNode, TieKind};
+use super::order::Order;
 use super::preparation::Needs;
 use super::query::{
     Binding, Effect, Input, JoinQuery, OpToCreate, QueryCall, RightSide, Scalar, UsedValue,
 };
 use super::scalars::Scalars;
+use super::ties::{Candidate, Choices, MAX_TIES, TieKind};
+use super::written::NodeRole;
 use super::{OrderedRules, text};
 use crate::egraph::{JoinKey, fold_operands};
 use crate::hash::{HashMap, IndexMap, IndexSet};
@@ -160,14 +162,15 @@ impl Line<'_> {
                 (ROUNDS - 1, Some(sorts.into()), Step::CallRewriter { rule, nodes, inputs })
             }
         };
-        let nodes = order.nodes[1..].iter().map(|&OrderedNode { kind, class, .. }| {
+        let nodes = order.nodes[1..].iter().map(|node| {
+            let Candidate { kind, class, .. } = node.found_by;
             let parent = match class {
                 Class::Child(parent, side) => Some((parent, side)),
                 Class::Of(_) => None,
             };
             PatternNode { loop_id: 0, kind, parent }
         });
-        let (root, nodes) = (order.nodes[0].kind, nodes.collect());
+        let (root, nodes) = (order.nodes[0].found_by.kind, nodes.collect());
         let steps = [Step::Root(round, root)].into_iter().chain(self.steps).chain([last]);
         (PlannedRule { rule: query.rule, round, root, nodes, inputs }, steps.collect())
     }
@@ -192,7 +195,7 @@ impl Line<'_> {
         self.steps.push(Step::If(condition));
     }
 
-    fn loop_for(&mut self, number: usize, node: &OrderedNode) -> Loop {
+    fn loop_for(&mut self, number: usize, node: &Candidate) -> Loop {
         let probe = node.probe.clone();
         let probe = probe.map(|(key, classes)| (self.rows.keys.insert_full(key).0, classes));
         Loop { node: number, class: node.class, kind: node.kind, probe, witness_of: None }
@@ -214,7 +217,7 @@ impl Line<'_> {
             });
         }
         if number > 0 {
-            let each = self.loop_for(number, node);
+            let each = self.loop_for(number, &node.found_by);
             self.steps.push(Step::Each(each));
         }
         let mut slots = BTreeMap::new();

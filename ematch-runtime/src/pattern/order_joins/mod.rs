@@ -13,6 +13,8 @@ mod query;
 mod read;
 mod rewrite;
 mod scalars;
+mod ties;
+mod written;
 
 use super::matcher::{self, Program, Scope};
 use super::pipeline::{Layout, RightSides};

@@ -1,0 +1,171 @@
+//! A query's nodes as they are written, and the probes that bound variables give them.
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+
+use super::equalities::leaders;
+use super::query::{Binding, JoinQuery};
+use crate::egraph::{JoinKey, Kind, Side, path_to_operand};
+use crate::hash::{HashMap, IndexMap};
+use crate::pattern::plan::Class;
+
+/// What a node of the pattern stands for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum NodeRole {
+    Atom(usize),
+    /// Some operands of an op with more than two.
+    Pair,
+    /// The result with this number of the op below it, which has several.
+    Result(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct WrittenNode {
+    pub(super) role: NodeRole,
+    /// Whether its class is likely to hold no other node of its kind.
+    pub(super) is_single: bool,
+    pub(super) kind: Kind,
+    /// The class that it is in.
+    pub(super) class: Class,
+}
+
+/// A join key, and the classes that it must lead to.
+pub(super) type Probe = (JoinKey, Vec<Class>);
+
+/// The class that each variable has been bound to.
+pub(super) type Bound = HashMap<Class, Class>;
+
+/// The nodes as they are written, and which of their classes are one variable.
+#[derive(Default)]
+pub(super) struct WrittenPattern {
+    pub(super) nodes: Vec<WrittenNode>,
+    pub(super) classes: HashMap<Binding, Class>,
+    pub(super) variables: IndexMap<Class, Class>,
+}
+
+impl WrittenPattern {
+    pub(super) fn new(query: &JoinQuery) -> Self {
+        let mut pattern = Self::default();
+        let mut pairs = HashMap::default();
+        for (index, atom) in query.used_atoms() {
+            let (name, count) =
+                atom.name.as_ref().zip(atom.operands).expect("the query is complete");
+            let mut class =
+                *pattern.classes.entry(atom.place).or_insert(Class::Of(pattern.nodes.len()));
+            if let Some(result) = atom.own_result() {
+                pattern.classes.insert(Binding::Result(index, result), class);
+                if atom.results != Some(1) {
+                    let node = pattern.add(NodeRole::Result(result), Kind::RESULT, class, false);
+                    class = Class::Child(node, Side::Left);
+                }
+            }
+            pattern.classes.insert(Binding::Op(index), class);
+            // A hidden class has one node, and a class seldom has two ops without operands.
+            let is_single = atom.user_of.is_none() && (count == 0 || atom.results != Some(1));
+            let node = pattern.add(NodeRole::Atom(index), Kind::of(name, count), class, is_single);
+            for operand in 0..count {
+                let mut path = path_to_operand(operand, count);
+                let mut class = Class::Child(node, path.next().expect("the op has this operand"));
+                for side in path {
+                    let pair = *pairs
+                        .entry(class)
+                        .or_insert_with(|| pattern.add(NodeRole::Pair, Kind::PAIR, class, true));
+                    class = Class::Child(pair, side);
+                }
+                pattern.classes.insert(Binding::Operand(index, operand), class);
+            }
+        }
+        let pairs = query.same_class.iter().map(|places| places.map(|it| pattern.classes[&it]));
+        pattern.variables = leaders(pairs.filter(|[a, b]| a != b), |_| ());
+        pattern
+    }
+
+    fn add(&mut self, role: NodeRole, kind: Kind, class: Class, is_single: bool) -> usize {
+        self.nodes.push(WrittenNode { role, is_single, kind, class });
+        self.nodes.len() - 1
+    }
+
+    /// Whether two operands of an op must be one class, which few nodes satisfy.
+    pub(super) fn repeats_operand(&self, op: usize) -> bool {
+        let operands = self.variable_operands(op);
+        (1..operands.len())
+            .any(|it| operands[..it].iter().any(|earlier| earlier.1 == operands[it].1))
+    }
+
+    /// Whether the variables at and under one node give another node a probe.
+    pub(super) fn narrows(&self, first: usize, second: usize) -> bool {
+        let lies_under_first = |class: &Class| {
+            let parent = |class: &Class| match *class {
+                Class::Child(node, _) => Some(self.nodes[node].class),
+                Class::Of(_) => None,
+            };
+            std::iter::successors(Some(*class), parent)
+                .any(|it| matches!(it, Class::Child(node, _) if node == first))
+        };
+        let bound = self.variables.iter().filter(|(class, _)| lies_under_first(class));
+        self.probe(second, &bound.map(|(&class, &variable)| (variable, class)).collect()).is_some()
+    }
+
+    /// The nodes in a child of a node, each with its number.
+    fn below(&self, node: usize, side: Side) -> impl Iterator<Item = (usize, &WrittenNode)> {
+        self.nodes.iter().enumerate().filter(move |(_, it)| it.class == Class::Child(node, side))
+    }
+
+    /// Those operands of an op that are variables, nearest first, each with the children that lead to it.
+    fn variable_operands(&self, op: usize) -> Vec<(Vec<Side>, Class)> {
+        let (mut found, mut queue) = (Vec::new(), VecDeque::from([(op, Vec::new())]));
+        while let Some((node, above)) = queue.pop_front() {
+            for side in Side::BOTH {
+                let sides = || [&above[..], &[side]].concat();
+                found
+                    .extend(self.variables.get(&Class::Child(node, side)).map(|&it| (sides(), it)));
+                let pairs = self.below(node, side).filter(|(_, it)| it.role == NodeRole::Pair);
+                queue.extend(pairs.map(|(pair, _)| (pair, sides())));
+            }
+        }
+        found
+    }
+
+    /// A key of all bound operands of a node. If it has none, of the op below it that has most. A node
+    /// without a parent gets no such key, since that table of the whole graph may be of any size.
+    pub(super) fn probe(&self, node: usize, bound: &Bound) -> Option<Probe> {
+        let WrittenNode { kind, class, role, .. } = self.nodes[node];
+        if bound.is_empty() || role == NodeRole::Pair {
+            return None;
+        }
+        let has_parent = class != Class::Of(node);
+        let (mut best, mut most) = (None, 0);
+        let mut queue = VecDeque::from([(node, Vec::new())]);
+        while let Some((node, path)) = queue.pop_front() {
+            let is_op = self.nodes[node].role != NodeRole::Pair;
+            let variables = if is_op { self.variable_operands(node) } else { Vec::new() };
+            let with_class = |(sides, it): (Vec<_>, _)| Some((Cow::from(sides), *bound.get(&it)?));
+            let (operands, wanted): (Vec<_>, Vec<_>) =
+                variables.into_iter().filter_map(with_class).unzip();
+            if wanted.len() > most {
+                let child =
+                    Some(operands[0][0]).filter(|_| path.is_empty() && operands[0].len() == 1);
+                most = wanted.len();
+                best = Some((
+                    JoinKey { kind, path: path.into(), operands: operands.into(), child },
+                    wanted,
+                ));
+            } else if wanted.is_empty() && has_parent {
+                for side in Side::BOTH {
+                    let extended = |kind| [&path[..], &[(side, kind)]].concat();
+                    queue.extend(
+                        self.below(node, side).map(|(it, below)| (it, extended(below.kind))),
+                    );
+                }
+            }
+        }
+        best
+    }
+
+    /// Whether two ops have an operand in common that is not bound yet.
+    pub(super) fn are_joined(&self, ops: [usize; 2], bound: &Bound) -> bool {
+        let [left, right] = ops.map(|op| self.variable_operands(op));
+        left.iter()
+            .any(|(_, it)| !bound.contains_key(it) && right.iter().any(|other| other.1 == *it))
+    }
+}
