@@ -18,8 +18,9 @@ pub struct JoinTable {
     filter: Array<u64>,
     entries: Array<Entry>,
     newest: Stamp,
-    /// How many slots and entries are in use.
+    /// How many slots are in use.
     keys: usize,
+    /// How many entries are.
     pub(super) rows: usize,
 }
 
@@ -140,12 +141,20 @@ impl JoinTable {
     }
 }
 
-/// The classes of a key in two ids: the first, and a hash of the others.
+/// The classes of a key in two ids: the first, and a hash of the others. Plans rely on that hash being
+/// [`ClassId::NONE`] for no class, and the class itself for one.
 #[inline(always)]
 pub fn digest(classes: impl IntoIterator<Item = ClassId>) -> [ClassId; 2] {
     let mut classes = classes.into_iter();
     let first = classes.next().unwrap_or(ClassId::NONE);
-    [first, ClassId(classes.fold(0, |hash, it| hash.wrapping_mul(0x9e37_78c1).wrapping_add(it.0)))]
+    [
+        first,
+        ClassId(
+            classes.fold(ClassId::NONE.0, |hash, it| {
+                hash.wrapping_mul(0x9e37_78c1).wrapping_add(it.0)
+            }),
+        ),
+    ]
 }
 
 #[inline]

@@ -42,7 +42,7 @@ impl Index {
             let mut kinds = own.iter().fold(0, |bits, it| bits | with_kind(it).1.bit());
             let grows_in_place = self.summaries[class.index()].size > LARGE_CLASS
                 && with_changed_members.binary_search(&class).is_err()
-                && !own.iter().any(|&it| graph.prunes_its_class(it, heads));
+                && !graph.may_prune_older_members(own, heads);
             if !grows_in_place {
                 let start = nodes.len();
                 for old in self.members(class) {

@@ -54,9 +54,12 @@ impl Graph {
         }
     }
 
-    /// Whether a node is a constant for whose sake the other members of its class are pruned.
-    pub(super) fn prunes_its_class(&self, id: NodeId, heads: &HeadTable) -> bool {
-        self.constant_classes.is_some() && heads[self.nodes[id.index()].head].is_constant
+    /// Whether a class that gains some nodes may have to hide members that have not changed: for the
+    /// sake of a constant, or since the class has become an operand under their pair nodes.
+    pub(super) fn may_prune_older_members(&self, arrivals: &[NodeId], heads: &HeadTable) -> bool {
+        let is_constant = |id: &NodeId| heads[self.nodes[id.index()].head].is_constant;
+        self.constant_classes.is_some()
+            && (self.changes.has_pairs || arrivals.iter().any(is_constant))
     }
 
     #[inline(always)]

@@ -75,6 +75,7 @@ impl<'a> Searcher<'a> {
     }
 
     /// Goes on with the caches of an earlier searcher on the same heads, where the plan is the same.
+    /// Both have the same parts, since a session belongs to one optimizer.
     pub(super) fn adopt(&mut self, earlier: Vec<PlanCache>) {
         for (own, earlier) in self.caches.iter_mut().zip(earlier) {
             if Arc::ptr_eq(&own.plan, &earlier.plan) {

@@ -1,7 +1,7 @@
 //! What patterns no longer see once a class holds a constant.
 
 use ematch::analysis::Pruning;
-use ematch::{Module, Optimizer};
+use ematch::{EGraph, Module, Optimizer, Stop};
 
 ematch::patterns! {
     struct Zeros;
@@ -43,5 +43,52 @@ fn no_pattern_looks_through_the_other_forms_of_a_constant() {
         };
         assert_eq!(probes(Optimizer::new(&Zeros)), [1, 1]);
         assert_eq!(probes(Optimizer::new(&Zeros).analysis::<Pruning>()), [0, 0]);
+    }
+}
+
+ematch::patterns! {
+    struct T;
+    language t { n { value: i64 }; wide(a, b, c); look(a); seen(a); left(a); right(a); }
+    analysis Pruning;
+
+    look: look(wide(a, _, _)) => seen(a);
+    pattern both_sides {
+        let first = left(a);
+        let _second = right(a);
+        rewrite first { replace first with seen(a); }
+    }
+}
+
+#[test]
+fn a_wide_op_is_pruned_once_an_operand_joins_its_class_of_any_size() {
+    for size in [10, 100] {
+        let mut graph = EGraph::new(&T);
+        (0..200).for_each(|number| _ = graph.add(T::n(number)));
+        let operand = graph.add(T::seen(T::n(-1))).unwrap();
+        let class = graph.add(T::wide(operand, T::n(0), T::n(1))).unwrap();
+        for number in 0..size {
+            let member = graph.add(T::seen(T::n(number))).unwrap();
+            graph.union(class, member).unwrap();
+        }
+        let optimizer = Optimizer::new(&T);
+        let mut session = graph.session(&optimizer);
+        session.step().unwrap();
+        session.union(class, operand).unwrap();
+        session.add(T::look(class)).unwrap();
+        assert_eq!(session.step().unwrap(), Some(Stop::Saturated), "{size}");
+    }
+}
+
+#[test]
+fn a_second_root_is_pruned_like_any_other_op() {
+    for is_own_operand in [false, true] {
+        let mut graph = EGraph::new(&T);
+        let shared = graph.add(T::look(T::n(0))).unwrap();
+        let [_, right] = [T::left(shared), T::right(shared)].map(|it| graph.add(it).unwrap());
+        if is_own_operand {
+            graph.union(shared, right).unwrap();
+        }
+        graph.saturate(&Optimizer::new(&T)).unwrap();
+        assert_eq!(graph.lookup(T::seen(shared)).is_none(), is_own_operand);
     }
 }

@@ -80,7 +80,8 @@ impl Search<'_> {
             && Technique::SemiNaive.is_on()
     }
 
-    /// About how many nodes of a group this snapshot is the first to show. Most are the youngest.
+    /// About how many nodes of a group this snapshot is the first to show. They are mostly the
+    /// youngest, so a binary search gives a fair estimate, although stamps are in no order.
     fn new_in(&self, group: &[Entry]) -> usize {
         group.len() - group.partition_point(|it| it.stamp() < self.index.stamp())
     }

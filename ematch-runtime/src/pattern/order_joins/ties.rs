@@ -44,8 +44,9 @@ pub(super) struct Tie {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum TieKind {
-    /// Some scans, or two probes. The way is the number of the one that goes first.
+    /// Some scans. The way is the number of the one that goes first.
     Scans,
+    /// Likewise, two probes.
     Probes,
     /// Way 0 is the whole join, and way `n` starts from the new nodes of the `n`th loop.
     ByAge,
