@@ -13,6 +13,13 @@ PATHS = "paths (path ?a ?b) (paths)"
 MARKS = "marks (mark ?a) (marks)"
 ROWS = "rows (row ?a ?b ?c) (rows)"
 TRIANGLE = "join (all (edge ?a ?b) (edge ?b ?c) (edge ?c ?a)) (cycle ?a ?b ?c)"
+NESTED_TRIANGLE = (
+    "join (all (link ?a (to ?b ?p)) (link ?b (to ?c ?p)) (link ?c (to ?a ?p))) (cycle ?a ?b ?c)"
+)
+CLIQUE = (
+    "join (both (all (edge ?a ?b) (edge ?a ?c) (edge ?a ?d))"
+    " (all (edge ?b ?c) (edge ?b ?d) (edge ?c ?d))) (clique ?a ?b ?c ?d)"
+)
 THREE_EDGES = "(all (edges) (edges) (edges))"
 
 
@@ -64,11 +71,7 @@ def short_hops(rng: random.Random, vertices: int) -> Iterator[str]:
 
 RECIPES = {
     "clique": recipe(
-        [
-            EDGES,
-            "join (both (all (edge ?a ?b) (edge ?a ?c) (edge ?a ?d))"
-            " (all (edge ?b ?c) (edge ?b ?d) (edge ?c ?d))) (clique ?a ?b ?c ?d)",
-        ],
+        [EDGES, CLIQUE],
         [f"(both {THREE_EDGES} {THREE_EDGES})"],
         300,
         edges(20),
@@ -106,11 +109,7 @@ RECIPES = {
         edges(15),
     ),
     "nested": recipe(
-        [
-            "links (link ?a ?b) (links)",
-            "join (all (link ?a (to ?b ?p)) (link ?b (to ?c ?p)) (link ?c (to ?a ?p)))"
-            " (cycle ?a ?b ?c)",
-        ],
+        ["links (link ?a ?b) (links)", NESTED_TRIANGLE],
         ["(all (links) (links) (links))"],
         50,
         at_random("(link {} (to {} {}))", 300),

@@ -1,7 +1,7 @@
 //! Relations that grow and merge from step to step. A session keeps its snapshot and its tables, and
 //! searches only for new matches, yet each step does what a fresh search does.
 
-use ematch::{EGraph, Id, Module, Optimizer, Patterns, Rules, Source, Term};
+use ematch::{EGraph, Id, Module, Optimizer, Patterns, Rules, Source, Stop, Term};
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -113,5 +113,25 @@ fn a_new_triangle_is_matched_once_in_each_rotation() {
         }
         session.step().unwrap();
         assert_eq!(session.report().rules()[0].matches(), 3 * 3);
+    }
+}
+
+#[test]
+fn a_table_follows_an_operand_that_merges_under_a_pair_node() {
+    for rules in [&T as &dyn Rules, &loaded()] {
+        let mut graph = EGraph::new(&T);
+        let start = graph.add(T::n(-1)).unwrap();
+        for number in 0..100 {
+            graph.add(T::row(T::n(number), T::n(100), T::n(101))).unwrap();
+        }
+        graph.add(T::edge(T::n(101), T::n(100))).unwrap();
+        graph.add(T::seen(start)).unwrap();
+        let optimizer = Optimizer::new(rules).enable("apart");
+        let mut session = graph.session(&optimizer);
+        assert_eq!(session.step().unwrap(), Some(Stop::Saturated));
+
+        let first_operand = session.add(T::n(7)).unwrap();
+        session.union(start, first_operand).unwrap();
+        assert_eq!(session.step().unwrap(), None);
     }
 }
