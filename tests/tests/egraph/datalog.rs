@@ -1,6 +1,7 @@
 //! Reachability in a graph, with rules that join several terms.
 
-use ematch::{EGraph, Module, Optimizer, Patterns, Rules, Source, Stop, Term};
+use ematch::{EGraph, Optimizer, Rules, Stop, Term};
+use ematch_tests::reloaded;
 
 use crate::like_egg;
 
@@ -79,9 +80,7 @@ fn paths_follow_the_terms_that_exist() {
 #[test]
 fn each_pair_of_a_path_and_an_edge_is_joined_once() {
     const EDGES: usize = 40;
-    let text = Source::new("present.mlir", Present.to_pdl().unwrap());
-    let module = Module::parse_with(text, &Present.dialects()).unwrap();
-    for rules in [&Present as &dyn Rules, &Patterns::from_module(&module).unwrap()] {
+    for rules in [&Present as &dyn Rules, &reloaded(&Present)] {
         let mut egraph = with_edges(&Vec::from_iter((0..EDGES as i64).map(|it| (it, it + 1))));
         let optimizer = Optimizer::new(rules).max_iterations(2 * EDGES).count_rules(true);
         let report = egraph.saturate(&optimizer.max_search(EDGES * EDGES)).unwrap();

@@ -47,9 +47,7 @@ impl Part for Analyses {
 impl Both {
     pub(crate) fn of(rules: impl Rules + Send + 'static) -> Self {
         let compiled = Arc::new(rules);
-        let text = Source::new("printed.mlir", compiled.to_pdl().unwrap());
-        let module = Module::parse_with(text, &compiled.dialects()).unwrap();
-        let loaded = Patterns::from_module(&module).unwrap();
+        let loaded = ematch_tests::reloaded(&*compiled);
         let analyses = Analyses(compiled.parts().iter().flat_map(|it| it.analyses()).collect());
         Self {
             loaded: (loaded.with_natives(Natives::of(Arc::clone(&compiled))), analyses),

@@ -1,10 +1,13 @@
 //! Relations that grow and merge from step to step. A session keeps its snapshot and its tables, and
 //! searches only for new matches, yet each step does what a fresh search does.
 
-use ematch::{EGraph, Id, Module, Optimizer, Patterns, Rules, Source, Stop, Term};
+use ematch::{EGraph, Id, Optimizer, Rules, Stop, Term};
+use ematch_tests::reloaded;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
+
+use crate::joins::one_class;
 
 ematch::patterns! {
     struct T;
@@ -21,11 +24,6 @@ ematch::patterns! {
         let _third = edge(c, b);
         rewrite first { union hit(), hit(a, b, c, a, b, c, a); }
     }
-}
-
-fn loaded() -> Patterns {
-    let text = Source::new("t.mlir", T.to_pdl().unwrap());
-    Patterns::from_module(&Module::parse_with(text, &T.dialects()).unwrap()).unwrap()
 }
 
 /// Low numbers are hubs.
@@ -66,7 +64,7 @@ fn relations(rng: &mut SmallRng) -> (EGraph, [Id; 3]) {
 
 #[test]
 fn each_step_does_what_a_fresh_search_does() {
-    for (seed, rules) in (0..).zip([&T as &dyn Rules, &loaded()].repeat(2)) {
+    for (seed, rules) in (0..).zip([&T as &dyn Rules, &reloaded(&T)].repeat(2)) {
         let rng = &mut SmallRng::seed_from_u64(seed);
         let (mut graph, classes) = relations(rng);
         let optimizer = Optimizer::new(rules).max_iterations(100);
@@ -95,13 +93,10 @@ fn each_step_does_what_a_fresh_search_does() {
 fn a_new_triangle_is_matched_once_in_each_rotation() {
     const SIZE: i64 = 30;
     let edge = |a, b| T::edge(T::n(a), T::n(b));
-    for rules in [&T as &dyn Rules, &loaded()] {
+    for rules in [&T as &dyn Rules, &reloaded(&T)] {
         let mut graph = EGraph::new(&T);
-        let edges = graph.add(edge(0, 1)).unwrap();
-        for (a, b) in (0..SIZE).flat_map(|a| (a + 1..SIZE).map(move |b| (a, b))) {
-            let class = graph.add(edge(a, b)).unwrap();
-            graph.union(edges, class).unwrap();
-        }
+        let pairs = (0..SIZE).flat_map(|a| (a + 1..SIZE).map(move |b| edge(a, b)));
+        let edges = one_class(&mut graph, pairs);
         graph.add(T::all(edges, edges, edges)).unwrap();
         let optimizer = Optimizer::new(rules).enable("triangle").count_rules(true);
         let mut session = graph.session(&optimizer);
@@ -118,7 +113,7 @@ fn a_new_triangle_is_matched_once_in_each_rotation() {
 
 #[test]
 fn a_table_follows_an_operand_that_merges_under_a_pair_node() {
-    for rules in [&T as &dyn Rules, &loaded()] {
+    for rules in [&T as &dyn Rules, &reloaded(&T)] {
         let mut graph = EGraph::new(&T);
         let start = graph.add(T::n(-1)).unwrap();
         for number in 0..100 {

@@ -1,6 +1,7 @@
 //! Joins in large classes find what a scan would, and visit few nodes.
 
-use ematch::{EGraph, Id, Module, Optimizer, Patterns, Rules, Source, Stop, Term};
+use ematch::{EGraph, Id, Optimizer, Rules, Stop, Term};
+use ematch_tests::reloaded;
 
 ematch::patterns! {
     struct T;
@@ -14,12 +15,7 @@ ematch::patterns! {
     turn: both(cycle(a, b, c), cycle(b, c, a)) => hit(a);
 }
 
-fn loaded() -> Patterns {
-    let text = Source::new("t.mlir", T.to_pdl().unwrap());
-    Patterns::from_module(&Module::parse_with(text, &T.dialects()).unwrap()).unwrap()
-}
-
-fn one_class(graph: &mut EGraph, terms: impl IntoIterator<Item = Term>) -> Id {
+pub fn one_class(graph: &mut EGraph, terms: impl IntoIterator<Item = Term>) -> Id {
     let ids: Vec<_> = terms.into_iter().map(|term| graph.add(term).unwrap()).collect();
     ids.iter().for_each(|&id| _ = graph.union(ids[0], id).unwrap());
     ids[0]
@@ -28,7 +24,7 @@ fn one_class(graph: &mut EGraph, terms: impl IntoIterator<Item = Term>) -> Id {
 #[test]
 fn a_join_scans_the_smaller_class_whichever_is_written_first() {
     const SIZE: i64 = 200;
-    for rules in [&T as &dyn Rules, &loaded()] {
+    for rules in [&T as &dyn Rules, &reloaded(&T)] {
         for rows_are_many in [true, false] {
             let mut graph = EGraph::new(&T);
             let (row, key) = (|n| T::row(T::n(n)), |n| T::key(T::n(n)));
@@ -52,7 +48,7 @@ fn a_cyclic_join_finds_exactly_the_triangles() {
     const SIZE: i64 = 23;
     let has_edge = |a: i64, b: i64| (a * a + 3 * b) % 5 == 1;
     let pairs = || (0..SIZE).flat_map(|a| (0..SIZE).map(move |b| (a, b)));
-    for rules in [&T as &dyn Rules, &loaded()] {
+    for rules in [&T as &dyn Rules, &reloaded(&T)] {
         let mut graph = EGraph::new(&T);
         let edges = pairs().filter(|&(a, b)| has_edge(a, b));
         let edges = one_class(&mut graph, edges.map(|(a, b)| T::edge(T::n(a), T::n(b))));
@@ -72,7 +68,7 @@ fn a_cyclic_join_finds_exactly_the_triangles() {
 #[test]
 fn a_late_edge_closes_a_triangle_in_whichever_class_it_arrives() {
     let edge = |a, b| T::edge(T::n(a), T::n(b));
-    for rules in [&T as &dyn Rules, &loaded()] {
+    for rules in [&T as &dyn Rules, &reloaded(&T)] {
         for late in 0..3 {
             let mut graph = EGraph::new(&T);
             let side = |from| edge(from, (from + 1) % 3);
@@ -100,7 +96,7 @@ fn a_late_edge_closes_a_triangle_in_whichever_class_it_arrives() {
 fn triangles_through_a_hub_take_a_linear_search() {
     const SIZE: i64 = 200;
     let edge = |a, b| T::edge(T::n(a), T::n(b));
-    for rules in [&T as &dyn Rules, &loaded()] {
+    for rules in [&T as &dyn Rules, &reloaded(&T)] {
         let mut graph = EGraph::new(&T);
         let spokes = (1..=SIZE).flat_map(|n| [edge(0, n), edge(n, 0)]);
         let edges = one_class(&mut graph, spokes.chain([edge(1, 2)]));
@@ -114,7 +110,7 @@ fn triangles_through_a_hub_take_a_linear_search() {
 #[test]
 fn a_probe_uses_all_operands_that_are_bound() {
     const SIDE: i64 = 12;
-    for rules in [&T as &dyn Rules, &loaded()] {
+    for rules in [&T as &dyn Rules, &reloaded(&T)] {
         let mut graph = EGraph::new(&T);
         let numbers = |n: i64| [n % SIDE, n / SIDE % SIDE, n / SIDE / SIDE].map(T::n);
         let all = (0..SIDE.pow(3)).map(numbers).map(|[a, b, c]| T::cycle(a, b, c));
@@ -147,21 +143,21 @@ fn added_by(
 
 #[test]
 fn a_join_of_three_starts_from_the_smallest_class() {
-    for rules in [&T as &dyn Rules, &loaded()] {
+    for rules in [&T as &dyn Rules, &reloaded(&T)] {
         assert_eq!(added_by(rules, ("ends_at_key", 5), |it| T::all(it, it, T::key(T::n(7)))), 40);
     }
 }
 
 #[test]
 fn ops_that_need_only_exist_are_found_once() {
-    for rules in [&T as &dyn Rules, &loaded()] {
+    for rules in [&T as &dyn Rules, &reloaded(&T)] {
         assert_eq!(added_by(rules, ("has_three", 100), |it| T::cycle(it, it, it)), 40);
     }
 }
 
 #[test]
 fn an_op_that_repeats_an_operand_is_searched_first() {
-    for rules in [&T as &dyn Rules, &loaded()] {
+    for rules in [&T as &dyn Rules, &reloaded(&T)] {
         assert_eq!(added_by(rules, ("with_loop", 5), |it| T::both(it, it)), 40);
     }
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use ematch::analysis::{Analysis, Node};
 use ematch::natives::{Context, Value};
-use ematch::{EGraph, Module, Natives, Optimizer, Patterns, Report, Rules, Stop, Type};
+use ematch::{EGraph, Natives, Optimizer, Patterns, Report, Rules, Stop, Type};
 
 /// Whether a class holds `zero`, or is the `neg` of one that does.
 struct IsZero;
@@ -72,10 +72,7 @@ fn matches_of(report: &Report, rule: &str) -> usize {
 
 /// The set as loaded `pdl`, which calls the same Rust.
 fn loaded() -> Patterns {
-    let rules = T::default();
-    let text = ematch::Source::new("t.mlir", rules.to_pdl().unwrap());
-    let module = Module::parse_with(text, &rules.dialects()).unwrap();
-    Patterns::from_module(&module).unwrap().with_natives(Natives::of(rules))
+    ematch_tests::reloaded(&T::default()).with_natives(Natives::of(T::default()))
 }
 
 #[test]
