@@ -12,8 +12,8 @@ use ematch_runtime::egraph::{JoinKey, Kind, Side};
 use ematch_runtime::pattern::Branch;
 use ematch_runtime::pattern::pipeline::CompiledRules;
 use ematch_runtime::pattern::plan::{
-    Action, Argument, Class, Condition, Loop, NodeSource, Operand, Preparation, ROUNDS, Rewrite,
-    Sort, Step, Term,
+    Action, Argument, Class, Condition, Loop, Operand, Preparation, ROUNDS, Rewrite, Sort, Step,
+    Term,
 };
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -144,8 +144,7 @@ impl PlanWriter<'_> {
             }
             Step::Each(Loop { node, class: within, kind: Kind::PAIR, .. }) => {
                 let (within, body) = (class(within), self.steps(branch));
-                let newest = format!("let newest = n{node}.stamp().max(newest);");
-                format!("{{ let n{node} = s.pair({within}); {newest} {body} }}")
+                format!("{{ let n{node} = s.pair({within}); {body} }}")
             }
             Step::Each(ref each) => self.each(each, branch),
             Step::If(ref condition) => {
@@ -213,9 +212,9 @@ impl PlanWriter<'_> {
             _ => {}
         }
         let Step::Each(each @ Loop { node, .. }) = step else { return Vec::new() };
-        // The test for a child is one for the kind too.
-        let has_child = self.compiled.plan.wanted_child(each).is_some();
-        let own = (!has_child && !each.is_global()).then_some((each.class, each.kind.bit()));
+        // The test for operands is one for the kind too.
+        let wants_operands = self.compiled.plan.wanted_operands(each).is_some();
+        let own = (!wants_operands && !each.is_global()).then_some((each.class, each.kind.bit()));
         let others = self.compiled.plan.kinds_needed(branch, *node);
         if each.kind == Kind::PAIR { Vec::new() } else { own.into_iter().chain(others).collect() }
     }
@@ -226,19 +225,18 @@ impl PlanWriter<'_> {
 
     fn each(&mut self, each: &Loop, branch: Branch) -> String {
         let (id, node, within, kind) = (branch.0, each.node, class(each.class), each.kind.0);
-        let below = self.compiled.plan.sources_below(branch, node);
+        let below = self.compiled.plan.classes_below(branch, node);
         let is_innermost = below.as_ref().is_some_and(BTreeSet::is_empty);
-        let around = below.map_or("Search::OPEN".into(), |sources| {
-            sources.into_iter().fold("newest".to_owned(), |others, source| match source {
-                NodeSource::Class(it) => format!("{others}.max(s.newest({}))", class(it)),
-                NodeSource::Pairs => format!("{others}.max(s.newest_pair())"),
-            })
+        let around = below.map_or("Search::OPEN".into(), |classes| {
+            let latest = |others, it| format!("{others}.max(s.newest({}))", class(it));
+            classes.into_iter().fold("newest".to_owned(), latest)
         });
         let members = match &each.probe {
             None => format!("s.members({id}, {within}, Kind({kind}), {around})"),
             Some((key, wanted)) => {
                 let JoinKey { path, operands, .. } = &self.compiled.plan.tables.keys[*key];
-                let is_by_both_children = path.is_empty() && operands.concat() == Side::BOTH;
+                let is_by_both_children = path.is_empty()
+                    && operands[..] == [[Side::Left], [Side::Right]].each_ref().map(|it| &it[..]);
                 let probe = if is_by_both_children { "probe_inline" } else { "probe" };
                 let wanted = digest(wanted);
                 match each.is_global() {
@@ -260,9 +258,10 @@ impl PlanWriter<'_> {
             self.function(&name, node, ", members: &'a [Entry]", &run);
             run = format!("{name}(set, s, {}, newest, members);", nodes(node));
         }
-        let child = self.compiled.plan.wanted_child(each).map(class);
-        let child = child.map(|it| format!("s.may_have_child({within}, Kind({kind}), {it})"));
-        let tests = child.into_iter().chain(self.has_kinds(branch, &Step::Each(each.clone())));
+        let wanted = self.compiled.plan.wanted_operands(each).map(|it| list(it.map(class)));
+        let wanted =
+            wanted.map(|it| format!("s.may_have_operands({within}, Kind({kind}), [{it}])"));
+        let tests = wanted.into_iter().chain(self.has_kinds(branch, &Step::Each(each.clone())));
         let tests = tests.reduce(|all, test| all + " & " + &test).unwrap_or("true".into());
         format!("if {tests} {{ if let members @ [_, ..] = {members} {{ {run} }} }}")
     }
@@ -288,7 +287,6 @@ impl PlanWriter<'_> {
             Condition::FewAreNew(ref loops, wanted) => {
                 format!("s.few_are_new(&[{}], newest) == {wanted}", groups(loops))
             }
-            Condition::MayBeNew(rule) => format!("s.may_lead_to_new({rule}, newest)"),
             Condition::Older([node, other], or_same) => {
                 format!("n{node}.stamp() {} n{other}.stamp()", if or_same { "<=" } else { "<" })
             }

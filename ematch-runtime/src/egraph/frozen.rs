@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use super::graph::Pairs;
+use super::pairs::Pairs;
 use super::union_find::UnionFind;
 use super::{Array, ClassId, Graph, Node, NodeId, PlaceList, Places, nth_operand};
 

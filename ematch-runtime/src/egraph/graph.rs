@@ -1,6 +1,7 @@
 //! Nodes and classes, and what can be asked about them.
 
 use super::hash_cons::HashCons;
+use super::pairs::Pairs;
 use super::union_find::UnionFind;
 use super::uses::Uses;
 use super::watches::Watches;
@@ -42,8 +43,8 @@ pub(super) struct Changes {
     pub(super) first_class: ClassId,
     /// Older nodes whose children or places changed, that died, or that were woken.
     pub(super) nodes: Array<NodeId>,
-    /// Whether one of those is or was a pair node.
-    pub(super) has_pairs: bool,
+    /// The same for pair nodes, which are listed only here.
+    pub(super) pairs: Array<NodeId>,
     /// Older classes that lost a union.
     pub(super) losers: Array<ClassId>,
 }
@@ -52,7 +53,7 @@ impl Changes {
     pub(super) fn start_at(&mut self, first_node: usize, first_class: usize) {
         (self.first_node, self.first_class) = (NodeId::at(first_node), ClassId::at(first_class));
         self.nodes.clear();
-        self.has_pairs = false;
+        self.pairs.clear();
         self.losers.clear();
     }
 }
@@ -75,30 +76,6 @@ pub struct Usage {
     pub uses: u8,
     /// Whether all those uses are by integer additions and subtractions.
     pub is_only_summed: bool,
-}
-
-/// For each class that was made for a pair node, the children of that node.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Pairs(Array<[ClassId; 2]>);
-
-impl Pairs {
-    pub(super) fn clear(&mut self) {
-        self.0.clear();
-    }
-
-    #[inline]
-    pub(super) fn insert(&mut self, class: ClassId, children: [ClassId; 2]) {
-        if self.0.len() <= class.index() {
-            let length = class.index() + 1 + class.index().min(1024);
-            self.0.resize(length, [ClassId::NONE; 2]);
-        }
-        self.0[class.index()] = children;
-    }
-
-    #[inline]
-    pub(super) fn children(&self, class: ClassId) -> [ClassId; 2] {
-        self.0[class.index()]
-    }
 }
 
 /// An e-graph.
@@ -358,15 +335,21 @@ impl Graph {
 
     /// The nodes that are new or changed since the last snapshot, some of them more than once.
     pub(super) fn changed_nodes(&self) -> impl Iterator<Item = NodeId> + '_ {
-        let new = self.changes.first_node.0..self.nodes.len() as u32;
-        self.changes.nodes.iter().copied().chain(new.map(NodeId))
+        self.changes.nodes.iter().copied().chain(self.new_nodes())
+    }
+
+    /// The nodes that were added since the last snapshot, dead ones included.
+    pub(super) fn new_nodes(&self) -> impl Iterator<Item = NodeId> + use<> {
+        (self.changes.first_node.0..self.nodes.len() as u32).map(NodeId)
     }
 
     #[inline]
     pub(super) fn note_change(&mut self, node: NodeId) {
         if node < self.changes.first_node {
-            self.changes.nodes.push(node);
-            self.changes.has_pairs |= self.nodes[node.index()].head == HeadId::PAIR;
+            match self.nodes[node.index()].head {
+                HeadId::PAIR => self.changes.pairs.push(node),
+                _ => self.changes.nodes.push(node),
+            }
         }
     }
 

@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use super::{ClassId, Entry, Kind, SMALL_GROUP, Side, Stamp, TypeId, flags, prefetch};
+use super::{ClassId, Entry, HeadSummary, Kind, SMALL_GROUP, Side, Stamp, TypeId};
+use super::{each_operand, flags, prefetch};
 use crate::ablation::Technique;
 
 /// What a snapshot knows about a class.
@@ -13,8 +14,8 @@ use crate::ablation::Technique;
 pub(super) struct ClassSummary {
     /// The bits of the kinds of its nodes.
     pub(super) kinds: u64,
-    /// A Bloom filter of its nodes' children: the [`child_bit`] of each.
-    pub(super) children: u64,
+    /// A Bloom filter of its nodes' operands: the [`operand_bit`] of each.
+    pub(super) operands: u64,
     /// The position of its first node, and how many it has.
     pub(super) first: u32,
     pub(super) size: u32,
@@ -30,25 +31,37 @@ impl ClassSummary {
         Self { first, ..Self::default() }
     }
 
-    /// The summary with one more node, which has this type.
+    /// The summary with one more node, which has this head. `pairs` is the snapshot's table of those.
     #[inline(always)]
-    pub(super) fn with(&self, node: &Entry, ty: TypeId) -> Self {
-        let [left, right] = node.children.map(|child| 1 << child_bit(node.kind(), child));
+    pub(super) fn with(&self, node: &Entry, head: &HeadSummary, pairs: &[Entry]) -> Self {
+        let [left, right] = node.children.map(|child| 1 << operand_bit(node.kind(), child));
+        let operands = if head.operands > 2 {
+            bits_of_wide_op(node, head.operands, pairs)
+        } else {
+            left | right
+        };
         Self {
             kinds: self.kinds | node.kind().bit(),
-            children: self.children | left | right,
+            operands: self.operands | operands,
             first: self.first,
             size: self.size + 1,
             newest: self.newest.max(node.stamp()),
-            ty,
+            ty: head.ty,
         }
     }
 }
 
-/// The number of the bit that stands for a child, on either side, of a node of some kind.
+/// The number of the bit that stands for an operand, at any place, of a node of some kind.
 #[inline(always)]
-fn child_bit(kind: Kind, child: ClassId) -> u32 {
-    child.0.wrapping_add(5 * u32::from(kind.0)) % u64::BITS
+fn operand_bit(kind: Kind, operand: ClassId) -> u32 {
+    operand.0.wrapping_add(5 * u32::from(kind.0)) % u64::BITS
+}
+
+#[inline(always)]
+fn bits_of_wide_op(node: &Entry, count: usize, pairs: &[Entry]) -> u64 {
+    let (mut bits, pair) = (0, |class: ClassId| pairs[class.index()].children);
+    each_operand(node.children, count, &pair, &mut |it| bits |= 1 << operand_bit(node.kind(), it));
+    bits
 }
 
 /// The arrays of an [`Index`](super::Index) without the indirection. After a mispredicted branch, a
@@ -68,13 +81,13 @@ impl<'a> Groups<'a> {
         self.summaries[class.index()].kinds
     }
 
-    /// Whether a class may hold a node of some kind that has this child.
+    /// Whether a class may hold a node of some kind that has these operands.
     #[inline]
-    pub fn may_have_child(&self, class: ClassId, kind: Kind, child: ClassId) -> bool {
-        let ClassSummary { kinds, children, .. } = self.summaries[class.index()];
-        // Shifting both bits to one place makes this one branch.
-        (kinds >> kind.bit_number()) & (children >> child_bit(kind, child)) & 1 != 0
-            || !Technique::Joins.is_on()
+    pub fn may_have_operands(&self, class: ClassId, kind: Kind, wanted: [ClassId; 2]) -> bool {
+        let ClassSummary { kinds, operands, .. } = self.summaries[class.index()];
+        // Shifting all bits to one place makes this one branch.
+        let [first, second] = wanted.map(|it| operands >> operand_bit(kind, it));
+        (kinds >> kind.bit_number()) & first & second & 1 != 0 || !Technique::Joins.is_on()
     }
 
     /// The nodes of a class that have a kind, or one with the same bit.
@@ -145,7 +158,7 @@ impl<'a> Groups<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::egraph::{Graph, HeadId, HeadSummary, HeadTable, Index};
+    use crate::egraph::{Graph, HeadId, HeadTable, Index};
 
     #[test]
     fn a_small_group_of_any_size_is_narrowed_to_the_span_of_the_nodes_with_a_child() {

@@ -1,9 +1,10 @@
 //! The snapshot that a search reads: the nodes of each class side by side, in order of kind and
-//! then of age.
+//! then of age. Pair nodes stand apart, in a table by class.
 //!
 //! When much has changed, a snapshot is sorted anew. When little has, it is
 //! [patched](super::patching).
 
+use std::cell::RefCell;
 use std::hint::select_unpredictable;
 use std::mem::{replace, take};
 use std::ops::Range;
@@ -11,9 +12,9 @@ use std::ops::Range;
 use super::groups::{ClassSummary, Groups};
 use super::join::{Joins, SMALL_GROUP};
 use super::memory::prefetch;
-use super::order::Sorter;
+use super::order::{Sorted, Sorter};
 use super::{Array, ClassId, Graph, HeadId, Kind, NodeId, Side, Stamp, nth_operand};
-use super::{HeadTable, flags};
+use super::{HeadTable, each_operand, flags};
 use crate::ablation::Technique;
 use crate::hash::HashMap;
 
@@ -113,8 +114,8 @@ pub struct Index {
     /// the last of them end. A class with as many bits as nodes shares that last bound with the next
     /// class, which starts at the same position. The elements in between and at the end are stale.
     pub(super) bounds: Array<u32>,
-    /// A copy of the node in each class that holds a pair node.
-    pairs: Array<Entry>,
+    /// The node of each class that holds a pair node. Those of ops' classes are blank, or beyond its end.
+    pub(super) pairs: Array<Entry>,
     /// The origin of each node, for searches that run while another thread changes the graph.
     /// It may be longer than the graph.
     origins: Array<u32>,
@@ -126,8 +127,6 @@ pub struct Index {
     pub(super) changed_kinds: u64,
     /// For the first position of each class that has room to grow, where that room ends.
     pub(super) reserved: HashMap<usize, usize>,
-    /// The latest snapshot in which an op got other operands, though its own node did not change.
-    pairs_changed_at: Stamp,
     pub(super) has_garbage: bool,
     pub(super) stamp: Stamp,
     pub(super) joins: Joins,
@@ -152,14 +151,12 @@ impl Index {
     /// Takes the next snapshot of a rebuilt graph. May compact the ids that are not pinned.
     pub fn update(&mut self, graph: &mut Graph, heads: &HeadTable) -> Changed {
         debug_assert!(graph.pending.is_empty(), "a snapshot needs a rebuilt graph");
+        graph.note_ops_above_changed_pairs();
         graph.wake_changed();
         let first = self.stamp == 0;
         self.stamp = self.next_stamp();
         if first {
             graph.stamps.clear();
-        }
-        if first || graph.changes.has_pairs {
-            self.pairs_changed_at = self.stamp;
         }
         graph.stamps.resize(graph.nodes.len(), self.stamp);
         for node in &graph.changes.nodes {
@@ -202,7 +199,9 @@ impl Index {
 
     fn sort_anew(&mut self, graph: &Graph, heads: &HeadTable) {
         let mut sorter = take(&mut self.sorter);
-        let (starts, nodes) = sorter.sort(graph, heads);
+        let Sorted { starts, pairs, others: nodes } = sorter.sort(graph, heads);
+        self.pairs.clear();
+        self.write_pairs(pairs.iter().map(|&(id, _)| id), graph);
         self.summaries.resize(starts.len(), ClassSummary::default());
         let bounds = self.bounds.room(nodes.len() + 1, 0);
         for (summary, &first) in self.summaries.iter_mut().zip(starts) {
@@ -212,6 +211,20 @@ impl Index {
         self.reserved.clear();
         self.write(0, nodes, graph, heads);
         self.sorter = sorter;
+    }
+
+    /// Enters some pair nodes, whose classes must be canonical, into their table.
+    pub(super) fn write_pairs(
+        &mut self,
+        pairs: impl ExactSizeIterator<Item = NodeId>,
+        graph: &Graph,
+    ) {
+        if pairs.len() > 0 {
+            let table = self.pairs.room(graph.classes.len(), Entry::BLANK);
+            for pair in pairs.map(|id| Entry::new(graph, id, Kind::PAIR)) {
+                table[pair.class.index()] = pair;
+            }
+        }
     }
 
     /// Fills the positions from `start` on with some nodes. Those of one class must come in order,
@@ -226,25 +239,19 @@ impl Index {
     ) {
         self.written = start + nodes.len();
         let entries = self.entries.room(self.written + SMALL_GROUP, Entry::BLANK);
-        let bounds = &mut self.bounds[..];
+        let (bounds, pairs) = (&mut self.bounds[..], &self.pairs[..]);
         let (summaries, counter, mut all_kinds) =
             (&mut self.summaries[..], self.counter, self.all_kinds);
         for &(id, kind) in nodes {
             let entry = Entry::new(graph, id, kind);
             let summary = &mut summaries[entry.class.index()];
             entries[(summary.first + summary.size) as usize] = entry;
-            *summary = summary.with(&entry, heads[entry.head].ty);
+            *summary = summary.with(&entry, &heads[entry.head], pairs);
             let end_of_group = summary.first as usize + counter.count(summary.kinds);
             bounds[end_of_group] = summary.first + summary.size;
             all_kinds |= kind.bit();
         }
         self.all_kinds = all_kinds;
-        if all_kinds & Kind::PAIR.bit() != 0 {
-            self.pairs.resize(self.summaries.len(), Entry::BLANK);
-            let pairs =
-                self.entries[start..self.written].iter().filter(|entry| entry.head == HeadId::PAIR);
-            pairs.for_each(|pair| self.pairs[pair.class.index()] = *pair);
-        }
     }
 
     /// The bits of the kinds that the snapshot may hold.
@@ -257,13 +264,7 @@ impl Index {
         self.changed_kinds
     }
 
-    /// No pair node has a later stamp than both this and the op above it.
-    #[inline]
-    pub fn pairs_changed_at(&self) -> Stamp {
-        self.pairs_changed_at
-    }
-
-    /// All nodes, class by class.
+    /// All nodes but pair nodes, class by class.
     pub fn all(&self) -> std::borrow::Cow<'_, [Entry]> {
         if !self.has_garbage {
             return self.entries[..self.written].into();
@@ -322,6 +323,17 @@ impl Index {
     /// One operand of a node with `count` of them.
     pub fn operand(&self, entry: &Entry, index: usize, count: usize) -> ClassId {
         nth_operand(entry.children, index, count, |pair| self.pair(pair).children)
+    }
+
+    /// The pair nodes under a node, each before those under it.
+    pub fn pairs_under(&self, entry: &Entry, heads: &HeadTable) -> Vec<&Entry> {
+        let (found, count) = (RefCell::new(Vec::new()), heads[entry.head].operands);
+        let pair = |class| {
+            found.borrow_mut().push(self.pair(class));
+            self.pair(class).children
+        };
+        each_operand(entry.children, count.max(2), &pair, &mut |_| {});
+        found.into_inner()
     }
 
     /// The class that some children lead to, through pair nodes. Where an op has no such pair node,

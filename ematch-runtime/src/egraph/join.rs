@@ -10,7 +10,8 @@ use std::sync::OnceLock;
 use elsa::sync::FrozenMap;
 
 use super::join_table::pack;
-use super::{Array, ClassId, Entry, Index, JoinKey, JoinTable, Kind, Side, digest};
+use super::{Array, ClassId, Entry, HeadTable, Index, JoinKey, JoinTable, Kind, Side};
+use super::{digest, each_operand};
 use crate::ablation::Technique;
 
 /// Scanning fewer nodes than this is faster than a table.
@@ -64,7 +65,7 @@ impl Index {
     }
 
     /// Brings the tables up to date after a patch, or drops them.
-    pub(super) fn patch_tables(&mut self, mut changes: Vec<ClassChange>, have_pairs_changed: bool) {
+    pub(super) fn patch_tables(&mut self, mut changes: Vec<ClassChange>) {
         let mut tables = take(&mut self.joins).tables;
         changes.push(ClassChange {
             class: ClassId::NONE,
@@ -76,9 +77,6 @@ impl Index {
             let (Some(table), Some(key)) = (&mut kept.table, &kept.lasting_key) else {
                 return false;
             };
-            if have_pairs_changed && key.operands.iter().any(|sides| sides.len() > 1) {
-                return false;
-            }
             let change = changes.binary_search_by_key(&class, |it| it.class).map(|it| &changes[it]);
             let Some(change) = change.ok().filter(|it| it.kinds & key.kind.bit() != 0) else {
                 return true;
@@ -152,22 +150,26 @@ impl Index {
         kind: Kind,
         limit: usize,
     ) -> Option<Vec<(&Entry, u32)>> {
+        let members = |class: ClassId| match kind {
+            Kind::PAIR => self.pairs.get(class.index()..=class.index()).unwrap_or_default(),
+            _ => self.groups().members_of_kind(class, kind),
+        };
         let below = from.iter().flat_map(|&(entry, row)| {
-            self.groups()
-                .members_of_kind(entry.children[side as usize], kind)
-                .iter()
-                .map(move |it| (it, row))
+            members(entry.children[side as usize]).iter().map(move |it| (it, row))
         });
         Some(below.take(limit).collect()).filter(|rows: &Vec<_>| rows.len() < limit)
     }
 
-    /// Where the nodes that have a class as a child stand.
-    pub fn users(&self, class: ClassId) -> impl Iterator<Item = usize> {
+    /// Where the nodes that have a class as an operand stand.
+    pub fn users(&self, class: ClassId, heads: &HeadTable) -> impl Iterator<Item = usize> {
         let uses = self.joins.users.get_or_init(|| {
-            let uses = self.all_positions().flat_map(|position| {
-                self.at(position).children.map(|child| (child, position as u32))
-            });
-            let mut uses: Vec<_> = uses.filter(|&(child, _)| child != ClassId::NONE).collect();
+            let (mut uses, pair) = (Vec::new(), |class| self.pair(class).children);
+            for position in self.all_positions() {
+                let Entry { head, children, .. } = *self.at(position);
+                each_operand(children, heads[head].operands.max(2), &pair, &mut |operand| {
+                    uses.extend((operand != ClassId::NONE).then_some((operand, position as u32)));
+                });
+            }
             uses.sort_unstable();
             uses.dedup();
             uses

@@ -63,6 +63,24 @@ pub fn nth_operand<T: Copy>(
     }
 }
 
+/// Visits the `count` operands of a node with these children, of which there are at least two.
+#[cfg(feature = "engine")]
+#[inline]
+pub fn each_operand<T: Copy>(
+    children: [T; 2],
+    count: usize,
+    pair: &impl Fn(T) -> [T; 2],
+    visit: &mut impl FnMut(T),
+) {
+    for (child, below) in children.into_iter().zip([left_count(count), count / 2]) {
+        match below {
+            1 => visit(child),
+            2 => pair(child).into_iter().for_each(&mut *visit),
+            _ => each_operand(pair(child), below, pair, visit),
+        }
+    }
+}
+
 /// The two children of a node with these operands. `pair` makes a pair node of two children.
 #[inline]
 pub fn fold_operands<T: Copy>(

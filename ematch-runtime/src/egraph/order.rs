@@ -32,6 +32,15 @@ pub(super) struct Sorter {
     weights: Array<u8>,
 }
 
+/// The live nodes of a graph, each with the kind that it is shown with.
+pub(super) struct Sorted<'s> {
+    /// The position of the first node of each class. Pair nodes take up no position.
+    pub(super) starts: &'s [u32],
+    pub(super) pairs: &'s [(NodeId, Kind)],
+    /// In order of kind, and then of age.
+    pub(super) others: &'s [(NodeId, Kind)],
+}
+
 /// Turns the size of each group into the position of its first member.
 fn lay_out(sizes: &mut [u32]) {
     sizes.iter_mut().fold(0, |total, size| total + replace(size, total));
@@ -44,13 +53,24 @@ fn advance(cursor: &mut u32) -> usize {
 }
 
 impl Sorter {
-    /// The position of the first node of each class, and the live nodes in order of the kinds that
-    /// they are shown with, and then of age. The nodes' classes must be canonical.
-    pub(super) fn sort(&mut self, graph: &Graph, heads: &HeadTable) -> (&[u32], &[(NodeId, Kind)]) {
+    /// Sorts the live nodes, whose classes must be canonical.
+    pub(super) fn sort(&mut self, graph: &Graph, heads: &HeadTable) -> Sorted<'_> {
         self.list_nodes(graph);
-        self.sort_by_kind(graph, heads);
-        self.lay_out_classes(graph);
-        (&self.cursors, &self.by_kind[..graph.live_nodes])
+        let pairs = self.sort_by_kind(graph, heads);
+        let is_weighed = graph.live_nodes >= MIN_NODES && Technique::BottomUp.is_on();
+        if is_weighed {
+            self.weigh(graph);
+        }
+        for (pair, _) in &self.by_kind[..pairs] {
+            self.cursors[graph.nodes[pair.index()].class.index()] = 0;
+        }
+        if is_weighed {
+            self.lay_out_by_weight()
+        } else {
+            lay_out(&mut self.cursors)
+        }
+        let (pairs, others) = self.by_kind[..graph.live_nodes].split_at(pairs);
+        Sorted { starts: &self.cursors, pairs, others }
     }
 
     #[inline(never)]
@@ -62,32 +82,30 @@ impl Sorter {
         }
     }
 
-    /// Also counts the nodes of each class.
+    /// Also counts the nodes of each class. The pair nodes come first, and it returns their number.
     #[inline(never)]
-    fn sort_by_kind(&mut self, graph: &Graph, heads: &HeadTable) {
+    fn sort_by_kind(&mut self, graph: &Graph, heads: &HeadTable) -> usize {
+        let bucket = |kind: Kind| kind.bit_number() + usize::from(kind != Kind::PAIR);
         self.cursors.clear();
         self.cursors.resize(graph.classes.len(), 0);
-        let (sizes, mut cursors) = (&mut self.cursors[..], [0; u64::BITS as usize]);
+        let (sizes, mut cursors) = (&mut self.cursors[..], [0; 1 + u64::BITS as usize]);
         let nodes = &mut self.nodes[..graph.live_nodes];
         for (id, kind) in nodes.iter_mut() {
             *kind = graph.shown_kind(*id, heads);
-            cursors[kind.bit_number()] += 1;
+            cursors[bucket(*kind)] += 1;
             sizes[graph.nodes[id.index()].class.index()] += 1;
         }
         lay_out(&mut cursors);
         let by_kind = self.by_kind.room(nodes.len(), BLANK);
         for &(id, kind) in &*nodes {
-            by_kind[advance(&mut cursors[kind.bit_number()])] = (id, kind);
+            by_kind[advance(&mut cursors[bucket(kind)])] = (id, kind);
         }
+        cursors[bucket(Kind::PAIR)] as usize
     }
 
     /// Turns the size of each class into the position of its first node.
     #[inline(never)]
-    fn lay_out_classes(&mut self, graph: &Graph) {
-        if graph.live_nodes < MIN_NODES || !Technique::BottomUp.is_on() {
-            return lay_out(&mut self.cursors);
-        }
-        self.weigh(graph);
+    fn lay_out_by_weight(&mut self) {
         // The classes of one weight stay in the order of their ids.
         let (mut starts, classes) = ([0; 256], &self.classes[..]);
         let (cursors, weights) = (&mut self.cursors[..], &self.weights[..]);

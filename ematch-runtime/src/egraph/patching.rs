@@ -17,9 +17,10 @@ impl Index {
     #[inline(never)]
     pub(super) fn patch(&mut self, graph: &mut Graph, heads: &HeadTable) -> Vec<NodeId> {
         self.summaries.resize(graph.classes.len(), ClassSummary::default());
+        self.patch_pairs(graph);
         let changes = &graph.changes;
-        let mut classes: Vec<ClassId> =
-            graph.changed_nodes().map(|id| graph.class_of(id)).collect();
+        let changed_ops = graph.changed_nodes().filter(|&id| !graph.is_pair(id));
+        let mut classes: Vec<ClassId> = changed_ops.map(|id| graph.class_of(id)).collect();
         classes.extend(changes.losers.iter().map(|&it| graph.find(it)));
         classes.sort_unstable();
         classes.dedup();
@@ -70,13 +71,22 @@ impl Index {
             rewritten.filter(|it| it.stamp() == self.stamp).map(|it| it.node).collect();
         for ClassChange { class, arrivals, .. } in &mut done {
             if let Some(arrivals) = arrivals {
-                self.grow(*class, arrivals);
+                self.grow(*class, arrivals, heads);
                 changed.extend(arrivals.iter().map(|it| it.node));
             }
         }
         self.changed_kinds = done.iter().fold(0, |all, it| all | it.kinds);
-        self.patch_tables(done, graph.changes.has_pairs);
+        self.patch_tables(done);
         changed
+    }
+
+    /// Enters the pair nodes that are new, and those in the classes of the ones that changed or died.
+    fn patch_pairs(&mut self, graph: &mut Graph) {
+        let changed = graph.changes.pairs.iter().map(|&id| graph.pair_in(graph.class_of(id)));
+        let pairs =
+            Vec::from_iter(changed.chain(graph.new_nodes().filter(|&id| graph.is_pair(id))));
+        pairs.iter().for_each(|&id| graph.nodes[id.index()].class = graph.class_of(id));
+        self.write_pairs(pairs.into_iter(), graph);
     }
 
     /// In order. A changed node that has moved to one of them does not count: it is an arrival.
@@ -92,7 +102,7 @@ impl Index {
     /// its class and its stamp, and the losers are emptied.
     fn take_arrivals(&mut self, graph: &mut Graph) -> Vec<NodeId> {
         let mut arrivals: Vec<NodeId> =
-            (graph.changes.first_node.0..graph.nodes.len() as u32).map(NodeId).collect();
+            graph.new_nodes().filter(|&id| !graph.is_pair(id)).collect();
         for loser in &graph.changes.losers {
             arrivals.extend(self.members(*loser).iter().map(|entry| entry.node));
             self.summaries[loser.index()] = ClassSummary::default();
@@ -108,7 +118,7 @@ impl Index {
 
     /// Merges some nodes into those of a large class. They are mostly the youngest of their kind, so
     /// only the groups after theirs move.
-    fn grow(&mut self, class: ClassId, arrivals: &mut [Entry]) {
+    fn grow(&mut self, class: ClassId, arrivals: &mut [Entry], heads: &HeadTable) {
         self.make_room(class, arrivals.len());
         arrivals.sort_unstable_by_key(Entry::rank);
         let summary = &mut self.summaries[class.index()];
@@ -118,7 +128,7 @@ impl Index {
             let place = members[..unmoved].partition_point(|it| it.rank() < arrival.rank());
             members.copy_within(place..unmoved, place + earlier + 1);
             (members[place + earlier], unmoved) = (*arrival, place);
-            *summary = summary.with(arrival, summary.ty);
+            *summary = summary.with(arrival, &heads[arrival.head], &self.pairs);
         }
         let bits = flags::positions(summary.kinds).map(|it| Kind(it as u8).bit());
         let ends = bits.map(|bit| members.partition_point(|it| it.kind().bit() <= bit));

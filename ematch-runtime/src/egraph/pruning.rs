@@ -54,12 +54,10 @@ impl Graph {
         }
     }
 
-    /// Whether a class that gains some nodes may have to hide members that have not changed: for the
-    /// sake of a constant, or since the class has become an operand under their pair nodes.
+    /// Whether a class that gains some nodes may have to hide its other members, for a constant.
     pub(super) fn may_prune_older_members(&self, arrivals: &[NodeId], heads: &HeadTable) -> bool {
         let is_constant = |id: &NodeId| heads[self.nodes[id.index()].head].is_constant;
-        self.constant_classes.is_some()
-            && (self.changes.has_pairs || arrivals.iter().any(is_constant))
+        self.constant_classes.is_some() && arrivals.iter().any(is_constant)
     }
 
     #[inline(always)]

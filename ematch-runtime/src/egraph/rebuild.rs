@@ -37,7 +37,7 @@ impl Graph {
         unions * NODES_PER_UNION < self.nodes.len()
     }
 
-    fn does_linking_pay(&self) -> bool {
+    pub(super) fn does_linking_pay(&self) -> bool {
         let unlinked = self.nodes.len() - self.uses.linked();
         unlinked * SWEEPS_PER_LINKING <= self.nodes.len() + self.wasted_sweeps
     }

@@ -153,12 +153,6 @@ impl Agenda {
         stamp >= self.earliest && self.wanted.get(planned).is_none_or(|it| it.contains(&stamp))
     }
 
-    /// Whether a planned rule may want a match with this stamp or an earlier one.
-    #[inline]
-    pub(super) fn may_be_new_to(&self, planned: usize, stamp: Stamp) -> bool {
-        stamp >= self.earliest && self.wanted.get(planned).is_none_or(|it| stamp >= it.start)
-    }
-
     /// Whether a stamp is new to some rule in a loop.
     #[inline]
     pub(super) fn may_be_new_in(&self, loop_id: usize, stamp: Stamp) -> bool {

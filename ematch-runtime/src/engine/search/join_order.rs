@@ -67,7 +67,7 @@ impl Search<'_> {
     #[inline(always)]
     pub fn few_are_new(&self, groups: &[(ClassId, Kind)], newest: Stamp) -> bool {
         self.groups.is_large(groups[0].0)
-            && newest.max(self.newest_pair()) < self.index.stamp()
+            && newest < self.index.stamp()
             && self.have_few_new(groups)
     }
 

@@ -80,11 +80,9 @@ impl<'a> PlanMachine<'_, 'a> {
                     self.each_globally(search, each, *class, (at + 1, *end), newest);
                     (false, *end)
                 }
-                PlanCode::Pair { class, node, end } => {
-                    let pair = search.pair(self.class(*class));
-                    self.bind(*node, pair);
-                    self.run(search, at + 1, *end, newest.max(pair.stamp()));
-                    (false, *end)
+                PlanCode::Pair { class, node } => {
+                    self.bind(*node, search.pair(self.class(*class)));
+                    (true, 0)
                 }
                 PlanCode::Shape { node, shape, end } => {
                     (search.has_shape(self.nodes[usize::from(*node)], *shape as usize), *end)
@@ -124,7 +122,9 @@ impl<'a> PlanMachine<'_, 'a> {
         body: (u32, u32),
         newest: Stamp,
     ) {
-        if each.child.is_some_and(|it| !search.may_have_child(class, each.kind, self.class(it))) {
+        if let Some(wanted) = each.operands
+            && !search.may_have_operands(class, each.kind, wanted.map(|it| self.class(it)))
+        {
             return;
         }
         let around = self.newest_around(search, each, newest);
@@ -205,7 +205,6 @@ impl<'a> PlanMachine<'_, 'a> {
     #[inline(always)]
     fn newest_around(&self, search: &Search<'a>, each: &Each, newest: Stamp) -> Stamp {
         each.below.as_ref().map_or(Search::OPEN, |classes| {
-            let newest = if each.has_pairs { newest.max(search.newest_pair()) } else { newest };
             classes.iter().fold(newest, |others, &it| others.max(search.newest(self.class(it))))
         })
     }
@@ -239,7 +238,6 @@ impl<'a> PlanMachine<'_, 'a> {
             Condition::FewAreNew(loops, wanted) => {
                 search.few_are_new(&self.groups_of(loops), newest) == *wanted
             }
-            Condition::MayBeNew(rule) => search.may_lead_to_new(*rule, newest),
             &Condition::Older([node, other], or_same) => {
                 self.nodes[node].stamp() < self.nodes[other].stamp() + Stamp::from(or_same)
             }

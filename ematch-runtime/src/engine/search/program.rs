@@ -6,7 +6,7 @@ use crate::egraph::Kind;
 use crate::pattern::Branch;
 use crate::pattern::plan::{
     Action, Argument, Class, Condition, Loop, MAX_ACTIONS, MAX_NODES, MAX_NODES_WITH_SEVERAL_ROOTS,
-    NodeSource, Operand, Plan, Preparation, ROUNDS, Record, Rewrite, Step,
+    Operand, Plan, Preparation, ROUNDS, Record, Rewrite, Step,
 };
 
 /// The steps of a plan, ready to run.
@@ -55,7 +55,6 @@ pub(super) enum PlanCode {
     Pair {
         class: ClassRegister,
         node: u8,
-        end: u32,
     },
     Shape {
         node: u8,
@@ -100,13 +99,11 @@ pub(super) struct Each {
     pub(super) node: u8,
     pub(super) kind: Kind,
     pub(super) probe: Option<Probe>,
-    /// A class that the probe wants as a child of the node itself.
-    pub(super) child: Option<ClassRegister>,
+    /// Classes that the probe wants as operands of the node itself.
+    pub(super) operands: Option<[ClassRegister; 2]>,
     pub(super) shape: Option<usize>,
     /// The classes of the loops in it, unless some are not known ahead.
     pub(super) below: Option<Box<[ClassRegister]>>,
-    /// Whether it has loops over pair nodes beside those.
-    pub(super) has_pairs: bool,
     /// Whether it ends at its first match.
     pub(super) seeks_witness: bool,
 }
@@ -178,11 +175,9 @@ impl PlanProgram {
     fn flatten(&mut self, plan: &Plan, parent: Branch) {
         for (mut branch, step) in plan.steps.below(parent) {
             let instruction = match step {
-                Step::Each(each) if each.kind == Kind::PAIR => PlanCode::Pair {
-                    class: ClassRegister::of(each.class),
-                    node: each.node as u8,
-                    end: 0,
-                },
+                Step::Each(each) if each.kind == Kind::PAIR => {
+                    PlanCode::Pair { class: ClassRegister::of(each.class), node: each.node as u8 }
+                }
                 Step::Each(each) => {
                     let (of_loop, mut shape) = (branch, None);
                     if let [(inner, &Step::If(Condition::Shape(_, only)))] =
@@ -211,12 +206,12 @@ impl PlanProgram {
             match &mut self.code[at] {
                 PlanCode::Each { end, .. }
                 | PlanCode::EachGlobally { end, .. }
-                | PlanCode::Pair { end, .. }
                 | PlanCode::Shape { end, .. }
                 | PlanCode::SameClass { end, .. }
                 | PlanCode::Choice { end, .. }
                 | PlanCode::Other { end, .. } => *end = after,
-                PlanCode::Apply { .. }
+                PlanCode::Pair { .. }
+                | PlanCode::Apply { .. }
                 | PlanCode::CallNative { .. }
                 | PlanCode::CallRewriter { .. } => {}
             }
@@ -226,25 +221,19 @@ impl PlanProgram {
     fn each(plan: &Plan, branch: Branch, each: &Loop, shape: Option<usize>) -> PlanCode {
         let &Loop { node, class, kind, .. } = each;
         let (probe, seeks_witness) = (Probe::of(each), each.witness_of.is_some());
-        let sources = plan.sources_below(branch, node);
-        let has_pairs = sources.as_ref().is_some_and(|it| it.contains(&NodeSource::Pairs));
-        let register = |source| match source {
-            NodeSource::Class(class) => Some(ClassRegister::of(class)),
-            NodeSource::Pairs => None,
-        };
-        let below = sources.map(|sources| sources.into_iter().filter_map(register).collect());
+        let below = plan.classes_below(branch, node);
+        let below = below.map(|classes| classes.into_iter().map(ClassRegister::of).collect());
         let node = u8::try_from(node).expect("a planned pattern has fewer than 256 nodes");
-        let child = plan.wanted_child(each).map(ClassRegister::of);
+        let operands = plan.wanted_operands(each).map(|it| it.map(ClassRegister::of));
         let (is_global, class) = (each.is_global(), ClassRegister::of(class));
         let each = Box::new(Each {
             id: branch.0,
             node,
             kind,
             probe,
-            child,
+            operands,
             shape,
             below,
-            has_pairs,
             seeks_witness,
         });
         match is_global {

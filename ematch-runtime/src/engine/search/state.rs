@@ -449,11 +449,14 @@ impl<'a> Search<'a> {
     /// Shows the observer the match that has begun, with the results of its ops that have several.
     #[cold]
     pub(super) fn show(&mut self, planned: Option<usize>, nodes: &[&Entry]) {
-        let Store::Exclusive(.., Applier { observer: Some(observer), .. }) = &mut self.store else {
+        let Store::Exclusive(heads, _, Applier { observer: Some(observer), .. }) = &mut self.store
+        else {
             return;
         };
         let tuples = nodes.iter().filter(|it| it.head.is_hidden() && it.head != HeadId::PAIR);
-        let results = tuples.flat_map(|it| self.index.users(it.class)).map(|it| self.index.at(it));
+        let results = tuples
+            .flat_map(|it| self.index.users(it.class, heads.table()))
+            .map(|it| self.index.at(it));
         let nodes: SmallVec<[_; 8]> = nodes.iter().copied().chain(results).collect();
         let planned = planned.map(|planned| &self.inputs.tables.rules[planned]);
         observer.matched(self.inputs.first_rule + self.rule, planned, &nodes);

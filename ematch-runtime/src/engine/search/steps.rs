@@ -76,17 +76,11 @@ impl<'a> Search<'a> {
         self.groups.newest(class)
     }
 
-    /// The latest stamp that a pair node can add to a match.
+    /// Whether a class may hold a node of some kind that has these operands. It spares most probes
+    /// that would find nothing.
     #[inline]
-    pub fn newest_pair(&self) -> Stamp {
-        self.index.pairs_changed_at()
-    }
-
-    /// Whether a class may hold a node of some kind that has this child. It spares most probes that
-    /// would find nothing.
-    #[inline]
-    pub fn may_have_child(&self, class: ClassId, kind: Kind, child: ClassId) -> bool {
-        self.groups.may_have_child(class, kind, child)
+    pub fn may_have_operands(&self, class: ClassId, kind: Kind, wanted: [ClassId; 2]) -> bool {
+        self.groups.may_have_operands(class, kind, wanted)
     }
 
     /// The pair node in a class, which must be a child of a node that has passed a test of its shape.
@@ -255,12 +249,6 @@ impl<'a> Search<'a> {
     #[inline]
     pub fn is_new(&self, planned: usize, newest: Stamp) -> bool {
         self.agenda.is_new_to(planned, newest)
-    }
-
-    /// Whether a partial match may become a new one, if only pair nodes can raise its latest stamp.
-    #[inline]
-    pub fn may_lead_to_new(&self, planned: usize, newest: Stamp) -> bool {
-        self.agenda.may_be_new_to(planned, newest.max(self.newest_pair()))
     }
 
     /// A number that changes when a loop that needs only one match has found it.

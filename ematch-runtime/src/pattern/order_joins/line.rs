@@ -248,7 +248,7 @@ impl Line<'_> {
             self.require(Condition::Shape(number, shape));
         }
         if starts_from_new {
-            self.require(Condition::MayBeNew(self.rule));
+            self.require(Condition::IsNew(self.rule));
         }
         others.extend(
             node.older_than.map(|(newer, or_same)| Condition::Older([number, newer], or_same)),

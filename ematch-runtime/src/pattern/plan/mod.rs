@@ -39,41 +39,28 @@ pub struct Plan {
     pub steps: Trie<Step>,
 }
 
-/// Where a loop finds its nodes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum NodeSource {
-    /// In a class that is bound.
-    Class(Class),
-    /// In the pair nodes of an op that is yet to be bound.
-    Pairs,
-}
-
 impl Plan {
-    /// Where the loops at any depth below a step find their nodes, if the first `bound` nodes give all
-    /// those classes. Their stamps then tell ahead whether the loops can make a match new.
-    pub fn sources_below(&self, branch: Branch, bound: usize) -> Option<BTreeSet<NodeSource>> {
-        let mut sources = BTreeSet::new();
+    /// The classes in which the loops at any depth below a step may find a new node, if the first `bound`
+    /// nodes give them all. Their stamps then tell ahead whether the loops can make a match new.
+    pub fn classes_below(&self, branch: Branch, bound: usize) -> Option<BTreeSet<Class>> {
+        let mut classes = BTreeSet::new();
         for (next, step) in self.steps.below(branch) {
-            if let &Step::Each(Loop { class, kind, .. }) = step {
-                sources.insert(match kind {
-                    _ if class.node() < bound => NodeSource::Class(class),
-                    Kind::PAIR => NodeSource::Pairs,
-                    _ => return None,
-                });
+            match *step {
+                Step::If(Condition::IsNew(_)) => continue,
+                Step::Each(Loop { kind: Kind::PAIR, .. }) => {}
+                Step::Each(Loop { class, .. }) if class.node() < bound => _ = classes.insert(class),
+                Step::Each(_) => return None,
+                _ => {}
             }
-            match step {
-                // No op below this step is newer than the last one above it.
-                Step::If(Condition::MayBeNew(_)) => _ = sources.insert(NodeSource::Pairs),
-                _ => sources.extend(self.sources_below(next, bound)?),
-            }
+            classes.extend(self.classes_below(next, bound)?);
         }
-        Some(sources)
+        Some(classes)
     }
 
-    /// A class that a node must have as a child of its own to be found by a loop in a class.
-    pub fn wanted_child(&self, each: &Loop) -> Option<Class> {
+    /// Two classes, or one twice, that a node must have as operands to be found by a loop in a class.
+    pub fn wanted_operands(&self, each: &Loop) -> Option<[Class; 2]> {
         let (key, wanted) = each.probe.as_ref().filter(|_| !each.is_global())?;
-        self.tables.keys[*key].child.map(|_| wanted[0])
+        self.tables.keys[*key].path.is_empty().then(|| [wanted[0], wanted[wanted.len() - 1]])
     }
 
     /// The children of the first `bound` nodes in which every rule below a step has a loop, each with
@@ -84,6 +71,7 @@ impl Plan {
             let mut needed = self.kinds_needed(next, bound);
             if let Step::Each(Loop { class: class @ Class::Child(node, _), kind, .. }) = *step
                 && node < bound
+                && kind != Kind::PAIR
             {
                 needed.insert(class, kind.bit());
             }

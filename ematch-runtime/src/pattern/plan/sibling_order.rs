@@ -28,7 +28,7 @@ impl Meanings<'_> {
             | Step::Each(Loop { witness_of: Some(_), .. })
             | Step::CallNative { .. }
             | Step::CallRewriter { .. }
-            | Step::If(Condition::IsNew(_) | Condition::MayBeNew(_) | Condition::Call { .. }) => {
+            | Step::If(Condition::IsNew(_) | Condition::Call { .. }) => {
                 return None;
             }
             Step::Each(each) => self.of_loop(each),

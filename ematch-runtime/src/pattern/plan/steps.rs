@@ -127,13 +127,12 @@ pub enum Condition {
     /// The match is old so far and few nodes of these loops are new, or not so if this is `false`. It
     /// chooses between a whole join and one join for each loop, which starts from its new nodes.
     FewAreNew(Box<[Loop]>, bool),
-    /// The nodes so far, or some pair node, make a match new to the planned rule with this number.
-    MayBeNew(usize),
     /// The first node has an earlier stamp than the second, or the same if this is `true`.
     Older([usize; 2], bool),
     /// Two ids are equal.
     Same(Term, Term),
-    /// The planned rule with this number has not seen the match before. It spares the calls after it.
+    /// The planned rule with this number has not seen the match before, which spares what follows. No
+    /// node that is bound after it is newer than all before it.
     IsNew(usize),
     /// A native succeeds, or fails if it is negated.
     Call {

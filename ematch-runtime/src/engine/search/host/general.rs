@@ -2,10 +2,10 @@
 
 use super::handle::{Handle, node_op};
 use super::{GraphHost, Task};
-use crate::egraph::{Entry, HeadId};
+use crate::egraph::Entry;
 use crate::engine::search::deferred::FoundMatch;
 use crate::engine::search::{BANNED, Search};
-use crate::hash::IndexSet;
+use crate::hash::IndexMap;
 use crate::pattern::RewriterId;
 use crate::rules::{Item, Match, Matcher, Op};
 
@@ -115,20 +115,13 @@ impl<'a> GraphHost<'_, 'a> {
 
     /// The nodes of the root and of some more ops, with their pair nodes.
     fn matched_nodes(&self, root: usize, ops: &[Op]) -> Vec<&'a Entry> {
-        let (index, mut positions) = (self.index, IndexSet::default());
+        let (index, heads) = (self.index, self.heads().table());
         let others = ops.iter().filter_map(|op| match Handle::of(op.bits()) {
             Handle::Node(position) => Some(position),
             Handle::Class(_) | Handle::Created(_) => None,
         });
-        for op in [root].into_iter().chain(others) {
-            let mut stack = vec![op];
-            while let Some(position) = stack.pop() {
-                positions.insert(position);
-                let children = index.at(position).children.into_iter().rev();
-                let firsts = children.filter_map(|child| index.positions(child).next());
-                stack.extend(firsts.filter(|&first| index.at(first).head == HeadId::PAIR));
-            }
-        }
-        positions.into_iter().map(|position| index.at(position)).collect()
+        let ops = [root].into_iter().chain(others).map(|position| index.at(position));
+        let nodes = ops.flat_map(|op| [op].into_iter().chain(index.pairs_under(op, heads)));
+        IndexMap::from_iter(nodes.map(|it| (it.node, it))).into_values().collect()
     }
 }

@@ -129,7 +129,7 @@ impl<'s, 'a> GraphHost<'s, 'a> {
             return (index == 0).then(|| self.member(position));
         }
         let is_wanted = |&user: &usize| self.search.is_result(self.index.at(user), index);
-        let user = self.index.users(entry.class).find(is_wanted)?;
+        let user = self.index.users(entry.class, self.heads().table()).find(is_wanted)?;
         self.note_read(self.index.at(user).class, Aspect::Facts);
         Some(self.member(user))
     }
@@ -204,17 +204,8 @@ impl Host for GraphHost<'_, '_> {
         if matches!(Handle::of(value.bits()), Handle::Created(_)) {
             return;
         }
-        let mut classes: SmallVec<[ClassId; 4]> = [self.class(value)].into_iter().collect();
-        while let Some(class) = classes.pop() {
-            for position in self.index.users(class) {
-                let entry = self.index.at(position);
-                if entry.head == HeadId::PAIR {
-                    classes.push(entry.class);
-                } else if self.sees(entry) {
-                    users.push(node_op(position));
-                }
-            }
-        }
+        let positions = self.index.users(self.class(value), self.heads().table());
+        users.extend(positions.filter(|&it| self.sees(self.index.at(it))).map(node_op));
     }
 
     fn type_of(&self, value: Value) -> &Type {
