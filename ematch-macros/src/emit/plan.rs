@@ -85,6 +85,11 @@ fn class(class: Class) -> String {
     }
 }
 
+/// The class that a loop looks in. The whole graph counts as none.
+fn class_of_loop(each: &Loop) -> String {
+    if each.is_global() { "ClassId::NONE".into() } else { class(each.class) }
+}
+
 /// The variable that holds the bits of the kinds in a class.
 fn kinds_of(class: Class) -> String {
     match class {
@@ -122,6 +127,12 @@ fn digest(classes: &[Class]) -> String {
         [first, second] => format!("[{}, {}]", class(first), class(second)),
         _ => format!("digest([{}])", list(classes.iter().copied().map(class))),
     }
+}
+
+fn probe(probe: &Option<(usize, Vec<Class>)>) -> String {
+    probe
+        .as_ref()
+        .map_or("None".into(), |(key, wanted)| format!("Some(({key}, {}))", digest(wanted)))
 }
 
 fn argument(argument: &Argument) -> String {
@@ -224,7 +235,7 @@ impl PlanWriter<'_> {
     }
 
     fn each(&mut self, each: &Loop, branch: Branch) -> String {
-        let (id, node, within, kind) = (branch.0, each.node, class(each.class), each.kind.0);
+        let (id, node, within, kind) = (branch.0, each.node, class_of_loop(each), each.kind.0);
         let below = self.compiled.plan.classes_below(branch, node);
         let is_innermost = below.as_ref().is_some_and(BTreeSet::is_empty);
         let around = below.map_or("Search::OPEN".into(), |classes| {
@@ -237,11 +248,13 @@ impl PlanWriter<'_> {
                 let JoinKey { path, operands, .. } = &self.compiled.plan.tables.keys[*key];
                 let is_by_both_children = path.is_empty()
                     && operands[..] == [[Side::Left], [Side::Right]].each_ref().map(|it| &it[..]);
-                let probe = if is_by_both_children { "probe_inline" } else { "probe" };
-                let wanted = digest(wanted);
-                match each.is_global() {
-                    true => format!("s.probe_globally(({id}, {key}), {wanted}, {around})"),
-                    false => format!("s.{probe}(({id}, {key}), {within}, {wanted}, {around})"),
+                let given = format!("({id}, {key}), {within}, {}", digest(wanted));
+                if each.is_global() || each.second_probe.is_some() {
+                    format!("s.probe_widely({given}, {}, {around})", probe(&each.second_probe))
+                } else if is_by_both_children {
+                    format!("s.probe_inline({given}, {around})")
+                } else {
+                    format!("s.probe({given}, {around})")
                 }
             }
         };
@@ -276,13 +289,10 @@ impl PlanWriter<'_> {
                 format!("s.best_scan(&[{}], newest) == {way}", groups(loops))
             }
             Condition::Outnumbers(ref loops, wanted) => {
-                let probes = loops.iter().filter_map(|it| {
-                    let (key, classes) = it.probe.as_ref()?;
-                    let within =
-                        if it.is_global() { "ClassId::NONE".into() } else { class(it.class) };
-                    Some(format!("({key}, {within}, {})", digest(classes)))
-                });
-                format!("s.outnumbers([{}]) == {wanted}", list(probes))
+                let input = |it: &Loop| {
+                    format!("({}, {:?}, {})", class_of_loop(it), it.kind, probe(&it.probe))
+                };
+                format!("s.outnumbers([{}]) == {wanted}", list(loops.iter().map(input)))
             }
             Condition::FewAreNew(ref loops, wanted) => {
                 format!("s.few_are_new(&[{}], newest) == {wanted}", groups(loops))

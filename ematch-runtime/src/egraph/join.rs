@@ -10,14 +10,18 @@ use std::sync::OnceLock;
 use elsa::sync::FrozenMap;
 
 use super::join_table::pack;
-use super::{Array, ClassId, Entry, HeadTable, Index, JoinKey, JoinTable, Kind, Side};
+use super::{Array, ClassId, Entry, HeadTable, Index, JoinKey, JoinTable, Kind, Side, Stamp};
 use super::{digest, each_operand};
 use crate::ablation::Technique;
 
 /// Scanning fewer nodes than this is faster than a table.
 pub const SMALL_GROUP: usize = 16;
-/// A table by a deep path is given up when it has this many rows for each node of the group.
+/// What one probe has found gets a table of its own from so many nodes on.
+const LONG_RUN: usize = 32;
+/// A table by a deep path is given up when it has this many rows for each node of the group. A probe
+/// spares a scan of the group, so a small group may have only one for each so many of its nodes.
 const ROWS_PER_NODE: usize = 32;
+const NODES_PER_ROW_OF_EACH: usize = 8;
 /// A table of fewer nodes lasts for one snapshot.
 const LASTING_NODES: usize = 64;
 
@@ -26,14 +30,30 @@ pub(super) struct Joins {
     /// By class, and by the address of the key: a key belongs to one plan, which outlives its tables.
     /// The whole graph counts as [`ClassId::NONE`].
     tables: FrozenMap<(ClassId, usize), Box<KeptTable>>,
+    /// Those of the runs in other tables, by the addresses of the run and of the key.
+    of_runs: FrozenMap<(usize, usize), Box<Option<JoinTable>>>,
     users: OnceLock<Vec<(ClassId, u32)>>,
 }
 
 struct KeptTable {
     /// There is none if it would be too large.
     table: Option<JoinTable>,
+    /// The latest stamp of its nodes, if it is of the whole graph.
+    newest: Stamp,
     /// Its key, if it may outlast its snapshot.
     lasting_key: Option<JoinKey>,
+}
+
+impl KeptTable {
+    fn new(table: Option<JoinTable>, key: &JoinKey, newest: Stamp) -> Self {
+        let lasts =
+            key.path.is_empty() && table.as_ref().is_some_and(|it| it.rows >= LASTING_NODES);
+        Self { table, newest, lasting_key: lasts.then(|| key.clone()) }
+    }
+}
+
+fn address_of(key: &JoinKey) -> usize {
+    std::ptr::from_ref(key).addr()
 }
 
 /// What a patch has done to a class.
@@ -54,6 +74,7 @@ impl std::fmt::Debug for Joins {
 impl Joins {
     pub(super) fn clear(&mut self) {
         self.tables.as_mut().clear();
+        self.of_runs.as_mut().clear();
         self.users.take();
     }
 }
@@ -93,19 +114,33 @@ impl Index {
     /// the table too large.
     #[inline]
     pub fn join_table(&self, group: &[Entry], key: &JoinKey) -> Option<&JoinTable> {
-        let make = || self.table(group, key);
+        let make = || KeptTable::new(self.table(group, key), key, 0);
         (group.len() >= SMALL_GROUP && Technique::Joins.is_on())
-            .then(|| self.kept_table(group[0].class, key, make))?
+            .then(|| self.kept_table(group[0].class, key, make).table.as_ref())?
     }
 
-    /// The table by a key of all nodes of its kind. The key must have no path.
-    pub fn global_table(&self, key: &JoinKey) -> &JoinTable {
-        let make = || {
+    /// The table by a key of all nodes of its kind, and their latest stamp. The key must have no path.
+    pub fn global_table(&self, key: &JoinKey) -> (&JoinTable, Stamp) {
+        let kept = self.kept_table(ClassId::NONE, key, || {
             let of_kind = |class| self.groups().members_of_kind(class, key.kind);
             let nodes: Array<_> = self.classes().flat_map(of_kind).copied().collect();
-            self.table(&nodes, key)
-        };
-        self.kept_table(ClassId::NONE, key, make).expect("only a path can make it too large")
+            let newest = nodes.iter().map(Entry::stamp).max().unwrap_or(0);
+            KeptTable::new(self.table(&nodes, key), key, newest)
+        });
+        (kept.table.as_ref().expect("only a path can make it too large"), kept.newest)
+    }
+
+    /// The table by a key of what another table has found, unless that is little or the table too large.
+    #[inline]
+    pub fn table_of_run(&self, run: &[Entry], key: &JoinKey) -> Option<&JoinTable> {
+        if run.len() < LONG_RUN || !Technique::Joins.is_on() {
+            return None;
+        }
+        let (name, tables) = ((run.as_ptr().addr(), address_of(key)), &self.joins.of_runs);
+        tables
+            .get(&name)
+            .unwrap_or_else(|| tables.insert(name, Box::new(self.table(run, key))))
+            .as_ref()
     }
 
     #[inline(never)]
@@ -113,15 +148,10 @@ impl Index {
         &self,
         class: ClassId,
         key: &JoinKey,
-        make: impl FnOnce() -> Option<JoinTable>,
-    ) -> Option<&JoinTable> {
-        let (name, tables) = ((class, std::ptr::from_ref(key).addr()), &self.joins.tables);
-        let keep = |table: Option<JoinTable>| {
-            let lasts =
-                key.path.is_empty() && table.as_ref().is_some_and(|it| it.rows >= LASTING_NODES);
-            Box::new(KeptTable { table, lasting_key: lasts.then(|| key.clone()) })
-        };
-        tables.get(&name).unwrap_or_else(|| tables.insert(name, keep(make()))).table.as_ref()
+        make: impl FnOnce() -> KeptTable,
+    ) -> &KeptTable {
+        let (name, tables) = ((class, address_of(key)), &self.joins.tables);
+        tables.get(&name).unwrap_or_else(|| tables.insert(name, Box::new(make())))
     }
 
     /// The key of the op at the end of its path.
@@ -137,8 +167,9 @@ impl Index {
             return Some(JoinTable::new(numbered.map(row_of).collect(), group));
         }
         let mut reached: Vec<(&Entry, u32)> = numbered.collect();
+        let limit = group.len() * ROWS_PER_NODE.min(group.len() / NODES_PER_ROW_OF_EACH);
         for &(through, kind) in key.path.iter() {
-            reached = self.descend(&reached, through, kind, group.len() * ROWS_PER_NODE)?;
+            reached = self.descend(&reached, through, kind, limit)?;
         }
         Some(JoinTable::new(reached.into_iter().map(row_of).collect(), group))
     }

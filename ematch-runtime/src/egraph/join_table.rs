@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Array, ClassId, Entry, Stamp};
+use super::{Array, ClassId, Entry};
 
 /// So many slots of a table share a word of its filter.
 const SLOTS_PER_WORD: usize = 8;
@@ -17,7 +17,6 @@ pub struct JoinTable {
     /// probes find nothing, and this tells them so without a walk through the slots.
     filter: Array<u64>,
     entries: Array<Entry>,
-    newest: Stamp,
     /// How many slots are in use.
     keys: usize,
     /// How many entries are.
@@ -44,8 +43,7 @@ impl JoinTable {
     pub(super) fn new(mut rows: Array<(u64, u32)>, group: &[Entry]) -> Self {
         let slots = Array::filled(Run::default(), (rows.len() * 2).next_power_of_two());
         let filter = Array::filled(0, slots.len().div_ceil(SLOTS_PER_WORD));
-        let newest = group.iter().map(Entry::stamp).max().unwrap_or(0);
-        let mut table = Self { filter, slots, entries: Array::default(), newest, keys: 0, rows: 0 };
+        let mut table = Self { filter, slots, entries: Array::default(), keys: 0, rows: 0 };
         // For now `start` is the last row of a run, and each row's key gives way to its slot.
         rows.retain_mut(|(key, row)| {
             let slot = table.claim(*key);
@@ -93,7 +91,6 @@ impl JoinTable {
             self.keys += usize::from(old.len == 0);
         }
         self.rows += rows.len();
-        self.newest = rows.iter().fold(self.newest, |newest, (_, it)| newest.max(it.stamp()));
         true
     }
 
@@ -123,11 +120,6 @@ impl JoinTable {
             }
             slot += 1;
         }
-    }
-
-    /// The latest stamp of its nodes.
-    pub fn newest(&self) -> Stamp {
-        self.newest
     }
 
     /// The nodes that may have the classes with this [`digest`] by the table's key.

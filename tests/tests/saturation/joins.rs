@@ -13,6 +13,7 @@ ematch::patterns! {
     has_three: cycle(edge(a, _), edge(a, _), edge(a, _)) => row(a);
     with_loop: both(edge(a, _), edge(c, c)) => cycle(a, c, c);
     turn: both(cycle(a, b, c), cycle(b, c, a)) => hit(a);
+    relay: both(edge(a, both(b, c)), edge(b, both(c, a))) => cycle(a, b, c);
 }
 
 pub fn one_class(graph: &mut EGraph, terms: impl IntoIterator<Item = Term>) -> Id {
@@ -119,6 +120,25 @@ fn a_probe_uses_all_operands_that_are_bound() {
         let optimizer = Optimizer::new(rules).max_search(3 * SIDE.pow(3) as usize);
         assert_eq!(graph.saturate(&optimizer).unwrap().stop(), Stop::Saturated);
         assert!(graph.lookup(T::hit(T::n(SIDE - 1))).is_some());
+    }
+}
+
+#[test]
+fn a_probe_that_finds_many_nodes_also_uses_the_bound_operands_of_an_op_below() {
+    const SIDE: i64 = 12;
+    let triples = || (0..SIDE.pow(3)).map(|n| [n % SIDE, n / SIDE % SIDE, n / SIDE / SIDE]);
+    let is_present = |&[a, b, c]: &[i64; 3]| (a + 2 * b + c * c) % 3 != 0;
+    for rules in [&T as &dyn Rules, &reloaded(&T)] {
+        let mut graph = EGraph::new(&T);
+        let present = triples().filter(is_present).map(|it| it.map(T::n));
+        let edges = one_class(&mut graph, present.map(|[a, b, c]| T::edge(a, T::both(b, c))));
+        graph.add(T::both(edges, edges)).unwrap();
+        let optimizer = Optimizer::new(rules).enable("relay").max_search(5 * SIDE.pow(3) as usize);
+        assert_eq!(graph.saturate(&optimizer).unwrap().stop(), Stop::Saturated);
+        for [a, b, c] in triples() {
+            let is_found = graph.lookup(T::cycle(T::n(a), T::n(b), T::n(c))).is_some();
+            assert_eq!(is_found, is_present(&[a, b, c]) && is_present(&[b, c, a]));
+        }
     }
 }
 

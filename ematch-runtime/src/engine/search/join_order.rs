@@ -11,6 +11,10 @@ use crate::egraph::{ClassId, Entry, Kind, SMALL_GROUP, Stamp};
 /// A join starts from the second of two loops if the first is this many times as long.
 const SKEW: usize = 4;
 
+/// The class of a loop, or [`ClassId::NONE`] for the whole graph, its kind, and any key with the classes
+/// that are wanted.
+pub(super) type LoopInput = (ClassId, Kind, Option<(usize, [ClassId; 2])>);
+
 #[inline(always)]
 fn is_skewed(first: usize, second: impl FnOnce() -> usize) -> bool {
     first >= SMALL_GROUP && first > second() * SKEW && Technique::Joins.is_on()
@@ -46,19 +50,19 @@ impl Search<'_> {
         }
     }
 
-    /// Whether the first probe finds far more nodes than the second. Each is a key, a class or
-    /// [`ClassId::NONE`] for the whole graph, and what is wanted.
+    /// Whether the first loop finds far more nodes than the second.
     #[inline(always)]
-    pub fn outnumbers(&mut self, probes: [(usize, ClassId, [ClassId; 2]); 2]) -> bool {
-        let class = probes[0].1;
-        (class == ClassId::NONE || self.groups.is_large(class)) && self.run_outnumbers(probes)
+    pub fn outnumbers(&mut self, loops: [LoopInput; 2]) -> bool {
+        let class = loops[0].0;
+        (class == ClassId::NONE || self.groups.is_large(class)) && self.run_outnumbers(loops)
     }
 
     #[inline(never)]
-    fn run_outnumbers(&mut self, [first, second]: [(usize, ClassId, [ClassId; 2]); 2]) -> bool {
-        let mut size = |(key, class, wanted)| match self.table(key, class) {
-            Some(found) => found.table.get(wanted).len(),
-            None => self.groups.members_of_kind(class, self.inputs.tables.keys[key].kind).len(),
+    fn run_outnumbers(&mut self, [first, second]: [LoopInput; 2]) -> bool {
+        let mut size = |(class, kind, probe): LoopInput| {
+            let found =
+                probe.and_then(|(key, wanted)| Some(self.table(key, class)?.table.get(wanted)));
+            found.unwrap_or_else(|| self.groups.members_of_kind(class, kind)).len()
         };
         is_skewed(size(first), || size(second))
     }

@@ -5,6 +5,7 @@ use std::mem::take;
 use smallvec::SmallVec;
 
 use super::calls::Callee;
+use super::join_order::LoopInput;
 use super::program::{
     Apply, ClassRegister, Each, FIRST_ADDED, HeadSource, PlanCode, Probe, REGISTERS,
 };
@@ -128,9 +129,12 @@ impl<'a> PlanMachine<'_, 'a> {
             return;
         }
         let around = self.newest_around(search, each, newest);
-        let members = match &each.probe {
-            None => search.members(each.id, class, each.kind, around),
-            Some(probe) => search.probe((each.id, probe.key), class, self.wanted(probe), around),
+        let members = match (&each.probe, &each.second_probe) {
+            (None, _) => search.members(each.id, class, each.kind, around),
+            (Some(probe), None) => {
+                search.probe((each.id, probe.key), class, self.wanted(probe), around)
+            }
+            _ => self.probe_widely(search, each, class, around),
         };
         if each.seeks_witness && members.len() > 1 {
             return self.until_witness(search, each, members, body, newest);
@@ -150,12 +154,24 @@ impl<'a> PlanMachine<'_, 'a> {
         body: (u32, u32),
         newest: Stamp,
     ) {
-        let probe = each.probe.as_ref().expect("a global loop has a probe");
         let around = self.newest_around(search, each, newest);
-        for node in search.probe_globally((each.id, probe.key), self.wanted(probe), around) {
+        for node in self.probe_widely(search, each, ClassId::NONE, around) {
             self.classes[usize::from(own_class.0)] = node.class;
             self.enter(search, each, node, body, newest);
         }
+    }
+
+    #[inline(never)]
+    fn probe_widely(
+        &self,
+        search: &mut Search<'a>,
+        each: &Each,
+        class: ClassId,
+        newest: Stamp,
+    ) -> &'a [Entry] {
+        let probe = each.probe.as_ref().expect("the loop is global or probes twice");
+        let second = each.second_probe.as_ref().map(|it| (it.key, self.wanted(it)));
+        search.probe_widely((each.id, probe.key), class, self.wanted(probe), second, newest)
     }
 
     #[inline(never)]
@@ -185,12 +201,11 @@ impl<'a> PlanMachine<'_, 'a> {
         digest(first_two.into_iter().chain(probe.others.iter().map(|&it| self.class(it))))
     }
 
-    /// What a loop with a probe asks for.
-    fn probe_of(&self, each: &Loop) -> (usize, ClassId, [ClassId; 2]) {
+    fn input_of(&self, each: &Loop) -> LoopInput {
         let class = |it| self.class(ClassRegister::of(it));
-        let (key, wanted) = each.probe.as_ref().expect("only probes outnumber each other");
-        let within = if each.is_global() { ClassId::NONE } else { class(each.class) };
-        (*key, within, digest(wanted.iter().copied().map(class)))
+        let probe =
+            each.probe.as_ref().map(|(key, it)| (*key, digest(it.iter().copied().map(class))));
+        (if each.is_global() { ClassId::NONE } else { class(each.class) }, each.kind, probe)
     }
 
     /// The class and the kind of each loop.
@@ -233,7 +248,7 @@ impl<'a> PlanMachine<'_, 'a> {
                 search.best_scan(&self.groups_of(loops), newest) == *way
             }
             Condition::Outnumbers(loops, wanted) => {
-                search.outnumbers(loops.each_ref().map(|it| self.probe_of(it))) == *wanted
+                search.outnumbers(loops.each_ref().map(|it| self.input_of(it))) == *wanted
             }
             Condition::FewAreNew(loops, wanted) => {
                 search.few_are_new(&self.groups_of(loops), newest) == *wanted

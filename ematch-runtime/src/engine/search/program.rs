@@ -99,6 +99,7 @@ pub(super) struct Each {
     pub(super) node: u8,
     pub(super) kind: Kind,
     pub(super) probe: Option<Probe>,
+    pub(super) second_probe: Option<Probe>,
     /// Classes that the probe wants as operands of the node itself.
     pub(super) operands: Option<[ClassRegister; 2]>,
     pub(super) shape: Option<usize>,
@@ -117,11 +118,10 @@ pub(super) struct Probe {
 }
 
 impl Probe {
-    fn of(each: &Loop) -> Option<Self> {
-        let (key, classes) = each.probe.as_ref()?;
+    fn of((key, classes): &(usize, Vec<Class>)) -> Self {
         let mut classes = classes.iter().copied().map(ClassRegister::of);
         let first_two = [(); 2].map(|()| classes.next().unwrap_or(ClassRegister::NONE));
-        Some(Self { key: *key, first_two, others: classes.collect() })
+        Self { key: *key, first_two, others: classes.collect() }
     }
 }
 
@@ -220,7 +220,9 @@ impl PlanProgram {
 
     fn each(plan: &Plan, branch: Branch, each: &Loop, shape: Option<usize>) -> PlanCode {
         let &Loop { node, class, kind, .. } = each;
-        let (probe, seeks_witness) = (Probe::of(each), each.witness_of.is_some());
+        let [probe, second_probe] =
+            [&each.probe, &each.second_probe].map(|it| it.as_ref().map(Probe::of));
+        let seeks_witness = each.witness_of.is_some();
         let below = plan.classes_below(branch, node);
         let below = below.map(|classes| classes.into_iter().map(ClassRegister::of).collect());
         let node = u8::try_from(node).expect("a planned pattern has fewer than 256 nodes");
@@ -231,6 +233,7 @@ impl PlanProgram {
             node,
             kind,
             probe,
+            second_probe,
             operands,
             shape,
             below,

@@ -145,16 +145,28 @@ impl<'a> Search<'a> {
             .unwrap_or_else(|| self.probe(loop_and_key, class, wanted, newest))
     }
 
-    /// The nodes for a loop over the whole graph to visit.
+    /// The same for the rarer probes: one of the whole graph, whose class is [`ClassId::NONE`], and one
+    /// with a `second` key and classes that narrow what the first finds.
     #[inline(never)]
-    pub fn probe_globally(
+    pub fn probe_widely(
         &mut self,
         (id, key): (usize, usize),
+        class: ClassId,
         wanted: [ClassId; 2],
+        second: Option<(usize, [ClassId; 2])>,
         newest: Stamp,
     ) -> &'a [Entry] {
-        let found = self.table(key, ClassId::NONE).expect("the whole graph always has a table");
-        self.probe_table(id, found, wanted, newest)
+        if class != ClassId::NONE && !self.may_be_new(id, class, newest) {
+            return &[];
+        }
+        let Some(found) = self.table(key, class) else {
+            return self.probe((id, key), class, wanted, newest);
+        };
+        let run = self.run_in(id, found, wanted, newest);
+        let narrowed = second.and_then(|(key, wanted)| {
+            Some(self.index.table_of_run(run, &self.inputs.tables.keys[key])?.get(wanted))
+        });
+        self.visit(narrowed.unwrap_or(run))
     }
 
     /// Probes the table that was last used for a key, if that is of this class.
@@ -166,21 +178,24 @@ impl<'a> Search<'a> {
         wanted: [ClassId; 2],
         newest: Stamp,
     ) -> Option<&'a [Entry]> {
-        Some(self.probe_table(id, self.recent_table(key, class)?, wanted, newest))
+        let run = self.run_in(id, self.recent_table(key, class)?, wanted, newest);
+        Some(self.visit(run))
     }
 
+    /// The nodes that a table has for some classes, unless the loop can find no new match there.
     #[inline(always)]
-    fn probe_table(
-        &mut self,
+    fn run_in(
+        &self,
         id: usize,
         found: RecentTable<'a>,
         wanted: [ClassId; 2],
         newest: Stamp,
     ) -> &'a [Entry] {
-        if !self.agenda.may_be_new_in(id, newest.max(found.newest)) {
-            return &[];
+        if self.agenda.may_be_new_in(id, newest.max(found.newest)) {
+            found.table.get(wanted)
+        } else {
+            &[]
         }
-        self.visit(found.table.get(wanted))
     }
 
     #[inline(always)]
@@ -235,8 +250,7 @@ impl<'a> Search<'a> {
     fn find_table(&mut self, number: usize, class: ClassId) -> Option<RecentTable<'a>> {
         let key = &self.inputs.tables.keys[number];
         let (table, newest) = if class == ClassId::NONE {
-            let table = self.index.global_table(key);
-            (table, table.newest())
+            self.index.global_table(key)
         } else {
             let group = self.groups.members_of_kind(class, key.kind);
             (self.index.join_table(group, key)?, self.groups.newest(class))

@@ -9,7 +9,7 @@ use super::query::{
 };
 use super::scalars::Scalars;
 use super::ties::{Candidate, Choices, MAX_TIES, TieKind};
-use super::written::NodeRole;
+use super::written::{NodeRole, Probe};
 use super::{OrderedRules, text};
 use crate::egraph::{JoinKey, fold_operands};
 use crate::hash::{HashMap, IndexMap, IndexSet};
@@ -84,6 +84,11 @@ pub(super) fn lines(queries: &[JoinQuery], layout: Layout) -> OrderedRules {
             }
         }
     }
+    for (rule, position) in loops_to_probe_twice(&lines, &variants) {
+        let Step::Each(each) = &mut lines[rule][position] else { unreachable!("it is a loop") };
+        let probe = variants[rule].order.nodes[each.node].second_probe.clone();
+        each.second_probe = probe.map(|it| rows.probe(it));
+    }
     let mut words = 0;
     let place_record = |mut preparation: Preparation| {
         preparation.record.start = words;
@@ -128,7 +133,24 @@ fn rules_to_split(
     (0..lines.len()).filter(is_worthwhile).collect()
 }
 
+/// The rule and the position of each loop whose second probe suits all rules that share the loop.
+fn loops_to_probe_twice(lines: &[Vec<Step>], variants: &[Variant<'_>]) -> Vec<(usize, usize)> {
+    let is_agreed = |&(rule, position): &(usize, usize)| {
+        let Step::Each(each) = &lines[rule][position] else { return false };
+        let probe_of = |rule: usize| &variants[rule].order.nodes[each.node].second_probe;
+        let shares_loop = |&other: &usize| lines[other].starts_with(&lines[rule][..=position]);
+        probe_of(rule).is_some()
+            && (0..lines.len()).filter(shares_loop).all(|other| probe_of(other) == probe_of(rule))
+    };
+    let steps = (0..lines.len()).flat_map(|rule| (0..lines[rule].len()).map(move |it| (rule, it)));
+    steps.filter(is_agreed).collect()
+}
+
 impl TableRows {
+    fn probe(&mut self, (key, classes): Probe) -> (usize, Vec<Class>) {
+        (self.keys.insert_full(key).0, classes)
+    }
+
     fn constant(&mut self, sort: Sort, constant: &Attribute) -> usize {
         self.constants.insert_full((sort, constant.clone())).0
     }
@@ -196,9 +218,9 @@ impl Line<'_> {
     }
 
     fn loop_for(&mut self, number: usize, node: &Candidate) -> Loop {
-        let probe = node.probe.clone();
-        let probe = probe.map(|(key, classes)| (self.rows.keys.insert_full(key).0, classes));
-        Loop { node: number, class: node.class, kind: node.kind, probe, witness_of: None }
+        let (class, kind, probe) =
+            (node.class, node.kind, node.probe.clone().map(|it| self.rows.probe(it)));
+        Loop { node: number, class, kind, probe, second_probe: None, witness_of: None }
     }
 
     fn visit(&mut self, number: usize) {

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 
 use super::query::{Binding, JoinQuery};
 use super::ties::{Candidate, Choices, Next, Numbered, Tie, TieBreaker};
-use super::written::{Bound, NodeRole, WrittenNode, WrittenPattern};
+use super::written::{Bound, NodeRole, Probe, WrittenNode, WrittenPattern};
 use crate::egraph::Side;
 use crate::hash::HashMap;
 use crate::pattern::plan::Class;
@@ -19,6 +19,8 @@ pub(super) struct OrderedNode {
     pub(super) is_single: bool,
     /// The loop that binds it.
     pub(super) found_by: Candidate,
+    /// What can narrow that loop further.
+    pub(super) second_probe: Option<Probe>,
     /// Which of the classes that it binds must be one that is bound before.
     pub(super) repeats: Vec<[Class; 2]>,
     /// The node that must be newer, or may also be as new if this is `true`.
@@ -118,11 +120,13 @@ impl Order {
             };
             let (index, found_by) = candidates.swap_remove(chosen);
             let WrittenNode { role, is_single, .. } = pattern.nodes[index];
+            let second_probe = pattern.second_probe(index, &progress.bound);
             let repeats = progress.visit(index, number);
             nodes.push(OrderedNode {
                 role,
                 is_single,
                 found_by,
+                second_probe,
                 repeats,
                 older_than: older_than[index],
             });

@@ -46,7 +46,7 @@ pub(super) struct Tie {
 pub(super) enum TieKind {
     /// Some scans. The way is the number of the one that goes first.
     Scans,
-    /// Likewise, two probes.
+    /// Likewise, a probe and another loop.
     Probes,
     /// Way 0 is the whole join, and way `n` starts from the new nodes of the `n`th loop.
     ByAge,
@@ -123,13 +123,13 @@ impl TieBreaker<'_> {
         let is_direct = |it: &Candidate| it.probe.as_ref().is_some_and(|it| it.0.path.is_empty());
         let (first, preferred) =
             candidates.first().filter(|it| !self.pattern.nodes[it.0].is_single)?;
-        let ties = |(other, candidate): &Numbered| match preferred.probe {
-            None => self.pattern.narrows(*other, *first),
-            Some(_) => {
+        let ties = |(other, candidate): &Numbered| match (&preferred.probe, &candidate.probe) {
+            (Some(_), Some(_)) => {
                 is_direct(preferred)
                     && is_direct(candidate)
                     && self.pattern.are_joined([*first, *other], bound)
             }
+            _ => self.pattern.narrows(*other, *first),
         };
         Some(1 + candidates[1..].iter().position(ties)?)
     }

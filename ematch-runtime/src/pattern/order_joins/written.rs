@@ -1,6 +1,7 @@
 //! A query's nodes as they are written, and the probes that bound variables give them.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use super::equalities::leaders;
@@ -129,37 +130,54 @@ impl WrittenPattern {
     /// A key of all bound operands of a node. If it has none, of the op below it that has most. A node
     /// without a parent gets no such key, since that table of the whole graph may be of any size.
     pub(super) fn probe(&self, node: usize, bound: &Bound) -> Option<Probe> {
-        let WrittenNode { kind, class, role, .. } = self.nodes[node];
+        let WrittenNode { class, role, .. } = self.nodes[node];
         if bound.is_empty() || role == NodeRole::Pair {
             return None;
         }
-        let has_parent = class != Class::Of(node);
-        let (mut best, mut most) = (None, 0);
-        let mut queue = VecDeque::from([(node, Vec::new())]);
-        while let Some((node, path)) = queue.pop_front() {
-            let is_op = self.nodes[node].role != NodeRole::Pair;
-            let variables = if is_op { self.variable_operands(node) } else { Vec::new() };
-            let with_class = |(sides, it): (Vec<_>, _)| Some((Cow::from(sides), *bound.get(&it)?));
-            let (operands, wanted): (Vec<_>, Vec<_>) =
-                variables.into_iter().filter_map(with_class).unzip();
-            if wanted.len() > most {
-                let child =
-                    Some(operands[0][0]).filter(|_| path.is_empty() && operands[0].len() == 1);
-                most = wanted.len();
-                best = Some((
-                    JoinKey { kind, path: path.into(), operands: operands.into(), child },
-                    wanted,
-                ));
-            } else if wanted.is_empty() && has_parent {
-                for side in Side::BOTH {
-                    let extended = |kind| [&path[..], &[(side, kind)]].concat();
-                    queue.extend(
-                        self.below(node, side).map(|(it, below)| (it, extended(below.kind))),
-                    );
+        let below = || self.probe_below(node, bound).filter(|_| class != Class::Of(node));
+        self.probe_at(node, (node, &[]), bound).or_else(below)
+    }
+
+    /// The key by an op below a node, if the node has a probe by its own operands too.
+    pub(super) fn second_probe(&self, node: usize, bound: &Bound) -> Option<Probe> {
+        self.probe_at(node, (node, &[]), bound)?;
+        self.probe_below(node, bound)
+    }
+
+    /// The key for a node of the bound operands of an op that some path leads to, if it has any.
+    fn probe_at(
+        &self,
+        node: usize,
+        (op, path): (usize, &[(Side, Kind)]),
+        bound: &Bound,
+    ) -> Option<Probe> {
+        if self.nodes[op].role == NodeRole::Pair {
+            return None;
+        }
+        let with_class = |(sides, it): (Vec<_>, _)| Some((Cow::from(sides), *bound.get(&it)?));
+        let (operands, wanted): (Vec<Cow<'_, _>>, Vec<_>) =
+            self.variable_operands(op).into_iter().filter_map(with_class).unzip();
+        let nearest = operands.first()?;
+        let child = Some(nearest[0]).filter(|_| path.is_empty() && nearest.len() == 1);
+        let (kind, path) = (self.nodes[node].kind, path.to_vec().into());
+        Some((JoinKey { kind, path, operands: operands.into(), child }, wanted))
+    }
+
+    /// Of the highest ops below a node that have bound operands, the key by the first that has most.
+    fn probe_below(&self, node: usize, bound: &Bound) -> Option<Probe> {
+        let (mut found, mut queue) = (Vec::new(), VecDeque::from([(node, Vec::new())]));
+        while let Some((above, path)) = queue.pop_front() {
+            for side in Side::BOTH {
+                for (op, below) in self.below(above, side) {
+                    let path = [&path[..], &[(side, below.kind)]].concat();
+                    match self.probe_at(node, (op, &path), bound) {
+                        Some(probe) => found.push(probe),
+                        None => queue.push_back((op, path)),
+                    }
                 }
             }
         }
-        best
+        found.into_iter().min_by_key(|(_, wanted)| Reverse(wanted.len()))
     }
 
     /// Whether two ops have an operand in common that is not bound yet.

@@ -55,6 +55,8 @@ pub struct Loop {
     pub kind: Kind,
     /// The join key that narrows it, and the classes that the key must lead to.
     pub probe: Option<(usize, Vec<Class>)>,
+    /// The same for an op below the node, which narrows the loop if the first probe finds many nodes.
+    pub second_probe: Option<(usize, Vec<Class>)>,
     /// The one planned rule below it, if that does the same for all the loop's matches. The loop then
     /// ends at the first.
     pub witness_of: Option<usize>,
@@ -122,7 +124,7 @@ pub enum Condition {
     /// Of these loops without a probe, the one with this number is best run first. Like the next two,
     /// it chooses among orders of one rule's loops.
     BestScan(Box<[Loop]>, usize),
-    /// The first probe finds far more nodes than the second, or does not if this is `false`.
+    /// The first loop, which has a probe, finds far more nodes than the second, or does not if this is `false`.
     Outnumbers(Box<[Loop; 2]>, bool),
     /// The match is old so far and few nodes of these loops are new, or not so if this is `false`. It
     /// chooses between a whole join and one join for each loop, which starts from its new nodes.
