@@ -127,6 +127,8 @@ pub struct Index {
     pub(super) changed_kinds: u64,
     /// For the first position of each class that has room to grow, where that room ends.
     pub(super) reserved: HashMap<usize, usize>,
+    /// For each class that has grown in place since the last snapshot, the oldest node that it gained.
+    pub(super) oldest_arrivals: HashMap<ClassId, NodeId>,
     pub(super) has_garbage: bool,
     pub(super) stamp: Stamp,
     pub(super) joins: Joins,
@@ -162,6 +164,7 @@ impl Index {
         for node in &graph.changes.nodes {
             graph.stamps[node.index()] = self.stamp;
         }
+        self.oldest_arrivals.clear();
         let changes = &graph.changes;
         let count = graph.nodes.len() - changes.first_node.index() + changes.nodes.len();
         let few = (count + changes.losers.len()) * NODES_PER_CHANGE < graph.live_nodes;
@@ -264,6 +267,16 @@ impl Index {
         self.changed_kinds
     }
 
+    /// The nodes of a group from the first on that has the stamp `since` or a later one.
+    pub fn skip_older<'g>(&self, mut group: &'g [Entry], since: Stamp) -> &'g [Entry] {
+        if (self.stamp..LAST_STAMP).contains(&since)
+            && let Some(oldest) = group.first().and_then(|it| self.oldest_arrivals.get(&it.class))
+        {
+            group = &group[group.partition_point(|it| it.node < *oldest)..];
+        }
+        group.iter().position(|it| it.stamp() >= since).map_or(&[], |first| &group[first..])
+    }
+
     /// All nodes but pair nodes, class by class.
     pub fn all(&self) -> std::borrow::Cow<'_, [Entry]> {
         if !self.has_garbage {
@@ -340,9 +353,14 @@ impl Index {
     /// it is any class.
     #[inline(always)]
     pub(super) fn class_under(&self, entry: &Entry, sides: &[Side]) -> ClassId {
-        sides[1..].iter().fold(entry.children[sides[0] as usize], |above, &side| {
+        let below = |above: ClassId, &side: &Side| {
             self.pairs.get(above.index()).map_or(above, |pair| pair.children[side as usize])
-        })
+        };
+        match sides {
+            [only] => entry.children[*only as usize],
+            [first, second] => below(entry.children[*first as usize], second),
+            _ => sides[1..].iter().fold(entry.children[sides[0] as usize], below),
+        }
     }
 
     /// A live node as this snapshot shows it, until the graph changes again.

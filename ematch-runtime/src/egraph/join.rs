@@ -5,6 +5,7 @@
 //! stay as they are, and takes in the new ones.
 
 use std::mem::take;
+use std::slice;
 use std::sync::OnceLock;
 
 use elsa::sync::FrozenMap;
@@ -157,7 +158,12 @@ impl Index {
     /// The key of the op at the end of its path.
     #[inline(always)]
     fn key_of(&self, op: &Entry, key: &JoinKey) -> u64 {
-        pack(digest(key.operands.iter().map(|sides| self.class_under(op, sides))))
+        let class = |sides: &[Side]| self.class_under(op, sides);
+        pack(match &key.operands[..] {
+            [only] => digest([class(only)]),
+            [first, second] => digest([class(first), class(second)]),
+            all => digest(all.iter().map(|sides| class(sides))),
+        })
     }
 
     fn table(&self, group: &[Entry], key: &JoinKey) -> Option<JoinTable> {
@@ -166,29 +172,37 @@ impl Index {
         if key.path.is_empty() {
             return Some(JoinTable::new(numbered.map(row_of).collect(), group));
         }
-        let mut reached: Vec<(&Entry, u32)> = numbered.collect();
+        let mut reached: Vec<_> =
+            numbered.map(|(node, row)| (slice::from_ref(node), row)).collect();
         let limit = group.len() * ROWS_PER_NODE.min(group.len() / NODES_PER_ROW_OF_EACH);
-        for &(through, kind) in key.path.iter() {
-            reached = self.descend(&reached, through, kind, limit)?;
+        let mut count = 0;
+        for &step in key.path.iter() {
+            reached = self.descend(&reached, step);
+            count = Some(reached.iter().map(|it| it.0.len()).sum()).filter(|&it| it < limit)?;
         }
-        Some(JoinTable::new(reached.into_iter().map(row_of).collect(), group))
+        let mut rows = Array::default();
+        rows.reserve_exact(count);
+        for (ops, row) in reached {
+            ops.iter().for_each(|op| rows.push(row_of((op, row))));
+        }
+        Some(JoinTable::new(rows, group))
     }
 
+    /// For each of some nodes, those of a kind in one of its children. Each keeps its row.
     fn descend(
         &self,
-        from: &[(&Entry, u32)],
-        side: Side,
-        kind: Kind,
-        limit: usize,
-    ) -> Option<Vec<(&Entry, u32)>> {
+        from: &[(&[Entry], u32)],
+        (side, kind): (Side, Kind),
+    ) -> Vec<(&[Entry], u32)> {
         let members = |class: ClassId| match kind {
             Kind::PAIR => self.pairs.get(class.index()..=class.index()).unwrap_or_default(),
             _ => self.groups().members_of_kind(class, kind),
         };
-        let below = from.iter().flat_map(|&(entry, row)| {
-            members(entry.children[side as usize]).iter().map(move |it| (it, row))
-        });
-        Some(below.take(limit).collect()).filter(|rows: &Vec<_>| rows.len() < limit)
+        let mut below = Vec::with_capacity(from.len());
+        for &(nodes, row) in from {
+            below.extend(nodes.iter().map(|it| (members(it.children[side as usize]), row)));
+        }
+        below
     }
 
     /// Where the nodes that have a class as an operand stand.

@@ -45,19 +45,23 @@ impl JoinTable {
         let filter = Array::filled(0, slots.len().div_ceil(SLOTS_PER_WORD));
         let mut table = Self { filter, slots, entries: Array::default(), keys: 0, rows: 0 };
         // For now `start` is the last row of a run, and each row's key gives way to its slot.
-        rows.retain_mut(|(key, row)| {
-            let slot = table.claim(*key);
+        let (mut used, mut kept) = (Array::filled(0, rows.len() + 1), 0);
+        for number in 0..rows.len() {
+            let (key, row) = rows[number];
+            let slot = table.claim(key);
             let Run { start, len, .. } = table.slots[slot];
-            let is_new = len == 0 || start != *row;
-            table.slots[slot] = Run { key: *key, start: *row, len: len + u32::from(is_new) };
-            *key = slot as u64;
-            is_new
-        });
+            let is_new = (len == 0) | (start != row);
+            table.slots[slot] = Run { key, start: row, len: len + u32::from(is_new) };
+            (rows[kept], used[table.keys]) = ((slot as u64, row), slot as u32);
+            kept += usize::from(is_new);
+            table.keys += usize::from(len == 0);
+        }
+        rows.truncate(kept);
         let mut end = 0;
-        for run in table.slots.iter_mut() {
+        for &slot in &used[..table.keys] {
+            let run = &mut table.slots[slot as usize];
             end += run.len;
             run.start = end;
-            table.keys += usize::from(run.len > 0);
         }
         table.rows = rows.len();
         table.entries.resize(rows.len(), Entry::BLANK);

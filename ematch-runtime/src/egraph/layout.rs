@@ -65,20 +65,41 @@ pub fn nth_operand<T: Copy>(
 
 /// Visits the `count` operands of a node with these children, of which there are at least two.
 #[cfg(feature = "engine")]
-#[inline]
+#[inline(always)]
 pub fn each_operand<T: Copy>(
+    [left, right]: [T; 2],
+    count: usize,
+    pair: &impl Fn(T) -> [T; 2],
+    visit: &mut impl FnMut(T),
+) {
+    each_under(left, left_count(count), pair, visit);
+    each_under(right, count - left_count(count), pair, visit);
+}
+
+#[cfg(feature = "engine")]
+#[inline(always)]
+fn each_under<T: Copy>(
+    child: T,
+    count: usize,
+    pair: &impl Fn(T) -> [T; 2],
+    visit: &mut impl FnMut(T),
+) {
+    match count {
+        1 => visit(child),
+        2 => pair(child).into_iter().for_each(visit),
+        _ => each_of_many(pair(child), count, pair, visit),
+    }
+}
+
+#[cfg(feature = "engine")]
+#[inline(never)]
+fn each_of_many<T: Copy>(
     children: [T; 2],
     count: usize,
     pair: &impl Fn(T) -> [T; 2],
     visit: &mut impl FnMut(T),
 ) {
-    for (child, below) in children.into_iter().zip([left_count(count), count / 2]) {
-        match below {
-            1 => visit(child),
-            2 => pair(child).into_iter().for_each(&mut *visit),
-            _ => each_operand(pair(child), below, pair, visit),
-        }
-    }
+    each_operand(children, count, pair, visit);
 }
 
 /// The two children of a node with these operands. `pair` makes a pair node of two children.
@@ -121,6 +142,13 @@ mod tests {
             });
             let nth = |index| nth_operand(children, index, count, |pair| pairs[pair - count]);
             assert_eq!(Vec::from_iter((0..count).map(nth)), operands);
+            if count >= 2 {
+                let mut visited = Vec::new();
+                each_operand(children, count, &|pair| pairs[pair - count], &mut |it| {
+                    visited.push(it)
+                });
+                assert_eq!(visited, operands);
+            }
         }
     }
 }

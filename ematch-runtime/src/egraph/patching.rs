@@ -116,18 +116,22 @@ impl Index {
         arrivals
     }
 
-    /// Merges some nodes into those of a large class. They are mostly the youngest of their kind, so
-    /// only the groups after theirs move.
+    /// Merges some nodes, oldest first, into those of a large class. They are mostly the youngest of their
+    /// kind, so only the groups after theirs move.
     fn grow(&mut self, class: ClassId, arrivals: &mut [Entry], heads: &HeadTable) {
         self.make_room(class, arrivals.len());
+        self.oldest_arrivals.extend(arrivals.first().map(|it| (class, it.node)));
         arrivals.sort_unstable_by_key(Entry::rank);
         let summary = &mut self.summaries[class.index()];
         let (first, mut unmoved) = (summary.first as usize, summary.size as usize);
         let members = &mut self.entries[first..][..unmoved + arrivals.len()];
         for (earlier, arrival) in arrivals.iter().enumerate().rev() {
-            let place = members[..unmoved].partition_point(|it| it.rank() < arrival.rank());
-            members.copy_within(place..unmoved, place + earlier + 1);
-            (members[place + earlier], unmoved) = (*arrival, place);
+            if members[..unmoved].last().is_some_and(|it| it.rank() > arrival.rank()) {
+                let place = members[..unmoved].partition_point(|it| it.rank() < arrival.rank());
+                members.copy_within(place..unmoved, place + earlier + 1);
+                unmoved = place;
+            }
+            members[unmoved + earlier] = *arrival;
             *summary = summary.with(arrival, &heads[arrival.head], &self.pairs);
         }
         let bits = flags::positions(summary.kinds).map(|it| Kind(it as u8).bit());

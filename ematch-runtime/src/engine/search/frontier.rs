@@ -38,6 +38,7 @@ impl Frontier {
                 let sides = parents[heads.kind(graph.node(id)?.head).bit_number()];
                 (sides != [0; 2]).then(|| (graph.class_of(id), sides))
             }));
+            wanted.dedup();
             wanted.sort_unstable_by_key(|&(class, _)| class);
             level.clear();
             for group in wanted.chunk_by(|a, b| a.0 == b.0) {
@@ -51,7 +52,8 @@ impl Frontier {
             }
         }
         level.extend(changed);
-        level.sort_unstable();
+        // The list is mostly long runs in order, which this sort merges.
+        level.sort();
         level.dedup();
         level.into_iter().map(|node| Index::entry(graph, heads.table(), node)).collect()
     }

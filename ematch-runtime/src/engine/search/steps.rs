@@ -104,10 +104,7 @@ impl<'a> Search<'a> {
     #[inline(never)]
     fn skip_old(&self, id: usize, group: &'a [Entry], newest: Stamp) -> &'a [Entry] {
         let since = self.agenda.earliest_of_loop(id);
-        if newest >= since {
-            return group;
-        }
-        group.iter().position(|it| it.stamp() >= since).map_or(&[], |first| &group[first..])
+        if newest >= since { group } else { self.index.skip_older(group, since) }
     }
 
     /// Whether the loop with this id may find a new match in a class.
