@@ -13,7 +13,7 @@ use ematch_runtime::pattern::Branch;
 use ematch_runtime::pattern::pipeline::CompiledRules;
 use ematch_runtime::pattern::plan::{
     Action, Argument, Class, Condition, Loop, Operand, Preparation, ROUNDS, Rewrite, Sort, Step,
-    Term,
+    Term, TieKind,
 };
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -116,9 +116,16 @@ fn operand(operand: Operand) -> String {
     }
 }
 
-/// The class and the kind of each loop.
-fn groups(loops: &[Loop]) -> String {
-    list(loops.iter().map(|it| format!("({}, {:?})", class(it.class), it.kind)))
+/// The number of the way to go on at a tie.
+fn choice(kind: TieKind, loops: &[Loop]) -> String {
+    let group = |it: &Loop| format!("{}, {:?}", class_of_loop(it), it.kind);
+    let groups = list(loops.iter().map(|it| format!("({})", group(it))));
+    let inputs = list(loops.iter().map(|it| format!("({}, {})", group(it), probe(&it.probe))));
+    match kind {
+        TieKind::Scans => format!("s.best_scan(&[{groups}], newest)"),
+        TieKind::Probes => format!("s.outnumbers([{inputs}]) as usize"),
+        TieKind::ByAge => format!("s.few_are_new(&[{groups}], newest) as usize"),
+    }
 }
 
 fn digest(classes: &[Class]) -> String {
@@ -158,14 +165,12 @@ impl PlanWriter<'_> {
                 format!("{{ let n{node} = s.pair({within}); {body} }}")
             }
             Step::Each(ref each) => self.each(each, branch),
+            Step::Choose(kind, ref loops) => {
+                let test = self.has_kinds(branch, step).unwrap_or("true".into());
+                format!("if {test} {{ let way = {}; {} }}", choice(kind, loops), self.steps(branch))
+            }
             Step::If(ref condition) => {
-                let tests =
-                    self.has_kinds(branch, step).into_iter().chain([self.condition(condition)]);
-                format!(
-                    "if {} {{ {} }}",
-                    tests.collect::<Vec<_>>().join(" && "),
-                    self.steps(branch)
-                )
+                format!("if {} {{ {} }}", self.condition(condition), self.steps(branch))
             }
             Step::Apply(ref rewrite) => self.apply(rewrite),
             Step::CallNative { rule, nodes: count, site, ref arguments } => {
@@ -212,15 +217,9 @@ impl PlanWriter<'_> {
 
     /// For a loop or a choice among some, the classes that must have a node of some kind.
     fn kinds_to_enter(&self, branch: Branch, step: &Step) -> Vec<(Class, u64)> {
-        let needed_by = |loops: &[Loop]| {
-            loops.iter().filter(|it| !it.is_global()).map(|it| (it.class, it.kind.bit())).collect()
-        };
-        match step {
-            Step::If(Condition::Outnumbers(loops, _)) => return needed_by(&loops[..]),
-            Step::If(Condition::BestScan(loops, _) | Condition::FewAreNew(loops, _)) => {
-                return needed_by(loops);
-            }
-            _ => {}
+        if let Step::Choose(_, loops) = step {
+            let local = loops.iter().filter(|it| !it.is_global());
+            return local.map(|it| (it.class, it.kind.bit())).collect();
         }
         let Step::Each(each @ Loop { node, .. }) = step else { return Vec::new() };
         // The test for operands is one for the kind too.
@@ -285,18 +284,7 @@ impl PlanWriter<'_> {
             Condition::SameClass(left, right) => format!("{} == {}", class(left), class(right)),
             Condition::Same(left, right) => format!("{} == {}", term(left), term(right)),
             Condition::IsResult(of, index) => format!("s.is_result(n{of}, {index})"),
-            Condition::BestScan(ref loops, way) => {
-                format!("s.best_scan(&[{}], newest) == {way}", groups(loops))
-            }
-            Condition::Outnumbers(ref loops, wanted) => {
-                let input = |it: &Loop| {
-                    format!("({}, {:?}, {})", class_of_loop(it), it.kind, probe(&it.probe))
-                };
-                format!("s.outnumbers([{}]) == {wanted}", list(loops.iter().map(input)))
-            }
-            Condition::FewAreNew(ref loops, wanted) => {
-                format!("s.few_are_new(&[{}], newest) == {wanted}", groups(loops))
-            }
+            Condition::IsWay(way) => format!("way == {way}"),
             Condition::Older([node, other], or_same) => {
                 format!("n{node}.stamp() {} n{other}.stamp()", if or_same { "<=" } else { "<" })
             }

@@ -1,7 +1,7 @@
 //! Choosing among the orders of a rule's loops, by the sizes that the graph has.
 //!
-//! A plan asks again for each order, so an answer depends on the snapshot alone. Any answer finds the
-//! same matches.
+//! Any answer finds the same matches. It depends on the snapshot alone, so every thread finds them in
+//! the same order.
 
 use super::Search;
 use super::steps::LONG_SCAN;
@@ -13,7 +13,7 @@ const SKEW: usize = 4;
 
 /// The class of a loop, or [`ClassId::NONE`] for the whole graph, its kind, and any key with the classes
 /// that are wanted.
-pub(super) type LoopInput = (ClassId, Kind, Option<(usize, [ClassId; 2])>);
+type LoopInput = (ClassId, Kind, Option<(usize, [ClassId; 2])>);
 
 #[inline(always)]
 fn is_skewed(first: usize, second: impl FnOnce() -> usize) -> bool {

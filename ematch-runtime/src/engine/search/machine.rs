@@ -5,13 +5,12 @@ use std::mem::take;
 use smallvec::SmallVec;
 
 use super::calls::Callee;
-use super::join_order::LoopInput;
 use super::program::{
     Apply, ClassRegister, Each, FIRST_ADDED, HeadSource, PlanCode, Probe, REGISTERS,
 };
 use super::{Id, PlanProgram, Roots, Search};
-use crate::egraph::{ClassId, Entry, HeadId, Kind, Stamp, digest};
-use crate::pattern::plan::{Argument, Class, Condition, Loop, MAX_NODES, Rewrite, Term};
+use crate::egraph::{ClassId, Entry, HeadId, Stamp, digest};
+use crate::pattern::plan::{Argument, Class, Condition, Loop, MAX_NODES, Rewrite, Term, TieKind};
 use crate::rules::Native;
 
 impl PlanProgram {
@@ -91,10 +90,12 @@ impl<'a> PlanMachine<'_, 'a> {
                 PlanCode::SameClass { classes: [a, b], end } => {
                     (self.class(*a) == self.class(*b), *end)
                 }
-                PlanCode::Choice { class, if_small, condition, end } => {
-                    let is_large = search.groups.is_large(self.class(*class));
-                    (if is_large { self.holds(search, condition, newest) } else { *if_small }, *end)
+                PlanCode::Choose { class, kind, loops } => {
+                    let is_open = class.is_none_or(|it| search.groups.is_large(self.class(it)));
+                    let way = if is_open { self.choose(search, *kind, loops, newest) } else { 0 };
+                    (false, self.start_of_way(at, way))
                 }
+                PlanCode::Way { end, .. } => (false, *end),
                 PlanCode::Other { condition, end } => (self.holds(search, condition, newest), *end),
                 PlanCode::Apply { rule, apply } => {
                     if search.is_new(*rule as usize, newest) {
@@ -201,19 +202,38 @@ impl<'a> PlanMachine<'_, 'a> {
         digest(first_two.into_iter().chain(probe.others.iter().map(|&it| self.class(it))))
     }
 
-    fn input_of(&self, each: &Loop) -> LoopInput {
+    #[inline(never)]
+    fn choose(
+        &self,
+        search: &mut Search<'a>,
+        kind: TieKind,
+        loops: &[Loop],
+        newest: Stamp,
+    ) -> usize {
         let class = |it| self.class(ClassRegister::of(it));
-        let probe =
-            each.probe.as_ref().map(|(key, it)| (*key, digest(it.iter().copied().map(class))));
-        (if each.is_global() { ClassId::NONE } else { class(each.class) }, each.kind, probe)
+        let groups =
+            || SmallVec::<[_; 4]>::from_iter(loops.iter().map(|it| (class(it.class), it.kind)));
+        let input = |each: &Loop| {
+            let probe =
+                each.probe.as_ref().map(|(key, it)| (*key, digest(it.iter().copied().map(class))));
+            (if each.is_global() { ClassId::NONE } else { class(each.class) }, each.kind, probe)
+        };
+        match kind {
+            TieKind::Scans => search.best_scan(&groups(), newest),
+            TieKind::Probes => search.outnumbers([input(&loops[0]), input(&loops[1])]).into(),
+            TieKind::ByAge => search.few_are_new(&groups(), newest).into(),
+        }
     }
 
-    /// The class and the kind of each loop.
     #[inline(always)]
-    fn groups_of(&self, loops: &[Loop]) -> SmallVec<[(ClassId, Kind); 4]> {
-        let mut groups = SmallVec::new();
-        loops.iter().for_each(|it| groups.push((self.class(ClassRegister::of(it.class)), it.kind)));
-        groups
+    fn start_of_way(&self, choice: u32, chosen: usize) -> u32 {
+        let mut at = choice + 1;
+        while let PlanCode::Way { way, end } = self.code[at as usize]
+            && way != chosen
+        {
+            at = end;
+        }
+        at + 1
     }
 
     /// The latest stamp that the other nodes of a loop's matches can have.
@@ -244,15 +264,6 @@ impl<'a> PlanMachine<'_, 'a> {
     fn holds(&mut self, search: &mut Search<'a>, condition: &Condition, newest: Stamp) -> bool {
         match condition {
             Condition::Same(a, b) => self.term(search, *a) == self.term(search, *b),
-            Condition::BestScan(loops, way) => {
-                search.best_scan(&self.groups_of(loops), newest) == *way
-            }
-            Condition::Outnumbers(loops, wanted) => {
-                search.outnumbers(loops.each_ref().map(|it| self.input_of(it))) == *wanted
-            }
-            Condition::FewAreNew(loops, wanted) => {
-                search.few_are_new(&self.groups_of(loops), newest) == *wanted
-            }
             &Condition::Older([node, other], or_same) => {
                 self.nodes[node].stamp() < self.nodes[other].stamp() + Stamp::from(or_same)
             }
@@ -270,7 +281,7 @@ impl<'a> PlanMachine<'_, 'a> {
                     (native.dependence(), native.function()),
                 ) != *negated
             }
-            Condition::Shape(..) | Condition::SameClass(..) => {
+            Condition::Shape(..) | Condition::SameClass(..) | Condition::IsWay(_) => {
                 unreachable!("each has an instruction")
             }
         }

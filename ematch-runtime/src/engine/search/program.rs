@@ -6,7 +6,7 @@ use crate::egraph::Kind;
 use crate::pattern::Branch;
 use crate::pattern::plan::{
     Action, Argument, Class, Condition, Loop, MAX_ACTIONS, MAX_NODES, MAX_NODES_WITH_SEVERAL_ROOTS,
-    Operand, Plan, Preparation, ROUNDS, Record, Rewrite, Step,
+    Operand, Plan, Preparation, ROUNDS, Record, Rewrite, Step, TieKind,
 };
 
 /// The steps of a plan, ready to run.
@@ -65,11 +65,15 @@ pub(super) enum PlanCode {
         classes: [ClassRegister; 2],
         end: u32,
     },
-    /// A choice among orders, which gives `if_small` unless the class of its first loop is large.
-    Choice {
-        class: ClassRegister,
-        if_small: bool,
-        condition: Box<Condition>,
+    /// Jumps into the way that it chooses. `class` is that of the first loop, unless that is global.
+    Choose {
+        class: Option<ClassRegister>,
+        kind: TieKind,
+        loops: Box<[Loop]>,
+    },
+    /// Starts a way of the choice before it. Only a jump enters it.
+    Way {
+        way: usize,
         end: u32,
     },
     Other {
@@ -187,6 +191,11 @@ impl PlanProgram {
                     }
                     Self::each(plan, of_loop, each, shape)
                 }
+                Step::Choose(kind, loops) => PlanCode::Choose {
+                    class: (!loops[0].is_global()).then(|| ClassRegister::of(loops[0].class)),
+                    kind: *kind,
+                    loops: loops.clone(),
+                },
                 Step::If(condition) => self.test(condition),
                 Step::Apply(rewrite) => Self::apply(plan, rewrite),
                 &Step::CallNative { rule, nodes, site, ref arguments } => {
@@ -208,9 +217,10 @@ impl PlanProgram {
                 | PlanCode::EachGlobally { end, .. }
                 | PlanCode::Shape { end, .. }
                 | PlanCode::SameClass { end, .. }
-                | PlanCode::Choice { end, .. }
+                | PlanCode::Way { end, .. }
                 | PlanCode::Other { end, .. } => *end = after,
                 PlanCode::Pair { .. }
+                | PlanCode::Choose { .. }
                 | PlanCode::Apply { .. }
                 | PlanCode::CallNative { .. }
                 | PlanCode::CallRewriter { .. } => {}
@@ -249,18 +259,8 @@ impl PlanProgram {
         if let Condition::Call { outputs, .. } = condition {
             self.outputs = self.outputs.max(outputs.end);
         }
-        let choice = |first: &Loop, if_small| PlanCode::Choice {
-            class: ClassRegister::of(first.class),
-            if_small,
-            condition: Box::new(condition.clone()),
-            end: 0,
-        };
         match *condition {
-            Condition::Outnumbers(ref loops, wanted) if !loops[0].is_global() => {
-                choice(&loops[0], !wanted)
-            }
-            Condition::BestScan(ref loops, way) => choice(&loops[0], way == 0),
-            Condition::FewAreNew(ref loops, wanted) => choice(&loops[0], !wanted),
+            Condition::IsWay(way) => PlanCode::Way { way, end: 0 },
             Condition::Shape(node, shape) => {
                 PlanCode::Shape { node: node as u8, shape: shape as u32, end: 0 }
             }

@@ -8,7 +8,7 @@ use super::query::{
     Binding, Effect, Input, JoinQuery, OpToCreate, QueryCall, RightSide, Scalar, UsedValue,
 };
 use super::scalars::Scalars;
-use super::ties::{Candidate, Choices, MAX_TIES, TieKind};
+use super::ties::{Candidate, Choices, MAX_TIES};
 use super::written::{NodeRole, Probe};
 use super::{OrderedRules, text};
 use crate::egraph::{JoinKey, fold_operands};
@@ -18,6 +18,7 @@ use crate::pattern::pipeline::Layout;
 use crate::pattern::plan::{
     Action, Argument, Class, Condition, Filling, Loop, Operand, PatternNode, Plan, PlannedRule,
     Preparation, ROUNDS, Rewrite, Shape, Site, Slot, Sort, Source, Step, Tables, Template, Term,
+    TieKind,
 };
 
 /// The rows of a plan's tables, each of which is kept once.
@@ -228,15 +229,11 @@ impl Line<'_> {
         let mut starts_from_new = false;
         for (tie, way) in order.ties.iter().zip(self.choices).filter(|it| it.0.node == number) {
             let Some(way) = way else { continue };
-            let loops: Box<[_]> = tie.loops.iter().map(|it| self.loop_for(number, it)).collect();
-            starts_from_new |= tie.kind == TieKind::ByAge && way > 0;
-            self.require(match tie.kind {
-                TieKind::Scans => Condition::BestScan(loops, way),
-                TieKind::Probes => {
-                    Condition::Outnumbers(loops.try_into().expect("two probes tie"), way > 0)
-                }
-                TieKind::ByAge => Condition::FewAreNew(loops, way > 0),
-            });
+            let loops = tie.loops.iter().map(|it| self.loop_for(number, it)).collect();
+            self.steps.push(Step::Choose(tie.kind, loops));
+            let is_by_age = tie.kind == TieKind::ByAge;
+            self.require(Condition::IsWay(if is_by_age { way.min(1) } else { way }));
+            starts_from_new |= is_by_age && way > 0;
         }
         if number > 0 {
             let each = self.loop_for(number, &node.found_by);

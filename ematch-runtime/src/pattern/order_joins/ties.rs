@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 
 use super::written::{Bound, Probe, WrittenPattern};
 use crate::egraph::Kind;
-use crate::pattern::plan::Class;
+use crate::pattern::plan::{Class, TieKind};
 
 /// Each tie multiplies a rule's code, so an order has at most these.
 const ALLOWED_TIES: [TieKind; 4] =
@@ -42,17 +42,8 @@ pub(super) struct Tie {
     pub(super) kind: TieKind,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum TieKind {
-    /// Some scans. The way is the number of the one that goes first.
-    Scans,
-    /// Likewise, a probe and another loop.
-    Probes,
-    /// Way 0 is the whole join, and way `n` starts from the new nodes of the `n`th loop.
-    ByAge,
-}
-
 impl Tie {
+    /// How many orders it has. In a tie by age, order `n` starts from the new nodes of the `n`th loop.
     pub(super) fn ways(&self) -> usize {
         self.loops.len() + usize::from(self.kind == TieKind::ByAge)
     }

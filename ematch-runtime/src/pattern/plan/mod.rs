@@ -8,7 +8,9 @@ mod sibling_order;
 mod steps;
 mod tables;
 
-pub use steps::{Action, Argument, Class, Condition, Loop, Operand, ROUNDS, Rewrite, Step, Term};
+pub use steps::{
+    Action, Argument, Class, Condition, Loop, Operand, ROUNDS, Rewrite, Step, Term, TieKind,
+};
 pub use tables::{
     Filling, List, PatternNode, PlannedRule, Preparation, Record, Shape, Site, Slot, Sort, Source,
     Tables, Template, Text,

@@ -32,22 +32,23 @@ impl Meanings<'_> {
                 return None;
             }
             Step::Each(each) => self.of_loop(each),
-            Step::If(Condition::BestScan(loops, way)) => {
-                format!("best {} {way}", self.of_loops(loops))
-            }
-            Step::If(Condition::Outnumbers(loops, way)) => {
-                format!("more {} {way}", self.of_loops(&loops[..]))
-            }
-            Step::If(Condition::FewAreNew(loops, way)) => {
-                format!("few {} {way}", self.of_loops(loops))
+            Step::Choose(kind, loops) => {
+                format!(
+                    "choose {kind:?} {}",
+                    String::from_iter(loops.iter().map(|it| self.of_loop(it)))
+                )
             }
             &Step::If(Condition::Shape(_, shape)) => self.of_shape(shape),
             &Step::If(Condition::Same(left, right)) => {
                 format!("same {} {}", self.of_term(left), self.of_term(right))
             }
             Step::Root(..)
-            | Step::If(Condition::IsResult(..) | Condition::SameClass(..) | Condition::Older(..)) =>
-            {
+            | Step::If(
+                Condition::IsWay(_)
+                | Condition::IsResult(..)
+                | Condition::SameClass(..)
+                | Condition::Older(..),
+            ) => {
                 format!("{step:?}")
             }
         })
@@ -56,10 +57,6 @@ impl Meanings<'_> {
     fn of_loop(&self, Loop { class, kind, probe, .. }: &Loop) -> String {
         let probe = probe.as_ref().map(|(key, classes)| (&self.tables.keys[*key], classes));
         format!("each {class:?} {} {probe:?}", kind.0)
-    }
-
-    fn of_loops(&self, loops: &[Loop]) -> String {
-        loops.iter().map(|it| self.of_loop(it)).collect()
     }
 
     fn of_shape(&self, number: usize) -> String {

@@ -18,6 +18,8 @@ pub enum Step {
     Root(usize, Kind),
     /// Goes on for each node that a loop finds.
     Each(Loop),
+    /// Asks the graph in which order some loops are best run. Each step below it is a test for one way.
+    Choose(TieKind, Box<[Loop]>),
     /// Goes on if a condition holds.
     If(Condition),
     /// Applies a right-hand side, if the match is new.
@@ -42,6 +44,17 @@ pub enum Step {
         /// What the rewriter is given.
         inputs: Vec<Argument>,
     },
+}
+
+/// What a choice among loops asks. Unless the class of the first loop is large, it gives way 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TieKind {
+    /// Which of some loops without a probe should go first. The way is its number.
+    Scans,
+    /// The same for a probe and one other loop.
+    Probes,
+    /// Way 0 is the whole join. Way 1 is one join for each loop, which starts from its new nodes.
+    ByAge,
 }
 
 /// A loop over the nodes of one kind in a class, or in the whole graph.
@@ -121,14 +134,8 @@ pub enum Condition {
     IsResult(usize, usize),
     /// Two classes are one.
     SameClass(Class, Class),
-    /// Of these loops without a probe, the one with this number is best run first. Like the next two,
-    /// it chooses among orders of one rule's loops.
-    BestScan(Box<[Loop]>, usize),
-    /// The first loop, which has a probe, finds far more nodes than the second, or does not if this is `false`.
-    Outnumbers(Box<[Loop; 2]>, bool),
-    /// The match is old so far and few nodes of these loops are new, or not so if this is `false`. It
-    /// chooses between a whole join and one join for each loop, which starts from its new nodes.
-    FewAreNew(Box<[Loop]>, bool),
+    /// The [choice](Step::Choose) just above has given this way.
+    IsWay(usize),
     /// The first node has an earlier stamp than the second, or the same if this is `true`.
     Older([usize; 2], bool),
     /// Two ids are equal.
