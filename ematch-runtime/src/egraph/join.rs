@@ -19,10 +19,8 @@ use crate::ablation::Technique;
 pub const SMALL_GROUP: usize = 16;
 /// What one probe has found gets a table of its own from so many nodes on.
 const LONG_RUN: usize = 32;
-/// A table by a deep path is given up when it has this many rows for each node of the group. A probe
-/// spares a scan of the group, so a small group may have only one for each so many of its nodes.
+/// A table by a deep path is given up when it has this many rows for each node of the group.
 const ROWS_PER_NODE: usize = 32;
-const NODES_PER_ROW_OF_EACH: usize = 8;
 /// A table of fewer nodes lasts for one snapshot.
 const LASTING_NODES: usize = 64;
 
@@ -174,7 +172,7 @@ impl Index {
         }
         let mut reached: Vec<_> =
             numbered.map(|(node, row)| (slice::from_ref(node), row)).collect();
-        let limit = group.len() * ROWS_PER_NODE.min(group.len() / NODES_PER_ROW_OF_EACH);
+        let limit = group.len() * ROWS_PER_NODE;
         let mut count = 0;
         for &step in key.path.iter() {
             reached = self.descend(&reached, step);

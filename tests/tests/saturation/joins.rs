@@ -11,6 +11,8 @@ ematch::patterns! {
     triangle: all(edge(a, b), edge(b, c), edge(c, a)) => cycle(a, b, c);
     ends_at_key: all(edge(a, b), edge(b, c), key(c)) => both(a, c);
     has_three: cycle(edge(a, _), edge(a, _), edge(a, _)) => row(a);
+    on_triangle: cycle(edge(a, b), edge(b, c), edge(c, a)) => key(a);
+    has_triangle: edge(x, both(edge(a, b), both(edge(b, c), edge(c, a)))) => key(x);
     with_loop: both(edge(a, _), edge(c, c)) => cycle(a, c, c);
     turn: both(cycle(a, b, c), cycle(b, c, a)) => hit(a);
     relay: both(edge(a, both(b, c)), edge(b, both(c, a))) => cycle(a, b, c);
@@ -172,6 +174,22 @@ fn a_join_of_three_starts_from_the_smallest_class() {
 fn ops_that_need_only_exist_are_found_once() {
     for rules in [&T as &dyn Rules, &reloaded(&T)] {
         assert_eq!(added_by(rules, ("has_three", 100), |it| T::cycle(it, it, it)), 40);
+    }
+}
+
+#[test]
+fn a_choice_of_order_works_under_a_loop_that_ends_at_its_first_match() {
+    let edge = |a, b| T::edge(T::n(a), T::n(b));
+    for rules in [&T as &dyn Rules, &reloaded(&T)] {
+        let mut graph = EGraph::new(&T);
+        let spokes = (1..100).flat_map(|n| [edge(0, n), edge(n, 0)]);
+        let edges = one_class(&mut graph, spokes.chain([edge(1, 2)]));
+        graph.add(T::cycle(edges, edges, edges)).unwrap();
+        graph.add(T::edge(T::n(-1), T::both(edges, T::both(edges, edges)))).unwrap();
+        let optimizer = Optimizer::new(rules).enable("on_triangle").enable("has_triangle");
+        graph.saturate(&optimizer).unwrap();
+        let found = (-1..100).filter(|&n| graph.lookup(T::key(T::n(n))).is_some());
+        assert_eq!(Vec::from_iter(found), [-1, 0, 1, 2]);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Running a [`PlanProgram`]. The machine recurses only into loops.
 
 use std::mem::take;
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
@@ -90,10 +91,10 @@ impl<'a> PlanMachine<'_, 'a> {
                 PlanCode::SameClass { classes: [a, b], end } => {
                     (self.class(*a) == self.class(*b), *end)
                 }
-                PlanCode::Choose { class, kind, loops } => {
+                PlanCode::Choose { class, kind, loops, end } => {
                     let is_open = class.is_none_or(|it| search.groups.is_large(self.class(it)));
                     let way = if is_open { self.choose(search, *kind, loops, newest) } else { 0 };
-                    (false, self.start_of_way(at, way))
+                    (false, self.start_of_way(at + 1..*end, way))
                 }
                 PlanCode::Way { end, .. } => (false, *end),
                 PlanCode::Other { condition, end } => (self.holds(search, condition, newest), *end),
@@ -225,15 +226,17 @@ impl<'a> PlanMachine<'_, 'a> {
         }
     }
 
+    /// Where to go on among the ways of a choice. The chosen one is missing if a loop above belongs to
+    /// another order alone, as one does that ends at its first match.
     #[inline(always)]
-    fn start_of_way(&self, choice: u32, chosen: usize) -> u32 {
-        let mut at = choice + 1;
-        while let PlanCode::Way { way, end } = self.code[at as usize]
-            && way != chosen
-        {
-            at = end;
+    fn start_of_way(&self, mut ways: Range<u32>, chosen: usize) -> u32 {
+        while !ways.is_empty() {
+            match self.code[ways.start as usize] {
+                PlanCode::Way { way, end } if way != chosen => ways.start = end,
+                _ => return ways.start + 1,
+            }
         }
-        at + 1
+        ways.end
     }
 
     /// The latest stamp that the other nodes of a loop's matches can have.

@@ -70,6 +70,7 @@ pub(super) enum PlanCode {
         class: Option<ClassRegister>,
         kind: TieKind,
         loops: Box<[Loop]>,
+        end: u32,
     },
     /// Starts a way of the choice before it. Only a jump enters it.
     Way {
@@ -195,6 +196,7 @@ impl PlanProgram {
                     class: (!loops[0].is_global()).then(|| ClassRegister::of(loops[0].class)),
                     kind: *kind,
                     loops: loops.clone(),
+                    end: 0,
                 },
                 Step::If(condition) => self.test(condition),
                 Step::Apply(rewrite) => Self::apply(plan, rewrite),
@@ -217,10 +219,10 @@ impl PlanProgram {
                 | PlanCode::EachGlobally { end, .. }
                 | PlanCode::Shape { end, .. }
                 | PlanCode::SameClass { end, .. }
+                | PlanCode::Choose { end, .. }
                 | PlanCode::Way { end, .. }
                 | PlanCode::Other { end, .. } => *end = after,
                 PlanCode::Pair { .. }
-                | PlanCode::Choose { .. }
                 | PlanCode::Apply { .. }
                 | PlanCode::CallNative { .. }
                 | PlanCode::CallRewriter { .. } => {}

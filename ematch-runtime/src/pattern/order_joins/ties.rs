@@ -30,6 +30,16 @@ pub(super) struct Candidate {
     pub(super) probe: Option<Probe>,
 }
 
+impl Candidate {
+    /// The number of the node above it, if there is one.
+    fn parent(&self) -> Option<usize> {
+        match self.class {
+            Class::Child(parent, _) => Some(parent),
+            Class::Of(_) => None,
+        }
+    }
+}
+
 /// A candidate, and the number of its node as written.
 pub(super) type Numbered = (usize, Candidate);
 
@@ -120,6 +130,8 @@ impl TieBreaker<'_> {
                     && is_direct(candidate)
                     && self.pattern.are_joined([*first, *other], bound)
             }
+            // A scan that lies no deeper than the probe would seldom spare what the test costs.
+            (Some(_), None) if candidate.parent() <= preferred.parent() => false,
             _ => self.pattern.narrows(*other, *first),
         };
         Some(1 + candidates[1..].iter().position(ties)?)
