@@ -35,11 +35,10 @@ impl ClassSummary {
     #[inline(always)]
     pub(super) fn with(&self, node: &Entry, head: &HeadSummary, pairs: &[Entry]) -> Self {
         let [left, right] = node.children.map(|child| 1 << operand_bit(node.kind(), child));
-        let operands = if head.operands > 2 {
-            bits_of_wide_op(node, head.operands, pairs)
-        } else {
-            left | right
-        };
+        // The first test lets the compiler make a loop without the second, for graphs of narrow ops.
+        let is_wide = !pairs.is_empty() && head.operands > 2;
+        let operands =
+            if is_wide { bits_of_wide_op(node, head.operands, pairs) } else { left | right };
         Self {
             kinds: self.kinds | node.kind().bit(),
             operands: self.operands | operands,
@@ -163,18 +162,7 @@ mod tests {
     #[test]
     fn a_small_group_of_any_size_is_narrowed_to_the_span_of_the_nodes_with_a_child() {
         let (leaf, op, kind) = (HeadId::new(1, false), HeadId::new(2, false), Kind::of("op", 2));
-        let mut heads = HeadTable::default();
-        for kind in [Kind::PAIR, Kind::OTHER, kind] {
-            let (ty, operands, is_constant, is_commutative, is_anchored) = Default::default();
-            heads.push(HeadSummary {
-                kind,
-                ty,
-                operands,
-                is_constant,
-                is_commutative,
-                is_anchored,
-            });
-        }
+        let heads = HeadTable::of_kinds(&[(Kind::PAIR, 0), (Kind::OTHER, 0), (kind, 2)]);
         for size in 1..SMALL_GROUP {
             let (mut graph, mut index) = (Graph::default(), Index::default());
             let leaves =

@@ -35,6 +35,23 @@ impl HeadTable {
     }
 }
 
+#[cfg(test)]
+impl HeadTable {
+    /// Heads with these kinds and numbers of operands, and no traits.
+    pub(super) fn of_kinds(heads: &[(Kind, usize)]) -> Self {
+        let (ty, is_constant, is_commutative, is_anchored) = Default::default();
+        let summary = |&(kind, operands)| HeadSummary {
+            kind,
+            ty,
+            operands,
+            is_constant,
+            is_commutative,
+            is_anchored,
+        };
+        Self(heads.iter().map(summary).collect())
+    }
+}
+
 impl std::ops::Index<HeadId> for HeadTable {
     type Output = HeadSummary;
 

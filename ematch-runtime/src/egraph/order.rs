@@ -85,22 +85,24 @@ impl Sorter {
     /// Also counts the nodes of each class. The pair nodes come first, and it returns their number.
     #[inline(never)]
     fn sort_by_kind(&mut self, graph: &Graph, heads: &HeadTable) -> usize {
-        let bucket = |kind: Kind| kind.bit_number() + usize::from(kind != Kind::PAIR);
         self.cursors.clear();
         self.cursors.resize(graph.classes.len(), 0);
-        let (sizes, mut cursors) = (&mut self.cursors[..], [0; 1 + u64::BITS as usize]);
+        let (sizes, mut cursors) = (&mut self.cursors[..], [0; u64::BITS as usize]);
         let nodes = &mut self.nodes[..graph.live_nodes];
         for (id, kind) in nodes.iter_mut() {
             *kind = graph.shown_kind(*id, heads);
-            cursors[bucket(*kind)] += 1;
+            cursors[kind.bit_number()] += 1;
             sizes[graph.nodes[id.index()].class.index()] += 1;
         }
         lay_out(&mut cursors);
         let by_kind = self.by_kind.room(nodes.len(), BLANK);
         for &(id, kind) in &*nodes {
-            by_kind[advance(&mut cursors[bucket(kind)])] = (id, kind);
+            by_kind[advance(&mut cursors[kind.bit_number()])] = (id, kind);
         }
-        cursors[bucket(Kind::PAIR)] as usize
+        // They share the first bit with the results of ops that have several.
+        let first = &mut by_kind[..cursors[Kind::PAIR.bit_number()] as usize];
+        first.sort_by_key(|&(_, kind)| kind != Kind::PAIR);
+        first.partition_point(|&(_, kind)| kind == Kind::PAIR)
     }
 
     /// Turns the size of each class into the position of its first node.

@@ -44,13 +44,15 @@ impl Graph {
     /// Counts the ops above the changed pair nodes as changed. Where the class of a pair node has lost
     /// a union, the rebuild has seen to that.
     pub(super) fn note_ops_above_changed_pairs(&mut self) {
+        if self.changes.pairs.is_empty() {
+            return;
+        }
         let classes = self.changes.pairs.iter().map(|it| self.nodes[it.index()].class);
         let classes = Vec::from_iter(classes.filter(|&it| self.classes.is_root(it)));
-        if classes.is_empty() {
-        } else if self.does_linking_pay() {
-            self.climb_from_pairs(classes);
+        if self.does_linking_pay() {
+            self.climb_from_pairs(classes)
         } else {
-            self.sweep_from_pairs(&classes);
+            self.sweep_from_pairs(&classes)
         }
     }
 
@@ -80,6 +82,43 @@ impl Graph {
                 _ if !(left | right) => {}
                 HeadId::PAIR => has_changed[self.classes.find(node.class).index()] = true,
                 _ => self.changes.nodes.push(NodeId(id)),
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::egraph::{HeadTable, Index, Kind};
+
+    #[test]
+    fn an_op_is_new_to_a_snapshot_if_an_operand_at_any_depth_has_merged() {
+        const COUNT: usize = 9;
+        let (leaf, op, kind) =
+            (HeadId::new(1, false), HeadId::new(2, false), Kind::of("op", COUNT));
+        let heads = HeadTable::of_kinds(&[(Kind::PAIR, 0), (Kind::OTHER, 0), (kind, COUNT)]);
+        // With many other nodes the snapshot is patched, and with lists of users it climbs.
+        for (others, has_lists) in [(0, false), (0, true), (1000, false), (1000, true)] {
+            for merged in 0..COUNT {
+                let (mut graph, mut index) = (Graph::default(), Index::default());
+                let leaves = Vec::from_iter(
+                    (0..=2 * COUNT + others).map(|_| graph.add_leaf(leaf, ClassId::NONE, 0).1),
+                );
+                let [changed, unchanged] = [1, 1 + COUNT]
+                    .map(|it| graph.add_op(op, &leaves[it..][..COUNT], ClassId::NONE, 0).1);
+                index.update(&mut graph, &heads);
+                if has_lists {
+                    graph.link_uses();
+                }
+                graph.union(leaves[0], leaves[1 + merged]);
+                graph.rebuild();
+                index.update(&mut graph, &heads);
+
+                let stamps = [changed, unchanged].map(|it| index.members(it)[0].stamp());
+                assert_eq!(stamps, [2, 1]);
+                assert_eq!(index.operand(&index.members(changed)[0], merged, COUNT), leaves[0]);
+                assert!(index.groups().may_have_operands(changed, kind, [leaves[0]; 2]));
             }
         }
     }
