@@ -58,10 +58,17 @@ fn address_of(key: &JoinKey) -> usize {
 /// What a patch has done to a class.
 pub(super) struct ClassChange {
     pub(super) class: ClassId,
-    /// The bits of the kinds whose nodes are not as they were.
-    pub(super) kinds: u64,
-    /// The nodes that it has gained, if it has grown in place and that is all.
-    pub(super) arrivals: Option<Vec<Entry>>,
+    /// The bits of the kinds whose nodes are not as they were, the arrivals aside.
+    pub(super) stale_kinds: u64,
+    /// The nodes that it has taken in where it stands.
+    pub(super) arrivals: Vec<Entry>,
+}
+
+impl ClassChange {
+    /// A change without arrivals.
+    pub(super) fn of(class: ClassId, stale_kinds: u64) -> Self {
+        Self { class, stale_kinds, arrivals: Vec::new() }
+    }
 }
 
 impl std::fmt::Debug for Joins {
@@ -87,24 +94,19 @@ impl Index {
     /// Brings the tables up to date after a patch, or drops them.
     pub(super) fn patch_tables(&mut self, mut changes: Vec<ClassChange>) {
         let mut tables = take(&mut self.joins).tables;
-        changes.push(ClassChange {
-            class: ClassId::NONE,
-            kinds: self.changed_kinds,
-            arrivals: None,
-        });
+        changes.push(ClassChange::of(ClassId::NONE, self.changed_kinds));
         changes.sort_unstable_by_key(|it| it.class);
         tables.as_mut().retain(|&(class, _), kept| {
             let (Some(table), Some(key)) = (&mut kept.table, &kept.lasting_key) else {
                 return false;
             };
-            let change = changes.binary_search_by_key(&class, |it| it.class).map(|it| &changes[it]);
-            let Some(change) = change.ok().filter(|it| it.kinds & key.kind.bit() != 0) else {
+            let Ok(position) = changes.binary_search_by_key(&class, |it| it.class) else {
                 return true;
             };
-            change.arrivals.as_ref().is_some_and(|arrivals| {
-                let of_kind = arrivals.iter().filter(|it| it.kind().bit() == key.kind.bit());
-                table.extend(of_kind.map(|it| (self.key_of(it, key), *it)).collect())
-            })
+            let ClassChange { stale_kinds, arrivals, .. } = &changes[position];
+            let of_kind = arrivals.iter().filter(|it| it.kind().bit() == key.kind.bit());
+            stale_kinds & key.kind.bit() == 0
+                && table.extend(of_kind.map(|it| (self.key_of(it, key), *it)).collect())
         });
         self.joins.tables = tables;
     }

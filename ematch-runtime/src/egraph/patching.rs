@@ -1,15 +1,15 @@
 //! Taking the next snapshot when little has changed.
 //!
 //! Each class that changed is written again at the end of the array, and its old entries become
-//! garbage. A large class that has only gained nodes takes them in where it stands, so a relation that
-//! grows a little in each iteration is not copied each time.
+//! garbage. A large class is patched where it stands, so a relation that changes a little in each
+//! iteration is not written anew each time. Its changed members leave it, and come back as arrivals.
 
 use super::groups::ClassSummary;
 use super::join::{ClassChange, SMALL_GROUP};
 use super::{ClassId, Entry, Graph, HeadTable, Index, Kind, NodeId, flags};
 
-/// A class with more nodes than this grows in place. It has more nodes than bounds, so it shares no
-/// bound with the class after it.
+/// A class with more nodes than this is patched in place. It has more nodes than bounds, so it shares
+/// no bound with the class after it.
 const LARGE_CLASS: u32 = u64::BITS + 1;
 
 impl Index {
@@ -24,14 +24,10 @@ impl Index {
         classes.extend(changes.losers.iter().map(|&it| graph.find(it)));
         classes.sort_unstable();
         classes.dedup();
-        let emptied = |&class: &ClassId| ClassChange {
-            class,
-            kinds: self.groups().kinds(class),
-            arrivals: None,
-        };
+        let emptied = |&class: &ClassId| ClassChange::of(class, self.groups().kinds(class));
         let mut done: Vec<_> = changes.losers.iter().map(emptied).collect();
-        let with_changed_members = self.large_classes_with_changed_members(graph);
-        let arrivals = self.take_arrivals(graph);
+        let withdrawn = self.withdraw_changed_members(graph);
+        let arrivals = self.take_arrivals(graph, &withdrawn);
 
         let (first_rewritten, mut nodes) = (self.written, Vec::new());
         let (graph, mut arrivals) = (&*graph, &arrivals[..]);
@@ -40,11 +36,17 @@ impl Index {
             let count =
                 arrivals.iter().take_while(|it| graph.nodes[it.index()].class == class).count();
             let own = arrivals.split_off(..count).expect("so many are left");
-            let mut kinds = own.iter().fold(0, |bits, it| bits | with_kind(it).1.bit());
-            let grows_in_place = self.summaries[class.index()].size > LARGE_CLASS
-                && with_changed_members.binary_search(&class).is_err()
-                && !graph.may_prune_older_members(own, heads);
-            if !grows_in_place {
+            let own_withdrawn =
+                withdrawn[withdrawn.partition_point(|it| it.class < class)..].iter();
+            let own_withdrawn = own_withdrawn.take_while(|it| it.class == class);
+            let mut kinds = own_withdrawn.fold(0, |bits, it| bits | it.kind().bit());
+            let mut in_place = Vec::new();
+            if self.summaries[class.index()].size > LARGE_CLASS
+                && !graph.may_prune_older_members(own, heads)
+            {
+                in_place.extend(own.iter().map(|&it| Self::entry(graph, heads, it)));
+            } else {
+                kinds = own.iter().fold(kinds, |bits, it| bits | with_kind(it).1.bit());
                 let start = nodes.len();
                 for old in self.members(class) {
                     let new = graph.node(old.node).map(|_| with_kind(&old.node));
@@ -61,21 +63,22 @@ impl Index {
                 self.summaries[class.index()] =
                     ClassSummary::starting_at((first_rewritten + start) as u32, bounds);
             }
-            let entries = || own.iter().map(|&it| Self::entry(graph, heads, it)).collect();
-            done.push(ClassChange { class, kinds, arrivals: grows_in_place.then(entries) });
+            done.push(ClassChange { class, stale_kinds: kinds, arrivals: in_place });
             self.has_garbage = true;
         }
         self.write(first_rewritten, &nodes, graph, heads);
         let rewritten = self.entries[first_rewritten..self.written].iter();
         let mut changed: Vec<_> =
             rewritten.filter(|it| it.stamp() == self.stamp).map(|it| it.node).collect();
-        for ClassChange { class, arrivals, .. } in &mut done {
-            if let Some(arrivals) = arrivals {
+        self.changed_kinds = 0;
+        for ClassChange { class, stale_kinds, arrivals } in &mut done {
+            if !arrivals.is_empty() {
                 self.grow(*class, arrivals, heads);
                 changed.extend(arrivals.iter().map(|it| it.node));
             }
+            self.changed_kinds |=
+                arrivals.iter().fold(*stale_kinds, |bits, it| bits | it.kind().bit());
         }
-        self.changed_kinds = done.iter().fold(0, |all, it| all | it.kinds);
         self.patch_tables(done);
         changed
     }
@@ -89,20 +92,38 @@ impl Index {
         self.write_pairs(pairs.into_iter(), graph);
     }
 
-    /// In order. A changed node that has moved to one of them does not count: it is an arrival.
-    fn large_classes_with_changed_members(&self, graph: &Graph) -> Vec<ClassId> {
+    /// Takes the nodes that have changed or died out of the large classes, and returns them by class.
+    fn withdraw_changed_members(&mut self, graph: &Graph) -> Vec<Entry> {
         let classes = graph.changes.nodes.iter().map(|it| graph.nodes[it.index()].class);
         let mut large =
             Vec::from_iter(classes.filter(|it| self.summaries[it.index()].size > LARGE_CLASS));
         large.sort_unstable();
-        large
+        large.dedup();
+        let mut withdrawn = Vec::new();
+        for class in large {
+            let (positions, summary) = (self.positions(class), &mut self.summaries[class.index()]);
+            self.reserved.entry(positions.start).or_insert(positions.end);
+            let (members, mut kept, mut kinds) = (&mut self.entries[positions], 0, 0);
+            for position in 0..members.len() {
+                let member = members[position];
+                if graph.stamps[member.node.index()] == self.stamp {
+                    withdrawn.push(member);
+                } else {
+                    (members[kept], kept, kinds) = (member, kept + 1, kinds | member.kind().bit());
+                }
+            }
+            (summary.size, summary.kinds) = (kept as u32, kinds);
+            self.find_bounds(class);
+        }
+        withdrawn
     }
 
-    /// The live nodes that are new or whose class has lost a union, by class and then by age. Each gets
-    /// its class and its stamp, and the losers are emptied.
-    fn take_arrivals(&mut self, graph: &mut Graph) -> Vec<NodeId> {
+    /// The live nodes that are new, that were withdrawn or whose class has lost a union, by class and
+    /// then by age. Each gets its class and its stamp, and the losers are emptied.
+    fn take_arrivals(&mut self, graph: &mut Graph, withdrawn: &[Entry]) -> Vec<NodeId> {
         let mut arrivals: Vec<NodeId> =
             graph.new_nodes().filter(|&id| !graph.is_pair(id)).collect();
+        arrivals.extend(withdrawn.iter().map(|entry| entry.node));
         for loser in &graph.changes.losers {
             arrivals.extend(self.members(*loser).iter().map(|entry| entry.node));
             self.summaries[loser.index()] = ClassSummary::default();
@@ -134,12 +155,19 @@ impl Index {
             members[unmoved + earlier] = *arrival;
             *summary = summary.with(arrival, &heads[arrival.head], &self.pairs);
         }
-        let bits = flags::positions(summary.kinds).map(|it| Kind(it as u8).bit());
+        self.all_kinds |= summary.kinds;
+        self.find_bounds(class);
+    }
+
+    /// Sets the bounds of the groups of a class that has changed in place.
+    fn find_bounds(&mut self, class: ClassId) {
+        let (positions, kinds) = (self.positions(class), self.groups().kinds(class));
+        let (first, members) = (positions.start, &self.entries[positions]);
+        let bits = flags::positions(kinds).map(|it| Kind(it as u8).bit());
         let ends = bits.map(|bit| members.partition_point(|it| it.kind().bit() <= bit));
         for (bound, offset) in self.bounds[first..].iter_mut().zip([0].into_iter().chain(ends)) {
             *bound = (first + offset) as u32;
         }
-        self.all_kinds |= summary.kinds;
     }
 
     /// Unless so many more nodes fit behind those of a class, moves it to where half as many again do.
@@ -156,5 +184,59 @@ impl Index {
             self.summaries[class.index()].first = first as u32;
             self.reserved.insert(first, self.written);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::egraph::{Changed, HeadId};
+    use crate::hash::HashMap;
+
+    #[test]
+    fn a_patched_snapshot_shows_each_node_as_it_is_and_as_new_if_it_has_changed() {
+        let kinds = [(Kind::PAIR, 0), (Kind::OTHER, 0), (Kind(7), 1), (Kind(3), 2), (Kind(5), 4)];
+        let heads = HeadTable::of_kinds(&kinds);
+        let (mut graph, mut index) = (Graph::default(), Index::default());
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut pick = |from: &[ClassId]| from[random.usize(..from.len())];
+        let leaf = HeadId::new(1, false);
+        let leaves = Vec::from_iter((0..150).map(|_| graph.add_leaf(leaf, ClassId::NONE, 0).1));
+        let relations = [(); 3].map(|()| graph.add_class());
+        let (mut last, mut patches) = (HashMap::default(), 0);
+        // Merges shrink the classes, so some cease to be large.
+        for round in 0..300 {
+            for number in 0..if round == 0 { 500 } else { round % 2 } {
+                let head = 2 + (round + number) % 3;
+                let operands =
+                    Vec::from_iter((0..kinds[head].1).map(|_| graph.find(pick(&leaves))));
+                let class = graph.find(relations[head - 2]);
+                graph.add_op(HeadId::new(head, false), &operands, class, 0);
+            }
+            graph.union(pick(&leaves), pick(&leaves));
+            if round == 50 {
+                graph.union(relations[1], relations[2]);
+            }
+            graph.rebuild();
+            let is_patched = matches!(index.update(&mut graph, &heads), Changed::Few(_));
+            patches += usize::from(is_patched);
+
+            let ops = graph.nodes().map(|it| it.0).filter(|&id| !graph.is_pair(id));
+            let mut expected = Vec::from_iter(ops.map(|id| Index::entry(&graph, &heads, id)));
+            expected.sort_by_key(|it| (it.class, it.rank()));
+            assert_eq!(format!("{:?}", index.all()), format!("{expected:?}"));
+            for group in expected.chunk_by(|a, b| (a.class, a.kind()) == (b.class, b.kind())) {
+                let found = index.groups().members_of_kind(group[0].class, group[0].kind());
+                assert_eq!(format!("{found:?}"), format!("{group:?}"));
+            }
+            let content = |it: &Entry| {
+                let operands = graph.operands(it.children, heads[it.head].operands);
+                (it.class, Vec::from_iter(operands))
+            };
+            let changed = expected.iter().filter(|it| last.get(&it.node) != Some(&content(it)));
+            assert!(!is_patched || changed.clone().all(|it| it.stamp() == index.stamp()));
+            last = expected.iter().map(|it| (it.node, content(it))).collect();
+        }
+        assert!(patches > 200, "{patches}");
     }
 }
