@@ -236,7 +236,8 @@ impl PlanWriter<'_> {
     fn each(&mut self, each: &Loop, branch: Branch) -> String {
         let (id, node, within, kind) = (branch.0, each.node, class_of_loop(each), each.kind.0);
         let below = self.compiled.plan.classes_below(branch, node);
-        let is_innermost = below.as_ref().is_some_and(BTreeSet::is_empty);
+        // No loop below it can find a new node, so it is innermost or nearly so.
+        let is_inlined = below.as_ref().is_some_and(BTreeSet::is_empty);
         let around = below.map_or("Search::OPEN".into(), |classes| {
             let latest = |others, it| format!("{others}.max(s.newest({}))", class(it));
             classes.into_iter().fold("newest".to_owned(), latest)
@@ -265,7 +266,7 @@ impl PlanWriter<'_> {
                  for n{node} in members {{ {body} if s.witnesses() != before {{ break; }} }}"
             ),
         };
-        if !is_innermost {
+        if !is_inlined {
             let name = format!("loop_{id}");
             self.function(&name, node, ", members: &'a [Entry]", &run);
             run = format!("{name}(set, s, {}, newest, members);", nodes(node));

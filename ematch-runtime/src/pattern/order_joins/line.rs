@@ -75,8 +75,8 @@ pub(super) fn lines(queries: &[JoinQuery], layout: Layout) -> OrderedRules {
             variants[rule].choices[tie] = Some(0);
             lines[rule] = line(rule, &variants[rule]).1;
             let Variant { query, mut choices, .. } = variants[rule];
-            for way in 1..variants[rule].order.ties[tie].ways() {
-                choices[tie] = Some(way);
+            for choice in 1..variants[rule].order.ties[tie].orders() {
+                choices[tie] = Some(choice);
                 let variant = Variant::new(query, choices);
                 let (planned, steps) = line(rules.len(), &variant);
                 rules.push(planned);
@@ -227,13 +227,14 @@ impl Line<'_> {
     fn visit(&mut self, number: usize) {
         let (order, node) = (self.order, &self.order.nodes[number]);
         let mut starts_from_new = false;
-        for (tie, way) in order.ties.iter().zip(self.choices).filter(|it| it.0.node == number) {
-            let Some(way) = way else { continue };
+        for (tie, choice) in order.ties.iter().zip(self.choices).filter(|it| it.0.node == number) {
+            let Some(choice) = choice else { continue };
             let loops = tie.loops.iter().map(|it| self.loop_for(number, it)).collect();
             self.steps.push(Step::Choose(tie.kind, loops));
             let is_by_age = tie.kind == TieKind::ByAge;
-            self.require(Condition::IsWay(if is_by_age { way.min(1) } else { way }));
-            starts_from_new |= is_by_age && way > 0;
+            // The orders that start from new nodes each find a part of the matches, so one way runs all.
+            self.require(Condition::IsWay(if is_by_age { choice.min(1) } else { choice }));
+            starts_from_new |= is_by_age && choice > 0;
         }
         if number > 0 {
             let each = self.loop_for(number, &node.found_by);

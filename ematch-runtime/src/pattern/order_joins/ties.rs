@@ -18,7 +18,7 @@ pub(super) const MAX_TIES: usize = ALLOWED_TIES.len();
 /// A join of so many scans may start from any of them.
 const MULTIWAY: RangeInclusive<usize> = 3..=4;
 
-/// For each tie of an order, the number of its way to go on, unless the graph is not asked.
+/// For each tie of an order, the number of the order that it takes there, unless the graph is not asked.
 pub(super) type Choices = [Option<usize>; MAX_TIES];
 
 /// A loop that can run next.
@@ -54,7 +54,7 @@ pub(super) struct Tie {
 
 impl Tie {
     /// How many orders it has. In a tie by age, order `n` starts from the new nodes of the `n`th loop.
-    pub(super) fn ways(&self) -> usize {
+    pub(super) fn orders(&self) -> usize {
         self.loops.len() + usize::from(self.kind == TieKind::ByAge)
     }
 }
@@ -66,7 +66,7 @@ pub(super) enum Next {
     Newest(usize),
 }
 
-/// Finds the ties of one order, and goes the way that is chosen at each.
+/// Finds the ties of one order, and takes the order that is chosen at each.
 pub(super) struct TieBreaker<'a> {
     pub(super) pattern: &'a WrittenPattern,
     pub(super) choices: &'a Choices,
@@ -86,20 +86,21 @@ impl TieBreaker<'_> {
         if self.is_multiway_join(candidates, bound) {
             let loops = || candidates.iter().map(|(_, it)| it.clone()).collect();
             if all_that_is_left
-                && let way @ 1.. = self.way_at(Tie { node, loops: loops(), kind: TieKind::ByAge })
+                && let order @ 1.. =
+                    self.order_at(Tie { node, loops: loops(), kind: TieKind::ByAge })
             {
-                return Next::Newest(way - 1);
+                return Next::Newest(order - 1);
             }
-            return Next::Whole(self.way_at(Tie { node, loops: loops(), kind: TieKind::Scans }));
+            return Next::Whole(self.order_at(Tie { node, loops: loops(), kind: TieKind::Scans }));
         }
         let Some(rival) = self.rival(candidates, bound) else { return Next::Whole(0) };
         let kind = if candidates[0].1.probe.is_some() { TieKind::Probes } else { TieKind::Scans };
         let loops = Vec::from([0, rival].map(|it| candidates[it].1.clone()));
-        Next::Whole([0, rival][self.way_at(Tie { node, loops, kind })])
+        Next::Whole([0, rival][self.order_at(Tie { node, loops, kind })])
     }
 
-    /// Records a tie if one more of its kind is allowed, and gives the way to go on.
-    fn way_at(&mut self, tie: Tie) -> usize {
+    /// Records a tie if one more of its kind is allowed, and gives the number of the order to take.
+    fn order_at(&mut self, tie: Tie) -> usize {
         let earlier = self.ties.iter().filter(|it| it.kind == tie.kind).count();
         if earlier == ALLOWED_TIES.iter().filter(|&&it| it == tie.kind).count() {
             return 0;

@@ -319,14 +319,12 @@ impl Host for GraphHost<'_, '_> {
                 continue;
             };
             let count = heads.table()[entry.head].operands;
+            // If an operand gets another id this member changes, which the watch on the class sees.
             if let Some(operands) = entry.children.map(Id).get(..count) {
-                // If one gets another id this member changes, which the watch on the class sees.
                 visit(node_op(position), name, operands);
             } else {
-                // An operand under a pair node can get another id while the class stays as it is.
-                let operand = |index| self.index.operand(entry, index, count);
-                let watched = |index| Id(self.note_read(operand(index), Aspect::Facts));
-                let operands: SmallVec<[Id; 4]> = (0..count).map(watched).collect();
+                let operand = |index| Id(self.index.operand(entry, index, count));
+                let operands: SmallVec<[Id; 4]> = (0..count).map(operand).collect();
                 visit(node_op(position), name, &operands);
             }
         }
