@@ -92,6 +92,12 @@ impl Entry {
     }
 }
 
+/// Of some nodes of one class, in order, those that have a kind or one with the same bit.
+pub(super) fn of_kind(nodes: &[Entry], kind: Kind) -> &[Entry] {
+    let from = &nodes[nodes.partition_point(|it| it.kind().bit() < kind.bit())..];
+    &from[..from.partition_point(|it| it.kind().bit() == kind.bit())]
+}
+
 /// Which nodes a snapshot shows differently from the one before.
 #[derive(Debug)]
 pub enum Changed {
@@ -127,8 +133,8 @@ pub struct Index {
     pub(super) changed_kinds: u64,
     /// For the first position of each class that has room to grow, where that room ends.
     pub(super) reserved: HashMap<usize, usize>,
-    /// For each class that has grown in place since the last snapshot, the oldest node that it gained.
-    pub(super) oldest_arrivals: HashMap<ClassId, NodeId>,
+    /// For each class that this snapshot has patched in place, its new and changed nodes, in order.
+    pub(super) arrivals: HashMap<ClassId, Vec<Entry>>,
     pub(super) has_garbage: bool,
     pub(super) stamp: Stamp,
     pub(super) joins: Joins,
@@ -164,7 +170,7 @@ impl Index {
         for node in &graph.changes.nodes {
             graph.stamps[node.index()] = self.stamp;
         }
-        self.oldest_arrivals.clear();
+        self.arrivals.clear();
         let changes = &graph.changes;
         let count = graph.nodes.len() - changes.first_node.index() + changes.nodes.len();
         let few = (count + changes.losers.len()) * NODES_PER_CHANGE < graph.live_nodes;
@@ -267,14 +273,27 @@ impl Index {
         self.changed_kinds
     }
 
-    /// The nodes of a group from the first on that has the stamp `since` or a later one.
-    pub fn skip_older<'g>(&self, mut group: &'g [Entry], since: Stamp) -> &'g [Entry] {
+    /// Some nodes of a group, among which are all that have the stamp `since` or a later one.
+    pub fn skip_older<'g>(&'g self, group: &'g [Entry], since: Stamp) -> &'g [Entry] {
         if (self.stamp..LAST_STAMP).contains(&since)
-            && let Some(oldest) = group.first().and_then(|it| self.oldest_arrivals.get(&it.class))
+            && let Some(arrivals) = self.arrivals_in(group)
         {
-            group = &group[group.partition_point(|it| it.node < *oldest)..];
+            return arrivals;
         }
         group.iter().position(|it| it.stamp() >= since).map_or(&[], |first| &group[first..])
+    }
+
+    /// About how many nodes of a group this snapshot is the first to show. They are mostly the
+    /// youngest, so a binary search gives a fair estimate, although stamps are in no order.
+    pub fn count_new(&self, group: &[Entry]) -> usize {
+        let estimate = || group.len() - group.partition_point(|it| it.stamp() < self.stamp);
+        self.arrivals_in(group).map_or_else(estimate, <[_]>::len)
+    }
+
+    /// The new nodes of a group, if its class was patched in place.
+    fn arrivals_in(&self, group: &[Entry]) -> Option<&[Entry]> {
+        let member = group.first()?;
+        self.arrivals.get(&member.class).map(|all| of_kind(all, member.kind()))
     }
 
     /// All nodes but pair nodes, class by class.

@@ -1,8 +1,8 @@
 //! The tables that find the nodes of a large class, or of the whole graph, by variables that are bound.
 //!
 //! A table is built when a search first asks for it. It only narrows a loop: it keeps the nodes in
-//! order, and the search still makes all its tests. A large one outlasts its snapshot while its nodes
-//! stay as they are, and takes in the new ones.
+//! order, and the search still makes all its tests. A large one outlasts its snapshot, unless its class
+//! is written again.
 
 use std::mem::take;
 use std::slice;
@@ -10,6 +10,7 @@ use std::sync::OnceLock;
 
 use elsa::sync::FrozenMap;
 
+use super::index::of_kind;
 use super::join_table::pack;
 use super::{Array, ClassId, Entry, HeadTable, Index, JoinKey, JoinTable, Kind, Side, Stamp};
 use super::{digest, each_operand};
@@ -55,22 +56,6 @@ fn address_of(key: &JoinKey) -> usize {
     std::ptr::from_ref(key).addr()
 }
 
-/// What a patch has done to a class.
-pub(super) struct ClassChange {
-    pub(super) class: ClassId,
-    /// The bits of the kinds whose nodes are not as they were, the arrivals aside.
-    pub(super) stale_kinds: u64,
-    /// The nodes that it has taken in where it stands.
-    pub(super) arrivals: Vec<Entry>,
-}
-
-impl ClassChange {
-    /// A change without arrivals.
-    pub(super) fn of(class: ClassId, stale_kinds: u64) -> Self {
-        Self { class, stale_kinds, arrivals: Vec::new() }
-    }
-}
-
 impl std::fmt::Debug for Joins {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Joins").finish_non_exhaustive()
@@ -91,24 +76,44 @@ impl Index {
         self.joins.clear();
     }
 
-    /// Brings the tables up to date after a patch, or drops them.
-    pub(super) fn patch_tables(&mut self, mut changes: Vec<ClassChange>) {
+    /// Takes some nodes, which come by class and in order, out of the tables. Their pair nodes must not
+    /// have been patched yet, for those give the keys that they stand under.
+    pub(super) fn withdraw_from_tables(&mut self, withdrawn: &[Entry]) {
+        self.retain_tables(|index, class, key, table| {
+            let from = &withdrawn[withdrawn.partition_point(|it| it.class < class)..];
+            let own = &from[..from.partition_point(|it| it.class == class)];
+            table.remove(index.rows(of_kind(own, key.kind), key))
+        });
+    }
+
+    /// Ends a patch. The tables take in the arrivals, but for those of the `replaced` classes and kinds.
+    pub(super) fn patch_tables(&mut self, mut replaced: Vec<(ClassId, u64)>) {
+        replaced.push((ClassId::NONE, self.changed_kinds));
+        replaced.sort_unstable();
+        self.retain_tables(|index, class, key, table| {
+            if let Ok(position) = replaced.binary_search_by_key(&class, |it| it.0) {
+                return replaced[position].1 & key.kind.bit() == 0;
+            }
+            let arrivals = index.arrivals.get(&class);
+            arrivals.is_none_or(|all| table.extend(index.rows(of_kind(all, key.kind), key)))
+        });
+    }
+
+    /// Keeps only the lasting tables that `update` has brought up to date.
+    fn retain_tables(&mut self, update: impl Fn(&Self, ClassId, &JoinKey, &mut JoinTable) -> bool) {
         let mut tables = take(&mut self.joins).tables;
-        changes.push(ClassChange::of(ClassId::NONE, self.changed_kinds));
-        changes.sort_unstable_by_key(|it| it.class);
-        tables.as_mut().retain(|&(class, _), kept| {
-            let (Some(table), Some(key)) = (&mut kept.table, &kept.lasting_key) else {
-                return false;
-            };
-            let Ok(position) = changes.binary_search_by_key(&class, |it| it.class) else {
-                return true;
-            };
-            let ClassChange { stale_kinds, arrivals, .. } = &changes[position];
-            let of_kind = arrivals.iter().filter(|it| it.kind().bit() == key.kind.bit());
-            stale_kinds & key.kind.bit() == 0
-                && table.extend(of_kind.map(|it| (self.key_of(it, key), *it)).collect())
+        tables.as_mut().retain(|&(class, _), kept| match (&mut kept.table, &kept.lasting_key) {
+            (Some(table), Some(key)) => update(self, class, key, table),
+            _ => false,
         });
         self.joins.tables = tables;
+    }
+
+    /// Some nodes with their keys, by key and then by age.
+    fn rows(&self, nodes: &[Entry], key: &JoinKey) -> Vec<(u64, Entry)> {
+        let mut rows = Vec::from_iter(nodes.iter().map(|it| (self.key_of(it, key), *it)));
+        rows.sort_unstable_by_key(|(key, it)| (*key, it.node));
+        rows
     }
 
     /// The table by a key of `group`, the nodes of one kind in a class, unless the group is small or

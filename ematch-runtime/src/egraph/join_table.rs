@@ -23,7 +23,7 @@ pub struct JoinTable {
     pub(super) rows: usize,
 }
 
-/// A key, and where its entries are. A free slot has none.
+/// A key, and where its entries are. A run that has lost them all keeps its slot, and starts after 0.
 #[derive(Clone, Copy, Default)]
 struct Run {
     key: u64,
@@ -32,6 +32,11 @@ struct Run {
 }
 
 impl Run {
+    #[inline(always)]
+    fn is_free(self) -> bool {
+        self.start | self.len == 0
+    }
+
     #[inline(always)]
     fn positions(self) -> Range<usize> {
         self.start as usize..self.start as usize + self.len as usize
@@ -73,15 +78,14 @@ impl JoinTable {
         table
     }
 
-    /// Takes in more nodes, each with its key, and says whether there was room. A run that gains some
+    /// Takes in more nodes, which come by key, and says whether there was room. A run that gains some
     /// moves to the end, and keeps its order.
-    pub(super) fn extend(&mut self, mut rows: Vec<(u64, Entry)>) -> bool {
+    pub(super) fn extend(&mut self, rows: Vec<(u64, Entry)>) -> bool {
         if 4 * (self.keys + rows.len()) > 3 * self.slots.len()
             || self.entries.len() > ENTRIES_PER_ROW * self.rows
         {
             return false;
         }
-        rows.sort_unstable_by_key(|&(key, _)| key);
         for arrivals in rows.chunk_by(|a, b| a.0 == b.0) {
             let (key, start) = (arrivals[0].0, self.entries.len());
             let slot = self.claim(key);
@@ -92,10 +96,32 @@ impl JoinTable {
             self.entries[start..].sort_by_key(|it| it.node);
             self.slots[slot] =
                 Run { key, start: start as u32, len: old.len + arrivals.len() as u32 };
-            self.keys += usize::from(old.len == 0);
+            self.keys += usize::from(old.is_free());
         }
         self.rows += rows.len();
         true
+    }
+
+    /// Drops some nodes, which come by key and then by age, and says whether all were found.
+    pub(super) fn remove(&mut self, rows: Vec<(u64, Entry)>) -> bool {
+        let rows_left = self.rows.checked_sub(rows.len());
+        for mut leaving in rows.chunk_by(|a, b| a.0 == b.0) {
+            let key = leaving[0].0;
+            let slot = self.slot_of(key, self.hash(key).0);
+            let (run, mut moved_by) = (&mut self.slots[slot], 0);
+            for position in run.positions().rev() {
+                let entry = self.entries[position];
+                match leaving.split_last() {
+                    Some((last, others)) if last.1.node == entry.node => {
+                        (leaving, moved_by) = (others, moved_by + 1)
+                    }
+                    _ => self.entries[position + moved_by] = entry,
+                }
+            }
+            (run.start, run.len) = (run.start + moved_by as u32, run.len - moved_by as u32);
+            self.rows -= moved_by;
+        }
+        rows_left == Some(self.rows)
     }
 
     /// The slot for a key, which the filter then admits.
@@ -119,7 +145,7 @@ impl JoinTable {
     fn slot_of(&self, key: u64, mut slot: usize) -> usize {
         loop {
             slot &= self.slots.len() - 1;
-            if (self.slots[slot].len == 0) | (self.slots[slot].key == key) {
+            if self.slots[slot].is_free() | (self.slots[slot].key == key) {
                 return slot;
             }
             slot += 1;

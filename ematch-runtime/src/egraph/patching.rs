@@ -5,7 +5,7 @@
 //! iteration is not written anew each time. Its changed members leave it, and come back as arrivals.
 
 use super::groups::ClassSummary;
-use super::join::{ClassChange, SMALL_GROUP};
+use super::join::SMALL_GROUP;
 use super::{ClassId, Entry, Graph, HeadTable, Index, Kind, NodeId, flags};
 
 /// A class with more nodes than this is patched in place. It has more nodes than bounds, so it shares
@@ -17,6 +17,7 @@ impl Index {
     #[inline(never)]
     pub(super) fn patch(&mut self, graph: &mut Graph, heads: &HeadTable) -> Vec<NodeId> {
         self.summaries.resize(graph.classes.len(), ClassSummary::default());
+        let withdrawn = self.withdraw_changed_members(graph);
         self.patch_pairs(graph);
         let changes = &graph.changes;
         let changed_ops = graph.changed_nodes().filter(|&id| !graph.is_pair(id));
@@ -24,62 +25,55 @@ impl Index {
         classes.extend(changes.losers.iter().map(|&it| graph.find(it)));
         classes.sort_unstable();
         classes.dedup();
-        let emptied = |&class: &ClassId| ClassChange::of(class, self.groups().kinds(class));
-        let mut done: Vec<_> = changes.losers.iter().map(emptied).collect();
-        let withdrawn = self.withdraw_changed_members(graph);
+        // For each class that is emptied or written again, the bits of the kinds whose nodes differ.
+        let mut replaced =
+            Vec::from_iter(changes.losers.iter().map(|&it| (it, self.groups().kinds(it))));
         let arrivals = self.take_arrivals(graph, &withdrawn);
 
-        let (first_rewritten, mut nodes) = (self.written, Vec::new());
+        let (first_rewritten, mut nodes, mut growing) = (self.written, Vec::new(), Vec::new());
         let (graph, mut arrivals) = (&*graph, &arrivals[..]);
         let with_kind = |&id: &NodeId| (id, graph.shown_kind(id, heads));
         for class in classes {
             let count =
                 arrivals.iter().take_while(|it| graph.nodes[it.index()].class == class).count();
             let own = arrivals.split_off(..count).expect("so many are left");
-            let own_withdrawn =
-                withdrawn[withdrawn.partition_point(|it| it.class < class)..].iter();
-            let own_withdrawn = own_withdrawn.take_while(|it| it.class == class);
-            let mut kinds = own_withdrawn.fold(0, |bits, it| bits | it.kind().bit());
-            let mut in_place = Vec::new();
+            self.has_garbage = true;
             if self.summaries[class.index()].size > LARGE_CLASS
                 && !graph.may_prune_older_members(own, heads)
             {
-                in_place.extend(own.iter().map(|&it| Self::entry(graph, heads, it)));
-            } else {
-                kinds = own.iter().fold(kinds, |bits, it| bits | with_kind(it).1.bit());
-                let start = nodes.len();
-                for old in self.members(class) {
-                    let new = graph.node(old.node).map(|_| with_kind(&old.node));
-                    if new != Some((old.node, old.kind()))
-                        || graph.stamps[old.node.index()] == self.stamp
-                    {
-                        kinds |= old.kind().bit() | new.map_or(0, |it| it.1.bit());
-                    }
-                    nodes.extend(new);
-                }
-                nodes.extend(own.iter().map(with_kind));
-                nodes[start..].sort_by_key(|&(id, kind)| (kind.bit(), id));
-                let bounds = self.bounds.room(first_rewritten + nodes.len() + 1, 0);
-                self.summaries[class.index()] =
-                    ClassSummary::starting_at((first_rewritten + start) as u32, bounds);
+                growing.push((class, own));
+                continue;
             }
-            done.push(ClassChange { class, stale_kinds: kinds, arrivals: in_place });
-            self.has_garbage = true;
+            let mut kinds = own.iter().fold(0, |bits, it| bits | with_kind(it).1.bit());
+            let start = nodes.len();
+            for old in self.members(class) {
+                let new = graph.node(old.node).map(|_| with_kind(&old.node));
+                if new != Some((old.node, old.kind()))
+                    || graph.stamps[old.node.index()] == self.stamp
+                {
+                    kinds |= old.kind().bit() | new.map_or(0, |it| it.1.bit());
+                }
+                nodes.extend(new);
+            }
+            nodes.extend(own.iter().map(with_kind));
+            nodes[start..].sort_by_key(|&(id, kind)| (kind.bit(), id));
+            let bounds = self.bounds.room(first_rewritten + nodes.len() + 1, 0);
+            self.summaries[class.index()] =
+                ClassSummary::starting_at((first_rewritten + start) as u32, bounds);
+            replaced.push((class, kinds));
         }
         self.write(first_rewritten, &nodes, graph, heads);
         let rewritten = self.entries[first_rewritten..self.written].iter();
         let mut changed: Vec<_> =
             rewritten.filter(|it| it.stamp() == self.stamp).map(|it| it.node).collect();
-        self.changed_kinds = 0;
-        for ClassChange { class, stale_kinds, arrivals } in &mut done {
-            if !arrivals.is_empty() {
-                self.grow(*class, arrivals, heads);
-                changed.extend(arrivals.iter().map(|it| it.node));
-            }
-            self.changed_kinds |=
-                arrivals.iter().fold(*stale_kinds, |bits, it| bits | it.kind().bit());
+        for (class, own) in growing {
+            self.grow(class, own.iter().map(|&it| Self::entry(graph, heads, it)).collect(), heads);
+            changed.extend(own);
         }
-        self.patch_tables(done);
+        let in_place = self.arrivals.values().flatten().chain(&withdrawn).map(|it| it.kind().bit());
+        self.changed_kinds =
+            replaced.iter().map(|it| it.1).chain(in_place).fold(0, |all, bits| all | bits);
+        self.patch_tables(replaced);
         changed
     }
 
@@ -92,7 +86,8 @@ impl Index {
         self.write_pairs(pairs.into_iter(), graph);
     }
 
-    /// Takes the nodes that have changed or died out of the large classes, and returns them by class.
+    /// Takes the nodes that have changed or died out of the large classes and their tables, and returns
+    /// them by class.
     fn withdraw_changed_members(&mut self, graph: &Graph) -> Vec<Entry> {
         let classes = graph.changes.nodes.iter().map(|it| graph.nodes[it.index()].class);
         let mut large =
@@ -114,6 +109,9 @@ impl Index {
             }
             (summary.size, summary.kinds) = (kept as u32, kinds);
             self.find_bounds(class);
+        }
+        if !withdrawn.is_empty() {
+            self.withdraw_from_tables(&withdrawn);
         }
         withdrawn
     }
@@ -137,11 +135,10 @@ impl Index {
         arrivals
     }
 
-    /// Merges some nodes, oldest first, into those of a large class. They are mostly the youngest of their
-    /// kind, so only the groups after theirs move.
-    fn grow(&mut self, class: ClassId, arrivals: &mut [Entry], heads: &HeadTable) {
+    /// Merges some nodes into those of a large class. They are mostly the youngest of their kind, so only
+    /// the groups after theirs move.
+    fn grow(&mut self, class: ClassId, mut arrivals: Vec<Entry>, heads: &HeadTable) {
         self.make_room(class, arrivals.len());
-        self.oldest_arrivals.extend(arrivals.first().map(|it| (class, it.node)));
         arrivals.sort_unstable_by_key(Entry::rank);
         let summary = &mut self.summaries[class.index()];
         let (first, mut unmoved) = (summary.first as usize, summary.size as usize);
@@ -156,6 +153,7 @@ impl Index {
             *summary = summary.with(arrival, &heads[arrival.head], &self.pairs);
         }
         self.all_kinds |= summary.kinds;
+        self.arrivals.insert(class, arrivals);
         self.find_bounds(class);
     }
 
@@ -190,11 +188,11 @@ impl Index {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::egraph::{Changed, HeadId};
+    use crate::egraph::{Changed, HeadId, JoinKey, Side};
     use crate::hash::HashMap;
 
     #[test]
-    fn a_patched_snapshot_shows_each_node_as_it_is_and_as_new_if_it_has_changed() {
+    fn a_patched_snapshot_and_its_tables_show_each_node_as_it_is() {
         let kinds = [(Kind::PAIR, 0), (Kind::OTHER, 0), (Kind(7), 1), (Kind(3), 2), (Kind(5), 4)];
         let heads = HeadTable::of_kinds(&kinds);
         let (mut graph, mut index) = (Graph::default(), Index::default());
@@ -203,6 +201,13 @@ mod tests {
         let leaf = HeadId::new(1, false);
         let leaves = Vec::from_iter((0..150).map(|_| graph.add_leaf(leaf, ClassId::NONE, 0).1));
         let relations = [(); 3].map(|()| graph.add_class());
+        let by_operand = |head: usize, sides: &[Side]| JoinKey {
+            kind: kinds[head].0,
+            path: Vec::new().into(),
+            operands: vec![sides.to_vec().into()].into(),
+            child: None,
+        };
+        let keys = [by_operand(3, &[Side::Left]), by_operand(4, &[Side::Right, Side::Left])];
         let (mut last, mut patches) = (HashMap::default(), 0);
         // Merges shrink the classes, so some cease to be large.
         for round in 0..300 {
@@ -228,6 +233,20 @@ mod tests {
             for group in expected.chunk_by(|a, b| (a.class, a.kind()) == (b.class, b.kind())) {
                 let found = index.groups().members_of_kind(group[0].class, group[0].kind());
                 assert_eq!(format!("{found:?}"), format!("{group:?}"));
+                let new = index.skip_older(found, index.stamp()).iter();
+                let is_new = |it: &&Entry| it.stamp() == index.stamp();
+                assert_eq!(new.filter(is_new).count(), group.iter().filter(is_new).count());
+
+                let Some(key) = keys.iter().find(|it| it.kind == group[0].kind()) else { continue };
+                let Some(table) = index.join_table(found, key) else { continue };
+                let operand = |it: &Entry| index.class_under(it, &key.operands[0]);
+                for &leaf in &leaves {
+                    let run = Vec::from_iter(group.iter().filter(|it| operand(it) == leaf));
+                    assert_eq!(
+                        format!("{:?}", table.get([leaf, ClassId::NONE])),
+                        format!("{run:?}")
+                    );
+                }
             }
             let content = |it: &Entry| {
                 let operands = graph.operands(it.children, heads[it.head].operands);

@@ -6,7 +6,7 @@
 use super::Search;
 use super::steps::LONG_SCAN;
 use crate::ablation::Technique;
-use crate::egraph::{ClassId, Entry, Kind, SMALL_GROUP, Stamp};
+use crate::egraph::{ClassId, Kind, SMALL_GROUP, Stamp};
 
 /// A join starts from the second of two loops if the first is this many times as long.
 const SKEW: usize = 4;
@@ -42,9 +42,9 @@ impl Search<'_> {
         let now = self.index.stamp();
         let [first, second] = groups.map(|(class, kind)| self.groups.members_of_kind(class, kind));
         match groups.map(|(class, _)| self.groups.newest(class).max(newest) == now) {
-            [true, false] => is_skewed(self.new_in(first), || second.len()),
+            [true, false] => is_skewed(self.index.count_new(first), || second.len()),
             [false, true] => {
-                Technique::Joins.is_on() && !is_skewed(self.new_in(second), || first.len())
+                Technique::Joins.is_on() && !is_skewed(self.index.count_new(second), || first.len())
             }
             _ => is_skewed(first.len(), || second.len()),
         }
@@ -80,13 +80,7 @@ impl Search<'_> {
         let groups = groups.iter().map(|&(class, kind)| self.groups.members_of_kind(class, kind));
         let least = groups.clone().map(<[_]>::len).min().unwrap_or(0);
         least >= LONG_SCAN
-            && groups.map(|it| self.new_in(it)).sum::<usize>() < least
+            && groups.map(|it| self.index.count_new(it)).sum::<usize>() < least
             && Technique::SemiNaive.is_on()
-    }
-
-    /// About how many nodes of a group this snapshot is the first to show. They are mostly the
-    /// youngest, so a binary search gives a fair estimate, although stamps are in no order.
-    fn new_in(&self, group: &[Entry]) -> usize {
-        group.len() - group.partition_point(|it| it.stamp() < self.index.stamp())
     }
 }
