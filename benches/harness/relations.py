@@ -20,6 +20,13 @@ CLIQUE = (
     "join (both (all (edge ?a ?b) (edge ?a ?c) (edge ?a ?d))"
     " (all (edge ?b ?c) (edge ?b ?d) (edge ?c ?d))) (clique ?a ?b ?c ?d)"
 )
+# These work off a list of pairs of vertices, one in every other iteration, and unite each pair.
+UNIONS = [
+    "add (tick (later ?a ?b ?rest)) (tick (added (same ?a ?b) ?rest))",
+    "next (tick (added ?pair ?rest)) (tick ?rest)",
+    "left (same ?a ?b) ?a",
+    "right (same ?a ?b) ?b",
+]
 THREE_EDGES = "(all (edges) (edges) (edges))"
 
 
@@ -60,6 +67,15 @@ def with_late_edges(rng: random.Random, vertices: int) -> Iterator[str]:
     yield f"(tick {' '.join(at_random('(later {} {}', 1)(rng, 30))} v0{')' * 31}"
 
 
+def with_late_unions(degree: int) -> Facts:
+    def facts(rng: random.Random, vertices: int) -> Iterator[str]:
+        yield from edges(degree)(rng, vertices)
+        pairs = list(at_random("(later {} {}", 1)(rng, vertices))[:60]
+        yield f"(tick {' '.join(pairs)} v0{')' * 61}"
+
+    return facts
+
+
 def line(_: random.Random, vertices: int) -> Iterator[str]:
     return (f"(edge v{vertex - 1} v{vertex})" for vertex in range(1, vertices))
 
@@ -82,6 +98,13 @@ RECIPES = {
         20_000,
         short_hops,
         iterations=500,
+    ),
+    "hops": recipe(
+        [EDGES, "join (both (edge ?a ?b) (edge ?b ?c)) (across ?a ?c)", *UNIONS],
+        ["(both (edges) (edges))"],
+        10_000,
+        with_late_unions(2),
+        iterations=130,
     ),
     "hub": recipe([EDGES, TRIANGLE], [THREE_EDGES], 3000, with_hub),
     "labels": recipe(
@@ -107,6 +130,9 @@ RECIPES = {
         ["(mark v1)", "(four (edges) (edges) (edges) (marks))"],
         1000,
         edges(15),
+    ),
+    "merges": recipe(
+        [EDGES, TRIANGLE, *UNIONS], [THREE_EDGES], 2000, with_late_unions(8), iterations=130
     ),
     "nested": recipe(
         ["links (link ?a ?b) (links)", NESTED_TRIANGLE],

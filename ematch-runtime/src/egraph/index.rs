@@ -273,14 +273,10 @@ impl Index {
         self.changed_kinds
     }
 
-    /// Some nodes of a group, among which are all that have the stamp `since` or a later one.
-    pub fn skip_older<'g>(&'g self, group: &'g [Entry], since: Stamp) -> &'g [Entry] {
-        if (self.stamp..LAST_STAMP).contains(&since)
-            && let Some(arrivals) = self.arrivals_in(group)
-        {
-            return arrivals;
-        }
-        group.iter().position(|it| it.stamp() >= since).map_or(&[], |first| &group[first..])
+    /// The new nodes of a group if they are known and none older has the stamp `since`, or else all.
+    pub fn candidates_since<'g>(&'g self, group: &'g [Entry], since: Stamp) -> &'g [Entry] {
+        let is_latest = (self.stamp..LAST_STAMP).contains(&since);
+        self.arrivals_in(group).filter(|_| is_latest).unwrap_or(group)
     }
 
     /// About how many nodes of a group this snapshot is the first to show. They are mostly the

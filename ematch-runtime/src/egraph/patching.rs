@@ -233,7 +233,7 @@ mod tests {
             for group in expected.chunk_by(|a, b| (a.class, a.kind()) == (b.class, b.kind())) {
                 let found = index.groups().members_of_kind(group[0].class, group[0].kind());
                 assert_eq!(format!("{found:?}"), format!("{group:?}"));
-                let new = index.skip_older(found, index.stamp()).iter();
+                let new = index.candidates_since(found, index.stamp()).iter();
                 let is_new = |it: &&Entry| it.stamp() == index.stamp();
                 assert_eq!(new.filter(is_new).count(), group.iter().filter(is_new).count());
 

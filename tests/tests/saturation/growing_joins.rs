@@ -11,13 +11,14 @@ use crate::joins::one_class;
 
 ematch::patterns! {
     struct T;
-    language t { n { value: i64 }; edge(a, b); row(a, b, c); seen(a); both(a, b); all(a, b, c); hit(..); }
+    language t { n { value: i64 }; edge(a, b); row(a, b, c); seen(a); both(a, b); next(a, b); all(a, b, c); hit(..); }
 
     triangle: all(edge(a, b), edge(b, c), edge(c, a)) => hit(a, b, c);
     wide_triangle: all(row(a, p, b), row(b, p, c), row(c, p, a)) => hit(a, b, c, p);
     nested: both(edge(a, b), both(edge(b, c), row(c, _, a))) => hit(c, b, a, a, a);
     step: both(edge(a, b), seen(a)) => hit(a, b);
     wide_step: both(seen(c), row(a, b, c)) => hit(a, b, c, c, c, c);
+    hop: next(edge(a, b), edge(b, c)) => seen(both(a, c));
     pattern apart {
         let first = seen(a);
         let _second = row(a, b, c);
@@ -56,6 +57,7 @@ fn relations(rng: &mut SmallRng) -> (EGraph, [Id; 3]) {
         nested,
         T::both(edges, seen),
         T::both(seen, rows),
+        T::next(edges, edges),
     ] {
         graph.add(root).unwrap();
     }
@@ -108,6 +110,28 @@ fn a_new_triangle_is_matched_once_in_each_rotation() {
         }
         session.step().unwrap();
         assert_eq!(session.report().rules()[0].matches(), 3 * 3);
+    }
+}
+
+#[test]
+fn a_join_of_two_starts_from_the_nodes_that_a_union_has_changed() {
+    const SIZE: i64 = 500;
+    for rules in [&T as &dyn Rules, &reloaded(&T)] {
+        let mut graph = EGraph::new(&T);
+        let apart = (0..SIZE).map(|n| T::edge(T::n(2 * n), T::n(2 * n + 1)));
+        let edges = one_class(&mut graph, apart);
+        graph.add(T::next(edges, edges)).unwrap();
+        // That is enough for one scan of the edges, and not for a second.
+        let visits = 2 * SIZE as usize;
+        let optimizer = Optimizer::new(rules).enable("hop").count_rules(true).max_search(visits);
+        let mut session = graph.session(&optimizer);
+        session.step().unwrap();
+        for end in [101, 301, 501] {
+            let [end, start] = [end, end + 1].map(|it| session.add(T::n(it)).unwrap());
+            session.union(end, start).unwrap();
+            assert_eq!(session.step().unwrap(), None);
+        }
+        assert_eq!(session.report().rules().iter().map(|it| it.matches()).sum::<usize>(), 3);
     }
 }
 

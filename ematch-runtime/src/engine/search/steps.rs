@@ -96,15 +96,19 @@ impl<'a> Search<'a> {
         if !self.may_be_new(id, class, newest) {
             return &[];
         }
-        let group = self.visit(self.groups.members_of_kind(class, kind));
-        if group.len() >= LONG_SCAN { self.skip_old(id, group, newest) } else { group }
+        let group = self.groups.members_of_kind(class, kind);
+        if group.len() >= LONG_SCAN { self.long_scan(id, group, newest) } else { self.visit(group) }
     }
 
-    /// Skips the old nodes at the start of a group, unless another node can make their matches new.
+    /// Skips old nodes of a group, unless another node can make their matches new.
     #[inline(never)]
-    fn skip_old(&self, id: usize, group: &'a [Entry], newest: Stamp) -> &'a [Entry] {
+    fn long_scan(&mut self, id: usize, group: &'a [Entry], newest: Stamp) -> &'a [Entry] {
         let since = self.agenda.earliest_of_loop(id);
-        if newest >= since { group } else { self.index.skip_older(group, since) }
+        if newest >= since {
+            return self.visit(group);
+        }
+        let nodes = self.visit(self.index.candidates_since(group, since));
+        nodes.iter().position(|it| it.stamp() >= since).map_or(&[], |first| &nodes[first..])
     }
 
     /// Whether the loop with this id may find a new match in a class.

@@ -1,8 +1,8 @@
 //! Loops whose best order only the graph can tell.
 //!
 //! That is so where either of two loops would narrow the other. Taking the shorter of two probes for
-//! each partial match is what makes a search for triangles optimal in the worst case. A join of three
-//! or four scans also ties by age: if few of their nodes are new, each scan goes first in turn, and
+//! each partial match is what makes a search for triangles optimal in the worst case. A join of up
+//! to four scans also ties by age: if few of their nodes are new, each scan goes first in turn, and
 //! finds the matches whose newest node is its own.
 
 use std::ops::RangeInclusive;
@@ -16,7 +16,7 @@ const ALLOWED_TIES: [TieKind; 4] =
     [TieKind::Scans, TieKind::ByAge, TieKind::Probes, TieKind::Probes];
 pub(super) const MAX_TIES: usize = ALLOWED_TIES.len();
 /// A join of so many scans may start from any of them.
-const MULTIWAY: RangeInclusive<usize> = 3..=4;
+const JOINED_SCANS: RangeInclusive<usize> = 2..=4;
 
 /// For each tie of an order, the number of the order that it takes there, unless the graph is not asked.
 pub(super) type Choices = [Option<usize>; MAX_TIES];
@@ -83,15 +83,16 @@ impl TieBreaker<'_> {
         bound: &Bound,
         all_that_is_left: bool,
     ) -> Next {
-        if self.is_multiway_join(candidates, bound) {
-            let loops = || candidates.iter().map(|(_, it)| it.clone()).collect();
-            if all_that_is_left
-                && let order @ 1.. =
-                    self.order_at(Tie { node, loops: loops(), kind: TieKind::ByAge })
-            {
+        if self.is_join_of_scans(candidates, bound) {
+            let tie = |kind| Tie {
+                node,
+                loops: candidates.iter().map(|it| it.1.clone()).collect(),
+                kind,
+            };
+            if all_that_is_left && let order @ 1.. = self.order_at(tie(TieKind::ByAge)) {
                 return Next::Newest(order - 1);
             }
-            return Next::Whole(self.order_at(Tie { node, loops: loops(), kind: TieKind::Scans }));
+            return Next::Whole(self.order_at(tie(TieKind::Scans)));
         }
         let Some(rival) = self.rival(candidates, bound) else { return Next::Whole(0) };
         let kind = if candidates[0].1.probe.is_some() { TieKind::Probes } else { TieKind::Scans };
@@ -109,15 +110,15 @@ impl TieBreaker<'_> {
         self.choices[self.ties.len() - 1].unwrap_or(0)
     }
 
-    /// Whether the candidates are three or four scans, each of which is joined to another.
-    fn is_multiway_join(&self, candidates: &[Numbered], bound: &Bound) -> bool {
+    /// Whether the candidates are two to four scans, each of which is joined to another.
+    fn is_join_of_scans(&self, candidates: &[Numbered], bound: &Bound) -> bool {
         let is_joined_scan = |&(one, ref candidate): &Numbered| {
             let mut others = candidates.iter().filter(|it| it.0 != one);
             candidate.probe.is_none()
                 && !self.pattern.nodes[one].is_single
                 && others.any(|it| self.pattern.are_joined([one, it.0], bound))
         };
-        MULTIWAY.contains(&candidates.len()) && candidates.iter().all(is_joined_scan)
+        JOINED_SCANS.contains(&candidates.len()) && candidates.iter().all(is_joined_scan)
     }
 
     /// The position of a candidate that ties with the first by size.
