@@ -13,6 +13,7 @@ PATHS = "paths (path ?a ?b) (paths)"
 MARKS = "marks (mark ?a) (marks)"
 ROWS = "rows (row ?a ?b ?c) (rows)"
 TRIANGLE = "join (all (edge ?a ?b) (edge ?b ?c) (edge ?c ?a)) (cycle ?a ?b ?c)"
+CHAINED_TRIANGLE = "join (both (edge ?a ?b) (both (edge ?b ?c) (edge ?c ?a))) (cycle ?a ?b ?c)"
 NESTED_TRIANGLE = (
     "join (all (link ?a (to ?b ?p)) (link ?b (to ?c ?p)) (link ?c (to ?a ?p))) (cycle ?a ?b ?c)"
 )
@@ -20,13 +21,17 @@ CLIQUE = (
     "join (both (all (edge ?a ?b) (edge ?a ?c) (edge ?a ?d))"
     " (all (edge ?b ?c) (edge ?b ?d) (edge ?c ?d))) (clique ?a ?b ?c ?d)"
 )
-# These work off a list of pairs of vertices, one in every other iteration, and unite each pair.
-UNIONS = [
+
+# These work off a list of pairs of vertices, one in every other iteration.
+NEXT = "next (tick (added ?pair ?rest)) (tick ?rest)"
+LATE_EDGES = ["add (tick (later ?a ?b ?rest)) (tick (added (edge ?a ?b) ?rest))", NEXT]
+LATE_UNIONS = [
     "add (tick (later ?a ?b ?rest)) (tick (added (same ?a ?b) ?rest))",
-    "next (tick (added ?pair ?rest)) (tick ?rest)",
+    NEXT,
     "left (same ?a ?b) ?a",
     "right (same ?a ?b) ?b",
 ]
+
 THREE_EDGES = "(all (edges) (edges) (edges))"
 
 
@@ -86,6 +91,13 @@ def short_hops(rng: random.Random, vertices: int) -> Iterator[str]:
 
 
 RECIPES = {
+    "chained": recipe(
+        [EDGES, CHAINED_TRIANGLE, *LATE_EDGES],
+        ["(both (edges) (both (edges) (edges)))"],
+        1000,
+        with_late_edges,
+        iterations=70,
+    ),
     "clique": recipe(
         [EDGES, CLIQUE],
         [f"(both {THREE_EDGES} {THREE_EDGES})"],
@@ -100,7 +112,7 @@ RECIPES = {
         iterations=500,
     ),
     "hops": recipe(
-        [EDGES, "join (both (edge ?a ?b) (edge ?b ?c)) (across ?a ?c)", *UNIONS],
+        [EDGES, "join (both (edge ?a ?b) (edge ?b ?c)) (across ?a ?c)", *LATE_UNIONS],
         ["(both (edges) (edges))"],
         10_000,
         with_late_unions(2),
@@ -114,12 +126,7 @@ RECIPES = {
         at_random("(row {} {} {})", 330),
     ),
     "late": recipe(
-        [
-            EDGES,
-            TRIANGLE,
-            "add (tick (later ?a ?b ?rest)) (tick (added (edge ?a ?b) ?rest))",
-            "next (tick (added ?edge ?rest)) (tick ?rest)",
-        ],
+        [EDGES, TRIANGLE, *LATE_EDGES],
         [THREE_EDGES],
         1000,
         with_late_edges,
@@ -132,7 +139,7 @@ RECIPES = {
         edges(15),
     ),
     "merges": recipe(
-        [EDGES, TRIANGLE, *UNIONS], [THREE_EDGES], 2000, with_late_unions(8), iterations=130
+        [EDGES, TRIANGLE, *LATE_UNIONS], [THREE_EDGES], 2000, with_late_unions(8), iterations=130
     ),
     "nested": recipe(
         ["links (link ?a ?b) (links)", NESTED_TRIANGLE],

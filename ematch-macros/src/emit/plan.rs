@@ -122,7 +122,8 @@ fn choice(kind: TieKind, loops: &[Loop]) -> String {
     let groups = list(loops.iter().map(|it| format!("({})", group(it))));
     let inputs = list(loops.iter().map(|it| format!("({}, {})", group(it), probe(&it.probe))));
     match kind {
-        TieKind::Scans => format!("s.best_scan(&[{groups}], newest)"),
+        TieKind::Scans => format!("s.best_scan(&[{groups}], Search::OPEN)"),
+        TieKind::LastScans => format!("s.best_scan(&[{groups}], newest)"),
         TieKind::Probes => format!("s.outnumbers([{inputs}]) as usize"),
         TieKind::ByAge => format!("s.few_are_new(&[{groups}], newest) as usize"),
     }

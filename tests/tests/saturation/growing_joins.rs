@@ -19,6 +19,7 @@ ematch::patterns! {
     step: both(edge(a, b), seen(a)) => hit(a, b);
     wide_step: both(seen(c), row(a, b, c)) => hit(a, b, c, c, c, c);
     hop: next(edge(a, b), edge(b, c)) => seen(both(a, c));
+    chained: hit(edge(a, b), both(edge(b, c), both(edge(c, d), edge(d, a)))) => seen(all(a, c, c));
     pattern apart {
         let first = seen(a);
         let _second = row(a, b, c);
@@ -42,6 +43,11 @@ fn fact(rng: &mut SmallRng) -> (Term, usize) {
     }
 }
 
+/// The root of the rule `chained`.
+fn chain_of(edges: Id) -> Term {
+    T::hit([edges.into(), T::both(edges, T::both(edges, edges))])
+}
+
 /// A graph with a class for each relation, and the roots that join them.
 fn relations(rng: &mut SmallRng) -> (EGraph, [Id; 3]) {
     let mut graph = EGraph::new(&T);
@@ -58,6 +64,7 @@ fn relations(rng: &mut SmallRng) -> (EGraph, [Id; 3]) {
         T::both(edges, seen),
         T::both(seen, rows),
         T::next(edges, edges),
+        chain_of(edges),
     ] {
         graph.add(root).unwrap();
     }
@@ -114,24 +121,34 @@ fn a_new_triangle_is_matched_once_in_each_rotation() {
 }
 
 #[test]
-fn a_join_of_two_starts_from_the_nodes_that_a_union_has_changed() {
-    const SIZE: i64 = 500;
+fn a_join_starts_from_the_new_and_changed_nodes_at_any_depth() {
+    let edge = |from: i64| T::edge(T::n(2 * from), T::n(2 * from + 1));
     for rules in [&T as &dyn Rules, &reloaded(&T)] {
-        let mut graph = EGraph::new(&T);
-        let apart = (0..SIZE).map(|n| T::edge(T::n(2 * n), T::n(2 * n + 1)));
-        let edges = one_class(&mut graph, apart);
-        graph.add(T::next(edges, edges)).unwrap();
-        // That is enough for one scan of the edges, and not for a second.
-        let visits = 2 * SIZE as usize;
-        let optimizer = Optimizer::new(rules).enable("hop").count_rules(true).max_search(visits);
-        let mut session = graph.session(&optimizer);
-        session.step().unwrap();
-        for end in [101, 301, 501] {
-            let [end, start] = [end, end + 1].map(|it| session.add(T::n(it)).unwrap());
-            session.union(end, start).unwrap();
-            assert_eq!(session.step().unwrap(), None);
+        for rule in ["hop", "chained"] {
+            let mut graph = EGraph::new(&T);
+            let edges = one_class(&mut graph, (0..100).map(edge));
+            graph.add(T::next(edges, edges)).unwrap();
+            graph.add(chain_of(edges)).unwrap();
+            // The class soon has more nodes than one iteration may visit.
+            let optimizer = Optimizer::new(rules).enable(rule).max_search(150);
+            let optimizer = optimizer.max_iterations(100).count_rules(true);
+            let mut session = graph.session(&optimizer);
+            for number in 100..300 {
+                if number % 5 == 0 {
+                    assert_eq!(session.step().unwrap(), Some(Stop::Saturated), "{rule}");
+                }
+                let class = session.add(edge(number)).unwrap();
+                session.union(edges, class).unwrap();
+            }
+            // These make a cycle of four edges.
+            for ends in [[1, 200], [201, 300], [301, 400], [401, 0]] {
+                let [end, start] = ends.map(|it| session.add(T::n(it)).unwrap());
+                session.union(end, start).unwrap();
+            }
+            assert_eq!(session.step().unwrap(), None, "{rule}");
+            let counts = session.report().rules().iter().map(|it| it.matches()).sum::<usize>();
+            assert_eq!(counts, 4, "{rule}");
         }
-        assert_eq!(session.report().rules().iter().map(|it| it.matches()).sum::<usize>(), 3);
     }
 }
 

@@ -22,7 +22,7 @@ fn is_skewed(first: usize, second: impl FnOnce() -> usize) -> bool {
 
 impl Search<'_> {
     /// The number of the group of nodes that a join should scan, to probe the others. `newest` is the
-    /// latest stamp of the nodes so far.
+    /// latest stamp that the other nodes of its matches can have.
     #[inline(always)]
     pub fn best_scan(&self, groups: &[(ClassId, Kind)], newest: Stamp) -> usize {
         if self.groups.is_large(groups[0].0) { self.best_of_large(groups, newest) } else { 0 }

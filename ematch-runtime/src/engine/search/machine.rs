@@ -220,7 +220,8 @@ impl<'a> PlanMachine<'_, 'a> {
             (if each.is_global() { ClassId::NONE } else { class(each.class) }, each.kind, probe)
         };
         match kind {
-            TieKind::Scans => search.best_scan(&groups(), newest),
+            TieKind::Scans => search.best_scan(&groups(), Search::OPEN),
+            TieKind::LastScans => search.best_scan(&groups(), newest),
             TieKind::Probes => search.outnumbers([input(&loops[0]), input(&loops[1])]).into(),
             TieKind::ByAge => search.few_are_new(&groups(), newest).into(),
         }

@@ -11,12 +11,14 @@ use super::written::{Bound, Probe, WrittenPattern};
 use crate::egraph::Kind;
 use crate::pattern::plan::{Class, TieKind};
 
-/// Each tie multiplies a rule's code, so an order has at most these.
-const ALLOWED_TIES: [TieKind; 4] =
-    [TieKind::Scans, TieKind::ByAge, TieKind::Probes, TieKind::Probes];
-pub(super) const MAX_TIES: usize = ALLOWED_TIES.len();
 /// A join of so many scans may start from any of them.
 const JOINED_SCANS: RangeInclusive<usize> = 2..=4;
+/// Each tie multiplies a rule's code, so an order has at most one by age, and so many of probes.
+const TIES_OF_PROBES: usize = 2;
+/// It has one of scans, or so many if the pattern is a join of three or four ops. Those may lie at
+/// different depths, and it takes a tie to get past each op in between.
+const TIES_OF_SCANS: usize = 3;
+pub(super) const MAX_TIES: usize = 1 + TIES_OF_PROBES + TIES_OF_SCANS;
 
 /// For each tie of an order, the number of the order that it takes there, unless the graph is not asked.
 pub(super) type Choices = [Option<usize>; MAX_TIES];
@@ -83,6 +85,7 @@ impl TieBreaker<'_> {
         bound: &Bound,
         all_that_is_left: bool,
     ) -> Next {
+        let scans = if all_that_is_left { TieKind::LastScans } else { TieKind::Scans };
         if self.is_join_of_scans(candidates, bound) {
             let tie = |kind| Tie {
                 node,
@@ -92,33 +95,53 @@ impl TieBreaker<'_> {
             if all_that_is_left && let order @ 1.. = self.order_at(tie(TieKind::ByAge)) {
                 return Next::Newest(order - 1);
             }
-            return Next::Whole(self.order_at(tie(TieKind::Scans)));
+            return Next::Whole(self.order_at(tie(scans)));
         }
         let Some(rival) = self.rival(candidates, bound) else { return Next::Whole(0) };
-        let kind = if candidates[0].1.probe.is_some() { TieKind::Probes } else { TieKind::Scans };
+        let kind = if candidates[0].1.probe.is_some() { TieKind::Probes } else { scans };
         let loops = Vec::from([0, rival].map(|it| candidates[it].1.clone()));
         Next::Whole([0, rival][self.order_at(Tie { node, loops, kind })])
     }
 
     /// Records a tie if one more of its kind is allowed, and gives the number of the order to take.
     fn order_at(&mut self, tie: Tie) -> usize {
-        let earlier = self.ties.iter().filter(|it| it.kind == tie.kind).count();
-        if earlier == ALLOWED_TIES.iter().filter(|&&it| it == tie.kind).count() {
+        let (kinds, allowed): (&[_], _) = match tie.kind {
+            TieKind::ByAge => (&[TieKind::ByAge], 1),
+            TieKind::Probes => (&[TieKind::Probes], TIES_OF_PROBES),
+            TieKind::Scans | TieKind::LastScans => (
+                &[TieKind::Scans, TieKind::LastScans],
+                if self.is_multiway_join() { TIES_OF_SCANS } else { 1 },
+            ),
+        };
+        if self.ties.iter().filter(|it| kinds.contains(&it.kind)).count() == allowed {
             return 0;
         }
         self.ties.push(tie);
         self.choices[self.ties.len() - 1].unwrap_or(0)
     }
 
+    /// Whether the pattern ends in three or four joined ops, one of which links two variables. Ops that
+    /// only share one, such as three of `cos(x)`, are common and gain nothing from more ties.
+    fn is_multiway_join(&self) -> bool {
+        let last = (0..self.pattern.nodes.len()).filter(|&it| self.pattern.is_last_op(it));
+        let last = Vec::from_iter(last);
+        last.len() > 2
+            && last.iter().any(|&it| self.pattern.links_variables(it))
+            && self.are_joined(&last, &Bound::default())
+    }
+
     /// Whether the candidates are two to four scans, each of which is joined to another.
     fn is_join_of_scans(&self, candidates: &[Numbered], bound: &Bound) -> bool {
-        let is_joined_scan = |&(one, ref candidate): &Numbered| {
-            let mut others = candidates.iter().filter(|it| it.0 != one);
-            candidate.probe.is_none()
-                && !self.pattern.nodes[one].is_single
-                && others.any(|it| self.pattern.are_joined([one, it.0], bound))
+        candidates.iter().all(|(op, it)| it.probe.is_none() && !self.pattern.nodes[*op].is_single)
+            && self.are_joined(&Vec::from_iter(candidates.iter().map(|it| it.0)), bound)
+    }
+
+    /// Whether these are two to four ops, each of which is joined to another.
+    fn are_joined(&self, ops: &[usize], bound: &Bound) -> bool {
+        let has_partner = |&one: &usize| {
+            ops.iter().any(|&other| other != one && self.pattern.are_joined([one, other], bound))
         };
-        JOINED_SCANS.contains(&candidates.len()) && candidates.iter().all(is_joined_scan)
+        JOINED_SCANS.contains(&ops.len()) && ops.iter().all(has_partner)
     }
 
     /// The position of a candidate that ties with the first by size.
@@ -136,6 +159,13 @@ impl TieBreaker<'_> {
             (Some(_), None) if candidate.parent() <= preferred.parent() => false,
             _ => self.pattern.narrows(*other, *first),
         };
-        Some(1 + candidates[1..].iter().position(ties)?)
+        let rivals = (1..candidates.len()).filter(|&it| ties(&candidates[it]));
+        // The last ops of a join tie with each other later, once all ops above them are bound.
+        let can_wait = |&it: &usize| {
+            preferred.probe.is_none()
+                && self.pattern.is_last_op(candidates[it].0)
+                && self.is_multiway_join()
+        };
+        rivals.min_by_key(can_wait)
     }
 }

@@ -86,6 +86,27 @@ impl WrittenPattern {
         self.nodes.len() - 1
     }
 
+    /// Whether a node is an op with operands, and no other such op lies under it.
+    pub(super) fn is_last_op(&self, node: usize) -> bool {
+        let is_op = |it: &WrittenNode| !it.is_single;
+        let lies_under = |it: &WrittenNode| self.above(it.class).any(|above| above == node);
+        is_op(&self.nodes[node]) && !self.nodes.iter().any(|it| is_op(it) && lies_under(it))
+    }
+
+    /// The nodes above a class, the nearest first.
+    fn above(&self, class: Class) -> impl Iterator<Item = usize> {
+        let parent = |class| match class {
+            Class::Child(node, _) => Some(node),
+            Class::Of(_) => None,
+        };
+        std::iter::successors(parent(class), move |&node| parent(self.nodes[node].class))
+    }
+
+    /// Whether an op has two different variables as operands, each of which is used more than once.
+    pub(super) fn links_variables(&self, op: usize) -> bool {
+        self.variable_operands(op).windows(2).any(|it| it[0].1 != it[1].1)
+    }
+
     /// Whether two operands of an op must be one class, which few nodes satisfy.
     pub(super) fn repeats_operand(&self, op: usize) -> bool {
         let operands = self.variable_operands(op);
@@ -95,15 +116,8 @@ impl WrittenPattern {
 
     /// Whether the variables at and under one node give another node a probe.
     pub(super) fn narrows(&self, first: usize, second: usize) -> bool {
-        let lies_under_first = |class: &Class| {
-            let parent = |class: &Class| match *class {
-                Class::Child(node, _) => Some(self.nodes[node].class),
-                Class::Of(_) => None,
-            };
-            std::iter::successors(Some(*class), parent)
-                .any(|it| matches!(it, Class::Child(node, _) if node == first))
-        };
-        let bound = self.variables.iter().filter(|(class, _)| lies_under_first(class));
+        let bound =
+            self.variables.iter().filter(|(class, _)| self.above(**class).any(|it| it == first));
         self.probe(second, &bound.map(|(&class, &variable)| (variable, class)).collect()).is_some()
     }
 

@@ -51,7 +51,9 @@ pub enum Step {
 pub enum TieKind {
     /// Which of some loops without a probe should go first. The way is its number.
     Scans,
-    /// The same for a probe and one other loop.
+    /// The same where no op lies under them, so that the ages of their nodes count too.
+    LastScans,
+    /// Which of a probe and one other loop should go first.
     Probes,
     /// Way 0 is the whole join. Way 1 is one join for each loop, which starts from its new nodes.
     ByAge,
