@@ -32,7 +32,9 @@ impl Search<'_> {
     fn best_of_large(&self, groups: &[(ClassId, Kind)], newest: Stamp) -> usize {
         (1..groups.len()).fold(0, |best, other| {
             let pair = [groups[best], groups[other]];
-            if self.prefers_second(pair, newest) { other } else { best }
+            let rest = (0..groups.len()).filter(|it| ![best, other].contains(it));
+            let around = rest.fold(newest, |all, it| all.max(self.groups.newest(groups[it].0)));
+            if self.prefers_second(pair, around) { other } else { best }
         })
     }
 

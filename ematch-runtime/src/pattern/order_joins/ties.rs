@@ -159,13 +159,13 @@ impl TieBreaker<'_> {
             (Some(_), None) if candidate.parent() <= preferred.parent() => false,
             _ => self.pattern.narrows(*other, *first),
         };
-        let rivals = (1..candidates.len()).filter(|&it| ties(&candidates[it]));
-        // The last ops of a join tie with each other later, once all ops above them are bound.
-        let can_wait = |&it: &usize| {
-            preferred.probe.is_none()
-                && self.pattern.is_last_op(candidates[it].0)
+        // The last ops of a join tie with each other once all ops above them are bound.
+        let leads_on = |(other, candidate): &Numbered| {
+            (preferred.probe.is_none() && candidate.probe.is_none())
+                && !self.pattern.is_last_op(*other)
                 && self.is_multiway_join()
         };
-        rivals.min_by_key(can_wait)
+        let others = || candidates[1..].iter();
+        Some(1 + others().position(leads_on).or_else(|| others().position(ties))?)
     }
 }
