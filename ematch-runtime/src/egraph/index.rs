@@ -273,7 +273,8 @@ impl Index {
         self.changed_kinds
     }
 
-    /// The new nodes of a group if they are known and none older has the stamp `since`, or else all.
+    /// Some nodes of a group, among which are all with the stamp `since` or a later one. If `since` is this
+    /// snapshot's stamp and the class was patched in place, they are exactly those.
     pub fn candidates_since<'g>(&'g self, group: &'g [Entry], since: Stamp) -> &'g [Entry] {
         let is_latest = (self.stamp..LAST_STAMP).contains(&since);
         self.arrivals_in(group).filter(|_| is_latest).unwrap_or(group)

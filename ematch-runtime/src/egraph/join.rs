@@ -1,8 +1,8 @@
 //! The tables that find the nodes of a large class, or of the whole graph, by variables that are bound.
 //!
 //! A table is built when a search first asks for it. It only narrows a loop: it keeps the nodes in
-//! order, and the search still makes all its tests. A large one outlasts its snapshot, unless its class
-//! is written again.
+//! order, and the search still makes all its tests. A large one by the nodes' own operands outlasts its
+//! snapshot, while they stay as they are or are patched in place.
 
 use std::mem::take;
 use std::slice;

@@ -30,7 +30,7 @@ impl Index {
             Vec::from_iter(changes.losers.iter().map(|&it| (it, self.groups().kinds(it))));
         let arrivals = self.take_arrivals(graph, &withdrawn);
 
-        let (first_rewritten, mut nodes, mut growing) = (self.written, Vec::new(), Vec::new());
+        let (first_rewritten, mut nodes, mut large) = (self.written, Vec::new(), Vec::new());
         let (graph, mut arrivals) = (&*graph, &arrivals[..]);
         let with_kind = |&id: &NodeId| (id, graph.shown_kind(id, heads));
         for class in classes {
@@ -41,7 +41,7 @@ impl Index {
             if self.summaries[class.index()].size > LARGE_CLASS
                 && !graph.may_prune_older_members(own, heads)
             {
-                growing.push((class, own));
+                large.push((class, own));
                 continue;
             }
             let mut kinds = own.iter().fold(0, |bits, it| bits | with_kind(it).1.bit());
@@ -66,8 +66,12 @@ impl Index {
         let rewritten = self.entries[first_rewritten..self.written].iter();
         let mut changed: Vec<_> =
             rewritten.filter(|it| it.stamp() == self.stamp).map(|it| it.node).collect();
-        for (class, own) in growing {
-            self.grow(class, own.iter().map(|&it| Self::entry(graph, heads, it)).collect(), heads);
+        for (class, own) in large {
+            self.take_in(
+                class,
+                own.iter().map(|&it| Self::entry(graph, heads, it)).collect(),
+                heads,
+            );
             changed.extend(own);
         }
         let in_place = self.arrivals.values().flatten().chain(&withdrawn).map(|it| it.kind().bit());
@@ -137,7 +141,7 @@ impl Index {
 
     /// Merges some nodes into those of a large class. They are mostly the youngest of their kind, so only
     /// the groups after theirs move.
-    fn grow(&mut self, class: ClassId, mut arrivals: Vec<Entry>, heads: &HeadTable) {
+    fn take_in(&mut self, class: ClassId, mut arrivals: Vec<Entry>, heads: &HeadTable) {
         self.make_room(class, arrivals.len());
         arrivals.sort_unstable_by_key(Entry::rank);
         let summary = &mut self.summaries[class.index()];

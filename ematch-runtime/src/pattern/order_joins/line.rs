@@ -110,6 +110,28 @@ pub(super) fn lines(queries: &[JoinQuery], layout: Layout) -> OrderedRules {
     OrderedRules { plan: Plan { tables, constants, ..Plan::default() }, lines }
 }
 
+/// Finds the rules whose lines start alike.
+struct Sharing<'a> {
+    lines: &'a [Vec<Step>],
+    by_first_step: HashMap<&'a Step, Vec<usize>>,
+}
+
+impl<'a> Sharing<'a> {
+    fn new(lines: &'a [Vec<Step>]) -> Self {
+        let mut by_first_step = HashMap::<_, Vec<_>>::default();
+        for (rule, line) in lines.iter().enumerate() {
+            by_first_step.entry(&line[0]).or_default().push(rule);
+        }
+        Self { lines, by_first_step }
+    }
+
+    /// The rules that have the start of some line.
+    fn rules_with(&self, prefix: &[Step]) -> impl Iterator<Item = usize> {
+        let rules = self.by_first_step[&prefix[0]].iter().copied();
+        rules.filter(move |&it| self.lines[it].starts_with(prefix))
+    }
+}
+
 /// The rules that get all orders of their tie with this number. A loop that another rule shares
 /// without that tie runs in any case, so nothing is gained by avoiding it.
 fn rules_to_split(
@@ -119,29 +141,27 @@ fn rules_to_split(
     layout: Layout,
 ) -> Vec<usize> {
     let tie_of = |rule: usize| variants[rule].order.ties.get(number);
-    let mut shared = HashMap::<&[Step], bool>::default();
+    let (sharing, mut shared) = (Sharing::new(lines), HashMap::default());
     let is_worthwhile = |&rule: &usize| {
         let Some(tie) = tie_of(rule) else { return false };
         let is_first = |step: &Step| matches!(step, Step::Each(each) if each.node == tie.node);
         let position = lines[rule].iter().position(is_first).expect("each node has its loop");
         let prefix = &lines[rule][..=position];
-        let agrees = |other: usize| {
-            variants[other].order.ties.contains(tie) || !lines[other].starts_with(prefix)
-        };
+        let agrees = |other: usize| variants[other].order.ties.contains(tie);
         layout == Layout::Independent
-            || *shared.entry(prefix).or_insert_with(|| (0..lines.len()).all(agrees))
+            || *shared.entry(prefix).or_insert_with(|| sharing.rules_with(prefix).all(agrees))
     };
     (0..lines.len()).filter(is_worthwhile).collect()
 }
 
 /// The rule and the position of each loop whose second probe suits all rules that share the loop.
 fn loops_to_probe_twice(lines: &[Vec<Step>], variants: &[Variant<'_>]) -> Vec<(usize, usize)> {
+    let sharing = Sharing::new(lines);
     let is_agreed = |&(rule, position): &(usize, usize)| {
         let Step::Each(each) = &lines[rule][position] else { return false };
         let probe_of = |rule: usize| &variants[rule].order.nodes[each.node].second_probe;
-        let shares_loop = |&other: &usize| lines[other].starts_with(&lines[rule][..=position]);
-        probe_of(rule).is_some()
-            && (0..lines.len()).filter(shares_loop).all(|other| probe_of(other) == probe_of(rule))
+        let agrees = |other| probe_of(other) == probe_of(rule);
+        probe_of(rule).is_some() && sharing.rules_with(&lines[rule][..=position]).all(agrees)
     };
     let steps = (0..lines.len()).flat_map(|rule| (0..lines[rule].len()).map(move |it| (rule, it)));
     steps.filter(is_agreed).collect()

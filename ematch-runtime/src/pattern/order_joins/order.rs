@@ -69,7 +69,18 @@ impl Progress<'_> {
             let distance =
                 probe.as_ref().map_or(0, |(key, _)| key.path.len() + key.operands[0].len());
             let is_single = self.pattern.nodes[*index].is_single;
-            (!is_single, Reverse(bound), distance, !self.pattern.repeats_operand(*index))
+            // An op that binds nothing for the others would multiply the work of closing a cycle.
+            let is_dead_end = self.pattern.is_multiway_join
+                && probe.is_some()
+                && self.pattern.is_lowest_op(*index)
+                && !self.pattern.is_joined_to_any(*index, self.left().map(|it| it.0), &self.bound);
+            (
+                !is_single,
+                Reverse(bound),
+                is_dead_end,
+                distance,
+                !self.pattern.repeats_operand(*index),
+            )
         };
         let mut candidates = Vec::from_iter(self.left().filter_map(candidate));
         candidates.sort_by_cached_key(rank);
@@ -97,8 +108,7 @@ impl Order {
         let (count, mut nodes) = (pattern.nodes.len(), Vec::new());
         let mut progress =
             Progress { pattern, numbers: vec![None; count], bound: Bound::default() };
-        let (mut breaker, mut older_than) =
-            (TieBreaker { pattern, choices, ties: Vec::new() }, vec![None; count]);
+        let (mut breaker, mut older_than) = (TieBreaker::new(pattern, choices), vec![None; count]);
         for number in 0..count {
             let mut candidates = progress.candidates(number);
             let ops_left = progress.left().filter(|(_, it)| it.role != NodeRole::Pair).count();

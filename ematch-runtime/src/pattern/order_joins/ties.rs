@@ -4,21 +4,19 @@
 //! each partial match is what makes a search for triangles optimal in the worst case. A join of up
 //! to four scans also ties by age: if few of their nodes are new, each scan goes first in turn, and
 //! finds the matches whose newest node is its own.
-
-use std::ops::RangeInclusive;
+//!
+//! Each tie multiplies a rule's code, so an order has few: one by age, one of scans, and two of probes.
+//! The exception is a join of three or four ops at different depths. There one order *descends*: it binds
+//! all ops above them first, with a tie for each, so that they can tie with each other at the end.
 
 use super::written::{Bound, Probe, WrittenPattern};
 use crate::egraph::Kind;
 use crate::pattern::plan::{Class, TieKind};
 
-/// A join of so many scans may start from any of them.
-const JOINED_SCANS: RangeInclusive<usize> = 2..=4;
-/// Each tie multiplies a rule's code, so an order has at most one by age, and so many of probes.
+/// The most ties of scans in an order that descends.
+const TIES_OF_A_DESCENT: usize = 5;
 const TIES_OF_PROBES: usize = 2;
-/// It has one of scans, or so many if the pattern is a join of three or four ops. Those may lie at
-/// different depths, and it takes a tie to get past each op in between.
-const TIES_OF_SCANS: usize = 3;
-pub(super) const MAX_TIES: usize = 1 + TIES_OF_PROBES + TIES_OF_SCANS;
+pub(super) const MAX_TIES: usize = 1 + TIES_OF_A_DESCENT + TIES_OF_PROBES;
 
 /// For each tie of an order, the number of the order that it takes there, unless the graph is not asked.
 pub(super) type Choices = [Option<usize>; MAX_TIES];
@@ -70,12 +68,18 @@ pub(super) enum Next {
 
 /// Finds the ties of one order, and takes the order that is chosen at each.
 pub(super) struct TieBreaker<'a> {
-    pub(super) pattern: &'a WrittenPattern,
-    pub(super) choices: &'a Choices,
+    pattern: &'a WrittenPattern,
+    choices: &'a Choices,
+    /// Whether the order is the one that descends, so far.
+    descends: bool,
     pub(super) ties: Vec<Tie>,
 }
 
-impl TieBreaker<'_> {
+impl<'a> TieBreaker<'a> {
+    pub(super) fn new(pattern: &'a WrittenPattern, choices: &'a Choices) -> Self {
+        Self { pattern, choices, descends: pattern.is_multiway_join, ties: Vec::new() }
+    }
+
     /// Picks the loop for a node among some candidates, of which the first is preferred. They are
     /// `all_that_is_left` if only pair nodes lie under them.
     pub(super) fn next(
@@ -93,55 +97,48 @@ impl TieBreaker<'_> {
                 kind,
             };
             if all_that_is_left && let order @ 1.. = self.order_at(tie(TieKind::ByAge)) {
+                self.descends = false;
                 return Next::Newest(order - 1);
             }
-            return Next::Whole(self.order_at(tie(scans)));
+            let chosen = self.order_at(tie(scans));
+            self.descends = false;
+            return Next::Whole(chosen);
         }
-        let Some(rival) = self.rival(candidates, bound) else { return Next::Whole(0) };
-        let kind = if candidates[0].1.probe.is_some() { TieKind::Probes } else { scans };
-        let loops = Vec::from([0, rival].map(|it| candidates[it].1.clone()));
-        Next::Whole([0, rival][self.order_at(Tie { node, loops, kind })])
+        let is_above_join = |(op, _): &Numbered| !self.pattern.is_lowest_op(*op);
+        let descent = self.descends.then(|| candidates.iter().position(is_above_join)).flatten();
+        let is_scan = |position: usize| candidates[position].1.probe.is_none();
+        let rival = descent.filter(|&it| it > 0 && is_scan(0) && is_scan(it));
+        let chosen = rival.or_else(|| self.rival(candidates, bound)).map_or(0, |rival| {
+            let kind = if is_scan(0) { scans } else { TieKind::Probes };
+            let loops = Vec::from([0, rival].map(|it| candidates[it].1.clone()));
+            [0, rival][self.order_at(Tie { node, loops, kind })]
+        });
+        self.descends &= descent == Some(chosen);
+        Next::Whole(chosen)
     }
 
     /// Records a tie if one more of its kind is allowed, and gives the number of the order to take.
     fn order_at(&mut self, tie: Tie) -> usize {
-        let (kinds, allowed): (&[_], _) = match tie.kind {
-            TieKind::ByAge => (&[TieKind::ByAge], 1),
-            TieKind::Probes => (&[TieKind::Probes], TIES_OF_PROBES),
-            TieKind::Scans | TieKind::LastScans => (
-                &[TieKind::Scans, TieKind::LastScans],
-                if self.is_multiway_join() { TIES_OF_SCANS } else { 1 },
-            ),
+        let count = |kinds: &[_]| self.ties.iter().filter(|it| kinds.contains(&it.kind)).count();
+        let scans = count(&[TieKind::Scans, TieKind::LastScans]);
+        let is_allowed = match tie.kind {
+            TieKind::ByAge => count(&[TieKind::ByAge]) == 0,
+            // One is enough for a hub, and a descent has multiplied the code already.
+            TieKind::Probes if scans > 1 => count(&[TieKind::Probes]) == 0,
+            TieKind::Probes => count(&[TieKind::Probes]) < TIES_OF_PROBES,
+            _ => scans < if self.descends { TIES_OF_A_DESCENT } else { 1 },
         };
-        if self.ties.iter().filter(|it| kinds.contains(&it.kind)).count() == allowed {
+        if !is_allowed {
             return 0;
         }
         self.ties.push(tie);
         self.choices[self.ties.len() - 1].unwrap_or(0)
     }
 
-    /// Whether the pattern ends in three or four joined ops, one of which links two variables. Ops that
-    /// only share one, such as three of `cos(x)`, are common and gain nothing from more ties.
-    fn is_multiway_join(&self) -> bool {
-        let last = (0..self.pattern.nodes.len()).filter(|&it| self.pattern.is_last_op(it));
-        let last = Vec::from_iter(last);
-        last.len() > 2
-            && last.iter().any(|&it| self.pattern.links_variables(it))
-            && self.are_joined(&last, &Bound::default())
-    }
-
     /// Whether the candidates are two to four scans, each of which is joined to another.
     fn is_join_of_scans(&self, candidates: &[Numbered], bound: &Bound) -> bool {
         candidates.iter().all(|(op, it)| it.probe.is_none() && !self.pattern.nodes[*op].is_single)
-            && self.are_joined(&Vec::from_iter(candidates.iter().map(|it| it.0)), bound)
-    }
-
-    /// Whether these are two to four ops, each of which is joined to another.
-    fn are_joined(&self, ops: &[usize], bound: &Bound) -> bool {
-        let has_partner = |&one: &usize| {
-            ops.iter().any(|&other| other != one && self.pattern.are_joined([one, other], bound))
-        };
-        JOINED_SCANS.contains(&ops.len()) && ops.iter().all(has_partner)
+            && self.pattern.form_a_join(&Vec::from_iter(candidates.iter().map(|it| it.0)), bound)
     }
 
     /// The position of a candidate that ties with the first by size.
@@ -159,13 +156,6 @@ impl TieBreaker<'_> {
             (Some(_), None) if candidate.parent() <= preferred.parent() => false,
             _ => self.pattern.narrows(*other, *first),
         };
-        // The last ops of a join tie with each other once all ops above them are bound.
-        let leads_on = |(other, candidate): &Numbered| {
-            (preferred.probe.is_none() && candidate.probe.is_none())
-                && !self.pattern.is_last_op(*other)
-                && self.is_multiway_join()
-        };
-        let others = || candidates[1..].iter();
-        Some(1 + others().position(leads_on).or_else(|| others().position(ties))?)
+        Some(1 + candidates[1..].iter().position(ties)?)
     }
 }

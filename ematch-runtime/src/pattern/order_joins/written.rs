@@ -3,12 +3,16 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 
 use super::equalities::leaders;
 use super::query::{Binding, JoinQuery};
 use crate::egraph::{JoinKey, Kind, Side, path_to_operand};
 use crate::hash::{HashMap, IndexMap};
 use crate::pattern::plan::Class;
+
+/// A join of so many ops may start from any of them.
+const JOINED_OPS: RangeInclusive<usize> = 2..=4;
 
 /// What a node of the pattern stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,6 +46,9 @@ pub(super) struct WrittenPattern {
     pub(super) nodes: Vec<WrittenNode>,
     pub(super) classes: HashMap<Binding, Class>,
     pub(super) variables: IndexMap<Class, Class>,
+    /// Whether its lowest ops are a join of three or four, one of which links two variables. Ops that only
+    /// share one, such as three of `cos(x)`, are common and need no such care.
+    pub(super) is_multiway_join: bool,
 }
 
 impl WrittenPattern {
@@ -78,6 +85,11 @@ impl WrittenPattern {
         }
         let pairs = query.same_class.iter().map(|places| places.map(|it| pattern.classes[&it]));
         pattern.variables = leaders(pairs.filter(|[a, b]| a != b), |_| ());
+        let lowest =
+            Vec::from_iter((0..pattern.nodes.len()).filter(|&it| pattern.is_lowest_op(it)));
+        pattern.is_multiway_join = lowest.len() > 2
+            && lowest.iter().any(|&it| pattern.links_variables(it))
+            && pattern.form_a_join(&lowest, &Bound::default());
         pattern
     }
 
@@ -87,7 +99,7 @@ impl WrittenPattern {
     }
 
     /// Whether a node is an op with operands, and no other such op lies under it.
-    pub(super) fn is_last_op(&self, node: usize) -> bool {
+    pub(super) fn is_lowest_op(&self, node: usize) -> bool {
         let is_op = |it: &WrittenNode| !it.is_single;
         let lies_under = |it: &WrittenNode| self.above(it.class).any(|above| above == node);
         is_op(&self.nodes[node]) && !self.nodes.iter().any(|it| is_op(it) && lies_under(it))
@@ -103,7 +115,7 @@ impl WrittenPattern {
     }
 
     /// Whether an op has two different variables as operands, each of which is used more than once.
-    pub(super) fn links_variables(&self, op: usize) -> bool {
+    fn links_variables(&self, op: usize) -> bool {
         self.variable_operands(op).windows(2).any(|it| it[0].1 != it[1].1)
     }
 
@@ -192,6 +204,24 @@ impl WrittenPattern {
             }
         }
         found.into_iter().min_by_key(|(_, wanted)| Reverse(wanted.len()))
+    }
+
+    /// Whether these are two to four ops, each of which is joined to another.
+    pub(super) fn form_a_join(&self, ops: &[usize], bound: &Bound) -> bool {
+        JOINED_OPS.contains(&ops.len())
+            && ops.iter().all(|&op| self.is_joined_to_any(op, ops.iter().copied(), bound))
+    }
+
+    /// Whether an op is joined to another among some nodes.
+    pub(super) fn is_joined_to_any(
+        &self,
+        op: usize,
+        mut nodes: impl Iterator<Item = usize>,
+        bound: &Bound,
+    ) -> bool {
+        nodes.any(|it| {
+            it != op && self.nodes[it].role != NodeRole::Pair && self.are_joined([op, it], bound)
+        })
     }
 
     /// Whether two ops have an operand in common that is not bound yet.
