@@ -15,6 +15,7 @@ ematch::patterns! {
     has_triangle: edge(x, both(edge(a, b), both(edge(b, c), edge(c, a)))) => key(x);
     with_loop: both(edge(a, _), edge(c, c)) => cycle(a, c, c);
     turn: both(cycle(a, b, c), cycle(b, c, a)) => hit(a);
+    deep: key(edge(row(hit(a)), row(key(a)))) => hit(a);
     relay: both(edge(a, both(b, c)), edge(b, both(c, a))) => cycle(a, b, c);
 }
 
@@ -43,6 +44,20 @@ fn a_join_scans_the_smaller_class_whichever_is_written_first() {
                 assert_eq!(graph.lookup(T::hit(T::n(n))), Some(graph.find(root)));
             }
         }
+    }
+}
+
+#[test]
+fn a_join_that_starts_from_its_second_class_goes_on_below_that() {
+    const SIZE: i64 = 1000;
+    for rules in [&T as &dyn Rules, &reloaded(&T)] {
+        let mut graph = EGraph::new(&T);
+        let large = one_class(&mut graph, (0..SIZE).map(|n| T::row(T::hit(T::n(n)))));
+        let small = one_class(&mut graph, (0..SIZE / 10).map(|n| T::row(T::key(T::n(-n)))));
+        let root = graph.add(T::key(T::edge(large, small))).unwrap();
+        let optimizer = Optimizer::new(rules).enable("deep").max_search(SIZE as usize);
+        assert_eq!(graph.saturate(&optimizer).unwrap().stop(), Stop::Saturated);
+        assert_eq!(graph.lookup(T::hit(T::n(0))), Some(graph.find(root)));
     }
 }
 

@@ -32,7 +32,7 @@ pub(super) struct Candidate {
 
 impl Candidate {
     /// The number of the node above it, if there is one.
-    fn parent(&self) -> Option<usize> {
+    pub(super) fn parent(&self) -> Option<usize> {
         match self.class {
             Class::Child(parent, _) => Some(parent),
             Class::Of(_) => None,
