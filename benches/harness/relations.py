@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 from .generate import Recipe
 
@@ -67,18 +68,18 @@ def with_hub(rng: random.Random, vertices: int) -> Iterator[str]:
     yield from edges(1)(rng, vertices)
 
 
-def with_late_edges(rng: random.Random, vertices: int) -> Iterator[str]:
-    yield from edges(8)(rng, vertices)
-    yield f"(tick {' '.join(at_random('(later {} {}', 1)(rng, 30))} v0{')' * 31}"
+def late_pairs(rng: random.Random, vertices: int, count: int) -> str:
+    """The list that `LATE_EDGES` and `LATE_UNIONS` work off."""
+    pairs = islice(at_random("(later {} {}", 1)(rng, vertices), count)
+    return f"(tick {' '.join(pairs)} v0{')' * (count + 1)}"
+
+
+def with_late_edges(rng: random.Random, vertices: int) -> list[str]:
+    return [*edges(8)(rng, vertices), late_pairs(rng, 30, 30)]
 
 
 def with_late_unions(degree: int) -> Facts:
-    def facts(rng: random.Random, vertices: int) -> Iterator[str]:
-        yield from edges(degree)(rng, vertices)
-        pairs = list(at_random("(later {} {}", 1)(rng, vertices))[:60]
-        yield f"(tick {' '.join(pairs)} v0{')' * 61}"
-
-    return facts
+    return lambda rng, vertices: [*edges(degree)(rng, vertices), late_pairs(rng, vertices, 60)]
 
 
 def line(_: random.Random, vertices: int) -> Iterator[str]:

@@ -121,7 +121,7 @@ fn a_new_triangle_is_matched_once_in_each_rotation() {
 }
 
 #[test]
-fn a_join_starts_from_the_new_and_changed_nodes_at_any_depth() {
+fn a_flat_or_nested_join_starts_from_the_new_and_changed_nodes() {
     let edge = |from: i64| T::edge(T::n(2 * from), T::n(2 * from + 1));
     for rules in [&T as &dyn Rules, &reloaded(&T)] {
         for rule in ["hop", "chained"] {

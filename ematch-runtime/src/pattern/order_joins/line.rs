@@ -71,6 +71,9 @@ pub(super) fn lines(queries: &[JoinQuery], layout: Layout) -> OrderedRules {
     let (mut rules, mut lines): (Vec<_>, Vec<_>) =
         variants.iter().enumerate().map(|(rule, variant)| line(rule, variant)).unzip();
     for tie in 0..MAX_TIES {
+        if variants.iter().all(|it| it.order.ties.len() <= tie) {
+            break;
+        }
         for rule in rules_to_split(tie, &lines, &variants, layout) {
             variants[rule].choices[tie] = Some(0);
             lines[rule] = line(rule, &variants[rule]).1;

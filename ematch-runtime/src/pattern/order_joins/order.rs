@@ -64,7 +64,7 @@ impl Progress<'_> {
             (index == 0 || has_parent || probe.is_some())
                 .then_some((index, Candidate { class, kind, probe }))
         };
-        let rank = |(index, candidate @ Candidate { probe, .. }): &Numbered| {
+        let rank = |(index, Candidate { class, probe, .. }): &Numbered| {
             let bound = probe.as_ref().map_or(0, |(_, wanted)| wanted.len());
             let distance =
                 probe.as_ref().map_or(0, |(key, _)| key.path.len() + key.operands[0].len());
@@ -76,8 +76,8 @@ impl Progress<'_> {
                 && !self.pattern.is_joined_to_any(*index, self.left().map(|it| it.0), &self.bound);
             let is_selective = self.pattern.repeats_operand(*index);
             // A scan beside the last one would pair all their nodes, so the search goes on below it.
-            let depth = candidate.parent().filter(|_| probe.is_none());
-            (!is_single, Reverse(bound), is_dead_end, distance, !is_selective, Reverse(depth))
+            let parent = class.parent().filter(|_| probe.is_none());
+            (!is_single, Reverse(bound), is_dead_end, distance, !is_selective, Reverse(parent))
         };
         let mut candidates = Vec::from_iter(self.left().filter_map(candidate));
         candidates.sort_by_cached_key(rank);

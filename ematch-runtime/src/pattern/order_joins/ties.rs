@@ -30,16 +30,6 @@ pub(super) struct Candidate {
     pub(super) probe: Option<Probe>,
 }
 
-impl Candidate {
-    /// The number of the node above it, if there is one.
-    pub(super) fn parent(&self) -> Option<usize> {
-        match self.class {
-            Class::Child(parent, _) => Some(parent),
-            Class::Of(_) => None,
-        }
-    }
-}
-
 /// A candidate, and the number of its node as written.
 pub(super) type Numbered = (usize, Candidate);
 
@@ -153,7 +143,7 @@ impl<'a> TieBreaker<'a> {
                     && self.pattern.are_joined([*first, *other], bound)
             }
             // A scan that lies no deeper than the probe would seldom spare what the test costs.
-            (Some(_), None) if candidate.parent() <= preferred.parent() => false,
+            (Some(_), None) if candidate.class.parent() <= preferred.class.parent() => false,
             _ => self.pattern.narrows(*other, *first),
         };
         Some(1 + candidates[1..].iter().position(ties)?)

@@ -107,11 +107,7 @@ impl WrittenPattern {
 
     /// The nodes above a class, the nearest first.
     fn above(&self, class: Class) -> impl Iterator<Item = usize> {
-        let parent = |class| match class {
-            Class::Child(node, _) => Some(node),
-            Class::Of(_) => None,
-        };
-        std::iter::successors(parent(class), move |&node| parent(self.nodes[node].class))
+        std::iter::successors(class.parent(), |&node| self.nodes[node].class.parent())
     }
 
     /// Whether an op has two different variables as operands, each of which is used more than once.

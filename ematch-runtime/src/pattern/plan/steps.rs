@@ -94,6 +94,14 @@ pub enum Class {
 }
 
 impl Class {
+    /// The number of the node whose child it is, if it is one.
+    pub(crate) fn parent(self) -> Option<usize> {
+        match self {
+            Self::Child(parent, _) => Some(parent),
+            Self::Of(_) => None,
+        }
+    }
+
     /// The number of the node that binds it.
     pub fn node(self) -> usize {
         let (Self::Of(node) | Self::Child(node, _)) = self;
