@@ -37,8 +37,10 @@ impl ClassSummary {
         let [left, right] = node.children.map(|child| 1 << operand_bit(node.kind(), child));
         // The first test lets the compiler make a loop without the second, for graphs of narrow ops.
         let is_wide = !pairs.is_empty() && head.operands > 2;
-        let operands =
-            if is_wide { bits_of_wide_op(node, head.operands, pairs) } else { left | right };
+        let operands = match is_wide {
+            true => bits_of_wide_op(node.kind(), node.children, head.operands, pairs),
+            false => left | right,
+        };
         Self {
             kinds: self.kinds | node.kind().bit(),
             operands: self.operands | operands,
@@ -56,10 +58,12 @@ fn operand_bit(kind: Kind, operand: ClassId) -> u32 {
     operand.0.wrapping_add(5 * u32::from(kind.0)) % u64::BITS
 }
 
+/// It takes no reference to an entry. That would be built on the stack field by field, and copying it
+/// from there stalls the processor for as long as the rest of writing it takes.
 #[inline(always)]
-fn bits_of_wide_op(node: &Entry, count: usize, pairs: &[Entry]) -> u64 {
+fn bits_of_wide_op(kind: Kind, children: [ClassId; 2], count: usize, pairs: &[Entry]) -> u64 {
     let (mut bits, pair) = (0, |class: ClassId| pairs[class.index()].children);
-    each_operand(node.children, count, &pair, &mut |it| bits |= 1 << operand_bit(node.kind(), it));
+    each_operand(children, count, &pair, &mut |it| bits |= 1 << operand_bit(kind, it));
     bits
 }
 

@@ -44,6 +44,8 @@ pub(super) struct HashCons {
 struct Shape {
     /// The size of the open-addressed table, which is a power of two.
     size: usize,
+    /// Its logarithm.
+    bits: u32,
     /// A slot is zero, or a tag in these bits and one more than a node's id in the others. The tag is
     /// part of the hash, and each of its bits halves the nodes that are fetched in vain.
     tag_mask: u32,
@@ -98,8 +100,8 @@ impl Shape {
             ^ left.0.wrapping_mul(0x9e37_78c1)
             ^ right.0.wrapping_mul(0x6a09_b669);
         // Its high bits are the home, and the tag is taken from those that follow.
-        let scaled = u64::from(hash) * self.size as u64;
-        let (home, tag) = ((scaled >> u32::BITS) as usize, scaled as u32 & self.tag_mask);
+        let rotated = hash.rotate_left(self.bits);
+        let (home, tag) = (rotated as usize & (self.size - 1), rotated & self.tag_mask);
         if self.is_small() {
             return Hashed { first: home, home, tries: 1, tag };
         }
@@ -253,7 +255,7 @@ impl HashCons {
             self.slots.resize(size + classes, 0);
         }
         let id_mask = (nodes.len() + size).next_power_of_two().min(1 << 28) as u32 - 1;
-        let shape = Shape { size, tag_mask: !id_mask };
+        let shape = Shape { size, bits: size.ilog2(), tag_mask: !id_mask };
         (self.shape, self.room) = (shape, if shape.is_small() { size / 4 } else { size / 2 });
         let (open, owned) = self.slots.split_at_mut(size);
         // One thread gives a part of the nodes to their owners, while another places the nodes that
