@@ -60,9 +60,6 @@ pub enum Head {
     Leaf(Type),
 }
 
-/// A head, and the types of its operands.
-type TypedHead = (HeadId, SmallVec<[TypeId; 4]>);
-
 /// Even a tiny graph has about this many heads.
 const FIRST_HEADS: usize = 14;
 /// How many heads [`Heads::find_op`] remembers.
@@ -80,8 +77,6 @@ pub struct Heads {
     latest: HashMap<Name, HeadSummary>,
     types: IndexSet<Type>,
     attributes: IndexSet<Attribute>,
-    /// What is wrong with each op that a rule has asked for, by its head and its operands' types.
-    faults: HashMap<TypedHead, Option<Arc<str>>>,
     /// The valid ops that rules in Rust and analyses have asked for.
     pub(super) requested_ops: IndexMap<StoredRequest, HeadId>,
     /// The ops of languages that rules in Rust have asked for and that are valid on operands of any
@@ -101,7 +96,6 @@ impl Heads {
             latest: HashMap::default(),
             types: IndexSet::default(),
             attributes: IndexSet::default(),
-            faults: HashMap::default(),
             requested_ops: IndexMap::default(),
             plain_ops: HashMap::default(),
             undescribed: UndescribedProperties::default(),
@@ -126,17 +120,6 @@ impl Heads {
     pub fn admits_any_operands(&self, head: HeadId) -> bool {
         let description = self.op(head).and_then(|op| self.dialects.op(&op.name));
         description.is_none_or(|it| it.admits_any_operands())
-    }
-
-    /// Checks an op against its description, once for each head and each list of operand types.
-    pub fn check_created(&mut self, head: HeadId, operands: &[TypeId]) -> Result<(), Arc<str>> {
-        let key = (head, operands.into());
-        let fault = self.faults.get(&key).cloned().unwrap_or_else(|| {
-            let fault = self.fault_of(head, operands);
-            self.faults.insert(key, fault.clone());
-            fault
-        });
-        fault.map_or(Ok(()), Err)
     }
 
     /// How an op on operands of these types differs from its description.

@@ -100,11 +100,13 @@ impl Search<'_> {
                 return None;
             }
         };
-        let (memo, verdict) = (&mut memos.heads[number], heads.check_created(head, &operands));
+        let (memo, fault) = (&mut memos.heads[number], heads.fault_of(head, &operands));
         memo.admits_any_operands = memo.admits_any_operands || heads.admits_any_operands(head);
         let key = if memo.admits_any_operands { short_key } else { key };
-        memo.set(key, if verdict.is_ok() { head.0 } else { FAILED });
-        verdict.map_err(|fault| self.refuse(head, &fault)).ok().map(|()| head)
+        memo.set(key, if fault.is_none() { head.0 } else { FAILED });
+        let Some(fault) = fault else { return Some(head) };
+        self.refuse(head, &fault);
+        None
     }
 
     /// Notes that the rule which is being applied would create an ill-formed op.

@@ -33,14 +33,17 @@ number!(f32 => |it| Some(read_float(it, Format::F32)? as f32), |x, ty| write_flo
 number!(f64 => |it| read_float(it, Format::F64), |x, ty| write_float(x, ty, Format::F64));
 
 /// `signed` says how to read a signless integer.
-fn read_integer<T: TryFrom<BigInt>>(attribute: &Attribute, signed: bool) -> Option<T> {
+fn read_integer<T: TryFrom<i128> + TryFrom<u128>>(
+    attribute: &Attribute,
+    signed: bool,
+) -> Option<T> {
     let signed = match attribute.ty()?.element_type().kind() {
         TypeKind::Integer(_, Signedness::Signed) => true,
         TypeKind::Integer(_, Signedness::Unsigned) => false,
         _ => signed,
     };
     let int = Int::from_attribute(attribute)?;
-    if signed { int.signed() } else { int.unsigned() }.try_into().ok()
+    if signed { int.to_i128()?.try_into().ok() } else { int.to_u128()?.try_into().ok() }
 }
 
 fn write_integer(value: impl Into<BigInt>, ty: Option<&Type>) -> Option<Attribute> {
