@@ -277,7 +277,7 @@ impl Index {
     /// snapshot's stamp and the class was patched in place, they are exactly those.
     pub fn candidates_since<'g>(&'g self, group: &'g [Entry], since: Stamp) -> &'g [Entry] {
         let is_latest = (self.stamp..LAST_STAMP).contains(&since);
-        self.arrivals_in(group).filter(|_| is_latest).unwrap_or(group)
+        if is_latest { self.arrivals_in(group).unwrap_or(group) } else { group }
     }
 
     /// About how many nodes of a group this snapshot is the first to show. They are mostly the

@@ -9,7 +9,7 @@ use super::query::{
 };
 use super::scalars::Scalars;
 use super::ties::{Candidate, Choices, MAX_TIES};
-use super::written::{NodeRole, Probe};
+use super::written::{NodeRole, Probe, WrittenPattern};
 use super::{OrderedRules, text};
 use crate::egraph::{JoinKey, fold_operands};
 use crate::hash::{HashMap, IndexMap, IndexSet};
@@ -36,13 +36,14 @@ struct TableRows {
 /// One order of one query.
 struct Variant<'q> {
     query: &'q JoinQuery,
+    pattern: &'q WrittenPattern,
     choices: Choices,
     order: Order,
 }
 
 impl<'q> Variant<'q> {
-    fn new(query: &'q JoinQuery, choices: Choices) -> Self {
-        Self { query, choices, order: Order::new(query, &choices) }
+    fn new(query: &'q JoinQuery, pattern: &'q WrittenPattern, choices: Choices) -> Self {
+        Self { query, pattern, choices, order: Order::new(pattern, &choices) }
     }
 }
 
@@ -62,12 +63,13 @@ struct Line<'a> {
 
 pub(super) fn lines(queries: &[JoinQuery], layout: Layout) -> OrderedRules {
     let mut rows = TableRows::default();
-    let mut line = |rule, &Variant { query, choices, ref order }: &Variant<'_>| {
+    let mut line = |rule, &Variant { query, choices, ref order, .. }: &Variant<'_>| {
         let (scalars, (steps, heads)) = (&Scalars::new(query, order), Default::default());
         Line { rows: &mut rows, rule, query, order, choices, scalars, steps, heads }.finish()
     };
-    let mut variants =
-        Vec::from_iter(queries.iter().map(|it| Variant::new(it, Choices::default())));
+    let patterns = Vec::from_iter(queries.iter().map(WrittenPattern::new));
+    let first_order = |(query, pattern)| Variant::new(query, pattern, Choices::default());
+    let mut variants = Vec::from_iter(queries.iter().zip(&patterns).map(first_order));
     let (mut rules, mut lines): (Vec<_>, Vec<_>) =
         variants.iter().enumerate().map(|(rule, variant)| line(rule, variant)).unzip();
     for tie in 0..MAX_TIES {
@@ -77,10 +79,10 @@ pub(super) fn lines(queries: &[JoinQuery], layout: Layout) -> OrderedRules {
         for rule in rules_to_split(tie, &lines, &variants, layout) {
             variants[rule].choices[tie] = Some(0);
             lines[rule] = line(rule, &variants[rule]).1;
-            let Variant { query, mut choices, .. } = variants[rule];
+            let Variant { query, pattern, mut choices, .. } = variants[rule];
             for choice in 1..variants[rule].order.ties[tie].orders() {
                 choices[tie] = Some(choice);
-                let variant = Variant::new(query, choices);
+                let variant = Variant::new(query, pattern, choices);
                 let (planned, steps) = line(rules.len(), &variant);
                 rules.push(planned);
                 lines.push(steps);

@@ -6,7 +6,7 @@
 
 use std::cmp::Reverse;
 
-use super::query::{Binding, JoinQuery};
+use super::query::Binding;
 use super::ties::{Candidate, Choices, Next, Numbered, Tie, TieBreaker};
 use super::written::{Bound, NodeRole, Probe, WrittenNode, WrittenPattern};
 use crate::egraph::Side;
@@ -100,8 +100,7 @@ impl Progress<'_> {
 }
 
 impl Order {
-    pub(super) fn new(query: &JoinQuery, choices: &Choices) -> Self {
-        let pattern = &WrittenPattern::new(query);
+    pub(super) fn new(pattern: &WrittenPattern, choices: &Choices) -> Self {
         let (count, mut nodes) = (pattern.nodes.len(), Vec::new());
         let mut progress =
             Progress { pattern, numbers: vec![None; count], bound: Bound::default() };
