@@ -107,10 +107,10 @@ impl Subject {
     }
 
     /// Returns whether anything changed.
-    fn simplify(&mut self, module: &mut Module, op: OpId) -> bool {
+    fn simplify(&mut self, module: &mut Module, op: OpId, costs: &Costs) -> bool {
         let Approach { stages, invests_in_control } = self.approach;
         let has_changed = stages.has(Stage::Branches)
-            && control::simplify(module, op, invests_in_control, &mut self.transaction);
+            && control::simplify(module, op, costs, invests_in_control, &mut self.transaction);
         if has_changed {
             self.functions.entry(op).or_default()[0] = true;
         }
@@ -201,7 +201,7 @@ impl Rounds<'_, '_> {
         scoping: Scoping,
     ) -> Result<(), Error> {
         for &op in all {
-            subjects[&op].simplify(module, op);
+            subjects[&op].simplify(module, op, self.costs);
             // Selection may drop the flags that a refinement needs, so refinements come first.
             self.refine(module, op, &mut subjects[&op]);
         }
@@ -239,7 +239,8 @@ impl Rounds<'_, '_> {
                 let (&op, subject) =
                     subjects.get_index_mut(number).expect("it is a subject's number");
                 let rechecks = self.rechecks(subject);
-                let may_gain = ((has_changed || rechecks) && subject.simplify(module, op))
+                let may_gain = ((has_changed || rechecks)
+                    && subject.simplify(module, op, self.costs))
                     || opens_the_way
                     || (has_changed && rechecks);
                 subject.is_refined &= !has_changed;
@@ -276,7 +277,7 @@ impl Rounds<'_, '_> {
         }
         let is_rechecked = self.rechecks(subject) && refined.replaced > 0;
         subject.is_refined = refined.replaced == 0;
-        (refined.has_new_constant && subject.simplify(module, op))
+        (refined.has_new_constant && subject.simplify(module, op, self.costs))
             || is_rechecked
             // What they wrote inside a region may have a better place outside it.
             || refined.owners.iter().any(|&owner| owner != op)

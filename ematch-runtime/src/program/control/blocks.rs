@@ -120,10 +120,11 @@ impl Editor<'_> {
                 (target, self.choose(terminator, select, &arms)?)
             }
         };
-        self.insert(terminator, &jump, |new| {
+        let jump = self.draft(terminator, &jump, |new| {
             new.operands.extend(values);
             new.successors.push(target);
         });
+        self.insert(terminator, jump);
         self.transaction.remove(self.module, terminator);
         Some(())
     }

@@ -10,8 +10,8 @@ mod structured;
 
 pub(super) use structured::trip_count;
 
-use super::Transaction;
 use super::stored::{Boundary, defines_before_use, holds_patterns};
+use super::{Costs, Transaction};
 use crate::arith::NARROW_INDEX;
 use crate::hash::{HashMap, HashSet};
 use crate::ir::{Module, Name, NewOp, OpId, Position, RegionId, Requirement, Selector, ValueId};
@@ -25,6 +25,7 @@ const MAX_SWEEPS: usize = 16;
 pub(crate) fn simplify(
     module: &mut Module,
     owner: OpId,
+    costs: &Costs,
     makes_selects: bool,
     transaction: &mut Transaction,
 ) -> bool {
@@ -39,6 +40,7 @@ pub(crate) fn simplify(
         let mut editor = Editor {
             module,
             transaction,
+            costs,
             makes_selects,
             protected,
             replacements: HashMap::default(),
@@ -114,6 +116,7 @@ impl Skeleton {
 struct Editor<'a> {
     module: &'a mut Module,
     transaction: &'a mut Transaction,
+    costs: &'a Costs,
     makes_selects: bool,
     /// The values that must not be replaced.
     protected: HashSet<ValueId>,
@@ -153,17 +156,30 @@ impl Editor<'_> {
         }
     }
 
-    /// Creates an op just before another, with the location of that one.
-    fn insert(&mut self, before: OpId, name: &Name, fill: impl FnOnce(&mut NewOp)) -> OpId {
+    /// An op to create for another, with the location of that one.
+    fn draft(&self, source: OpId, name: &Name, fill: impl FnOnce(&mut NewOp)) -> NewOp {
         let mut new = NewOp {
             properties: self.module.dialects().split_attributes(name, &[]).0,
-            location: self.module[before].location.clone(),
-            ..NewOp::new(name.clone(), self.module[before].span)
+            location: self.module[source].location.clone(),
+            ..NewOp::new(name.clone(), self.module[source].span)
         };
         fill(&mut new);
+        new
+    }
+
+    /// Whether an op that computes a value is valid, and has a known cost.
+    fn may_create(&self, new: &NewOp) -> bool {
+        let dialects = self.module.dialects();
+        let types = Vec::from_iter(new.operands.iter().map(|&it| self.module.type_of(it).clone()));
+        dialects.check_op(&new.name, &types, &new.result_types, &new.properties).is_ok()
+            && self.costs.of_new(new, &types, dialects).is_some()
+    }
+
+    /// Creates an op just before another, and gives its results.
+    fn insert(&mut self, before: OpId, new: NewOp) -> &[ValueId] {
         let op = self.transaction.create(self.module, new);
         self.transaction.move_op(self.module, op, Position::Before(before));
-        op
+        self.module[op].results()
     }
 
     /// The number of the successor or region that an op is known to choose.
@@ -210,26 +226,20 @@ impl Editor<'_> {
         let ([first, second], select) = (arms, select.filter(|_| self.makes_selects)?) else {
             return None;
         };
-        let (condition, dialects) = (self.operands(branch)[0], self.module.dialects());
-        let properties = dialects.split_attributes(&select, &[]).0;
-        let is_valid = |(&one, &other): (&ValueId, &ValueId)| {
-            let types = [condition, one, other].map(|it| self.module.type_of(it).clone());
-            one == other || dialects.check_op(&select, &types, &types[2..], &properties).is_ok()
+        let condition = self.operands(branch)[0];
+        let between = |(&one, &other): (&ValueId, &ValueId)| {
+            let fill = |new: &mut NewOp| {
+                new.operands.extend([condition, one, other]);
+                new.result_types.push(self.module.type_of(one).clone());
+            };
+            (one != other).then(|| self.draft(branch, &select, fill))
         };
-        if !first.iter().zip(second).all(is_valid) {
+        let selects = Vec::from_iter(first.iter().zip(second).map(between));
+        if !selects.iter().flatten().all(|new| self.may_create(new)) {
             return None;
         }
-        let chosen = first.iter().zip(second).map(|(&one, &other)| {
-            if one == other {
-                return one;
-            }
-            let ty = self.module.type_of(one).clone();
-            let op = self.insert(branch, &select, |new| {
-                new.operands.extend([condition, one, other]);
-                new.result_types.push(ty);
-            });
-            self.module[op].results()[0]
-        });
+        let chosen = (first.iter().zip(selects))
+            .map(|(&common, select)| select.map_or(common, |new| self.insert(branch, new)[0]));
         Some(chosen.collect())
     }
 }

@@ -137,11 +137,11 @@ impl Editor<'_> {
         let variable = match lower {
             Bound::Value(value) => value,
             Bound::Constant(number) => {
-                let constant = self.insert(op, &constant?, |new| {
+                let constant = self.draft(op, &constant?, |new| {
                     new.properties.insert("value", Attribute::integer(number, ty.clone()));
                     new.result_types.push(ty);
                 });
-                self.module[constant].results()[0]
+                self.may_create(&constant).then(|| self.insert(op, constant)[0])?
             }
             Bound::Unknown => return None,
         };
