@@ -21,6 +21,7 @@ mod typing;
 
 pub use report::{CheckReport, CheckedRule, Judgement};
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use instance::ResolvedRule;
@@ -70,6 +71,19 @@ struct CheckSettings<'a> {
     solver: Option<&'a str>,
     widths: &'a [u32],
     solver_time: Duration,
+    interrupt: Option<&'a AtomicBool>,
+}
+
+impl CheckSettings<'_> {
+    /// A check that is cut short fails, since the rules after it may be wrong.
+    fn poll(&self) -> Result<(), Error> {
+        match self.interrupt {
+            Some(flag) if flag.load(Ordering::Relaxed) => {
+                Err(Error::new("the check was interrupted"))
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 impl<'a> RuleChecker<'a> {
@@ -81,6 +95,7 @@ impl<'a> RuleChecker<'a> {
             solver: None,
             widths: &[4, 8, 32, 64],
             solver_time: Duration::from_secs(60),
+            interrupt: None,
         };
         Self { rules, settings }
     }
@@ -120,6 +135,12 @@ impl<'a> RuleChecker<'a> {
     #[must_use]
     pub fn solver_time(mut self, limit: Duration) -> Self {
         self.settings.solver_time = limit;
+        self
+    }
+
+    /// Makes the check fail once the flag is set.
+    pub(crate) fn interrupt(mut self, flag: &'a AtomicBool) -> Self {
+        self.settings.interrupt = Some(flag);
         self
     }
 

@@ -38,7 +38,7 @@ pub(super) fn check(
     let mut search = CounterexampleSearch {
         rule,
         open: open_attributes(pattern),
-        strict: settings.strict,
+        settings,
         drops_fast_math: drops_fast_math(pattern),
         spreads_poison: false,
         literals: literals.collect(),
@@ -66,7 +66,7 @@ fn parse_number(text: &str) -> Option<Scalar> {
 struct CounterexampleSearch<'a> {
     rule: &'a ResolvedRule<'a>,
     open: Vec<OpenAttribute>,
-    strict: bool,
+    settings: CheckSettings<'a>,
     drops_fast_math: bool,
     spreads_poison: bool,
     literals: Vec<Scalar>,
@@ -88,7 +88,8 @@ impl CounterexampleSearch<'_> {
                 signature_of(op)?;
             }
         }
-        let typings = TypeSlots::new(pattern)?.typings_to_sample(self.strict, &mut self.rng)?;
+        let typings =
+            TypeSlots::new(pattern)?.typings_to_sample(self.settings.strict, &mut self.rng)?;
         let mut choices = Vec::new();
         for (done, typing) in typings.iter().enumerate() {
             // Narrow types have few inputs, so the wider types get the rest of their budget.
@@ -182,17 +183,18 @@ impl CounterexampleSearch<'_> {
     }
 
     fn try_choice(&mut self, choice: Instantiation<'_>, cases: usize) -> Result<(), Stop> {
+        self.settings.poll()?;
         let instance = self.rule.instantiate(choice, None)?;
         if choice.inputs.is_none() && self.rule.wants_facts() {
             return self.try_with_facts(choice, cases);
         }
         let Some((terms, matched)) = instance else { return Ok(()) };
-        let narrow = self.strict && terms.values.iter().any(|(ty, _)| is_index(ty));
+        let narrow = self.settings.strict && terms.values.iter().any(|(ty, _)| is_index(ty));
         for index_width in [64].into_iter().chain(narrow.then_some(NARROW_INDEX)) {
             let flags_named = choice.flags.is_empty();
             let criteria = Criteria {
                 index_width,
-                total_model: self.strict,
+                total_model: self.settings.strict,
                 flags_named,
                 drops_fast_math: self.drops_fast_math,
             };

@@ -47,6 +47,7 @@ fn run(module: &mut Module, options: &Options, context: &mut Context) -> Result<
     }
     let (solver, widths) = (options.get(&SOLVER), options.get(&WIDTHS));
     let checker = RuleChecker::new(&rules).cases(options.get(&CASES)).strict(options.get(&STRICT));
+    let checker = checker.interrupt(&context.interrupt);
     let report = match &solver {
         Some(solver) => checker
             .solver(solver)

@@ -252,3 +252,22 @@ fn a_rule_may_drop_fast_math_flags_only_if_it_says_so() {
     }
     assert_eq!(check(&Dropping).wrong().map(|it| it.name()).collect::<Vec<_>>(), ["silent"]);
 }
+
+#[test]
+fn a_check_that_is_interrupted_fails() {
+    let rule = r#"pdl.pattern @same : benefit(1) {
+      %t = type
+      %x = operand : %t
+      %and = operation "arith.andi"(%x, %x : !pdl.value, !pdl.value) -> (%t : !pdl.type)
+      rewrite %and { replace %and with (%x : !pdl.value) }
+    }"#;
+    let passes = ematch_runtime::passes::built_in();
+    let pass = passes.iter().find(|pass| pass.name() == "ematch-check-patterns").unwrap();
+    let (options, mut context) =
+        (pass.parse_options("cases=10").unwrap(), ematch_runtime::passes::Context::default());
+    let interrupt = context.interrupt();
+    let mut check = || pass.run(&mut ematch::Module::parse(rule).unwrap(), &options, &mut context);
+    assert!(check().is_ok());
+    interrupt.store(true, std::sync::atomic::Ordering::Relaxed);
+    assert!(check().unwrap_err().message().contains("the check was interrupted"));
+}

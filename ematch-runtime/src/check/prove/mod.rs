@@ -55,15 +55,8 @@ pub(super) fn check(
     settings: CheckSettings<'_>,
 ) -> Result<Judgement, Error> {
     let (open, asked) = (open_attributes(rule.pattern), HashSet::default());
-    let mut prover = Prover {
-        rule,
-        solver,
-        strict: settings.strict,
-        open,
-        asked,
-        spare_questions: SPARE_QUESTIONS,
-        gap: None,
-    };
+    let mut prover =
+        Prover { rule, solver, settings, open, asked, spare_questions: SPARE_QUESTIONS, gap: None };
     Ok(match (prover.run(settings.widths), prover.gap) {
         (Err(Stop::Failed(error)), _) => return Err(error),
         (Err(Stop::Wrong(example)), _) => Judgement::Wrong(example),
@@ -78,7 +71,7 @@ pub(super) fn check(
 struct Prover<'a> {
     rule: &'a ResolvedRule<'a>,
     solver: &'a mut Solver,
-    strict: bool,
+    settings: CheckSettings<'a>,
     open: Vec<OpenAttribute>,
     /// The questions about the rule's sides, many of which recur.
     asked: HashSet<String>,
@@ -217,13 +210,14 @@ impl<'a> Prover<'a> {
 
     /// Asks for an input on a path for which the rule's sides differ.
     fn check_path(&mut self, case: Case<'_>, path: &Path<'_, '_>) -> Result<(), Stop> {
+        self.settings.poll()?;
         let Some((terms, matched)) = &path.instance else { return Ok(()) };
-        let narrow = self.strict && terms.values.iter().any(|(ty, _)| is_index(ty));
+        let narrow = self.settings.strict && terms.values.iter().any(|(ty, _)| is_index(ty));
         for index_width in [64].into_iter().chain(narrow.then_some(NARROW_INDEX)) {
             let flags_named = case.flags.is_empty();
             let criteria = Criteria {
                 index_width,
-                total_model: self.strict,
+                total_model: self.settings.strict,
                 flags_named,
                 drops_fast_math: false,
             };
