@@ -172,6 +172,19 @@ impl Options {
         paths.filter(|path| !path.is_empty()).map(PathBuf::from).collect()
     }
 
+    /// A warning for each list or file that was given more than once. Unlike a setting that is
+    /// overridden, that reads as if all counted.
+    pub(super) fn repeats(&self, declared: &[Declaration]) -> impl Iterator<Item = String> {
+        let is_repeated = |option: &&Declaration| {
+            [<Vec<String>>::KIND, PathBuf::KIND].contains(&option.kind)
+                && self.0.iter().filter(|(name, _)| *name == option.name).count() > 1
+        };
+        declared.iter().filter(is_repeated).map(|Declaration { name, default, .. }| {
+            let last = self.text(name, default);
+            format!("option '{name}' is given more than once, and only '{last}' counts")
+        })
+    }
+
     fn text(&self, name: &str, default: &'static str) -> &str {
         self.0.iter().rfind(|(given, _)| *given == name).map_or(default, |(_, text)| text)
     }

@@ -72,6 +72,9 @@ impl Pass {
         options: &Options,
         context: &mut Context,
     ) -> Result<(), Error> {
+        for repeat in options.repeats(&self.options) {
+            context.warn(format!("pass '{}': {repeat}", self.name));
+        }
         (self.work)(module, options, context).map_err(|it| it.with_remedies(&context.remedies))
     }
 }

@@ -244,3 +244,11 @@ fn strict_refuses_what_is_otherwise_a_warning() {
         "{output}"
     );
 }
+
+#[test]
+fn a_list_that_is_given_twice_gets_a_warning() {
+    let script = "ematch-opt in.mlir -o /dev/null -ematch-check-patterns='widths=4 cases=1 widths=8,16 cases=2'";
+    let warning = "warning: pass 'ematch-check-patterns': option 'widths' is given more than once, \
+                   and only '8,16' counts\nin.mlir:";
+    assert!(run(script).starts_with(warning), "{}", run(script));
+}
