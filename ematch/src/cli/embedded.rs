@@ -173,7 +173,7 @@ impl Engine {
     fn transform(&self, request: &Request<'_>, context: &mut Context) -> Result<String, Stop> {
         let steps = pipeline::parse_with_any_anchor(request.pipeline, &self.passes)?;
         let read = pipeline::option_paths::<PathBuf>(&steps);
-        output::check_side_files(&pipeline::option_paths::<OutputPath>(&steps), &read)?;
+        output::check_files(&pipeline::option_paths::<OutputPath>(&steps), &read)?;
         let mut module = Module::parse_with(request.input.clone(), &context.dialects)?;
         module.warnings().into_iter().for_each(|warning| context.report(warning));
         for Step { pass, options } in &steps {

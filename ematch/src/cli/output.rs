@@ -14,6 +14,8 @@ use super::Stop;
 
 /// The most symbolic links in a row that are followed, as on Linux.
 const MAX_LINKS: usize = 40;
+/// The path that stands for standard output.
+const STDOUT: &str = "-";
 
 /// Where the printed modules go.
 pub(super) enum Output<'a> {
@@ -47,7 +49,7 @@ impl<'a> Output<'a> {
         let mut replacements = Vec::new();
         for (path, pieces) in &files {
             let written = Staged::new(path, pieces).and_then(|staged| match staged {
-                Staged::InPlace(..) => staged.commit(),
+                Staged::Stdout(_) | Staged::InPlace(..) => staged.commit(),
                 Staged::Beside(..) => {
                     replacements.push((path, staged));
                     Ok(())
@@ -73,16 +75,13 @@ fn check(path: &Path) -> Result<(), Stop> {
     usable.map_err(|error| failure(path, &error))
 }
 
-/// The same for the files that passes write, none of which may replace one in `taken`.
-pub(super) fn check_side_files(paths: &[PathBuf], taken: &[PathBuf]) -> Result<(), Stop> {
-    let mut places: Vec<_> = taken.iter().filter_map(|path| regular_place(path)).collect();
-    for path in paths {
+/// The same for some files to write, none of which may replace another, or one in `taken`.
+pub(super) fn check_files(paths: &[PathBuf], taken: &[PathBuf]) -> Result<(), Stop> {
+    for (number, path) in paths.iter().enumerate() {
         check(path)?;
-        let Some(place) = regular_place(path) else { continue };
-        if places.contains(&place) || taken.iter().any(|other| is_same_file(other, path)) {
+        if taken.iter().chain(&paths[..number]).any(|other| replaces(path, other)) {
             return Err(refusal(path, "the command has another use for this file"));
         }
-        places.push(place);
     }
     Ok(())
 }
@@ -93,6 +92,12 @@ pub(super) fn check_shared_by_parts(paths: &[PathBuf]) -> Result<(), Stop> {
         Some(path) => Err(refusal(path, "each part of the split input would replace it")),
         None => Ok(()),
     }
+}
+
+/// Whether writing to one path would replace the file at another.
+pub(super) fn replaces(written: &Path, other: &Path) -> bool {
+    regular_place(written)
+        .is_some_and(|it| Some(it) == regular_place(other) || is_same_file(written, other))
 }
 
 /// Whether two paths lead to one file, as `/dev/stdin` does to a file that was redirected there.
@@ -113,17 +118,16 @@ fn is_same_file(_: &Path, _: &Path) -> bool {
 fn regular_place(path: &Path) -> Option<PathBuf> {
     let path = follow_links(path).ok().filter(|it| it.is_file() || !it.exists())?;
     let place = folder_of(&path).canonicalize().ok()?.join(path.file_name()?);
-    (!is_descriptor(&path)).then_some(place)
+    (!is_descriptor(&path) && path.as_os_str() != STDOUT).then_some(place)
 }
 
-fn refusal(path: &Path, cause: &str) -> Stop {
+pub(super) fn refusal(path: &Path, cause: &str) -> Stop {
     failure(path, &io::Error::other(cause))
 }
 
 pub(super) fn to_stdout(text: &str) -> Result<(), Stop> {
-    let mut stdout = io::stdout().lock();
-    let written = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
-    written.map_err(|error| failure(Path::new("<stdout>"), &error))
+    write_all(&mut io::stdout().lock(), &[text])
+        .map_err(|error| failure(Path::new("<stdout>"), &error))
 }
 
 fn failure(path: &Path, error: &io::Error) -> Stop {
@@ -138,10 +142,14 @@ enum Staged<'a> {
     /// The new file, and the place that it is to take.
     Beside(NamedTempFile, PathBuf),
     InPlace(File, &'a [String]),
+    Stdout(&'a [String]),
 }
 
 impl<'a> Staged<'a> {
     fn new(path: &Path, pieces: &'a [String]) -> io::Result<Self> {
+        if path.as_os_str() == STDOUT {
+            return Ok(Self::Stdout(pieces));
+        }
         // Opening the old file also refuses one that is write-protected.
         let old = match OpenOptions::new().append(true).open(path) {
             Ok(file) => Some((file.metadata()?, file)),
@@ -170,12 +178,14 @@ impl<'a> Staged<'a> {
         match self {
             Self::Beside(new, target) => Ok(new.persist(target).map(drop)?),
             Self::InPlace(mut file, pieces) => write_all(&mut file, pieces),
+            Self::Stdout(pieces) => write_all(&mut io::stdout().lock(), pieces),
         }
     }
 }
 
-fn write_all(file: &mut File, pieces: &[String]) -> io::Result<()> {
-    pieces.iter().try_for_each(|piece| file.write_all(piece.as_bytes()))
+fn write_all(file: &mut impl Write, pieces: &[impl AsRef<[u8]>]) -> io::Result<()> {
+    pieces.iter().try_for_each(|piece| file.write_all(piece.as_ref()))?;
+    file.flush()
 }
 
 /// Where a chain of symbolic links ends. Nothing need be there yet.

@@ -19,11 +19,15 @@ pub(super) fn run(arguments: &Arguments, mut context: Context) -> Result<(), Sto
     configure(&mut context, arguments)?;
     let mut output = Output::new(arguments.output.as_deref())?;
     let side_files = option_paths::<OutputPath>(&arguments.steps);
+    let input = arguments.input.clone().unwrap_or_else(|| "/dev/stdin".into());
+    let in_place = arguments.output.as_deref().filter(|it| output::replaces(it, &input));
     let mut taken = option_paths::<PathBuf>(&arguments.steps);
     taken.extend_from_slice(&arguments.dialect_files);
-    taken.push(arguments.input.clone().unwrap_or_else(|| "/dev/stdin".into()));
-    taken.push(arguments.output.clone().unwrap_or_else(|| "/dev/stdout".into()));
-    output::check_side_files(&side_files, &taken)?;
+    if in_place.is_none() {
+        output::check_files(arguments.output.as_slice(), &taken)?;
+    }
+    taken.extend([input, arguments.output.clone().unwrap_or_else(|| "/dev/stdout".into())]);
+    output::check_files(&side_files, &taken)?;
     let source = input::read(arguments.input.as_deref())?;
     let parts = input::parts(source.text(), arguments.split_marker.as_deref());
     if parts.len() > 1 {
@@ -37,12 +41,17 @@ pub(super) fn run(arguments: &Arguments, mut context: Context) -> Result<(), Sto
     let assumed = arguments.assume_pure.iter().map(|name| name.trim());
     let unmatched = assumed.filter(|&it| it != "*" && !context.dialects.describes(it)).collect();
     let mut run = Run { arguments, context, timing, messages: Vec::new(), unmatched };
-    let mut all_passed = true;
+    let (mut all_passed, mut all_printed) = (true, true);
     for (index, part) in parts.into_iter().enumerate() {
         if index > 0 {
             output.write(format!("{}\n", arguments.output_split_marker))?;
         }
-        all_passed &= run.part(&source, part, &mut output)?;
+        let is_printed = run.part(&source, part.clone(), &mut output)?;
+        all_printed &= is_printed;
+        all_passed &= run.has_expected_messages(&source, part)?.unwrap_or(is_printed);
+    }
+    if let Some(path) = in_place.filter(|_| all_passed && !all_printed) {
+        return Err(output::refusal(path, "it is the input, and what had an error would be lost"));
     }
     if all_passed {
         run.warn_of_unmatched_names();
@@ -97,7 +106,7 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// Treats one part of the input as a file, and says whether it passed.
+    /// Treats one part of the input as a file, and says whether that left a module to print.
     fn part(
         &mut self,
         source: &Source,
@@ -114,11 +123,20 @@ impl Run<'_> {
             // The process is about to end, which frees a large module much faster.
             std::mem::forget(module);
         }
+        Ok(is_printed)
+    }
+
+    /// Whether a part has said what its comments expect, if messages are verified.
+    fn has_expected_messages(
+        &mut self,
+        source: &Source,
+        part: Range<usize>,
+    ) -> Result<Option<bool>, Stop> {
+        let Some(strictness) = self.arguments.verify_diagnostics else { return Ok(None) };
         let messages = std::mem::take(&mut self.messages);
-        let Some(strictness) = self.arguments.verify_diagnostics else { return Ok(is_printed) };
         let faults = Expectations::read(source, part)?.check(&messages, strictness);
         faults.iter().for_each(to_stderr);
-        Ok(faults.is_empty())
+        Ok(Some(faults.is_empty()))
     }
 
     /// The module after all passes, unless there was an error.

@@ -137,3 +137,46 @@ error: cannot write 'graph': each part of the split input would replace it
 "#]]
     );
 }
+
+#[test]
+fn the_output_never_replaces_another_input() {
+    let script = "
+        echo 'version 1 dialect my' >my.dialect; echo '{}' >costs; cp in.mlir rules; ln -s rules link
+        ematch-opt in.mlir -ematch-optimize=cost-file=costs -o costs
+        ematch-opt in.mlir -ematch-optimize=patterns-file=rules -o link
+        ematch-opt in.mlir -dialect my.dialect -o ./my.dialect
+        ematch-opt -import-ods costs -o costs
+        cat costs my.dialect";
+    assert_data_eq!(
+        run(script),
+        str![[r#"
+error: cannot write 'costs': the command has another use for this file
+error: cannot write 'link': the command has another use for this file
+error: cannot write './my.dialect': the command has another use for this file
+error: cannot write 'costs': the command has another use for this file
+{}
+version 1 dialect my
+
+"#]]
+    );
+}
+
+#[test]
+fn an_error_that_is_tolerated_does_not_empty_the_input() {
+    let script = "
+        echo nonsense >in.mlir
+        ematch-opt in.mlir -verify-diagnostics=only-expected -o in.mlir; cat in.mlir";
+    assert_eq!(
+        run(script),
+        "error: cannot write 'in.mlir': it is the input, and what had an error would be lost\n\
+         nonsense\n"
+    );
+}
+
+#[test]
+fn a_pass_writes_to_standard_output_for_a_dash() {
+    let script = "
+        ematch-opt in.mlir -o /dev/null -equivalence-insert-graph -equivalence-export=dot=- >graph
+        head -c 7 graph; ls -A";
+    assert_eq!(run(script), "digraphgraph\nin.mlir\n");
+}
