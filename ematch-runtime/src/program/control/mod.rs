@@ -10,7 +10,7 @@ mod structured;
 
 pub(super) use structured::trip_count;
 
-use super::stored::{Boundary, defines_before_use, holds_patterns};
+use super::stored::{Boundary, defines_before_use, holds_patterns, is_function};
 use super::{Costs, Transaction};
 use crate::arith::NARROW_INDEX;
 use crate::hash::{HashMap, HashSet};
@@ -79,8 +79,12 @@ impl Skeleton {
                 continue;
             }
             this.holders.extend((op != owner).then_some(op));
+            // An op that is not known may need a block that nothing reaches, as SPIR-V's merge block.
+            let is_known =
+                || module.dialects().op(&module[op].name).is_some() || is_function(module, op);
             let is_ordered = |&region: &RegionId| {
                 module.blocks(region).len() > 1
+                    && is_known()
                     && defines_before_use(module, op, module.blocks(region))
             };
             this.regions.extend(module[op].regions().iter().copied().filter(is_ordered));
