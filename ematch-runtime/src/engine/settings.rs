@@ -170,7 +170,7 @@ const BACKOFF_SEARCH: usize = 1000 * VISITS_PER_NODE;
 pub struct Run<'a, 'r> {
     pub(crate) settings: &'a Settings<'r>,
     pub(crate) limits: Limits,
-    budget: Budget<'a>,
+    pub(crate) budget: Budget<'a>,
     /// For each phase, whether each rule runs in it.
     pub(crate) phases: Vec<Vec<bool>>,
     pub(crate) analyses: Vec<AnyAnalysis>,

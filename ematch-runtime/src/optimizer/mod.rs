@@ -124,7 +124,7 @@ impl<'r> Optimizer<'r> {
             threads,
             costs,
             named_ops,
-            refiner: Refiner::new(&self.refinements, costs),
+            refiner: Refiner::new(&self.refinements, costs, run.budget),
             report: None,
             opaque_ops: IndexSet::default(),
         };

@@ -22,8 +22,11 @@ const MAX_SEARCH: PassOption<Option<usize>> = PassOption::new(
     "",
     "The most e-nodes to visit in one iteration; 0 is no limit; by default it follows max-nodes",
 );
-const TIME_LIMIT: PassOption<Seconds> =
-    PassOption::new("time-limit", "0", "The most seconds for all e-graphs; 0 is no limit");
+const TIME_LIMIT: PassOption<Seconds> = PassOption::new(
+    "time-limit",
+    "0",
+    "The most seconds for all e-graphs and refinements; 0 is no limit",
+);
 const BACKOFF: PassOption<Option<bool>> = PassOption::new(
     "backoff",
     "",

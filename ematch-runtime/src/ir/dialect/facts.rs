@@ -133,6 +133,11 @@ impl OpDescription {
             .unwrap_or_default()
     }
 
+    /// Whether some operand must remain something.
+    pub(crate) fn has_requirements(&self) -> bool {
+        !self.facts.requirements.is_empty()
+    }
+
     /// What operand `number` must remain, on an op with `count` operands and these properties.
     pub fn operand_requirement(
         &self,
@@ -154,7 +159,7 @@ impl OpDescription {
         !self.regions.is_empty()
             && self.successors.is_empty()
             && self.facts.action.is_none()
-            && self.facts.requirements.is_empty()
+            && !self.has_requirements()
             && self.facts.region_roles.iter().all(computes)
             && !self.needs_parent()
             && !self.has_trait(Trait::GraphRegions)

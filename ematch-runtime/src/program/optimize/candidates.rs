@@ -11,8 +11,8 @@ use crate::egraph::{self, HeadId};
 use crate::engine::{Head, Heads};
 use crate::extract::{ClassId, Graph, Lists, NodeId};
 use crate::hash::HashMap;
-use crate::ir::{Effects, Module, OpId, Type, ValueId};
-use crate::program::{Costs, Imported};
+use crate::ir::{Effects, Module, OpId, Requirement, Type, ValueId};
+use crate::program::{Costs, Imported, Requirements};
 
 /// An e-node that may be chosen.
 #[derive(Clone, Copy, Debug)]
@@ -51,6 +51,7 @@ pub(super) struct Candidates<'a> {
     stored: HashMap<NodeId, usize>,
     /// For each class that holds a number, the first node that is one.
     numbers: Vec<Option<NodeId>>,
+    requirements: Requirements,
 }
 
 impl<'a> Candidates<'a> {
@@ -73,6 +74,7 @@ impl<'a> Candidates<'a> {
             homes: Lists::default(),
             stored: HashMap::default(),
             numbers: Vec::new(),
+            requirements: Requirements::default(),
         };
         let imported: Vec<_> =
             input.originals.iter().map(|it| egraph.find_imported(it.head, it.children)).collect();
@@ -97,7 +99,18 @@ impl<'a> Candidates<'a> {
         let homes =
             input.computed.iter().map(|&original| (this.class_of(original).index(), original));
         this.homes = Lists::group(this.graph.class_count(), homes);
-        this
+        let mut requirements = Requirements::within(module, unit.outline.owner);
+        if requirements.are_inherited() {
+            for class in this.graph.classes() {
+                requirements.share(this.homes(class).iter().map(|&it| this.op_of(it)));
+            }
+        }
+        Self { requirements, ..this }
+    }
+
+    /// What an operand of an op of the input must remain.
+    pub fn requirement(&self, op: OpId, operand: usize) -> Option<Requirement> {
+        self.requirements.of(self.module, op, operand)
     }
 
     /// Returns the candidate for each node of the e-graph. `imported` are those of the originals.

@@ -90,7 +90,7 @@ impl InputBuilder<'_> {
         let op = self.outline.sites[from as usize].op;
         let (selector, arm) = match self.actions[from as usize]
             .clone()
-            .filter(|_| !self.pins.contains_key(&op))?
+            .filter(|_| !self.pins.contains(&op))?
         {
             Action::For(it) if scope.is_entry => {
                 let variable = module.arguments(scope.block)[0];

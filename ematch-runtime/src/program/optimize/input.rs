@@ -192,7 +192,7 @@ impl InputBuilder<'_> {
         };
         let may_be_node = site.scope.is_some()
             && matches!(site.role, Role::Opaque | Role::Computing)
-            && !self.pins.contains_key(&site.op);
+            && !self.pins.contains(&site.op);
         let head = match access {
             _ if !may_be_node => None,
             Some(load @ Access { value: None, .. }) => {
@@ -339,7 +339,7 @@ impl InputBuilder<'_> {
                 && operand == Some(0)
                 && site.scope.is_some()
                 && self.has_facts_at(position)
-                && !self.pins.contains_key(&site.op)
+                && !self.pins.contains(&site.op)
             {
                 original = self.refined(original, position);
             }

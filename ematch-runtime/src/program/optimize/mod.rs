@@ -177,16 +177,11 @@ impl<'a, 'r> Improver<'a, 'r> {
                 }
                 // With nothing left to suspect a rule is wrong, and a record will say which.
                 recording = if suspects.is_empty() { Recording::On } else { recording };
-                pins.extend(suspects.into_iter().map(|op| (op, None)));
+                pins.extend(suspects);
                 continue;
             }
             let trace = trace.filter(|_| self.job.recording != Recording::Off);
-            let choice = Choice {
-                flow: &flow,
-                approach,
-                pins: &pins,
-                pins_all: attempt >= SPARING_ATTEMPTS,
-            };
+            let choice = Choice { flow: &flow, approach, pins_all: attempt >= SPARING_ATTEMPTS };
             match self.choose(
                 &mut candidates,
                 choice,
@@ -204,7 +199,7 @@ impl<'a, 'r> Improver<'a, 'r> {
     fn choose(
         &self,
         candidates: &mut Candidates<'_>,
-        Choice { flow, approach, pins, pins_all }: Choice<'_>,
+        Choice { flow, approach, pins_all }: Choice<'_>,
         trace: Option<(&Trace, &crate::egraph::Graph)>,
         improvement: &mut Improvement,
     ) -> Result<(), Pins> {
@@ -219,7 +214,7 @@ impl<'a, 'r> Improver<'a, 'r> {
             .chain([Pricing::Plain, Pricing::InputOnly])
         {
             candidates.set_prices(pricing, flow, stages);
-            let mut needs = selection::needs(candidates, pins);
+            let mut needs = selection::needs(candidates);
             let terms = selection::select(
                 candidates,
                 &mut safety,
@@ -267,7 +262,6 @@ impl<'a, 'r> Improver<'a, 'r> {
 struct Choice<'a> {
     flow: &'a ControlFlow<'a>,
     approach: Approach,
-    pins: &'a Pins,
     pins_all: bool,
 }
 

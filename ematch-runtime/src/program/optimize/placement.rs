@@ -137,19 +137,10 @@ impl Placer<'_> {
             }
             for (number, &child) in graph.children(node).iter().enumerate() {
                 self.placement.slots.push(None);
-                self.demand(
-                    child,
-                    position,
-                    is_anchored
-                        .then(|| {
-                            candidates.module.requirement(
-                                candidates.unit.outline.sites[position as usize].op,
-                                number,
-                            )
-                        })
-                        .flatten(),
-                    first_slot + number,
-                );
+                let anchor =
+                    is_anchored.then(|| candidates.unit.outline.sites[position as usize].op);
+                let requirement = anchor.and_then(|op| candidates.requirement(op, number));
+                self.demand(child, position, requirement, first_slot + number);
             }
         }
     }

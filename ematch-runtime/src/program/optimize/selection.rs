@@ -11,14 +11,14 @@ use super::prices::PRICE_OF_COST;
 use super::remarks::{self, Refusal, Warning};
 use super::terms::{Safety, Terms};
 use crate::extract::{ClassId, Role, Selection};
-use crate::hash::HashMap;
+use crate::hash::{HashMap, HashSet};
 use crate::ir::{OpId, Requirement, Trait};
 
 /// How often the classes at fault are restricted before ops are pinned.
 const REPAIRS: usize = 3;
 
-/// The pinned ops, each with what its operands must remain.
-pub(super) type Pins = HashMap<OpId, Option<Requirement>>;
+/// The pinned ops.
+pub(super) type Pins = HashSet<OpId>;
 
 /// A use of the unit, as selection sees it.
 #[derive(Clone, Copy, Debug)]
@@ -32,27 +32,25 @@ pub(super) struct Need {
 }
 
 /// The needs of a unit's uses, in their order.
-pub(super) fn needs(candidates: &Candidates<'_>, pins: &Pins) -> Vec<Need> {
+pub(super) fn needs(candidates: &Candidates<'_>) -> Vec<Need> {
     let (module, unit) = (candidates.module, candidates.unit);
-    let declared = |op: OpId, number: usize| module.requirement(op, number);
     let (mut holder, mut inner) = (None, HashMap::default());
     let mut needs = Vec::with_capacity(unit.uses.len());
     for (it, &original) in unit.uses.iter().zip(&candidates.input.used) {
         let site = &unit.outline.sites[it.position as usize];
         let requirement = match it.operand {
-            Some(number) => declared(site.op, number as usize).or_else(|| *pins.get(&site.op)?),
+            Some(number) => candidates.requirement(site.op, number as usize),
             None => {
                 if holder.replace(site.op) != Some(site.op) {
                     inner.clear();
                     for &op in &module.pre_order(site.op)[1..] {
                         let operands = module[op].operands.iter().enumerate();
-                        inner.extend(
-                            operands.filter_map(|(number, &it)| Some((it, declared(op, number)?))),
-                        );
+                        inner.extend(operands.filter_map(|(number, &it)| {
+                            Some((it, candidates.requirement(op, number)?))
+                        }));
                     }
                 }
-                // An affine operand inside may be computed from any captured value.
-                inner.get(&it.value).copied().or((!inner.is_empty()).then_some(Requirement::Affine))
+                inner.get(&it.value).copied()
             }
         };
         // Code that never runs may use any value, so that is computed where it was.
@@ -218,19 +216,17 @@ fn blame(
         candidates.leaf(original).is_none()
             && !terms.serves(candidates, &mut safety.poison, original, position, None)
     };
-    let mut stack: Vec<_> = unserved.iter().map(|need| (need.original, need.requirement)).collect();
+    let mut stack: Vec<_> = unserved.iter().map(|need| need.original).collect();
     let (mut pins, mut is_seen) = (Pins::default(), vec![false; candidates.input.originals.len()]);
-    while let Some((original, requirement)) = stack.pop() {
+    while let Some(original) = stack.pop() {
         if std::mem::replace(&mut is_seen[original], true) {
             continue;
         }
         let before = stack.len();
         let operands = candidates.operands_of(original).iter();
-        stack.extend(operands.filter(|&&it| is_at_fault(it)).map(|&it| (it, None)));
-        // An affine operand stays valid only if what it is computed from does.
-        let inherited = requirement.filter(|&it| it == Requirement::Affine);
+        stack.extend(operands.filter(|&&it| is_at_fault(it)));
         if stack.len() == before || pins_all {
-            pins.insert(candidates.op_of(original), inherited);
+            pins.insert(candidates.op_of(original));
         }
     }
     pins
@@ -253,7 +249,7 @@ fn merged_tags(candidates: &Candidates<'_>, terms: &Terms) -> Pins {
                 } else {
                     Some(original)
                 };
-                pins.extend(tagged.map(|it| (candidates.op_of(it), None)));
+                pins.extend(tagged.map(|it| candidates.op_of(it)));
             }
         }
     }

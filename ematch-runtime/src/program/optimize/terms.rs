@@ -79,7 +79,7 @@ impl Terms {
         for &anchor in anchors {
             let position = candidates.position_of(anchor);
             let serves = |(number, &operand): (usize, &usize)| {
-                let requirement = candidates.module.requirement(candidates.op_of(anchor), number);
+                let requirement = candidates.requirement(candidates.op_of(anchor), number);
                 self.serves(candidates, &mut safety.poison, operand, position, requirement)
             };
             if operands.contains(position)
@@ -129,7 +129,7 @@ impl Terms {
                 new == old || number.is_none_or(|it| !it.is_zero() && !it.is_negative())
             }
             Some(Requirement::Affine) => {
-                // Its own operands are checked, as an affine op's are, or it has none.
+                // It stays where it is, and its own operands inherit the requirement.
                 let is_checked =
                     candidates.leaf(plain).is_some() || facts.hazard == Hazard::Described;
                 facts.is_constant

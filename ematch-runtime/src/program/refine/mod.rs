@@ -16,8 +16,9 @@ pub use proposal::{BlockOp, BlockView, Meaning, Operand, Proposal, ProposalBuild
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
-use super::{Costs, Transaction};
+use super::{Costs, Requirements, Transaction};
 use crate::arith::{Flags, ScalarType};
+use crate::engine::search::Budget;
 use crate::hash::{HashMap, HashSet, IndexMap, IndexSet};
 use crate::ir::{
     BlockId, Dialects, Dictionary, Effects, Module, Name, NewOp, Op, OpId, Position, RegionRole,
@@ -40,6 +41,8 @@ pub(crate) struct Refined {
 pub(crate) struct Refiner<'a> {
     refinements: &'a [Arc<dyn Refinement + 'a>],
     costs: &'a Costs,
+    /// Nothing more is proposed once its time is up, or it is interrupted.
+    budget: Budget<'a>,
     /// The arithmetic that ops stand for, by their names and properties. It is slow to work out.
     meanings: IndexMap<(Name, Dictionary), Option<Rc<Meaning>>>,
     /// How often each value is used, once those that are replaced have no uses.
@@ -59,9 +62,13 @@ impl Equivalent<(Name, Dictionary)> for Written<'_> {
 }
 
 impl<'a> Refiner<'a> {
-    pub(crate) fn new(refinements: &'a [Arc<dyn Refinement + 'a>], costs: &'a Costs) -> Self {
+    pub(crate) fn new(
+        refinements: &'a [Arc<dyn Refinement + 'a>],
+        costs: &'a Costs,
+        budget: Budget<'a>,
+    ) -> Self {
         let (meanings, uses, ops) = Default::default();
-        Self { refinements, costs, meanings, uses, ops }
+        Self { refinements, costs, budget, meanings, uses, ops }
     }
 
     /// Refines the ops within `program`.
@@ -217,9 +224,12 @@ impl Sweep<'_, '_> {
     fn has_requirement(&mut self, value: ValueId) -> bool {
         let (module, program) = (&*self.module, self.program);
         let required = self.required.get_or_insert_with(|| {
+            let requirements = &Requirements::within(module, program);
             let of_op = |op: OpId| {
                 let operands = module[op].operands.iter().enumerate();
-                operands.filter(move |it| module.requirement(op, it.0).is_some()).map(|it| *it.1)
+                operands
+                    .filter(move |it| requirements.of(module, op, it.0).is_some())
+                    .map(|it| *it.1)
             };
             module.pre_order(program).into_iter().flat_map(of_op).collect()
         });
@@ -274,7 +284,7 @@ impl Sweep<'_, '_> {
     }
 
     fn best_rewrite(&self, root: ValueId, reach: [u8; REACH_SLOTS]) -> Option<Rewrite> {
-        if reach == [0; REACH_SLOTS] {
+        if reach == [0; REACH_SLOTS] || self.refiner.budget.poll().is_some() {
             return None;
         }
         let near = self.refiner.refinements.iter().zip(reach.iter().cycle()).filter(|it| *it.1 > 0);
