@@ -101,6 +101,22 @@ fn an_edit_that_would_leave_a_dangling_id_is_refused() {
 }
 
 #[test]
+fn an_op_is_not_replaced_with_a_value_that_it_holds() {
+    let text = "func.func @f(%x: i32) -> i32 {
+      %r = scf.execute_region -> i32 {
+        %square = arith.muli %x, %x : i32
+        scf.yield %square : i32
+      }
+      return %r : i32
+    }";
+    let mut module = Module::parse(text).unwrap();
+    let [holder, square] = ["scf.execute_region", "arith.muli"].map(|it| named(&module, it));
+    let (before, mut editor) = (module.to_string(), module.edit());
+    assert!(editor.replace(holder, &editor.results(square)).is_err());
+    assert_eq!(editor.to_string(), before);
+}
+
+#[test]
 fn errors_have_kinds() {
     ematch::patterns! { struct Wrong; wrong: arith.addi(_, one @ 1) => one; right: arith.addi(1, 1) => 2; }
     let two = "func.func @f() -> i8 { %1 = arith.constant 1 : i8  %2 = arith.addi %1, %1 : i8  return %2 : i8 }";

@@ -268,7 +268,8 @@ impl Editor<'_> {
     /// Puts values in the place of an op's results, and erases the op.
     ///
     /// # Errors
-    /// Unless there is one value for each result, and as for [`erase`](Self::erase).
+    /// Unless there is one value for each result, from outside the op, and as for [`erase`](Self::erase).
+    /// Nothing has changed then.
     pub fn replace(&mut self, op: OpId, values: &[ValueId]) -> Result<(), Error> {
         self.require_op(op).and(self.require_values(values))?;
         let results = self.results(op);
@@ -280,11 +281,17 @@ impl Editor<'_> {
             );
             return Err(self.refusal_at(op, message));
         }
+        let held = self.values_held_by(op)?;
+        if values.iter().any(|value| results.contains(value) || held.contains(value)) {
+            return Err(self.refusal_at(op, "cannot replace an op with a value of its own"));
+        }
+        self.require_unused_outside(op, held)?;
         results
             .into_iter()
             .zip(values)
             .try_for_each(|(old, &new)| self.replace_all_uses(old, new))?;
-        self.erase(op)
+        self.module.erase(op);
+        Ok(())
     }
 
     /// Erases an op, with all that it holds.
@@ -292,24 +299,34 @@ impl Editor<'_> {
     /// # Errors
     /// If it has been erased already or is the outermost op, or an op outside it uses a value of it.
     pub fn erase(&mut self, op: OpId) -> Result<(), Error> {
+        let held = self.values_held_by(op)?;
+        self.require_unused_outside(op, [self.results(op), held].concat())?;
+        self.module.erase(op);
+        Ok(())
+    }
+
+    /// The values in the regions of an op that is to be erased.
+    fn values_held_by(&self, op: OpId) -> Result<Vec<ValueId>, Error> {
         self.require_op(op)?;
         if op == self.root() {
             return Err(refusal("cannot erase the outermost op"));
         }
-        let inside: HashSet<OpId> = self.pre_order(op).into_iter().collect();
+        let mut values = Vec::new();
         for held in self.operation(op).into_iter().flat_map(|op| op.walk()) {
             let arguments = held.regions().flat_map(|it| it.blocks()).flat_map(|it| it.arguments());
-            let mut users =
-                held.results().chain(arguments).flat_map(|value| self.users(value.id()));
-            if let Some(user) = users.find(|user| !inside.contains(user)) {
-                let user = &self.module[user].name;
-                return Err(
-                    self.refusal_at(op, format!("cannot erase an op that '{user}' still uses"))
-                );
-            }
+            let results = held.results().filter(|_| held.id() != op);
+            values.extend(results.chain(arguments).map(|value| value.id()));
         }
-        self.module.erase(op);
-        Ok(())
+        Ok(values)
+    }
+
+    fn require_unused_outside(&self, op: OpId, values: Vec<ValueId>) -> Result<(), Error> {
+        let inside: HashSet<OpId> = self.pre_order(op).into_iter().collect();
+        let mut users = values.into_iter().flat_map(|value| self.users(value));
+        users.find(|user| !inside.contains(user)).map_or(Ok(()), |user| {
+            let user = &self.module[user].name;
+            Err(self.refusal_at(op, format!("cannot erase an op that '{user}' still uses")))
+        })
     }
 }
 
