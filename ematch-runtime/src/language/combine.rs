@@ -4,12 +4,49 @@ use smallvec::SmallVec;
 
 use super::EGraph;
 use crate::egraph::{ClassId, NodeId};
-use crate::hash::HashMap;
+use crate::hash::{HashMap, HashSet};
 use crate::ir::Error;
 use crate::rules::{ENode, Id, Operator};
 
+/// The nodes of an e-graph by their op and number of operands, and then by the place and class of
+/// each operand. A node without operands is listed under `None`.
+struct NodesByOperand(HashMap<(Operator, usize), Lists>);
+type Lists = HashMap<Option<(usize, Id)>, Vec<NodeId>>;
+
+impl NodesByOperand {
+    fn new(egraph: &EGraph) -> Self {
+        let mut this = Self(HashMap::default());
+        for node in egraph.node_ids().map(|id| egraph.node(id)) {
+            let lists = this.0.entry((node.operator(), node.operands().len())).or_default();
+            let operands = node.operands().iter().copied().enumerate().map(Some);
+            for key in operands.chain(node.operands().is_empty().then_some(None)) {
+                lists.entry(key).or_default().push(node.id);
+            }
+        }
+        this
+    }
+
+    /// Some nodes with the op of another e-graph's node, among which are all whose operands are
+    /// `paired` with its own. They are found by the operand that leaves fewest.
+    fn candidates(&self, node: &ENode<'_>, paired: &HashMap<Id, Vec<Id>>) -> Vec<NodeId> {
+        let Some(lists) = self.0.get(&(node.operator(), node.operands().len())) else {
+            return Vec::new();
+        };
+        let by_operand = |(place, operand)| {
+            let classes = paired.get(operand).into_iter().flatten();
+            classes.filter_map(move |&class| lists.get(&Some((place, class))))
+        };
+        let choices = node.operands().iter().enumerate().map(by_operand);
+        match choices.min_by_key(|lists| lists.clone().map(Vec::len).sum::<usize>()) {
+            Some(lists) => lists.flatten().copied().collect(),
+            None => lists[&None].clone(),
+        }
+    }
+}
+
 impl EGraph {
-    /// Adds every term and every equality of another e-graph.
+    /// Adds every term and every equality of another e-graph. What that has pruned is shown here,
+    /// unless an analysis prunes it again.
     ///
     /// # Errors
     /// As for [`add`](Self::add) and [`union`](Self::union).
@@ -29,34 +66,35 @@ impl EGraph {
     /// # Errors
     /// As for [`add`](Self::add).
     pub fn intersect(&self, other: &Self) -> Result<Self, Error> {
-        #[expect(clippy::mutable_key_type, reason = "the cached signature is not hashed")]
-        let mut by_op = HashMap::<(Operator, usize), Vec<NodeId>>::default();
-        let op_of = |node: ENode<'_>| (node.operator(), node.operands().len());
-        other.node_ids().for_each(|id| by_op.entry(op_of(other.node(id))).or_default().push(id));
-        let partners =
-            |id| by_op.get(&op_of(self.node(id))).into_iter().flatten().map(move |&it| (id, it));
-        let mut waiting: Vec<(NodeId, NodeId)> = self.node_ids().flat_map(partners).collect();
-
+        let partners = NodesByOperand::new(other);
         // A class of the result is a pair of classes, and a node is a pair of nodes with one op.
         let (mut common, mut classes) = (self.emptied(), HashMap::<[Id; 2], Id>::default());
+        let (mut paired, mut done) = (HashMap::<Id, Vec<Id>>::default(), HashSet::default());
         loop {
-            let (count, mut blocked) = (waiting.len(), Vec::new());
-            for pair in waiting {
-                let (left, right) = (self.node(pair.0), other.node(pair.1));
-                let operands = left.operands().iter().zip(right.operands());
-                let operands = operands.map(|(&left, &right)| classes.get(&[left, right]).copied());
-                let Some(operands) = operands.collect::<Option<SmallVec<[Id; 4]>>>() else {
-                    blocked.push(pair);
-                    continue;
-                };
-                let added = common.add_copy(&left, operands.into_iter())?;
-                common
-                    .union(*classes.entry([left.class(), right.class()]).or_insert(added), added)?;
+            let count = classes.len();
+            for left in self.node_ids().map(|id| self.node(id)) {
+                for right in
+                    partners.candidates(&left, &paired).into_iter().map(|id| other.node(id))
+                {
+                    let operands = left.operands().iter().zip(right.operands());
+                    let operands =
+                        operands.map(|(&left, &right)| classes.get(&[left, right]).copied());
+                    let operands = operands.collect::<Option<SmallVec<[Id; 4]>>>();
+                    let Some(operands) = operands.filter(|_| done.insert([left.id, right.id]))
+                    else {
+                        continue;
+                    };
+                    let added = common.add_copy(&left, operands.into_iter())?;
+                    let class = classes.entry([left.class(), right.class()]).or_insert_with(|| {
+                        paired.entry(left.class()).or_default().push(right.class());
+                        added
+                    });
+                    common.union(*class, added)?;
+                }
             }
-            if blocked.len() == count {
+            if classes.len() == count {
                 return Ok(common);
             }
-            waiting = blocked;
         }
     }
 

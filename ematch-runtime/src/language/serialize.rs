@@ -9,9 +9,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::EGraph;
 use crate::egraph::{ClassId, NodeId, TypeId};
 use crate::engine::Rules;
+use crate::hash::IndexSet;
 use crate::ir::{Attribute, Error, Type};
 use crate::pattern::Payload;
-use crate::rules::{Id, OpSignature, Operator, Term};
+use crate::rules::{FromItem, Id, Label, OpSignature, Operator, Term};
 
 /// A later version only adds fields.
 const FORMAT_VERSION: u32 = 1;
@@ -24,17 +25,24 @@ struct StoredGraph {
     nodes: Vec<StoredNode>,
     /// The classes of the terms that were added.
     roots: Vec<Id>,
-    /// The unions that were given a reason: two s-expressions, and the reason.
-    reasons: Vec<[String; 3]>,
+    /// The terms of the reasons and their branches, each once: an op, and the numbers of earlier terms.
+    terms: Vec<(StoredOp, Vec<usize>)>,
+    /// The unions that were given a reason: the numbers of two terms, and the reason.
+    reasons: Vec<([usize; 2], String)>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct StoredNode {
-    op: String,
+#[derive(PartialEq, Eq, Hash, Serialize, Deserialize)]
+struct StoredOp {
+    name: String,
     /// The name and the text of each payload.
     payload: Vec<(String, String)>,
     /// The result types, unless they are the default of the op's language.
     types: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredNode {
+    op: StoredOp,
     operands: Vec<Id>,
     class: Id,
     pruned: bool,
@@ -63,15 +71,24 @@ impl Serialize for Term {
 impl Serialize for EGraph {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let ids = (1..self.graph.class_bound()).map(Id::from);
-        let reason = |([left, right], reason): &([Term; 2], String)| {
-            [left.to_string(), right.to_string(), reason.clone()]
+        let mut terms = IndexSet::default();
+        let mut number = |term: &Term| {
+            term.fold(|term, operands: &[usize]| {
+                let Label::Op(operator) = term.label() else {
+                    unreachable!("the term of a reason is whole")
+                };
+                terms.insert_full((self.stored_op(operator), operands.to_vec())).0
+            })
         };
+        let reasons = self.assumptions.iter();
+        let reasons = reasons.map(|(sides, why)| (sides.each_ref().map(&mut number), why.clone()));
         StoredGraph {
             version: FORMAT_VERSION,
             classes: ids.map(|id| if self.contains(id) { self.find(id).0.0 } else { 0 }).collect(),
             nodes: self.node_ids().map(|id| self.stored_node(id)).collect(),
             roots: self.roots.iter().copied().map(Id).collect(),
-            reasons: self.assumptions.iter().map(reason).collect(),
+            reasons: reasons.collect(),
+            terms: terms.into_iter().collect(),
         }
         .serialize(serializer)
     }
@@ -81,6 +98,23 @@ impl Serialize for EGraph {
 fn kind_of(signature: Option<&OpSignature>, name: &str) -> Payload {
     let declared = signature.and_then(|op| op.payload.iter().find(|(it, _)| *it == name));
     declared.map_or(Payload::Attribute, |&(_, kind)| kind)
+}
+
+/// The text of a payload. That of a float loses the bits of a NaN, so a NaN is written as an attribute.
+fn payload_text(kind: Payload, value: &Attribute) -> String {
+    match kind {
+        Payload::Float if is_nan(value) => value.to_string(),
+        _ => OpSignature::payload_text(kind, value),
+    }
+}
+
+fn parse_payload(op: &OpSignature, kind: Payload, text: &str) -> Option<Attribute> {
+    let nan = || text.parse().ok().filter(|it| kind == Payload::Float && is_nan(it));
+    op.parse_payload(kind, text).or_else(nan)
+}
+
+fn is_nan(value: &Attribute) -> bool {
+    f64::from_attribute(value).is_some_and(f64::is_nan)
 }
 
 impl EGraph {
@@ -99,20 +133,24 @@ impl EGraph {
     }
 
     fn stored_node(&self, id: NodeId) -> StoredNode {
-        let (node, text) = (self.node(id), Type::to_string);
-        let operator = node.operator();
+        let node = self.node(id);
+        let (op, operands) = (self.stored_op(&node.operator()), node.operands().to_vec());
+        StoredNode { op, operands, class: node.class(), pruned: self.is_pruned(id) }
+    }
+
+    fn stored_op(&self, operator: &Operator) -> StoredOp {
+        let (signature, text) = (self.vocabulary().named(operator.name()), Type::to_string);
         let payload = operator.attributes().into_iter().map(|(name, value)| {
-            (name.to_string(), OpSignature::payload_text(kind_of(node.signature, &name), &value))
+            (name.to_string(), payload_text(kind_of(signature, &name), &value))
         });
-        let (payload, types) = match &operator {
+        let (payload, types) = match operator {
             Operator::Declared { ty, .. } => (payload.collect(), ty.iter().map(text).collect()),
             Operator::Named { types, .. } => (payload.collect(), types.iter().map(text).collect()),
             Operator::Result(index, ty) => {
                 (vec![("index".into(), index.to_string())], vec![text(ty)])
             }
         };
-        let (op, operands, class) = (node.name().into(), node.operands().to_vec(), node.class());
-        StoredNode { op, payload, types, operands, class, pruned: self.is_pruned(id) }
+        StoredOp { name: operator.name().into(), payload, types }
     }
 
     fn restore(&mut self, stored: &StoredGraph) -> Result<(), Error> {
@@ -141,7 +179,8 @@ impl EGraph {
                 operand_types.push(types[class.index()].ok_or_else(|| no_class(operand))?);
                 operands.push(class);
             }
-            let head = self.intern(&self.stored_operator(node)?, &operand_types)?;
+            let head =
+                self.intern(&self.stored_operator(&node.op, operands.len())?, &operand_types)?;
             let (class, ty) = (self.graph.find(known(node.class)?), self.heads.type_of(head));
             if *types[class.index()].get_or_insert(ty) != ty {
                 return Err(Error::new(format!(
@@ -160,27 +199,36 @@ impl EGraph {
             return Err(no_class(empty));
         }
         self.roots = stored.roots.iter().map(|&id| known(id)).collect::<Result<_, _>>()?;
-        for [left, right, reason] in &stored.reasons {
-            let [left, right] = [left, right].map(|text| Term::parse_in(self.vocabulary(), text));
-            self.assumptions.push(([left?, right?], reason.clone()));
+        let term_at = |terms: &[Term], number: usize| {
+            let missing = || Error::new(format!("the stored e-graph has no term {number}"));
+            terms.get(number).cloned().ok_or_else(missing)
+        };
+        let mut terms = Vec::new();
+        for (op, operands) in &stored.terms {
+            let operands = operands.iter().map(|&it| term_at(&terms, it));
+            let operands = operands.collect::<Result<Vec<_>, _>>()?;
+            terms.push(Term::new(self.stored_operator(op, operands.len())?, operands));
+        }
+        for &([left, right], ref reason) in &stored.reasons {
+            let sides = [term_at(&terms, left)?, term_at(&terms, right)?];
+            self.assumptions.push((sides, reason.clone()));
         }
         self.rebuild()
     }
 
-    fn stored_operator(&self, node: &StoredNode) -> Result<Operator, Error> {
-        let StoredNode { op, payload, operands, .. } = node;
+    fn stored_operator(&self, stored: &StoredOp, operands: usize) -> Result<Operator, Error> {
+        let StoredOp { name: op, payload, types } = stored;
         let ill_formed = || Error::new(format!("a stored '{op}' does not fit the language"));
-        let types: Vec<Type> =
-            node.types.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
+        let types: Vec<Type> = types.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
         if op == "result" {
-            let ([(_, index)], [ty], [_]) = (&payload[..], &types[..], &operands[..]) else {
+            let ([(_, index)], [ty], 1) = (&payload[..], &types[..], operands) else {
                 return Err(ill_formed());
             };
             return Ok(Operator::Result(index.parse().map_err(|_| ill_formed())?, ty.clone()));
         }
         let signature = self.vocabulary().named(op);
         let value = |(name, text): &(String, String)| match signature {
-            Some(op) => op.parse_payload(kind_of(signature, name), text),
+            Some(op) => parse_payload(op, kind_of(signature, name), text),
             None => text.parse::<Attribute>().ok(),
         };
         let values: Vec<Attribute> =
@@ -189,7 +237,7 @@ impl EGraph {
         match (signature, &types[..]) {
             (Some(op), [] | [_])
                 if names.clone().eq(op.payload.iter().map(|it| it.0))
-                    && op.takes(payload.len() + operands.len()) =>
+                    && op.takes(payload.len() + operands) =>
             {
                 Ok(types.into_iter().fold(Operator::declared(op, values), Operator::with_type))
             }

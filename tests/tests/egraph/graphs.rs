@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use ematch::{EGraph, ErrorKind, Id, Optimizer, Pattern, SymbolLang, Term};
+use ematch::{EGraph, ErrorKind, Id, Optimizer, Pattern, SymbolLang, Term, Type};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
@@ -38,6 +38,7 @@ fn ids_are_integers() {
     assert_eq!(Id::from(usize::from(root)), root);
     let known = (0..100).map(Id::from).filter(|&id| egraph.contains(id));
     assert_eq!(known.collect::<Vec<_>>(), egraph.classes().collect::<Vec<_>>());
+    assert!(!egraph.contains(Id::from(usize::MAX)));
     for stranger in [0, 4, 100].map(Id::from) {
         let error = egraph.add(SymbolLang::op("g", [stranger])).unwrap_err();
         assert_eq!(
@@ -175,6 +176,47 @@ fn a_stored_graph_keeps_its_ids() {
                 .zip(stored_ids)
                 .all(|(&id, stored)| egraph.extract(id) == copy.extract(stored))
         );
+    }
+}
+
+#[test]
+fn a_stored_reason_keeps_its_words_its_types_and_its_sharing() {
+    let mut egraph = EGraph::new(&SymbolLang);
+    let typed = ["a b", "1"].map(|it| SymbolLang::leaf(it).with_type(Type::integer(8)));
+    egraph.union_because(&typed[0], &typed[1], "given").unwrap();
+    let doubled = |term: Term, _| SymbolLang::op("+", [term.clone(), term]);
+    let tower = (0..40).fold(SymbolLang::leaf("x"), doubled);
+    egraph.union_because(tower, SymbolLang::leaf("y"), "large").unwrap();
+
+    let copy = read(&SymbolLang, &serde_json::to_string(&egraph).unwrap()).unwrap();
+    let is_proved = |[left, right]: [Term; 2]| {
+        copy.explain(&Optimizer::new(&()), left, right).unwrap().is_some()
+    };
+    assert!(is_proved(typed) && !is_proved(["a b", "1"].map(SymbolLang::leaf)));
+}
+
+#[test]
+fn a_stored_graph_keeps_the_bits_of_a_nan() {
+    let mut egraph = EGraph::new(&SymbolLang);
+    let nans = [f64::NAN, -f64::NAN].map(SymbolLang::float);
+    let ids = nans.each_ref().map(|nan| egraph.add(nan).ok());
+    let copy = read(&SymbolLang, &serde_json::to_string(&egraph).unwrap()).unwrap();
+    assert!(ids[0] != ids[1] && nans.map(|nan| copy.lookup(nan)) == ids);
+}
+
+#[test]
+fn an_intersection_of_random_graphs_has_the_terms_and_equalities_of_both() {
+    for seed in 0..20 {
+        let ((first, ids), (mut second, _)) = (random_graph(seed), random_graph(seed + 1));
+        let terms = Vec::from_iter(ids.iter().map(|&id| first.extract(id)));
+        terms.iter().step_by(2).for_each(|term| _ = second.add(term).unwrap());
+        let common = first.intersect(&second).unwrap();
+        let mut classes = std::collections::HashMap::new();
+        for term in &terms {
+            let pair = first.lookup(term).zip(second.lookup(term));
+            assert_eq!(common.lookup(term).is_some(), pair.is_some());
+            assert_eq!(*classes.entry(common.lookup(term)).or_insert(pair), pair);
+        }
     }
 }
 

@@ -41,7 +41,7 @@ impl From<Id> for usize {
 /// Only a number that an id of the same e-graph gave names a class.
 impl From<usize> for Id {
     fn from(number: usize) -> Self {
-        Self(ClassId::at(number))
+        Self(ClassId(number.try_into().unwrap_or(u32::MAX)))
     }
 }
 
