@@ -209,6 +209,11 @@ impl Graph {
         self.version
     }
 
+    /// Advances the version, for news that is kept outside the graph.
+    pub fn note_news(&mut self) {
+        self.version += 1;
+    }
+
     /// A number that grows with each insertion that adds a node or asks for a union.
     pub fn effort(&self) -> usize {
         self.nodes.len() + self.requested_unions

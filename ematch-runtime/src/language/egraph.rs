@@ -16,7 +16,9 @@ use crate::engine::search::Observer;
 use crate::engine::{Analyses, Engine, Goal, Heads, Limits, Report, Rulebook, Rules, Subject};
 use crate::ir::{Dialects, Error, ErrorKind, Type};
 use crate::optimizer::Optimizer;
-use crate::rules::{Analyzer, AnyAnalysis, Id, Label, OpSignature, Operator, Term, Vocabulary};
+use crate::rules::{
+    Analyzer, AnyAnalysis, Giver, Id, Label, OpSignature, Operator, Term, Vocabulary,
+};
 
 /// An e-graph of terms in a language of your own.
 ///
@@ -80,16 +82,15 @@ impl EGraph {
     /// # Errors
     /// As for [`add`](Self::add).
     pub fn analyze(&mut self, analyzer: impl Analyzer + Send + Sync) -> Result<(), Error> {
-        let analysis = AnyAnalysis::from_value(analyzer);
-        self.running.retain(|running| running.id() != analysis.id());
-        self.start_if_new(&analysis);
-        self.rebuild()
+        self.start_analyses(&[AnyAnalysis::from_value(analyzer).given_by(Giver::EGraph)])
     }
 
     fn start_if_new(&mut self, analysis: &AnyAnalysis) {
+        self.running.retain(|it| it.id() != analysis.id() || !analysis.supersedes(it));
         if self.running.iter().all(|running| running.id() != analysis.id()) {
             self.analyses.start(analysis);
             self.running.push(analysis.clone());
+            self.graph.note_news();
             self.last_session = LastSession::default();
         }
     }
@@ -307,8 +308,8 @@ impl EGraph {
     }
 
     /// Applies the optimizer's rules until they add nothing or it reaches a limit. Its analyses run
-    /// from now on, unless one of the same type does already. The results that a [`Goal`] speaks of
-    /// are the added terms.
+    /// from now on, unless [`analyze`](Self::analyze) has started one of the same type. The results
+    /// that a [`Goal`] speaks of are the added terms.
     ///
     /// # Errors
     /// If a rule is faulty, calls an unknown native, or unites terms of different types.

@@ -14,7 +14,7 @@ use crate::program::Job;
 use crate::program::optimize::Stages;
 use crate::program::refine::Refinement;
 use crate::program::{Recording, Saturated, Scoping, unmatchable};
-use crate::rules::{Analysis, Analyzer, AnyAnalysis};
+use crate::rules::{Analysis, Analyzer, AnyAnalysis, Giver};
 
 /// Runs equality saturation with a set of rules.
 ///
@@ -195,7 +195,7 @@ impl<'r> Optimizer<'r> {
 
     /// Runs an analysis that has state, in the place of any other of its type.
     pub fn analyzer(mut self, analyzer: impl Analyzer + Send + Sync) -> Self {
-        self.settings.analyses.push(AnyAnalysis::from_value(analyzer));
+        self.settings.analyses.push(AnyAnalysis::from_value(analyzer).given_by(Giver::Optimizer));
         self
     }
 

@@ -24,6 +24,15 @@ pub struct AnyAnalysis {
     empty_table: Arc<dyn Facts>,
     replaced_rules: &'static str,
     is_symmetric: bool,
+    giver: Giver,
+}
+
+/// Who has given the value of an analysis. A later one in this list takes precedence.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Giver {
+    Set,
+    Optimizer,
+    EGraph,
 }
 
 impl AnyAnalysis {
@@ -47,7 +56,19 @@ impl AnyAnalysis {
             empty_table: Arc::new(table),
             replaced_rules: A::REPLACED_RULES,
             is_symmetric: A::IS_SYMMETRIC,
+            giver: Giver::Set,
         }
+    }
+
+    pub(crate) fn given_by(self, giver: Giver) -> Self {
+        Self { giver, ..self }
+    }
+
+    /// Whether it takes the place of one of its type that runs already. A set makes its value anew
+    /// each time that it is asked, so that never does.
+    pub(crate) fn supersedes(&self, running: &Self) -> bool {
+        self.giver >= running.giver.max(Giver::Optimizer)
+            && !Arc::ptr_eq(&self.empty_table, &running.empty_table)
     }
 
     /// The type of the analysis.

@@ -18,6 +18,7 @@ pub use crate::pattern::Payload;
 pub use analysis::{Analysis, Analyzer};
 pub use analysis_view::{Class, ClassView, Classes, Description, Edit, Node};
 pub use fact_source::{FactSource, Meaning, SourceView};
+pub(crate) use facts::Giver;
 pub use facts::{AnyAnalysis, Facts, Learnt};
 pub(crate) use host::no_single_result;
 pub use host::{Creation, Host, Match, Matcher, Op, Ops, Side, Types, Value, Values};

@@ -1,6 +1,7 @@
 //! Analyses that have state, read the graph, add terms and prune.
 
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 
 use ematch::analysis::stateful::Analyzer;
 use ematch::analysis::{Class, Node};
@@ -56,11 +57,65 @@ fn an_analysis_is_given_as_a_value_by_a_graph_an_optimizer_or_a_set() {
         *egraph.clone().fact::<Environment>(root).unwrap()
     };
     assert_eq!(value(EGraph::new(&Calc), Optimizer::new(&Known)), Some(11));
-    let optimizer = Optimizer::new(&Known).analyzer(Environment([("x", 2)].into()));
-    assert_eq!(value(EGraph::new(&Calc), optimizer), Some(12));
+    let optimizer = |x| Optimizer::new(&Known).analyzer(Environment([("x", x)].into()));
+    assert_eq!(value(EGraph::new(&Calc), optimizer(2)), Some(12));
+    assert_eq!(value(EGraph::new(&Known), optimizer(2)), Some(12));
+    let mut egraph = EGraph::new(&Known);
+    egraph.saturate(&optimizer(2)).unwrap();
+    assert_eq!(value(egraph.clone(), Optimizer::new(&Known)), Some(12));
+    assert_eq!(value(egraph, optimizer(4)), Some(14));
     let mut egraph = EGraph::new(&Known);
     egraph.analyze(Environment([("x", 3)].into())).unwrap();
-    assert_eq!(value(egraph, Optimizer::new(&Known)), Some(13));
+    assert_eq!(value(egraph.clone(), Optimizer::new(&Known)), Some(13));
+    assert_eq!(value(egraph, optimizer(2)), Some(13));
+}
+
+#[test]
+fn a_session_goes_on_if_a_hook_starts_an_analysis() {
+    ematch::patterns! {
+        struct Known;
+        language Calc;
+        analysis Environment = Environment([].into());
+        known: f(a) => { *cx.fact::<Environment>(a)? };
+    }
+    let (mut egraph, optimizer) = (EGraph::new(&Known), Optimizer::new(&Known));
+    let root = egraph.add_str("(f x)").unwrap();
+    let mut later = Some(Environment([("x", 7)].into()));
+    let hook = |egraph: &mut EGraph| {
+        later.take().map_or(Ok(()), |it| egraph.analyze(it)).map(ControlFlow::Continue)
+    };
+    egraph.session(&optimizer).hook(hook).run().unwrap();
+    assert_eq!(egraph.extract(root).to_string(), "7");
+}
+
+/// The height of a class's highest term, which grows for ever on a cycle.
+struct Height;
+
+impl Analyzer for Height {
+    type Fact = u64;
+
+    fn unknown(&self, _: Id, _: &Type) -> u64 {
+        0
+    }
+
+    fn make(&self, node: &Node<'_, u64>) -> u64 {
+        node.operands().iter().map(|&&it| it + 1).max().unwrap_or(0)
+    }
+
+    fn merge(&self, a: &u64, b: &u64) -> u64 {
+        *a.max(b)
+    }
+}
+
+#[test]
+fn facts_that_do_not_settle_get_a_warning_and_leave_other_analyses_alone() {
+    let mut egraph = EGraph::new(&Calc);
+    let [x, sum, root] = ["x", "(+ x 0)", "(f 1)"].map(|it| egraph.add_str(it).unwrap());
+    egraph.union(x, sum).unwrap();
+    let doubles = OnF(|class: &mut Class<'_>, operand| class.add_term(Calc::double(operand)));
+    let report = egraph.saturate(&Optimizer::new(&()).analyzer(Height).analyzer(doubles)).unwrap();
+    assert_eq!(report.warnings(), ["the facts of an analysis do not settle"]);
+    assert_eq!(egraph.lookup(Calc::double(Calc::num(1))), Some(root));
 }
 
 /// Calls a function on the class of each `f`, with the class of its operand.

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ematch::library::Library;
+use ematch::library::{Library, Promises};
 use ematch::{Costs, Module, Optimizer, Stop};
 
 use crate::printed;
@@ -54,6 +54,22 @@ fn an_interrupted_run_gives_the_best_program_so_far() {
     });
     let outcome = optimizer.run(&mut module).unwrap();
     assert_eq!((outcome.saturation().stop(), outcome.cost_after()), (Stop::Interrupted, 3));
+}
+
+#[test]
+fn an_interrupted_run_refines_nothing_more() {
+    let text = "func.func @f(%x: i32) -> i1 {
+      %c5 = arith.constant 5 : i32
+      %c20 = arith.constant 20 : i32
+      %product = arith.muli %x, %c5 overflow<nsw> : i32
+      %less = arith.cmpi slt, %product, %c20 : i32
+      return %less : i1
+    }";
+    for is_interrupted in [false, true] {
+        let (mut module, flag) = (Module::parse(text).unwrap(), AtomicBool::new(is_interrupted));
+        Optimizer::new(&Library).refinement(Promises).interrupt(&flag).run(&mut module).unwrap();
+        assert_eq!(module.to_string().contains("arith.muli"), is_interrupted, "{module}");
+    }
 }
 
 #[test]

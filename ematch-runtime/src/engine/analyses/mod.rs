@@ -25,6 +25,8 @@ use crate::rules::{AnyAnalysis, Edit, FactSource, Facts, Id, Vocabulary};
 /// Facts that never settle, such as growing intervals on a cycle, are left as they are after so
 /// many visits for each node. What has been learnt by then still holds.
 const VISITS_PER_NODE: usize = 512;
+/// After that, so many more rounds get one visit for each node, so that other analyses make their changes.
+const SPARE_ROUNDS: usize = 8;
 
 /// The facts of some analyses about one graph.
 #[derive(Clone, Default)]
@@ -147,10 +149,15 @@ impl Analyses {
     }
 
     fn update(&mut self, graph: &mut Graph, heads: &mut Heads) -> Result<(), Error> {
-        let mut visits = VISITS_PER_NODE * (graph.node_bound() + 16);
+        let nodes = graph.node_bound() + 16;
+        let (mut visits, mut spare_rounds) = (VISITS_PER_NODE * nodes, 0..SPARE_ROUNDS);
         loop {
             self.read_journal(graph, heads);
             self.make_facts(&mut visits, graph, heads);
+            if visits == 0 && spare_rounds.next().is_some() {
+                self.warnings.insert("the facts of an analysis do not settle".into());
+                visits = nodes;
+            }
             let version = graph.version();
             let mut due = take(&mut self.due);
             due.clear();
