@@ -8,7 +8,7 @@ use crate::hash::HashSet;
 use crate::ir::{Definition, Module, OpId, RegionRole, ValueId};
 
 /// If `holder` is a loop, adds each op on a chain of destinations from a tensor that it yields back to
-/// one that it carries.
+/// one that it carries. The chain may pass through other ops on one tensor, such as casts and reshapes.
 pub(super) fn add_updates(module: &Module, holder: OpId, updates: &mut HashSet<OpId>) {
     let is_tensor = |value: &ValueId| module.type_of(*value).is_tensor();
     let mut pending: Vec<_> = yielded(module, holder).filter(is_tensor).collect();
@@ -21,10 +21,10 @@ pub(super) fn add_updates(module: &Module, holder: OpId, updates: &mut HashSet<O
     while let Some(mut value) = pending.pop() {
         let mut chain = Vec::new();
         while seen.insert(value)
-            && let Some((op, destination)) = destination(module, value).filter(|it| is_within(it.0))
+            && let Some((op, operand)) = source(module, value).filter(|it| is_within(it.0))
         {
             chain.push(op);
-            value = destination;
+            value = operand;
         }
         let is_carried = match module.defining_op(value) {
             Some(op) if updates.contains(&op) => true,
@@ -40,7 +40,8 @@ pub(super) fn add_updates(module: &Module, holder: OpId, updates: &mut HashSet<O
             None => matches!(module.definition(value), Definition::Argument(block, _)
                 if module.last_op(block).and_then(|it| module.parent(it)).is_some_and(is_within)),
         };
-        updates.extend(chain.into_iter().filter(|_| is_carried));
+        let writes = chain.iter().any(|&op| module.destinations(op).is_some());
+        updates.extend(chain.into_iter().filter(|_| is_carried && writes));
     }
 }
 
@@ -58,9 +59,17 @@ fn yielded(module: &Module, op: OpId) -> impl Iterator<Item = ValueId> {
         .flat_map(|it| module[it].operands.iter().copied())
 }
 
-/// The op that defines a value, and the operand that it writes the value into.
-fn destination(module: &Module, value: ValueId) -> Option<(OpId, ValueId)> {
+/// The op that defines a value, and the operand whose buffer the value may be in: its destination, or
+/// else the only tensor that an op without regions takes.
+fn source(module: &Module, value: ValueId) -> Option<(OpId, ValueId)> {
     let op = module.defining_op(value)?;
-    let number = module[op].results().iter().position(|&it| it == value)?;
-    Some((op, *module.destinations(op)?.get(number)?))
+    if let Some(destinations) = module.destinations(op) {
+        let number = module[op].results().iter().position(|&it| it == value)?;
+        return Some((op, *destinations.get(number)?));
+    }
+    let mut tensors = module[op].operands.iter().filter(|&&it| module.type_of(it).is_tensor());
+    match (tensors.next(), tensors.next(), module[op].regions()) {
+        (Some(&only), None, []) => Some((op, only)),
+        _ => None,
+    }
 }

@@ -71,11 +71,11 @@ impl Imported {
         position: u32,
     ) -> Option<HeadId> {
         let Site { op, role, .. } = self.outline.sites[position as usize];
-        if role != Role::Computing {
-            return node_head(module, heads, op).filter(|_| role == Role::Opaque);
-        }
         if self.outline.updates.contains(&op) {
             return None;
+        }
+        if role != Role::Computing {
+            return node_head(module, heads, op).filter(|_| role == Role::Opaque);
         }
         let (properties, captures) = module.body_of(op)?;
         let operands = module[op].operands.len() + captures.len();

@@ -39,10 +39,12 @@ macro_rules! fusion {
             for name in [$(linalg.$ternary,)* linalg.elementwise, linalg.generic, linalg.map] {
                 pattern fuse_4 { let op = name(_, _, _, _) { .. }; rewrite op { rust { fuse(cx, op)? } } }
             }
-            pattern fuse_5 { let op = linalg.generic(_, _, _, _, _); rewrite op { rust { fuse(cx, op)? } } }
-            pattern fuse_6 { let op = linalg.generic(_, _, _, _, _, _); rewrite op { rust { fuse(cx, op)? } } }
-            pattern fuse_7 { let op = linalg.generic(_, _, _, _, _, _, _); rewrite op { rust { fuse(cx, op)? } } }
-            pattern fuse_8 { let op = linalg.generic(_, _, _, _, _, _, _, _); rewrite op { rust { fuse(cx, op)? } } }
+            for name in [linalg.generic, linalg.map] {
+                pattern fuse_5 { let op = name(_, _, _, _, _) { .. }; rewrite op { rust { fuse(cx, op)? } } }
+                pattern fuse_6 { let op = name(_, _, _, _, _, _) { .. }; rewrite op { rust { fuse(cx, op)? } } }
+                pattern fuse_7 { let op = name(_, _, _, _, _, _, _) { .. }; rewrite op { rust { fuse(cx, op)? } } }
+                pattern fuse_8 { let op = name(_, _, _, _, _, _, _, _) { .. }; rewrite op { rust { fuse(cx, op)? } } }
+            }
         }
     };
 }

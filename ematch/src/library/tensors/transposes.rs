@@ -1,7 +1,7 @@
 //! Transposes, and products that read an operand transposed. Fusion moves a transpose through an
 //! elementwise op.
 
-use super::sizes;
+use super::{is_static, sizes};
 use crate::natives::FromItem;
 use crate::{Attribute, Type, shapes};
 
@@ -13,8 +13,10 @@ crate::patterns! {
         linalg.transpose(linalg.transpose(x, _) { permutation = p: Vec<i64> }, out) { permutation = q: Vec<i64> }
         => linalg.transpose(x, out) { permutation = { shapes::gather(&p, &q) } };
 
-    absorb_matvec: linalg.matvec(linalg.transpose(a, _) { permutation = _swap: Swap }, v, sum) => linalg.vecmat(v, a, sum);
-    absorb_vecmat: linalg.vecmat(v, linalg.transpose(a, _) { permutation = _swap: Swap }, sum) => linalg.matvec(a, v, sum);
+    absorb_matvec: linalg.matvec(linalg.transpose(a -> ta, _) { permutation = _swap: Swap }, v -> tv, sum) -> t
+        if are_static([&ta, &tv, &t]) => linalg.vecmat(v, a, sum);
+    absorb_vecmat: linalg.vecmat(v -> tv, linalg.transpose(a -> ta, _) { permutation = _swap: Swap }, sum) -> t
+        if are_static([&ta, &tv, &t]) => linalg.matvec(a, v, sum);
 
     for product in [linalg.matmul, linalg.batch_matmul] {
         // Each element is the same sum, in the same order.
@@ -26,9 +28,11 @@ crate::patterns! {
                 linalg.transpose(sum, tensor.empty() -> t) { permutation = swap },
             );
 
-        absorb_left: product(linalg.transpose(a, _) { permutation = _swap: Swap }, b, sum) { indexing_maps = maps }
+        absorb_left: product(linalg.transpose(a -> ta, _) { permutation = _swap: Swap }, b -> tb, sum) { indexing_maps = maps } -> t
+            if are_static([&ta, &tb, &t])
             => product(a, b, sum) { indexing_maps = { with_swapped(&maps, 0, false) } };
-        absorb_right: product(a, linalg.transpose(b, _) { permutation = _swap: Swap }, sum) { indexing_maps = maps }
+        absorb_right: product(a -> ta, linalg.transpose(b -> tb, _) { permutation = _swap: Swap }, sum) { indexing_maps = maps } -> t
+            if are_static([&ta, &tb, &t])
             => product(a, b, sum) { indexing_maps = { with_swapped(&maps, 1, false) } };
 
         // The other rules know only the usual maps.
@@ -50,6 +54,11 @@ impl FromItem for Swap {
         swap_last_two(&mut axes)?;
         shapes::is_identity(&axes).then_some(Self)
     }
+}
+
+/// With a dynamic size a product may trap, so a new one could not be chosen.
+fn are_static(types: [&Type; 3]) -> bool {
+    types.into_iter().all(is_static)
 }
 
 fn swap_for(ty: &Type) -> Option<Vec<i64>> {
