@@ -11,8 +11,8 @@ use super::uses::{Use, UseLists};
 use super::worklist::Worklist;
 use crate::hash::HashMap;
 use crate::ir::{
-    Attribute, BODY, Dictionary, Dominance, Effects, Error, Module, Name, NewOp, OpId, Position,
-    Trait, Type, ValueId,
+    Attribute, BODY, Body, Dictionary, Dominance, Effects, Error, Module, Name, NewOp, OpId,
+    Position, Trait, Type, ValueId,
 };
 
 /// How many uses of a value are looked at for each erased one. With no bound, an op that uses one
@@ -106,11 +106,14 @@ impl<'a> Editor<'a> {
     /// One whose validity depends on its place is left to the verifier.
     pub(super) fn fault_of(&mut self, new: &NewOp) -> Option<String> {
         let (module, dialects) = (&*self.module, self.module.dialects());
-        dialects.op(&new.name).filter(|op| {
+        let stands_alone = dialects.op(&new.name).is_some_and(|op| {
             (op.may_have_body() || !op.has_control())
                 && !op.needs_parent()
                 && !op.has_trait(Trait::Terminator)
-        })?;
+        });
+        if !stands_alone && Body::among(&new.properties).is_none() {
+            return None;
+        }
         let operands = new.operands.iter().map(|&it| module.type_of(it).clone()).collect();
         let op = (new.name.clone(), [operands, new.result_types.to_vec()], new.properties.clone());
         let fault = self.faults.entry(op).or_insert_with_key(|(name, types, properties)| {

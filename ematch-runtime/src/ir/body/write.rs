@@ -3,6 +3,13 @@
 use super::{BODY, Block, Body, Local};
 use crate::ir::{Module, NewOp, OpId, Position, RegionId, ValueId};
 
+impl Body {
+    /// Whether a block ends in the terminator that the holder's description is to name.
+    pub(crate) fn yields(&self) -> bool {
+        self.0.blocks.iter().flatten().any(|block| block.yielded.is_some())
+    }
+}
+
 #[doc(hidden)]
 impl Module {
     /// Completes an op that was created from a node and has its operands. It gets the regions of its

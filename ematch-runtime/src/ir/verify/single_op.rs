@@ -28,7 +28,13 @@ impl Dialects {
         if !operands.ends_with(captures) {
             return Err("its last operands lack the types of what its body captures".into());
         }
-        let Some(op) = self.op(name) else { return Ok(()) };
+        let op = self.op(name);
+        if Body::among(properties).is_some_and(Body::yields)
+            && op.is_none_or(|it| it.implicit_terminator.is_none())
+        {
+            return Err("no description names the op that ends its body".into());
+        }
+        let Some(op) = op else { return Ok(()) };
         // An op of a language is valid by its counts and properties, which takes no module to see.
         let fits = |kind, count| op.ranges(kind, count, properties).is_ok();
         if op.admits_any_types()
