@@ -96,6 +96,16 @@ fn tests_and_helpers_work_at_any_width() {
         value("constant_of", &["1", "type vector<2xf32>"]),
         "dense<1.000000e+00> : vector<2xf32>"
     );
+    for (number, ty, expected) in [
+        ("200 : ui8", "type i32", "200 : i32"),
+        ("200 : ui8", "type ui8", "200 : ui8"),
+        ("200 : ui8", "type f32", "2.000000e+02 : f32"),
+        ("200", "type i8", "-56 : i8"),
+        ("200", "type si8", "no match"),
+        ("-1 : si8", "type ui8", "no match"),
+    ] {
+        assert_eq!(value("constant_of", &[number, ty]), expected);
+    }
     assert_eq!(value("bit_width", &["type i17"]), "17 : i64");
 }
 

@@ -9,7 +9,7 @@ use super::{Callable, Dependence, IntoItem, Natives};
 use crate::arith::{
     Float, FloatPredicate, Folded, Int, IntPredicate, Scalar, ScalarType, fold, is_index,
 };
-use crate::ir::{Attribute, Dictionary, Type};
+use crate::ir::{Attribute, Dictionary, Signedness, Type, TypeKind};
 
 /// Ops whose native has the name after the dot, by what the native takes.
 const UNARY: &str = "arith.negf math.absf math.absi math.ceil math.ctlz math.ctpop math.cttz \
@@ -158,7 +158,23 @@ fn compare(op: &str, predicate: Attribute, a: Attribute, b: Attribute) -> Option
 
 /// The same number at another type, if that holds it exactly.
 fn constant_of(number: &Attribute, ty: &Type) -> Option<Attribute> {
-    Scalar::from_attribute(number)?.convert_exactly(ScalarType::of(ty)?)?.to_attribute(ty)
+    // A conversion reads an integer as signed, and takes either reading of its result.
+    let reading = |int: &Int, ty: &Type| match ty.element_type().kind() {
+        TypeKind::Integer(_, Signedness::Unsigned) => int.resize_unsigned(int.width() + 1),
+        _ => int.clone(),
+    };
+    let source = match Scalar::from_attribute(number)? {
+        Scalar::Int(int) => reading(&int, number.ty()?).into(),
+        float => float,
+    };
+    let converted = source.convert_exactly(ScalarType::of(ty)?)?;
+    if let TypeKind::Integer(_, Signedness::Signed | Signedness::Unsigned) =
+        ty.element_type().kind()
+        && reading(converted.as_int()?, ty).signed() != source.as_int()?.signed()
+    {
+        return None;
+    }
+    converted.to_attribute(ty)
 }
 
 #[cfg(test)]
