@@ -103,13 +103,21 @@ pub(super) fn instruction(call: &Call, vars: &Vars, span: Span) -> Result<Instru
     })
 }
 
-/// The typed test that a call stands for, if its name is that of an `ematch` constraint.
+/// Whether a call has the name of an `ematch` constraint.
+pub(super) fn is_ematch_test(call: &Call) -> bool {
+    call.name == ARE_EQUIVALENT || argument_tested_by(call).is_some()
+}
+
+fn argument_tested_by(call: &Call) -> Option<u32> {
+    call.name.strip_prefix(IS_ARGUMENT)?.parse().ok()
+}
+
+/// The typed test that a call stands for, if it is one.
 fn test(call: &Call, vars: &Vars, span: Span) -> Result<Option<Test>, Diagnostic> {
-    let index = call.name.strip_prefix(IS_ARGUMENT).and_then(|index| index.parse().ok());
-    if index.is_none() && call.name != ARE_EQUIVALENT {
+    if !is_ematch_test(call) {
         return Ok(None);
     }
-    match (index, &vars.kinds(&call.arguments)[..], &call.results[..]) {
+    match (argument_tested_by(call), &vars.kinds(&call.arguments)[..], &call.results[..]) {
         (Some(index), [Kind::Value], []) => Ok(Some(Test::IsArgument(call.arguments[0], index))),
         (None, [Kind::Value, Kind::Value], []) => {
             Ok(Some(Test::Equivalent(call.arguments[0], call.arguments[1])))

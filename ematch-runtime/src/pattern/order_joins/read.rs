@@ -434,6 +434,8 @@ impl<'a> QueryReader<'a> {
                 }
                 _ => return None,
             },
+            // It is negated, and becomes a typed test only in the general matcher's branches.
+            Test::Constraint { call, .. } if pattern::natives::is_ematch_test(call) => return None,
             Test::Constraint { call, negated } => match pattern::pdl::lacked_attribute(call) {
                 Some(name) if !negated => {
                     self.atom(call.arguments[0])?.empty.push(Slot::Attribute(text(name)));
