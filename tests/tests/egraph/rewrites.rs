@@ -184,3 +184,31 @@ fn an_id_that_names_no_class_is_an_error() -> Result<(), Error> {
     assert_eq!(egraph.lookup(term()), None);
     Ok(())
 }
+
+#[test]
+fn a_run_ends_at_the_call_of_rust_that_follows_an_interrupt() {
+    use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+    static FLAG: AtomicBool = AtomicBool::new(false);
+    static CALLS: AtomicUsize = AtomicUsize::new(0);
+    // All matches of the first are found at one root.
+    for left in ["(g (f ?a))", "(f ?a)", "?a"] {
+        let mut rules = Rewrites::new(&SymbolLang);
+        rules.add("slow", left, "x").unwrap().when(|_, _| {
+            FLAG.store(CALLS.fetch_add(1, Relaxed) >= 2, Relaxed);
+            Ok(false)
+        });
+        let mut egraph = EGraph::new(&rules);
+        for number in 0..100 {
+            let [member, first] = [number, 0].map(|it| egraph.add_str(&format!("(f {it})")));
+            egraph.union(member.unwrap(), first.unwrap()).unwrap();
+        }
+        egraph.add_str("(g (f 0))").unwrap();
+        let report = egraph.saturate(&Optimizer::new(&rules).interrupt(&FLAG)).unwrap();
+        FLAG.store(false, Relaxed);
+        assert_eq!(
+            (report.stop(), CALLS.swap(0, Relaxed)),
+            (ematch::Stop::Interrupted, 3),
+            "{left}"
+        );
+    }
+}

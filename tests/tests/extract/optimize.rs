@@ -58,12 +58,10 @@ fn an_interrupted_run_gives_the_best_program_so_far() {
 
 #[test]
 fn an_interrupted_run_refines_nothing_more() {
-    let text = "func.func @f(%x: i32) -> i1 {
-      %c5 = arith.constant 5 : i32
-      %c20 = arith.constant 20 : i32
-      %product = arith.muli %x, %c5 overflow<nsw> : i32
-      %less = arith.cmpi slt, %product, %c20 : i32
-      return %less : i1
+    let text = "func.func @f(%x: i32, %y: i32) -> i32 {
+      %product = arith.muli %x, %y overflow<nsw> : i32
+      %quotient = arith.divsi %product, %y : i32
+      return %quotient : i32
     }";
     for is_interrupted in [false, true] {
         let (mut module, flag) = (Module::parse(text).unwrap(), AtomicBool::new(is_interrupted));

@@ -95,6 +95,10 @@ impl<'a> Search<'a> {
         planned: usize,
         dependence: Dependence,
     ) -> Option<GraphHost<'_, 'a>> {
+        // One loop may call slow Rust for each of its nodes.
+        if let Some(reason) = self.inputs.budget.poll() {
+            self.halt(reason);
+        }
         if self.has_stopped || self.applier().is_none() {
             self.stop();
             return None;

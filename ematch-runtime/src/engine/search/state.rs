@@ -349,6 +349,11 @@ impl<'a> Search<'a> {
         self.inputs.budget.poll().or(exhaustion).into_iter().for_each(|reason| self.halt(reason));
     }
 
+    /// Has the next visit read the clock. Rust may take any time, so fuel says nothing about it.
+    pub(super) fn check_clock_soon(&mut self) {
+        self.reserve += take(&mut self.fuel);
+    }
+
     /// Ends the iteration, between two matches.
     pub(super) fn halt(&mut self, reason: Stop) {
         self.flush();

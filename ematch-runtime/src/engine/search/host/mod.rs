@@ -276,6 +276,9 @@ impl Host for GraphHost<'_, '_> {
     #[inline]
     fn note_call(&mut self, dependence: Dependence) {
         *self.search.reads.has_unwatched.get_mut() |= dependence == Dependence::Anything;
+        if !matches!(self.task, Task::Planned) {
+            self.search.check_clock_soon();
+        }
     }
 
     fn end_rewrite(&mut self) {
