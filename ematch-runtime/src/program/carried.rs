@@ -8,7 +8,7 @@ use crate::hash::HashSet;
 use crate::ir::{Definition, Module, OpId, RegionRole, ValueId};
 
 /// If `holder` is a loop, adds each op on a chain of destinations from a tensor that it yields back to
-/// one that it carries. The chain may pass through other ops on one tensor, such as casts and reshapes.
+/// one that it carries. The chain may pass through casts and reshapes.
 pub(super) fn add_updates(module: &Module, holder: OpId, updates: &mut HashSet<OpId>) {
     let is_tensor = |value: &ValueId| module.type_of(*value).is_tensor();
     let mut pending: Vec<_> = yielded(module, holder).filter(is_tensor).collect();
@@ -40,8 +40,7 @@ pub(super) fn add_updates(module: &Module, holder: OpId, updates: &mut HashSet<O
             None => matches!(module.definition(value), Definition::Argument(block, _)
                 if module.last_op(block).and_then(|it| module.parent(it)).is_some_and(is_within)),
         };
-        let writes = chain.iter().any(|&op| module.destinations(op).is_some());
-        updates.extend(chain.into_iter().filter(|_| is_carried && writes));
+        updates.extend(chain.into_iter().filter(|_| is_carried));
     }
 }
 
@@ -60,16 +59,13 @@ fn yielded(module: &Module, op: OpId) -> impl Iterator<Item = ValueId> {
 }
 
 /// The op that defines a value, and the operand whose buffer the value may be in: its destination, or
-/// else the only tensor that an op without regions takes.
+/// the first operand of an op that does no work.
 fn source(module: &Module, value: ValueId) -> Option<(OpId, ValueId)> {
     let op = module.defining_op(value)?;
     if let Some(destinations) = module.destinations(op) {
         let number = module[op].results().iter().position(|&it| it == value)?;
         return Some((op, *destinations.get(number)?));
     }
-    let mut tensors = module[op].operands.iter().filter(|&&it| module.type_of(it).is_tensor());
-    match (tensors.next(), tensors.next(), module[op].regions()) {
-        (Some(&only), None, []) => Some((op, only)),
-        _ => None,
-    }
+    module.dialects().op(&module[op].name).filter(|it| it.does_no_work())?;
+    Some((op, *module[op].operands.first().filter(|&&it| module.type_of(it).is_tensor())?))
 }

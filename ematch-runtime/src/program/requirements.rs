@@ -18,13 +18,11 @@ pub(super) struct Requirements {
 impl Requirements {
     pub fn within(module: &Module, owner: OpId) -> Self {
         let mut values = Vec::new();
-        for op in module.pre_order(owner) {
+        for op in module.ops_with_requirements(owner) {
             let operands = module[op].operands.iter().enumerate();
             let affine =
                 |&(number, _): &_| module.requirement(op, number) == Some(Requirement::Affine);
-            if module.dialects().op(&module[op].name).is_some_and(|it| it.has_requirements()) {
-                values.extend(operands.filter(affine).map(|(_, &value)| value));
-            }
+            values.extend(operands.filter(affine).map(|(_, &value)| value));
         }
         let mut affine_sources = HashSet::default();
         let is_nested = |&op: &OpId| module.parent(op).is_none_or(|it| !is_function(module, it));

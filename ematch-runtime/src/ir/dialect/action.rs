@@ -350,6 +350,15 @@ impl Module {
         ))
     }
 
+    /// The ops within an op that have an operand which must remain something.
+    pub fn ops_with_requirements(&self, owner: OpId) -> impl Iterator<Item = OpId> {
+        let has_some = |&op: &OpId| {
+            !self[op].operands.is_empty()
+                && self.dialects().op(&self[op].name).is_some_and(|it| it.has_requirements())
+        };
+        self.pre_order(owner).into_iter().filter(has_some)
+    }
+
     /// What an operand of an op must remain.
     pub fn requirement(&self, op: OpId, operand: usize) -> Option<Requirement> {
         let op = &self[op];

@@ -152,6 +152,11 @@ impl OpDescription {
         self.facts.work.is_some()
     }
 
+    /// Whether it says `work none`, as that of a cast or a reshape does.
+    pub fn does_no_work(&self) -> bool {
+        self.facts.work.as_ref().is_some_and(|rule| matches!(rule.extent, Extent::One))
+    }
+
     /// Whether each step is a multiplication and an addition.
     pub fn is_contraction(&self) -> bool {
         self.facts.work.as_ref().is_some_and(|rule| rule.is_contraction)
