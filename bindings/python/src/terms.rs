@@ -1,6 +1,7 @@
 //! Languages, and terms on their way between Python and ematch.
 
 use std::collections::HashMap;
+use std::fmt::{self, Write};
 
 use ematch::{Attribute, Id, SymbolLang};
 use ematch_runtime::rules::{Arities, FromItem};
@@ -85,7 +86,19 @@ impl Term {
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
-        Ok(format!("Term({})", self.0.to_string().into_bound_py_any(py)?.repr()?))
+        let mut start = Start(String::new());
+        let end = if write!(start, "{}", self.0).is_ok() { "" } else { "..." };
+        Ok(format!("Term({}{end})", start.0.into_bound_py_any(py)?.repr()?))
+    }
+}
+
+/// The start of a text. A term that shares its branches can be too long to print, as a REPL would.
+struct Start(String);
+
+impl Write for Start {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        const ENOUGH: usize = 10_000;
+        if self.0.len() < ENOUGH { self.0.write_str(text) } else { Err(fmt::Error) }
     }
 }
 

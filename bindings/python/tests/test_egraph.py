@@ -277,3 +277,10 @@ def test_a_right_side_that_gives_no_term_names_its_rule():
     with pytest.raises(TypeError) as raised:
         egraph.saturate([Rule("listed", "(f ?a)", lambda a: [a])])
     assert raised.value.__notes__[0].startswith(f"in rule 'listed' at {__file__}:")
+
+
+def test_the_repr_of_a_huge_term_is_cut_short():
+    term = "x"
+    for _ in range(60):
+        term = ("+", term, term)
+    assert repr(Term(term)).endswith("'...)")

@@ -176,3 +176,17 @@ def test_a_result_draws_itself_and_its_text_stays_text():
     page = html.unescape(frame[1])
     assert "<svg" in page and "arith.subi" in page and "<script>" not in page
     assert "&lt;script&gt;" in ematch.run("", module)._repr_html_()
+
+
+def test_a_name_that_is_assumed_pure_and_matches_nothing_gets_a_warning():
+    result = ematch.optimize(FLIPS, rules=FLIP_TWICE, assume_pure="tyo, toy")
+    assert "return %arg0" in result.text
+    assert [warning.message for warning in result.warnings] == [
+        "'tyo' in --assume-pure matches no op and no dialect"
+    ]
+
+
+def test_a_file_named_dash_is_the_output_and_a_bool_is_no_file():
+    assert ematch.optimize(CANCELS, stats_file="-").output.startswith("{")
+    with pytest.raises(TypeError, match="report is the path of a file"):
+        ematch.optimize(CANCELS, report=False)

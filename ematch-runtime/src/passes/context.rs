@@ -110,9 +110,13 @@ impl Context {
         self.output.push('\n');
     }
 
-    /// Writes a file as `-o` does: whole, and only once the whole run has succeeded.
+    /// Writes a file as `-o` does: whole, and only once the whole run has succeeded. The path
+    /// `-` is standard output, as for [`print_line`](Self::print_line).
     pub fn write_file(&mut self, path: impl Into<PathBuf>, text: impl Into<String>) {
-        self.files.push((path.into(), text.into()));
+        match (path.into(), text.into()) {
+            (path, text) if path.as_os_str() == "-" => self.output.push_str(&text),
+            file => self.files.push(file),
+        }
     }
 
     /// Writes a warning to standard error.

@@ -169,7 +169,7 @@ impl Options {
     pub fn paths<T: OptionValue>(&self, declared: &[Declaration]) -> Vec<PathBuf> {
         let of_type = declared.iter().filter(|option| option.kind == T::KIND);
         let paths = of_type.map(|option| self.text(option.name, option.default));
-        paths.filter(|path| !path.is_empty()).map(PathBuf::from).collect()
+        paths.filter(|&path| !path.is_empty() && path != "-").map(PathBuf::from).collect()
     }
 
     /// A warning for each list or file that was given more than once. Unlike a setting that is

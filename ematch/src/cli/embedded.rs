@@ -14,6 +14,7 @@ pub use ematch_runtime::passes::Summary;
 use ematch_runtime::program::Costs;
 use ematch_runtime::rules::Patterns;
 
+use super::assumed::Unmatched;
 use super::output::{self, Output};
 use super::pipeline::{self, Step};
 use super::{Context, Driver, OutputPath, Pass, Stop};
@@ -23,6 +24,8 @@ use super::{Context, Driver, OutputPath, Pass, Stop};
 pub struct Engine {
     passes: Vec<Pass>,
     context: Context,
+    /// The names that are assumed to be pure.
+    assumed: Vec<String>,
 }
 
 /// One run of a pipeline.
@@ -97,7 +100,7 @@ impl Engine {
     /// An engine with all that a command has, on one thread.
     pub fn new(Driver { passes, mut context, .. }: Driver, remedies: Remedies) -> Self {
         context.remedies = remedies;
-        Self { passes, context }
+        Self { passes, context, assumed: Vec::new() }
     }
 
     /// The pass with this name.
@@ -112,8 +115,11 @@ impl Engine {
     }
 
     /// Does what `--assume-pure` does.
-    pub fn assume_pure(&mut self, name: &str) {
-        self.context.dialects.assume_pure(name);
+    pub fn assume_pure(&mut self, names: &str) {
+        for name in names.split(',').map(str::trim) {
+            self.context.dialects.assume_pure(name);
+            self.assumed.push(name.into());
+        }
     }
 
     /// States the effects of an op, for the case that it has no description.
@@ -176,6 +182,8 @@ impl Engine {
         output::check_files(&pipeline::option_paths::<OutputPath>(&steps), &read)?;
         let mut module = Module::parse_with(request.input.clone(), &context.dialects)?;
         module.warnings().into_iter().for_each(|warning| context.report(warning));
+        let mut unmatched = Unmatched::among(&self.assumed, &context.dialects);
+        unmatched.meet(&module);
         for Step { pass, options } in &steps {
             pass.run(&mut module, options, context)?;
             if context.has_failed() {
@@ -185,6 +193,8 @@ impl Engine {
             }
             module.verify()?;
         }
+        unmatched.meet(&module);
+        unmatched.warn(context);
         match Output::Stdout.commit(context.take_files()) {
             Ok(()) | Err(Stop::PipeClosed) => Ok(module.print(&request.print)),
             Err(stop) => Err(stop),

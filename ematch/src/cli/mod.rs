@@ -18,6 +18,7 @@
 //! ```
 
 mod arguments;
+mod assumed;
 mod command;
 #[doc(hidden)]
 pub mod embedded;

@@ -14,8 +14,6 @@ use super::Stop;
 
 /// The most symbolic links in a row that are followed, as on Linux.
 const MAX_LINKS: usize = 40;
-/// The path that stands for standard output.
-const STDOUT: &str = "-";
 
 /// Where the printed modules go.
 pub(super) enum Output<'a> {
@@ -49,7 +47,7 @@ impl<'a> Output<'a> {
         let mut replacements = Vec::new();
         for (path, pieces) in &files {
             let written = Staged::new(path, pieces).and_then(|staged| match staged {
-                Staged::Stdout(_) | Staged::InPlace(..) => staged.commit(),
+                Staged::InPlace(..) => staged.commit(),
                 Staged::Beside(..) => {
                     replacements.push((path, staged));
                     Ok(())
@@ -118,7 +116,7 @@ fn is_same_file(_: &Path, _: &Path) -> bool {
 fn regular_place(path: &Path) -> Option<PathBuf> {
     let path = follow_links(path).ok().filter(|it| it.is_file() || !it.exists())?;
     let place = folder_of(&path).canonicalize().ok()?.join(path.file_name()?);
-    (!is_descriptor(&path) && path.as_os_str() != STDOUT).then_some(place)
+    (!is_descriptor(&path)).then_some(place)
 }
 
 pub(super) fn refusal(path: &Path, cause: &str) -> Stop {
@@ -142,14 +140,10 @@ enum Staged<'a> {
     /// The new file, and the place that it is to take.
     Beside(NamedTempFile, PathBuf),
     InPlace(File, &'a [String]),
-    Stdout(&'a [String]),
 }
 
 impl<'a> Staged<'a> {
     fn new(path: &Path, pieces: &'a [String]) -> io::Result<Self> {
-        if path.as_os_str() == STDOUT {
-            return Ok(Self::Stdout(pieces));
-        }
         // Opening the old file also refuses one that is write-protected.
         let old = match OpenOptions::new().append(true).open(path) {
             Ok(file) => Some((file.metadata()?, file)),
@@ -178,7 +172,6 @@ impl<'a> Staged<'a> {
         match self {
             Self::Beside(new, target) => Ok(new.persist(target).map(drop)?),
             Self::InPlace(mut file, pieces) => write_all(&mut file, pieces),
-            Self::Stdout(pieces) => write_all(&mut io::stdout().lock(), pieces),
         }
     }
 }

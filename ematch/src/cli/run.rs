@@ -8,6 +8,7 @@ use std::thread;
 use ematch_runtime::ir::{Error, Module, Severity, Source};
 
 use super::arguments::Arguments;
+use super::assumed::Unmatched;
 use super::expectations::Expectations;
 use super::output::{self, Output};
 use super::pipeline::{Step, option_paths};
@@ -38,8 +39,7 @@ pub(super) fn run(arguments: &Arguments, mut context: Context) -> Result<(), Sto
         interrupt::set_on_ctrl_c(context.interrupt());
     }
 
-    let assumed = arguments.assume_pure.iter().map(|name| name.trim());
-    let unmatched = assumed.filter(|&it| it != "*" && !context.dialects.describes(it)).collect();
+    let unmatched = Unmatched::among(&arguments.assume_pure, &context.dialects);
     let mut run = Run { arguments, context, timing, messages: Vec::new(), unmatched };
     let (mut all_passed, mut all_printed) = (true, true);
     for (index, part) in parts.into_iter().enumerate() {
@@ -54,7 +54,8 @@ pub(super) fn run(arguments: &Arguments, mut context: Context) -> Result<(), Sto
         return Err(output::refusal(path, "it is the input, and what had an error would be lost"));
     }
     if all_passed {
-        run.warn_of_unmatched_names();
+        run.unmatched.warn(&mut run.context);
+        run.context.take_messages().into_iter().for_each(to_stderr);
         run.timing.time(Row::Output, || output.commit(run.context.take_files()))?;
     }
     if arguments.timing {
@@ -101,8 +102,7 @@ struct Run<'a> {
     timing: Timing,
     /// What the current part has said so far.
     messages: Vec<Error>,
-    /// The names in `--assume-pure` that no description has, nor any op so far.
-    unmatched: Vec<&'a str>,
+    unmatched: Unmatched<'a>,
 }
 
 impl Run<'_> {
@@ -150,28 +150,14 @@ impl Run<'_> {
             }
         };
         module.warnings().into_iter().for_each(|warning| self.say(warning));
-        self.match_names(&module);
+        self.unmatched.meet(&module);
         for (position, step) in self.arguments.steps.iter().enumerate() {
             if !self.step(position, step, &mut module)? {
                 return Ok(None);
             }
         }
-        self.match_names(&module);
+        self.unmatched.meet(&module);
         Ok(Some(module))
-    }
-
-    fn match_names(&mut self, module: &Module) {
-        self.unmatched.retain(|&name| {
-            let mut names = module.pre_order(module.root()).into_iter().map(|op| &module[op].name);
-            !names.any(|op| *op == name || op.dialect() == name)
-        });
-    }
-
-    fn warn_of_unmatched_names(&mut self) {
-        for name in &self.unmatched {
-            self.context.warn(format!("'{name}' in --assume-pure matches no op and no dialect"));
-        }
-        self.context.take_messages().into_iter().for_each(to_stderr);
     }
 
     /// Runs a pass, shows what it said, and says whether it succeeded.

@@ -188,6 +188,8 @@ def _read_all(texts: Texts, kind: str) -> list[tuple[str, bytes]]:
 
 def _option(name: str, value: OptionValue) -> str:
     """A keyword as the text of a pass option."""
+    if isinstance(value, bool) and (name == "report" or name.endswith("_file")):
+        raise TypeError(f"{name} is the path of a file, or None")
     if isinstance(value, os.PathLike):
         value = os.fspath(value)
     text = ",".join(value) if isinstance(value, Iterable) and not isinstance(value, str) else value
