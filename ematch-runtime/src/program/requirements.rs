@@ -17,13 +17,7 @@ pub(super) struct Requirements {
 
 impl Requirements {
     pub fn within(module: &Module, owner: OpId) -> Self {
-        let mut values = Vec::new();
-        for op in module.ops_with_requirements(owner) {
-            let operands = module[op].operands.iter().enumerate();
-            let affine =
-                |&(number, _): &_| module.requirement(op, number) == Some(Requirement::Affine);
-            values.extend(operands.filter(affine).map(|(_, &value)| value));
-        }
+        let mut values = module.values_required(owner, Requirement::Affine);
         let mut affine_sources = HashSet::default();
         let is_nested = |&op: &OpId| module.parent(op).is_none_or(|it| !is_function(module, it));
         while let Some(value) = values.pop() {

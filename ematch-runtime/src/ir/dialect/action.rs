@@ -350,13 +350,18 @@ impl Module {
         ))
     }
 
-    /// The ops within an op that have an operand which must remain something.
-    pub fn ops_with_requirements(&self, owner: OpId) -> impl Iterator<Item = OpId> {
+    /// The values that the ops within an op use as operands with this requirement.
+    pub fn values_required(&self, owner: OpId, requirement: Requirement) -> Vec<ValueId> {
         let has_some = |&op: &OpId| {
             !self[op].operands.is_empty()
                 && self.dialects().op(&self[op].name).is_some_and(|it| it.has_requirements())
         };
-        self.pre_order(owner).into_iter().filter(has_some)
+        let mut values = Vec::new();
+        for op in self.pre_order(owner).into_iter().filter(has_some) {
+            let is_required = |&(number, _): &_| self.requirement(op, number) == Some(requirement);
+            values.extend(self[op].operands.iter().enumerate().filter(is_required).map(|it| *it.1));
+        }
+        values
     }
 
     /// What an operand of an op must remain.

@@ -36,7 +36,7 @@ pub(crate) fn simplify(
         if skeleton.is_straight() {
             break;
         }
-        let protected = operands_that_stay_positive(module, owner);
+        let protected = HashSet::from_iter(module.values_required(owner, Requirement::Positive));
         let mut editor = Editor {
             module,
             transaction,
@@ -103,17 +103,6 @@ impl Skeleton {
     fn is_straight(&self) -> bool {
         self.holders.is_empty() && self.regions.is_empty()
     }
-}
-
-/// The values within an op that must not become a constant of 0 or less.
-fn operands_that_stay_positive(module: &Module, owner: OpId) -> HashSet<ValueId> {
-    let operands = |op: OpId| {
-        module[op].operands.iter().enumerate().map(move |(number, &it)| (op, number, it))
-    };
-    let all = module.ops_with_requirements(owner).flat_map(operands);
-    all.filter(|&(op, number, _)| module.requirement(op, number) == Some(Requirement::Positive))
-        .map(|it| it.2)
-        .collect()
 }
 
 /// One sweep over a function.
