@@ -74,7 +74,8 @@ impl<'a, 'r> Engine<'a, 'r> {
     ) -> Result<GraphReport, Error> {
         let run = self.run;
         self.clock = run.settings.is_timed.then(Instant::now);
-        let is_refused = analyses.rebuild_for(subject.observer.as_deref_mut(), graph, heads)?;
+        let is_refused =
+            analyses.rebuild_for(subject.observer.as_deref_mut(), &run.budget, graph, heads)?;
         let budget = self.start(graph, analyses);
         let mut report = GraphReport::new(subject.name.clone(), Iteration::of(graph));
 
@@ -128,7 +129,8 @@ impl<'a, 'r> Engine<'a, 'r> {
             self.searcher.iterate((graph, heads, facts), &changed, enabled, budget, subject)?;
         lap(&mut self.clock, &mut self.timings.search);
         self.searcher.threads.rebuild(graph);
-        let is_refused = analyses.rebuild_for(subject.observer.as_deref_mut(), graph, heads)?;
+        let is_refused =
+            analyses.rebuild_for(subject.observer.as_deref_mut(), &budget, graph, heads)?;
         debug_assert!(graph.node_bound() > 1000 || (graph.check(), true).1);
 
         report.push(Iteration::of(graph));

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
+use std::sync::atomic::AtomicBool;
 
 use ematch::analysis::stateful::Analyzer;
 use ematch::analysis::{Class, Node};
@@ -116,6 +117,19 @@ fn facts_that_do_not_settle_get_a_warning_and_leave_other_analyses_alone() {
     let report = egraph.saturate(&Optimizer::new(&()).analyzer(Height).analyzer(doubles)).unwrap();
     assert_eq!(report.warnings(), ["the facts of an analysis do not settle"]);
     assert_eq!(egraph.lookup(Calc::double(Calc::num(1))), Some(root));
+}
+
+#[test]
+fn an_interrupt_cuts_short_the_facts_that_do_not_settle() {
+    let height = |is_interrupted: bool| {
+        let mut egraph = EGraph::new(&Calc);
+        let [x, sum] = ["x", "(+ x 0)"].map(|it| egraph.add_str(it).unwrap());
+        egraph.union(x, sum).unwrap();
+        let flag = AtomicBool::new(is_interrupted);
+        egraph.saturate(&Optimizer::new(&()).analyzer(Height).interrupt(&flag)).unwrap();
+        *egraph.fact::<Height>(x).unwrap()
+    };
+    assert!(height(true) * 20 < height(false));
 }
 
 /// Calls a function on the class of each `f`, with the class of its operand.

@@ -15,7 +15,7 @@ pub(crate) use members::{Members, enode};
 use view::GraphView;
 use worklist::Worklist;
 
-use super::search::{Addition, Observer};
+use super::search::{Addition, Budget, Observer};
 use super::{Heads, Pruning};
 use crate::egraph::{Aspect, ClassId, Graph, Journal, NodeId, TypeId, flags};
 use crate::hash::{HashMap, IndexSet};
@@ -25,6 +25,8 @@ use crate::rules::{AnyAnalysis, Edit, FactSource, Facts, Id, Vocabulary};
 /// Facts that never settle, such as growing intervals on a cycle, are left as they are after so
 /// many visits for each node. What has been learnt by then still holds.
 const VISITS_PER_NODE: usize = 512;
+/// They are left sooner if the run is out of time or interrupted, which is asked each time after this many.
+const VISITS_PER_POLL: usize = 8;
 /// After that, so many more rounds get one visit for each node, so that other analyses make their changes.
 const SPARE_ROUNDS: usize = 8;
 
@@ -124,9 +126,19 @@ impl Analyses {
     /// Rebuilds the graph, and brings the facts and what they add to it up to date.
     #[inline]
     pub fn rebuild(&mut self, graph: &mut Graph, heads: &mut Heads) -> Result<(), Error> {
+        self.rebuild_within(&Budget::UNLIMITED, graph, heads)
+    }
+
+    #[inline]
+    fn rebuild_within(
+        &mut self,
+        budget: &Budget<'_>,
+        graph: &mut Graph,
+        heads: &mut Heads,
+    ) -> Result<(), Error> {
         graph.rebuild();
         if !self.tables.is_empty() {
-            return self.update(graph, heads);
+            return self.update(budget, graph, heads);
         }
         if self.always_lists_members {
             graph.take_journal(&mut self.journal);
@@ -135,28 +147,42 @@ impl Analyses {
         Ok(())
     }
 
-    /// Like [`rebuild`](Self::rebuild), and tells an observer. Returns whether that asks to stop.
+    /// Like [`rebuild`](Self::rebuild), within a run, and tells an observer. Returns whether that asks to stop.
     pub(super) fn rebuild_for(
         &mut self,
         observer: Option<&mut (dyn Observer + 'static)>,
+        budget: &Budget<'_>,
         graph: &mut Graph,
         heads: &mut Heads,
     ) -> Result<bool, Error> {
-        let Some(observer) = observer else { return self.rebuild(graph, heads).map(|()| false) };
+        let Some(observer) = observer else {
+            return self.rebuild_within(budget, graph, heads).map(|()| false);
+        };
         self.record = Some(AdditionRecord::default());
-        self.rebuild(graph, heads)?;
+        self.rebuild_within(budget, graph, heads)?;
         Ok(observer.rebuilt(self.record.take().unwrap_or_default().additions, graph, heads))
     }
 
-    fn update(&mut self, graph: &mut Graph, heads: &mut Heads) -> Result<(), Error> {
+    fn update(
+        &mut self,
+        budget: &Budget<'_>,
+        graph: &mut Graph,
+        heads: &mut Heads,
+    ) -> Result<(), Error> {
         let nodes = graph.node_bound() + 16;
-        let (mut visits, mut spare_rounds) = (VISITS_PER_NODE * nodes, 0..SPARE_ROUNDS);
+        let (mut visits, mut spare_rounds) = (VISITS_PER_POLL * nodes, 0..SPARE_ROUNDS);
+        let mut polls = 1..VISITS_PER_NODE / VISITS_PER_POLL;
         loop {
             self.read_journal(graph, heads);
             self.make_facts(&mut visits, graph, heads);
-            if visits == 0 && spare_rounds.next().is_some() {
+            while visits == 0 && polls.next().is_some() && budget.poll().is_none() {
+                visits = VISITS_PER_POLL * nodes;
+                self.make_facts(&mut visits, graph, heads);
+            }
+            if visits == 0 {
                 self.warnings.insert("the facts of an analysis do not settle".into());
-                visits = nodes;
+                self.queue.drain().for_each(drop);
+                visits = spare_rounds.next().map_or(0, |_| nodes);
             }
             let version = graph.version();
             let mut due = take(&mut self.due);

@@ -26,9 +26,10 @@ impl Analyses {
         self.seen = graph.node_bound();
         loop {
             while batch.len() < size
+                && *visits > 0
                 && let Some(id) = self.queue.pop().map(NodeId)
             {
-                let Some(node) = graph.node(id).filter(|_| *visits > 0) else { continue };
+                let Some(node) = graph.node(id) else { continue };
                 *visits -= 1;
                 let class = graph.class_of_node(node);
                 if node.head == HeadId::PAIR {
