@@ -38,6 +38,8 @@ impl ClassSummary {
         // The first test lets the compiler make a loop without the second, for graphs of narrow ops.
         let is_wide = !pairs.is_empty() && head.operands > 2;
         let operands = match is_wide {
+            // Following the pair nodes is slow, and the filter of so many operands is as a rule full.
+            true if self.size as usize >= SMALL_GROUP => u64::MAX,
             true => bits_of_wide_op(node.kind(), node.children, head.operands, pairs),
             false => left | right,
         };
