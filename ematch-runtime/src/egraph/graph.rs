@@ -5,7 +5,9 @@ use super::pairs::Pairs;
 use super::union_find::UnionFind;
 use super::uses::Uses;
 use super::watches::Watches;
-use super::{Array, ClassId, HeadId, Key, NodeId, Places, Side, Stamp, flags, nth_operand};
+use super::{
+    Array, ClassId, HeadId, HeadTable, Key, NodeId, Places, Side, Stamp, flags, nth_operand,
+};
 use crate::ablation::Technique;
 use crate::hash::HashSet;
 
@@ -341,6 +343,17 @@ impl Graph {
     /// The nodes that are new or changed since the last snapshot, some of them more than once.
     pub(super) fn changed_nodes(&self) -> impl Iterator<Item = NodeId> + '_ {
         self.changes.nodes.iter().copied().chain(self.new_nodes())
+    }
+
+    /// Whether nothing has happened since the last snapshot but to nodes of kinds without these bits.
+    pub fn has_left_alone(&self, kinds: u64, heads: &HeadTable) -> bool {
+        let is_other = |id| {
+            self.node(id)
+                .is_some_and(|it| it.head == HeadId::PAIR || heads[it.head].kind.bit() & kinds == 0)
+        };
+        self.changes.losers.is_empty()
+            && self.watches.is_empty()
+            && self.changed_nodes().all(is_other)
     }
 
     /// The nodes that were added since the last snapshot, dead ones included.

@@ -91,6 +91,14 @@ impl<'a> Searcher<'a> {
         self.replay.refusals.drain(..).map(|(_, warning)| warning).collect()
     }
 
+    /// Whether the next snapshot may hold a new match. Rules that derive ops which none of them reads
+    /// would otherwise pay for a last snapshot, the largest, only to find nothing in it.
+    pub(super) fn may_find_more(&self, graph: &Graph, heads: &Heads) -> bool {
+        !graph.has_left_alone(self.rules.frontier.kinds, heads.table())
+            || !self.schedule.has_caught_up(self.index.next_stamp())
+            || self.rules.parts.iter().any(|part| part.planned.has_general_rules)
+    }
+
     /// Searches the snapshot that has just been taken. Returns why it was cut short, if it was.
     pub(super) fn iterate(
         &mut self,

@@ -105,6 +105,10 @@ impl<'r> Rulebook<'r> {
                 || PlannedPart::new(&**part, rules.clone(), &|it| is_wanted(rules.start + it));
             let planned = planned.clone().map_or_else(|| plan().map(Arc::new), Ok)?;
             plans.frontier.add(&planned.tables);
+            if part.on_demand().is_some() {
+                // Which snapshots are taken must not depend on which rules have been planned.
+                plans.frontier.kinds = u64::MAX;
+            }
             plans.parts.push(planned);
         }
         Ok(plans)

@@ -121,12 +121,15 @@ impl<'a, 'r> Engine<'a, 'r> {
     ) -> Result<Option<Stop>, Error> {
         let version = graph.version();
         lap(&mut self.clock, &mut self.timings.rebuild);
-        let changed = self.unsearched.take();
-        let changed = changed.unwrap_or_else(|| self.searcher.index.update(graph, heads.table()));
+        let changed = self.unsearched.take().or_else(|| {
+            let is_needed = self.searcher.may_find_more(graph, heads);
+            is_needed.then(|| self.searcher.index.update(graph, heads.table()))
+        });
         lap(&mut self.clock, &mut self.timings.index);
         let facts = analyses.tables();
-        let cut =
-            self.searcher.iterate((graph, heads, facts), &changed, enabled, budget, subject)?;
+        let cut = changed.map_or(Ok(None), |changed| {
+            self.searcher.iterate((graph, heads, facts), &changed, enabled, budget, subject)
+        })?;
         lap(&mut self.clock, &mut self.timings.search);
         self.searcher.threads.rebuild(graph);
         let is_refused =

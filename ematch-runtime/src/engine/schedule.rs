@@ -98,6 +98,11 @@ impl Schedule {
         self.parts.iter_mut().for_each(|part| part.in_step = None);
     }
 
+    /// Whether every rule is known to have seen all matches but those with this stamp or a later one.
+    pub(super) fn has_caught_up(&self, since: Stamp) -> bool {
+        self.parts.iter().all(|part| part.in_step == Some(since))
+    }
+
     pub(super) fn was_cut(&self, rule: usize) -> bool {
         self.rules[rule].was_cut
     }

@@ -12,12 +12,15 @@ use crate::pattern::plan::Tables;
 pub struct Frontier {
     /// For each level under the root and the bit of each kind: the kinds above it, on either side.
     parents: Vec<[[u64; 2]; 64]>,
+    /// The bits of the kinds of all their nodes.
+    pub kinds: u64,
 }
 
 impl Frontier {
     /// Adds the edges of a plan that lie under the first root of a rule.
     pub fn add(&mut self, tables: &Tables) {
         for rule in tables.rules.iter() {
+            self.kinds |= rule.nodes.iter().fold(rule.root.bit(), |all, it| all | it.kind.bit());
             let (levels, mut kinds) = (rule.levels(), vec![rule.root]);
             for (node, level) in rule.nodes.iter().zip(levels) {
                 kinds.push(node.kind);
