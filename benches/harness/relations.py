@@ -22,6 +22,9 @@ CLIQUE = (
     "join (both (all (edge ?a ?b) (edge ?a ?c) (edge ?a ?d))"
     " (all (edge ?b ?c) (edge ?b ?d) (edge ?c ?d))) (clique ?a ?b ?c ?d)"
 )
+RING = (
+    "join (five (edge ?a ?b) (edge ?b ?c) (edge ?c ?d) (edge ?d ?e) (edge ?e ?a)) (across ?a ?c)"
+)
 
 # These work off a list of pairs of vertices, one in every other iteration.
 NEXT = "next (tick (added ?pair ?rest)) (tick ?rest)"
@@ -74,8 +77,8 @@ def late_pairs(rng: random.Random, vertices: int, count: int) -> str:
     return f"(tick {' '.join(pairs)} v0{')' * (count + 1)}"
 
 
-def with_late_edges(rng: random.Random, vertices: int) -> list[str]:
-    return [*edges(8)(rng, vertices), late_pairs(rng, 30, 30)]
+def with_late_edges(degree: int) -> Facts:
+    return lambda rng, vertices: [*edges(degree)(rng, vertices), late_pairs(rng, 30, 30)]
 
 
 def with_late_unions(degree: int) -> Facts:
@@ -96,7 +99,7 @@ RECIPES = {
         [EDGES, CHAINED_TRIANGLE, *LATE_EDGES],
         ["(both (edges) (both (edges) (edges)))"],
         1000,
-        with_late_edges,
+        with_late_edges(8),
         iterations=70,
     ),
     "clique": recipe(
@@ -130,7 +133,7 @@ RECIPES = {
         [EDGES, TRIANGLE, *LATE_EDGES],
         [THREE_EDGES],
         1000,
-        with_late_edges,
+        with_late_edges(8),
         iterations=70,
     ),
     "marked": recipe(
@@ -168,6 +171,13 @@ RECIPES = {
         ["(both (quads) (quads))"],
         25,
         at_random("(quad {} {} {} {})", 800),
+    ),
+    "ring": recipe(
+        [EDGES, RING, *LATE_EDGES],
+        [f"(five{' (edges)' * 5})"],
+        1000,
+        with_late_edges(3),
+        iterations=70,
     ),
     "six": recipe(
         [

@@ -20,12 +20,21 @@ ematch::patterns! {
     wide_step: both(seen(c), row(a, b, c)) => hit(a, b, c, c, c, c);
     hop: next(edge(a, b), edge(b, c)) => seen(both(a, c));
     chained: hit(edge(a, b), both(edge(b, c), both(edge(c, d), edge(d, a)))) => seen(all(a, c, c));
+    ring: hit(edge(a, b), edge(b, c), row(c, p, d), edge(d, e), row(e, p, a)) => seen(all(a, c, p));
+    tree: next(all(seen(a), edge(a, b), edge(b, c)), all(edge(c, d), row(d, _, a), seen(c))) => seen(all(d, d, b));
     pattern apart {
         let first = seen(a);
         let _second = row(a, b, c);
         let _third = edge(c, b);
         rewrite first { union hit(), hit(a, b, c, a, b, c, a); }
     }
+}
+
+ematch::patterns! {
+    struct Hop;
+    language t { next(a, b); edge(a, b); both(a, b); }
+
+    hop: next(edge(a, b), edge(b, c)) => both(a, c);
 }
 
 /// Low numbers are hubs.
@@ -48,6 +57,11 @@ fn chain_of(edges: Id) -> Term {
     T::hit([edges.into(), T::both(edges, T::both(edges, edges))])
 }
 
+/// The root of the rule `ring`.
+fn ring_of(edges: Id, rows: Id) -> Term {
+    T::hit([edges, edges, rows, edges, rows].map(Term::from))
+}
+
 /// A graph with a class for each relation, and the roots that join them.
 fn relations(rng: &mut SmallRng) -> (EGraph, [Id; 3]) {
     let mut graph = EGraph::new(&T);
@@ -65,6 +79,8 @@ fn relations(rng: &mut SmallRng) -> (EGraph, [Id; 3]) {
         T::both(seen, rows),
         T::next(edges, edges),
         chain_of(edges),
+        ring_of(edges, rows),
+        T::next(T::all(seen, edges, edges), T::all(edges, rows, seen)),
     ] {
         graph.add(root).unwrap();
     }
@@ -117,6 +133,56 @@ fn a_new_triangle_is_matched_once_in_each_rotation() {
         }
         session.step().unwrap();
         assert_eq!(session.report().rules()[0].matches(), 3 * 3);
+    }
+}
+
+#[test]
+fn a_join_of_five_starts_from_the_new_nodes() {
+    let edge = |a, b| T::edge(T::n(a), T::n(b));
+    let row = |a, b| T::row(T::n(a), T::n(0), T::n(b));
+    for rules in [&T as &dyn Rules, &reloaded(&T)] {
+        let mut graph = EGraph::new(&T);
+        let edges = one_class(&mut graph, (0..70).map(|it| edge(2 * it, 2 * it + 1)));
+        let rows = one_class(&mut graph, (0..70).map(|it| row(-2 * it - 2, -2 * it - 1)));
+        let root = graph.add(ring_of(edges, rows)).unwrap();
+        // Each class soon has more nodes than one iteration may visit.
+        let optimizer = Optimizer::new(rules).enable("ring").max_search(150).max_iterations(100);
+        let mut session = graph.session(&optimizer);
+        for first in (1000..1500).step_by(5) {
+            session.step().unwrap();
+            let [a, b, c, d, e] = [0, 1, 2, 3, 4].map(|it| first + it);
+            let ring = [edge(a, b), edge(b, c), row(c, d), edge(d, e), row(e, a)];
+            for (term, relation) in ring.into_iter().zip([edges, edges, rows, edges, rows]) {
+                let class = session.add(term).unwrap();
+                session.union(relation, class).unwrap();
+            }
+        }
+        assert_eq!(session.step().unwrap(), None);
+        assert_eq!(session.nodes(root).count(), 1 + 100);
+    }
+}
+
+#[test]
+fn what_changes_in_a_step_with_nothing_to_match_is_seen_by_the_next() {
+    let edge = |a, b| T::edge(T::n(a), T::n(b));
+    for rules in [&Hop as &dyn Rules, &reloaded(&Hop)] {
+        let mut graph = EGraph::new(&T);
+        let root = graph.add(T::next(edge(1, 2), edge(2, 3))).unwrap();
+        let optimizer = Optimizer::new(rules);
+        let mut session = graph.session(&optimizer);
+        assert_eq!(session.step().unwrap(), None);
+        // No rule reads the ops that are new here.
+        let other = session.add(T::seen(T::n(4))).unwrap();
+        assert_eq!(session.step().unwrap(), Some(Stop::Saturated));
+        let longer = session.add(T::next(edge(1, 2), other)).unwrap();
+        assert_eq!(session.step().unwrap(), Some(Stop::Saturated));
+        let last = session.add(edge(2, 5)).unwrap();
+        session.union(other, last).unwrap();
+        assert_eq!(session.step().unwrap(), None);
+        drop(session);
+        for (end, class) in [(3, root), (5, longer)] {
+            assert_eq!(graph.lookup(T::both(T::n(1), T::n(end))), Some(graph.find(class)));
+        }
     }
 }
 

@@ -2,11 +2,11 @@
 //!
 //! That is so where either of two loops would narrow the other. Taking the shorter of two probes for
 //! each partial match is what makes a search for triangles optimal in the worst case. A join of up
-//! to four scans also ties by age: if few of their nodes are new, each scan goes first in turn, and
+//! to eight scans also ties by age: if few of their nodes are new, each scan goes first in turn, and
 //! finds the matches whose newest node is its own.
 //!
 //! Each tie multiplies a rule's code, so an order has few: one by age, one of scans, and two of probes.
-//! The exception is a join of three or four ops at different depths. There one order *descends*: it binds
+//! The exception is a join of three or more ops at different depths. There one order *descends*: it binds
 //! all ops above them first, with a tie for each, so that they can tie with each other at the end.
 
 use super::written::{Bound, Probe, WrittenPattern};
@@ -16,6 +16,8 @@ use crate::pattern::plan::{Class, TieKind};
 /// The most ties of scans in an order that descends.
 const TIES_OF_A_DESCENT: usize = 5;
 const TIES_OF_PROBES: usize = 2;
+/// A tie of more loops than this leaves room for only one of probes.
+const FEW_LOOPS: usize = 4;
 pub(super) const MAX_TIES: usize = 1 + TIES_OF_A_DESCENT + TIES_OF_PROBES;
 
 /// For each tie of an order, the number of the order that it takes there, unless the graph is not asked.
@@ -111,10 +113,11 @@ impl<'a> TieBreaker<'a> {
     fn order_at(&mut self, tie: Tie) -> usize {
         let count = |kinds: &[_]| self.ties.iter().filter(|it| kinds.contains(&it.kind)).count();
         let scans = count(&[TieKind::Scans, TieKind::LastScans]);
+        let has_many_orders = scans > 1 || self.ties.iter().any(|it| it.loops.len() > FEW_LOOPS);
         let is_allowed = match tie.kind {
             TieKind::ByAge => count(&[TieKind::ByAge]) == 0,
-            // One is enough for a hub, and a descent has multiplied the code already.
-            TieKind::Probes if scans > 1 => count(&[TieKind::Probes]) == 0,
+            // One is enough for a hub, and the code has been multiplied already.
+            TieKind::Probes if has_many_orders => count(&[TieKind::Probes]) == 0,
             TieKind::Probes => count(&[TieKind::Probes]) < TIES_OF_PROBES,
             _ => scans < if self.descends { TIES_OF_A_DESCENT } else { 1 },
         };
@@ -125,7 +128,7 @@ impl<'a> TieBreaker<'a> {
         self.choices[self.ties.len() - 1].unwrap_or(0)
     }
 
-    /// Whether the candidates are two to four scans, each of which is joined to another.
+    /// Whether the candidates are two to eight scans, each of which is joined to another.
     fn is_join_of_scans(&self, candidates: &[Numbered], bound: &Bound) -> bool {
         candidates.iter().all(|(op, it)| it.probe.is_none() && !self.pattern.nodes[*op].is_single)
             && self.pattern.form_a_join(&Vec::from_iter(candidates.iter().map(|it| it.0)), bound)

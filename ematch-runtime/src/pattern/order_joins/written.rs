@@ -12,7 +12,7 @@ use crate::hash::{HashMap, IndexMap};
 use crate::pattern::plan::Class;
 
 /// A join of so many ops may start from any of them.
-const JOINED_OPS: RangeInclusive<usize> = 2..=4;
+const JOINED_OPS: RangeInclusive<usize> = 2..=8;
 
 /// What a node of the pattern stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,7 +46,7 @@ pub(super) struct WrittenPattern {
     pub(super) nodes: Vec<WrittenNode>,
     pub(super) classes: HashMap<Binding, Class>,
     pub(super) variables: IndexMap<Class, Class>,
-    /// Whether its lowest ops are a join of three or four, one of which links two variables. Ops that only
+    /// Whether its lowest ops are a join of three or more, one of which links two variables. Ops that only
     /// share one, such as three of `cos(x)`, are common and need no such care.
     pub(super) is_multiway_join: bool,
 }
@@ -202,7 +202,7 @@ impl WrittenPattern {
         found.into_iter().min_by_key(|(_, wanted)| Reverse(wanted.len()))
     }
 
-    /// Whether these are two to four ops, each of which is joined to another.
+    /// Whether these are two to eight ops, each of which is joined to another.
     pub(super) fn form_a_join(&self, ops: &[usize], bound: &Bound) -> bool {
         JOINED_OPS.contains(&ops.len())
             && ops.iter().all(|&op| self.is_joined_to_any(op, ops.iter().copied(), bound))
