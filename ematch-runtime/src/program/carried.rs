@@ -1,11 +1,12 @@
-//! The ops through which a loop updates a tensor in place.
+//! The ops that decide the buffer of a tensor, where a loop carries it or an op requires it.
 //!
 //! A loop bufferizes only if each tensor that it yields is in the buffer of the one that it was given.
 //! An equal value may have another destination, or may read the buffer that it overwrites, and an
 //! e-class tells neither apart. So these ops are no nodes, and stay as they are but for their operands.
 
+use super::stored::is_function;
 use crate::hash::HashSet;
-use crate::ir::{Definition, Module, OpId, RegionRole, ValueId};
+use crate::ir::{Definition, Module, OpId, RegionRole, Requirement, ValueId};
 
 /// If `holder` is a loop, adds each op on a chain of destinations from a tensor that it yields back to
 /// one that it carries. The chain may pass through casts and reshapes.
@@ -41,6 +42,29 @@ pub(super) fn add_updates(module: &Module, holder: OpId, updates: &mut HashSet<O
                 if module.last_op(block).and_then(|it| module.parent(it)).is_some_and(is_within)),
         };
         updates.extend(chain.into_iter().filter(|_| is_carried));
+    }
+}
+
+/// Adds each op that may decide the buffer of a tensor which an op within `owner` must keep. A result
+/// without a destination may be in the buffer of any tensor that its op takes or yields.
+pub(super) fn add_required_buffers(module: &Module, owner: OpId, updates: &mut HashSet<OpId>) {
+    let mut pending = module.values_required(owner, Requirement::Buffer);
+    let mut seen = HashSet::default();
+    while let Some(value) = pending.pop() {
+        if !module.type_of(value).is_tensor() || !seen.insert(value) {
+            continue;
+        }
+        updates.extend(module.defining_op(value));
+        let giver = match module.definition(value) {
+            Definition::Result(op, _) => Some(op),
+            Definition::Argument(block, _) => (module.owner(module.region_of(block)))
+                .filter(|&it| !is_function(module, it) || module.body(it) != Some(block)),
+        };
+        if let Some((_, operand)) = source(module, value) {
+            pending.push(operand);
+        } else if let Some(op) = giver {
+            pending.extend(module[op].operands.iter().copied().chain(yielded(module, op)));
+        }
     }
 }
 

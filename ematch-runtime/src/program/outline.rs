@@ -108,7 +108,7 @@ pub(crate) struct Outline {
     pub(crate) inner_units: Vec<OpId>,
     /// Whether some op has a body, be that a node or not.
     pub(crate) has_bodies: bool,
-    /// The ops that update a tensor which a loop carries. They are found only where nodes float.
+    /// The ops that decide a buffer which must be kept. They are found only where nodes float.
     pub(super) updates: HashSet<OpId>,
 }
 
@@ -133,6 +133,9 @@ impl Outline {
         };
         let mut walk = OutlineWalk { module, wraps, outline, holder: None, open: SmallVec::new() };
         walk.regions(owner, None);
+        if scoping.floats() {
+            carried::add_required_buffers(module, owner, &mut walk.outline.updates);
+        }
         walk.outline
     }
 

@@ -54,6 +54,8 @@ pub enum Requirement {
     Positive,
     /// The result of a constant op, if it is one.
     Constant,
+    /// A tensor in the same buffer, once the program is bufferized.
+    Buffer,
 }
 
 /// Properties with these names, which MLIR's own dialects use, are poison flags in any description.

@@ -123,6 +123,7 @@ impl Terms {
         let facts = candidates.facts(new);
         let is_valid = match requirement {
             None => true,
+            Some(Requirement::Buffer) => new == old,
             Some(Requirement::Constant) => facts.is_constant || !candidates.facts(old).is_constant,
             Some(Requirement::Positive) => {
                 let number = facts.number.as_ref().and_then(|it| it.as_int());

@@ -99,10 +99,11 @@ impl Loader<'_> {
 
     /// Reads `step: positive`.
     pub(super) fn requirement(&mut self, op: &mut OpDescription) -> Parsed<()> {
-        const REQUIREMENTS: [(&str, Requirement); 3] = [
+        const REQUIREMENTS: [(&str, Requirement); 4] = [
             ("affine", Requirement::Affine),
             ("positive", Requirement::Positive),
             ("constant", Requirement::Constant),
+            ("buffer", Requirement::Buffer),
         ];
         let group = self.part(op, SlotKind::Operand)?;
         self.reader.expect(":")?;
