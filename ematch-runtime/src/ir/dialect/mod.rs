@@ -168,9 +168,9 @@ impl Dialects {
         self.dialect(name).is_some() || self.op(name).is_some()
     }
 
-    /// Whether ematch comes with a description of a dialect.
+    /// Whether ematch comes with a description of a whole dialect.
     pub fn is_built_in(dialect: &str) -> bool {
-        builtin::names().any(|name| name == dialect)
+        builtin::is_whole(dialect)
     }
 
     /// The names of the dialects that have a description.

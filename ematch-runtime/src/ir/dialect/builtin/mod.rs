@@ -61,13 +61,21 @@ const FILES: &[(&str, &[&str])] = &[
     generated!("nvvm"),
     generated!("rocdl"),
     generated!("amdgpu"),
+    written!("omp"),
 ];
+
+/// The dialects of which only a few ops are described, so that a user may bring the rest.
+const PARTIAL: [&str; 1] = ["omp"];
 
 /// How many of [`FILES`] have names that a `language` may not take. Version 0.1.0 allowed the rest.
 const RESERVED: usize = 17;
 
 pub(super) fn names() -> impl Iterator<Item = &'static str> {
     FILES.iter().map(|&(name, _)| name)
+}
+
+pub(super) fn is_whole(name: &str) -> bool {
+    names().any(|known| known == name) && !PARTIAL.contains(&name)
 }
 
 pub(super) fn is_reserved(name: &str) -> bool {

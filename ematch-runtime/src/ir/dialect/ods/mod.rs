@@ -76,12 +76,11 @@ fn import(source: &Source, is_wanted: impl Fn(&str) -> bool) -> Result<Imported,
     if dialects.is_empty() {
         return Err(at_start("this dump defines no op; give `llvm-tblgen` the file with the ops"));
     }
-    let is_built_in = |name: &str| builtin::names().any(|known| known == name);
-    let has_own = !dialects.keys().all(|name| is_built_in(name));
+    let has_own = !dialects.keys().all(|name| builtin::is_whole(name));
     let mut imported = Imported { description: "version 1\n".into(), omissions: Vec::new() };
     let types = TypeTable::new(&dump);
     for (dialect, mut ops) in dialects {
-        if has_own && is_built_in(dialect) {
+        if has_own && builtin::is_whole(dialect) {
             imported.omissions.push(format!("{dialect}: left out, since it is built in"));
             continue;
         }
