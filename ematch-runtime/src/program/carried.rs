@@ -48,7 +48,9 @@ pub(super) fn add_updates(module: &Module, holder: OpId, updates: &mut HashSet<O
 /// Adds each op that may decide the buffer of a tensor which an op within `owner` must keep. A result
 /// without a destination may be in the buffer of any tensor that its op takes or yields.
 pub(super) fn add_required_buffers(module: &Module, owner: OpId, updates: &mut HashSet<OpId>) {
-    let mut pending = module.values_required(owner, Requirement::Buffer);
+    let required = module.values_required(owner).into_iter();
+    let mut pending =
+        Vec::from_iter(required.filter(|it| it.1 == Requirement::Buffer).map(|it| it.0));
     let mut seen = HashSet::default();
     while let Some(value) = pending.pop() {
         if !module.type_of(value).is_tensor() || !seen.insert(value) {

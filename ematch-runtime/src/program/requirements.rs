@@ -6,18 +6,22 @@
 
 use super::stored::is_function;
 use crate::hash::HashSet;
-use crate::ir::{Module, OpId, Requirement};
+use crate::ir::{Module, OpId, Requirement, ValueId};
 
 /// The requirements of the ops within some op.
 #[derive(Default)]
 pub(super) struct Requirements {
     /// The ops that an affine operand is computed from, but for those directly in a function.
     affine_sources: HashSet<OpId>,
+    /// The operands whose own ops require something of them.
+    required: Vec<(ValueId, Requirement)>,
 }
 
 impl Requirements {
     pub fn within(module: &Module, owner: OpId) -> Self {
-        let mut values = module.values_required(owner, Requirement::Affine);
+        let required = module.values_required(owner);
+        let affine = required.iter().filter(|it| it.1 == Requirement::Affine);
+        let mut values = Vec::from_iter(affine.map(|it| it.0));
         let mut affine_sources = HashSet::default();
         let is_nested = |&op: &OpId| module.parent(op).is_none_or(|it| !is_function(module, it));
         while let Some(value) = values.pop() {
@@ -26,7 +30,15 @@ impl Requirements {
                 values.extend(&module[op].operands);
             }
         }
-        Self { affine_sources }
+        Self { affine_sources, required }
+    }
+
+    /// The values that what control flow passes to them may not replace. The result of a pure branch
+    /// or loop is an affine symbol if the op's operands are, whatever it yields.
+    pub fn fixed_values(&self, module: &Module) -> HashSet<ValueId> {
+        let results = self.affine_sources.iter().flat_map(|&op| module[op].results());
+        let numbers = self.required.iter().filter(|it| it.1 == Requirement::Positive);
+        results.copied().chain(numbers.map(|it| it.0)).collect()
     }
 
     /// Has ops that may be merged all inherit what one of them does.

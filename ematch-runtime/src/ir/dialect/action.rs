@@ -350,16 +350,16 @@ impl Module {
         ))
     }
 
-    /// The values that the ops within an op use as operands with this requirement.
-    pub fn values_required(&self, owner: OpId, requirement: Requirement) -> Vec<ValueId> {
+    /// The values that the ops within an op use as operands with a requirement.
+    pub fn values_required(&self, owner: OpId) -> Vec<(ValueId, Requirement)> {
         let has_some = |&op: &OpId| {
             !self[op].operands.is_empty()
                 && self.dialects().op(&self[op].name).is_some_and(|it| it.has_requirements())
         };
         let mut values = Vec::new();
         for op in self.pre_order(owner).into_iter().filter(has_some) {
-            let is_required = |&(number, _): &_| self.requirement(op, number) == Some(requirement);
-            values.extend(self[op].operands.iter().enumerate().filter(is_required).map(|it| *it.1));
+            let operands = self[op].operands.iter().enumerate();
+            values.extend(operands.filter_map(|(at, &it)| Some((it, self.requirement(op, at)?))));
         }
         values
     }

@@ -11,10 +11,10 @@ mod structured;
 pub(super) use structured::trip_count;
 
 use super::stored::{Boundary, defines_before_use, holds_patterns, is_function};
-use super::{Costs, Transaction};
+use super::{Costs, Requirements, Transaction};
 use crate::arith::NARROW_INDEX;
 use crate::hash::{HashMap, HashSet};
-use crate::ir::{Module, Name, NewOp, OpId, Position, RegionId, Requirement, Selector, ValueId};
+use crate::ir::{Module, Name, NewOp, OpId, Position, RegionId, Selector, ValueId};
 
 /// Each sweep costs time in step with the function, and most functions need two.
 const MAX_SWEEPS: usize = 16;
@@ -36,7 +36,7 @@ pub(crate) fn simplify(
         if skeleton.is_straight() {
             break;
         }
-        let protected = HashSet::from_iter(module.values_required(owner, Requirement::Positive));
+        let protected = Requirements::within(module, owner).fixed_values(module);
         let mut editor = Editor {
             module,
             transaction,
