@@ -37,7 +37,8 @@ impl Requirements {
     /// or loop is an affine symbol if the op's operands are, whatever it yields.
     pub fn fixed_values(&self, module: &Module) -> HashSet<ValueId> {
         let results = self.affine_sources.iter().flat_map(|&op| module[op].results());
-        let numbers = self.required.iter().filter(|it| it.1 == Requirement::Positive);
+        let numbers = (self.required.iter())
+            .filter(|it| matches!(it.1, Requirement::Positive | Requirement::Constant));
         results.copied().chain(numbers.map(|it| it.0)).collect()
     }
 

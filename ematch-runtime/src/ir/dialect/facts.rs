@@ -52,7 +52,7 @@ pub enum Requirement {
     Affine,
     /// Anything but a constant that is zero or negative.
     Positive,
-    /// The result of a constant op, if it is one.
+    /// The result of a constant op if it is one, and otherwise anything else.
     Constant,
     /// A tensor in the same buffer, once the program is bufferized.
     Buffer,

@@ -10,8 +10,8 @@ use crate::arith::{Int, Scalar};
 use crate::egraph::{self, HeadId};
 use crate::engine::{Head, Heads};
 use crate::extract::{ClassId, Graph, Lists, NodeId};
-use crate::hash::HashMap;
-use crate::ir::{Effects, Module, OpId, Requirement, Type, ValueId};
+use crate::hash::{HashMap, HashSet};
+use crate::ir::{Effects, Module, OpId, Requirement, Trait, Type, ValueId};
 use crate::program::{Costs, Imported, Requirements};
 
 /// An e-node that may be chosen.
@@ -52,6 +52,8 @@ pub(super) struct Candidates<'a> {
     /// For each class that holds a number, the first node that is one.
     numbers: Vec<Option<NodeId>>,
     requirements: Requirements,
+    /// The classes that a node of the input has as an operand which must not become a constant.
+    pub non_constants: HashSet<ClassId>,
 }
 
 impl<'a> Candidates<'a> {
@@ -75,6 +77,7 @@ impl<'a> Candidates<'a> {
             stored: HashMap::default(),
             numbers: Vec::new(),
             requirements: Requirements::default(),
+            non_constants: HashSet::default(),
         };
         let imported: Vec<_> =
             input.originals.iter().map(|it| egraph.find_imported(it.head, it.children)).collect();
@@ -105,7 +108,28 @@ impl<'a> Candidates<'a> {
                 requirements.share(this.homes(class).iter().map(|&it| this.op_of(it)));
             }
         }
-        Self { requirements, ..this }
+        let non_constants = (input.computed.iter())
+            .flat_map(|&it| {
+                let Original { head, operands, .. } = &input.originals[it];
+                facts[*head].constant_operands.iter().map(|&number| operands[number])
+            })
+            .filter(|&it| !this.is_constant(this.node_of(input.without_assumptions(it))))
+            .map(|it| this.class_of(it))
+            .collect();
+        Self { requirements, non_constants, ..this }
+    }
+
+    /// Whether a verifier may take a node for a constant. It does so for some pure ops without
+    /// operands that lack the trait here, such as `tosa.const`.
+    pub fn is_constant(&self, node: NodeId) -> bool {
+        let module = self.module;
+        let Some(leaf) = self.leaf_of_node(node) else {
+            return self.graph.children(node).is_empty();
+        };
+        module.defining_op(leaf).is_some_and(|op| {
+            module.dialects().has_trait(&module[op].name, Trait::Constant)
+                || (module[op].operands.is_empty() && module.effects(op) == Effects::Pure)
+        })
     }
 
     /// What an operand of an op of the input must remain.

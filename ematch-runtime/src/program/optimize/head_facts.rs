@@ -10,7 +10,7 @@ use crate::arith::{self, Scalar};
 use crate::egraph::HeadId;
 use crate::engine::{Head, Heads, OpHead};
 use crate::hash::IndexSet;
-use crate::ir::{CREATED, Dialects, Dictionary, Effects, Name, Poison, Trait};
+use crate::ir::{CREATED, Dialects, Dictionary, Effects, Name, Poison, Requirement, Trait};
 use crate::program::Costs;
 use crate::program::costs::is_cost;
 
@@ -50,6 +50,8 @@ pub(super) struct HeadFacts {
     pub is_assumption: bool,
     pub is_commutative: bool,
     pub is_constant: bool,
+    /// The operands with [`Requirement::Constant`].
+    pub constant_operands: Vec<usize>,
     /// What a constant is in every lane.
     pub number: Option<Scalar>,
     /// The op of `arith` or `math` that it stands for, with its properties.
@@ -133,10 +135,13 @@ fn facts_of(
     };
     let requirement =
         |number| description?.operand_requirement(number, op.operands, &op.properties);
-    let has_requirements = (0..op.operands).any(|number| requirement(number).is_some());
+    // Whether an operand is a constant does not depend on where its op stands.
+    let (constant_operands, bound_to_place): (Vec<_>, Vec<_>) = (0..op.operands)
+        .filter(|&number| requirement(number).is_some())
+        .partition(|&number| requirement(number) == Some(Requirement::Constant));
     let effects = dialects.effects_of_node(&op.name, op.operands, &op.properties, &op.results);
     let hazard = match (effects, dialects.division(&op.name)) {
-        (Effects::Pure, _) if !has_requirements => Hazard::None,
+        (Effects::Pure, _) if bound_to_place.is_empty() => Hazard::None,
         (Effects::Ordered, _) if description.is_none() => Hazard::Undescribed,
         (_, Some((divisor, is_signed))) => Hazard::Division { divisor, is_signed },
         _ => Hazard::Described,
@@ -161,6 +166,7 @@ fn facts_of(
             && costs.is_guess(op),
         is_commutative: has(Trait::Commutative),
         is_constant,
+        constant_operands,
         number: value.and_then(|it| Scalar::from_attribute(&with_result_type(it, op))),
         arithmetic: description
             .and_then(|it| it.arithmetic())

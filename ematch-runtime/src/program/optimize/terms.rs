@@ -64,6 +64,14 @@ impl Terms {
         if let Some(availability) = candidates.leaf_availability(node) {
             return availability;
         }
+        let stays_valid = |&number: &usize| {
+            let new = self.emitted(candidates, children[number]);
+            new.is_some_and(|it| candidates.is_constant(it))
+                != candidates.non_constants.contains(&children[number])
+        };
+        if !candidates.facts(node).constant_operands.iter().all(stays_valid) {
+            return Availability::default();
+        }
         let mut operands = Availability::everywhere();
         children.iter().for_each(|child| operands.intersect(&self.availability[child.index()]));
         let (anchors, has_same_operands) = match safety.anchors.mobility(candidates, node) {
@@ -124,7 +132,9 @@ impl Terms {
         let is_valid = match requirement {
             None => true,
             Some(Requirement::Buffer) => new == old,
-            Some(Requirement::Constant) => facts.is_constant || !candidates.facts(old).is_constant,
+            Some(Requirement::Constant) => {
+                candidates.is_constant(new) == candidates.is_constant(old)
+            }
             Some(Requirement::Positive) => {
                 let number = facts.number.as_ref().and_then(|it| it.as_int());
                 new == old || number.is_none_or(|it| !it.is_zero() && !it.is_negative())
