@@ -40,7 +40,8 @@ pub fn element_count(ty: &Type) -> Option<i64> {
 }
 
 /// The same kind of type with another shape. A type that has none gives a tensor of itself. One with a
-/// layout or an encoding gives `None`, since that may depend on the shape.
+/// layout or an encoding gives `None`, since that may depend on the shape, and so does one that no
+/// tensor can hold.
 pub fn with_shape(ty: &Type, sizes: &[i64]) -> Option<Type> {
     let container =
         ty.as_shaped().map_or(Container::Tensor { encoding: None }, |it| it.container.clone());
@@ -53,11 +54,8 @@ pub fn with_shape(ty: &Type, sizes: &[i64]) -> Option<Type> {
     };
     let size = |&size: &i64| (size >= least).then_some(Dimension::Fixed(size as u64));
     let shape = Some(sizes.iter().map(size).collect::<Option<_>>()?);
-    Some(Type::new(TypeKind::Shaped(Shaped {
-        container,
-        shape,
-        element: ty.element_type().clone(),
-    })))
+    let element = Some(ty.element_type()).filter(|it| container.may_hold(it))?.clone();
+    Some(Type::new(TypeKind::Shaped(Shaped { container, shape, element })))
 }
 
 /// The `reassociation` of a `tensor.collapse_shape` from one type to another, which is also that of

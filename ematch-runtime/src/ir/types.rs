@@ -72,6 +72,24 @@ pub enum Container {
     },
 }
 
+impl Container {
+    /// Whether MLIR allows such elements in it.
+    pub(crate) fn may_hold(&self, element: &Type) -> bool {
+        match element.kind() {
+            TypeKind::Integer(..) | TypeKind::Index | TypeKind::Float(_) | TypeKind::Dialect(_) => {
+                true
+            }
+            TypeKind::Complex(_) | TypeKind::Shaped(Shaped { container: Self::Vector, .. }) => {
+                *self != Self::Vector
+            }
+            TypeKind::Shaped(Shaped { container: Self::MemRef { .. }, .. }) => {
+                matches!(self, Self::MemRef { .. })
+            }
+            _ => false,
+        }
+    }
+}
+
 /// The size of a [`Shaped`] type along one axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

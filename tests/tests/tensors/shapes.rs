@@ -72,6 +72,17 @@ fn a_dynamic_size_or_a_bad_index_is_no_match() {
 }
 
 #[test]
+fn an_invalid_type_is_no_match() {
+    for scalar in ["type none", "type tuple<i8>", "type (i8) -> i8"] {
+        assert_eq!(call("with_shape", &[scalar, "[2]"], "type"), "no match");
+        assert_eq!(call("with_element_type", &["type memref<2xi8>", scalar], "type"), "no match");
+    }
+    let of_complex = |ty| call("with_element_type", &[ty, "type complex<f32>"], "type");
+    assert_eq!(of_complex("type vector<2xi8>"), "no match");
+    assert_eq!(of_complex("type tensor<2xi8>"), "tensor<2xcomplex<f32>>");
+}
+
+#[test]
 fn lists_of_any_spelling() {
     assert_eq!(value("concat", &["[1, 2]", "3", "array<i32: 4>"]), "array<i64: 1, 2, 3, 4>");
     assert_eq!(

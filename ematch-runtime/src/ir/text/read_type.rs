@@ -24,18 +24,6 @@ fn scalar_kind(word: &str) -> Option<TypeKind> {
     }
 }
 
-/// Whether a vector, tensor or memref, named by its keyword, may hold such elements.
-fn may_hold(keyword: &str, element: &Type) -> bool {
-    match element.kind() {
-        TypeKind::Integer(..) | TypeKind::Index | TypeKind::Float(_) | TypeKind::Dialect(_) => true,
-        TypeKind::Complex(_) | TypeKind::Shaped(Shaped { container: Container::Vector, .. }) => {
-            keyword != "vector"
-        }
-        TypeKind::Shaped(Shaped { container: Container::MemRef { .. }, .. }) => keyword == "memref",
-        _ => false,
-    }
-}
-
 /// The rank of the memrefs that an attribute can be the layout of.
 fn layout_rank(attribute: &Attribute) -> Option<usize> {
     match attribute.kind() {
@@ -128,9 +116,6 @@ impl Reader<'_> {
         self.expect("<")?;
         let shape = self.parse_shape(keyword == "vector")?;
         let (span, element) = (self.span(), self.parse_type()?);
-        if !may_hold(keyword, &element) {
-            return Err(Diagnostic::error(span, format!("invalid {keyword} element type")));
-        }
         let container = match keyword {
             "vector" => Container::Vector,
             "tensor" if shape.is_some() && self.eat(",") => {
@@ -139,6 +124,9 @@ impl Reader<'_> {
             "tensor" => Container::Tensor { encoding: None },
             _ => self.parse_memref_attributes(start, shape.as_ref().map(Vec::len))?,
         };
+        if !container.may_hold(&element) {
+            return Err(Diagnostic::error(span, format!("invalid {keyword} element type")));
+        }
         self.expect(">")?;
         Ok(TypeKind::Shaped(Shaped { container, shape, element }))
     }

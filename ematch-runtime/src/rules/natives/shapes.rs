@@ -24,7 +24,8 @@ impl Natives {
             .function("element_type", |ty: Type| Some(ty.element_type().clone()))
             .function("with_shape", |ty: Type, sizes: List| shapes::with_shape(&ty, &sizes))
             .function("with_element_type", |ty: Type, element: Type| {
-                element.as_shaped().is_none().then(|| ty.with_element_type(element))
+                let fits = ty.as_shaped().is_none_or(|it| it.container.may_hold(&element));
+                (fits && element.as_shaped().is_none()).then(|| ty.with_element_type(element))
             })
             .function("reassociation", |from: Type, to: Type| shapes::reassociation(&from, &to))
             .constraint("same_type", |left: Type, right: Type| left == right)
