@@ -8,7 +8,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use crate::ir::{Attribute, Dialects, Dictionary, Error, Name, Type, watch};
-use crate::rules::{Creation, Description, Facts, Host, Match, Op, Ops, Side, Value, Values};
+use crate::rules::{Creation, Description, Facts, Host, Id, Match, Op, Ops, Side, Value, Values};
 
 /// An op. Its operands are defined before it.
 pub(super) struct TermOp {
@@ -136,6 +136,10 @@ fn show_attribute(node: &TermOp, name: &str, value: &Attribute) -> String {
 }
 
 impl Host for Terms<'_> {
+    fn has_class(&self, id: Id) -> bool {
+        usize::from(id) < self.values.len()
+    }
+
     fn dialects(&self) -> &Dialects {
         self.dialects
     }

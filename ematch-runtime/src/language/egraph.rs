@@ -51,7 +51,11 @@ impl EGraph {
     pub fn new(rules: &dyn Rules) -> Self {
         let (parts, mut dialects) = (rules.parts(), rules.dialects());
         dialects.assume_pure("*");
-        let mut egraph = Self::empty(vocabulary(&parts), dialects);
+        let vocabulary = vocabulary(&parts);
+        if !vocabulary.languages().is_empty() {
+            dialects.close_except(if vocabulary.is_open() { &["symbol"] } else { &[] });
+        }
+        let mut egraph = Self::empty(vocabulary, dialects);
         parts.iter().flat_map(|part| part.analyses()).for_each(|it| egraph.start_if_new(&it));
         egraph
     }
@@ -171,9 +175,7 @@ impl EGraph {
     pub(super) fn add_without_rebuilding(&mut self, term: &Term) -> Result<ClassId, Error> {
         let added = term.try_fold(|term, operands: &[(ClassId, TypeId)]| {
             let Label::Op(operator) = term.label() else {
-                return self
-                    .class_of(term)
-                    .ok_or_else(|| Error::new(format!("{term} is no class of this e-graph")));
+                return self.class_of(term).ok_or_else(|| term.not_a_class());
             };
             if !self.has_room(operands.len()) {
                 return Err(Error::new("the e-graph is full"));

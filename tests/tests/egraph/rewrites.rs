@@ -185,6 +185,51 @@ fn an_id_that_names_no_class_is_an_error() -> Result<(), Error> {
     Ok(())
 }
 
+/// What becomes of a term that a rule computes, in two runs on one e-graph.
+fn error_of_computing(language: &dyn Rules, (text, left): (&str, &str), term: Term) -> String {
+    let mut rules = Rewrites::new(language);
+    rules.add_computed("bad", left, move |_, _| Ok(Some(term.clone()))).unwrap();
+    let (mut egraph, optimizer) = (EGraph::new(language), Optimizer::new(&rules));
+    egraph.add_str(text).unwrap();
+    let nodes = egraph.node_count();
+    let [first, second] = [(); 2].map(|()| egraph.saturate(&optimizer).unwrap_err().to_string());
+    assert_eq!((&first, egraph.node_count()), (&second, nodes));
+    first
+}
+
+#[test]
+fn a_rule_cannot_add_an_id_that_names_no_class() {
+    for id in [999, usize::MAX].map(ematch::Id::from) {
+        for term in [id.into(), Chain::link(id), Chain::link(Chain::link(id))] {
+            let error = error_of_computing(&Chain, ("(link end)", "(link ?a)"), term);
+            assert!(error.contains("is no class of this e-graph"), "{error}");
+        }
+    }
+    // The operands that do not fit in a node have a number of their own.
+    let (mut egraph, wide) = (EGraph::new(&SymbolLang), "(f a b c)");
+    let root = egraph.add_str(wide).unwrap();
+    let pair = (0..root.into()).map(ematch::Id::from).find(|&id| !egraph.contains(id)).unwrap();
+    let error = error_of_computing(&SymbolLang, (wide, "a"), pair.into());
+    assert!(error.contains("is no class of this e-graph"), "{error}");
+}
+
+#[test]
+fn a_rule_cannot_add_an_op_of_another_language() {
+    let symbol = Term::parse(&SymbolLang, "x").unwrap();
+    let errors = [
+        error_of_computing(&Chain, ("(link end)", "(link ?a)"), Chain::link(symbol)),
+        error_of_computing(
+            &SymbolLang,
+            ("(f a)", "a"),
+            Chain::link(Term::parse(&SymbolLang, "a").unwrap()),
+        ),
+        error_of_computing(&SymbolLang, ("(f a)", "a"), Term::parse(&Real, "1/2").unwrap()),
+    ];
+    for error in errors {
+        assert!(error.contains("is not in the language of this e-graph"), "{error}");
+    }
+}
+
 #[test]
 fn a_run_ends_at_the_call_of_rust_that_follows_an_interrupt() {
     use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};

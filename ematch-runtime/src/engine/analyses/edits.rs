@@ -206,5 +206,5 @@ fn entry_places(graph: &Graph) -> PlaceList {
 }
 
 fn no_class(term: &Term) -> Refusal {
-    Refusal::Invalid(format!("{term} is no class of this e-graph"))
+    Refusal::Invalid(term.not_a_class().message().into())
 }

@@ -267,6 +267,11 @@ impl Term {
         }
     }
 
+    #[cold]
+    pub(crate) fn not_a_class(&self) -> Error {
+        Error::new(format!("{self} is no class of this e-graph"))
+    }
+
     fn operator(&self) -> Option<&Operator> {
         if let Label::Op(operator) = self.label() { Some(operator) } else { None }
     }
