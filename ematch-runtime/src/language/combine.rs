@@ -1,10 +1,12 @@
 //! What two e-graphs know together, and what both know.
 
+use std::collections::VecDeque;
+
 use smallvec::SmallVec;
 
 use super::EGraph;
 use crate::egraph::{ClassId, NodeId};
-use crate::hash::{HashMap, HashSet};
+use crate::hash::HashMap;
 use crate::ir::Error;
 use crate::rules::{ENode, Id, Operator};
 
@@ -26,21 +28,27 @@ impl NodesByOperand {
         this
     }
 
-    /// Some nodes with the op of another e-graph's node, among which are all whose operands are
-    /// `paired` with its own. They are found by the operand that leaves fewest.
-    fn candidates(&self, node: &ENode<'_>, paired: &HashMap<Id, Vec<Id>>) -> Vec<NodeId> {
-        let Some(lists) = self.0.get(&(node.operator(), node.operands().len())) else {
-            return Vec::new();
-        };
-        let by_operand = |(place, operand)| {
-            let classes = paired.get(operand).into_iter().flatten();
-            classes.filter_map(move |&class| lists.get(&Some((place, class))))
-        };
-        let choices = node.operands().iter().enumerate().map(by_operand);
-        match choices.min_by_key(|lists| lists.clone().map(Vec::len).sum::<usize>()) {
-            Some(lists) => lists.flatten().copied().collect(),
-            None => lists[&None].clone(),
+    /// Some nodes with the op of another e-graph's node, among which are all that have the `new`
+    /// operand and whose others are `paired` with its own. They are found by the operand that leaves fewest.
+    fn candidates(
+        &self,
+        node: &ENode<'_>,
+        new: Option<(usize, Id)>,
+        paired: &HashMap<Id, Vec<Id>>,
+    ) -> Vec<NodeId> {
+        let lists = self.0.get(&(node.operator(), node.operands().len()));
+        let list = |key| lists.and_then(|it| it.get(&key)).map_or(&[][..], Vec::as_slice);
+        let mut fewest = vec![list(new)];
+        let count = |lists: &[&[NodeId]]| lists.iter().map(|it| it.len()).sum::<usize>();
+        for (place, operand) in node.operands().iter().enumerate() {
+            let classes = paired.get(operand).map_or(&[][..], Vec::as_slice);
+            // Looking up more classes than there are nodes would save nothing.
+            if classes.len() < count(&fewest) {
+                let found = classes.iter().map(|&class| list(Some((place, class)))).collect();
+                fewest = std::cmp::min_by_key(fewest, found, |it| count(it));
+            }
         }
+        fewest.concat()
     }
 }
 
@@ -66,36 +74,38 @@ impl EGraph {
     /// # Errors
     /// As for [`add`](Self::add).
     pub fn intersect(&self, other: &Self) -> Result<Self, Error> {
-        let partners = NodesByOperand::new(other);
-        // A class of the result is a pair of classes, and a node is a pair of nodes with one op.
-        let (mut common, mut classes) = (self.emptied(), HashMap::<[Id; 2], Id>::default());
-        let (mut paired, mut done) = (HashMap::<Id, Vec<Id>>::default(), HashSet::default());
-        loop {
-            let count = classes.len();
-            for left in self.node_ids().map(|id| self.node(id)) {
-                for right in
-                    partners.candidates(&left, &paired).into_iter().map(|id| other.node(id))
-                {
-                    let operands = left.operands().iter().zip(right.operands());
-                    let operands =
-                        operands.map(|(&left, &right)| classes.get(&[left, right]).copied());
-                    let operands = operands.collect::<Option<SmallVec<[Id; 4]>>>();
-                    let Some(operands) = operands.filter(|_| done.insert([left.id, right.id]))
-                    else {
-                        continue;
-                    };
-                    let added = common.add_copy(&left, operands.into_iter())?;
-                    let class = classes.entry([left.class(), right.class()]).or_insert_with(|| {
-                        paired.entry(left.class()).or_default().push(right.class());
-                        added
-                    });
-                    common.union(*class, added)?;
-                }
-            }
-            if classes.len() == count {
-                return Ok(common);
+        let (others, mut users) = (NodesByOperand::new(other), HashMap::<Id, Vec<_>>::default());
+        // Nodes of this e-graph, each with the place of an operand and a new partner of that.
+        let mut worklist = VecDeque::new();
+        for node in self.node_ids().map(|id| self.node(id)) {
+            worklist.extend(node.operands().is_empty().then_some((node.id, None)));
+            for (place, &operand) in node.operands().iter().enumerate() {
+                users.entry(operand).or_default().push((node.id, place));
             }
         }
+        // A class of the result is a pair of classes, and a node is a pair of nodes with one op.
+        let (mut common, mut classes) = (self.emptied(), HashMap::<[Id; 2], Id>::default());
+        let mut paired = HashMap::<Id, Vec<Id>>::default();
+        while let Some((left, new)) = worklist.pop_front() {
+            let left = self.node(left);
+            for right in others.candidates(&left, new, &paired).into_iter().map(|id| other.node(id))
+            {
+                let operands = left.operands().iter().zip(right.operands());
+                let operands = operands.map(|(&left, &right)| classes.get(&[left, right]).copied());
+                let Some(operands) = operands.collect::<Option<SmallVec<[Id; 4]>>>() else {
+                    continue;
+                };
+                let added = common.add_copy(&left, operands.into_iter())?;
+                let class = classes.entry([left.class(), right.class()]).or_insert_with(|| {
+                    paired.entry(left.class()).or_default().push(right.class());
+                    let users = users.get(&left.class()).into_iter().flatten();
+                    worklist.extend(users.map(|&(user, at)| (user, Some((at, right.class())))));
+                    added
+                });
+                common.union(*class, added)?;
+            }
+        }
+        Ok(common)
     }
 
     /// Adds the op of another e-graph's node. It does not count among the terms that goals are about.
