@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Stop;
 use super::signature::Signature;
 use super::terms::{TermOp, Terms};
-use crate::arith::{Operation, Scalar, ScalarType, Status, is_index};
+use crate::arith::{NARROW_INDEX, Operation, Scalar, ScalarType, Status, is_index};
 use crate::ir::Type;
 
 /// The result of evaluating one value of the program on concrete inputs.
@@ -70,6 +70,25 @@ pub(super) struct Criteria {
     pub(super) flags_named: bool,
     /// Whether the rule says that it drops some `fastmath` flags, with the poison that they make.
     pub(super) drops_fast_math: bool,
+}
+
+impl Criteria {
+    /// Those for each width of `index` at which a program is checked.
+    pub(super) fn for_each_width(
+        terms: &Terms<'_>,
+        is_strict: bool,
+        flags_named: bool,
+        drops_fast_math: bool,
+    ) -> impl Iterator<Item = Self> + use<> {
+        let narrow = is_strict && terms.values.iter().any(|(ty, _)| is_index(ty));
+        let widths = [64].into_iter().chain(narrow.then_some(NARROW_INDEX));
+        widths.map(move |index_width| Self {
+            index_width,
+            total_model: is_strict,
+            flags_named,
+            drops_fast_math,
+        })
+    }
 }
 
 /// A well-typed program, ready to run.

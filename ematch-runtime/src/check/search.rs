@@ -10,7 +10,7 @@ use super::judge::{Criteria, Judge};
 use super::samples::{Samples, inputs, tuples};
 use super::typing::{TypeSlots, Typing, signature_of};
 use super::{CheckSettings, Judgement, Stop};
-use crate::arith::{Float, Int, NARROW_INDEX, Scalar, ScalarType, is_index};
+use crate::arith::{Float, Int, Scalar, ScalarType};
 use crate::hash::HashMap;
 use crate::ir::{Attribute, Error};
 use crate::pattern::Var;
@@ -189,15 +189,10 @@ impl CounterexampleSearch<'_> {
             return self.try_with_facts(choice, cases);
         }
         let Some((terms, matched)) = instance else { return Ok(()) };
-        let narrow = self.settings.strict && terms.values.iter().any(|(ty, _)| is_index(ty));
-        for index_width in [64].into_iter().chain(narrow.then_some(NARROW_INDEX)) {
-            let flags_named = choice.flags.is_empty();
-            let criteria = Criteria {
-                index_width,
-                total_model: self.settings.strict,
-                flags_named,
-                drops_fast_math: self.drops_fast_math,
-            };
+        let (is_strict, flags_named) = (self.settings.strict, choice.flags.is_empty());
+        for criteria in
+            Criteria::for_each_width(&terms, is_strict, flags_named, self.drops_fast_math)
+        {
             let Some(judge) = Judge::new(&terms, matched, criteria)? else { return Ok(()) };
             let types: Vec<ScalarType> = judge.variables.iter().map(|it| it.1).collect();
             let rows: Vec<Vec<Scalar>> = match choice.inputs {

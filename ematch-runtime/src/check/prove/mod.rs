@@ -26,9 +26,7 @@ use super::terms::Terms;
 use super::typing::{TypeSlots, Typing};
 use super::{CheckSettings, Judgement, Stop};
 use crate::arith::trace::{Trace, input};
-use crate::arith::{
-    Assignment, Formula, Int, NARROW_INDEX, Scalar, ScalarType, Unknowns, is_index,
-};
+use crate::arith::{Assignment, Formula, Int, Scalar, ScalarType, Unknowns};
 use crate::hash::{HashSet, IndexSet};
 use crate::ir::{Attribute, Error, Name, Type};
 use crate::pattern::Var;
@@ -212,15 +210,9 @@ impl<'a> Prover<'a> {
     fn check_path(&mut self, case: Case<'_>, path: &Path<'_, '_>) -> Result<(), Stop> {
         self.settings.poll()?;
         let Some((terms, matched)) = &path.instance else { return Ok(()) };
-        let narrow = self.settings.strict && terms.values.iter().any(|(ty, _)| is_index(ty));
-        for index_width in [64].into_iter().chain(narrow.then_some(NARROW_INDEX)) {
-            let flags_named = case.flags.is_empty();
-            let criteria = Criteria {
-                index_width,
-                total_model: self.settings.strict,
-                flags_named,
-                drops_fast_math: false,
-            };
+        for criteria in
+            Criteria::for_each_width(terms, self.settings.strict, case.flags.is_empty(), false)
+        {
             if Judge::new(terms, *matched, criteria)?.is_none() {
                 return Ok(());
             }
