@@ -281,11 +281,11 @@ impl Editor<'_> {
             );
             return Err(self.refusal_at(op, message));
         }
-        let held = self.values_held_by(op)?;
+        let (inside, held) = self.contents(op)?;
         if values.iter().any(|value| results.contains(value) || held.contains(value)) {
             return Err(self.refusal_at(op, "cannot replace an op with a value of its own"));
         }
-        self.require_unused_outside(op, held)?;
+        self.require_unused_outside(op, &inside, held)?;
         results
             .into_iter()
             .zip(values)
@@ -299,29 +299,34 @@ impl Editor<'_> {
     /// # Errors
     /// If it has been erased already or is the outermost op, or an op outside it uses a value of it.
     pub fn erase(&mut self, op: OpId) -> Result<(), Error> {
-        let held = self.values_held_by(op)?;
-        self.require_unused_outside(op, [self.results(op), held].concat())?;
+        let (inside, held) = self.contents(op)?;
+        self.require_unused_outside(op, &inside, [self.results(op), held].concat())?;
         self.module.erase(op);
         Ok(())
     }
 
-    /// The values in the regions of an op that is to be erased.
-    fn values_held_by(&self, op: OpId) -> Result<Vec<ValueId>, Error> {
+    /// An op that is to be erased with the ops in it, and the values in its regions.
+    fn contents(&self, op: OpId) -> Result<(HashSet<OpId>, Vec<ValueId>), Error> {
         self.require_op(op)?;
         if op == self.root() {
             return Err(refusal("cannot erase the outermost op"));
         }
-        let mut values = Vec::new();
+        let (mut ops, mut values) = (HashSet::default(), Vec::new());
         for held in self.operation(op).into_iter().flat_map(|op| op.walk()) {
+            ops.insert(held.id());
             let arguments = held.regions().flat_map(|it| it.blocks()).flat_map(|it| it.arguments());
             let results = held.results().filter(|_| held.id() != op);
             values.extend(results.chain(arguments).map(|value| value.id()));
         }
-        Ok(values)
+        Ok((ops, values))
     }
 
-    fn require_unused_outside(&self, op: OpId, values: Vec<ValueId>) -> Result<(), Error> {
-        let inside: HashSet<OpId> = self.pre_order(op).into_iter().collect();
+    fn require_unused_outside(
+        &self,
+        op: OpId,
+        inside: &HashSet<OpId>,
+        values: Vec<ValueId>,
+    ) -> Result<(), Error> {
         let mut users = values.into_iter().flat_map(|value| self.users(value));
         users.find(|user| !inside.contains(user)).map_or(Ok(()), |user| {
             let user = &self.module[user].name;
