@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use ematch::natives::Context;
 use ematch::{ENode, Id};
+use pyo3::exceptions::PyRecursionError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
@@ -24,7 +25,13 @@ pub struct Origin {
     call: u64,
 }
 
+/// How deep callbacks may nest. Python's own limit counts none of the stack that a run takes, which
+/// is about 48 KiB in a debug build.
+const MAX_DEPTH: usize = 32;
+
 thread_local! {
+    /// How many callbacks this thread is in.
+    static DEPTH: Cell<usize> = const { Cell::new(0) };
     /// The number and the context of the innermost callback that this thread runs.
     static CALLBACK: Cell<Option<(u64, NonNull<Context<'static>>)>> = const { Cell::new(None) };
 }
@@ -38,17 +45,23 @@ impl Origin {
     pub fn for_callback<T>(
         graph: &Arc<Shared>,
         context: &Context<'_>,
-        callback: impl FnOnce(&Self) -> T,
-    ) -> T {
+        callback: impl FnOnce(&Self) -> PyResult<T>,
+    ) -> PyResult<T> {
         struct Restore(Option<(u64, NonNull<Context<'static>>)>);
 
         impl Drop for Restore {
             fn drop(&mut self) {
                 CALLBACK.set(self.0);
+                DEPTH.set(DEPTH.get() - 1);
             }
         }
 
         static CALLS: AtomicU64 = AtomicU64::new(1);
+        if DEPTH.get() == MAX_DEPTH {
+            let message = format!("the functions of rules are nested more than {MAX_DEPTH} deep");
+            return Err(PyRecursionError::new_err(message));
+        }
+        DEPTH.set(DEPTH.get() + 1);
         let call = CALLS.fetch_add(1, Ordering::Relaxed);
         let _outer = Restore(CALLBACK.replace(Some((call, NonNull::from(context).cast()))));
         callback(&Self { graph: graph.clone(), call })

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+import ematch
+
 # Python's own thread sends the signal, so it is sent only if the run has released the lock.
 PROGRAM = """
 import os, signal, sys, threading, time
@@ -70,3 +72,15 @@ def test_ctrl_c_ends_the_command_while_it_reads():
         process.send_signal(signal.SIGINT)
         assert process.wait(timeout=60) == -signal.SIGINT
         assert process.stderr.read() == b""
+
+
+def test_a_rule_that_saturates_without_end_raises_recursion_error():
+    def saturate(depth):
+        egraph = ematch.EGraph()
+        egraph.add("x")
+        rule = ematch.Rule("again", "x", lambda: saturate(depth - 1))
+        egraph.saturate([rule] if depth else [], max_iters=1)
+
+    with pytest.raises(RecursionError, match="32 deep"):
+        saturate(-1)
+    saturate(32)
