@@ -80,6 +80,11 @@ pub struct Groups<'a> {
 }
 
 impl<'a> Groups<'a> {
+    /// Whether an id, which may be any number, is that of a class with nodes.
+    pub fn has_nodes(&self, class: ClassId) -> bool {
+        self.summaries.get(class.index()).is_some_and(|it| it.size > 0)
+    }
+
     /// The bits of the kinds of a class's nodes.
     #[inline]
     pub fn kinds(&self, class: ClassId) -> u64 {

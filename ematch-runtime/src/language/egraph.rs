@@ -51,11 +51,7 @@ impl EGraph {
     pub fn new(rules: &dyn Rules) -> Self {
         let (parts, mut dialects) = (rules.parts(), rules.dialects());
         dialects.assume_pure("*");
-        let vocabulary = vocabulary(&parts);
-        if !vocabulary.languages().is_empty() {
-            dialects.close_except(if vocabulary.is_open() { &["symbol"] } else { &[] });
-        }
-        let mut egraph = Self::empty(vocabulary, dialects);
+        let mut egraph = Self::empty(vocabulary(&parts), dialects);
         parts.iter().flat_map(|part| part.analyses()).for_each(|it| egraph.start_if_new(&it));
         egraph
     }

@@ -154,9 +154,8 @@ pub trait Host {
         false
     }
 
-    /// Creates the op of a term, and gives its only result. An e-graph refuses an op that is of a
-    /// language, unless that is one of its own.
-    fn create_value(&mut self, new: Creation<'_>, _is_of_language: bool) -> Result<Value, Error> {
+    /// Creates the op of a term, and gives its only result.
+    fn create_value(&mut self, new: Creation<'_>) -> Result<Value, Error> {
         let op = self.create(new)?;
         let result =
             self.value(op, Side::Results, 0).filter(|_| self.count(op, Side::Results) == 1);
@@ -169,7 +168,7 @@ pub trait Host {
         op: &'static OpSignature,
         operands: &[Value],
     ) -> Result<Value, Error> {
-        self.create_value(Creation::plain(op, operands), true)
+        self.create_value(Creation::plain(op, operands))
     }
 
     /// States that two values are equal. Their types must be.

@@ -214,23 +214,6 @@ fn a_rule_cannot_add_an_id_that_names_no_class() {
 }
 
 #[test]
-fn a_rule_cannot_add_an_op_of_another_language() {
-    let symbol = Term::parse(&SymbolLang, "x").unwrap();
-    let errors = [
-        error_of_computing(&Chain, ("(link end)", "(link ?a)"), Chain::link(symbol)),
-        error_of_computing(
-            &SymbolLang,
-            ("(f a)", "a"),
-            Chain::link(Term::parse(&SymbolLang, "a").unwrap()),
-        ),
-        error_of_computing(&SymbolLang, ("(f a)", "a"), Term::parse(&Real, "1/2").unwrap()),
-    ];
-    for error in errors {
-        assert!(error.contains("is not in the language of this e-graph"), "{error}");
-    }
-}
-
-#[test]
 fn a_run_ends_at_the_call_of_rust_that_follows_an_interrupt() {
     use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
     static FLAG: AtomicBool = AtomicBool::new(false);

@@ -78,8 +78,6 @@ struct Additions {
     /// What a host compiler says of ops. It counts for those that have no description.
     declared_effects: HashMap<Name, Effects>,
     is_strict: bool,
-    /// For an e-graph with languages, those of them whose ops have no description.
-    open: Option<&'static [&'static str]>,
 }
 
 /// What description files say of one dialect.
@@ -163,16 +161,6 @@ impl Dialects {
                 own.dialects.insert(name.clone(), dialect.clone());
             }
         }
-    }
-
-    /// Admits only the languages that are described, and these.
-    pub fn close_except(&mut self, open: &'static [&'static str]) {
-        Arc::make_mut(&mut self.0).open = Some(open);
-    }
-
-    /// Whether an op of some language is of one that is [admitted](Self::close_except).
-    pub fn admits_term(&self, name: &Name) -> bool {
-        self.0.open.is_none_or(|open| open.contains(&name.dialect())) || self.op(name).is_some()
     }
 
     /// Whether an op or a dialect of this name has a description.

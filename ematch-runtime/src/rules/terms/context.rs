@@ -2,7 +2,6 @@
 
 use std::collections::hash_map::Entry;
 
-use super::symbol_lang::symbol_of;
 use super::{Id, Label, Language, OpSignature, Operator, Term};
 use crate::hash::HashMap;
 use crate::ir::Error;
@@ -15,8 +14,8 @@ impl Context<'_> {
     /// Creates the ops of a term, whose leaves may be values of the match, and gives its value.
     ///
     /// # Errors
-    /// As for [`create`](Self::create), and if an op of the term has other than one result or is
-    /// of another language than the e-graph, or if the term holds an id that names no class.
+    /// As for [`create`](Self::create), and if an op of the term has other than one result, or the
+    /// term holds an id that names no class.
     pub fn add(&mut self, term: impl Into<Term>) -> Result<Value, Error> {
         // A clone of a small term is a copy, so a module would get its op once for each use.
         let mut plain_ops = (!self.host().reuses_equal_ops()).then(HashMap::default);
@@ -50,16 +49,14 @@ impl Context<'_> {
     }
 
     fn add_op(&mut self, operator: &Operator, operands: &[Value]) -> Result<Value, Error> {
-        let (name, is_of_language) = match operator {
-            Operator::Declared { op, .. } => (op.shared_name(), true),
-            Operator::Named { name, types, .. } if types.len() <= 1 => {
-                (name, symbol_of(name).is_some())
-            }
+        let name = match operator {
+            Operator::Declared { op, .. } => op.shared_name(),
+            Operator::Named { name, types, .. } if types.len() <= 1 => name,
             _ => return Err(no_single_result(operator.name())),
         };
         let (host, result_types) = (self.host(), operator.ty().map(std::slice::from_ref));
         let attributes = &operator.attributes();
-        host.create_value(Creation { name, operands, attributes, result_types }, is_of_language)
+        host.create_value(Creation { name, operands, attributes, result_types })
     }
 
     /// The id that an `EGraph` has for a value's class, unless this match has created the value.

@@ -37,7 +37,7 @@ impl Vocabulary {
     }
 
     /// Whether any word is an op.
-    pub(crate) fn is_open(&self) -> bool {
+    pub(super) fn is_open(&self) -> bool {
         self.0.iter().any(|language| std::ptr::eq(language.as_ptr(), ATOMS.as_ptr()))
     }
 

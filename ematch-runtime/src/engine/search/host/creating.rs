@@ -58,26 +58,12 @@ impl GraphHost<'_, '_> {
     }
 
     /// The head of an op. If that is ill-formed, the rest of the rewriter is refused.
-    pub(super) fn head_to_create(
-        &mut self,
-        new: Creation<'_>,
-        is_of_language: bool,
-    ) -> Result<HeadId, Error> {
+    pub(super) fn head_to_create(&mut self, new: Creation<'_>) -> Result<HeadId, Error> {
         let Creation { name, operands, attributes, result_types: results } = new;
         let mut types = SmallVec::<[_; 4]>::new();
         operands.iter().for_each(|&operand| types.push(self.interned_type(operand)));
         let request = Request { name, attributes, operands: &types, results };
-        let heads = self.heads_mut();
-        let remembered = heads.requested_ops.len();
-        let (head, fault) = checked_head(heads, request)?;
-        // An op is tested only when it is first remembered, so one that fails must be forgotten.
-        if is_of_language
-            && heads.requested_ops.len() > remembered
-            && !heads.dialects().admits_term(name)
-        {
-            heads.requested_ops.pop();
-            return Err(Error::new(format!("'{name}' is not in the language of this e-graph")));
-        }
+        let (head, fault) = checked_head(self.heads_mut(), request)?;
         if let Some(fault) = fault {
             self.is_refused = true;
             self.search.refuse(head, &fault);
@@ -97,7 +83,7 @@ impl GraphHost<'_, '_> {
         if let Some(&head) = self.heads().plain_ops.get(&key) {
             return Ok(head);
         }
-        let head = self.head_to_create(Creation::plain(op, operands), true)?;
+        let head = self.head_to_create(Creation::plain(op, operands))?;
         if !self.is_refused && self.heads().admits_any_operands(head) {
             self.heads_mut().plain_ops.insert(key, head);
         }

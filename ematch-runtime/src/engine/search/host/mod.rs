@@ -221,7 +221,7 @@ impl Host for GraphHost<'_, '_> {
 
     fn create(&mut self, new: Creation<'_>) -> Result<Op, Error> {
         self.require_rewriting()?;
-        let head = self.head_to_create(new, false)?;
+        let head = self.head_to_create(new)?;
         let op = self.add_node(head, new.operands);
         if head.is_hidden() {
             self.add_projections(head, op);
@@ -235,14 +235,14 @@ impl Host for GraphHost<'_, '_> {
 
     fn has_class(&self, Id(class): Id) -> bool {
         // The snapshot has no nodes for a class that has merged into another, nor for a pair node.
-        let (graph, has_nodes) =
-            (self.search.graph(), |class| self.search.groups.kinds(class) != 0);
-        class.index() < graph.class_bound() && (has_nodes(class) || has_nodes(graph.find(class)))
+        let (graph, groups) = (self.search.graph(), self.search.groups);
+        groups.has_nodes(class)
+            || (class.index() < graph.class_bound() && groups.has_nodes(graph.find(class)))
     }
 
-    fn create_value(&mut self, new: Creation<'_>, is_of_language: bool) -> Result<Value, Error> {
+    fn create_value(&mut self, new: Creation<'_>) -> Result<Value, Error> {
         self.require_rewriting()?;
-        match self.head_to_create(new, is_of_language)? {
+        match self.head_to_create(new)? {
             head if head.is_hidden() => Err(no_single_result(new.name)),
             head => Ok(self.add_node(head, new.operands)),
         }
