@@ -14,7 +14,7 @@ use crate::egraph::Kind;
 use crate::pattern::plan::{Class, TieKind};
 
 /// The most ties of scans in an order that descends.
-const TIES_OF_A_DESCENT: usize = 5;
+const TIES_OF_A_DESCENT: usize = 12;
 const TIES_OF_PROBES: usize = 2;
 /// A tie of more loops than this leaves room for only one of probes.
 const FEW_LOOPS: usize = 4;
