@@ -16,13 +16,14 @@ pub use proposal::{BlockOp, BlockView, Meaning, Operand, Proposal, ProposalBuild
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
+use super::stored::Boundary;
 use super::{Costs, Requirements, Transaction};
 use crate::arith::{Flags, ScalarType};
 use crate::engine::search::Budget;
 use crate::hash::{HashMap, HashSet, IndexMap, IndexSet};
 use crate::ir::{
-    BlockId, Dialects, Dictionary, Effects, Module, Name, NewOp, Op, OpId, Position, RegionRole,
-    Trait, Type, ValueId,
+    BlockId, Dialects, Dictionary, Effects, Module, Name, NewOp, Op, OpId, Position, Trait, Type,
+    ValueId,
 };
 
 /// What one pass of the refinements did.
@@ -157,14 +158,10 @@ impl<'a> Refiner<'a> {
     }
 }
 
-/// The blocks of an op's regions, but for those that may not be changed.
+/// The blocks of an op's regions, unless those may not be changed.
 fn open_blocks(module: &Module, op: OpId) -> Vec<BlockId> {
-    let (regions, description) = (module[op].regions(), module.dialects().op(&module[op].name));
-    let is_sealed = |number| {
-        description.is_some_and(|it| it.region_role(number, regions.len()) == RegionRole::Sealed)
-    };
-    let open = regions.iter().enumerate().filter(|it| !is_sealed(it.0));
-    open.flat_map(|it| module.blocks(*it.1)).copied().collect()
+    let open = module[op].regions().iter().filter(|_| Boundary::of(module, op) != Boundary::Sealed);
+    open.flat_map(|&region| module.blocks(region)).copied().collect()
 }
 
 fn resolve(replaced: &HashMap<ValueId, ValueId>, mut value: ValueId) -> ValueId {

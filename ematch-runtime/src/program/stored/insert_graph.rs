@@ -63,11 +63,16 @@ pub(crate) enum Boundary {
 impl Boundary {
     pub(crate) fn of(module: &Module, op: OpId) -> Self {
         let op = &module[op];
-        let Some(description) = module.dialects().op(&op.name) else { return Self::Closed };
+        // An op that does not fit its description is unknown, but what that seals stays sealed.
+        let Some(description) = module.dialects().op(op.name.as_written()) else {
+            return Self::Closed;
+        };
         let count = op.regions().len();
         let has = |role| (0..count).any(|number| description.region_role(number, count) == role);
         if has(RegionRole::Sealed) {
             Self::Sealed
+        } else if op.name.is_opaque() {
+            Self::Closed
         } else if description.has_trait(Trait::Isolated) {
             Self::Isolated
         } else if has(RegionRole::Device)
