@@ -71,7 +71,7 @@ impl Imported {
         position: u32,
     ) -> Option<HeadId> {
         let Site { op, role, .. } = self.outline.sites[position as usize];
-        if self.outline.updates.contains(&op) {
+        if self.outline.kept_for_buffers.contains(&op) {
             return None;
         }
         if role != Role::Computing {

@@ -5,7 +5,7 @@
 //! After saturation there are two ways out: `optimize` selects a cheaper program and emits it, and
 //! [`stored`] writes the whole e-graph as `equivalence` ops.
 
-mod carried;
+mod buffers;
 mod claims;
 mod contains;
 pub(crate) mod control;

@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use super::carried;
+use super::buffers;
 use super::stored::{
     Boundary, Graph, defines_before_use, has_graph, holds_patterns, is_function, runs_in_order,
 };
@@ -108,8 +108,8 @@ pub(crate) struct Outline {
     pub(crate) inner_units: Vec<OpId>,
     /// Whether some op has a body, be that a node or not.
     pub(crate) has_bodies: bool,
-    /// The ops that decide a buffer which must be kept. They are found only where nodes float.
-    pub(super) updates: HashSet<OpId>,
+    /// The ops that are no nodes, for the sake of a buffer. They are found only where nodes float.
+    pub(super) kept_for_buffers: HashSet<OpId>,
 }
 
 impl Outline {
@@ -123,7 +123,7 @@ impl Outline {
             scope_of: HashMap::default(),
             inner_units: Vec::new(),
             has_bodies: false,
-            updates: HashSet::default(),
+            kept_for_buffers: HashSet::default(),
         };
         let ancestors = std::iter::successors(Some(owner), |&op| module.parent(op));
         let wraps = match scoping {
@@ -134,7 +134,7 @@ impl Outline {
         let mut walk = OutlineWalk { module, wraps, outline, holder: None, open: SmallVec::new() };
         walk.regions(owner, None);
         if scoping.floats() {
-            carried::add_required_buffers(module, owner, &mut walk.outline.updates);
+            buffers::add_users_of_required(module, owner, &mut walk.outline.kept_for_buffers);
         }
         walk.outline
     }
@@ -190,7 +190,7 @@ impl OutlineWalk<'_> {
         let (module, wraps, depth) = (self.module, self.wraps, self.open.len());
         let outer = std::mem::replace(&mut self.holder, position);
         if self.floats() {
-            carried::add_updates(module, owner, &mut self.outline.updates);
+            buffers::add_updates(module, owner, &mut self.outline.kept_for_buffers);
         }
         for &region in module[owner].regions() {
             self.wraps = wraps && (self.floats() || !has_graph(module, region));

@@ -1,12 +1,14 @@
-//! The ops that decide the buffer of a tensor, where a loop carries it or an op requires it.
+//! The ops on a tensor that is more than a value: a loop carries it, or an op writes or frees its buffer.
 //!
 //! A loop bufferizes only if each tensor that it yields is in the buffer of the one that it was given.
 //! An equal value may have another destination, or may read the buffer that it overwrites, and an
-//! e-class tells neither apart. So these ops are no nodes, and stay as they are but for their operands.
+//! e-class tells neither apart. Nor does it tell a read before a write from one after. So these ops are
+//! no nodes, and stay as they are but for their operands.
 
 use super::stored::is_function;
 use crate::hash::HashSet;
 use crate::ir::{Definition, Module, OpId, RegionRole, Requirement, ValueId};
+use crate::partition::Partition;
 
 /// If `holder` is a loop, adds each op on a chain of destinations from a tensor that it yields back to
 /// one that it carries. The chain may pass through casts and reshapes.
@@ -45,28 +47,40 @@ pub(super) fn add_updates(module: &Module, holder: OpId, updates: &mut HashSet<O
     }
 }
 
-/// Adds each op that may decide the buffer of a tensor which an op within `owner` must keep. A result
-/// without a destination may be in the buffer of any tensor that its op takes or yields.
-pub(super) fn add_required_buffers(module: &Module, owner: OpId, updates: &mut HashSet<OpId>) {
-    let required = module.values_required(owner).into_iter();
-    let mut pending =
-        Vec::from_iter(required.filter(|it| it.1 == Requirement::Buffer).map(|it| it.0));
-    let mut seen = HashSet::default();
-    while let Some(value) = pending.pop() {
-        if !module.type_of(value).is_tensor() || !seen.insert(value) {
-            continue;
+/// Adds each op within `owner` that gives or takes a tensor which may be in a required buffer, and the
+/// ops around those, whose bodies could take them elsewhere.
+pub(super) fn add_users_of_required(module: &Module, owner: OpId, kept: &mut HashSet<OpId>) {
+    let mut required = module.values_required(owner);
+    required.retain(|&(value, it)| it == Requirement::Buffer && module.type_of(value).is_tensor());
+    if required.is_empty() {
+        return;
+    }
+    let (ops, mut buffers) = (module.pre_order(owner), Partition::default());
+    ops.iter().for_each(|&op| unite_aliases(module, op, &mut buffers));
+    let required = HashSet::from_iter(required.into_iter().map(|it| buffers.find(it.0)));
+    for op in ops {
+        let mut values = module[op].operands.iter().chain(module[op].results());
+        if values.any(|&it| required.contains(&buffers.find(it))) {
+            kept.extend(std::iter::successors(Some(op), |&op| module.parent(op)));
         }
-        updates.extend(module.defining_op(value));
-        let giver = match module.definition(value) {
-            Definition::Result(op, _) => Some(op),
-            Definition::Argument(block, _) => (module.owner(module.region_of(block)))
-                .filter(|&it| !is_function(module, it) || module.body(it) != Some(block)),
-        };
-        if let Some((_, operand)) = source(module, value) {
-            pending.push(operand);
-        } else if let Some(op) = giver {
-            pending.extend(module[op].operands.iter().copied().chain(yielded(module, op)));
-        }
+    }
+}
+
+/// Unites each tensor that an op defines with those whose buffer it may be in. One without a
+/// [`source`] may be in that of any tensor which the op takes or yields.
+fn unite_aliases(module: &Module, op: OpId, buffers: &mut Partition<ValueId>) {
+    let is_tensor = |value: &ValueId| module.type_of(*value).is_tensor();
+    let blocks = module[op].regions().iter().flat_map(|&region| module.blocks(region));
+    let blocks = blocks.filter(|&&it| !is_function(module, op) || module.body(op) != Some(it));
+    let defined = module[op].results().iter().chain(blocks.flat_map(|&it| module.arguments(it)));
+    let mut first_without_source = None;
+    for value in defined.copied().filter(is_tensor) {
+        let other = source(module, value).map(|it| it.1);
+        buffers.unite(other.unwrap_or_else(|| *first_without_source.get_or_insert(value)), value);
+    }
+    if let Some(first) = first_without_source {
+        let passed = module[op].operands.iter().copied().chain(yielded(module, op));
+        passed.filter(is_tensor).for_each(|value| buffers.unite(first, value));
     }
 }
 
