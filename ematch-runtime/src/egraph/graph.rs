@@ -345,7 +345,8 @@ impl Graph {
         self.changes.nodes.iter().copied().chain(self.new_nodes())
     }
 
-    /// Whether nothing has happened since the last snapshot but to nodes of kinds without these bits.
+    /// Whether no match of ops with these bits of kinds can be new since the last snapshot. It errs
+    /// towards `false`: a node that died counts, and so does any class that a rule's Rust watches.
     pub fn has_left_alone(&self, kinds: u64, heads: &HeadTable) -> bool {
         let is_other = |id| {
             self.node(id)

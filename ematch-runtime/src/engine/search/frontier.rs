@@ -12,7 +12,7 @@ use crate::pattern::plan::Tables;
 pub struct Frontier {
     /// For each level under the root and the bit of each kind: the kinds above it, on either side.
     parents: Vec<[[u64; 2]; 64]>,
-    /// The bits of the kinds of all their nodes.
+    /// The bits of the kinds of all their nodes, or all bits if some rules are planned on demand.
     pub kinds: u64,
 }
 

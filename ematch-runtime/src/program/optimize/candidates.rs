@@ -113,7 +113,7 @@ impl<'a> Candidates<'a> {
                 let Original { head, operands, .. } = &input.originals[it];
                 facts[*head].constant_operands.iter().map(|&number| operands[number])
             })
-            .filter(|&it| !this.is_constant(this.node_of(input.without_assumptions(it))))
+            .filter(|&it| !this.may_pass_for_constant(this.node_of(input.without_assumptions(it))))
             .map(|it| this.class_of(it))
             .collect();
         Self { requirements, non_constants, ..this }
@@ -121,7 +121,7 @@ impl<'a> Candidates<'a> {
 
     /// Whether a verifier may take a node for a constant. It does so for some pure ops without
     /// operands that lack the trait here, such as `tosa.const`.
-    pub fn is_constant(&self, node: NodeId) -> bool {
+    pub fn may_pass_for_constant(&self, node: NodeId) -> bool {
         let module = self.module;
         let Some(leaf) = self.leaf_of_node(node) else {
             return self.graph.children(node).is_empty();

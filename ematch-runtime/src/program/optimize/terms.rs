@@ -66,7 +66,7 @@ impl Terms {
         }
         let stays_valid = |&number: &usize| {
             let new = self.emitted(candidates, children[number]);
-            new.is_some_and(|it| candidates.is_constant(it))
+            new.is_some_and(|it| candidates.may_pass_for_constant(it))
                 != candidates.non_constants.contains(&children[number])
         };
         if !candidates.facts(node).constant_operands.iter().all(stays_valid) {
@@ -133,7 +133,7 @@ impl Terms {
             None => true,
             Some(Requirement::Buffer) => new == old,
             Some(Requirement::Constant) => {
-                candidates.is_constant(new) == candidates.is_constant(old)
+                candidates.may_pass_for_constant(new) == candidates.may_pass_for_constant(old)
             }
             Some(Requirement::Positive) => {
                 let number = facts.number.as_ref().and_then(|it| it.as_int());
