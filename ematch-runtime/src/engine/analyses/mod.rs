@@ -25,10 +25,10 @@ use crate::rules::{AnyAnalysis, Edit, FactSource, Facts, Id, Vocabulary};
 /// Facts that never settle, such as growing intervals on a cycle, are left as they are after so
 /// many visits for each node. What has been learnt by then still holds.
 const VISITS_PER_NODE: usize = 512;
-/// They are left sooner if the run is out of time or interrupted, which is asked each time after this many.
-const VISITS_PER_POLL: usize = 8;
 /// After that, so many more rounds get one visit for each node, so that other analyses make their changes.
 const SPARE_ROUNDS: usize = 8;
+/// Each time after so many visits for each node, the time limit or an interrupt may end them early.
+const VISITS_PER_POLL: usize = 8;
 
 /// The facts of some analyses about one graph.
 #[derive(Clone, Default)]
@@ -170,14 +170,15 @@ impl Analyses {
         heads: &mut Heads,
     ) -> Result<(), Error> {
         let nodes = graph.node_bound() + 16;
-        let (mut visits, mut spare_rounds) = (VISITS_PER_POLL * nodes, 0..SPARE_ROUNDS);
-        let mut polls = 1..VISITS_PER_NODE / VISITS_PER_POLL;
+        let (mut visits, mut spare_rounds) = (VISITS_PER_NODE * nodes, 0..SPARE_ROUNDS);
+        let mut poll_at = visits - VISITS_PER_POLL * nodes;
         loop {
             self.read_journal(graph, heads);
-            self.make_facts(&mut visits, graph, heads);
-            while visits == 0 && polls.next().is_some() && budget.poll().is_none() {
-                visits = VISITS_PER_POLL * nodes;
-                self.make_facts(&mut visits, graph, heads);
+            self.make_facts(&mut visits, poll_at, graph, heads);
+            while visits <= poll_at && poll_at > 0 {
+                visits = if budget.poll().is_some() { 0 } else { visits };
+                poll_at = visits.saturating_sub(VISITS_PER_POLL * nodes);
+                self.make_facts(&mut visits, poll_at, graph, heads);
             }
             if visits == 0 {
                 self.warnings.insert("the facts of an analysis do not settle".into());

@@ -6,9 +6,15 @@ use crate::engine::Heads;
 use crate::rules::{FactSource, Id};
 
 impl Analyses {
-    /// Makes facts until none changes, or no `visits` are left.
+    /// Makes facts until none changes, or the `visits` that are left have fallen to `least`.
     #[inline(never)]
-    pub(super) fn make_facts(&mut self, visits: &mut usize, graph: &Graph, heads: &Heads) {
+    pub(super) fn make_facts(
+        &mut self,
+        visits: &mut usize,
+        least: usize,
+        graph: &Graph,
+        heads: &Heads,
+    ) {
         let (size, mut batch) = (self.batch_size(), std::mem::take(&mut self.batch));
         *visits = visits.saturating_sub(graph.node_bound() - self.seen);
         // A new pair node needs no visit, since its users are newer still.
@@ -26,7 +32,7 @@ impl Analyses {
         self.seen = graph.node_bound();
         loop {
             while batch.len() < size
-                && *visits > 0
+                && *visits > least
                 && let Some(id) = self.queue.pop().map(NodeId)
             {
                 let Some(node) = graph.node(id) else { continue };
