@@ -22,9 +22,7 @@ CLIQUE = (
     "join (both (all (edge ?a ?b) (edge ?a ?c) (edge ?a ?d))"
     " (all (edge ?b ?c) (edge ?b ?d) (edge ?c ?d))) (clique ?a ?b ?c ?d)"
 )
-RING = (
-    "join (five (edge ?a ?b) (edge ?b ?c) (edge ?c ?d) (edge ?d ?e) (edge ?e ?a)) (across ?a ?c)"
-)
+RING = "join (five (edge ?a ?b) (edge ?b ?c) (edge ?c ?d) (edge ?d ?e) (edge ?e ?a)) (across ?a ?c)"
 
 # These work off a list of pairs of vertices, one in every other iteration.
 NEXT = "next (tick (added ?pair ?rest)) (tick ?rest)"
