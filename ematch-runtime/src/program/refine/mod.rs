@@ -160,8 +160,11 @@ impl<'a> Refiner<'a> {
 
 /// The blocks of an op's regions, unless those may not be changed.
 fn open_blocks(module: &Module, op: OpId) -> Vec<BlockId> {
-    let open = module[op].regions().iter().filter(|_| Boundary::of(module, op) != Boundary::Sealed);
-    open.flat_map(|&region| module.blocks(region)).copied().collect()
+    let regions = module[op].regions();
+    if regions.is_empty() || Boundary::of(module, op) == Boundary::Sealed {
+        return Vec::new();
+    }
+    regions.iter().flat_map(|&region| module.blocks(region)).copied().collect()
 }
 
 fn resolve(replaced: &HashMap<ValueId, ValueId>, mut value: ValueId) -> ValueId {
