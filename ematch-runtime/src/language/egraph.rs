@@ -12,7 +12,7 @@ use super::extractor::Choices;
 use super::op_index::OpIndex;
 use super::session::LastSession;
 use crate::egraph::{ClassId, Graph, HeadId, TypeId, fold_operands};
-use crate::engine::search::Observer;
+use crate::engine::search::{Budget, Observer};
 use crate::engine::{Analyses, Engine, Goal, Heads, Limits, Report, Rulebook, Rules, Subject};
 use crate::ir::{Dialects, Error, ErrorKind, Type};
 use crate::optimizer::Optimizer;
@@ -383,7 +383,7 @@ impl EGraph {
 
     pub(super) fn rebuild(&mut self) -> Result<(), Error> {
         self.cheapest.take();
-        let outcome = self.analyses.rebuild(&mut self.graph, &mut self.heads);
+        let outcome = self.analyses.rebuild(&Budget::UNLIMITED, &mut self.graph, &mut self.heads);
         self.ops.update(&self.graph, &self.heads, self.analyses.vocabulary());
         outcome
     }

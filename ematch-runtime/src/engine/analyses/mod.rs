@@ -125,12 +125,7 @@ impl Analyses {
 
     /// Rebuilds the graph, and brings the facts and what they add to it up to date.
     #[inline]
-    pub fn rebuild(&mut self, graph: &mut Graph, heads: &mut Heads) -> Result<(), Error> {
-        self.rebuild_within(&Budget::UNLIMITED, graph, heads)
-    }
-
-    #[inline]
-    fn rebuild_within(
+    pub fn rebuild(
         &mut self,
         budget: &Budget<'_>,
         graph: &mut Graph,
@@ -147,7 +142,7 @@ impl Analyses {
         Ok(())
     }
 
-    /// Like [`rebuild`](Self::rebuild), within a run, and tells an observer. Returns whether that asks to stop.
+    /// Like [`rebuild`](Self::rebuild), and tells an observer. Returns whether that asks to stop.
     pub(super) fn rebuild_for(
         &mut self,
         observer: Option<&mut (dyn Observer + 'static)>,
@@ -156,10 +151,10 @@ impl Analyses {
         heads: &mut Heads,
     ) -> Result<bool, Error> {
         let Some(observer) = observer else {
-            return self.rebuild_within(budget, graph, heads).map(|()| false);
+            return self.rebuild(budget, graph, heads).map(|()| false);
         };
         self.record = Some(AdditionRecord::default());
-        self.rebuild_within(budget, graph, heads)?;
+        self.rebuild(budget, graph, heads)?;
         Ok(observer.rebuilt(self.record.take().unwrap_or_default().additions, graph, heads))
     }
 
